@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The control protocol of stk.ko: the generic netlink family "stk".
+ *
+ * Every command needs CAP_SYS_ADMIN in the initial user namespace. An error
+ * carries an extended ack that names its cause. Unknown attributes and unknown
+ * flags are refused. Attributes in [brackets] are optional. Ids are those of
+ * the sender's pid namespace.
+ *
+ * STK_CMD_INFO
+ *	reply: VERSION, FEATURE...
+ *
+ * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [FILTER], [TREE]
+ *	reply: FD, BUFFER_SIZE (as rounded), CPUS (those that have a buffer)
+ *
+ *	Makes a capture, source -> filter -> [span] -> collect -> sink, and
+ *	opens a close-on-exec file for it in the sender. Closing the file ends
+ *	the capture and undoes everything. A ring's size is rounded up to a
+ *	power of two. TREE needs STK_SINK_RING.
+ *
+ * STK_CMD_HOOK_ADD: FD, HOOKS
+ *	reply: HOOKS, with @method and @refusal filled in
+ *
+ *	Adds sources to a capture that has not started. A refused hook is not
+ *	an error. Nothing is patched yet, so a capture that never starts tells
+ *	what can be traced.
+ *
+ * STK_CMD_START: FD
+ *	reply: [ADDRESSES]
+ *
+ *	Arms every hook, then lets them all count at once. ADDRESSES are
+ *	functions that trees leave out, because this kernel calls them on its
+ *	way back from a timed call.
+ *
+ * STK_CMD_STOP: FD
+ *	Disarms for good, and delivers open trees as unfinished. The sink can
+ *	still be drained. Drain a ring before, too, so that they find room.
+ *
+ * STK_CMD_TOTALS: FD
+ *	reply: RECORDS, one struct stk_totals
+ *
+ * STK_CMD_SYMBOLS: ADDRESSES, EPOCH
+ *	reply: RECORDS, a struct stk_symbol for each address, in order
+ *
+ *	The reply ends early if it is full; ask again for the rest. While any
+ *	capture's file is open, the names of text that is freed are kept, up to
+ *	a limit past which the oldest go. So ask as soon as events are drained.
+ *
+ * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED]
+ *	replies: RECORDS, each with one or more struct stk_event
+ *
+ *	Every thread that passes the filters appears once, in order of id,
+ *	flagged STK_EVENT_LISTED, with WHO, STATE, [WORK], [LOCK...] and KSTACK.
+ *	With SCHED, runnable tasks, busy workers and holders of locks that do
+ *	not pass appear too, without the flag and the stack. Then follows one
+ *	event flagged STK_EVENT_CURRENT for each online CPU, with WHO and STATE.
+ *
+ * The capture's file
+ *	poll() reports it readable when a buffer is filling up, not for every
+ *	event, so a reader also drains on a timer.
+ *
+ *	mmap() maps the ring of CPU n, shared and writable: one page of struct
+ *	stk_ring_control and BUFFER_SIZE bytes of data, at the offset of n
+ *	pages.
+ *
+ *	read() drains the tables, in rounds, and never blocks for events. The
+ *	first read of a round takes all that has been counted so far, and
+ *	counting goes on in the other half of each buffer. Reads return whole
+ *	records, then 0 to end the round. They need a buffer of at least
+ *	STK_MIN_READ bytes.
+ */
+#ifndef _UAPI_STK_NETLINK_H
+#define _UAPI_STK_NETLINK_H
+
+#include <linux/types.h>
+
+#define STK_GENL_NAME "stk"
+/* Changes only if an old program could no longer work. */
+#define STK_GENL_VERSION 1
+
+#define STK_MIN_BUFFER (4U << 10)
+#define STK_MAX_BUFFER (1U << 30)
+#define STK_MIN_READ (64U << 10)
+#define STK_MAX_BATCH 1024 /* entries of HOOKS or ADDRESSES in one message */
+#define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
+#define STK_MAX_DEPTH 1024
+
+enum stk_cmd {
+	STK_CMD_UNSPEC,
+	STK_CMD_INFO,
+	STK_CMD_CAPTURE_NEW,
+	STK_CMD_HOOK_ADD,
+	STK_CMD_START,
+	STK_CMD_STOP,
+	STK_CMD_TOTALS,
+	STK_CMD_SYMBOLS,
+	STK_CMD_TASKS,
+	__STK_CMD_END
+};
+
+enum stk_attr {
+	STK_A_UNSPEC,
+	STK_A_VERSION, /* string: the module's release */
+	STK_A_FEATURE, /* nested: enum stk_feature_attr */
+	STK_A_FD, /* u32 */
+	STK_A_SINK, /* u32: enum stk_sink_kind */
+	STK_A_BUFFER_SIZE, /* u32: bytes for each CPU */
+	STK_A_COLLECT, /* u32: STK_COLLECT_* */
+	STK_A_FILTER, /* nested: enum stk_filter_attr */
+	STK_A_TREE, /* nested: enum stk_tree_attr */
+	STK_A_CPUS, /* u32[]: bit n % 32 of word n / 32 is CPU n */
+	STK_A_HOOKS, /* struct stk_hook[] */
+	STK_A_ADDRESSES, /* u64[] */
+	STK_A_EPOCH, /* u32 */
+	STK_A_RECORDS, /* records of record.h, aligned to 4 bytes only */
+	STK_A_STATES, /* string: the letters of the states to list */
+	STK_A_BLOCKED_FOR, /* u64: list tasks that have not run for these ns */
+	STK_A_SCHED, /* flag */
+	__STK_A_END
+};
+
+#define STK_A_MAX (__STK_A_END - 1)
+
+enum stk_sink_kind {
+	STK_SINK_RING = 1,
+	STK_SINK_TABLE = 2,
+};
+
+#define STK_COLLECT_COMM (1U << 0)
+#define STK_COLLECT_TGID (1U << 1)
+#define STK_COLLECT_TID (1U << 2)
+#define STK_COLLECT_KSTACK (1U << 3)
+
+/*
+ * An event must pass every attribute, and one entry of each list. In an
+ * interrupt the task is the one that was interrupted. A tree is filtered when
+ * its root is entered.
+ */
+enum stk_filter_attr {
+	STK_FILTER_A_UNSPEC,
+	STK_FILTER_A_PIDS, /* u32[]: every thread of these processes */
+	STK_FILTER_A_TIDS, /* u32[] */
+	STK_FILTER_A_COMMS, /* char[][STK_COMM_LEN] */
+	STK_FILTER_A_CPUS, /* as STK_A_CPUS */
+	STK_FILTER_A_CGROUP_FD, /* u32: a cgroup2 directory, with all below it */
+	/* The rest is for captures only. */
+	STK_FILTER_A_OFFSPRING, /* flag: what the sender forks from now on */
+	STK_FILTER_A_NOT_SELF, /* flag: not the sender, unless in an interrupt */
+	__STK_FILTER_A_END
+};
+
+#define STK_FILTER_A_MAX (__STK_FILTER_A_END - 1)
+
+/* The span that makes each call of a hooked function the root of a tree. */
+enum stk_tree_attr {
+	STK_TREE_A_UNSPEC,
+	STK_TREE_A_DEPTH, /* u32: levels to keep; 1 is the root alone */
+	STK_TREE_A_ALL_CHILDREN, /* flag: every ftrace site is a child */
+	STK_TREE_A_OFF_CPU, /* flag: fill in stk_call.off_cpu */
+	/* These two keep an unfinished tree only if it is already too slow. */
+	STK_TREE_A_SLOWER_THAN, /* u64: ns; on a CPU, if OFF_CPU is given */
+	STK_TREE_A_FAILING, /* flag: see STK_RETVAL_FAILED */
+	__STK_TREE_A_END
+};
+
+#define STK_TREE_A_MAX (__STK_TREE_A_END - 1)
+
+struct stk_hook {
+	__u64 address; /* the start of a function, as in /proc/kallsyms */
+	__u32 offset; /* with STK_HOOK_ENTRY: hook this instruction instead */
+	__u8 kind; /* enum stk_hook_kind */
+	__u8 flags;
+	__u8 method; /* in the reply: enum stk_hook_method */
+	__u8 refusal; /* in the reply: enum stk_hook_refusal */
+};
+
+/*
+ * Use a kprobe if the function has no ftrace site. Such a function was often
+ * built that way for a reason, so this is meant for one that was asked for by
+ * name. It is implied on a kernel without ftrace.
+ */
+#define STK_HOOK_F_KPROBE (1U << 0)
+
+/* In a tree, the first hook added for a function decides its kind. */
+enum stk_hook_kind {
+	STK_HOOK_ENTRY = 1, /* an event; in a tree, a root */
+	STK_HOOK_RETURN = 2, /* an event; not in a tree */
+	/* The rest is for trees only. */
+	STK_HOOK_CHILD = 3,
+	STK_HOOK_EXCLUDE = 4, /* left out, with all that it calls */
+	/*
+	 * Code that enters or leaves an interrupt, and runs while the kernel
+	 * does not count itself as in one. Left out like EXCLUDE, also from the
+	 * trees that it interrupts.
+	 */
+	STK_HOOK_IRQ_EDGE = 5,
+};
+
+enum stk_hook_method {
+	STK_METHOD_NONE = 0, /* refused */
+	STK_METHOD_FTRACE = 1,
+	STK_METHOD_KPROBE = 2,
+	STK_METHOD_KRETPROBE = 3,
+};
+
+enum stk_hook_refusal {
+	STK_REFUSAL_NONE = 0,
+	STK_REFUSAL_NOT_FUNCTION = 1, /* no function starts at the address */
+	STK_REFUSAL_NO_SITE = 2, /* no ftrace site, and no STK_HOOK_F_KPROBE */
+	STK_REFUSAL_UNSAFE = 3, /* hooks themselves depend on this code */
+	STK_REFUSAL_SELF = 4, /* it is part of stk.ko */
+	STK_REFUSAL_BLACKLIST = 5, /* the kernel refuses a kprobe there */
+	STK_REFUSAL_BAD_OFFSET = 6, /* past the end, or inside an instruction */
+	STK_REFUSAL_UNSUPPORTED = 7, /* needs a feature that is missing */
+	STK_REFUSAL_DUPLICATE = 8, /* already hooked, maybe by another name */
+};
+
+enum stk_feature_attr {
+	STK_FEATURE_A_UNSPEC,
+	STK_FEATURE_A_ID, /* u32: enum stk_feature */
+	STK_FEATURE_A_NAME, /* string: what it is, for people */
+	STK_FEATURE_A_METHOD, /* string: how it works here; absent if it can't */
+	STK_FEATURE_A_NEEDS, /* string: what is missing, in whole or in part */
+	__STK_FEATURE_A_END
+};
+
+#define STK_FEATURE_A_MAX (__STK_FEATURE_A_END - 1)
+
+enum stk_feature {
+	STK_FEATURE_ENTRY = 1,
+	STK_FEATURE_OFFSET = 2,
+	STK_FEATURE_RETURN = 3,
+	STK_FEATURE_TREE = 4,
+	STK_FEATURE_ALL_CHILDREN = 5,
+	STK_FEATURE_OFF_CPU = 6,
+	STK_FEATURE_KSTACK = 7,
+	STK_FEATURE_TASKS = 8,
+	STK_FEATURE_WORKERS = 9,
+	STK_FEATURE_LOCKS = 10,
+	STK_FEATURE_CGROUP = 11,
+	STK_FEATURE_OFFSPRING = 12,
+};
+
+#endif /* _UAPI_STK_NETLINK_H */

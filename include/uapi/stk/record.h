@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The records that stk.ko produces.
+ *
+ * Rings, tables and the task dump all deliver the same records, and a
+ * recording stores them unchanged. Fields have fixed widths and the byte order
+ * of the traced machine, so a layout is the same on 32 and 64 bits.
+ *
+ * A record starts with a struct stk_header. An event is a struct stk_event
+ * followed by parts, which start with the same header. Every size is a
+ * multiple of 8. A reader skips records and parts whose type it does not know,
+ * ignores flags that it does not know, and accepts a fixed-size part that is
+ * longer than its own definition.
+ *
+ * Names are bytes from the traced system. They are NUL-padded and
+ * NUL-terminated, and may hold anything else.
+ */
+#ifndef _UAPI_STK_RECORD_H
+#define _UAPI_STK_RECORD_H
+
+#include <linux/types.h>
+
+#define STK_ALIGN 8
+#define STK_COMM_LEN 16
+#define STK_WORKQUEUE_LEN 32
+
+/* The most entries in one stack, marks included. */
+#define STK_MAX_FRAMES 2048
+
+struct stk_header {
+	__u16 type;
+	__u16 flags; /* their meaning depends on the type */
+	__u32 size; /* in bytes, this header included */
+};
+
+enum stk_record_type {
+	STK_REC_EVENT = 1,
+	STK_REC_SYMBOL = 2,
+	STK_REC_TOTALS = 3,
+	/* The module never uses types from here on; recordings do. */
+	STK_REC_TOOL = 0x100,
+};
+
+/*
+ * Something that happened @count times.
+ *
+ * In a ring @count is 1, and @time is CLOCK_MONOTONIC in nanoseconds. A table
+ * sums events whose parts are equal byte for byte, and leaves @time 0. It may
+ * deliver the same parts many times; the reader adds them up.
+ *
+ * Module text is freed and reused, so an address has a name only together with
+ * the @epoch of the event that holds it.
+ */
+struct stk_event {
+	struct stk_header header;
+	__u64 time;
+	__u64 count;
+	__u32 cpu;
+	__u32 epoch;
+};
+
+/* Flags of an event in the task dump. */
+#define STK_EVENT_LISTED (1U << 0) /* passed the filter; has a stack */
+#define STK_EVENT_CURRENT (1U << 1) /* not from the walk: what @cpu runs */
+#define STK_EVENT_NO_ANSWER (1U << 2) /* with CURRENT: no parts, @cpu is stuck */
+
+enum stk_part_type {
+	STK_PART_WHO = 1,
+	STK_PART_KSTACK = 2,
+	STK_PART_TREE = 3,
+	STK_PART_STATE = 4,
+	STK_PART_WORK = 5,
+	STK_PART_LOCK = 6,
+};
+
+/*
+ * The task. Ids are those of the pid namespace that asked, and 0 for a task
+ * outside it and for the idle tasks. A field that was not collected is 0.
+ */
+struct stk_who {
+	struct stk_header header;
+	__u32 tgid;
+	__u32 tid;
+	char comm[STK_COMM_LEN];
+};
+
+/*
+ * A kernel stack, innermost frame first.
+ *
+ * An entry is a return address, which belongs to the function that holds the
+ * byte before it, unless it follows STK_MARK_EXACT. Entries from STK_MARK_MIN
+ * up are marks, not addresses.
+ */
+struct stk_kstack {
+	struct stk_header header;
+	__u64 frames[];
+};
+
+#define STK_MARK_MIN ((__u64)-256)
+/* The next entry is an instruction: a hook, or where an interrupt came. */
+#define STK_MARK_EXACT ((__u64)-1)
+
+/* The outer frames are missing. With no frames, the stack was unreadable. */
+#define STK_KSTACK_CUT (1U << 0)
+/* There are no frames, because the task is running in user space. */
+#define STK_KSTACK_IN_USER (1U << 1)
+
+/* One call of a tree. Times are nanoseconds, as read from the clock. */
+struct stk_call {
+	__u64 address; /* an instruction of the function */
+	__u64 start; /* CLOCK_MONOTONIC */
+	__u64 duration;
+	__u64 off_cpu; /* the part of @duration asleep or preempted */
+	__u64 retval; /* the return register, sign-extended on 32 bits */
+	__u32 untimed; /* calls beneath that hit the hook and are not listed */
+	__u32 lost; /* calls beneath that were wanted and found no room */
+	__u16 cpu_in;
+	__u16 cpu_out;
+	__u16 depth; /* 0 for the root */
+	__u16 flags;
+};
+
+/*
+ * The call had not returned. Only @address, @start, @lost, @cpu_in and @depth
+ * are valid.
+ */
+#define STK_CALL_UNFINISHED (1U << 0)
+
+/*
+ * A call of a root with the calls beneath it, in the order of their entry. A
+ * call's parent is the nearest earlier one that is one level less deep.
+ * @lost is counted in the innermost listed call only.
+ */
+struct stk_tree {
+	struct stk_header header;
+	struct stk_call calls[];
+};
+
+/* The root is unfinished because its task exited, not the capture. */
+#define STK_TREE_EXITED (1U << 0)
+
+/*
+ * Whether a return value looks like an errno. The module has no types, so this
+ * takes a negative long, an error pointer, and a negative int, which leaves
+ * the upper half of a 64-bit register 0.
+ */
+#define STK_RETVAL_FAILED(v) \
+	((__u32)(v) >= (__u32)-4095 && (__u32)(((__u64)(v) >> 32) + 1) <= 1)
+
+/* What the scheduler knows of a task. The event's @cpu is the task's CPU. */
+struct stk_state {
+	struct stk_header header;
+	__u64 thread_flags; /* thread_info's, as sysrq-t prints them */
+	__u64 switches;
+	__u64 run_time; /* ns on a CPU */
+	__u64 wait_time; /* ns on a run queue; see STK_STATE_HAS_WAIT */
+	__u64 blocked_time; /* ns since it last ran; 0 in state R */
+	__u32 ppid;
+	__u32 stack_free; /* bytes of stack never used; 0 if unknown */
+	__s32 prio; /* the kernel's: 120 is nice 0 */
+	__u8 state; /* a letter of /proc/PID/stat: R S D T t X Z P I */
+	__u8 reserved[3];
+};
+
+#define STK_STATE_KTHREAD (1U << 0)
+#define STK_STATE_HAS_WAIT (1U << 1)
+
+/* The item that a busy workqueue worker is running. */
+struct stk_work {
+	struct stk_header header;
+	__u64 function;
+	char workqueue[STK_WORKQUEUE_LEN];
+};
+
+/* A lock that lockdep says the task holds; one part each, oldest first. */
+struct stk_lock {
+	struct stk_header header;
+	__u64 address;
+	__u64 taken_at; /* a return address */
+	char name[];
+};
+
+/*
+ * The name of @address in @epoch. @text is the function's name, a NUL, its
+ * module's name (empty for the kernel itself) and a NUL. Where the address has
+ * no name, both are empty and @start and @size are 0.
+ */
+struct stk_symbol {
+	struct stk_header header;
+	__u64 address;
+	__u64 start;
+	__u32 size;
+	__u32 epoch;
+	char text[];
+};
+
+/* The address is in the kernel's own text: the name holds in every epoch. */
+#define STK_SYMBOL_PERMANENT (1U << 0)
+
+enum stk_loss {
+	STK_LOSS_RING_FULL = 0, /* events */
+	STK_LOSS_TABLE_FULL = 1, /* events */
+	STK_LOSS_OPEN_TREES = 2, /* trees: too many roots open at once */
+	STK_LOSS_CALLS = 3, /* calls missing from trees that were delivered */
+	STK_LOSS_RETURNS = 4, /* events: too many calls awaited their return */
+	STK_LOSS_NESTED = 5, /* events inside a kprobe handler or an NMI */
+	STK_LOSS_IDLE = 6, /* events where RCU is off: deep idle, CPU hotplug */
+	STK_LOSS_NEW_CPU = 7, /* events on a CPU plugged in after the start */
+	STK_LOSS_KINDS
+};
+
+/*
+ * A capture's totals since its start. @events counts those that reached the
+ * sink. @lost is indexed by enum stk_loss, and fills the rest of the record.
+ */
+struct stk_totals {
+	struct stk_header header;
+	__u64 events;
+	__u64 lost[];
+};
+
+/*
+ * The first page of a CPU's ring; the data follows from the second page.
+ *
+ * @head and @tail count bytes and wrap at 2^32; the position in the data is
+ * the count modulo the ring's size, a power of two. A record may wrap round the
+ * end. The reader loads @head with acquire order, copies the records out, and
+ * stores @tail with release order. When the ring is full, new events are lost.
+ */
+struct stk_ring_control {
+	__u32 head;
+	__u32 reserved[31]; /* keeps the two writers on different cache lines */
+	__u32 tail;
+};
+
+#endif /* _UAPI_STK_RECORD_H */
