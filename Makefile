@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# Build, try and test stk; "make help" lists the targets.
+
+BUILD ?= build
+KDIR ?= /lib/modules/$(shell uname -r)/build
+export BUILD
+
+# Variables on the command line reach sub-makes through the environment alone.
+# As overrides, the tool's CFLAGS and LDFLAGS would replace kbuild's own.
+MAKEOVERRIDES :=
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+.PHONY: all kmod demo shell test lint format clean help FORCE
+all: ctl kmod
+
+include scripts/programs.mk
+
+given = $(filter command environment,$(origin $1))
+kbuild_vars = $(foreach v,ARCH CROSS_COMPILE LLVM CC V W C, \
+		$(if $(call given,$v),$v='$($v)'))
+
+kmod:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "no kernel headers in $(KDIR): install them, or set KDIR" >&2; \
+		exit 1; }
+	env -u CFLAGS -u CPPFLAGS -u LDFLAGS \
+		$(MAKE) -C '$(KDIR)' M='$(CURDIR)/kmod' $(strip $(kbuild_vars)) modules
+
+demo:
+	@scripts/guest --with stk,stkctl --file scripts/in-guest/demo demo
+
+shell:
+	@scripts/guest --shell
+
+test:
+	@scripts/run-tests $(T)
+
+lint:
+	@scripts/lint $(F)
+
+format:
+	@scripts/lint --format $(F)
+
+# Not by kbuild's own clean, which needs the headers that it was built with.
+clean:
+	rm -rf '$(BUILD)'
+	find kmod tests/fixture -depth \( -name '*.o' -o -name '*.ko' \
+		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' \
+		-o -name '.*.d' -o -name Module.symvers -o -name modules.order \
+		-o -name generated \) -exec rm -r {} +
+
+define help
+make              kmod/stk.ko for KDIR (default: the running kernel), and stkctl
+make kmod         kmod/stk.ko alone
+make ctl          $(BUILD)/stkctl alone; needs no kernel headers
+make ctl THIN=1   $(BUILD)/thin/stkctl: static, with no library but libnl-3
+make demo         show the three main commands in a QEMU guest
+make shell        a prompt in that guest, with stk loaded
+make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
+make lint         the linters; F='PATH...' for some files
+make format       apply .clang-format; F='PATH...' for some files
+make clean        remove what was built, but not the downloads
+
+Variables: ARCH CROSS_COMPILE LLVM=1 CC CFLAGS LDFLAGS KDIR BUILD WERROR=1 V=1
+For guests: KERNEL JOBS ACCEL=kvm QEMU STK_CACHE (see docs/testing.md)
+endef
+
+help:
+	@:$(info $(help))

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# The virtual machine of each architecture.
+# shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
+
+# machine_ARCH sets the emulator, its arguments, the kernel's arguments, the
+# clocksource to insist on, and the guest's names for the character devices
+# "out" and "err". The device "log" is the console.
+machine_amd64()
+{
+	qemu=${QEMU:-qemu-system-x86_64}
+	# COM3 would share its interrupt with the console, and miss some.
+	machine_args=(
+		-machine pc
+		-device 'isa-serial,chardev=log,index=0'
+		-device 'isa-serial,chardev=out,index=1'
+		-device 'isa-serial,chardev=err,index=2,irq=7'
+	)
+	# A busy host makes the watchdog give up on the TSC, and the timer check
+	# on the IO-APIC. Reading the HPET costs more than what stk measures.
+	machine_append='console=ttyS0 tsc=reliable no_timer_check'
+	clocksource=tsc
+	out_port=/dev/ttyS1
+	err_port=/dev/ttyS2
+}
+
+# machine_select: that for the selected kernel, with an accelerator.
+machine_select()
+{
+	local major
+
+	"machine_$kernel_arch"
+	major=$("$qemu" --version | sed -n 's/.*version \([0-9]*\)\..*/\1/p')
+
+	case ${ACCEL:-tcg} in
+	kvm) machine_args+=(-accel kvm -cpu host) ;;
+	tcg)
+		# With a thread for each CPU, QEMU 7.2 hangs when the guest
+		# patches its text.
+		if [ "$major" -ge 10 ]; then
+			machine_args+=(-accel 'tcg,thread=multi')
+		else
+			machine_args+=(-accel 'tcg,thread=single')
+		fi
+		;;
+	*) die "ACCEL is kvm or tcg, not '$ACCEL'" ;;
+	esac
+}

@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0
+# Rules for everything in userspace: stkctl in its variants, and the tests.
+
+ifeq ($(origin CC),default)
+ifdef LLVM
+CC = clang $(if $(CROSS_COMPILE),--target=$(notdir $(CROSS_COMPILE:%-=%)))
+else
+CC = $(CROSS_COMPILE)gcc
+endif
+endif
+
+PKG_CONFIG ?= $(shell command -v $(CROSS_COMPILE)pkg-config || echo pkg-config)
+CFLAGS ?= -O2 -g
+
+# once NAME,COMMAND: NAME is COMMAND's output, got when it is first needed, so
+# that "make kmod" needs no libnl and "make ctl" downloads nothing.
+once = $(eval $1 := $$(shell $2))$($1)
+need = $(or $1,$(error $2))
+nl = $(PKG_CONFIG) libnl-genl-3.0
+nl_missing = libnl-genl-3 is missing; Debian calls it libnl-genl-3-dev
+nl_cflags = $(call once,nl_cflags,$(nl) --silence-errors --cflags)
+nl_libs = $(call need,$(call once,nl_libs,$(nl) --libs),$(nl_missing))
+nl_static = $(call need,$(call once,nl_static,$(nl) --libs --static),$(nl_missing))
+harness = $(call need,$(call once,harness,scripts/get-kernel-tools),no harness)
+
+warnings := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wwrite-strings \
+	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
+	-Wimplicit-fallthrough -Wno-unused-parameter \
+	$(if $(filter 1,$(WERROR)),-Werror)
+base_cflags = -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi $(warnings) \
+	$(patsubst -I%,-isystem %,$(nl_cflags))
+# The harness compares its operands as they come, signed or not.
+test_cflags = -Itests -isystem $(harness) -pthread -Wno-sign-compare
+sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+
+# A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
+variants := full thin san unit guest
+
+full_cflags = -Ictl
+full_libs = $(nl_libs) -lm
+
+thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
+thin_libs = -static -Wl,--gc-sections $(nl_static) -lm
+
+san_cflags = $(full_cflags) $(sanitize)
+san_libs = $(sanitize) $(full_libs)
+
+unit_cflags = $(san_cflags) $(test_cflags)
+unit_libs = $(san_libs) -pthread
+
+guest_cflags = $(test_cflags)
+guest_libs = -static -pthread $(nl_static) -lm
+
+ifeq ($(V),1)
+quiet = @mkdir -p $(@D)
+else
+quiet = @mkdir -p $(@D); printf '  %-7s %s\n' $1 $2
+Q := @
+endif
+
+compiler = $(CC) $(base_cflags) $($1_cflags) $(CPPFLAGS) $(CFLAGS)
+objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$2)
+quote = '$(subst ','\'',$1)'
+
+ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
+unit_lib := $(wildcard tests/unit/lib/*.c)
+guest_lib := $(wildcard tests/guest/lib/*.c)
+
+# The file "flags" changes when the flags do, which rebuilds the variant.
+define variant_rules
+$(BUILD)/obj/$1/%.o: %.c $(BUILD)/obj/$1/flags
+	$$(call quiet,CC,'$$< ($1)')
+	$$(Q)$$(call compiler,$1) -MMD -MP -c -o $$@ $$<
+
+$(BUILD)/obj/$1/flags: FORCE
+	@mkdir -p $$(@D)
+	@flags=$$(call quote,$$(call compiler,$1) $$(LDFLAGS) $$($1_libs)); \
+	echo "$$$$flags" | cmp -s - $$@ || echo "$$$$flags" >$$@
+endef
+$(foreach v,$(variants),$(eval $(call variant_rules,$v)))
+
+define link
+$(call quiet,LD,$@)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $($1_libs) $(LDLIBS)
+endef
+
+$(BUILD)/stkctl: $(call objects,full,ctl/main.c $(ctl_sources))
+	$(call link,full)
+
+$(BUILD)/thin/stkctl: $(call objects,thin,ctl/main.c $(ctl_sources))
+	$(call link,thin)
+
+$(BUILD)/san/stkctl: $(call objects,san,ctl/main.c $(ctl_sources))
+	$(call link,san)
+
+unit_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+guest_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/*.c))
+guest_tools := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/tools/*.c))
+
+$(unit_tests): $(BUILD)/%: $(call objects,unit,%.c $(unit_lib)) \
+		$(call objects,san,$(filter-out ctl/main.c,$(ctl_sources)))
+	$(call link,unit)
+
+$(guest_tests): $(BUILD)/%: $(call objects,guest,%.c $(guest_lib))
+	$(call link,guest)
+
+$(guest_tools): $(BUILD)/%: $(call objects,guest,%.c)
+	$(call link,guest)
+
+.PHONY: ctl test-programs
+ctl: $(BUILD)/$(if $(filter 1,$(THIN)),thin/)stkctl
+test-programs: $(unit_tests) $(guest_tests) $(guest_tools)
+
+-include $(shell find '$(BUILD)/obj' -name '*.d' 2>/dev/null)
