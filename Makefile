@@ -24,7 +24,7 @@ kmod:
 	@test -e '$(KDIR)/Makefile' || { \
 		echo "no kernel headers in $(KDIR): install them, or set KDIR" >&2; \
 		exit 1; }
-	env -u CFLAGS -u CPPFLAGS -u LDFLAGS \
+	@env -u CFLAGS -u CPPFLAGS -u LDFLAGS \
 		$(MAKE) -C '$(KDIR)' M='$(CURDIR)/kmod' $(strip $(kbuild_vars)) modules
 
 demo:
@@ -45,7 +45,7 @@ format:
 # Not by kbuild's own clean, which needs the headers that it was built with.
 clean:
 	rm -rf '$(BUILD)'
-	find kmod tests/fixture -depth \( -name '*.o' -o -name '*.ko' \
+	@find kmod tests/fixture -depth \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' \
 		-o -name '.*.d' -o -name Module.symvers -o -name modules.order \
 		-o -name generated \) -exec rm -r {} +

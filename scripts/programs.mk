@@ -34,6 +34,11 @@ test_cflags = -Itests -isystem $(harness) -pthread -Wno-sign-compare
 sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 
+# Parts of libnl that nothing here calls refer to name lookups. A static glibc
+# can't do those, yet would link them in and warn about each.
+static = -static $(nl_static) -lm \
+	$(foreach f,getaddrinfo getprotobyname getprotobynumber,-Wl,--defsym=$f=abort)
+
 # A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
 variants := full thin san unit guest
 
@@ -41,7 +46,7 @@ full_cflags = -Ictl
 full_libs = $(nl_libs) -lm
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
-thin_libs = -static -Wl,--gc-sections $(nl_static) -lm
+thin_libs = -Wl,--gc-sections $(static)
 
 san_cflags = $(full_cflags) $(sanitize)
 san_libs = $(sanitize) $(full_libs)
@@ -50,7 +55,7 @@ unit_cflags = $(san_cflags) $(test_cflags)
 unit_libs = $(san_libs) -pthread
 
 guest_cflags = $(test_cflags)
-guest_libs = -static -pthread $(nl_static) -lm
+guest_libs = -pthread $(static)
 
 ifeq ($(V),1)
 quiet = @mkdir -p $(@D)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Build the parts of stk that a guest gets, and lay out its root file system.
-# shellcheck shell=bash disable=SC2154 # shares variables with its users
+# shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
 all_parts=stk,fixtures,stkctl,tools,tests
 
