@@ -36,8 +36,9 @@ sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all \
 
 # Parts of libnl that nothing here calls refer to name lookups. A static glibc
 # can't do those, yet would link them in and warn about each.
+lookups := getaddrinfo getprotobyname getprotobynumber
 static = -static $(nl_static) -lm \
-	$(foreach f,getaddrinfo getprotobyname getprotobynumber,-Wl,--defsym=$f=abort)
+	$(foreach f,$(lookups),-Wl,--wrap=$f,--defsym=__wrap_$f=abort)
 
 # A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
 variants := full thin san unit guest
@@ -57,12 +58,10 @@ unit_libs = $(san_libs) -pthread
 guest_cflags = $(test_cflags)
 guest_libs = -pthread $(static)
 
-ifeq ($(V),1)
-quiet = @mkdir -p $(@D)
-else
-quiet = @mkdir -p $(@D); printf '  %-7s %s\n' $1 $2
-Q := @
-endif
+# One short line for each step; V=1 shows the commands, and -s nothing.
+Q := $(if $(filter 1,$(V)),,@)
+brief := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(Q))
+quiet = @mkdir -p $(@D)$(if $(brief),; printf '  %-7s %s\n' $1 $2)
 
 compiler = $(CC) $(base_cflags) $($1_cflags) $(CPPFLAGS) $(CFLAGS)
 objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$2)
