@@ -33,6 +33,8 @@
  *	way back from a timed call.
  *
  * STK_CMD_STOP: FD
+ *	no reply but the ack
+ *
  *	Disarms for good, and delivers open trees as unfinished. The sink can
  *	still be drained. Drain a ring before, too, so that they find room.
  *
@@ -47,7 +49,7 @@
  *	a limit past which the oldest go. So ask as soon as events are drained.
  *
  * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED]
- *	replies: RECORDS, each with one or more struct stk_event
+ *	replies: RECORDS, each with any number of struct stk_event
  *
  *	Every thread that passes the filters appears once, in order of id,
  *	flagged STK_EVENT_LISTED, with WHO, STATE, [WORK], [LOCK...] and KSTACK.

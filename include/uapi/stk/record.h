@@ -62,7 +62,8 @@ struct stk_event {
 /* Flags of an event in the task dump. */
 #define STK_EVENT_LISTED (1U << 0) /* passed the filter; has a stack */
 #define STK_EVENT_CURRENT (1U << 1) /* not from the walk: what @cpu runs */
-#define STK_EVENT_NO_ANSWER (1U << 2) /* with CURRENT: no parts, @cpu is stuck */
+#define STK_EVENT_NO_ANSWER \
+	(1U << 2) /* with CURRENT: no parts, @cpu is stuck */
 
 enum stk_part_type {
 	STK_PART_WHO = 1,

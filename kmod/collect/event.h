@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Builds an event from what a capture asked to keep. */
+#ifndef STK_COLLECT_EVENT_H
+#define STK_COLLECT_EVENT_H
+
+#include <linux/cpumask.h>
+#include <net/netlink.h>
+
+#include "collect/kstack.h"
+#include "origin.h"
+
+#define STK_EVENT_MAX \
+	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX)
+
+#define STK_COLLECT_WHO (STK_COLLECT_COMM | STK_COLLECT_TGID | STK_COLLECT_TID)
+
+struct stk_capture;
+struct stk_guard;
+
+struct stk_collector {
+	u32 what; /* STK_COLLECT_* */
+	struct pid_namespace *ns;
+	void *__percpu *scratch; /* room for an event, and one in an NMI */
+};
+
+/* Both may sleep. A collector whose init failed is still to be destroyed. */
+int stk_collector_init(struct stk_collector *collector, u32 what,
+		       const struct cpumask *cpus,
+		       struct netlink_ext_ack *extack);
+void stk_collector_destroy(struct stk_collector *collector);
+
+/* Any context. Each returns the end of what it wrote. */
+void *stk_collect_head(struct stk_event *event, unsigned int cpu);
+void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
+		      struct pid_namespace *ns);
+
+/*
+ * Inside the guard. The event stays valid until the guard is left. If there is
+ * no room to build it, counts the loss and returns NULL.
+ */
+struct stk_event *stk_collect_event(struct stk_capture *capture,
+				    const struct stk_guard *guard,
+				    const struct stk_origin *origin);
+
+/* Inside the guard: takes one hit through filter, collector and sink. */
+void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
+		     const struct stk_origin *origin);
+
+#endif /* STK_COLLECT_EVENT_H */

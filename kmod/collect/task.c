@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Describes any task, whether it sleeps, waits for a CPU or runs. */
+
+#include <linux/debug_locks.h>
+#include <linux/sched/clock.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#include <linux/timekeeping.h>
+#include <linux/uaccess.h>
+#include <stk/netlink.h>
+
+#include "arch/arch.h"
+#include "collect/task.h"
+#include "collect/worker.h"
+#include "source/visit.h"
+#include "task_state.h"
+
+/* Each try fails only if the task is switched in or out at that moment. */
+#define STK_TASK_TRIES 32
+
+struct stk_sitting {
+	struct stk_portrait *portrait;
+	struct task_struct *task;
+	bool done;
+};
+
+/*
+ * Nothing records when a task last ran, but two values can't be later than that.
+ * exec_start is behind by the CPU's interrupt and steal time since boot, where
+ * the kernel accounts for those. The other is behind by that of the last slice,
+ * or by the part of it before the scheduler picked the task again.
+ */
+u64 stk_task_blocked_time(struct task_struct *task)
+{
+	u64 last_ran = task->se.exec_start;
+	s64 blocked;
+
+	if (task_is_running(task))
+		return 0;
+#ifdef CONFIG_SCHED_INFO
+	if (task->sched_info.last_arrival) {
+		u64 slice = 0;
+
+		/* Only the fair class keeps prev_sum_exec_runtime. */
+		if (task->prio >= MAX_RT_PRIO)
+			slice = task->se.sum_exec_runtime -
+				task->se.prev_sum_exec_runtime;
+		last_ran = max(last_ran, task->sched_info.last_arrival + slice);
+	}
+#endif
+	blocked = cpu_clock(task_cpu(task)) - last_ran;
+	return max_t(s64, blocked, 0);
+}
+
+/* Stacks start out as zeroes, so the part that still is was never used. */
+static u32 stk_task_stack_free(struct task_struct *task)
+{
+	const unsigned long *start = end_of_stack(task) + 1, *word = start;
+	const unsigned long *end = task_stack_page(task) + THREAD_SIZE;
+
+	if (!(THREADINFO_GFP & __GFP_ZERO))
+		return 0;
+	while (word + 4 <= end &&
+	       !(READ_ONCE_NOCHECK(word[0]) | READ_ONCE_NOCHECK(word[1]) |
+		 READ_ONCE_NOCHECK(word[2]) | READ_ONCE_NOCHECK(word[3])))
+		word += 4;
+	while (word < end && !READ_ONCE_NOCHECK(*word))
+		word++;
+	return (word - start + 1) * sizeof(*word);
+}
+
+static void *stk_task_put_state(struct stk_state *state,
+				struct task_struct *task,
+				struct pid_namespace *ns, bool has_stack)
+{
+	*state = (struct stk_state){
+		.header = { STK_PART_STATE, 0, sizeof(*state) },
+		.switches = (u64)task->nvcsw + task->nivcsw,
+		.run_time = task->se.sum_exec_runtime,
+		.blocked_time = stk_task_blocked_time(task),
+		.prio = task->prio,
+		.state = task_state_to_char(task),
+	};
+	if (has_stack) {
+		/* On some architectures thread_info is in the stack. */
+		state->thread_flags = READ_ONCE(task_thread_info(task)->flags);
+		state->stack_free = stk_task_stack_free(task);
+	}
+	if (task->flags & PF_KTHREAD)
+		state->header.flags |= STK_STATE_KTHREAD;
+#ifdef CONFIG_SCHED_INFO
+	state->header.flags |= STK_STATE_HAS_WAIT;
+	state->wait_time = task->sched_info.run_delay;
+	/* run_delay leaves out the wait that is still going on. */
+	if (task_is_running(task)) {
+		u64 queued = READ_ONCE(task->sched_info.last_queued);
+		s64 waiting = cpu_clock(task_cpu(task)) - queued;
+
+		if (queued && waiting > 0)
+			state->wait_time += waiting;
+	}
+#endif
+
+	rcu_read_lock();
+	if (pid_alive(task))
+		state->ppid =
+			task_tgid_nr_ns(rcu_dereference(task->real_parent), ns);
+	rcu_read_unlock();
+	return state + 1;
+}
+
+#ifdef CONFIG_LOCKDEP
+/* Once lockdep has turned itself off, its lists are stale. */
+static unsigned int stk_task_lock_count(struct task_struct *task)
+{
+	int depth = READ_ONCE(task->lockdep_depth);
+
+	return debug_locks ? clamp(depth, 0, STK_MAX_LOCKS) : 0;
+}
+
+/* A task that runs can drop a lock, and free it, while we look. */
+static void *stk_task_put_lock(struct stk_lock *lock, struct task_struct *task,
+			       unsigned int index)
+{
+	const struct held_lock *held = &task->held_locks[index];
+	const struct lockdep_map *map = READ_ONCE(held->instance);
+	const char *name;
+	size_t len = 0;
+
+	if (copy_from_kernel_nofault(&name, &map->name, sizeof(name)))
+		return lock;
+	while (len < STK_LOCK_NAME_LEN - 1 &&
+	       !copy_from_kernel_nofault(&lock->name[len], name + len, 1) &&
+	       lock->name[len])
+		len++;
+	memset(lock->name + len, 0, STK_LOCK_NAME_LEN - len);
+
+	lock->header = (struct stk_header){
+		STK_PART_LOCK, 0, sizeof(*lock) + ALIGN(len + 1, STK_ALIGN)
+	};
+	lock->address = (unsigned long)map;
+	lock->taken_at = held->acquire_ip;
+	return (void *)lock + lock->header.size;
+}
+#else
+static unsigned int stk_task_lock_count(struct task_struct *task)
+{
+	return 0;
+}
+
+static void *stk_task_put_lock(struct stk_lock *lock, struct task_struct *task,
+			       unsigned int index)
+{
+	return lock;
+}
+#endif
+
+bool stk_task_busy(struct task_struct *task)
+{
+	struct stk_work work;
+
+	return task_is_running(task) || stk_task_lock_count(task) ||
+	       stk_worker_describe(&work, task);
+}
+
+/* All but the stack. @has_stack: that is there, and stays while we look. */
+static void *stk_task_put(struct stk_portrait *portrait,
+			  struct task_struct *task, bool has_stack)
+{
+	struct stk_event *event = portrait->event;
+	unsigned int locks = stk_task_lock_count(task), i;
+	void *end = stk_collect_head(event, task_cpu(task));
+
+	event->time = ktime_get_mono_fast_ns();
+	portrait->who = end;
+	end = stk_collect_who(end, task, STK_COLLECT_WHO, portrait->ns);
+	portrait->state = end;
+	end = stk_task_put_state(end, task, portrait->ns, has_stack);
+	if (stk_worker_describe(end, task))
+		end += sizeof(struct stk_work);
+	for (i = 0; i < locks; i++)
+		end = stk_task_put_lock(end, task, i);
+	event->header.size = end - (void *)event;
+	return end;
+}
+
+static void stk_task_put_stack(struct stk_portrait *portrait,
+			       struct task_struct *task, bool has_stack,
+			       void (*unwind)(struct stk_frames *frames,
+					      struct task_struct *task))
+{
+	void *end = stk_task_put(portrait, task, has_stack);
+	struct stk_frames frames;
+
+	stk_frames_begin(&frames, end);
+	if (unwind)
+		unwind(&frames, task);
+	end = stk_frames_end(&frames, end);
+	portrait->event->header.size = end - (void *)portrait->event;
+}
+
+static void stk_task_unreadable(struct stk_frames *frames,
+				struct task_struct *task)
+{
+	stk_frames_cut(frames);
+}
+
+/*
+ * pi_lock keeps a sleeper asleep. It also keeps any task from becoming
+ * TASK_DEAD, after which its stack is freed; put_task_stack() is not exported.
+ * A task on a run queue can still be switched in, and then we try again.
+ */
+static bool stk_task_portray_off_cpu(struct stk_portrait *portrait,
+				     struct task_struct *task)
+{
+	unsigned long switches;
+	bool done = false;
+
+	raw_spin_lock_irq(&task->pi_lock);
+	switches = READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+	/* The count goes up before on_cpu is cleared. */
+	smp_rmb();
+	if (stk_task_dead(task)) {
+		stk_task_put_stack(portrait, task, false, NULL);
+		done = true;
+	} else if (!stk_task_on_cpu(task)) {
+		stk_task_put_stack(portrait, task, true,
+				   stk_arch_unwind_switched_out);
+		/* Read the stack before asking whether it was in use. */
+		smp_rmb();
+		done = !stk_task_on_cpu(task) &&
+		       switches ==
+			       READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+	}
+	raw_spin_unlock_irq(&task->pi_lock);
+	return done;
+}
+
+static void stk_task_portray_interrupted(void *data)
+{
+	struct stk_sitting *sitting = data;
+
+	sitting->done = current == sitting->task;
+	if (sitting->done)
+		stk_task_put_stack(sitting->portrait, current, true,
+				   stk_arch_unwind_interrupted);
+}
+
+void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
+		      bool with_stack)
+{
+	struct stk_sitting sitting = { portrait, task };
+	int tries = STK_TASK_TRIES;
+
+	if (!with_stack) {
+		stk_task_put(portrait, task, false);
+		return;
+	}
+	if (task == current) {
+		stk_task_put_stack(portrait, task, true, stk_arch_unwind_self);
+		return;
+	}
+
+	while (tries--) {
+		if (stk_task_portray_off_cpu(portrait, task))
+			return;
+		if (stk_visit_cpu(task_cpu(task), stk_task_portray_interrupted,
+				  &sitting) == -ETIMEDOUT)
+			break;
+		if (sitting.done)
+			return;
+	}
+	stk_task_put_stack(portrait, task, false, stk_task_unreadable);
+}
+
+static void stk_task_portray_current(void *portrait)
+{
+	stk_task_put(portrait, current, true);
+}
+
+int stk_task_portray_cpu(struct stk_portrait *portrait, unsigned int cpu)
+{
+	return stk_visit_cpu(cpu, stk_task_portray_current, portrait);
+}

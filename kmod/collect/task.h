@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Describes any task, whether it sleeps, waits for a CPU or runs. */
+#ifndef STK_COLLECT_TASK_H
+#define STK_COLLECT_TASK_H
+
+#include <linux/sched.h>
+
+#include "collect/event.h"
+
+#define STK_LOCK_NAME_LEN 64
+#define STK_MAX_LOCKS 48
+#define STK_TASK_MAX                                                          \
+	(STK_EVENT_MAX + sizeof(struct stk_state) + sizeof(struct stk_work) + \
+	 STK_MAX_LOCKS * (sizeof(struct stk_lock) + STK_LOCK_NAME_LEN))
+
+struct stk_portrait {
+	struct stk_event *event; /* room for STK_TASK_MAX bytes */
+	struct pid_namespace *ns;
+	/* Results: the parts in @event. */
+	const struct stk_who *who;
+	const struct stk_state *state;
+};
+
+/* Any context, with a reference to @task. */
+u64 stk_task_blocked_time(struct task_struct *task);
+/* Whether it is runnable, works for a workqueue or holds a lock. */
+bool stk_task_busy(struct task_struct *task);
+
+/* These may sleep, and fill in the event but for its flags. */
+void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
+		      bool with_stack);
+/* The task that @cpu runs. -ENXIO if it is offline; -ETIMEDOUT if it is stuck. */
+int stk_task_portray_cpu(struct stk_portrait *portrait, unsigned int cpu);
+
+#endif /* STK_COLLECT_TASK_H */

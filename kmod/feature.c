@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What works on this kernel, by which method, and what the rest needs. */
+
+#include <net/netlink.h>
+#include <stk/netlink.h>
+#include <stk/version.h>
+
+#include "arch/arch.h"
+#include "collect/worker.h"
+#include "feature.h"
+#include "span/borrow.h"
+
+struct stk_feature_row {
+	enum stk_feature id;
+	const char *name;
+	bool works;
+	const char *method;
+	const char *needs;
+	const char *fallback; /* the method, if it works in part */
+};
+
+static int stk_feature_put(struct sk_buff *reply,
+			   const struct stk_feature_row *row)
+{
+	const char *method = row->works ? row->method : row->fallback;
+	struct nlattr *nest = nla_nest_start(reply, STK_A_FEATURE);
+
+	if (!nest || nla_put_u32(reply, STK_FEATURE_A_ID, row->id) ||
+	    nla_put_string(reply, STK_FEATURE_A_NAME, row->name) ||
+	    (method && nla_put_string(reply, STK_FEATURE_A_METHOD, method)) ||
+	    (!row->works &&
+	     nla_put_string(reply, STK_FEATURE_A_NEEDS, row->needs)))
+		return -EMSGSIZE;
+	nla_nest_end(reply, nest);
+	return 0;
+}
+
+int stk_feature_report(struct sk_buff *reply)
+{
+	const bool ftrace = IS_ENABLED(CONFIG_DYNAMIC_FTRACE);
+	const bool kprobes = IS_ENABLED(CONFIG_KPROBES);
+	const bool returns = IS_ENABLED(CONFIG_KRETPROBES);
+	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
+	const char *no_borrow = stk_borrow_needs();
+	const struct stk_feature_row rows[] = {
+		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
+		  "CONFIG_DYNAMIC_FTRACE", kprobes ? "kprobes" : NULL },
+		{ STK_FEATURE_OFFSET, "offsets in a function", kprobes,
+		  "kprobes", "CONFIG_KPROBES" },
+		{ STK_FEATURE_RETURN, "function return", returns, "kretprobes",
+		  "CONFIG_KPROBES" },
+		{ STK_FEATURE_TREE, "call trees", !no_borrow,
+		  "ftrace and one shared kretprobe", no_borrow,
+		  returns ? "a kretprobe for each function" : NULL },
+		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
+		  "ftrace on every function", no_borrow },
+		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
+		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_KSTACK, "kernel stacks", true,
+		  STK_ARCH_UNWINDER },
+		{ STK_FEATURE_TASKS, "task dump", true,
+		  "netlink dump; an IPI for running tasks" },
+		{ STK_FEATURE_WORKERS, "busy workers", stk_worker_known(),
+		  "the worker's own state, checked at load",
+		  "a workqueue layout that stk can verify" },
+		{ STK_FEATURE_LOCKS, "held locks", IS_ENABLED(CONFIG_LOCKDEP),
+		  "lockdep", "CONFIG_PROVE_LOCKING" },
+		{ STK_FEATURE_CGROUP, "cgroup filter",
+		  IS_ENABLED(CONFIG_CGROUPS), "cgroup2", "CONFIG_CGROUPS" },
+		{ STK_FEATURE_OFFSPRING, "following a program", tracepoints,
+		  "the sched_process_fork tracepoint", "CONFIG_TRACEPOINTS" },
+	};
+	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
+	unsigned int i;
+
+	for (i = 0; !err && i < ARRAY_SIZE(rows); i++)
+		err = stk_feature_put(reply, &rows[i]);
+	return err;
+}

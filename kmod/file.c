@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The open file that a capture belongs to. It is anonymous, so there is no
+ * device node to create or to protect.
+ */
+
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/poll.h>
+
+#include "capture.h"
+#include "file.h"
+
+static struct stk_sink *stk_file_sink(struct file *file)
+{
+	struct stk_capture *capture = file->private_data;
+
+	return &capture->sink;
+}
+
+static ssize_t stk_file_read(struct file *file, char __user *buf, size_t size,
+			     loff_t *pos)
+{
+	return stk_sink_read(stk_file_sink(file), buf, size);
+}
+
+static __poll_t stk_file_poll(struct file *file, poll_table *wait)
+{
+	struct stk_sink *sink = stk_file_sink(file);
+
+	poll_wait(file, &sink->readers, wait);
+	return stk_sink_filling(sink) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	return stk_sink_map(stk_file_sink(file), vma);
+}
+
+static int stk_file_release(struct inode *inode, struct file *file)
+{
+	stk_capture_destroy(file->private_data);
+	return 0;
+}
+
+static const struct file_operations stk_file_ops = {
+	.owner = THIS_MODULE,
+	.read = stk_file_read,
+	.poll = stk_file_poll,
+	.mmap = stk_file_mmap,
+	.release = stk_file_release,
+	.llseek = noop_llseek,
+};
+
+struct file *stk_file_create(struct stk_capture *capture)
+{
+	return anon_inode_getfile("[stk]", &stk_file_ops, capture, O_RDWR);
+}
+
+struct file *stk_file_get(unsigned int fd)
+{
+	struct file *file = fget(fd);
+
+	if (file && file->f_op != &stk_file_ops) {
+		fput(file);
+		return NULL;
+	}
+	return file;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which tasks and CPUs are wanted. */
+#ifndef STK_FILTER_H
+#define STK_FILTER_H
+
+#include <linux/cpumask.h>
+#include <linux/sched.h>
+#include <net/netlink.h>
+
+struct stk_comm;
+struct stk_offspring;
+
+struct stk_id_list {
+	unsigned int count;
+	struct pid **pids;
+};
+
+/* All zero passes everything. */
+struct stk_filter {
+	bool any; /* something below is set */
+	struct stk_id_list tgids;
+	struct stk_id_list tids;
+	struct stk_offspring *offspring;
+	struct pid *not_self;
+	unsigned int comm_count;
+	struct stk_comm *comms;
+	struct cpumask *cpus;
+	struct cgroup *cgroup;
+};
+
+/*
+ * Both may sleep. @attr may be NULL. Ids and files are those of the calling
+ * process. A filter whose init failed is still to be destroyed.
+ */
+int stk_filter_init(struct stk_filter *filter, const struct nlattr *attr,
+		    bool for_capture, struct netlink_ext_ack *extack);
+void stk_filter_destroy(struct stk_filter *filter);
+
+/* The tests whose answer holds for a task's whole life. Any context. */
+bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task);
+
+bool __stk_filter_pass(const struct stk_filter *filter,
+		       struct task_struct *task, unsigned int cpu, bool in_irq);
+
+/* Under RCU, in any context. @in_irq: the event only interrupted @task. */
+static __always_inline bool stk_filter_pass(const struct stk_filter *filter,
+					    struct task_struct *task,
+					    unsigned int cpu, bool in_irq)
+{
+	return !filter->any || __stk_filter_pass(filter, task, cpu, in_irq);
+}
+
+#endif /* STK_FILTER_H */

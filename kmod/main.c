@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. Until a capture starts, nothing is hooked. */
+
+#include <linux/module.h>
+#include <stk/version.h>
+
+#include "collect/worker.h"
+#include "netlink.h"
+#include "retired.h"
+#include "source/visit.h"
+
+static int __init stk_init(void)
+{
+	int err;
+
+	stk_visit_init();
+	stk_worker_init();
+
+	err = stk_retired_init();
+	if (err)
+		return err;
+
+	err = stk_netlink_init();
+	if (err)
+		stk_retired_exit();
+	return err;
+}
+
+/* Captures and dumps hold the module, so none is left. */
+static void __exit stk_exit(void)
+{
+	stk_netlink_exit();
+	stk_retired_exit();
+	stk_visit_exit();
+}
+
+module_init(stk_init);
+module_exit(stk_exit);
+
+MODULE_DESCRIPTION("Caller stacks, call trees and task dumps");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(STK_VERSION);

@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The generic netlink family: checks requests, and builds replies. */
+
+#include <linux/file.h>
+#include <net/genetlink.h>
+
+#include "capture.h"
+#include "feature.h"
+#include "file.h"
+#include "netlink.h"
+#include "source/hook.h"
+#include "source/tasks.h"
+#include "span/tree.h"
+#include "symbol.h"
+
+/* Room for a full batch of hooks, in four pages. */
+#define STK_REPLY_SIZE (STK_MAX_BATCH * sizeof(struct stk_hook) + 256)
+
+static struct genl_family stk_family;
+
+static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
+	[STK_A_FD] = { .type = NLA_U32 },
+	[STK_A_SINK] = { .type = NLA_U32 },
+	[STK_A_BUFFER_SIZE] = { .type = NLA_U32 },
+	[STK_A_COLLECT] = { .type = NLA_U32 },
+	[STK_A_FILTER] = { .type = NLA_NESTED },
+	[STK_A_TREE] = { .type = NLA_NESTED },
+	[STK_A_HOOKS] = { .type = NLA_BINARY },
+	[STK_A_ADDRESSES] = { .type = NLA_BINARY },
+	[STK_A_EPOCH] = { .type = NLA_U32 },
+	[STK_A_STATES] = { .type = NLA_NUL_STRING },
+	[STK_A_BLOCKED_FOR] = { .type = NLA_U64 },
+	[STK_A_SCHED] = { .type = NLA_FLAG },
+};
+
+static int stk_netlink_permit(struct sk_buff *request,
+			      struct netlink_ext_ack *extack)
+{
+	if (netlink_capable(request, CAP_SYS_ADMIN))
+		return 0;
+	NL_SET_ERR_MSG(extack,
+		       "stk needs CAP_SYS_ADMIN in the initial user namespace");
+	return -EPERM;
+}
+
+static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
+			       struct file **file, int *fd)
+{
+	struct stk_capture *capture;
+	struct nlattr *attr;
+	int cpu;
+
+	*fd = get_unused_fd_flags(O_CLOEXEC);
+	if (*fd < 0) {
+		NL_SET_ERR_MSG(info->extack, "too many open files");
+		return *fd;
+	}
+
+	capture = stk_capture_create(info->attrs, info->extack);
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+
+	*file = stk_file_create(capture);
+	if (IS_ERR(*file)) {
+		stk_capture_destroy(capture);
+		return PTR_ERR(*file);
+	}
+
+	attr = nla_reserve(reply, STK_A_CPUS,
+			   DIV_ROUND_UP(nr_cpu_ids, 32) * sizeof(u32));
+	if (!attr || nla_put_u32(reply, STK_A_FD, *fd) ||
+	    nla_put_u32(reply, STK_A_BUFFER_SIZE, capture->sink.size))
+		return -EMSGSIZE;
+	memset(nla_data(attr), 0, nla_len(attr));
+	for_each_cpu(cpu, capture->sink.cpus)
+		((u32 *)nla_data(attr))[cpu / 32] |= 1U << cpu % 32;
+	return 0;
+}
+
+static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
+			    struct sk_buff *reply)
+{
+	const struct nlattr *attr = info->attrs[STK_A_HOOKS];
+	struct stk_hook *hooks;
+	int count, err;
+
+	if (capture->state != STK_CAPTURE_NEW) {
+		NL_SET_ERR_MSG(info->extack, "add hooks before the start");
+		return -EBUSY;
+	}
+	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH,
+			       info->extack);
+	if (count < 0)
+		return count;
+
+	/* Attributes are aligned to 4 bytes only. */
+	hooks = kmemdup(nla_data(attr), nla_len(attr), GFP_KERNEL);
+	if (!hooks)
+		return -ENOMEM;
+	err = stk_hooks_add(capture, hooks, count, info->extack);
+	if (!err)
+		err = nla_put(reply, STK_A_HOOKS, nla_len(attr), hooks);
+	kfree(hooks);
+	return err;
+}
+
+static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
+			 struct sk_buff *reply)
+{
+	int err = stk_capture_start(capture, info->extack);
+	const u64 *addresses;
+	unsigned int count;
+
+	if (err || !capture->span)
+		return err;
+	count = stk_tree_left_out(capture->span, &addresses);
+	if (!count)
+		return 0;
+	return nla_put(reply, STK_A_ADDRESSES, count * sizeof(u64), addresses);
+}
+
+static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
+{
+	struct {
+		struct stk_header header;
+		struct stk_counters counters;
+	} totals = { { .type = STK_REC_TOTALS, .size = sizeof(totals) } };
+
+	BUILD_BUG_ON(sizeof(totals) !=
+		     sizeof(struct stk_totals) + sizeof(totals.counters.lost));
+	stk_capture_totals(capture, &totals.counters);
+	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals);
+}
+
+static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
+{
+	struct stk_capture *capture;
+	struct file *file = NULL;
+	int err = 0;
+
+	if (info->attrs[STK_A_FD])
+		file = stk_file_get(nla_get_u32(info->attrs[STK_A_FD]));
+	if (!file) {
+		NL_SET_ERR_MSG(info->extack,
+			       "the command needs the file of a capture");
+		return -EBADF;
+	}
+	capture = file->private_data;
+
+	mutex_lock(&capture->lock);
+	switch (info->genlhdr->cmd) {
+	case STK_CMD_HOOK_ADD:
+		err = stk_cmd_hook_add(capture, info, reply);
+		break;
+	case STK_CMD_START:
+		err = stk_cmd_start(capture, info, reply);
+		break;
+	case STK_CMD_STOP:
+		stk_capture_stop(capture);
+		break;
+	case STK_CMD_TOTALS:
+		err = stk_cmd_totals(capture, reply);
+		break;
+	}
+	mutex_unlock(&capture->lock);
+
+	fput(file);
+	return err;
+}
+
+static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
+{
+	const struct nlattr *addresses = info->attrs[STK_A_ADDRESSES];
+	struct stk_symbol *symbol;
+	struct nlattr *records;
+	int count, i;
+
+	if (!info->attrs[STK_A_EPOCH]) {
+		NL_SET_ERR_MSG(info->extack, "addresses need their epoch");
+		return -EINVAL;
+	}
+	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH,
+			       info->extack);
+	if (count < 0)
+		return count;
+
+	records = nla_reserve(reply, STK_A_RECORDS, 0);
+	if (!records)
+		return -EMSGSIZE;
+	symbol = kmalloc(STK_SYMBOL_MAX, GFP_KERNEL);
+	if (!symbol)
+		return -ENOMEM;
+
+	for (i = 0; i < count; i++) {
+		u64 address;
+
+		memcpy(&address, (u64 *)nla_data(addresses) + i, sizeof(u64));
+		stk_symbol_describe(symbol, address,
+				    nla_get_u32(info->attrs[STK_A_EPOCH]));
+		if (nla_append(reply, symbol->header.size, symbol))
+			break;
+		cond_resched();
+	}
+	nla_nest_end(reply, records);
+	kfree(symbol);
+	return 0;
+}
+
+static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
+{
+	u8 cmd = info->genlhdr->cmd;
+	struct file *file = NULL;
+	struct sk_buff *reply;
+	int fd = -1, err;
+	void *header;
+
+	err = stk_netlink_permit(request, info->extack);
+	if (err)
+		return err;
+
+	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS ?
+				    STK_REPLY_SIZE :
+				    GENLMSG_DEFAULT_SIZE,
+			    GFP_KERNEL);
+	if (!reply)
+		return -ENOMEM;
+
+	header = genlmsg_put_reply(reply, info, &stk_family, 0, cmd);
+	if (!header)
+		err = -EMSGSIZE;
+	else if (cmd == STK_CMD_INFO)
+		err = stk_feature_report(reply);
+	else if (cmd == STK_CMD_CAPTURE_NEW)
+		err = stk_cmd_capture_new(info, reply, &file, &fd);
+	else if (cmd == STK_CMD_SYMBOLS)
+		err = stk_cmd_symbols(info, reply);
+	else
+		err = stk_cmd_on_capture(info, reply);
+
+	if (err || cmd == STK_CMD_STOP) {
+		nlmsg_free(reply);
+	} else {
+		genlmsg_end(reply, header);
+		err = genlmsg_reply(reply, info);
+	}
+
+	/* The sender gets the file only with the reply that tells its number. */
+	if (fd >= 0 && !err) {
+		fd_install(fd, file);
+	} else if (fd >= 0) {
+		if (!IS_ERR_OR_NULL(file))
+			fput(file);
+		put_unused_fd(fd);
+	}
+	return err;
+}
+
+static int stk_netlink_dump_start(struct netlink_callback *cb)
+{
+	struct nlattr *attrs[STK_A_MAX + 1];
+	struct stk_walk *walk;
+	int err;
+
+	err = stk_netlink_permit(cb->skb, cb->extack);
+	if (err)
+		return err;
+	err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, STK_A_MAX, stk_policy,
+			  cb->extack);
+	if (err)
+		return err;
+
+	walk = stk_walk_create(attrs, cb->extack);
+	if (IS_ERR(walk))
+		return PTR_ERR(walk);
+	cb->args[0] = (long)walk;
+	return 0;
+}
+
+/* One batch: as many tasks as fit the message. */
+static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct stk_walk *walk = (struct stk_walk *)cb->args[0];
+	const struct stk_event *event = stk_walk_peek(walk);
+	struct nlattr *records = NULL;
+	void *header;
+
+	if (!event)
+		return 0;
+
+	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid,
+			     cb->nlh->nlmsg_seq, &stk_family, NLM_F_MULTI,
+			     STK_CMD_TASKS);
+	if (header)
+		records = nla_reserve(skb, STK_A_RECORDS, 0);
+	if (!records)
+		return -EMSGSIZE;
+
+	while (event && !nla_append(skb, event->header.size, event)) {
+		stk_walk_advance(walk);
+		event = stk_walk_peek(walk);
+	}
+	/*
+	 * Insist on a large message only for a deep stack: the dump is wanted
+	 * most on a machine that is short of memory.
+	 */
+	cb->min_dump_alloc = event ? event->header.size + 256 : 0;
+
+	nla_nest_end(skb, records);
+	genlmsg_end(skb, header);
+	return skb->len;
+}
+
+static int stk_netlink_dump_done(struct netlink_callback *cb)
+{
+	stk_walk_destroy((struct stk_walk *)cb->args[0]);
+	return 0;
+}
+
+static const struct genl_ops stk_ops[] = {
+	{ .cmd = STK_CMD_INFO, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_CAPTURE_NEW, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_STOP, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },
+	{
+		.cmd = STK_CMD_TASKS,
+		.start = stk_netlink_dump_start,
+		.dumpit = stk_netlink_dump,
+		.done = stk_netlink_dump_done,
+	},
+};
+
+static struct genl_family stk_family __ro_after_init = {
+	.name = STK_GENL_NAME,
+	.version = STK_GENL_VERSION,
+	.maxattr = STK_A_MAX,
+	.policy = stk_policy,
+	.netnsok = true,
+	/* Arming takes long; it must not hold up every other family. */
+	.parallel_ops = true,
+	.module = THIS_MODULE,
+	.ops = stk_ops,
+	.n_ops = ARRAY_SIZE(stk_ops),
+};
+
+int __init stk_netlink_init(void)
+{
+	return genl_register_family(&stk_family);
+}
+
+void stk_netlink_exit(void)
+{
+	genl_unregister_family(&stk_family);
+}

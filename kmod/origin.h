@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where, and in which context, a hook fired. */
+#ifndef STK_ORIGIN_H
+#define STK_ORIGIN_H
+
+#include <linux/hardirq.h>
+#include <linux/ptrace.h>
+
+enum stk_origin_kind {
+	STK_AT_FTRACE, /* @regs may hold only the arguments and the frame */
+	STK_AT_ENTRY, /* a kprobe on the first instruction */
+	STK_AT_INSTRUCTION,
+	STK_AT_RETURN, /* the function has already returned */
+};
+
+struct stk_origin {
+	enum stk_origin_kind kind;
+	unsigned long address; /* an instruction of the hooked function */
+	unsigned long caller; /* with STK_AT_FTRACE and STK_AT_RETURN */
+	struct pt_regs *regs;
+};
+
+enum stk_context {
+	STK_IN_TASK,
+	STK_IN_SOFTIRQ,
+	STK_IN_HARDIRQ,
+	STK_IN_NMI,
+};
+
+/*
+ * The context of the hooked code. A kprobe's trap may count as an NMI, and is
+ * taken off. A kprobe that needs no trap and fires in a real NMI looks the same,
+ * so that gets the context beneath.
+ */
+static __always_inline enum stk_context stk_context(enum stk_origin_kind kind)
+{
+	unsigned int count = preempt_count();
+
+	if (likely(!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))))
+		return STK_IN_TASK;
+	if (count & NMI_MASK &&
+	    (kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION))
+		count -= NMI_OFFSET + HARDIRQ_OFFSET;
+	if (count & NMI_MASK)
+		return STK_IN_NMI;
+	if (count & HARDIRQ_MASK)
+		return STK_IN_HARDIRQ;
+	return count & SOFTIRQ_OFFSET ? STK_IN_SOFTIRQ : STK_IN_TASK;
+}
+
+#endif /* STK_ORIGIN_H */

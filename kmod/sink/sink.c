@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The buffers of all CPUs: sizing them, feeding them, and waking the reader. */
+
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "capture.h"
+#include "guard.h"
+#include "sink/sink.h"
+
+static void stk_sink_wake(struct irq_work *work)
+{
+	wake_up_interruptible(
+		&container_of(work, struct stk_sink, wake)->readers);
+}
+
+static int stk_sink_init_cpu(struct stk_sink *sink, int cpu)
+{
+	struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu, cpu);
+	int node = cpu_to_node(cpu);
+
+	own->present = true;
+	if (sink->kind == STK_SINK_RING)
+		return stk_ring_init(&own->ring, sink->size);
+	return stk_table_init(&own->tables[0], sink->size / 2, node) ?:
+		       stk_table_init(&own->tables[1], sink->size / 2, node);
+}
+
+int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
+		  struct netlink_ext_ack *extack)
+{
+	int cpu, err;
+
+	init_irq_work(&sink->wake, stk_sink_wake);
+	init_waitqueue_head(&sink->readers);
+	mutex_init(&sink->read_lock);
+
+	if (kind != STK_SINK_RING && kind != STK_SINK_TABLE) {
+		NL_SET_ERR_MSG(extack, "unknown kind of sink");
+		return -EINVAL;
+	}
+	if (size < STK_MIN_BUFFER || size > STK_MAX_BUFFER) {
+		NL_SET_ERR_MSG(extack, "a buffer holds from 4 KiB to 1 GiB");
+		return -ERANGE;
+	}
+	sink->kind = kind;
+	sink->size = PAGE_ALIGN(size);
+	if (kind == STK_SINK_RING)
+		sink->size = roundup_pow_of_two(sink->size);
+
+	sink->cpus = kzalloc(sizeof(*sink->cpus), GFP_KERNEL);
+	sink->percpu = alloc_percpu(struct stk_sink_cpu);
+	if (!sink->cpus || !sink->percpu)
+		return -ENOMEM;
+
+	/*
+	 * Offline CPUs get a buffer. Merely possible ones don't: a virtual
+	 * machine can have hundreds that will never be plugged in.
+	 */
+	cpumask_copy(sink->cpus, cpu_present_mask);
+
+	/* Refuse, rather than wake the OOM killer on a user's typing error. */
+	if ((u64)(sink->size >> PAGE_SHIFT) * cpumask_weight(sink->cpus) >
+	    max(si_mem_available(), 0L) / 2)
+		return -ENOMEM;
+
+	for_each_cpu(cpu, sink->cpus) {
+		err = stk_sink_init_cpu(sink, cpu);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+void stk_sink_destroy(struct stk_sink *sink)
+{
+	int cpu;
+
+	if (sink->percpu) {
+		irq_work_sync(&sink->wake);
+		for_each_possible_cpu(cpu) {
+			struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu,
+							       cpu);
+
+			stk_ring_destroy(&own->ring);
+			stk_table_destroy(&own->tables[0]);
+			stk_table_destroy(&own->tables[1]);
+		}
+	}
+	free_percpu(sink->percpu);
+	kfree(sink->cpus);
+}
+
+int stk_sink_map(struct stk_sink *sink, struct vm_area_struct *vma)
+{
+	unsigned long cpu = vma->vm_pgoff;
+
+	if (sink->kind != STK_SINK_RING || cpu >= nr_cpu_ids ||
+	    !cpumask_test_cpu(cpu, sink->cpus))
+		return -EINVAL;
+	return stk_ring_map(&per_cpu_ptr(sink->percpu, cpu)->ring, vma);
+}
+
+static struct stk_table *stk_sink_table(struct stk_sink *sink, int cpu,
+					unsigned int index)
+{
+	return &per_cpu_ptr(sink->percpu, cpu)->tables[index];
+}
+
+bool stk_sink_filling(struct stk_sink *sink)
+{
+	unsigned int counting = READ_ONCE(sink->counting);
+	int cpu;
+
+	for_each_cpu(cpu, sink->cpus) {
+		struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu, cpu);
+
+		if (sink->kind == STK_SINK_RING ?
+			    stk_ring_filling(&own->ring) :
+			    stk_table_filling(&own->tables[counting]))
+			return true;
+	}
+	return false;
+}
+
+/* Takes the counting tables away from the handlers, if they hold anything. */
+static bool stk_sink_begin_round(struct stk_sink *sink)
+{
+	int cpu;
+
+	for_each_cpu(cpu, sink->cpus) {
+		if (stk_table_empty(stk_sink_table(sink, cpu, sink->counting)))
+			continue;
+		/* Pairs with stk_sink_count(): the other tables are clear. */
+		smp_store_release(&sink->counting, !sink->counting);
+		stk_guard_wait();
+		return true;
+	}
+	return false;
+}
+
+ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
+{
+	ssize_t copied = 0;
+	int cpu;
+
+	BUILD_BUG_ON(STK_EVENT_MAX > STK_MIN_READ);
+	if (sink->kind != STK_SINK_TABLE || size < STK_MIN_READ)
+		return -EINVAL;
+	if (mutex_lock_killable(&sink->read_lock))
+		return -EINTR;
+
+	if (sink->in_round || stk_sink_begin_round(sink)) {
+		for_each_cpu(cpu, sink->cpus) {
+			copied = stk_table_drain(
+				stk_sink_table(sink, cpu, !sink->counting), buf,
+				size);
+			if (copied)
+				break;
+		}
+		sink->in_round = copied;
+	}
+	mutex_unlock(&sink->read_lock);
+	return copied;
+}
+
+bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
+		    u32 size)
+{
+	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
+
+	if (unlikely(!own->present)) {
+		stk_capture_lose(capture, STK_LOSS_NEW_CPU, 1);
+		return false;
+	}
+	write->ring = &own->ring;
+	write->was_filling = stk_ring_filling(write->ring);
+	if (stk_ring_reserve(write->ring, size, &write->pos))
+		return true;
+	stk_capture_lose(capture, STK_LOSS_RING_FULL, 1);
+	return false;
+}
+
+void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
+{
+	stk_ring_commit(write->ring);
+	this_cpu_inc(capture->counters->events);
+	if (!write->was_filling && stk_ring_filling(write->ring))
+		irq_work_queue(&capture->sink.wake);
+}
+
+static noinline void stk_sink_append(struct stk_capture *capture,
+				     struct stk_event *event)
+{
+	struct stk_sink_write write;
+
+	event->time = ktime_get_mono_fast_ns();
+	if (!stk_sink_begin(capture, &write, event->header.size))
+		return;
+	stk_ring_copy(write.ring, &write.pos, event, event->header.size);
+	stk_sink_end(capture, &write);
+}
+
+static void stk_sink_count(struct stk_capture *capture, struct stk_event *event)
+{
+	struct stk_sink *sink = &capture->sink;
+	/* Pairs with stk_sink_begin_round(). */
+	unsigned int counting = smp_load_acquire(&sink->counting);
+	enum stk_table_result result;
+
+	result = stk_table_count(&raw_cpu_ptr(sink->percpu)->tables[counting],
+				 event);
+	if (unlikely(result == STK_TABLE_FULL)) {
+		stk_capture_lose(capture, STK_LOSS_TABLE_FULL, 1);
+		return;
+	}
+	this_cpu_inc(capture->counters->events);
+	if (unlikely(result == STK_TABLE_FILLING))
+		irq_work_queue(&sink->wake);
+}
+
+/* An event exists only on a CPU that has buffers: it was built in one. */
+void stk_sink_put(struct stk_capture *capture, struct stk_event *event)
+{
+	if (capture->sink.kind == STK_SINK_TABLE)
+		stk_sink_count(capture, event);
+	else
+		stk_sink_append(capture, event);
+}

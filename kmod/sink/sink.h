@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a capture's events go: a ring or a table on each CPU. */
+#ifndef STK_SINK_H
+#define STK_SINK_H
+
+#include <linux/cpumask.h>
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+#include <net/netlink.h>
+#include <stk/netlink.h>
+
+#include "sink/ring.h"
+#include "sink/table.h"
+
+struct stk_capture;
+
+struct stk_sink_cpu {
+	bool present;
+	struct stk_ring ring;
+	struct stk_table tables[2]; /* one counts while the other is drained */
+};
+
+struct stk_sink {
+	enum stk_sink_kind kind;
+	unsigned int counting; /* the index in @tables */
+	struct stk_sink_cpu __percpu *percpu;
+	u32 size;
+	struct cpumask *cpus; /* those that have a buffer */
+
+	/* A handler may run under any lock, so it can't wake anyone itself. */
+	struct irq_work wake ____cacheline_aligned;
+	wait_queue_head_t readers;
+
+	struct mutex read_lock; /* changing @counting, and the drained tables */
+	bool in_round;
+};
+
+/* These may sleep. A sink whose init failed is still to be destroyed. */
+int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
+		  struct netlink_ext_ack *extack);
+void stk_sink_destroy(struct stk_sink *sink);
+ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size);
+int stk_sink_map(struct stk_sink *sink, struct vm_area_struct *vma);
+bool stk_sink_filling(struct stk_sink *sink);
+
+/* The rest runs inside the guard, and counts each event as kept or lost. */
+void stk_sink_put(struct stk_capture *capture, struct stk_event *event);
+
+/* For an event that comes in pieces, through stk_ring_copy(). */
+struct stk_sink_write {
+	struct stk_ring *ring;
+	u32 pos;
+	bool was_filling;
+};
+
+bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
+		    u32 size);
+void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write);
+
+#endif /* STK_SINK_H */

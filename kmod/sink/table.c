@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One CPU's table that counts equal events. The whole event is the key, so a
+ * hash collision never merges two of them.
+ *
+ * An NMI may insert while an insertion is under way. At worst that makes two
+ * entries for one key, and the reader adds them up as it does those of two CPUs.
+ */
+
+#include <asm/local64.h>
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "sink/table.h"
+
+/* One bucket for this many bytes, which is about a shallow stack. */
+#define STK_TABLE_BYTES_PER_BUCKET 128
+
+struct stk_entry {
+	local64_t count;
+	u32 next;
+	u32 hash;
+	struct stk_event event; /* followed by its parts */
+};
+
+static u32 stk_table_first(const struct stk_table *table)
+{
+	return sizeof(u32) << (32 - table->bucket_shift);
+}
+
+static struct stk_entry *stk_table_entry(struct stk_table *table, u32 offset)
+{
+	return (void *)table->memory + offset;
+}
+
+static u32 stk_entry_size(const struct stk_event *event)
+{
+	return offsetof(struct stk_entry, event) + event->header.size;
+}
+
+static void stk_table_clear(struct stk_table *table)
+{
+	table->drained = stk_table_first(table);
+	memset(table->memory, 0, table->drained);
+	local_set(&table->used, table->drained);
+}
+
+int stk_table_init(struct stk_table *table, u32 size, int node)
+{
+	table->memory = vmalloc_node(size, node);
+	if (!table->memory)
+		return -ENOMEM;
+	table->size = size;
+	table->bucket_shift = 32 - ilog2(size / STK_TABLE_BYTES_PER_BUCKET);
+	stk_table_clear(table);
+	return 0;
+}
+
+void stk_table_destroy(struct stk_table *table)
+{
+	vfree(table->memory);
+}
+
+bool stk_table_empty(const struct stk_table *table)
+{
+	return local_read(&table->used) == stk_table_first(table);
+}
+
+bool stk_table_filling(const struct stk_table *table)
+{
+	return local_read(&table->used) >= table->size / 4;
+}
+
+/* The key is @cpu, @epoch and the parts. */
+static const u64 *stk_event_key(const struct stk_event *event)
+{
+	return (const void *)event + offsetof(struct stk_event, cpu);
+}
+
+static u32 stk_event_hash(const u64 *key, const u64 *end)
+{
+	u64 hash = 0;
+
+	/* The rotation keeps stacks apart that differ only in their order. */
+	do {
+		hash = rol64(hash ^ *key, 23) * GOLDEN_RATIO_64;
+	} while (++key < end);
+	return hash >> 32;
+}
+
+static bool stk_event_same(const u64 *key, const u64 *end, const u64 *other)
+{
+	do {
+		if (*key != *other++)
+			return false;
+	} while (++key < end);
+	return true;
+}
+
+static noinline enum stk_table_result stk_table_insert(
+	struct stk_table *table, const struct stk_event *event, u32 hash)
+{
+	u32 *bucket = &table->memory[hash >> table->bucket_shift];
+	u32 size = stk_entry_size(event);
+	struct stk_entry *entry;
+	long offset;
+
+	do {
+		offset = local_read(&table->used);
+		if (size > table->size - offset)
+			return STK_TABLE_FULL;
+	} while (local_cmpxchg(&table->used, offset, offset + size) != offset);
+
+	entry = stk_table_entry(table, offset);
+	local64_set(&entry->count, 1);
+	entry->hash = hash;
+	memcpy((void *)entry + offsetof(struct stk_entry, event), event,
+	       event->header.size);
+
+	/* An entry that an NMI links in between drops out of the chain only. */
+	entry->next = READ_ONCE(*bucket);
+	barrier();
+	WRITE_ONCE(*bucket, offset);
+
+	if (offset < table->size / 4 && stk_table_filling(table))
+		return STK_TABLE_FILLING;
+	return STK_TABLE_COUNTED;
+}
+
+enum stk_table_result stk_table_count(struct stk_table *table,
+				      const struct stk_event *event)
+{
+	const u64 *end = (const void *)event + event->header.size;
+	const u64 *key = stk_event_key(event);
+	u32 hash = stk_event_hash(key, end);
+	u32 offset = READ_ONCE(table->memory[hash >> table->bucket_shift]);
+
+	while (offset) {
+		struct stk_entry *entry = stk_table_entry(table, offset);
+
+		if (entry->hash == hash &&
+		    entry->event.header.size == event->header.size &&
+		    stk_event_same(key, end, stk_event_key(&entry->event))) {
+			local64_inc(&entry->count);
+			return STK_TABLE_COUNTED;
+		}
+		offset = entry->next;
+	}
+	return stk_table_insert(table, event, hash);
+}
+
+ssize_t stk_table_drain(struct stk_table *table, char __user *buf, size_t size)
+{
+	size_t copied = 0;
+
+	if (stk_table_empty(table))
+		return 0;
+
+	while (table->drained < local_read(&table->used)) {
+		void *entry = stk_table_entry(table, table->drained);
+		struct stk_event *event = entry +
+					  offsetof(struct stk_entry, event);
+
+		if (event->header.size > size - copied)
+			return copied;
+		event->count =
+			local64_read(&((struct stk_entry *)entry)->count);
+		if (copy_to_user(buf + copied, event, event->header.size))
+			return copied ?: -EFAULT;
+		copied += event->header.size;
+		table->drained += stk_entry_size(event);
+		cond_resched();
+	}
+	stk_table_clear(table);
+	return copied;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Functions of stk's own that may be hooked, to try a mechanism on. */
+#ifndef STK_SOURCE_DUMMY_H
+#define STK_SOURCE_DUMMY_H
+
+/* Returns @value. Any context. */
+long stk_dummy(long value);
+
+/* Never called: a place for a kretprobe that is never armed. */
+void stk_dummy_anchor(void);
+
+#endif /* STK_SOURCE_DUMMY_H */

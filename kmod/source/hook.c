@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A capture's hooks: which are accepted, and by which method. */
+
+#include <linux/hashtable.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "source/dummy.h"
+#include "source/ftrace.h"
+#include "source/hook.h"
+#include "source/kprobe.h"
+#include "source/safety.h"
+#include "span/tree.h"
+#include "symbol.h"
+
+/* Several times the functions of a distribution's kernel with its modules. */
+#define STK_MAX_HOOKS (1U << 19)
+/* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
+#define STK_MAX_KPROBES 8192
+
+struct stk_accepted {
+	struct hlist_node node;
+	unsigned long address; /* with the offset */
+	unsigned long site; /* with STK_METHOD_FTRACE */
+	bool is_return;
+};
+
+struct stk_hooks {
+	DECLARE_HASHTABLE(accepted, 10);
+	unsigned int site_count;
+	unsigned int kprobe_count;
+	struct stk_ftrace *ftrace;
+	struct list_head kprobes;
+	struct stk_name name; /* of the hook that is being added */
+};
+
+int stk_hooks_create(struct stk_capture *capture)
+{
+	capture->hooks = kvzalloc(sizeof(*capture->hooks), GFP_KERNEL);
+	if (!capture->hooks)
+		return -ENOMEM;
+	INIT_LIST_HEAD(&capture->hooks->kprobes);
+	return 0;
+}
+
+void stk_hooks_destroy(struct stk_hooks *hooks)
+{
+	struct stk_accepted *hook;
+	struct hlist_node *next;
+	int bucket;
+
+	if (!hooks)
+		return;
+	hash_for_each_safe(hooks->accepted, bucket, next, hook, node)
+		kfree(hook);
+	kvfree(hooks);
+}
+
+static bool stk_hook_valid(const struct stk_capture *capture,
+			   const struct stk_hook *request)
+{
+	if (request->flags & ~STK_HOOK_F_KPROBE)
+		return false;
+	switch (request->kind) {
+	case STK_HOOK_ENTRY:
+		return !capture->span || !request->offset;
+	case STK_HOOK_RETURN:
+		return !capture->span && !request->offset;
+	case STK_HOOK_CHILD:
+	case STK_HOOK_EXCLUDE:
+	case STK_HOOK_IRQ_EDGE:
+		return capture->span && !request->offset;
+	}
+	return false;
+}
+
+static bool stk_hook_seen(struct stk_hooks *hooks,
+			  const struct stk_accepted *new)
+{
+	struct stk_accepted *hook;
+
+	hash_for_each_possible(hooks->accepted, hook, node, new->address) {
+		if (hook->address == new->address &&
+		    hook->is_return == new->is_return)
+			return true;
+	}
+	return false;
+}
+
+/* Chooses @request->method, or says why there is none. */
+static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
+					     struct stk_hook *request,
+					     struct stk_accepted *hook)
+{
+	const struct stk_name *name = &capture->hooks->name;
+	bool returns = capture->span || hook->is_return;
+
+	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
+	    name->start != request->address ||
+	    stk_safety_not_function(name->function))
+		return STK_REFUSAL_NOT_FUNCTION;
+	if (within_module(name->start, THIS_MODULE))
+		return STK_REFUSAL_SELF;
+	if (request->offset && request->offset >= name->size)
+		return STK_REFUSAL_BAD_OFFSET;
+	if (stk_hook_seen(capture->hooks, hook))
+		return STK_REFUSAL_DUPLICATE;
+	if (returns && stk_safety_forbids_return(name->function))
+		return STK_REFUSAL_UNSAFE;
+
+	hook->site = stk_ftrace_site(name->start);
+	if (hook->site && !request->offset && !hook->is_return &&
+	    (!capture->span || stk_tree_uses_ftrace(capture->span))) {
+		request->method = STK_METHOD_FTRACE;
+		return STK_REFUSAL_NONE;
+	}
+
+	if (!hook->site && IS_ENABLED(CONFIG_DYNAMIC_FTRACE) &&
+	    !(request->flags & STK_HOOK_F_KPROBE))
+		return STK_REFUSAL_NO_SITE;
+	if (stk_safety_forbids_kprobe(name->function))
+		return STK_REFUSAL_UNSAFE;
+	hook->site = 0;
+	request->method = returns ? STK_METHOD_KRETPROBE : STK_METHOD_KPROBE;
+	return STK_REFUSAL_NONE;
+}
+
+/* @share: about how many hooks the capture will have. */
+static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
+			unsigned int share, struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	struct stk_accepted *hook = kzalloc(sizeof(*hook), GFP_KERNEL);
+	int err;
+
+	if (!hook)
+		return -ENOMEM;
+	hook->address = request->address + request->offset;
+	hook->is_return = request->kind == STK_HOOK_RETURN;
+
+	request->method = STK_METHOD_NONE;
+	request->refusal = stk_hook_choose(capture, request, hook);
+	if (request->refusal) {
+		err = 0;
+	} else if (hook->site ? hooks->site_count >= STK_MAX_HOOKS :
+				hooks->kprobe_count >= STK_MAX_KPROBES) {
+		NL_SET_ERR_MSG(
+			extack,
+			"too many hooks (8192 if they need kprobes); use a narrower pattern");
+		err = -E2BIG;
+	} else if (!hook->site) {
+		err = stk_kprobe_add(&hooks->kprobes, capture, request, share);
+	} else if (capture->span) {
+		err = stk_tree_add_site(capture->span, hook->site,
+					request->kind, hooks->name.size);
+	} else {
+		err = 0;
+	}
+
+	if (err || request->refusal) {
+		request->method = STK_METHOD_NONE;
+		kfree(hook);
+		return err;
+	}
+	if (hook->site)
+		hooks->site_count++;
+	else
+		hooks->kprobe_count++;
+	hash_add(hooks->accepted, &hook->node, hook->address);
+	return 0;
+}
+
+int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
+		  unsigned int count, struct netlink_ext_ack *extack)
+{
+	unsigned int share = capture->hooks->kprobe_count + count, i;
+	int err = 0;
+
+	for (i = 0; i < count; i++) {
+		if (!stk_hook_valid(capture, &requests[i])) {
+			NL_SET_ERR_MSG(
+				extack,
+				"a hook's kind, flags or offset do not suit this capture");
+			return -EINVAL;
+		}
+	}
+	for (i = 0; i < count && !err; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		err = stk_hook_add(capture, &requests[i], share, extack);
+		cond_resched();
+	}
+	return err;
+}
+
+static int stk_hooks_arm_ftrace(struct stk_capture *capture,
+				struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	struct stk_span *span = capture->span;
+	struct stk_accepted *hook;
+	unsigned int count = 0;
+	unsigned long *sites;
+	int bucket, err;
+
+	if (span && stk_tree_wants_all(span))
+		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
+	if (!hooks->site_count)
+		return 0;
+
+	sites = kvmalloc_array(hooks->site_count + 1, sizeof(*sites),
+			       GFP_KERNEL);
+	if (!sites)
+		return -ENOMEM;
+	hash_for_each(hooks->accepted, bucket, hook, node)
+	{
+		if (hook->site)
+			sites[count++] = hook->site;
+	}
+	/* For the tree's rehearsal. */
+	if (span)
+		sites[count++] = stk_ftrace_site((unsigned long)stk_dummy);
+
+	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, count, extack);
+	kvfree(sites);
+	return err;
+}
+
+int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+
+	if (!hooks->site_count && !hooks->kprobe_count) {
+		NL_SET_ERR_MSG(extack, "the capture has no hook");
+		return -EINVAL;
+	}
+	return stk_kprobes_arm(&hooks->kprobes, extack) ?:
+		       stk_hooks_arm_ftrace(capture, extack);
+}
+
+void stk_hooks_disarm(struct stk_capture *capture)
+{
+	stk_ftrace_disarm(capture->hooks->ftrace);
+	capture->hooks->ftrace = NULL;
+	stk_kprobes_remove(&capture->hooks->kprobes);
+}
+
+void stk_hooks_count_missed(struct stk_capture *capture)
+{
+	stk_kprobes_take_missed(&capture->hooks->kprobes, true);
+}
+
+void stk_hooks_forget_missed(struct stk_capture *capture)
+{
+	stk_kprobes_take_missed(&capture->hooks->kprobes, false);
+}

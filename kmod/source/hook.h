@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture's hooks: which are accepted, and by which method. */
+#ifndef STK_SOURCE_HOOK_H
+#define STK_SOURCE_HOOK_H
+
+#include "capture.h"
+
+/* All of these may sleep, and need @capture->lock or the last reference. */
+int stk_hooks_create(struct stk_capture *capture);
+void stk_hooks_destroy(struct stk_hooks *hooks);
+
+/* Fills in the method or the refusal of each. */
+int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
+		  unsigned int count, struct netlink_ext_ack *extack);
+
+/* If arming fails, disarming undoes the part that was done. */
+int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
+void stk_hooks_disarm(struct stk_capture *capture);
+
+/* The hits that the kernel did not pass on, since either was last called. */
+void stk_hooks_count_missed(struct stk_capture *capture);
+void stk_hooks_forget_missed(struct stk_capture *capture);
+
+#endif /* STK_SOURCE_HOOK_H */

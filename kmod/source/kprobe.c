@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Offsets, returns, and functions that ftrace can't reach. */
+
+#include <linux/kprobes.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "guard.h"
+#include "source/dummy.h"
+#include "source/kprobe.h"
+#include "span/tree.h"
+
+/* A capture has room for one open call in this many bytes of its buffer. */
+#define STK_BUFFER_PER_OPEN_CALL 64
+#define STK_MAX_OPEN_CALLS 16384
+
+/* Probes that are removed together share one wait for RCU. */
+#define STK_REMOVE_BATCH 32
+
+struct stk_probe {
+	struct list_head node;
+	struct stk_capture *capture;
+	struct stk_hook hook;
+	unsigned long missed_nested; /* what has been taken of each so far */
+	unsigned long missed_returns;
+	struct kretprobe rp; /* a plain kprobe uses only @rp.kp */
+};
+
+static int stk_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, rp.kp);
+	const struct stk_origin origin = {
+		.kind = probe->hook.offset ? STK_AT_INSTRUCTION : STK_AT_ENTRY,
+		.address = probe->hook.address + probe->hook.offset,
+		.regs = regs,
+	};
+	struct stk_guard guard;
+
+	if (!stk_guard_enter(&guard))
+		return 0;
+	/* A trap in a function that a handler called looks like an NMI. */
+	if (!guard.outer)
+		stk_collect_hit(probe->capture, &guard, &origin);
+	else if (stk_capture_live(probe->capture))
+		stk_capture_lose(probe->capture, STK_LOSS_NESTED, 1);
+	stk_guard_exit(&guard);
+	return 0;
+}
+
+/* NULL while the probe is being removed. */
+static struct stk_probe *stk_kprobe_of(struct kretprobe_instance *ri)
+{
+	struct kretprobe *rp = get_kretprobe(ri);
+
+	return rp ? container_of(rp, struct stk_probe, rp) : NULL;
+}
+
+/* Tasks that can never pass the filter must not use up the open calls. */
+static int stk_kprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct stk_probe *probe = stk_kprobe_of(ri);
+
+	return !probe || !stk_filter_ids(&probe->capture->filter, current);
+}
+
+static int stk_kprobe_return(struct kretprobe_instance *ri,
+			     struct pt_regs *regs)
+{
+	struct stk_probe *probe = stk_kprobe_of(ri);
+	struct stk_guard guard;
+
+	if (probe && stk_guard_enter(&guard)) {
+		const struct stk_origin origin = { STK_AT_RETURN,
+						   probe->hook.address,
+						   get_kretprobe_retaddr(ri),
+						   regs };
+
+		stk_collect_hit(probe->capture, &guard, &origin);
+		stk_guard_exit(&guard);
+	}
+	return 0;
+}
+
+static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
+				 struct pt_regs *regs)
+{
+	struct stk_probe *probe = stk_kprobe_of(ri);
+
+	return !probe ||
+	       !stk_tree_kprobe_hit(probe->capture->span, &probe->hook, regs,
+				    (struct stk_frame *)ri->data);
+}
+
+static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
+{
+	struct stk_capture *capture = probe->capture;
+	struct kretprobe *rp = &probe->rp;
+
+	rp->kp.addr = (kprobe_opcode_t *)(unsigned long)probe->hook.address;
+	rp->kp.offset = probe->hook.offset;
+	rp->kp.flags = KPROBE_FLAG_DISABLED;
+	if (probe->hook.method == STK_METHOD_KPROBE) {
+		rp->kp.pre_handler = stk_kprobe_hit;
+		return register_kprobe(&rp->kp);
+	}
+
+	rp->maxactive =
+		4 * num_possible_cpus() +
+		min_t(u32, STK_MAX_OPEN_CALLS,
+		      capture->sink.size / STK_BUFFER_PER_OPEN_CALL / share);
+	if (capture->span) {
+		rp->data_size = sizeof(struct stk_frame);
+		rp->entry_handler = stk_kprobe_enter_tree;
+		rp->handler = stk_tree_return;
+	} else {
+		rp->entry_handler = stk_kprobe_enter;
+		rp->handler = stk_kprobe_return;
+	}
+	return register_kretprobe(rp);
+}
+
+int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+		   struct stk_hook *request, unsigned int share)
+{
+	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	int err;
+
+	if (!probe)
+		return -ENOMEM;
+	probe->capture = capture;
+	probe->hook = *request;
+
+	err = stk_kprobe_register(probe, share);
+	if (!err) {
+		list_add_tail(&probe->node, probes);
+		return 0;
+	}
+
+	kfree(probe);
+	if (err == -ENOMEM)
+		return err;
+	if (err == -EILSEQ)
+		request->refusal = STK_REFUSAL_BAD_OFFSET;
+	else
+		request->refusal = STK_REFUSAL_BLACKLIST;
+	return 0;
+}
+
+struct stk_trial {
+	struct kprobe kp;
+	bool fired;
+};
+
+static int stk_kprobe_trial_hit(struct kprobe *kp, struct pt_regs *regs)
+{
+	container_of(kp, struct stk_trial, kp)->fired = true;
+	return 0;
+}
+
+/* With kprobes switched off, enabling one succeeds and it never fires. */
+static int stk_kprobes_try(struct netlink_ext_ack *extack)
+{
+	struct stk_trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	int err;
+
+	if (!trial)
+		return -ENOMEM;
+	trial->kp.addr = (kprobe_opcode_t *)stk_dummy;
+	trial->kp.pre_handler = stk_kprobe_trial_hit;
+	err = register_kprobe(&trial->kp);
+	if (!err) {
+		stk_dummy(0);
+		unregister_kprobe(&trial->kp);
+		err = trial->fired ? 0 : -EBUSY;
+	}
+	kfree(trial);
+
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(
+			extack,
+			"kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled and /proc/sys/kernel/ftrace_enabled");
+	return err;
+}
+
+int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
+{
+	struct stk_probe *probe;
+	int err = list_empty(probes) ? 0 : stk_kprobes_try(extack);
+
+	if (err)
+		return err;
+	list_for_each_entry(probe, probes, node) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		err = enable_kprobe(&probe->rp.kp);
+		if (err) {
+			NL_SET_ERR_MSG(
+				extack,
+				"a kprobe could not be armed; its module may have just been unloaded");
+			return err;
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+void stk_kprobes_remove(struct list_head *probes)
+{
+	while (!list_empty(probes)) {
+		struct kretprobe *returns[STK_REMOVE_BATCH];
+		struct kprobe *plain[STK_REMOVE_BATCH];
+		int return_count = 0, plain_count = 0;
+		struct stk_probe *probe, *next;
+		LIST_HEAD(batch);
+
+		list_for_each_entry_safe(probe, next, probes, node) {
+			if (probe->hook.method == STK_METHOD_KPROBE)
+				plain[plain_count++] = &probe->rp.kp;
+			else
+				returns[return_count++] = &probe->rp;
+			list_move(&probe->node, &batch);
+			if (max(plain_count, return_count) == ARRAY_SIZE(plain))
+				break;
+		}
+		unregister_kprobes(plain, plain_count);
+		unregister_kretprobes(returns, return_count);
+		list_for_each_entry_safe(probe, next, &batch, node)
+			kfree(probe);
+	}
+}
+
+static void stk_kprobe_take(struct stk_probe *probe, enum stk_loss cause,
+			    unsigned long *taken, unsigned long now, bool count)
+{
+	if (count)
+		stk_capture_lose(probe->capture, cause, now - *taken);
+	*taken = now;
+}
+
+void stk_kprobes_take_missed(struct list_head *probes, bool count)
+{
+	struct stk_probe *probe;
+
+	list_for_each_entry(probe, probes, node) {
+		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
+				READ_ONCE(probe->rp.kp.nmissed), count);
+		stk_kprobe_take(probe, STK_LOSS_RETURNS, &probe->missed_returns,
+				(unsigned int)READ_ONCE(probe->rp.nmissed),
+				count);
+	}
+}

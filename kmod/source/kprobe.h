@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Offsets, returns, and functions that ftrace can't reach. All may sleep. */
+#ifndef STK_SOURCE_KPROBE_H
+#define STK_SOURCE_KPROBE_H
+
+#include "capture.h"
+
+/*
+ * Registers a probe, disabled, by @request->method. If the kernel refuses it,
+ * sets @request->refusal and returns 0. Return probes get 1/@share of the
+ * capture's room for open calls.
+ */
+int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+		   struct stk_hook *request, unsigned int share);
+
+int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack);
+/* Afterwards no handler is running, and none will, even for an open call. */
+void stk_kprobes_remove(struct list_head *probes);
+
+/* Takes the hits that the kernel missed; with @count, as the capture's losses. */
+void stk_kprobes_take_missed(struct list_head *probes, bool count);
+
+#endif /* STK_SOURCE_KPROBE_H */

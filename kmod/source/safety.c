@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Functions that must not be hooked, by name. An ftrace hook that only watches
+ * is safe on every site. The danger is in taking over a return, and in putting a
+ * breakpoint where the kernel's blacklist has a gap.
+ */
+
+#include <linux/string.h>
+
+#include "source/safety.h"
+
+/* Each of these costs a pass over all of ftrace's records. */
+const char *const stk_safety_never_children[] = {
+	/* What takes over returns, and what handles them. */
+	"*kprobe*", "*kretprobe*",
+#ifdef CONFIG_RETHOOK
+	"*rethook*",
+#endif
+#ifndef CONFIG_FUNCTION_GRAPH_TRACER
+	/* Returns in another task. With the graph tracer, it has no site. */
+	"__switch_to",
+#endif
+	NULL
+};
+
+static const char *const stk_safety_return_path[] = {
+	"__switch_to*", "cpu_switch_to", "trampoline_handler",
+	"trampoline_probe_handler", "recycle_rp_inst", "*objpool*",
+	/* The checks that a debug kernel makes on the way. */
+	"rcu_read_lock_*held*", "rcu_lockdep_current_cpu_online",
+	"debug_lockdep_rcu_enabled", NULL
+};
+
+static const char *const stk_safety_no_breakpoint[] = {
+	/* Runs in every hook, in every trap, or while text is patched. */
+	"*ftrace*", "*fentry*", "*mcount*", "return_to_handler", "*text_poke*",
+	"*patch_text*", "rcu_is_watching", "preempt_schedule*", "__asan_*",
+	"*kasan_*", "__tsan_*", "__sanitizer_*",
+	/* Runs with no usable stack, per-CPU data or exception table. */
+	"*startup_*", "start_cpu*", "*restore_processor_state*",
+	"restore_registers", "core_restore_code", "swsusp_arch_*",
+	"wakeup_long*", "do_suspend_lowlevel", "relocate_*kernel*",
+	"verify_cpu", "sev_verify_cbit", "early_*", "ret_from_*",
+	"rewind_stack_*", "xen_*", "*hypercall_page*", NULL
+};
+
+static const char *const stk_safety_fragments[] = {
+	"*.cold",  "*.cold.*",	    "__pfx_*",
+	"__cfi_*", "__SCT__*",	    "__x86_indirect_*",
+	"*_thunk", "*_untrain_ret", "srso_*safe_ret",
+	NULL
+};
+
+/* glob_match() is optional, and only '*' is needed. */
+static bool stk_safety_glob(const char *pattern, const char *name)
+{
+	const char *star = NULL, *resume = NULL;
+
+	while (*name) {
+		if (*pattern == '*') {
+			star = ++pattern;
+			resume = name;
+		} else if (*pattern == *name) {
+			pattern++;
+			name++;
+		} else if (star) {
+			pattern = star;
+			name = ++resume;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
+}
+
+static bool stk_safety_listed(const char *const *patterns, const char *name)
+{
+	while (*patterns && !stk_safety_glob(*patterns, name))
+		patterns++;
+	return *patterns;
+}
+
+bool stk_safety_not_function(const char *name)
+{
+	return stk_safety_listed(stk_safety_fragments, name);
+}
+
+bool stk_safety_forbids_return(const char *name)
+{
+	return stk_safety_listed(stk_safety_never_children, name) ||
+	       stk_safety_listed(stk_safety_return_path, name);
+}
+
+bool stk_safety_forbids_kprobe(const char *name)
+{
+	return stk_safety_forbids_return(name) ||
+	       stk_safety_listed(stk_safety_no_breakpoint, name);
+}

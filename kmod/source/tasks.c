@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A walk over all tasks, and then all CPUs. Its only position is the next id, so
+ * it holds no lock between two tasks, and can rest there for any time.
+ */
+
+#include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <stk/netlink.h>
+
+#include "collect/task.h"
+#include "filter.h"
+#include "source/tasks.h"
+
+#define STK_STATE_LETTERS "RSDTtXZPI"
+
+struct stk_walk {
+	struct stk_filter filter;
+	char states[sizeof(STK_STATE_LETTERS)];
+	u64 blocked_for;
+	bool sched;
+
+	int next_id; /* 0 once the tasks are done */
+	unsigned int next_cpu;
+	bool ready; /* @portrait holds the event to hand out */
+	struct stk_portrait portrait;
+};
+
+static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
+			 struct netlink_ext_ack *extack)
+{
+	const char *states = STK_STATE_LETTERS;
+
+	if (attrs[STK_A_STATES])
+		states = nla_data(attrs[STK_A_STATES]);
+	if (!*states || states[strspn(states, STK_STATE_LETTERS)] ||
+	    strscpy(walk->states, states, sizeof(walk->states)) < 0) {
+		NL_SET_ERR_MSG_ATTR(extack, attrs[STK_A_STATES],
+				    "states are letters of " STK_STATE_LETTERS
+				    ", each once");
+		return -EINVAL;
+	}
+	if (attrs[STK_A_BLOCKED_FOR])
+		walk->blocked_for = nla_get_u64(attrs[STK_A_BLOCKED_FOR]);
+	walk->sched = attrs[STK_A_SCHED];
+	walk->next_id = 1;
+
+	walk->portrait.event = kvmalloc(STK_TASK_MAX, GFP_KERNEL);
+	if (!walk->portrait.event)
+		return -ENOMEM;
+	return stk_filter_init(&walk->filter, attrs[STK_A_FILTER], false,
+			       extack);
+}
+
+struct stk_walk *stk_walk_create(struct nlattr **attrs,
+				 struct netlink_ext_ack *extack)
+{
+	struct stk_walk *walk = kzalloc(sizeof(*walk), GFP_KERNEL);
+	int err;
+
+	if (!walk)
+		return ERR_PTR(-ENOMEM);
+	walk->portrait.ns = get_pid_ns(task_active_pid_ns(current));
+
+	err = stk_walk_init(walk, attrs, extack);
+	if (err) {
+		stk_walk_destroy(walk);
+		return ERR_PTR(err);
+	}
+	return walk;
+}
+
+void stk_walk_destroy(struct stk_walk *walk)
+{
+	stk_filter_destroy(&walk->filter);
+	kvfree(walk->portrait.event);
+	put_pid_ns(walk->portrait.ns);
+	kfree(walk);
+}
+
+static bool stk_walk_wants(const struct stk_walk *walk, char state,
+			   u64 blocked_time)
+{
+	return strchr(walk->states, state) && blocked_time >= walk->blocked_for;
+}
+
+/* A reference to the task with the next id, or NULL if that id has none. */
+static struct task_struct *stk_walk_next_task(struct stk_walk *walk,
+					      bool *passes)
+{
+	struct task_struct *task;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(walk->next_id, walk->portrait.ns);
+	walk->next_id = pid ? pid_nr_ns(pid, walk->portrait.ns) + 1 : 0;
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task) {
+		get_task_struct(task);
+		*passes = stk_filter_pass(&walk->filter, task, task_cpu(task),
+					  false);
+	}
+	rcu_read_unlock();
+	return task;
+}
+
+static bool stk_walk_step_task(struct stk_walk *walk)
+{
+	struct stk_portrait *portrait = &walk->portrait;
+	bool listed, found;
+	struct task_struct *task = stk_walk_next_task(walk, &listed);
+
+	if (!task)
+		return false;
+
+	listed = listed && stk_walk_wants(walk, task_state_to_char(task),
+					  walk->blocked_for ?
+						  stk_task_blocked_time(task) :
+						  0);
+	if (listed) {
+		stk_task_portray(portrait, task, true);
+		/* What counts is the state that goes with the stack. */
+		listed = stk_walk_wants(walk, portrait->state->state,
+					portrait->state->blocked_time);
+	}
+	found = listed || (walk->sched && stk_task_busy(task));
+	if (listed)
+		portrait->event->header.flags = STK_EVENT_LISTED;
+	else if (found)
+		stk_task_portray(portrait, task, false);
+	put_task_struct(task);
+
+	/* Its id is another if it has been reaped, or became the leader by exec. */
+	return found && portrait->who->tid == walk->next_id - 1;
+}
+
+static bool stk_walk_step_cpu(struct stk_walk *walk)
+{
+	struct stk_event *event = walk->portrait.event;
+	unsigned int cpu = walk->next_cpu++;
+	int err;
+
+	if (!cpu_online(cpu))
+		return false;
+	err = stk_task_portray_cpu(&walk->portrait, cpu);
+	if (err == -ETIMEDOUT) {
+		stk_collect_head(event, cpu);
+		event->header.size = sizeof(*event);
+		event->header.flags = STK_EVENT_NO_ANSWER;
+	} else if (err) {
+		return false;
+	}
+	event->header.flags |= STK_EVENT_CURRENT;
+	return true;
+}
+
+const struct stk_event *stk_walk_peek(struct stk_walk *walk)
+{
+	while (!walk->ready) {
+		cond_resched();
+		if (walk->next_id)
+			walk->ready = stk_walk_step_task(walk);
+		else if (walk->sched && walk->next_cpu < nr_cpu_ids)
+			walk->ready = stk_walk_step_cpu(walk);
+		else
+			return NULL;
+	}
+	return walk->portrait.event;
+}
+
+void stk_walk_advance(struct stk_walk *walk)
+{
+	walk->ready = false;
+}

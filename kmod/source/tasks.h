@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A walk over all tasks, and then all CPUs. All of these may sleep. */
+#ifndef STK_SOURCE_TASKS_H
+#define STK_SOURCE_TASKS_H
+
+#include <net/netlink.h>
+#include <stk/record.h>
+
+struct stk_walk;
+
+/* @attrs are those of STK_CMD_TASKS, from the calling process. */
+struct stk_walk *stk_walk_create(struct nlattr **attrs,
+				 struct netlink_ext_ack *extack);
+void stk_walk_destroy(struct stk_walk *walk);
+
+/* The same event, owned by the walk, until it advances. NULL at the end. */
+const struct stk_event *stk_walk_peek(struct stk_walk *walk);
+void stk_walk_advance(struct stk_walk *walk);
+
+#endif /* STK_SOURCE_TASKS_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A cross call that gives up on a CPU that is stuck. All of these may sleep. */
+#ifndef STK_SOURCE_VISIT_H
+#define STK_SOURCE_VISIT_H
+
+void stk_visit_init(void);
+void stk_visit_exit(void);
+
+/*
+ * Runs @function on @cpu with interrupts off, and waits for it. Fails with
+ * -ENXIO if the CPU is offline and -ETIMEDOUT if it takes no interrupts; the
+ * function then never runs.
+ */
+int stk_visit_cpu(unsigned int cpu, void (*function)(void *data), void *data);
+
+#endif /* STK_SOURCE_VISIT_H */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Catches the return of any function, from its ftrace hook. */
+#ifndef STK_SPAN_BORROW_H
+#define STK_SPAN_BORROW_H
+
+#include <linux/kprobes.h>
+
+struct stk_borrow;
+
+/* What this kernel lacks for it, as far as is known yet; or NULL. */
+const char *stk_borrow_needs(void);
+
+/*
+ * Makes room for @calls open calls, with @data_size bytes each for @handler.
+ * Leaves *@result NULL if the kernel can't do this. May sleep.
+ */
+int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
+		      size_t data_size, kretprobe_handler_t handler);
+/* Takes NULL. Afterwards open calls return without the handler. May sleep. */
+void stk_borrow_destroy(struct stk_borrow *borrow);
+
+/*
+ * From an ftrace hook, inside the guard, not in an NMI. Returns the data that the
+ * handler will get when the hooked function returns, or NULL if there is no room.
+ */
+void *stk_borrow_return(struct stk_borrow *borrow, struct pt_regs *regs);
+
+#endif /* STK_SPAN_BORROW_H */

@@ -1,0 +1,469 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The handlers of a tree: a call enters, a call returns, a task is switched.
+ *
+ * A tree is built in its slot and goes to the ring in one piece when the root
+ * returns. So trees never interleave, and an unwanted one costs no ring space.
+ */
+
+#include <linux/sched/task.h>
+#include <linux/timekeeping.h>
+
+#include "arch/arch.h"
+#include "guard.h"
+#include "source/dummy.h"
+#include "span/borrow.h"
+#include "span/tree.h"
+
+/* One hit of a hook, on its way to becoming a frame. */
+struct stk_hit {
+	struct stk_span *span;
+	struct stk_guard guard;
+	struct stk_origin origin;
+	struct stk_frame *frame; /* NULL until the return is caught */
+};
+
+/* Returns a frame that does nothing yet, or NULL if there is no room. */
+static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
+{
+	if (!hit->frame)
+		hit->frame = stk_borrow_return(hit->span->borrow,
+					       hit->origin.regs);
+	if (likely(hit->frame))
+		hit->frame->span = NULL;
+	return hit->frame;
+}
+
+/* Until the return, @off_cpu and @untimed hold the slot's running totals. */
+static __always_inline void stk_call_push(struct stk_hit *hit,
+					  struct stk_slot *slot,
+					  struct stk_call *call, u16 depth)
+{
+	struct stk_frame *frame = hit->frame;
+
+	frame->span = hit->span;
+	frame->kind = STK_HOOK_CHILD;
+	frame->slot = slot;
+	frame->call = call;
+	frame->parent = slot->top;
+	slot->top = call;
+
+	call->address = hit->origin.address;
+	call->duration = 0;
+	call->off_cpu = slot->off_cpu;
+	call->retval = 0;
+	call->untimed = slot->untimed;
+	call->lost = 0;
+	call->cpu_in = raw_smp_processor_id();
+	call->cpu_out = 0;
+	call->depth = depth;
+	call->flags = STK_CALL_UNFINISHED;
+	/* Last, so that the call's time holds as little of ours as it can. */
+	call->start = ktime_get_mono_fast_ns();
+}
+
+static void stk_call_lose(struct stk_slot *slot)
+{
+	slot->blind = true;
+	slot->top->lost++;
+	slot->lost++;
+	slot->untimed++;
+}
+
+static __always_inline void stk_call_child(struct stk_hit *hit,
+					   struct stk_slot *slot)
+{
+	struct stk_span *span = hit->span;
+	u32 depth = slot->top->depth + 1;
+	struct stk_call *call = NULL;
+
+	if (unlikely(depth >= span->max_depth)) {
+		slot->untimed++;
+		/* Nobody asked for this limit, so what it cuts is a loss. */
+		if (depth == STK_MAX_DEPTH) {
+			slot->top->lost++;
+			slot->lost++;
+		}
+		return;
+	}
+
+	if (likely(!slot->blind && slot->size < span->max_size &&
+		   stk_call_catch(hit)))
+		call = stk_slot_extend(&span->slots, slot, sizeof(*call));
+	if (likely(call))
+		stk_call_push(hit, slot, call, depth);
+	else
+		stk_call_lose(slot);
+}
+
+static noinline void stk_call_root(struct stk_hit *hit,
+				   enum stk_context context, u32 size)
+{
+	struct stk_capture *capture = hit->span->capture;
+	struct stk_slots *slots = &hit->span->slots;
+	enum stk_loss loss = STK_LOSS_OPEN_TREES;
+	struct stk_event *event;
+	struct stk_slot *slot;
+
+	if (!stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
+			     context != STK_IN_TASK))
+		return;
+	event = stk_collect_event(capture, &hit->guard, &hit->origin);
+	if (!event)
+		return;
+
+	slot = stk_slot_open(slots, context);
+	if (!slot)
+		goto lose;
+	if (stk_slot_append(slots, slot, event, event->header.size))
+		slot->tree = stk_slot_extend(
+			slots, slot, sizeof(*slot->tree) + sizeof(*slot->root));
+	if (!slot->tree)
+		goto close;
+	loss = STK_LOSS_RETURNS;
+	if (!stk_call_catch(hit))
+		goto close;
+
+	/* Until the tree is finished, its size is where it starts. */
+	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
+				  sizeof(*slot->root);
+	slot->root = slot->tree->calls;
+	slot->root_size = size;
+	stk_call_push(hit, slot, slot->root, 0);
+	return;
+
+close:
+	stk_slot_close(slots, slot);
+	put_task_struct(current);
+lose:
+	stk_capture_lose(capture, loss, 1);
+}
+
+static noinline void stk_call_exclude(struct stk_hit *hit,
+				      struct stk_slot *slot)
+{
+	struct stk_frame *frame = stk_call_catch(hit);
+
+	slot->untimed++;
+	if (!frame) {
+		slot->blind = true;
+		return;
+	}
+	frame->span = hit->span;
+	frame->kind = STK_HOOK_EXCLUDE;
+	frame->slot = slot;
+	slot->excluded++;
+}
+
+/* It changes the context as it runs, so it is hidden from every context's tree. */
+static noinline void stk_call_irq_edge(struct stk_hit *hit)
+{
+	struct stk_slot *slots[STK_IN_NMI];
+	enum stk_context context;
+	struct stk_frame *frame;
+	bool any = false;
+
+	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
+		slots[context] = stk_slot_find(&hit->span->slots, current,
+					       context);
+		any |= !!slots[context];
+	}
+	if (!any)
+		return;
+
+	frame = stk_call_catch(hit);
+	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
+		if (frame)
+			frame->interrupted[context] = slots[context];
+		if (slots[context] && frame)
+			slots[context]->interrupted++;
+		else if (slots[context])
+			slots[context]->blind = true;
+	}
+	if (frame) {
+		frame->span = hit->span;
+		frame->kind = STK_HOOK_IRQ_EDGE;
+	}
+}
+
+/*
+ * A root such as __do_softirq() changes the context itself. What it calls
+ * directly is no interrupt, so its slot follows it there.
+ */
+static noinline struct stk_slot *stk_call_follow(struct stk_hit *hit,
+						 enum stk_context context)
+{
+	enum stk_context other;
+
+	for (other = STK_IN_TASK; other < STK_IN_NMI; other++) {
+		struct stk_slot *slot = stk_slot_find(&hit->span->slots,
+						      current, other);
+
+		if (slot && !slot->interrupted && slot->top == slot->root &&
+		    hit->origin.caller - slot->root->address <
+			    slot->root_size) {
+			WRITE_ONCE(slot->way->key,
+				   stk_slot_key(current, context));
+			return slot;
+		}
+	}
+	return NULL;
+}
+
+/* No return can be caught here. */
+static noinline void stk_call_refuse(struct stk_hit *hit,
+				     const struct stk_kind *kind,
+				     enum stk_context context)
+{
+	struct stk_capture *capture = hit->span->capture;
+	bool nested = hit->guard.outer || context == STK_IN_NMI;
+
+	if (kind->kind == STK_HOOK_ENTRY ?
+		    stk_filter_ids(&capture->filter, current) :
+		    !nested &&
+			    stk_slot_find(&hit->span->slots, current, context))
+		stk_capture_lose(capture,
+				 nested ? STK_LOSS_NESTED : STK_LOSS_IDLE, 1);
+}
+
+/*
+ * To time a function that every return passes through would recurse without end.
+ * Which those are depends on the kernel's options, so before the capture goes
+ * live, one call is timed to see what is hooked on its way back.
+ */
+static noinline void stk_call_rehearse(struct stk_hit *hit,
+				       const struct stk_kind *kind)
+{
+	struct stk_span *span = hit->span;
+	unsigned long site = hit->origin.address;
+
+	if (READ_ONCE(span->rehearsal.task) != current || in_nmi() ||
+	    hit->origin.kind != STK_AT_FTRACE ||
+	    kind->kind == STK_KIND_RETURN_PATH)
+		return;
+
+	if (site == stk_arch_ftrace_site((unsigned long)stk_dummy)) {
+		span->rehearsal.returning = stk_call_catch(hit);
+	} else if (!span->rehearsal.returning) {
+		return;
+	} else if (kind->kind == STK_HOOK_ENTRY ||
+		   span->rehearsal.count == STK_MAX_LEFT_OUT) {
+		span->rehearsal.failed = true;
+	} else {
+		span->rehearsal.sites[span->rehearsal.count++] = site;
+		stk_kinds_set(&span->kinds,
+			      &(struct stk_kind){ site, 0,
+						  STK_KIND_RETURN_PATH });
+	}
+}
+
+/* Set around suspend, where a function returns twice or not at all. */
+static __always_inline bool stk_call_paused(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return atomic_read(&current->tracing_graph_pause);
+#else
+	return false;
+#endif
+}
+
+static __always_inline void stk_call_enter(struct stk_hit *hit,
+					   const struct stk_kind *kind)
+{
+	enum stk_context context = stk_context(hit->origin.kind);
+	struct stk_span *span = hit->span;
+	struct stk_slot *slot;
+
+	if (unlikely(!stk_capture_live(span->capture))) {
+		stk_call_rehearse(hit, kind);
+		return;
+	}
+	if (unlikely(hit->guard.outer || context == STK_IN_NMI ||
+		     stk_call_paused() || !rcu_is_watching())) {
+		stk_call_refuse(hit, kind, context);
+		return;
+	}
+	if (unlikely(kind->kind == STK_HOOK_IRQ_EDGE)) {
+		stk_call_irq_edge(hit);
+		return;
+	}
+
+	slot = stk_slot_find(&span->slots, current, context);
+	if (unlikely(!slot))
+		slot = stk_call_follow(hit, context);
+
+	if (unlikely(!slot)) {
+		if (kind->kind == STK_HOOK_ENTRY)
+			stk_call_root(hit, context, kind->size);
+	} else if (unlikely(slot->interrupted)) {
+		/* It would be a tree of its own, and the key is taken. */
+		if (kind->kind == STK_HOOK_ENTRY)
+			stk_capture_lose(span->capture, STK_LOSS_NESTED, 1);
+	} else if (unlikely(slot->excluded ||
+			    kind->kind == STK_KIND_RETURN_PATH)) {
+		slot->untimed++;
+	} else if (unlikely(kind->kind == STK_HOOK_EXCLUDE)) {
+		stk_call_exclude(hit, slot);
+	} else {
+		stk_call_child(hit, slot);
+	}
+}
+
+void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
+			 struct stk_span *span, struct pt_regs *regs)
+{
+	struct stk_hit hit;
+
+	if (!stk_guard_enter(&hit.guard))
+		return;
+	hit.span = span;
+	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller, regs };
+	hit.frame = NULL;
+	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
+	stk_guard_exit(&hit.guard);
+}
+
+bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
+			 struct pt_regs *regs, struct stk_frame *frame)
+{
+	const struct stk_kind kind = { hook->address, 0, hook->kind };
+	struct stk_hit hit = {
+		.span = span,
+		.origin = { STK_AT_ENTRY, hook->address, 0, regs },
+		.frame = frame,
+	};
+
+	frame->span = NULL;
+	if (!stk_guard_enter(&hit.guard))
+		return false;
+	stk_call_enter(&hit, &kind);
+	stk_guard_exit(&hit.guard);
+	return frame->span;
+}
+
+static bool stk_tree_wanted(const struct stk_span *span,
+			    const struct stk_slot *slot)
+{
+	const struct stk_call *root = slot->root;
+	s64 time = root->duration - root->off_cpu;
+
+	if (root->flags & STK_CALL_UNFINISHED) {
+		if (!span->slower_than)
+			return !span->failing;
+		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
+		       root->start - slot->off_cpu;
+	} else if (span->failing && !STK_RETVAL_FAILED(root->retval)) {
+		return false;
+	}
+	return max_t(s64, time, 0) >= span->slower_than;
+}
+
+void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags)
+{
+	struct stk_event *event = stk_chunk_data(&slot->first);
+	struct stk_header *tree = &slot->tree->header;
+	struct stk_sink_write write;
+	struct stk_chunk *chunk;
+
+	if (stk_tree_wanted(span, slot) &&
+	    stk_sink_begin(span->capture, &write, slot->size)) {
+		event->header.size = slot->size;
+		event->time = slot->root->start;
+		*tree = (struct stk_header){ STK_PART_TREE, flags,
+					     slot->size - tree->size };
+
+		for (chunk = &slot->first; chunk; chunk = chunk->next)
+			stk_ring_copy(write.ring, &write.pos,
+				      stk_chunk_data(chunk),
+				      chunk->free - stk_chunk_data(chunk));
+		stk_sink_end(span->capture, &write);
+		if (unlikely(slot->lost))
+			stk_capture_lose(span->capture, STK_LOSS_CALLS,
+					 slot->lost);
+	}
+	stk_slot_close(&span->slots, slot);
+}
+
+static __always_inline void stk_call_pop(const struct stk_frame *frame,
+					 struct pt_regs *regs)
+{
+	s64 duration = ktime_get_mono_fast_ns() - frame->call->start;
+	struct stk_slot *slot = frame->slot;
+	struct stk_call *call = frame->call;
+
+	/* The lockless clock can step back a little while it is adjusted. */
+	call->duration = max_t(s64, duration, 0);
+	call->off_cpu = slot->off_cpu - call->off_cpu;
+	call->retval = (long)regs_return_value(regs);
+	call->untimed = slot->untimed - call->untimed;
+	call->cpu_out = raw_smp_processor_id();
+	call->flags = 0;
+
+	slot->top = frame->parent;
+	slot->blind = false;
+	if (unlikely(!slot->top)) {
+		stk_tree_finish(frame->span, slot, 0);
+		/* Never the last reference: the task is running. */
+		put_task_struct(current);
+	}
+}
+
+static noinline void stk_call_unhide(const struct stk_frame *frame)
+{
+	enum stk_context context;
+
+	if (frame->kind == STK_HOOK_EXCLUDE) {
+		frame->slot->excluded--;
+		return;
+	}
+	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
+		if (frame->interrupted[context])
+			frame->interrupted[context]->interrupted--;
+	}
+}
+
+int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct stk_frame *frame = (struct stk_frame *)ri->data;
+	struct stk_guard guard;
+
+	if (unlikely(!frame->span) || !stk_guard_enter(&guard))
+		return 0;
+	/* Once the capture has stopped, the slot is no longer the task's. */
+	if (likely(stk_capture_live(frame->span->capture))) {
+		if (likely(frame->kind == STK_HOOK_CHILD))
+			stk_call_pop(frame, regs);
+		else
+			stk_call_unhide(frame);
+	}
+	stk_guard_exit(&guard);
+	return 0;
+}
+
+void stk_tree_switch(struct stk_span *span, struct task_struct *prev,
+		     struct task_struct *next)
+{
+	enum stk_context context;
+	struct stk_guard guard;
+
+	if (!stk_guard_enter(&guard))
+		return;
+	/* A softirq can be preempted too, on PREEMPT_RT. */
+	for (context = STK_IN_TASK;
+	     context < STK_IN_HARDIRQ && stk_capture_live(span->capture);
+	     context++) {
+		struct stk_slot *out = stk_slot_find(&span->slots, prev,
+						     context);
+		struct stk_slot *in = stk_slot_find(&span->slots, next,
+						    context);
+		u64 now = out || in ? ktime_get_mono_fast_ns() : 0;
+
+		if (out)
+			out->switched_out = now;
+		if (in && in->switched_out) {
+			in->off_cpu += max_t(s64, now - in->switched_out, 0);
+			in->switched_out = 0;
+		}
+	}
+	stk_guard_exit(&guard);
+}

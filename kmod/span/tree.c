@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting up and taking down a capture's trees, and those that never finish. */
+
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "guard.h"
+#include "source/dummy.h"
+#include "span/borrow.h"
+#include "span/tree.h"
+#include "task_state.h"
+
+/* Open trees get as much memory as the rings, within these bounds. */
+#define STK_MIN_CHUNKS 512
+#define STK_MAX_CHUNKS 65536
+/* A task asleep in a root holds one chunk, and is about this many calls deep. */
+#define STK_CALLS_PER_CHUNK 8
+#define STK_MAX_CALLS 65536
+
+#define STK_REAP_INTERVAL (HZ / 10)
+
+static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
+	[STK_TREE_A_DEPTH] = { .type = NLA_U32 },
+	[STK_TREE_A_ALL_CHILDREN] = { .type = NLA_FLAG },
+	[STK_TREE_A_OFF_CPU] = { .type = NLA_FLAG },
+	[STK_TREE_A_SLOWER_THAN] = { .type = NLA_U64 },
+	[STK_TREE_A_FAILING] = { .type = NLA_FLAG },
+};
+
+/*
+ * Finishes the tree in @way if its task is dead, or with @stopped in any case.
+ *
+ * A task that is seen in a key is alive or referenced, and either way outlasts
+ * the RCU section. Once it is dead and off its CPU, the key can't change again.
+ */
+static void stk_tree_reap_way(struct stk_span *span, struct stk_way *way,
+			      bool stopped)
+{
+	struct task_struct *task;
+	struct stk_guard guard;
+	unsigned long key;
+	bool dead;
+
+	rcu_read_lock();
+	key = READ_ONCE(way->key);
+	task = (struct task_struct *)(key & ~STK_KEY_CONTEXT);
+	dead = task && stk_task_dead(task);
+	/* It was on a CPU when it died, so ask in this order. */
+	smp_rmb();
+	if (!stopped &&
+	    (!dead || stk_task_on_cpu(task) || READ_ONCE(way->key) != key))
+		task = NULL;
+	rcu_read_unlock();
+
+	if (task && stk_guard_enter(&guard)) {
+		stk_tree_finish(span, way->slot, dead ? STK_TREE_EXITED : 0);
+		stk_guard_exit(&guard);
+		put_task_struct(task);
+	}
+}
+
+static void stk_tree_reap(struct stk_span *span, bool stopped)
+{
+	struct stk_bucket *bucket = span->slots.buckets;
+	struct stk_bucket *end = bucket + BIT(span->slots.bucket_bits);
+	unsigned int way;
+
+	for (; bucket < end; bucket++) {
+		if (!READ_ONCE(bucket->used))
+			continue;
+		for (way = 0; way < STK_BUCKET_WAYS; way++)
+			stk_tree_reap_way(span, &bucket->ways[way], stopped);
+		cond_resched();
+	}
+}
+
+/* Looking for the dead needs no hook on exit, which not every kernel has. */
+static void stk_tree_reaper(struct work_struct *work)
+{
+	struct stk_span *span = container_of(work, struct stk_span,
+					     reaper.work);
+
+	stk_tree_reap(span, false);
+	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
+}
+
+static int stk_tree_parse(struct stk_span *span, const struct nlattr *attr,
+			  struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[STK_TREE_A_MAX + 1];
+	int err = nla_parse_nested(tb, STK_TREE_A_MAX, attr, stk_tree_policy,
+				   extack);
+
+	if (err)
+		return err;
+	span->max_depth = STK_MAX_DEPTH;
+	if (tb[STK_TREE_A_DEPTH])
+		span->max_depth = nla_get_u32(tb[STK_TREE_A_DEPTH]);
+	if (!span->max_depth || span->max_depth > STK_MAX_DEPTH) {
+		NL_SET_ERR_MSG(extack, "the depth is from 1 to " __stringify(
+					       STK_MAX_DEPTH));
+		return -ERANGE;
+	}
+	if (tb[STK_TREE_A_SLOWER_THAN])
+		span->slower_than = nla_get_u64(tb[STK_TREE_A_SLOWER_THAN]);
+	span->all_children = tb[STK_TREE_A_ALL_CHILDREN];
+	span->off_cpu = tb[STK_TREE_A_OFF_CPU];
+	span->failing = tb[STK_TREE_A_FAILING];
+	return 0;
+}
+
+int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
+		    struct netlink_ext_ack *extack)
+{
+	const struct stk_sink *sink = &capture->sink;
+	unsigned int chunks;
+	struct stk_span *span;
+	int err;
+
+	if (sink->kind != STK_SINK_RING) {
+		NL_SET_ERR_MSG(extack, "trees go to a ring");
+		return -EINVAL;
+	}
+	span = kzalloc(sizeof(*span), GFP_KERNEL);
+	if (!span)
+		return -ENOMEM;
+	span->capture = capture;
+	/* The largest tree still fits a ring that its reader is late for. */
+	span->max_size = sink->size / 2;
+	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
+	capture->span = span;
+
+	chunks = clamp_t(u64,
+			 (u64)(sink->size / STK_CHUNK_SIZE) *
+				 cpumask_weight(sink->cpus),
+			 STK_MIN_CHUNKS, STK_MAX_CHUNKS);
+	err = stk_tree_parse(span, attr, extack)	   ?:
+		      stk_slots_init(&span->slots, chunks) ?:
+		      stk_kinds_reserve(&span->kinds, STK_MAX_LEFT_OUT);
+	if (err)
+		return err;
+
+	err = stk_borrow_create(&span->borrow,
+				min_t(unsigned int, STK_MAX_CALLS,
+				      chunks *STK_CALLS_PER_CHUNK),
+				sizeof(struct stk_frame), stk_tree_return);
+	if (err) {
+		NL_SET_ERR_MSG(
+			extack,
+			"can't catch returns; check that kernel.ftrace_enabled is 1");
+		return err;
+	}
+	if (span->all_children && !span->borrow) {
+		NL_SET_ERR_MSG(
+			extack,
+			"this kernel can time only children that are named");
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+void stk_tree_destroy(struct stk_span *span)
+{
+	if (!span)
+		return;
+	stk_borrow_destroy(span->borrow);
+	stk_kinds_destroy(&span->kinds);
+	stk_slots_destroy(&span->slots);
+	kfree(span);
+}
+
+int stk_tree_add_site(struct stk_span *span, unsigned long site,
+		      enum stk_hook_kind kind, u32 size)
+{
+	unsigned long end = span->roots_start + span->roots_size;
+
+	if (kind == STK_HOOK_CHILD)
+		return 0;
+	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
+		return -ENOMEM;
+	stk_kinds_set(&span->kinds, &(struct stk_kind){ site, size, kind });
+
+	if (kind == STK_HOOK_ENTRY) {
+		if (!span->roots_size || site < span->roots_start)
+			span->roots_start = site;
+		span->roots_size = max(end, site + 1) - span->roots_start;
+	}
+	return 0;
+}
+
+/* See stk_call_rehearse(). */
+static bool stk_tree_rehearse(struct stk_span *span)
+{
+	unsigned long roots_size = span->roots_size;
+
+	local_irq_disable();
+	WRITE_ONCE(span->roots_size, ULONG_MAX);
+	WRITE_ONCE(span->rehearsal.task, current);
+	stk_dummy(0);
+	WRITE_ONCE(span->rehearsal.task, NULL);
+	WRITE_ONCE(span->roots_size, roots_size);
+	local_irq_enable();
+
+	/* A handler that saw the table change has left before we go live. */
+	if (span->rehearsal.count)
+		stk_guard_wait();
+	return !span->rehearsal.failed;
+}
+
+static void stk_tree_on_switch(void *span, bool preempt,
+			       struct task_struct *prev,
+			       struct task_struct *next, unsigned int state)
+{
+	stk_tree_switch(span, prev, next);
+}
+
+int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack)
+{
+	if (span->borrow && !stk_tree_rehearse(span)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"this kernel calls that function whenever a timed call returns; trace one of its callers");
+		return -ELOOP;
+	}
+	if (span->off_cpu) {
+		int err = stk_tracepoint_attach(&span->sched_switch,
+						"sched_switch",
+						stk_tree_on_switch, span);
+
+		if (err) {
+			NL_SET_ERR_MSG(extack,
+				       "on-CPU time needs CONFIG_TRACEPOINTS");
+			return err;
+		}
+	}
+	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
+	return 0;
+}
+
+void stk_tree_stop(struct stk_span *span)
+{
+	cancel_delayed_work_sync(&span->reaper);
+	stk_tracepoint_detach(&span->sched_switch);
+	if (span->slots.buckets)
+		stk_tree_reap(span, true);
+}

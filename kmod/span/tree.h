@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The span that pairs calls with their returns, and nests them into trees. */
+#ifndef STK_SPAN_TREE_H
+#define STK_SPAN_TREE_H
+
+#include <linux/kprobes.h>
+#include <linux/workqueue.h>
+
+#include "capture.h"
+#include "span/kinds.h"
+#include "span/slot.h"
+#include "tracepoint.h"
+
+#define STK_MAX_LEFT_OUT 64
+
+/* What a timed call keeps until it returns. */
+struct stk_frame {
+	struct stk_span *span; /* NULL if there is nothing to do then */
+	enum stk_hook_kind kind;
+	union {
+		struct {
+			struct stk_slot *slot;
+			struct stk_call *call;
+			struct stk_call *parent;
+		};
+		struct stk_slot *interrupted[STK_IN_NMI];
+	};
+};
+
+struct stk_span {
+	/* Every root's site lies in this range. */
+	unsigned long roots_start;
+	unsigned long roots_size;
+	struct stk_slots slots;
+	struct stk_kinds kinds;
+	struct stk_capture *capture;
+	struct stk_borrow *borrow; /* NULL: a kretprobe for each function */
+
+	u32 max_depth;
+	u32 max_size;
+	u64 slower_than;
+	bool failing;
+	bool all_children;
+	bool off_cpu;
+
+	struct {
+		struct task_struct *task;
+		bool returning;
+		bool failed;
+		unsigned int count;
+		u64 sites[STK_MAX_LEFT_OUT];
+	} rehearsal;
+
+	struct stk_tracepoint sched_switch;
+	struct delayed_work reaper;
+};
+
+/* These may sleep. Creating sets @capture->span, even if it then fails. */
+int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
+		    struct netlink_ext_ack *extack);
+void stk_tree_destroy(struct stk_span *span);
+int stk_tree_add_site(struct stk_span *span, unsigned long site,
+		      enum stk_hook_kind kind, u32 size);
+/* After the hooks are armed, and before the capture goes live. */
+int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack);
+/* After the handlers have left. Delivers the open trees. */
+void stk_tree_stop(struct stk_span *span);
+
+static inline bool stk_tree_uses_ftrace(const struct stk_span *span)
+{
+	return span->borrow;
+}
+
+static inline bool stk_tree_wants_all(const struct stk_span *span)
+{
+	return span->all_children;
+}
+
+/* The hooked functions that turned out to be on the return path. */
+static inline unsigned int stk_tree_left_out(const struct stk_span *span,
+					     const u64 **sites)
+{
+	*sites = span->rehearsal.sites;
+	return span->rehearsal.count;
+}
+
+/* The rest runs in any context. */
+static __always_inline bool stk_tree_may_want(const struct stk_span *span,
+					      unsigned long site)
+{
+	return READ_ONCE(stk_slots_bucket(&span->slots, current)->used) ||
+	       site - span->roots_start < READ_ONCE(span->roots_size);
+}
+
+void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
+			 struct stk_span *span, struct pt_regs *regs);
+/* Returns whether @frame is in use, and so the return must be caught. */
+bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
+			 struct pt_regs *regs, struct stk_frame *frame);
+int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
+void stk_tree_switch(struct stk_span *span, struct task_struct *prev,
+		     struct task_struct *next);
+
+/* Inside the guard: delivers the tree if it is wanted, and closes the slot. */
+void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags);
+
+#endif /* STK_SPAN_TREE_H */
