@@ -6,3 +6,19 @@
 #define __rcu
 #define __init
 #define __exit
+
+/* All that matters of an iterator is that it loops and sets its cursor. */
+#define ITERATE(cursor) while (next_item(&(cursor)))
+
+#define for_each_cpu(cpu, ...) ITERATE(cpu)
+#define for_each_online_cpu(cpu) ITERATE(cpu)
+#define for_each_possible_cpu(cpu) ITERATE(cpu)
+#define for_each_present_cpu(cpu) ITERATE(cpu)
+#define for_each_set_bit(bit, ...) ITERATE(bit)
+#define hash_for_each_possible(table, item, ...) ITERATE(item)
+#define hash_for_each_safe(table, bucket, next, item, ...) ITERATE(item)
+#define list_for_each_entry(item, ...) ITERATE(item)
+#define list_for_each_entry_safe(item, ...) ITERATE(item)
+#define nla_for_each_attr(attr, ...) ITERATE(attr)
+#define nla_for_each_nested(attr, ...) ITERATE(attr)
+#define nlmsg_for_each_attr(attr, ...) ITERATE(attr)
