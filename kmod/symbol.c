@@ -22,8 +22,7 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 		return false;
 
 	name->start = address - from_start;
-	strsep(&rest, "[");
-	name->module = rest ? strsep(&rest, "]") : "";
+	name->module = rest ? strsep(&rest, "]") + strlen("[") : "";
 	return true;
 }
 

@@ -15,7 +15,7 @@
 #define STK_MAX_CHUNKS 65536
 /* A task asleep in a root holds one chunk, and is about this many calls deep. */
 #define STK_CALLS_PER_CHUNK 8
-#define STK_MAX_CALLS 65536
+#define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
 
@@ -113,7 +113,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		    struct netlink_ext_ack *extack)
 {
 	const struct stk_sink *sink = &capture->sink;
-	unsigned int chunks;
+	unsigned int chunks, calls;
 	struct stk_span *span;
 	int err;
 
@@ -134,15 +134,17 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 			 (u64)(sink->size / STK_CHUNK_SIZE) *
 				 cpumask_weight(sink->cpus),
 			 STK_MIN_CHUNKS, STK_MAX_CHUNKS);
-	err = stk_tree_parse(span, attr, extack)	   ?:
-		      stk_slots_init(&span->slots, chunks) ?:
-		      stk_kinds_reserve(&span->kinds, STK_MAX_LEFT_OUT);
+	calls = chunks * STK_CALLS_PER_CHUNK;
+
+	err = stk_tree_parse(span, attr, extack);
+	if (!err)
+		err = stk_slots_init(&span->slots, chunks);
+	if (!err)
+		err = stk_kinds_reserve(&span->kinds, STK_MAX_LEFT_OUT);
 	if (err)
 		return err;
 
-	err = stk_borrow_create(&span->borrow,
-				min_t(unsigned int, STK_MAX_CALLS,
-				      chunks *STK_CALLS_PER_CHUNK),
+	err = stk_borrow_create(&span->borrow, min(calls, STK_MAX_CALLS),
 				sizeof(struct stk_frame), stk_tree_return);
 	if (err) {
 		NL_SET_ERR_MSG(
