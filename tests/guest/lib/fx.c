@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Driving the fixture module, from the calling thread or from new ones. */
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "fx.h"
+#include "system.h"
+
+/* The least that arm64 takes. Only the pages that are touched cost memory. */
+#define THREAD_STACK (128 << 10)
+#define LOAD_THREADS 2
+
+static int device;
+
+static void open_device(void)
+{
+	device = MUST(open("/dev/" FX_DEVICE, O_RDWR | O_CLOEXEC));
+}
+
+static struct fx_request request(enum fx_op op, long a, long b)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct fx_request req = { .op = op, .a = a, .b = b };
+
+	pthread_once(&once, open_device);
+	MUST(ioctl(device, FX_IOCTL, &req));
+	return req;
+}
+
+long fx(enum fx_op op, long a, long b)
+{
+	return request(op, a, b).result;
+}
+
+double fx_timed(enum fx_op op, long a, long b)
+{
+	return request(op, a, b).elapsed / 1e3;
+}
+
+static void start_thread(pthread_t *handle, void *(*body)(void *), void *arg)
+{
+	pthread_attr_t attr;
+	int err;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, THREAD_STACK);
+	pthread_attr_setguardsize(&attr, 0);
+	err = pthread_create(handle, &attr, body, arg);
+	if (err)
+		die("pthread_create: %s", strerror(err));
+	pthread_attr_destroy(&attr);
+}
+
+static void *request_once(void *arg)
+{
+	struct fx_thread *self = arg;
+	struct fx_request req;
+
+	self->tid = syscall(SYS_gettid);
+	req = request(self->op, self->a, 0);
+	self->result = req.result;
+	self->us = req.elapsed / 1e3;
+	return NULL;
+}
+
+struct fx_thread *fx_start(int n, enum fx_op op, long a)
+{
+	struct fx_thread *threads = zeroed(n * sizeof(*threads));
+
+	/* Huge pages would back every byte of the stacks. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	for (int i = 0; i < n; i++) {
+		threads[i].op = op;
+		threads[i].a = a;
+		start_thread(&threads[i].handle, request_once, &threads[i]);
+	}
+	return threads;
+}
+
+void fx_join(struct fx_thread *threads, int n)
+{
+	for (int i = 0; i < n; i++)
+		pthread_join(threads[i].handle, NULL);
+}
+
+struct fx_thread *fx_park(int n, char state)
+{
+	long before = fx(FX_WAITERS, 0, 0);
+	struct fx_thread *threads;
+
+	fx(FX_SET_GATE, false, 0);
+	threads = fx_start(n, FX_WAIT, state == 'D');
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == before + n);
+	/* A thread counts itself just before it sleeps. */
+	for (int i = 0; i < n; i++)
+		WAIT_UNTIL(task_state(threads[i].tid) == state);
+	return threads;
+}
+
+void fx_release(struct fx_thread *threads, int n)
+{
+	fx(FX_SET_GATE, true, 0);
+	fx_join(threads, n);
+	for (int i = 0; i < n; i++)
+		if (threads[i].result != FX_WOKEN)
+			die("thread %d came back with %#lx", threads[i].tid,
+			    threads[i].result);
+}
+
+static pthread_t load_threads[LOAD_THREADS];
+static _Atomic bool load_wanted;
+static _Atomic long load_rounds;
+
+static void *make_load(void *unused)
+{
+	while (load_wanted) {
+		if (fx(FX_TREE, 0, FX_WOKEN) != FX_WOKEN)
+			die("fx_root() returned a wrong value");
+		load_rounds++;
+		fx(FX_INTERRUPT, 1, 0);
+		send_packets(1);
+		/* Lets the CPUs idle too, and leaves some time for stkctl. */
+		let_pass(2);
+	}
+	return unused;
+}
+
+void start_load(void)
+{
+	load_wanted = true;
+	load_rounds = 0;
+	for (int i = 0; i < LOAD_THREADS; i++)
+		start_thread(&load_threads[i], make_load, NULL);
+}
+
+long stop_load(void)
+{
+	load_wanted = false;
+	for (int i = 0; i < LOAD_THREADS; i++)
+		pthread_join(load_threads[i], NULL);
+	return load_rounds;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Driving the fixture module, from the calling thread or from new ones. */
+#ifndef GUEST_FX_H
+#define GUEST_FX_H
+
+#include "base.h"
+
+#include <pthread.h>
+
+#include "fixture/ioctl.h"
+
+/* Keeps funcgraph from hooking every function, which takes seconds. */
+#define FX_ONLY "--include '*:mod:stk_fixture'"
+/* The shapes, as in struct tree, of FX_TREE and FX_WAIT. */
+#define FX_TREE_SHAPE "fx_root(fx_slow(fx_spin) fx_quick(fx_leaf fx_leaf))"
+#define FX_WAIT_SHAPE "fx_wait_outer(fx_wait_inner fx_leaf)"
+
+/* A test has one gate, which its threads and later children share. */
+long fx(enum fx_op op, long a, long b);
+/* Returns the microseconds that the fixture measured around the calls. */
+double fx_timed(enum fx_op op, long a, long b);
+
+struct fx_thread {
+	pthread_t handle;
+	enum fx_op op;
+	long a;
+	pid_t tid;
+	long result;
+	double us;
+};
+
+/* Starts @n threads that each make one request. Returns an array. */
+struct fx_thread *fx_start(int n, enum fx_op op, long a);
+void fx_join(struct fx_thread *threads, int n);
+
+/* Shuts the gate, and returns when @n more threads sleep there in @state. */
+struct fx_thread *fx_park(int n, char state);
+/* Opens the gate, and fails the test unless they all return normally. */
+void fx_release(struct fx_thread *threads, int n);
+
+/* Keeps two threads calling the fixture and sending packets. */
+void start_load(void);
+/* Returns how many times they ran FX_TREE. */
+long stop_load(void);
+
+#endif /* GUEST_FX_H */

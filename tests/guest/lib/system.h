@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The guest's modules, CPUs, tasks and loopback traffic. */
+#ifndef GUEST_SYSTEM_H
+#define GUEST_SYSTEM_H
+
+#include "base.h"
+
+#define NOBODY 65534 /* a user without privilege */
+
+/* Does nothing if it is loaded. */
+void load_module(const char *name);
+/* Waits until nothing holds the module. */
+void unload_module(const char *name);
+int module_references(const char *name);
+
+/* The address in /proc/kallsyms, or 0. */
+uint64_t symbol_address(const char *name);
+
+/* @tid 0 is the calling thread. What it starts later inherits the CPU. */
+void pin(pid_t tid, int cpu);
+void unpin(void);
+bool can_hotplug(int cpu);
+void set_online(int cpu, bool online);
+
+/* Names the calling thread. */
+void set_comm(const char *comm);
+/* The letter that /proc gives, or 0 if there is no such task. */
+char task_state(pid_t tid);
+
+/* Sends UDP datagrams to a socket of its own, and receives each. */
+void send_packets(int packets);
+
+#endif /* GUEST_SYSTEM_H */

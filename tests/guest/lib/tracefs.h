@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's own tracers, as a second opinion and as a witness. */
+#ifndef GUEST_TRACEFS_H
+#define GUEST_TRACEFS_H
+
+#include "base.h"
+
+#define TRACEFS "/sys/kernel/tracing/"
+
+/* Turns off what an earlier test that failed may have left on. */
+void reset_tracefs(void);
+
+bool has_kprobe_events(void);
+void start_kprobe_event(const char *function);
+/* Removes the event, and returns its hits. */
+long stop_kprobe_event(void);
+
+bool has_function_graph(void);
+/* Traces the calling process. @filter is for set_ftrace_filter. */
+void start_function_graph(const char *root, const char *filter);
+/* Returns the trace. */
+char *stop_function_graph(void);
+
+/* The settings that a tool built on tracefs would have changed. */
+char *tracefs_settings(void);
+
+/*
+ * Every ftrace hook and kprobe that the kernel lists, and the count of
+ * references to stk.ko. The count is there on every kernel.
+ */
+char *armed_hooks(void);
+
+#endif /* GUEST_TRACEFS_H */
