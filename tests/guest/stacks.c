@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stacks are whole, distinct and rightly named, wherever they are taken. */
+#include "lib/guest.h"
+
+#define BELOW_IOCTL "fx_serve fx_ioctl"
+/* Frames of stk, of the hooks and of their trampolines, and nameless ones. */
+#define FOREIGN \
+	"(^| )(stk_|0x|\\[unknown)|ftrace|kprobe|kretprobe|rethook|trampoline|return_to_handler"
+#define DEPTH 350
+
+static void check_stack(struct __test_metadata *_metadata, struct run *run,
+			long count, const char *frames)
+{
+	struct stacks stacks = stacks_of(run);
+
+	ASSERT_EQ(count, count_from(stacks, frames));
+	ASSERT_EQ(0, count_matching(stacks, FOREIGN));
+}
+
+/* Calls of fx_leaf() from a tree whose functions another tracer is timing. */
+static void check_timed_callers(struct __test_metadata *_metadata)
+{
+	struct run *run = capture("stackcount fx_leaf");
+
+	/* The later rounds meet whatever the first one left in a cache. */
+	for (int i = 0; i < 3; i++)
+		fx(FX_TREE, 0, 0);
+	check_stack(_metadata, stop(run), 6,
+		    "fx_leaf fx_quick fx_root " BELOW_IOCTL);
+}
+
+TEST(from_the_target_to_the_system_call)
+{
+	struct run *run = capture("stackcount fx_leaf");
+
+	fx(FX_CALLERS, 3, 0);
+	check_stack(_metadata, stop(run), 3,
+		    "fx_leaf fx_caller_a fx_run_callers " BELOW_IOCTL
+		    " .*[sS]y[sS]_ioctl.*");
+}
+
+TEST(deep_stack_is_whole)
+{
+	struct run *run = capture("stackcount fx_leaf");
+
+	fx(FX_DESCEND, DEPTH, 0);
+	fx(FX_DESCEND, DEPTH - 1, 0);
+	ASSERT_EQ(2, stacks_of(stop(run)).n);
+	for (int depth = DEPTH - 1; depth <= DEPTH; depth++)
+		check_stack(
+			_metadata, run, 1,
+			format("fx_leaf (fx_descend ){%d}fx_run_descend " BELOW_IOCTL,
+			       depth));
+}
+
+/* Adds the count of each folded line to its path; returns the sum. */
+static long tally_paths(const char *folded, int counts[FX_PATHS])
+{
+	long sum = 0;
+
+	for_each_line(line, folded) {
+		int path = 0, digits = 0, count = atoi(strrchr(line, ' '));
+		char *at = line;
+
+		while ((at = strstr(at, ";fx_digit"))) {
+			at += strlen(";fx_digit");
+			path |= (*at - '0') << 3 * digits++;
+		}
+		if (digits != FX_PATH_DIGITS)
+			die("not a path of the fixture: %s", line);
+		counts[path] += count;
+		sum += count;
+	}
+	return sum;
+}
+
+static long calls_on_paths(int paths)
+{
+	long calls = 0;
+
+	for (int n = 0; n < paths; n++)
+		calls += 1 + n % 3;
+	return calls;
+}
+
+TEST(many_stacks_are_never_merged)
+{
+	struct run *run = capture("stackcount -f --buffer 32M fx_leaf");
+	static int counts[FX_PATHS];
+
+	fx(FX_WALK_PATHS, FX_PATHS, 0);
+	tally_paths(stop(run)->out, counts);
+	for (int n = 0; n < FX_PATHS; n++)
+		ASSERT_THAT(counts[n] == 1 + n % 3, "path %o: %d", n,
+			    counts[n]);
+}
+
+TEST(full_table_counts_its_losses)
+{
+	struct run *run =
+		capture("stackcount -f --strict --buffer 16K fx_leaf");
+	static int counts[FX_PATHS];
+	long shown;
+
+	/* Stopped, it can't make room by draining. */
+	send_signal(run, SIGSTOP);
+	fx(FX_WALK_PATHS, 3000, 0);
+	finish(send_signal(send_signal(run, SIGCONT), SIGINT));
+	shown = tally_paths(run->out, counts);
+	ASSERT_EQ(3, run->status);
+	ASSERT_GT(shown, 0);
+	ASSERT_GT(run->lost, 0);
+	ASSERT_EQ(calls_on_paths(3000), shown + run->lost);
+	ASSERT_MATCH(run->err, "--buffer");
+	for (int n = 0; n < FX_PATHS; n++)
+		ASSERT_THAT(counts[n] <= 1 + n % 3, "path %o: %d", n,
+			    counts[n]);
+}
+
+TEST(interrupts_cross_into_the_task)
+{
+	const char *task = ".* fx_under_irq fx_interrupt_once .*" BELOW_IOCTL;
+	struct run *run = capture("stackcount fx_irq_leaf");
+	long soft_inside = fx(FX_INTERRUPT, 20, 0);
+
+	check_stack(_metadata, stop(run), 20,
+		    format("fx_irq_leaf fx_hardirq %s", task));
+	ASSERT_GT(soft_inside, 0);
+	check_stack(_metadata, run, 20, "fx_irq_leaf fx_softirq");
+	/* The rest ran in ksoftirqd. */
+	ASSERT_EQ(soft_inside,
+		  count_from(stacks_of(run),
+			     format("fx_irq_leaf fx_softirq %s", task)));
+}
+
+TEST(inside_funcgraph)
+{
+	struct run *timer;
+
+	NEED(TREE);
+	timer = capture("funcgraph " FX_ONLY " fx_root");
+	check_timed_callers(_metadata);
+	ASSERT_EQ(3, count_shape(trees_of(stop(timer)), FX_TREE_SHAPE));
+}
+
+TEST(inside_a_return_probe)
+{
+	struct run *timer;
+
+	NEED(RETURN);
+	timer = capture("stackcount r:fx_leaf r:fx_quick r:fx_root");
+	check_timed_callers(_metadata);
+	check_stack(_metadata, stop(timer), 6,
+		    "fx_leaf fx_quick fx_root " BELOW_IOCTL);
+	check_stack(_metadata, timer, 3, "fx_quick fx_root " BELOW_IOCTL);
+}
+
+TEST(inside_function_graph)
+{
+	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
+	start_function_graph("fx_root", "*:mod:stk_fixture");
+	check_timed_callers(_metadata);
+	ASSERT_MATCH(stop_function_graph(), "fx_quick");
+}
+
+/* Returns where the module's text was. */
+static char *use_plug(const char *name, int calls)
+{
+	char *text;
+
+	load_module(name);
+	text = read_file(format("/sys/module/%s/sections/.text", name));
+	while (calls--)
+		write_file(format("/sys/module/%s/parameters/call", name), "1");
+	unload_module(name);
+	return text;
+}
+
+TEST(names_outlive_modules_that_share_an_address)
+{
+	struct run *run = capture("stackcount fx_leaf");
+	bool reused = false;
+	int rounds;
+
+	/* The names must be kept for a reader that comes late. */
+	send_signal(run, SIGSTOP);
+	for (rounds = 0; rounds < 20 && !reused; rounds++) {
+		char *first = use_plug("stk_plug_a", 2);
+
+		reused = !strcmp(first, use_plug("stk_plug_b", 3));
+	}
+	stop(send_signal(run, SIGCONT));
+	check_stack(_metadata, run, 2 * rounds, "fx_leaf plug_a_caller");
+	check_stack(_metadata, run, 3 * rounds, "fx_leaf plug_b_caller");
+	SKIP_UNLESS(reused, "the names are right, but no address was reused");
+}
+
+TEST(hooked_module_is_unloaded)
+{
+	struct run *run;
+
+	load_module("stk_plug_a");
+	run = capture("stackcount plug_a_caller");
+	use_plug("stk_plug_a", 2);
+	use_plug("stk_plug_b", 3);
+	check_stack(_metadata, stop(run), 2, "plug_a_caller");
+	ASSERT_EQ(2, run->events);
+}
+
+TEST_HARNESS_MAIN

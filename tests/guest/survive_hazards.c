@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Code that a tracer itself depends on is traced safely, or refused by name. */
+#include "lib/guest.h"
+
+/* Names differ between kernels, so each kernel has only some of these. */
+static const char *const hazards[] = {
+	/* Spinlocks. */
+	"native_queued_spin_lock_slowpath",
+	"queued_spin_lock_slowpath",
+	"_raw_spin_lock",
+	"_raw_spin_unlock_irqrestore",
+	/* Clocks. */
+	"ktime_get",
+	"ktime_get_mono_fast_ns",
+	"sched_clock",
+	"read_tsc",
+	"arch_counter_read",
+	/* NMIs, traps and interrupts. */
+	"exc_nmi",
+	"do_nmi",
+	"nmi_handle",
+	"nmi_cpu_backtrace",
+	"exc_int3",
+	"irq_enter_rcu",
+	/* Idle. */
+	"do_idle",
+	"default_idle",
+	"arch_cpu_idle",
+	"tick_nohz_idle_enter",
+	/* Allocators. */
+	"kfree",
+	"kmem_cache_free",
+	"get_page_from_freelist",
+	/* The scheduler. */
+	"schedule",
+	"__schedule",
+	"finish_task_switch",
+	"__switch_to",
+	"try_to_wake_up",
+	/* What hooks call. */
+	"unwind_next_frame",
+	"__rcu_read_lock",
+	"irq_work_queue",
+	"rethook_try_get",
+	"kprobe_flush_task",
+};
+
+static void check_refused(struct __test_metadata *_metadata, struct run *run,
+			  const char *function)
+{
+	ASSERT_EQ(1, finish(run)->status);
+	ASSERT_EQ(1, count_of(run->err, "\n"));
+	ASSERT_MATCH(run->err, function);
+}
+
+/* Exercises locks, clocks, idle, memory and switches. */
+static void run_under_load(struct run *run)
+{
+	start_load();
+	succeed(spawn("cat /proc/self/stat; usleep 20000"));
+	stop_load();
+	stop_lossy(run);
+}
+
+/* Drops each function that an error names, until the rest are traced together. */
+static void count_together(struct __test_metadata *_metadata,
+			   const char *prefix)
+{
+	const char *errors = "";
+
+	for (;;) {
+		const char *targets = "";
+		struct run *run;
+
+		for (int i = 0; i < COUNT_OF(hazards); i++) {
+			const char *name = hazards[i];
+
+			if (symbol_address(name) &&
+			    !matches(errors, format("\\b%s\\b", name)))
+				targets = format("%s %s%s", targets, prefix,
+						 name);
+		}
+		ASSERT_STRNE("", targets);
+		run = spawn("exec stkctl stackcount -o /dev/null %s", targets);
+		if (arms(run))
+			return run_under_load(run);
+		check_refused(_metadata, run, "^stkctl: ");
+		/* The same error again did not name its function. */
+		ASSERT_NULL(strstr(errors, run->err));
+		errors = format("%s%s", errors, run->err);
+	}
+}
+
+TEST(entries)
+{
+	count_together(_metadata, "");
+}
+
+TEST(returns)
+{
+	NEED(RETURN);
+	count_together(_metadata, "r:");
+}
+
+TEST(roots)
+{
+	NEED(TREE);
+	for (int i = 0; i < COUNT_OF(hazards); i++) {
+		const char *name = hazards[i];
+		struct run *run;
+
+		if (!symbol_address(name))
+			continue;
+		run = spawn(
+			"exec stkctl funcgraph -o /dev/null --include '*_spin_*' %s",
+			name);
+		if (arms(run))
+			run_under_load(run);
+		else
+			check_refused(_metadata, run, name);
+	}
+}
+
+TEST(scheduler_with_every_function_hooked)
+{
+	struct run *run;
+
+	NEED(ALL_CHILDREN);
+	run = capture("funcgraph -o /dev/null schedule");
+	run_under_load(run);
+	ASSERT_GT(run->events, 0);
+}
+
+TEST(every_function_counted)
+{
+	struct run *run;
+
+	NEED(ALL_CHILDREN);
+	run = capture("stackcount -p %d '*'", getpid());
+	fx(FX_CALLERS, 5, 0);
+	send_packets(1);
+	ASSERT_EQ(5, count_from(stacks_of(stop_lossy(run)), "fx_leaf"));
+}
+
+TEST(stk_itself)
+{
+	char *own = extract(read_file("/proc/kallsyms"),
+			    " [tT] (stk_[a-z_]+)\t\\[stk\\]$");
+
+	check_refused(_metadata, spawn("stkctl stackcount %s", own), own);
+	check_refused(_metadata, spawn("stkctl funcgraph %s", own), own);
+	check_refused(_metadata, spawn("stkctl stackcount '*:mod:stk'"), "stk");
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Bad input gets one line and arms nothing; and the commands that only inform. */
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <stk/version.h>
+
+#include "lib/guest.h"
+
+enum {
+	FAILED = 1,
+	USAGE = 2
+};
+
+static void refused(struct __test_metadata *_metadata, int status,
+		    const char *arguments, const char *cause)
+{
+	char *idle = armed_hooks();
+	struct run *run = spawn("exec stkctl %s", arguments);
+
+	ASSERT_FALSE(arms(run));
+	ASSERT_EQ(status, run->status);
+	ASSERT_STREQ("", run->out);
+	ASSERT_EQ(1, count_of(run->err, "\n"));
+	ASSERT_MATCH(run->err, format("^stkctl: .*(%s)", cause));
+	ASSERT_STREQ(idle, armed_hooks());
+}
+
+#define REFUSED(...) refused(_metadata, __VA_ARGS__)
+
+TEST(unknown_function)
+{
+	REFUSED(FAILED, "stackcount fx_laef", "fx_laef.*fx_leaf");
+	REFUSED(FAILED, "stackcount fx_leaf 'fx_nothing*'", "fx_nothing");
+	REFUSED(FAILED, "stackcount '*:mod:absent'", "absent");
+	REFUSED(FAILED, "list 'fx_nothing*'", "fx_nothing");
+	NEED(TREE);
+	REFUSED(FAILED, "funcgraph fx_rot", "fx_rot.*fx_root");
+}
+
+TEST(inlined_function)
+{
+	REFUSED(FAILED, "stackcount fx_site_inlined",
+		"fx_site_inlined.*inlined");
+}
+
+TEST(unsafe_function)
+{
+	NEED(RETURN);
+	REFUSED(FAILED, "stackcount r:pre_handler_kretprobe",
+		"pre_handler_kretprobe");
+	REFUSED(FAILED, "funcgraph pre_handler_kretprobe",
+		"pre_handler_kretprobe");
+}
+
+TEST(bad_offset)
+{
+	NEED(OFFSET);
+	REFUSED(FAILED,
+		format("stackcount fx_branchy+%ld", fx(FX_BRANCH, 2, 0) - 1),
+		"fx_branchy.*instruction");
+	REFUSED(FAILED, "stackcount fx_branchy+0x10000", "fx_branchy");
+}
+
+TEST(bad_number)
+{
+	REFUSED(USAGE, "stackcount -p 12x fx_leaf", "12x");
+	REFUSED(USAGE, "stackcount -p 99999999999 fx_leaf", "99999999999");
+	REFUSED(USAGE, "stackcount --duration -1 fx_leaf", "-1");
+	REFUSED(USAGE, "stackcount -i nan fx_leaf", "nan");
+	REFUSED(USAGE, "stackcount --buffer 2G fx_leaf", "2G");
+	REFUSED(USAGE, "stackcount --cpu 1-0 fx_leaf", "1-0");
+	REFUSED(USAGE, "stackcount fx_leaf+0xzz", "0xzz");
+	REFUSED(USAGE, "funcgraph -m deep fx_root", "deep");
+	REFUSED(USAGE, "funcgraph --slower-than 5kg fx_root", "5kg");
+	REFUSED(USAGE, "tasks --blocked-for soon", "soon");
+}
+
+TEST(wrong_usage)
+{
+	REFUSED(USAGE, "frobnicate", "frobnicate");
+	REFUSED(USAGE, "stackcount", "target|TARGET");
+	REFUSED(USAGE, "stackcount --frobnicate fx_leaf", "frobnicate");
+	REFUSED(USAGE, "stackcount -K -U fx_leaf", "-K|-U");
+	REFUSED(USAGE, "stackcount -r 'fx_('", "fx_\\(");
+	REFUSED(USAGE, "tasks --state Q", "Q");
+}
+
+TEST(not_supported)
+{
+	REFUSED(FAILED, "stackcount -U fx_leaf", "not supported");
+	REFUSED(FAILED, "stackcount t:sched:sched_switch", "not supported");
+	REFUSED(FAILED, "stackcount c:malloc", "not supported");
+	REFUSED(FAILED, "tasks --user", "not supported");
+}
+
+TEST(things_that_are_not_there)
+{
+	REFUSED(FAILED, "stackcount -p 4000000 fx_leaf", "4000000");
+	REFUSED(FAILED, "stackcount --cgroup /absent fx_leaf", "absent");
+	REFUSED(FAILED, "stackcount -o /absent/file fx_leaf", "/absent/file");
+	REFUSED(FAILED, "report /absent", "/absent");
+	REFUSED(FAILED, "report /bin/sh", "recording");
+}
+
+TEST(program_that_is_not_there)
+{
+	struct run *run;
+
+	NEED(OFFSPRING);
+	run = stkctl_try("stackcount fx_leaf -- /absent");
+	ASSERT_EQ(FAILED, run->status);
+	ASSERT_MATCH(run->err, "^stkctl: .*/absent");
+	ASSERT_EQ(0, module_references("stk"));
+}
+
+TEST(no_module)
+{
+	static const char *const commands[] = { "stackcount fx_leaf",
+						"funcgraph fx_root", "tasks",
+						"list" };
+	struct run *runs[COUNT_OF(commands)], *doctor;
+
+	/* The checks come later, so that a failure leaves stk loaded. */
+	unload_module("stk");
+	doctor = stkctl_try("doctor");
+	for (int i = 0; i < COUNT_OF(commands); i++)
+		runs[i] = stkctl_try("%s", commands[i]);
+	load_module("stk");
+	for (int i = 0; i < COUNT_OF(commands); i++) {
+		ASSERT_EQ(FAILED, runs[i]->status);
+		ASSERT_EQ(1, count_of(runs[i]->err, "\n"));
+		ASSERT_MATCH(runs[i]->err, "not loaded.*(insmod|modprobe)");
+	}
+	ASSERT_EQ(FAILED, doctor->status);
+	ASSERT_MATCH(doctor->out, "^no .*(insmod|modprobe)");
+}
+
+TEST(no_privilege)
+{
+	MUST(setuid(NOBODY));
+	REFUSED(FAILED, "stackcount fx_leaf", "root");
+	REFUSED(FAILED, "funcgraph fx_root", "root");
+	REFUSED(FAILED, "tasks", "root");
+}
+
+TEST(full_disk)
+{
+	struct run *run;
+
+	REFUSED(FAILED, "tasks -o /dev/full", "No space");
+	REFUSED(FAILED, "tasks >/dev/full", "No space");
+
+	/* One that fills up during a capture must end it. */
+	NEED(TREE);
+	mkdir("small", 0700);
+	MUST(mount("tmpfs", "small", "tmpfs", 0, "size=64k"));
+	run = capture("funcgraph " FX_ONLY " -o small/file fx_caller_a");
+	WAIT_UNTIL(fx(FX_CALLERS, 100, 0) || has_ended(run));
+	MUST(umount("small"));
+	ASSERT_EQ(FAILED, run->status);
+	ASSERT_EQ(1, count_of(run->err, "No space"));
+	ASSERT_MATCH(run->err, "small/file");
+	ASSERT_EQ(0, module_references("stk"));
+}
+
+static void check_closed_pipe(struct __test_metadata *_metadata,
+			      const char *arguments)
+{
+	struct run *run = spawn("(stkctl %s; echo status $? >&2) | head -n 1",
+				arguments);
+
+	WAIT_UNTIL(fx(FX_CALLERS, 10, 0) || has_ended(run));
+	ASSERT_EQ(1, count_of(run->out, "\n"));
+	ASSERT_MATCH(run->err, "^status 0$");
+	for_each_line(line, run->err)
+		ASSERT_MATCH(line, "^status|^stkctl: [0-9]+ events, 0 lost$");
+	ASSERT_EQ(0, module_references("stk"));
+}
+
+TEST(closed_pipe)
+{
+	fx_park(500, 'S');
+	check_closed_pipe(_metadata, "tasks");
+	check_closed_pipe(_metadata, "stackcount -i 0.1 fx_leaf");
+	NEED(TREE);
+	check_closed_pipe(_metadata, "funcgraph --include fx_leaf fx_caller_a");
+}
+
+TEST(list)
+{
+	char *all = stkctl("list")->out;
+
+	ASSERT_STREQ("fx_caller_a\nfx_caller_b\n",
+		     stkctl("list 'fx_caller*'")->out);
+	ASSERT_STREQ("fx_leaf:mod:stk_fixture\n",
+		     stkctl("list 'fx_l*:mod:stk_*'")->out);
+	ASSERT_TRUE(strstr(all, "\nip_rcv\n"));
+	ASSERT_NULL(strstr(all, ".cold\n"));
+	ASSERT_NULL(strstr(all, "\n__pfx_"));
+}
+
+TEST(doctor)
+{
+	char *out = stkctl("doctor")->out;
+	int missing = 0;
+
+	for_each_line(line, out)
+		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_OFFSPRING; id++)
+		missing += !has_feature(id);
+	ASSERT_EQ(missing, count_of(out, "\nno "));
+}
+
+TEST(version)
+{
+	ASSERT_STREQ("stkctl " STK_VERSION "\n", stkctl("--version")->out);
+}
+
+TEST(help_has_examples)
+{
+	static const char *const commands[] = { "stackcount", "funcgraph",
+						"tasks", "report", "list" };
+	char *overview = stkctl("--help")->out;
+
+	for (int i = 0; i < COUNT_OF(commands); i++) {
+		ASSERT_MATCH(overview, commands[i]);
+		ASSERT_MATCH(stkctl("%s --help", commands[i])->out,
+			     format("[Ee]xamples:?\n(.*\n)* +stkctl %s",
+				    commands[i]));
+	}
+	ASSERT_STREQ(stkctl("funcgraph --help")->out,
+		     stkctl("funcgraph -h")->out);
+}
+
+TEST_HARNESS_MAIN
