@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A command, its options, and the job that they describe. */
+#ifndef STKCTL_CMD_COMMAND_H
+#define STKCTL_CMD_COMMAND_H
+
+#include "kernel/capture.h"
+#include "kernel/target.h"
+#include "record/stream.h"
+#include "util/error.h"
+
+struct job;
+
+struct opt {
+	char letter; /* 0 if there is none */
+	const char *name;
+	const char *value; /* its name in --help; NULL if there is none */
+	const char *help;
+	int (*set)(struct job *job, const struct opt *opt, const char *value);
+};
+
+/* A flag that is kept in the job's settings, under its name. */
+#define OPT_FLAG(letter, name, help) { letter, name, NULL, help, NULL }
+
+/* In a command's first table: its letter for an option of a shared one. */
+#define OPT_LETTER(letter, name) { letter, name, NULL, NULL, NULL }
+
+#define MAX_OPTION_TABLES 3
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *operands;
+	const char *examples;
+	const struct opt *options[MAX_OPTION_TABLES]; /* each ends with {} */
+	bool runs_program;
+	bool has_symlink;
+	int (*run)(struct job *job);
+};
+
+/* Zero it, and set @command. Strings that it points to are argv's. */
+struct job {
+	const struct command *command;
+	char **operands;
+	int nr_operands;
+	char **program; /* NULL if there is none */
+	struct settings settings;
+
+	struct capture_spec spec;
+	struct buf targets; /* struct target, in the order to hook them */
+	const char *output;
+	u64 duration;
+	u64 interval;
+	u64 blocked_for;
+
+	struct netlink nl;
+	struct info info;
+	struct stream stream;
+};
+
+extern const struct command doctor_command;
+extern const struct command funcgraph_command;
+extern const struct command list_command;
+extern const struct command report_command;
+extern const struct command stackcount_command;
+extern const struct command tasks_command;
+
+/* Fills in @job from the words after argv[0]. Returns ERR_DONE after --help. */
+int job_parse(struct job *job, int argc, char **argv);
+
+static inline bool job_has(const struct job *job, const char *option)
+{
+	return settings_has(&job->settings, option);
+}
+
+/* Fails unless there are from @min to @max operands. */
+int job_expect_operands(const struct job *job, int min, int max);
+
+int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
+		   unsigned int flags);
+
+/* Opens @nl and fills in @info. */
+int job_connect(struct job *job);
+
+/* Gives @stream its view or its file. The settings must be complete. */
+int job_open_stream(struct job *job);
+
+/* Puts the end, finishes the output and prints the totals. */
+int job_end_stream(struct job *job);
+
+/* Runs the capture that a connected @job describes, to its end. */
+int job_capture(struct job *job);
+
+void job_free(struct job *job);
+
+#endif /* STKCTL_CMD_COMMAND_H */

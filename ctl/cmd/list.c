@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* list: the kernel functions that can be traced. */
+#include "cmd/command.h"
+#include "kernel/hook.h"
+#include "view/print.h"
+
+static const struct opt options[] = {
+	OPT_FLAG('r', "regexp", "PATTERN is a regular expression"),
+	OPT_FLAG(0, "debug", "Say how each is hooked, or why not"),
+	{}
+};
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct match *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?:
+		       strcmp(record_module(a->name), record_module(b->name));
+}
+
+static int print_matches(struct target *target)
+{
+	const struct match *match, *last = NULL;
+	struct printer out = {};
+	int err;
+
+	buf_sort(&target->matches, sizeof(*match), compare_names);
+	buf_for_each(match, &target->matches) {
+		if (!hook_covers(match))
+			continue;
+		if (last && !(target->module ? compare_names(last, match) :
+					       strcmp(last->name, match->name)))
+			continue;
+		last = match;
+		print_string(&out, NULL, match->name, 0);
+		if (target->module) {
+			print_text(&out, ":mod:");
+			print_string(&out, NULL, record_module(match->name), 0);
+		}
+		print_text(&out, "\n");
+		print_spill(&out);
+	}
+	err = print_flush(&out);
+	buf_free(&out.buf);
+	return err;
+}
+
+/* Only the module knows what it can hook, so ask it in an unstarted capture. */
+static int try_hooks(struct job *job)
+{
+	struct capture capture;
+	int err;
+
+	job->spec.sink = STK_SINK_TABLE;
+	job->spec.buffer_size = STK_MIN_BUFFER;
+	err = capture_open(&capture, &job->nl, &job->info, &job->spec) ?:
+		      hook_targets(&capture, &job->info, &job->targets,
+				   job_has(job, "debug"));
+	capture_close(&capture);
+	return err;
+}
+
+static int run(struct job *job)
+{
+	const char *pattern = job_has(job, "regexp") ? ".*" : "*";
+	int err = job_expect_operands(job, 0, 1);
+
+	if (job->nr_operands)
+		pattern = job->operands[0];
+	err = err   ?:
+		      job_add_target(job, pattern, STK_HOOK_ENTRY,
+				     TARGET_FUNCTION);
+	err = err ?: job_connect(job) ?: try_hooks(job);
+	return err ?: print_matches((void *)job->targets.data);
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "List the kernel functions that can be traced",
+	.operands = "[PATTERN]",
+	.examples = "  stkctl list 'tcp_*'              by wildcard\n"
+		    "  stkctl list '*:mod:ext4'         those of one module\n"
+		    "  stkctl list -r '.*_(read|write)$'\n",
+	.options = { options },
+	.run = run,
+};

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Defines the shared options. */
+#include <stdlib.h>
+
+#include "cmd/options.h"
+#include "util/parse.h"
+#include "view/view.h"
+
+int opt_time(struct job *job, const struct opt *opt, const char *value, u64 *ns)
+{
+	if (!parse_time(value, ns) || !*ns)
+		return fail_usage(
+			"'%s' is not a time for --%s; give one above 0, such as 10, 0.5, 250ms or 2m",
+			value, opt->name);
+	settings_set_number(&job->settings, opt->name, *ns);
+	return 0;
+}
+
+int opt_unsupported(struct job *job, const struct opt *opt, const char *value)
+{
+	return fail("--%s is not supported yet; %s", opt->name,
+		    value ? "use --folded" : "leave it out for kernel stacks");
+}
+
+int opt_set_format(struct job *job, const struct opt *opt, const char *value)
+{
+	const char *old = settings_get(&job->settings, "format");
+	const char *name = value ?: opt->name;
+	enum format format;
+	int err;
+
+	err = view_parse_format(name, &format);
+	if (err)
+		return err;
+	if (*old && strcmp(old, name))
+		return fail_usage(
+			"the output cannot be both %s and %s; choose one", old,
+			name);
+	settings_set(&job->settings, "format", name);
+	return 0;
+}
+
+static int add_list(struct job *job, const struct opt *opt, const char *list,
+		    int (*add)(struct filter *filter, const char *item))
+{
+	char *copy = xstrdup(list), *rest = copy;
+	int err = 0;
+
+	while (rest && !err)
+		err = add(&job->spec.filter, strsep(&rest, ","));
+	free(copy);
+	settings_append(&job->settings, opt->name, ',', list);
+	return err;
+}
+
+static int set_pid(struct job *job, const struct opt *opt, const char *value)
+{
+	return add_list(job, opt, value, filter_add_pid);
+}
+
+static int set_tid(struct job *job, const struct opt *opt, const char *value)
+{
+	return add_list(job, opt, value, filter_add_tid);
+}
+
+static int set_comm(struct job *job, const struct opt *opt, const char *value)
+{
+	return add_list(job, opt, value, filter_add_comm);
+}
+
+static int set_cpu(struct job *job, const struct opt *opt, const char *value)
+{
+	return add_list(job, opt, value, filter_add_cpus);
+}
+
+static int set_path(const char **path, const struct opt *opt, const char *value)
+{
+	if (*path || !*value)
+		return fail_usage("give --%s exactly one %s", opt->name,
+				  opt->value);
+	*path = value;
+	return 0;
+}
+
+static int set_cgroup(struct job *job, const struct opt *opt, const char *value)
+{
+	return set_path(&job->spec.filter.cgroup, opt, value);
+}
+
+static int set_output(struct job *job, const struct opt *opt, const char *value)
+{
+	return set_path(&job->output, opt, value);
+}
+
+static int set_duration(struct job *job, const struct opt *opt,
+			const char *value)
+{
+	return opt_time(job, opt, value, &job->duration);
+}
+
+static int set_buffer(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 size;
+
+	if (!parse_size(value, &size) || size < STK_MIN_BUFFER ||
+	    size > STK_MAX_BUFFER)
+		return fail_usage(
+			"'%s' is not a size for --buffer; give one from 4K to 1G",
+			value);
+	job->spec.buffer_size = size;
+	return 0;
+}
+
+const struct opt common_options[] = {
+	{ 0, "pid", "LIST", "Only these processes", set_pid },
+	{ 0, "tid", "LIST", "Only these threads", set_tid },
+	{ 0, "comm", "LIST", "Only tasks with these names", set_comm },
+	{ 0, "cpu", "LIST", "Only these CPUs, such as 0,2-3", set_cpu },
+	{ 0, "cgroup", "PATH", "Only this cgroup and those below", set_cgroup },
+	{ 'o', "output", "FILE", "Write a recording; - is stdout", set_output },
+	{ 0, "json", NULL, "Print JSON Lines", opt_set_format },
+	{ 0, "folded", NULL, "Print folded stacks", opt_set_format },
+	{ 0, "flame", "FILE", "Not supported yet", opt_unsupported },
+	OPT_FLAG(0, "strict", "Exit 3 if anything was lost"),
+	{}
+};
+
+const struct opt capture_options[] = {
+	{ 0, "duration", "TIME", "Stop after 10, 0.5, 250ms, 2m",
+	  set_duration },
+	OPT_FLAG(0, "all", "Trace all tasks while PROGRAM runs"),
+	{ 0, "buffer", "SIZE", "Memory for each CPU, such as 8M", set_buffer },
+	OPT_FLAG(0, "debug", "Say how each function is hooked"),
+	{}
+};

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that mean the same in several commands. */
+#ifndef STKCTL_CMD_OPTIONS_H
+#define STKCTL_CMD_OPTIONS_H
+
+#include "cmd/command.h"
+
+/* Filters and output, for all that reads from the kernel. */
+extern const struct opt common_options[];
+
+/* For commands that arm hooks and run for a time. */
+extern const struct opt capture_options[];
+
+/* For struct opt's @set. The first takes a value, or else the option's name. */
+int opt_set_format(struct job *job, const struct opt *opt, const char *value);
+int opt_unsupported(struct job *job, const struct opt *opt, const char *value);
+
+/* Reads a TIME above 0, and keeps it in the settings too, as nanoseconds. */
+int opt_time(struct job *job, const struct opt *opt, const char *value,
+	     u64 *ns);
+
+#endif /* STKCTL_CMD_OPTIONS_H */

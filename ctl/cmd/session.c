@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a capture: arms it, drains it into the stream, and ends it. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "cmd/program.h"
+#include "kernel/feed.h"
+#include "kernel/hook.h"
+
+#define RING_PERIOD (100 * NSEC_PER_MSEC)
+#define TABLE_PERIOD NSEC_PER_SEC
+#define NEVER UINT64_MAX
+
+struct session {
+	struct job *job;
+	struct capture capture;
+	struct feed feed;
+	struct program program;
+	int signals; /* a signalfd */
+	sigset_t old_mask;
+	struct buf totals; /* the latest that the stream has had */
+	struct buf new_totals;
+};
+
+static u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+/* They stay blocked to the end, so that a second Ctrl-C costs no results. */
+static int catch_signals(struct session *session)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCHLD);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP); /* unless under nohup */
+	/* Were it ignored, the program would be reaped behind our back. */
+	signal(SIGCHLD, SIG_DFL);
+
+	sigprocmask(SIG_BLOCK, &set, &session->old_mask);
+	session->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (session->signals < 0)
+		return fail(
+			"cannot wait for signals: %m; the kernel needs CONFIG_SIGNALFD");
+	return 0;
+}
+
+static int prepare(struct session *session)
+{
+	struct job *job = session->job;
+	int err;
+
+	job->spec.filter.offspring = job->program && !job_has(job, "all");
+	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
+		      hook_targets(&session->capture, &job->info, &job->targets,
+				   job_has(job, "debug"));
+	if (err)
+		return err;
+
+	if (!job_has(job, "debug"))
+		hook_report_skipped(&job->targets);
+	feed_prefer_names(&session->feed, &job->targets);
+	settings_set_number(&job->settings, "hooks", hook_count(&job->targets));
+	return job_open_stream(job) ?: catch_signals(session);
+}
+
+static int list_left_out(struct session *session, const struct buf *addresses)
+{
+	const u64 *address;
+
+	buf_for_each(address, addresses) {
+		const char *name;
+		int err = feed_name(&session->feed, *address, &name);
+
+		if (err)
+			return err;
+		notice("skipped %s at 0x%llx: timed calls return through it",
+		       name, *address);
+	}
+	return 0;
+}
+
+static int start(struct session *session)
+{
+	struct job *job = session->job;
+	bool has_banner = !job->output && !job_has(job, "format");
+	bool owns_stdout = job->output ? !strcmp(job->output, "-") :
+					 !has_banner;
+	struct buf left_out = {};
+	int err;
+
+	err = capture_start(&session->capture, &left_out) ?:
+		      stream_put_settings(&job->stream, &job->settings);
+	if (!err && job_has(job, "debug"))
+		err = list_left_out(session, &left_out);
+	buf_free(&left_out);
+	if (err)
+		return err;
+
+	if (!has_banner)
+		notice("tracing \"%s\"; Ctrl-C ends it",
+		       settings_get(&job->settings, "targets"));
+	/* The first flush replaces an old recording, so it comes after this. */
+	if (job->program)
+		err = program_start(&session->program, job->program,
+				    &session->old_mask, owns_stdout);
+	return err ?: job->stream.sink->flush(job->stream.sink);
+}
+
+/* Adds the totals to the feed if they have changed. */
+static void add_totals(struct session *session)
+{
+	struct buf *old = &session->totals, *new = &session->new_totals;
+
+	if (old->size == new->size && !memcmp(old->data, new->data, new->size))
+		return;
+	old->size = 0;
+	buf_add(old, new->data, new->size);
+	buf_add(&session->feed.records, new->data, new->size);
+}
+
+static int drain(struct session *session, bool is_last)
+{
+	struct capture *capture = &session->capture;
+	struct buf *records = &session->feed.records;
+	int err;
+
+	/* Totals must never count an event that the stream has yet to get. */
+	session->new_totals.size = 0;
+	if (is_last)
+		err = capture_stop(capture, records) ?:
+			      capture_totals(capture, &session->new_totals);
+	else
+		err = capture_totals(capture, &session->new_totals) ?:
+			      capture_read(capture, records);
+	if (err)
+		return err;
+	add_totals(session);
+	return feed_put(&session->feed,
+			session->job->spec.sink == STK_SINK_RING);
+}
+
+/* True if a signal, or the program's exit, ends the capture. */
+static bool take_signals(struct session *session)
+{
+	struct signalfd_siginfo info;
+	bool ends = false;
+
+	while (read(session->signals, &info, sizeof(info)) == sizeof(info))
+		ends |= info.ssi_signo != SIGCHLD;
+	return program_reap(&session->program) || ends;
+}
+
+/* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
+static int wait_until(struct session *session, u64 deadline)
+{
+	u64 ns = sub_u64(deadline, now());
+	struct timespec timeout = { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
+	struct pollfd fds[] = {
+		{ .fd = session->job->stream.sink->fd },
+		{ .fd = session->signals, .events = POLLIN },
+		{ .fd = session->capture.fd, .events = POLLIN },
+	};
+
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
+		return errno == EINTR ? 0 : fail("cannot wait for events: %m");
+	if (fds[0].revents & (POLLERR | POLLHUP))
+		return ERR_DONE;
+	return fds[1].revents && take_signals(session);
+}
+
+static int follow(struct session *session)
+{
+	struct job *job = session->job;
+	u64 period = job->spec.sink == STK_SINK_RING ? RING_PERIOD :
+						       TABLE_PERIOD;
+	u64 time = now();
+	u64 end = job->duration ? time + job->duration : NEVER;
+	u64 report = job->interval ? time + job->interval : NEVER;
+
+	for (;;) {
+		int err;
+
+		err = wait_until(session,
+				 min_u64(now() + period, min_u64(report, end)));
+		time = now();
+		if (err || time >= end)
+			return err < 0 ? err : 0;
+
+		err = drain(session, false);
+		if (!err && time >= report) {
+			/* Skip the intervals that slow output has made us miss. */
+			report += ALIGN(time - report + 1, job->interval);
+			err = stream_put_time(&job->stream, REC_INTERVAL);
+		}
+		err = err ?: job->stream.sink->flush(job->stream.sink);
+		if (err)
+			return err;
+	}
+}
+
+int job_capture(struct job *job)
+{
+	struct session session = {
+		.job = job,
+		.feed = { .nl = &job->nl, .stream = &job->stream },
+		.signals = -1,
+	};
+	int err;
+
+	err = prepare(&session)	       ?:
+		      start(&session)  ?:
+		      follow(&session) ?:
+					 drain(&session, true);
+
+	capture_close(&session.capture);
+	program_terminate(&session.program);
+	if (session.signals >= 0)
+		close(session.signals);
+	feed_free(&session.feed);
+	buf_free(&session.totals);
+	buf_free(&session.new_totals);
+	return err ?: job_end_stream(job);
+}

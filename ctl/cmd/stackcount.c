@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* stackcount: who calls this function, and how often. */
+#include <limits.h>
+
+#include "cmd/options.h"
+
+static int set_interval(struct job *job, const struct opt *opt,
+			const char *value)
+{
+	return opt_time(job, opt, value, &job->interval);
+}
+
+static const struct opt options[] = {
+	{ 'i', "interval", "TIME", "Print the counts this often",
+	  set_interval },
+	OPT_FLAG('T', "timestamp", "Print the time above each report"),
+	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
+	OPT_FLAG('s', "offset", "Show offsets in functions"),
+	OPT_FLAG('v', "verbose", "Show addresses"),
+	OPT_FLAG('P', "perpid", "Count each process apart"),
+	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
+	OPT_FLAG('U', "user-stacks-only", "Not supported yet"),
+	OPT_FLAG('d', "delimited", "Mark where the kernel's frames end"),
+	OPT_LETTER('p', "pid"),
+	OPT_LETTER('c', "cpu"),
+	OPT_LETTER('D', "duration"),
+	OPT_LETTER('f', "folded"),
+	{}
+};
+
+static int check_stacks(struct job *job)
+{
+	bool kernel_only = job_has(job, "kernel-stacks-only");
+
+	if (kernel_only)
+		settings_set(&job->settings, "delimited", "");
+	if (!job_has(job, "user-stacks-only"))
+		return 0;
+	if (kernel_only)
+		return fail_usage("-K and -U exclude each other; choose one");
+	return fail("-U is not supported yet; leave it out for kernel stacks");
+}
+
+static u32 what_to_collect(const struct job *job)
+{
+	if (job_has(job, "perpid"))
+		return STK_COLLECT_KSTACK | STK_COLLECT_COMM | STK_COLLECT_TGID;
+	/* Any recording may be shown folded later. */
+	if (job->output ||
+	    !strcmp(settings_get(&job->settings, "format"), "folded"))
+		return STK_COLLECT_KSTACK | STK_COLLECT_COMM;
+	return STK_COLLECT_KSTACK;
+}
+
+static int run(struct job *job)
+{
+	int err = check_stacks(job) ?: job_expect_operands(job, 1, INT_MAX);
+	int i;
+
+	for (i = 0; !err && i < job->nr_operands; i++) {
+		settings_append(&job->settings, "targets", ' ',
+				job->operands[i]);
+		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
+	}
+	if (job_has(job, "pid"))
+		settings_set(&job->settings, "perpid", "1");
+	job->spec.sink = STK_SINK_TABLE;
+	job->spec.collect = what_to_collect(job);
+	return err ?: job_connect(job) ?: job_capture(job);
+}
+
+const struct command stackcount_command = {
+	.name = "stackcount",
+	.summary = "Count the stacks that lead to kernel functions",
+	.operands = "TARGET...",
+	.examples =
+		"  stkctl stackcount ip_rcv                  until Ctrl-C\n"
+		"  stkctl stackcount -D 5 'tcp_send*'        a wildcard, for 5 seconds\n"
+		"  stkctl stackcount -r '^tcp_(send|recv)'   a regular expression\n"
+		"  stkctl stackcount '*:mod:ext4'            all of one module\n"
+		"  stkctl stackcount -Ti 1 r:vfs_read        returns, every second\n"
+		"  stkctl stackcount -f vfs_read -- ls /     one program, folded\n",
+	.options = { options, common_options, capture_options },
+	.runs_program = true,
+	.has_symlink = true,
+	.run = run,
+};

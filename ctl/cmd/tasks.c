@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* tasks: what every thread is doing or waiting on. */
+#include "cmd/options.h"
+#include "kernel/feed.h"
+
+#define STATES "RSDTtXZPI"
+
+static int set_state(struct job *job, const struct opt *opt, const char *value)
+{
+	char letters[sizeof(STATES)] = "";
+	const char *old = settings_get(&job->settings, opt->name);
+	const char *state;
+	size_t count = 0;
+
+	if (value[strspn(value, STATES ",")] || !strpbrk(value, STATES))
+		return fail_usage(
+			"'%s' is not a list of states; choose from R,S,D,T,t,X,Z,P,I",
+			value);
+	for (state = STATES; *state; state++) {
+		if (strchr(value, *state) || strchr(old, *state))
+			letters[count++] = *state;
+	}
+	settings_set(&job->settings, opt->name, letters);
+	return 0;
+}
+
+static int set_blocked(struct job *job, const struct opt *opt,
+		       const char *value)
+{
+	return opt_time(job, opt, value, &job->blocked_for);
+}
+
+static const struct opt options[] = {
+	{ 0, "state", "LIST", "Only these states, such as D,R", set_state },
+	{ 0, "blocked-for", "TIME", "Only tasks blocked this long",
+	  set_blocked },
+	OPT_FLAG(0, "group", "Print each distinct stack once"),
+	OPT_FLAG(0, "sched", "End with run queues, workers and locks"),
+	{ 0, "user", NULL, "Not supported yet", opt_unsupported },
+	{}
+};
+
+static void complete_settings(struct job *job)
+{
+	struct settings *settings = &job->settings;
+
+	if (job->blocked_for && !job_has(job, "state"))
+		settings_set(settings, "state", "D");
+	if (!job_has(job, "state") && filter_is_empty(&job->spec.filter))
+		settings_set(settings, "sched", "1");
+	if (info_has(&job->info, STK_FEATURE_WORKERS))
+		settings_set(settings, "has-workers", "1");
+	if (info_has(&job->info, STK_FEATURE_LOCKS))
+		settings_set(settings, "has-locks", "1");
+}
+
+/* Takes all of the dump before printing any, so slow output cannot smear it. */
+static int read_dump(struct job *job, struct buf *records)
+{
+	const char *states = settings_get(&job->settings, "state");
+	struct netlink *nl = &job->nl;
+	int err;
+
+	request_begin(nl, STK_CMD_TASKS);
+	if (*states)
+		request_put(nl, STK_A_STATES, states, strlen(states) + 1);
+	if (job->blocked_for)
+		request_put_u64(nl, STK_A_BLOCKED_FOR, job->blocked_for);
+	request_put_flag(nl, STK_A_SCHED, job_has(job, "sched"));
+	err = filter_call(&job->spec.filter, nl, &job->info, "dump the tasks");
+	if (!err)
+		reply_collect(nl, STK_A_RECORDS, records);
+	return err;
+}
+
+static int run(struct job *job)
+{
+	struct feed feed = { .nl = &job->nl, .stream = &job->stream };
+	int err = job_expect_operands(job, 0, 0) ?: job_connect(job);
+
+	if (err)
+		return err;
+	complete_settings(job);
+
+	err = info_require(&job->info, STK_FEATURE_TASKS);
+	err = err ?: job_open_stream(job);
+	err = err ?: read_dump(job, &feed.records);
+	err = err ?: stream_put_settings(&job->stream, &job->settings);
+	err = err ?: feed_put(&feed, false);
+	feed_free(&feed);
+	return err ?: job_end_stream(job);
+}
+
+const struct command tasks_command = {
+	.name = "tasks",
+	.summary = "Dump every thread with its kernel stack, as sysrq-t does",
+	.operands = "",
+	.examples =
+		"  stkctl tasks                    every thread, then the run queues\n"
+		"  stkctl tasks --blocked-for 5    hung in state D for 5 seconds\n"
+		"  stkctl tasks --group            each distinct stack once\n"
+		"  stkctl tasks --pid 1 --json     one process, for a script\n",
+	.options = { options, common_options },
+	.run = run,
+};

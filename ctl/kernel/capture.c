@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes, arms, drains and ends a capture. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "kernel/capture.h"
+#include "kernel/machine.h"
+#include "kernel/ring.h"
+#include "util/error.h"
+
+static void put_tree(struct netlink *nl, const struct tree_spec *tree)
+{
+	struct nlattr *nest = request_nest(nl, STK_A_TREE);
+
+	request_put_u32(nl, STK_TREE_A_DEPTH, tree->depth);
+	request_put_flag(nl, STK_TREE_A_ALL_CHILDREN, tree->all_children);
+	request_put_flag(nl, STK_TREE_A_OFF_CPU, tree->off_cpu);
+	request_put_flag(nl, STK_TREE_A_FAILING, tree->failing);
+	if (tree->slower_than)
+		request_put_u64(nl, STK_TREE_A_SLOWER_THAN, tree->slower_than);
+	request_end_nest(nl, nest);
+}
+
+static int require_features(const struct info *info,
+			    const struct capture_spec *spec)
+{
+	int err = 0;
+
+	if (spec->tree.depth)
+		err = info_require(info, STK_FEATURE_TREE);
+	if (!err && spec->tree.off_cpu)
+		err = info_require(info, STK_FEATURE_OFF_CPU);
+	if (!err && spec->collect & STK_COLLECT_KSTACK)
+		err = info_require(info, STK_FEATURE_KSTACK);
+	return err;
+}
+
+static int map_rings(struct capture *capture)
+{
+	const struct nlattr *cpus = reply_find(capture->nl, STK_A_CPUS);
+	unsigned int cpu, nr_cpus;
+	const u32 *words;
+	u32 size = 0;
+	int err;
+
+	err = reply_u32(capture->nl, STK_A_BUFFER_SIZE, &size);
+	if (err || !cpus)
+		return reply_malformed();
+	words = nla_data(cpus);
+	nr_cpus = nla_len(cpus) / sizeof(*words) * 32;
+
+	for (cpu = 0; cpu < nr_cpus; cpu++) {
+		struct ring ring;
+
+		if (!(words[cpu / 32] & 1U << cpu % 32))
+			continue;
+		err = ring_map(&ring, capture->fd, cpu, size);
+		if (err)
+			return err;
+		buf_add(&capture->rings, &ring, sizeof(ring));
+	}
+	return capture->rings.size ? 0 : reply_malformed();
+}
+
+int capture_open(struct capture *capture, struct netlink *nl,
+		 const struct info *info, const struct capture_spec *spec)
+{
+	u32 fd = 0;
+	int err;
+
+	*capture = (struct capture){ .nl = nl, .fd = -1 };
+	err = require_features(info, spec);
+	if (err)
+		return err;
+
+	request_begin(nl, STK_CMD_CAPTURE_NEW);
+	request_put_u32(nl, STK_A_SINK, spec->sink);
+	request_put_u32(nl, STK_A_BUFFER_SIZE,
+			spec->buffer_size ?: machine_buffer_size());
+	request_put_u32(nl, STK_A_COLLECT, spec->collect);
+	if (spec->tree.depth)
+		put_tree(nl, &spec->tree);
+	err = filter_call(&spec->filter, nl, info, "make the capture") ?:
+		      reply_u32(nl, STK_A_FD, &fd);
+	if (err)
+		return err;
+
+	capture->fd = fd;
+	return spec->sink == STK_SINK_RING ? map_rings(capture) : 0;
+}
+
+void capture_close(struct capture *capture)
+{
+	struct ring *ring;
+
+	buf_for_each(ring, &capture->rings)
+		ring_unmap(ring);
+	buf_free(&capture->rings);
+	if (capture->fd >= 0)
+		close(capture->fd);
+	capture->fd = -1;
+}
+
+static struct netlink *begin(struct capture *capture, enum stk_cmd cmd)
+{
+	request_begin(capture->nl, cmd);
+	request_put_u32(capture->nl, STK_A_FD, capture->fd);
+	return capture->nl;
+}
+
+int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
+		      size_t count)
+{
+	struct netlink *nl = begin(capture, STK_CMD_HOOK_ADD);
+	size_t size = count * sizeof(*hooks);
+	const struct nlattr *answer;
+	int err;
+
+	request_put(nl, STK_A_HOOKS, hooks, size);
+	err = netlink_call(nl, "add hooks");
+	if (err)
+		return err;
+	answer = reply_find(nl, STK_A_HOOKS);
+	if (!answer || (size_t)nla_len(answer) != size)
+		return reply_malformed();
+	memcpy(hooks, nla_data(answer), size);
+	return 0;
+}
+
+int capture_start(struct capture *capture, struct buf *left_out)
+{
+	int err = netlink_call(begin(capture, STK_CMD_START), "arm the hooks");
+
+	if (err)
+		return err;
+	reply_collect(capture->nl, STK_A_ADDRESSES, left_out);
+	return left_out->size % sizeof(u64) ? reply_malformed() : 0;
+}
+
+static int read_rings(struct capture *capture, struct buf *records)
+{
+	struct ring *ring;
+
+	buf_for_each(ring, &capture->rings) {
+		int err = ring_read(ring, records);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int read_tables(struct capture *capture, struct buf *records)
+{
+	for (;;) {
+		void *room = buf_reserve(records, STK_MIN_READ);
+		ssize_t size = read(capture->fd, room, STK_MIN_READ);
+
+		if (size > 0)
+			records->size += size;
+		else if (!size)
+			return 0;
+		else if (errno != EINTR)
+			return fail("cannot read the counts: %m");
+	}
+}
+
+int capture_read(struct capture *capture, struct buf *records)
+{
+	return capture->rings.size ? read_rings(capture, records) :
+				     read_tables(capture, records);
+}
+
+int capture_stop(struct capture *capture, struct buf *records)
+{
+	/* Make room first, for the trees that are still open. */
+	return read_rings(capture, records) ?:
+		       netlink_call(begin(capture, STK_CMD_STOP), "disarm the hooks") ?:
+		       capture_read(capture, records);
+}
+
+int capture_totals(struct capture *capture, struct buf *records)
+{
+	int err = netlink_call(begin(capture, STK_CMD_TOTALS),
+			       "get the totals");
+
+	if (err)
+		return err;
+	if (!reply_find(capture->nl, STK_A_RECORDS))
+		return reply_malformed();
+	reply_collect(capture->nl, STK_A_RECORDS, records);
+	return 0;
+}

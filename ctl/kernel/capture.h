@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture in the module, from its description to its records. */
+#ifndef STKCTL_KERNEL_CAPTURE_H
+#define STKCTL_KERNEL_CAPTURE_H
+
+#include "kernel/filter.h"
+
+struct tree_spec {
+	u32 depth; /* 0 if the capture has no trees */
+	bool all_children;
+	bool off_cpu;
+	bool failing;
+	u64 slower_than;
+};
+
+struct capture_spec {
+	enum stk_sink_kind sink;
+	u32 buffer_size; /* 0 for the default */
+	u32 collect;
+	struct filter filter;
+	struct tree_spec tree;
+};
+
+struct capture {
+	struct netlink *nl;
+	int fd;
+	struct buf rings; /* struct ring; none for a table */
+};
+
+/* @capture needs capture_close() even if this fails. */
+int capture_open(struct capture *capture, struct netlink *nl,
+		 const struct info *info, const struct capture_spec *spec);
+
+/* Disarms and undoes everything. */
+void capture_close(struct capture *capture);
+
+/* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. */
+int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
+		      size_t count);
+
+/* Appends the addresses that trees leave out to @left_out, as u64. */
+int capture_start(struct capture *capture, struct buf *left_out);
+
+/* These append to @records: what is there now, all that is left, the totals. */
+int capture_read(struct capture *capture, struct buf *records);
+int capture_stop(struct capture *capture, struct buf *records);
+int capture_totals(struct capture *capture, struct buf *records);
+
+#endif /* STKCTL_KERNEL_CAPTURE_H */

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks the module for each name once, in batches, and orders the events. */
+#include "kernel/feed.h"
+#include "kernel/target.h"
+#include "util/error.h"
+
+struct item {
+	const struct stk_header *record;
+	struct event event;
+};
+
+void feed_prefer_names(struct feed *feed, const struct buf *targets)
+{
+	const struct target *target;
+	const struct match *match;
+
+	buf_for_each(target, targets) {
+		buf_for_each(match, &target->matches) {
+			const char **name;
+
+			name = map_get(&feed->hooked, &match->address,
+				       sizeof(u64), sizeof(*name));
+			if (!*name)
+				*name = match->name;
+		}
+	}
+}
+
+/* The kernel knows an address by one name, maybe not the one asked for. */
+static int put_alias(struct feed *feed, const struct stk_symbol *symbol)
+{
+	const char **name = map_find(&feed->hooked, &symbol->start,
+				     sizeof(u64));
+	const char *module = record_module(symbol->text);
+	struct rec_alias alias = { .start = symbol->start };
+	struct buf buf = {};
+	int err;
+
+	if (!name || !strcmp(*name, symbol->text) ||
+	    strcmp(record_module(*name), module))
+		return 0;
+
+	buf_add(&buf, &alias, sizeof(alias));
+	buf_add(&buf, *name, strlen(*name) + 1);
+	buf_add(&buf, module, strlen(module) + 1);
+	err = stream_put(feed->stream, record_seal(&buf, REC_ALIAS));
+	buf_free(&buf);
+	return err;
+}
+
+static int put_symbols(struct feed *feed, const struct buf *reply, size_t *done)
+{
+	struct cursor cursor = cursor_of(reply);
+
+	do {
+		const struct stk_header *record = cursor_next(&cursor);
+		struct event none;
+		int err;
+
+		if (!record || record->type != STK_REC_SYMBOL ||
+		    record_check(record, &none))
+			return reply_malformed();
+		symtab_add(&feed->known, (const void *)record);
+		err = put_alias(feed, (const void *)record) ?:
+			      stream_put_checked(feed->stream, record, &none);
+		if (err)
+			return err;
+		(*done)++;
+	} while (cursor.left);
+	return 0;
+}
+
+static int ask_wanted(struct feed *feed)
+{
+	size_t total = map_count(&feed->wanted), done = 0;
+	struct buf reply = {};
+	int err = 0;
+
+	while (!err && done < total) {
+		size_t count = min_u64(total - done, STK_MAX_BATCH), i;
+		u64 batch[STK_MAX_BATCH];
+
+		for (i = 0; i < count; i++)
+			batch[i] = *(const u64 *)map_key(
+				map_at(&feed->wanted, done + i));
+		request_begin(feed->nl, STK_CMD_SYMBOLS);
+		request_put(feed->nl, STK_A_ADDRESSES, batch,
+			    count * sizeof(*batch));
+		request_put_u32(feed->nl, STK_A_EPOCH, feed->epoch);
+		err = netlink_call(feed->nl, "look up names");
+		if (err)
+			break;
+		reply.size = 0;
+		reply_collect(feed->nl, STK_A_RECORDS, &reply);
+		err = put_symbols(feed, &reply, &done);
+	}
+	buf_free(&reply);
+	map_free(&feed->wanted);
+	return err;
+}
+
+static void want(struct feed *feed, u64 address)
+{
+	if (!symtab_has(&feed->known, address, feed->epoch))
+		map_get(&feed->wanted, &address, sizeof(address), 0);
+}
+
+static int want_event(struct feed *feed, const struct event *event)
+{
+	const struct stk_lock *lock = NULL;
+	struct stack_cursor at = {};
+	size_t i;
+
+	if (event->head->epoch != feed->epoch) {
+		int err = ask_wanted(feed);
+
+		if (err)
+			return err;
+		feed->epoch = event->head->epoch;
+	}
+	while (event_next_frame(event, &at))
+		want(feed, at.address - at.is_return);
+	for (i = 0; i < event->nr_calls; i++)
+		want(feed, event->tree->calls[i].address);
+	if (event->work)
+		want(feed, event->work->function);
+	while (event->state && (lock = event_next_lock(event, lock)))
+		want(feed, lock->taken_at - 1);
+	return 0;
+}
+
+static int split_records(struct feed *feed)
+{
+	struct cursor cursor = cursor_of(&feed->records);
+
+	feed->items.size = 0;
+	while (cursor.left) {
+		struct item *item = buf_extend(&feed->items, sizeof(*item));
+
+		item->record = cursor_next(&cursor);
+		if (!item->record || item->record->type >= STK_REC_TOOL ||
+		    record_check(item->record, &item->event))
+			return reply_malformed();
+	}
+	return 0;
+}
+
+/* Totals go last, since they count the events that came with them. */
+static u64 time_of(const struct item *item)
+{
+	return item->event.head ? item->event.head->time : UINT64_MAX;
+}
+
+static int compare_items(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	return compare_u64(time_of(a), time_of(b)) ?:
+		       compare_u64((uintptr_t)a->record, (uintptr_t)b->record);
+}
+
+int feed_put(struct feed *feed, bool by_time)
+{
+	int err = split_records(feed);
+	const struct item *item;
+
+	feed->records.size = 0;
+	if (err)
+		return err;
+	if (by_time)
+		buf_sort(&feed->items, sizeof(*item), compare_items);
+
+	buf_for_each(item, &feed->items) {
+		if (!err && item->event.head)
+			err = want_event(feed, &item->event);
+	}
+	err = err ?: ask_wanted(feed);
+	buf_for_each(item, &feed->items)
+		err = err   ?:
+			      stream_put_checked(feed->stream, item->record,
+						 &item->event);
+	return err;
+}
+
+int feed_name(struct feed *feed, u64 address, const char **name)
+{
+	int err;
+
+	want(feed, address);
+	err = ask_wanted(feed);
+	*name = symtab_frame(&feed->known, address, false, feed->epoch)
+			->function->name;
+	return err;
+}
+
+void feed_free(struct feed *feed)
+{
+	buf_free(&feed->records);
+	buf_free(&feed->items);
+	symtab_free(&feed->known);
+	map_free(&feed->hooked);
+	map_free(&feed->wanted);
+}

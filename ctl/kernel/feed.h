@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Feeds the module's records to a stream, with their symbols before them. */
+#ifndef STKCTL_KERNEL_FEED_H
+#define STKCTL_KERNEL_FEED_H
+
+#include "kernel/netlink.h"
+#include "record/stream.h"
+#include "symbol/symtab.h"
+
+/* Zero it, and set the first two. */
+struct feed {
+	struct netlink *nl;
+	struct stream *stream;
+	struct buf records; /* the caller adds to these */
+	/* The rest is private. */
+	struct symtab known;
+	struct map hooked; /* the names of hooked functions, by address */
+	struct map wanted; /* addresses to ask for, all of @epoch */
+	u32 epoch;
+	struct buf items;
+};
+
+/* Makes frames carry the names in @targets, which must outlive @feed. */
+void feed_prefer_names(struct feed *feed, const struct buf *targets);
+
+/* Puts all of @records, in order of time if @by_time, and empties it. */
+int feed_put(struct feed *feed, bool by_time);
+
+/* Looks up a function in the kernel's own text. @feed owns the name. */
+int feed_name(struct feed *feed, u64 address, const char **name);
+
+void feed_free(struct feed *feed);
+
+#endif /* STKCTL_KERNEL_FEED_H */

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which tasks and CPUs a capture or a task dump is about. */
+#ifndef STKCTL_KERNEL_FILTER_H
+#define STKCTL_KERNEL_FILTER_H
+
+#include "kernel/info.h"
+
+#define FILTER_MAX_CPUS 8192
+
+/* Passes everything when zeroed. */
+struct filter {
+	struct buf pids; /* u32 */
+	struct buf tids; /* u32 */
+	struct buf comms; /* char[STK_COMM_LEN] */
+	struct buf cpus; /* a bitmap of u32 */
+	const char *cgroup;
+	bool offspring;
+	bool not_self;
+};
+
+/* Each adds one item as the user wrote it, or returns ERR_USAGE. */
+int filter_add_pid(struct filter *filter, const char *text);
+int filter_add_tid(struct filter *filter, const char *text);
+int filter_add_comm(struct filter *filter, const char *text);
+int filter_add_cpus(struct filter *filter, const char *text);
+
+bool filter_is_empty(const struct filter *filter);
+
+/* Adds @filter to the request, and then does netlink_call(). */
+int filter_call(const struct filter *filter, struct netlink *nl,
+		const struct info *info, const char *what);
+
+void filter_free(struct filter *filter);
+
+#endif /* STKCTL_KERNEL_FILTER_H */

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns matches into hooks, and explains the module's refusals. */
+#include "kernel/hook.h"
+#include "kernel/kallsyms.h"
+#include "util/error.h"
+
+static const char *const methods[] = {
+	[STK_METHOD_FTRACE] = "ftrace",
+	[STK_METHOD_KPROBE] = "kprobe",
+	[STK_METHOD_KRETPROBE] = "kretprobe",
+};
+
+static const char *const refusals[] = {
+	[STK_REFUSAL_NOT_FUNCTION] =
+		"no function starts there; see 'stkctl list'",
+	[STK_REFUSAL_NO_SITE] =
+		"it has no ftrace site; name it exactly to try a kprobe",
+	[STK_REFUSAL_UNSAFE] =
+		"it is unsafe, since hooks depend on it; trace a caller",
+	[STK_REFUSAL_SELF] = "it is part of stk.ko; trace a caller",
+	[STK_REFUSAL_BLACKLIST] =
+		"the kernel refuses a kprobe there as unsafe; trace a caller",
+	[STK_REFUSAL_BAD_OFFSET] =
+		"the offset is past its end or inside an instruction; take one from a disassembly",
+	[STK_REFUSAL_UNSUPPORTED] =
+		"this kernel lacks an option for it; see 'stkctl doctor'",
+	[STK_REFUSAL_DUPLICATE] = "it is hooked already",
+};
+
+static const char *method_of(const struct match *match)
+{
+	return match->method < ARRAY_SIZE(methods) ? methods[match->method] :
+						     "a new method";
+}
+
+static const char *refusal_of(const struct match *match)
+{
+	if (match->refusal && match->refusal < ARRAY_SIZE(refusals))
+		return refusals[match->refusal];
+	return "stk.ko refuses it; a newer stkctl can say why";
+}
+
+bool hook_covers(const struct match *match)
+{
+	return match->method || match->refusal == STK_REFUSAL_DUPLICATE;
+}
+
+static enum stk_feature feature_for(const struct target *target)
+{
+	if (target->kind == STK_HOOK_RETURN)
+		return STK_FEATURE_RETURN;
+	return target->offset ? STK_FEATURE_OFFSET : STK_FEATURE_ENTRY;
+}
+
+/* Aliases are sent too. The module answers that they are duplicates. */
+static int add_batch(struct capture *capture, const struct target *target,
+		     struct match *matches, size_t count)
+{
+	bool by_name = target->is_exact && !(target->flags & TARGET_OPTIONAL);
+	struct stk_hook hooks[STK_MAX_BATCH];
+	size_t i;
+	int err;
+
+	for (i = 0; i < count; i++)
+		hooks[i] = (struct stk_hook){
+			.address = matches[i].address,
+			.offset = target->offset,
+			.kind = target->kind,
+			.flags = by_name ? STK_HOOK_F_KPROBE : 0,
+		};
+	err = capture_add_hooks(capture, hooks, count);
+	for (i = 0; !err && i < count; i++) {
+		matches[i].method = hooks[i].method;
+		matches[i].refusal = hooks[i].refusal;
+	}
+	return err;
+}
+
+static int add_target(struct capture *capture, struct target *target)
+{
+	size_t count = buf_count(&target->matches, struct match), done;
+	struct match *matches = (void *)target->matches.data;
+	int err = 0;
+
+	for (done = 0; !err && done < count; done += STK_MAX_BATCH)
+		err = add_batch(capture, target, matches + done,
+				min_u64(count - done, STK_MAX_BATCH));
+	return err;
+}
+
+static void describe(const struct target *target)
+{
+	const struct match *match;
+
+	buf_for_each(match, &target->matches) {
+		u64 address = match->address + target->offset;
+
+		if (match->method)
+			notice("hooked %s at 0x%llx by %s", match->name,
+			       address, method_of(match));
+		else if (!match->is_alias && !hook_covers(match))
+			notice("skipped %s at 0x%llx: %s", match->name, address,
+			       refusal_of(match));
+	}
+}
+
+static int check_target(const struct target *target)
+{
+	const struct match *first = (void *)target->matches.data, *match;
+
+	buf_for_each(match, &target->matches) {
+		if (hook_covers(match))
+			return 0;
+	}
+	if (target->is_exact)
+		return fail("cannot trace '%s': %s", target->text,
+			    refusal_of(first));
+	return fail("cannot trace anything that '%s' matches; for %s, %s",
+		    target->text, first->name, refusal_of(first));
+}
+
+int hook_targets(struct capture *capture, const struct info *info,
+		 struct buf *targets, bool debug)
+{
+	int err = kallsyms_find(KALLSYMS_PATH, targets);
+	struct target *target;
+
+	buf_for_each(target, targets) {
+		err = err ?: info_require(info, feature_for(target));
+		err = err ?: add_target(capture, target);
+		if (err || target->flags & TARGET_OPTIONAL)
+			continue;
+		if (debug)
+			describe(target);
+		err = check_target(target);
+	}
+	return err;
+}
+
+static size_t count_matches(const struct buf *targets, bool hooked)
+{
+	const struct target *target;
+	const struct match *match;
+	size_t count = 0;
+
+	buf_for_each(target, targets) {
+		if (target->flags & TARGET_OPTIONAL)
+			continue;
+		buf_for_each(match, &target->matches) {
+			if (hooked)
+				count += !!match->method;
+			else
+				count += !match->is_alias &&
+					 !hook_covers(match);
+		}
+	}
+	return count;
+}
+
+size_t hook_count(const struct buf *targets)
+{
+	return count_matches(targets, true);
+}
+
+void hook_report_skipped(const struct buf *targets)
+{
+	size_t count = count_matches(targets, false);
+
+	if (count)
+		notice("skipped %zu functions that cannot be traced; --debug lists them",
+		       count);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hooks the functions that targets have matched. */
+#ifndef STKCTL_KERNEL_HOOK_H
+#define STKCTL_KERNEL_HOOK_H
+
+#include "kernel/capture.h"
+#include "kernel/target.h"
+
+/*
+ * Finds each struct target of @targets and adds its hooks, in order. A target
+ * with nothing that can be traced is an error. With @debug, says what became of
+ * every function.
+ */
+int hook_targets(struct capture *capture, const struct info *info,
+		 struct buf *targets, bool debug);
+
+/* Whether @match is traced, by its own hook or by an earlier one. */
+bool hook_covers(const struct match *match);
+
+/* The number of hooks that were added. */
+size_t hook_count(const struct buf *targets);
+
+/* Prints a notice if any function was skipped. */
+void hook_report_skipped(const struct buf *targets);
+
+#endif /* STKCTL_KERNEL_HOOK_H */

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "kernel/kallsyms.h"
+#include "kernel/suggest.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define READ_SIZE (64 << 10)
+
+struct search {
+	struct buf *targets;
+	/* Most lines are passed over on their first letter alone. */
+	bool initials[UCHAR_MAX + 1];
+	bool has_addresses;
+	u64 init_start;
+	u64 init_end;
+};
+
+/* A line is "ADDRESS TYPE NAME", and "\t[MODULE]" for a module's symbol. */
+static bool parse_line(char *line, char *end, struct ksym *symbol)
+{
+	char *space = memchr(line, ' ', end - line), *tab;
+
+	if (!space || end - space < 4)
+		return false;
+	*end = '\0';
+	symbol->address = line;
+	symbol->type = space[1];
+	symbol->name = space + 3;
+	symbol->module = end;
+	if (end[-1] != ']')
+		return true;
+
+	tab = strchr(space, '\t');
+	if (tab && tab[1] == '[') {
+		*tab = '\0';
+		end[-1] = '\0';
+		symbol->module = tab + 2;
+	}
+	return true;
+}
+
+int kallsyms_scan(const char *path,
+		  void (*visit)(const struct ksym *symbol, void *context),
+		  void *context)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+	struct buf text = {};
+
+	if (fd < 0)
+		return fail(
+			"cannot open %s: %m; mount /proc, on a kernel with CONFIG_KALLSYMS",
+			path);
+	for (;;) {
+		size_t kept = text.size;
+		struct ksym symbol;
+		char *line, *end;
+
+		err = file_read(fd, path, &text, READ_SIZE);
+		if (err || text.size == kept)
+			break;
+		for (line = text.data; (end = memchr(line, '\n', text.size));
+		     line = end + 1) {
+			text.size -= end + 1 - line;
+			if (parse_line(line, end, &symbol))
+				visit(&symbol, context);
+		}
+		memmove(text.data, line, text.size);
+	}
+	buf_free(&text);
+	close(fd);
+	return err;
+}
+
+static void visit_symbol(const struct ksym *symbol, void *context)
+{
+	struct search *search = context;
+	const char *name = symbol->name;
+	struct target *target;
+
+	if (!search->has_addresses)
+		search->has_addresses = ksym_address(symbol);
+	if (name[0] == '_' && name[1] != '_' && !*symbol->module) {
+		if (!strcmp(name, "_sinittext"))
+			search->init_start = ksym_address(symbol);
+		else if (!strcmp(name, "_einittext"))
+			search->init_end = ksym_address(symbol);
+	}
+	if (!search->initials[(u8)*name])
+		return;
+	buf_for_each(target, search->targets)
+		target_offer(target, symbol);
+}
+
+static int search_file(const char *path, struct search *search)
+{
+	int err = kallsyms_scan(path, visit_symbol, search);
+
+	if (!err && !search->has_addresses)
+		return fail(
+			"%s hides its addresses; run as root, after 'sysctl kernel.kptr_restrict=1'",
+			path);
+	return err;
+}
+
+int kallsyms_check_addresses(const char *path)
+{
+	struct search search = {};
+
+	return search_file(path, &search);
+}
+
+static size_t count_addresses(const struct target *target)
+{
+	const struct match *match;
+	size_t count = 0;
+
+	buf_for_each(match, &target->matches)
+		count += !match->is_alias;
+	return count;
+}
+
+static int check_matches(const char *path, const struct target *target)
+{
+	size_t count = count_addresses(target);
+
+	if (count > 1 && target->has_offset)
+		return fail(
+			"'%s' is ambiguous, as %zu functions have that name; add :mod:MODULE, or name one clone",
+			target->text, count);
+	if (count || target->flags & TARGET_OPTIONAL)
+		return 0;
+
+	if (target->regex)
+		return fail(
+			"no function matches '%s' from the start of its name; see 'stkctl list'",
+			target->text);
+	if (!target->is_exact)
+		return fail("no function matches '%s'; %ssee 'stkctl list'",
+			    target->text,
+			    target->module ? "load the module, or " : "");
+	if (target->rejected)
+		return fail("'%s' %s; see 'stkctl list' for what can be traced",
+			    target->text, target->rejected);
+	return suggest_names(path, target);
+}
+
+int kallsyms_find(const char *path, struct buf *targets)
+{
+	struct search search = { .targets = targets };
+	struct target *target;
+	int err;
+
+	buf_for_each(target, targets) {
+		if (target->prefix)
+			search.initials[(u8)*target->pattern] = true;
+		else
+			memset(search.initials, true, sizeof(search.initials));
+	}
+	err = search_file(path, &search);
+
+	buf_for_each(target, targets) {
+		if (err)
+			break;
+		target_settle(target, search.init_start, search.init_end);
+		err = check_matches(path, target);
+	}
+	return err;
+}

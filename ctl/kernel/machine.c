@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks /proc, /sys and system calls about the running kernel. */
+#include <linux/capability.h>
+#include <stdio.h>
+#include <sys/personality.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "kernel/machine.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define MEMORY_SHARE 128 /* all buffers together take this fraction */
+#define SMALLEST_DEFAULT (64U << 10)
+#define LARGEST_DEFAULT (4U << 20)
+
+enum lockdown machine_lockdown(void)
+{
+	char line[128];
+
+	if (!file_read_line("/sys/kernel/security/lockdown", line,
+			    sizeof(line)))
+		return LOCKDOWN_NONE;
+	if (strstr(line, "[confidentiality]"))
+		return LOCKDOWN_CONFIDENTIALITY;
+	return strstr(line, "[integrity]") ? LOCKDOWN_INTEGRITY : LOCKDOWN_NONE;
+}
+
+bool machine_is_admin(void)
+{
+	struct __user_cap_header_struct header = {
+		.version = _LINUX_CAPABILITY_VERSION_3,
+	};
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+	char line[128];
+
+	if (syscall(SYS_capget, &header, sets) ||
+	    !(sets[0].effective & CAP_TO_MASK(CAP_SYS_ADMIN)))
+		return false;
+	/* The initial namespace maps every id. */
+	return !file_read_line("/proc/self/uid_map", line, sizeof(line)) ||
+	       strstr(line, " 4294967295");
+}
+
+unsigned int machine_cpus(void)
+{
+	char line[256];
+	unsigned int highest;
+	size_t last;
+
+	if (file_read_line("/sys/devices/system/cpu/possible", line,
+			   sizeof(line))) {
+		last = strlen(line);
+		while (last && !strchr(",-", line[last - 1]))
+			last--;
+		if (sscanf(line + last, "%u", &highest) == 1)
+			return highest + 1;
+	}
+	return get_nprocs_conf();
+}
+
+u32 machine_buffer_size(void)
+{
+	u32 size = LARGEST_DEFAULT;
+	struct sysinfo info;
+	u64 share = 0;
+
+	if (!sysinfo(&info))
+		share = (u64)info.totalram * info.mem_unit / MEMORY_SHARE /
+			get_nprocs();
+	while (size > share && size > SMALLEST_DEFAULT)
+		size /= 2;
+	return size;
+}
+
+void machine_describe(struct settings *settings)
+{
+	/* Under linux32 a 64-bit kernel gives a 32-bit machine's name. */
+	int persona = personality(PER_LINUX);
+	struct utsname names = {};
+	bool wide;
+
+	uname(&names);
+	if (persona >= 0)
+		personality(persona);
+	wide = sizeof(long) == 8 || strstr(names.machine, "64") ||
+	       !strcmp(names.machine, "s390x");
+
+	settings_set(settings, "release", names.release);
+	settings_set(settings, "machine", names.machine);
+	settings_set_number(settings, "word-bits", wide ? 64 : 32);
+	settings_set_number(settings, "cpus", machine_cpus());
+}
+
+int machine_explain_no_module(void)
+{
+	if (!access("/sys/module/stk", F_OK))
+		return fail(
+			"stk.ko is loaded but does not answer here; run stkctl in the initial network namespace");
+	if (machine_lockdown() != LOCKDOWN_NONE)
+		return fail(
+			"stk.ko is not loaded, and the kernel is in lockdown; sign it with an enrolled key, then insmod it as root");
+	return fail(
+		"stk.ko is not loaded; run 'insmod kmod/stk.ko' or 'modprobe stk' as root");
+}
+
+int machine_explain_no_access(void)
+{
+	if (machine_is_admin() && machine_lockdown() != LOCKDOWN_NONE)
+		return fail(
+			"the kernel is in lockdown, which forbids tracing; boot with lockdown=integrity or without it");
+	return fail(
+		"permission denied; run as root, with CAP_SYS_ADMIN and outside any user namespace");
+}

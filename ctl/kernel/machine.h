@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What can be learnt about the running kernel without stk.ko. */
+#ifndef STKCTL_KERNEL_MACHINE_H
+#define STKCTL_KERNEL_MACHINE_H
+
+#include "record/settings.h"
+
+enum lockdown {
+	LOCKDOWN_NONE,
+	LOCKDOWN_INTEGRITY, /* only signed modules load */
+	LOCKDOWN_CONFIDENTIALITY, /* nor may root see into the kernel */
+};
+
+enum lockdown machine_lockdown(void);
+
+/* Whether the caller has CAP_SYS_ADMIN in the initial user namespace. */
+bool machine_is_admin(void);
+
+/* One more than the highest CPU that can ever be online. */
+unsigned int machine_cpus(void);
+
+/* The default for --buffer. */
+u32 machine_buffer_size(void);
+
+/* Sets "release", "machine", "word-bits" and "cpus". */
+void machine_describe(struct settings *settings);
+
+/* These fail, with the likely cause and its cure. */
+int machine_explain_no_module(void);
+int machine_explain_no_access(void);
+
+#endif /* STKCTL_KERNEL_MACHINE_H */

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parses a target. */
+#include <stdlib.h>
+
+#include "kernel/target.h"
+#include "util/error.h"
+#include "util/parse.h"
+
+#define MODULE_MARK ":mod:"
+#define WILDCARDS "*?[\\"
+
+static int parse_offset(struct target *target)
+{
+	char *plus = strchr(target->pattern, '+');
+	u64 offset;
+
+	if (!plus)
+		return 0;
+	if (!parse_number(plus + 1, &offset) || offset > UINT32_MAX)
+		return fail_usage(
+			"'%s' has a bad offset; write it as in vfs_read+0x2c",
+			target->text);
+	*plus = '\0';
+	target->has_offset = true;
+	target->offset = offset;
+	return 0;
+}
+
+static int parse_wildcard(struct target *target)
+{
+	int err = parse_offset(target);
+
+	if (err)
+		return err;
+	target->prefix = strcspn(target->pattern, WILDCARDS);
+	target->is_exact = !target->pattern[target->prefix];
+	if (target->has_offset &&
+	    (!target->is_exact || target->kind == STK_HOOK_RETURN))
+		return fail_usage(
+			"'%s': an offset goes with a plain name, as in vfs_read+0x2c",
+			target->text);
+	return 0;
+}
+
+static int parse_regex(struct target *target)
+{
+	regex_t *regex = xzalloc(sizeof(*regex));
+	int code = regcomp(regex, target->pattern, REG_EXTENDED);
+	char reason[128];
+
+	if (!code) {
+		target->regex = regex;
+		return 0;
+	}
+	regerror(code, regex, reason, sizeof(reason));
+	free(regex);
+	return fail_usage("'%s' is not a regular expression: %s",
+			  target->pattern, reason);
+}
+
+static const char *skip_kind(struct target *target, const char *text)
+{
+	if (!strncmp(text, "p::", 3)) /* BCC's long form */
+		return text + 3;
+	if (strncmp(text, "r:", 2) || strstr(text, MODULE_MARK) == text + 1)
+		return text;
+	target->kind = STK_HOOK_RETURN;
+	return text + (text[2] == ':' ? 3 : 2);
+}
+
+int target_parse(struct target *target, const char *text,
+		 enum stk_hook_kind kind, unsigned int flags)
+{
+	const char *mark;
+	int err;
+
+	*target = (struct target){ .text = text, .kind = kind, .flags = flags };
+	text = skip_kind(target, text);
+	mark = strstr(text, MODULE_MARK);
+	if (mark)
+		target->module = xstrdup(mark + strlen(MODULE_MARK));
+	if (mark == text)
+		target->pattern = xstrdup(flags & TARGET_REGEX ? ".*" : "*");
+	else
+		target->pattern = mark ? xstrndup(text, mark - text) :
+					 xstrdup(text);
+
+	/* A colon after '[' belongs to a class such as [[:digit:]]. */
+	if (target->pattern[strcspn(target->pattern, ":[")] == ':')
+		return fail(
+			"targets such as '%s' are not supported yet; name a kernel function",
+			target->text);
+	err = flags & TARGET_REGEX ? parse_regex(target) :
+				     parse_wildcard(target);
+	if (err)
+		return err;
+
+	if (!*target->pattern || (target->module && !*target->module))
+		return fail_usage(
+			"'%s' lacks a name; give one such as vfs_read or '*:mod:ext4'",
+			target->text);
+	if (flags & TARGET_FUNCTION &&
+	    (target->has_offset || target->kind != kind))
+		return fail_usage(
+			"'%s' is not a whole function; leave out r: and offsets",
+			target->text);
+	return 0;
+}
+
+void target_free(struct target *target)
+{
+	struct match *match;
+
+	buf_for_each(match, &target->matches)
+		free(match->name);
+	buf_free(&target->matches);
+	if (target->regex)
+		regfree(target->regex);
+	free(target->regex);
+	free(target->pattern);
+	free(target->module);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A target as the user wrote it, and the kernel functions that it matches. */
+#ifndef STKCTL_KERNEL_TARGET_H
+#define STKCTL_KERNEL_TARGET_H
+
+#include <regex.h>
+#include <stdlib.h>
+#include <stk/netlink.h>
+
+#include "util/buf.h"
+
+enum target_flags {
+	TARGET_REGEX = 1 << 0,
+	TARGET_FUNCTION = 1 << 1, /* neither "r:" nor an offset is allowed */
+	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
+	TARGET_OPTIONAL = 1
+			  << 3, /* ours: may be missing or refused, silently */
+};
+
+/* A line of /proc/kallsyms. */
+struct ksym {
+	const char *address; /* as text, since few are ever needed */
+	char type;
+	const char *name;
+	const char *module; /* empty for the kernel itself */
+};
+
+static inline u64 ksym_address(const struct ksym *symbol)
+{
+	return strtoull(symbol->address, NULL, 16);
+}
+
+struct match {
+	u64 address;
+	char *name; /* followed by the module's, as in struct stk_symbol */
+	size_t serial;
+	bool is_part;
+	bool is_clone; /* matched without its suffix */
+	bool is_alias; /* has the address of the match before it */
+	u8 method; /* these two once it has been hooked */
+	u8 refusal;
+};
+
+struct target {
+	const char *text;
+	enum stk_hook_kind kind;
+	unsigned int flags;
+	bool is_exact;
+	bool has_offset;
+	u32 offset;
+	char *pattern;
+	size_t prefix; /* bytes at the start of @pattern that are literal */
+	char *module; /* a wildcard, or NULL */
+	regex_t *regex;
+	const char *rejected; /* why a symbol of this very name does not do */
+	struct buf matches; /* struct match; by address once settled */
+};
+
+/* @text must outlive @target, which needs target_free() even if this fails. */
+int target_parse(struct target *target, const char *text,
+		 enum stk_hook_kind kind, unsigned int flags);
+void target_free(struct target *target);
+
+/* The length of @name without the suffixes of clones and parts. */
+size_t target_stem(const char *name, bool *is_part);
+
+/* Returns why @symbol is no function that could be traced, or NULL. */
+const char *target_rejects(const struct ksym *symbol);
+
+/* Adds @symbol to the matches if it is one. */
+void target_offer(struct target *target, const struct ksym *symbol);
+
+/* After the last offer: drops what would count twice, and freed init text. */
+void target_settle(struct target *target, u64 init_start, u64 init_end);
+
+#endif /* STKCTL_KERNEL_TARGET_H */

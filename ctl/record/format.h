@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What stkctl adds to the module's records, and the file that holds them.
+ * docs/recording.md describes both.
+ */
+#ifndef STKCTL_RECORD_FORMAT_H
+#define STKCTL_RECORD_FORMAT_H
+
+#include <stk/record.h>
+
+#include "util/util.h"
+
+enum rec_type {
+	REC_SETTINGS = STK_REC_TOOL, /* first: "key=value" strings */
+	REC_ALIAS, /* struct rec_alias */
+	REC_INTERVAL, /* struct rec_time */
+	REC_END, /* last: struct rec_time */
+};
+
+/*
+ * The name that the user knows the function at @start by. @text is laid out as
+ * in struct stk_symbol, and renames later symbols of that module and start.
+ */
+struct rec_alias {
+	struct stk_header header;
+	u64 start;
+	char text[];
+};
+
+struct rec_time {
+	struct stk_header header;
+	s64 seconds; /* since 1970, UTC */
+	s32 utc_offset; /* of the traced machine's zone, in seconds */
+	u32 reserved;
+};
+
+#define FILE_MAGIC "\x89STK\r\n\x1a\n"
+#define FILE_BYTE_ORDER 0x01020304
+#define FILE_VERSION 1
+
+struct file_header {
+	char magic[8];
+	u32 byte_order;
+	u32 version;
+};
+
+/* No record is larger than the buffer that it came through. */
+#define BLOCK_MAX_SIZE (1U << 30)
+
+/* Followed by @size bytes of whole records. */
+struct block_header {
+	u32 size;
+	u32 not_size; /* ~@size: tells a damaged size from a file that is cut */
+	u64 checksum; /* of the records, going on from the previous block's */
+};
+
+#define CHECKSUM_SEED 1
+
+/* Each step can be undone, so a change within one word always shows. */
+static inline u64 block_checksum(u64 sum, const void *records, size_t size)
+{
+	const u64 *word = records;
+
+	for (; size; size -= sizeof(*word)) {
+		sum ^= *word++;
+		sum = (sum << 29 | sum >> 35) * 0x9e3779b97f4a7c15ULL;
+	}
+	return sum;
+}
+
+#endif /* STKCTL_RECORD_FORMAT_H */

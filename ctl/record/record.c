@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checks records from the module or a file before anything reads them. */
+#include <stk/netlink.h>
+
+#include "record/record.h"
+#include "util/error.h"
+
+const struct stk_header *cursor_next(struct cursor *cursor)
+{
+	const struct stk_header *header = (const void *)cursor->next;
+
+	if (cursor->left < sizeof(*header) || header->size < sizeof(*header) ||
+	    header->size > cursor->left || header->size % STK_ALIGN)
+		return NULL;
+	cursor->next += header->size;
+	cursor->left -= header->size;
+	return header;
+}
+
+/* Whether @count whole strings lie between @offset and the record's end. */
+static bool has_strings(const struct stk_header *record, size_t offset,
+			unsigned int count)
+{
+	const char *bytes = (const char *)record;
+
+	while (count--) {
+		if (offset >= record->size)
+			return false;
+		offset += strnlen(bytes + offset, record->size - offset) + 1;
+	}
+	return offset <= record->size;
+}
+
+static bool check_tree(const struct stk_header *part, struct event *event)
+{
+	size_t size = part->size - sizeof(*event->tree), i;
+	const struct stk_call *calls;
+
+	event->tree = (const void *)part;
+	event->nr_calls = size / sizeof(*calls);
+	calls = event->tree->calls;
+	if (!size || size % sizeof(*calls) || calls[0].depth)
+		return false;
+
+	for (i = 1; i < event->nr_calls; i++) {
+		if (!calls[i].depth || calls[i].depth >= STK_MAX_DEPTH ||
+		    calls[i].depth > calls[i - 1].depth + 1)
+			return false;
+	}
+	return true;
+}
+
+static bool check_part(const struct stk_header *part, struct event *event)
+{
+	switch (part->type) {
+	case STK_PART_WHO:
+		event->who = (const void *)part;
+		return part->size >= sizeof(*event->who) &&
+		       memchr(event->who->comm, 0, STK_COMM_LEN);
+	case STK_PART_KSTACK:
+		event->kstack = (const void *)part;
+		event->nr_frames = (part->size - sizeof(*part)) / sizeof(u64);
+		return event->nr_frames <= STK_MAX_FRAMES;
+	case STK_PART_TREE:
+		return check_tree(part, event);
+	case STK_PART_STATE:
+		event->state = (const void *)part;
+		return part->size >= sizeof(*event->state);
+	case STK_PART_WORK:
+		event->work = (const void *)part;
+		return part->size >= sizeof(*event->work) &&
+		       memchr(event->work->workqueue, 0, STK_WORKQUEUE_LEN);
+	case STK_PART_LOCK:
+		return has_strings(part, offsetof(struct stk_lock, name), 1);
+	default:
+		return true;
+	}
+}
+
+/* The parts of @event, from the byte at @from. */
+static struct cursor parts_from(const struct event *event, const void *from)
+{
+	size_t before = (const char *)from - (const char *)event->head;
+
+	return (struct cursor){ from, event->head->header.size - before };
+}
+
+static bool check_event(const struct stk_header *record, struct event *event)
+{
+	const struct stk_header *part;
+	struct cursor parts;
+
+	if (record->size < sizeof(*event->head))
+		return false;
+	event->head = (const void *)record;
+	parts = parts_from(event, event->head + 1);
+	while ((part = cursor_next(&parts))) {
+		if (!check_part(part, event))
+			return false;
+	}
+	return !parts.left && (event->who || !event->state);
+}
+
+static bool is_valid(const struct stk_header *record, struct event *event)
+{
+	switch (record->type) {
+	case STK_REC_EVENT:
+		return check_event(record, event);
+	case STK_REC_SYMBOL:
+		return has_strings(record, offsetof(struct stk_symbol, text),
+				   2);
+	case STK_REC_TOTALS:
+		return record->size >= sizeof(struct stk_totals);
+	case REC_SETTINGS:
+		return !((const char *)record)[record->size - 1];
+	case REC_ALIAS:
+		return has_strings(record, offsetof(struct rec_alias, text), 2);
+	case REC_INTERVAL:
+	case REC_END:
+		return record->size >= sizeof(struct rec_time);
+	default:
+		return true;
+	}
+}
+
+int record_check(const struct stk_header *record, struct event *event)
+{
+	memset(event, 0, sizeof(*event));
+	if (!is_valid(record, event))
+		return fail("a record of type %u is malformed", record->type);
+	return 0;
+}
+
+const struct stk_header *record_seal(struct buf *buf, enum rec_type type)
+{
+	struct stk_header *header;
+
+	buf_fill(buf, 0, ALIGN(buf->size, STK_ALIGN) - buf->size);
+	header = (void *)buf->data;
+	*header = (struct stk_header){ .type = type, .size = buf->size };
+	return header;
+}
+
+bool event_is_listed(const struct event *event)
+{
+	u16 flags = event->head->header.flags;
+
+	if (flags & STK_EVENT_CURRENT)
+		return false;
+	return !event->state || flags & STK_EVENT_LISTED;
+}
+
+const struct stk_lock *event_next_lock(const struct event *event,
+				       const struct stk_lock *previous)
+{
+	struct cursor parts = parts_from(event, event->head + 1);
+	const struct stk_header *part;
+
+	if (previous) {
+		parts = parts_from(event, previous);
+		cursor_next(&parts);
+	}
+	do {
+		part = cursor_next(&parts);
+	} while (part && part->type != STK_PART_LOCK);
+	return (const void *)part;
+}

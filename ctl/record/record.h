@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Splits, checks and builds records. Nothing else trusts a size in one. */
+#ifndef STKCTL_RECORD_RECORD_H
+#define STKCTL_RECORD_RECORD_H
+
+#include "record/format.h"
+#include "util/buf.h"
+
+/* A run of records or parts, aligned to STK_ALIGN. */
+struct cursor {
+	const char *next;
+	size_t left;
+};
+
+/* An event that has been checked. A part that it lacks is NULL. */
+struct event {
+	const struct stk_event *head;
+	const struct stk_who *who;
+	const struct stk_kstack *kstack;
+	const struct stk_tree *tree;
+	const struct stk_state *state;
+	const struct stk_work *work;
+	size_t nr_frames;
+	size_t nr_calls;
+};
+
+/* A place in an event's stack. Starts zeroed. */
+struct stack_cursor {
+	size_t index;
+	u64 address;
+	bool is_return;
+};
+
+static inline struct cursor cursor_of(const struct buf *records)
+{
+	return (struct cursor){ records->data, records->size };
+}
+
+/* Returns NULL at the end, or at a bad size, which leaves @cursor->left set. */
+const struct stk_header *cursor_next(struct cursor *cursor);
+
+/*
+ * Checks all that views rely on. @event points into @record afterwards, and is
+ * zeroed if that is no event.
+ */
+int record_check(const struct stk_header *record, struct event *event);
+
+/* The module's name in the checked @text of a symbol or an alias. */
+static inline const char *record_module(const char *text)
+{
+	return text + strlen(text) + 1;
+}
+
+/* Finishes the record that fills @buf: pads it, and fills in its header. */
+const struct stk_header *record_seal(struct buf *buf, enum rec_type type);
+
+/* False for the extra events that a task dump has for its ending. */
+bool event_is_listed(const struct event *event);
+
+/* Returns the lock after @previous, the first after NULL, or NULL. */
+const struct stk_lock *event_next_lock(const struct event *event,
+				       const struct stk_lock *previous);
+
+/* Steps to the next address of the stack, past marks. False at the end. */
+static inline bool event_next_frame(const struct event *event,
+				    struct stack_cursor *at)
+{
+	at->is_return = true;
+	while (at->index < event->nr_frames) {
+		at->address = event->kstack->frames[at->index++];
+		if (at->address < STK_MARK_MIN)
+			return true;
+		if (at->address == STK_MARK_EXACT)
+			at->is_return = false;
+	}
+	return false;
+}
+
+#endif /* STKCTL_RECORD_RECORD_H */

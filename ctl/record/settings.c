@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps settings as they are recorded: a run of "key=value" strings. */
+#include <stdio.h>
+
+#include "record/settings.h"
+#include "util/parse.h"
+
+void settings_set(struct settings *settings, const char *key, const char *value)
+{
+	buf_add_str(&settings->strings, key);
+	buf_add_char(&settings->strings, '=');
+	buf_add(&settings->strings, value, strlen(value) + 1);
+}
+
+void settings_set_number(struct settings *settings, const char *key, u64 value)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%llu", value);
+	settings_set(settings, key, text);
+}
+
+void settings_append(struct settings *settings, const char *key, char separator,
+		     const char *value)
+{
+	struct buf joined = {};
+
+	buf_add_str(&joined, settings_get(settings, key));
+	if (joined.size)
+		buf_add_char(&joined, separator);
+	buf_add_str(&joined, value);
+	settings_set(settings, key, buf_str(&joined));
+	buf_free(&joined);
+}
+
+const char *settings_get(const struct settings *settings, const char *key)
+{
+	size_t length = strlen(key), at = 0;
+	const char *value = "";
+
+	while (at < settings->strings.size) {
+		const char *entry = settings->strings.data + at;
+
+		if (!strncmp(entry, key, length) && entry[length] == '=')
+			value = entry + length + 1;
+		at += strlen(entry) + 1;
+	}
+	return value;
+}
+
+u64 settings_number(const struct settings *settings, const char *key)
+{
+	u64 value;
+
+	return parse_number(settings_get(settings, key), &value) ? value : 0;
+}
+
+bool settings_has(const struct settings *settings, const char *key)
+{
+	return *settings_get(settings, key);
+}
+
+const struct stk_header *settings_to_record(const struct settings *settings,
+					    struct buf *buf)
+{
+	buf_extend(buf, sizeof(struct stk_header));
+	buf_add(buf, settings->strings.data, settings->strings.size);
+	return record_seal(buf, REC_SETTINGS);
+}
+
+void settings_from_record(struct settings *settings,
+			  const struct stk_header *record)
+{
+	settings->strings.size = 0;
+	buf_add(&settings->strings, record + 1, record->size - sizeof(*record));
+}
+
+void settings_free(struct settings *settings)
+{
+	buf_free(&settings->strings);
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Carries records to a sink, and counts them on the way. */
+#include <time.h>
+
+#include "record/stream.h"
+#include "util/error.h"
+
+int stream_put_checked(struct stream *stream, const struct stk_header *record,
+		       const struct event *event)
+{
+	tally_add(&stream->tally, record, event);
+	return stream->sink->put(stream->sink, record, event);
+}
+
+int stream_put(struct stream *stream, const struct stk_header *record)
+{
+	struct event event;
+
+	return record_check(record, &event) ?:
+		       stream_put_checked(stream, record, &event);
+}
+
+int stream_put_settings(struct stream *stream, const struct settings *settings)
+{
+	struct buf buf = {};
+	int err;
+
+	err = stream_put(stream, settings_to_record(settings, &buf));
+	buf_free(&buf);
+	return err;
+}
+
+int stream_put_time(struct stream *stream, enum rec_type type)
+{
+	time_t now = time(NULL);
+	struct rec_time record = {
+		.header = { .type = type, .size = sizeof(record) },
+		.seconds = now,
+	};
+	struct tm local;
+
+	if (localtime_r(&now, &local))
+		record.utc_offset = local.tm_gmtoff;
+	return stream_put(stream, &record.header);
+}
+
+int stream_finish(struct stream *stream, bool strict)
+{
+	int err = stream->sink->finish(stream->sink);
+
+	if (err)
+		return err;
+	return !tally_report(&stream->tally) && strict ? ERR_LOST : 0;
+}
+
+void stream_free(struct stream *stream)
+{
+	if (stream->sink)
+		stream->sink->free(stream->sink);
+	stream->sink = NULL;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The record stream, from the module or a recording to a view or a file.
+ *
+ * It is REC_SETTINGS, then events with the symbols that they need before them,
+ * then REC_END unless it was cut off. Merged recordings follow one another.
+ */
+#ifndef STKCTL_RECORD_STREAM_H
+#define STKCTL_RECORD_STREAM_H
+
+#include "record/settings.h"
+#include "record/tally.h"
+
+/* Where a stream goes. */
+struct sink {
+	/* @record has been checked, and lasts only for the call. */
+	int (*put)(struct sink *sink, const struct stk_header *record,
+		   const struct event *event);
+	/* Writes out what has been put so far. */
+	int (*flush)(struct sink *sink);
+	/* Writes what is left. The stream need not have had its end. */
+	int (*finish)(struct sink *sink);
+	void (*free)(struct sink *sink);
+	int fd; /* what it writes to */
+};
+
+struct stream {
+	struct sink *sink;
+	struct tally tally;
+};
+
+/* Checks @record, counts it and passes it on. */
+int stream_put(struct stream *stream, const struct stk_header *record);
+
+/* The same for a record that record_check() has filled in @event for. */
+int stream_put_checked(struct stream *stream, const struct stk_header *record,
+		       const struct event *event);
+
+int stream_put_settings(struct stream *stream, const struct settings *settings);
+
+/* Puts a REC_INTERVAL or REC_END with the present time. */
+int stream_put_time(struct stream *stream, enum rec_type type);
+
+/* Finishes the sink and prints the totals. ERR_LOST only if @strict. */
+int stream_finish(struct stream *stream, bool strict);
+
+/* Frees the sink, if there is one. */
+void stream_free(struct stream *stream);
+
+#endif /* STKCTL_RECORD_STREAM_H */

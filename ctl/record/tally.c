@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adds up events and losses, and explains the losses. */
+#include "record/tally.h"
+#include "util/error.h"
+
+static const struct {
+	const char *what;
+	const char *why;
+} losses[NR_LOSSES] = {
+	[STK_LOSS_RING_FULL] = {
+		"events",
+		"the ring was full; use a larger --buffer, a filter or -o FILE",
+	},
+	[STK_LOSS_TABLE_FULL] = {
+		"events",
+		"the table was full; use a larger --buffer",
+	},
+	[STK_LOSS_OPEN_TREES] = {
+		"trees",
+		"too many were open at once; use a filter or a larger --buffer",
+	},
+	[STK_LOSS_CALLS] = {
+		"calls",
+		"their trees had no room for them; use -m, --exclude or a larger --buffer",
+	},
+	[STK_LOSS_RETURNS] = {
+		"events",
+		"too many calls awaited their return; use a filter or fewer targets",
+	},
+	[STK_LOSS_NESTED] = {
+		"events",
+		"they came inside another probe or an NMI; stop other tracers, or trace a caller",
+	},
+	[STK_LOSS_IDLE] = {
+		"events",
+		"they came on a CPU in deep idle or going offline, where tracing is unsafe; trace a caller",
+	},
+	[STK_LOSS_NEW_CPU] = {
+		"events",
+		"their CPU was plugged in after the start; run the command again",
+	},
+	[LOSS_UNKNOWN] = {
+		"events",
+		"for a reason that this stkctl does not know; use a newer one",
+	},
+	[LOSS_UNDELIVERED] = {
+		"events",
+		"stk.ko counted them but did not deliver them; please report this",
+	},
+};
+
+/* Totals run from the capture's start, so each replaces the one before. */
+static void take_totals(struct tally *tally, const struct stk_totals *totals)
+{
+	size_t kinds = (totals->header.size - sizeof(*totals)) / sizeof(u64);
+	u64 lost[NR_LOSSES] = {};
+	size_t i;
+
+	for (i = 0; i < kinds; i++)
+		lost[min_u64(i, LOSS_UNKNOWN)] += totals->lost[i];
+	lost[LOSS_UNDELIVERED] = sub_u64(totals->events, tally->events_here);
+
+	for (i = 0; i < NR_LOSSES; i++) {
+		tally->lost[i] += lost[i] - tally->lost_here[i];
+		tally->lost_here[i] = lost[i];
+	}
+}
+
+static void take_event(struct tally *tally, const struct event *event)
+{
+	u64 count = event->head->count;
+
+	if (!event_is_listed(event))
+		return;
+	tally->events += count;
+	tally->events_here += count;
+	if (event->kstack && event->kstack->header.flags & STK_KSTACK_CUT)
+		tally->cut_stacks += count;
+}
+
+void tally_add(struct tally *tally, const struct stk_header *record,
+	       const struct event *event)
+{
+	switch (record->type) {
+	case STK_REC_EVENT:
+		take_event(tally, event);
+		break;
+	case STK_REC_TOTALS:
+		take_totals(tally, (const void *)record);
+		break;
+	case REC_SETTINGS:
+		tally->unended++;
+		tally->events_here = 0;
+		memset(tally->lost_here, 0, sizeof(tally->lost_here));
+		break;
+	case REC_END:
+		tally->unended--;
+		break;
+	}
+}
+
+bool tally_report(const struct tally *tally)
+{
+	u64 lost = 0;
+	size_t i;
+
+	for (i = 0; i < NR_LOSSES; i++)
+		lost += tally->lost[i];
+	notice("%llu events, %llu lost", tally->events, lost);
+
+	for (i = 0; i < NR_LOSSES; i++) {
+		if (tally->lost[i])
+			notice("%llu %s lost: %s", tally->lost[i],
+			       losses[i].what, losses[i].why);
+	}
+	if (tally->cut_stacks)
+		notice("%llu stacks cut: too deep, or the kernel could not unwind them",
+		       tally->cut_stacks);
+	return !lost && !tally->cut_stacks && !tally->unended;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts what a stream delivered and what it lost. */
+#ifndef STKCTL_RECORD_TALLY_H
+#define STKCTL_RECORD_TALLY_H
+
+#include "record/record.h"
+
+enum {
+	LOSS_UNKNOWN = STK_LOSS_KINDS, /* kinds from a newer module */
+	LOSS_UNDELIVERED, /* counted by the module, but not in the stream */
+	NR_LOSSES
+};
+
+/* Empty when zeroed. */
+struct tally {
+	u64 events;
+	u64 cut_stacks;
+	u64 lost[NR_LOSSES];
+	unsigned int unended; /* recordings without an end */
+	/* The share of the present recording, as of its latest totals. */
+	u64 events_here;
+	u64 lost_here[NR_LOSSES];
+};
+
+void tally_add(struct tally *tally, const struct stk_header *record,
+	       const struct event *event);
+
+/* Prints the totals, with causes and cures. True if nothing is missing. */
+bool tally_report(const struct tally *tally);
+
+#endif /* STKCTL_RECORD_TALLY_H */

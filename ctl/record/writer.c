@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes a stream to a file, in blocks with checksums. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/writer.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define BLOCK_SIZE (64 << 10)
+#define FILE_MODE 0600
+
+struct writer {
+	struct sink sink;
+	const char *name;
+	bool is_stdout;
+	bool created;
+	bool started;
+	u64 checksum;
+	struct buf block; /* a struct block_header, then records */
+};
+
+static struct writer *to_writer(struct sink *sink)
+{
+	return container_of(sink, struct writer, sink);
+}
+
+/* Empties an old file, and makes it as private as a new one. */
+static int take_over(const struct writer *writer)
+{
+	int fd = writer->sink.fd;
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return fail("cannot write %s: %m", writer->name);
+	if (!S_ISREG(status.st_mode))
+		return 0;
+	if (fchmod(fd, FILE_MODE) ||
+	    (status.st_uid != geteuid() && fchown(fd, geteuid(), -1)))
+		notice("cannot make %s private: %m; it will hold kernel addresses",
+		       writer->name);
+	if (ftruncate(fd, 0))
+		return fail("cannot write %s: %m", writer->name);
+	return 0;
+}
+
+static int start(struct writer *writer)
+{
+	struct file_header header = {
+		.byte_order = FILE_BYTE_ORDER,
+		.version = FILE_VERSION,
+	};
+	struct buf buf = {};
+	int err;
+
+	if (!writer->is_stdout && !writer->created) {
+		err = take_over(writer);
+		if (err)
+			return err;
+	}
+	memcpy(header.magic, FILE_MAGIC, sizeof(header.magic));
+	buf_add(&buf, &header, sizeof(header));
+	err = file_write(writer->sink.fd, writer->name, &buf);
+	buf_free(&buf);
+	writer->started = !err;
+	return err;
+}
+
+static int writer_flush(struct sink *sink)
+{
+	struct writer *writer = to_writer(sink);
+	struct block_header *header = (void *)writer->block.data;
+	int err;
+
+	if (!writer->block.size)
+		return 0;
+	if (!writer->started) {
+		err = start(writer);
+		if (err)
+			return err;
+	}
+	header->size = writer->block.size - sizeof(*header);
+	header->not_size = ~header->size;
+	header->checksum = block_checksum(writer->checksum, header + 1,
+					  header->size);
+	writer->checksum = header->checksum;
+	return file_write(sink->fd, writer->name, &writer->block);
+}
+
+static int writer_put(struct sink *sink, const struct stk_header *record,
+		      const struct event *event)
+{
+	struct buf *block = &to_writer(sink)->block;
+
+	if (block->size + record->size > BLOCK_SIZE) {
+		int err = writer_flush(sink);
+
+		if (err)
+			return err;
+	}
+	if (!block->size)
+		buf_extend(block, sizeof(struct block_header));
+	buf_add(block, record, record->size);
+	return 0;
+}
+
+static int writer_finish(struct sink *sink)
+{
+	int err = writer_flush(sink);
+
+	if (err)
+		return err;
+	/* A network file system reports a full disk only now. */
+	if (close(sink->fd))
+		err = fail("cannot write %s: %m", to_writer(sink)->name);
+	sink->fd = -1;
+	return err;
+}
+
+static void writer_free(struct sink *sink)
+{
+	struct writer *writer = to_writer(sink);
+
+	if (sink->fd >= 0)
+		close(sink->fd);
+	if (writer->created && !writer->started)
+		unlink(writer->name);
+	buf_free(&writer->block);
+	free(writer);
+}
+
+static int open_file(const char *path, bool *created)
+{
+	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
+	int fd = open(path, flags | O_CREAT | O_EXCL, FILE_MODE);
+
+	*created = fd >= 0;
+	if (fd < 0 && errno == EEXIST)
+		fd = open(path, flags);
+	return fd;
+}
+
+int writer_open(const char *path, struct sink **sink)
+{
+	bool is_stdout = !strcmp(path, "-"), created = false;
+	struct writer *writer;
+	int fd;
+
+	if (is_stdout && isatty(STDOUT_FILENO))
+		return fail_usage(
+			"a recording is binary; redirect it, or use -o FILE");
+	fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
+			 open_file(path, &created);
+	if (fd < 0)
+		return fail("cannot write %s: %m; give -o another path", path);
+
+	writer = xzalloc(sizeof(*writer));
+	writer->sink = (struct sink){
+		.put = writer_put,
+		.flush = writer_flush,
+		.finish = writer_finish,
+		.free = writer_free,
+		.fd = fd,
+	};
+	writer->name = is_stdout ? "the output" : path;
+	writer->is_stdout = is_stdout;
+	writer->created = created;
+	writer->checksum = CHECKSUM_SEED;
+	*sink = &writer->sink;
+	return 0;
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Maps an address and an epoch to a frame.
+ *
+ * This runs for every frame and every call, so it has a table of its own, with
+ * keys in the slots.
+ */
+#include <stdlib.h>
+
+#include "record/record.h"
+#include "symbol/symtab.h"
+#include "util/escape.h"
+
+#define MIN_SLOTS 1024
+#define EVERY_EPOCH ((u64)-1)
+#define UNKNOWN_NAME "[unknown]"
+
+struct symbol {
+	u64 address;
+	u64 epoch;
+	const struct function *function; /* NULL in an empty slot */
+	u32 offset;
+	u32 size;
+	const struct frame *frames[2]; /* by is_return; made on first use */
+};
+
+static struct symbol *find_slot(const struct symtab *symtab, u64 address,
+				u64 epoch)
+{
+	size_t i = ((address + (epoch << 24)) * 0x9e3779b97f4a7c15ULL) >> 32;
+
+	for (;; i++) {
+		struct symbol *slot =
+			&symtab->slots[i & (symtab->nr_slots - 1)];
+
+		if (!slot->function ||
+		    (slot->address == address && slot->epoch == epoch))
+			return slot;
+	}
+}
+
+static inline struct symbol *find(const struct symtab *symtab, u64 address,
+				  u32 epoch)
+{
+	struct symbol *symbol;
+
+	if (!symtab->slots)
+		return NULL;
+	symbol = find_slot(symtab, address, EVERY_EPOCH);
+	if (!symbol->function)
+		symbol = find_slot(symtab, address, epoch);
+	return symbol->function ? symbol : NULL;
+}
+
+static void grow(struct symtab *symtab)
+{
+	struct symbol *old = symtab->slots;
+	size_t nr_old = symtab->nr_slots, i;
+
+	symtab->nr_slots = max_u64(2 * nr_old, MIN_SLOTS);
+	symtab->slots = xzalloc(symtab->nr_slots * sizeof(*old));
+	for (i = 0; i < nr_old; i++) {
+		if (old[i].function)
+			*find_slot(symtab, old[i].address,
+				   old[i].epoch) = old[i];
+	}
+	free(old);
+}
+
+/* @text is a name and a module, as in a record. */
+static const struct function *get_function(struct symtab *symtab,
+					   const char *text)
+{
+	struct function *function;
+	const char *module;
+
+	if (!*text)
+		text = UNKNOWN_NAME "\0";
+	module = record_module(text);
+	function = map_get(&symtab->functions, text,
+			   module - text + strlen(module), sizeof(*function));
+	if (function->name)
+		return function;
+
+	function->name = map_key(function);
+	function->module = record_module(function->name);
+	escape(&function->label, text, ESCAPE_TEXT);
+	if (*module) {
+		buf_add_str(&function->label, " [");
+		escape(&function->label, module, ESCAPE_TEXT);
+		buf_add_char(&function->label, ']');
+	}
+	return function;
+}
+
+void symtab_add(struct symtab *symtab, const struct stk_symbol *record)
+{
+	bool permanent = record->header.flags & STK_SYMBOL_PERMANENT;
+	const struct function **alias;
+	struct symbol *slot, symbol = {
+		.address = record->address,
+		.epoch = permanent ? EVERY_EPOCH : record->epoch,
+		.offset = record->address - record->start,
+		.size = record->size,
+	};
+
+	alias = map_find(&symtab->aliases, &record->start, sizeof(u64));
+	if (alias && !strcmp((*alias)->module, record_module(record->text)))
+		symbol.function = *alias;
+	else
+		symbol.function = get_function(symtab, record->text);
+
+	if (2 * symtab->nr_symbols >= symtab->nr_slots)
+		grow(symtab);
+	slot = find_slot(symtab, symbol.address, symbol.epoch);
+	symtab->nr_symbols += !slot->function;
+	*slot = symbol;
+}
+
+void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record)
+{
+	const struct function **alias;
+
+	alias = map_get(&symtab->aliases, &record->start, sizeof(u64),
+			sizeof(*alias));
+	*alias = get_function(symtab, record->text);
+}
+
+bool symtab_has(const struct symtab *symtab, u64 address, u32 epoch)
+{
+	return find(symtab, address, epoch);
+}
+
+const struct frame *symtab_intern(struct symtab *symtab,
+				  const struct frame *frame)
+{
+	/* The struct has padding on 32 bits, so it cannot be the key. */
+	u64 key[] = { frame->address, (uintptr_t)frame->function,
+		      (u64)frame->offset << 32 | frame->size };
+	struct frame *own;
+
+	own = map_get(&symtab->frames, key, sizeof(key), sizeof(*own));
+	*own = *frame;
+	return own;
+}
+
+const struct frame *symtab_frame(struct symtab *symtab, u64 address,
+				 bool is_return, u32 epoch)
+{
+	struct symbol *symbol = find(symtab, address - is_return, epoch);
+	struct frame frame = { .address = address };
+
+	if (!symbol) {
+		frame.function = get_function(symtab, "");
+		return symtab_intern(symtab, &frame);
+	}
+	if (!symbol->frames[is_return]) {
+		frame.function = symbol->function;
+		frame.size = symbol->size;
+		frame.offset = symbol->size ? symbol->offset + is_return : 0;
+		symbol->frames[is_return] = symtab_intern(symtab, &frame);
+	}
+	return symbol->frames[is_return];
+}
+
+void symtab_reset(struct symtab *symtab)
+{
+	free(symtab->slots);
+	symtab->slots = NULL;
+	symtab->nr_slots = 0;
+	symtab->nr_symbols = 0;
+	map_free(&symtab->aliases);
+}
+
+void symtab_free(struct symtab *symtab)
+{
+	size_t i;
+
+	symtab_reset(symtab);
+	for (i = 0; i < map_count(&symtab->functions); i++) {
+		struct function *function = map_at(&symtab->functions, i);
+
+		buf_free(&function->label);
+	}
+	map_free(&symtab->functions);
+	map_free(&symtab->frames);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names of kernel addresses, as a stream has given them. */
+#ifndef STKCTL_SYMBOL_SYMTAB_H
+#define STKCTL_SYMBOL_SYMTAB_H
+
+#include "record/format.h"
+#include "util/map.h"
+
+/* Equal functions, and equal frames, have one address in a symtab. */
+struct function {
+	const char *name;
+	const char *module; /* empty for the kernel itself */
+	struct buf label; /* "name [module]", escaped for text */
+};
+
+struct frame {
+	u64 address;
+	const struct function *function;
+	u32 offset;
+	u32 size; /* of the function; 0 if the address has no name */
+};
+
+struct symbol;
+
+/* Empty when zeroed. It owns all that it returns, until symtab_free(). */
+struct symtab {
+	struct symbol *slots;
+	size_t nr_slots;
+	size_t nr_symbols;
+	struct map aliases;
+	struct map functions;
+	struct map frames;
+};
+
+/* The records must have been checked. */
+void symtab_add(struct symtab *symtab, const struct stk_symbol *record);
+void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record);
+
+bool symtab_has(const struct symtab *symtab, u64 address, u32 epoch);
+
+/*
+ * A return address is named by the byte before it. An address that has no name
+ * is in the function "[unknown]".
+ */
+const struct frame *symtab_frame(struct symtab *symtab, u64 address,
+				 bool is_return, u32 epoch);
+
+/* The symtab's own frame with these contents. */
+const struct frame *symtab_intern(struct symtab *symtab,
+				  const struct frame *frame);
+
+/* Forgets the addresses, before another recording. Frames stay valid. */
+void symtab_reset(struct symtab *symtab);
+
+void symtab_free(struct symtab *symtab);
+
+#endif /* STKCTL_SYMBOL_SYMTAB_H */

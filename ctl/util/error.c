@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the message of the last error, and prints lines on stderr. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/error.h"
+#include "util/escape.h"
+
+#define MESSAGE_SIZE 2048
+
+static char message[MESSAGE_SIZE];
+
+void error_set(const char *format, ...)
+{
+	char text[MESSAGE_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	memcpy(message, text, strlen(text) + 1);
+}
+
+const char *error_message(void)
+{
+	return message;
+}
+
+void notice(const char *format, ...)
+{
+	char text[MESSAGE_SIZE];
+	struct buf line = {};
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	buf_add_str(&line, "stkctl: ");
+	escape(&line, text, ESCAPE_TEXT);
+	buf_add_char(&line, '\n');
+	fwrite(line.data, 1, line.size, stderr);
+	buf_free(&line);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads numbers as users write them. Each call takes a whole string or fails. */
+#ifndef STKCTL_UTIL_PARSE_H
+#define STKCTL_UTIL_PARSE_H
+
+#include "util/util.h"
+
+/* Decimal, or hexadecimal after "0x"; no sign and no spaces. */
+bool parse_number(const char *text, u64 *value);
+
+/* Seconds, or a number with ns, us, ms, s, m or h; may have a fraction. */
+bool parse_time(const char *text, u64 *ns);
+
+/* Bytes, or a number with K, M or G; may have a fraction. */
+bool parse_size(const char *text, u64 *bytes);
+
+#endif /* STKCTL_UTIL_PARSE_H */

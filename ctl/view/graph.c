@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/* funcgraph's view: each tree in function_graph's layout, or as a JSON line. */
+#include "util/escape.h"
+#include "view/errno_name.h"
+#include "view/stack.h"
+#include "view/tree.h"
+
+#define INDENT 2
+#define TASK_WIDTH 14
+#define TASK_COMM_WIDTH 7
+#define DURATION_DIGITS 7
+#define NO_DURATION "              |  "
+
+struct graph {
+	struct view view;
+	struct tree tree;
+	bool timestamps;
+	bool tasks;
+	bool durations;
+	bool tails;
+	bool retvals;
+	int cpu_width;
+	struct buf stack;
+	/* The columns of CPU and task, which seldom change within a tree. */
+	const struct event *event;
+	struct buf context;
+	unsigned int context_cpu;
+};
+
+static struct graph *to_graph(struct view *view)
+{
+	return container_of(view, struct graph, view);
+}
+
+static void print_headers(struct graph *graph)
+{
+	const char *const columns[][2] = {
+		{ "#", "#" },
+		{ "     TIME       ", "      |         " },
+		{ " CPU", " |  " },
+		{ "  TASK/PID       ", "   |    |        " },
+		{ "  DURATION   ", "   |   |      " },
+		{ "               FUNCTION CALLS\n",
+		  "               |   |   |   |\n" },
+	};
+	const bool shown[] = { true,	     graph->timestamps, true,
+			       graph->tasks, graph->durations,	true };
+	size_t line, i;
+
+	print_text(&graph->view.out, "# tracer: function_graph\n#\n");
+	for (line = 0; line < 2; line++) {
+		for (i = 0; i < ARRAY_SIZE(columns); i++) {
+			if (shown[i])
+				print_text(&graph->view.out, columns[i][line]);
+		}
+	}
+}
+
+static void graph_begin(struct view *view)
+{
+	u64 last_cpu = sub_u64(settings_number(&view->settings, "cpus"), 1);
+	struct graph *graph = to_graph(view);
+
+	tree_init(&graph->tree, view);
+	graph->timestamps = view_has(view, "abstime");
+	graph->tasks = view_has(view, "proc");
+	graph->durations = !view_has(view, "no-durations");
+	graph->tails = view_has(view, "tail");
+	graph->retvals = view_has(view, "retval");
+	for (graph->cpu_width = 1; last_cpu >= 10; last_cpu /= 10)
+		graph->cpu_width++;
+
+	tree_print_banner(view);
+	if (view_has(view, "headers"))
+		print_headers(graph);
+}
+
+static void add_task(struct buf *text, const struct stk_who *who)
+{
+	char comm[TASK_COMM_WIDTH + 1] = "<...>";
+	size_t start = text->size, length;
+
+	if (who)
+		memcpy(comm, who->comm, TASK_COMM_WIDTH);
+	escape(text, comm, ESCAPE_TEXT);
+	buf_add_char(text, '-');
+	buf_add_dec(text, who ? who->tid : 0, 1);
+
+	length = text->size - start;
+	buf_pad(text, start, length + sub_u64(TASK_WIDTH, length) / 2);
+	buf_pad(text, start, -TASK_WIDTH);
+	buf_add_str(text, " | ");
+}
+
+static void set_context(struct graph *graph, unsigned int cpu)
+{
+	struct buf *text = &graph->context;
+
+	graph->context_cpu = cpu;
+	text->size = 0;
+	buf_add_dec(text, cpu, 1);
+	buf_pad(text, 0, graph->cpu_width + 1);
+	buf_add_str(text, ") ");
+	if (graph->tasks)
+		add_task(text, graph->event->who);
+}
+
+static void add_timestamp(struct buf *text, u64 ns)
+{
+	size_t start = text->size;
+
+	buf_add_dec(text, ns / NSEC_PER_SEC, 1);
+	buf_pad(text, start, 5);
+	buf_add_char(text, '.');
+	buf_add_dec(text, ns % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+	buf_add_str(text, " |  ");
+}
+
+static char delay_mark(u64 ns)
+{
+	const char *mark = " +!#*@$";
+	u64 limit;
+
+	for (limit = 10 * NSEC_PER_USEC; ns > limit && mark[1]; limit *= 10)
+		mark++;
+	return *mark;
+}
+
+static void add_duration(struct buf *text, u64 ns)
+{
+	size_t start, whole;
+
+	buf_add_char(text, delay_mark(ns));
+	buf_add_char(text, ' ');
+	start = text->size;
+	buf_add_dec(text, ns / NSEC_PER_USEC, 1);
+	whole = text->size - start;
+	if (whole < DURATION_DIGITS) {
+		buf_add_char(text, '.');
+		buf_add_dec(text, ns % NSEC_PER_USEC, 3);
+		text->size -= sub_u64(whole + 3, DURATION_DIGITS);
+	}
+	buf_add_str(text, " us ");
+	buf_pad(text, start, -(DURATION_DIGITS + (int)strlen(". us ")));
+	buf_add_str(text, "|  ");
+}
+
+enum line {
+	LINE_OPEN,
+	LINE_LEAF,
+	LINE_LOST,
+	LINE_CLOSE,
+};
+
+/* Prints the columns and the indentation. */
+static struct buf *begin_line(struct graph *graph, const struct node *node,
+			      enum line line)
+{
+	const struct stk_call *call = node->call;
+	bool returned = line >= LINE_LOST && node_is_finished(node);
+	unsigned int cpu = returned ? call->cpu_out : call->cpu_in;
+	struct buf *text = &graph->view.out.buf;
+
+	if (graph->timestamps)
+		add_timestamp(text, returned ? call->start + call->duration :
+					       call->start);
+	if (!graph->context.size || cpu != graph->context_cpu)
+		set_context(graph, cpu);
+	buf_add(text, graph->context.data, graph->context.size);
+
+	if (graph->durations) {
+		if (line == LINE_LEAF || (line == LINE_CLOSE && returned))
+			add_duration(text, node->duration);
+		else
+			buf_add_str(text, NO_DURATION);
+	}
+	buf_fill(text, ' ', (call->depth + (line == LINE_LOST)) * INDENT);
+	return text;
+}
+
+static void add_label(struct buf *text, const struct node *node)
+{
+	buf_add(text, node->function->label.data, node->function->label.size);
+}
+
+static void print_retval(struct graph *graph, u64 value)
+{
+	struct printer *out = &graph->view.out;
+	bool failed = STK_RETVAL_FAILED(value);
+	u32 code = -(u32)value;
+
+	if (!failed || is_json(out)) {
+		print_text(out, "0x");
+		print_hex(out, "retval",
+			  graph->view.word_bits == 32 ? (u32)value : value, 0);
+	}
+	if (!failed)
+		return;
+	print_text(out, "-");
+	print_uint(out, "errno", code, 0);
+	if (errno_name(code)) {
+		print_text(out, " (");
+		print_string(out, "error", errno_name(code), 0);
+		print_text(out, ")");
+	}
+}
+
+static void print_leaf(struct graph *graph, const struct node *node)
+{
+	struct buf *text = begin_line(graph, node, LINE_LEAF);
+
+	add_label(text, node);
+	if (!graph->retvals) {
+		buf_add_str(text, "();\n");
+		return;
+	}
+	buf_add_str(text, "(); /* = ");
+	print_retval(graph, node->call->retval);
+	buf_add_str(text, " */\n");
+}
+
+static void print_open(struct graph *graph, const struct node *node)
+{
+	struct buf *text = begin_line(graph, node, LINE_OPEN);
+
+	add_label(text, node);
+	buf_add_str(text, "() {\n");
+}
+
+static void print_lost(struct graph *graph, const struct node *node)
+{
+	struct buf *text = begin_line(graph, node, LINE_LOST);
+
+	buf_add_str(text, "/* ");
+	buf_add_dec(text, node->call->lost, 1);
+	buf_add_str(text, " calls lost */\n");
+}
+
+static bool task_exited(const struct event *event)
+{
+	return event->tree->header.flags & STK_TREE_EXITED;
+}
+
+static void print_close(struct graph *graph, const struct node *node)
+{
+	struct buf *text;
+
+	if (node->call->lost)
+		print_lost(graph, node);
+	text = begin_line(graph, node, LINE_CLOSE);
+	if (node_is_finished(node) && !graph->tails && !graph->retvals) {
+		buf_add_str(text, "}\n");
+		return;
+	}
+
+	buf_add_str(text, "} /* ");
+	add_label(text, node);
+	if (!node_is_finished(node)) {
+		buf_add_str(text, ": unfinished");
+		if (task_exited(graph->event))
+			buf_add_str(text, ", task exited");
+	} else if (graph->retvals) {
+		buf_add_str(text, " = ");
+		print_retval(graph, node->call->retval);
+	}
+	buf_add_str(text, " */\n");
+}
+
+static void print_calls_as_text(struct graph *graph)
+{
+	const struct node *node = (const void *)graph->tree.nodes.data;
+	const struct node *end = node + graph->event->nr_calls;
+
+	graph->context.size = 0;
+	for (; node < end; node++) {
+		const struct node *next_parent = node + 1 < end ?
+							 node[1].parent :
+							 NULL;
+		const struct node *open = node;
+
+		if (next_parent != node && node_is_finished(node) &&
+		    !node->call->lost) {
+			print_leaf(graph, node);
+			open = node->parent;
+		} else {
+			print_open(graph, node);
+		}
+		for (; open != next_parent; open = open->parent)
+			print_close(graph, open);
+	}
+}
+
+static void print_call_as_json(struct graph *graph, const struct node *node)
+{
+	const struct stk_call *call = node->call;
+	struct printer *out = &graph->view.out;
+
+	json_open(out, NULL, '{');
+	print_function(out, node->function, 0);
+	json_uint(out, "depth", call->depth);
+	json_uint(out, "cpu", call->cpu_in);
+	json_uint(out, "start_ns", call->start);
+	json_flag(out, "unfinished", !node_is_finished(node));
+	if (node_is_finished(node)) {
+		json_uint(out, "cpu_out", call->cpu_out);
+		json_uint(out, "duration_ns", node->duration);
+		if (graph->retvals)
+			print_retval(graph, call->retval);
+	}
+	if (call->lost)
+		json_uint(out, "lost", call->lost);
+	json_close(out, '}');
+}
+
+static void graph_event(struct view *view, const struct event *event)
+{
+	struct graph *graph = to_graph(view);
+	struct printer *out = &view->out;
+	const struct node *node;
+
+	if (!event->tree)
+		return;
+	graph->event = event;
+	tree_load(&graph->tree, view, event);
+
+	json_begin(out, "tree");
+	if (event->who) {
+		json_string(out, "comm", event->who->comm);
+		json_uint(out, "pid", event->who->tgid);
+		json_uint(out, "tid", event->who->tid);
+	}
+	json_flag(out, "exited", task_exited(event));
+	if (event->kstack) {
+		graph->stack.size = 0;
+		print_stack(out, stack_load(view, event, 0, &graph->stack),
+			    " => ", 0);
+	}
+	json_open(out, "calls", '[');
+	if (is_json(out)) {
+		buf_for_each(node, &graph->tree.nodes)
+			print_call_as_json(graph, node);
+	} else {
+		print_calls_as_text(graph);
+	}
+	json_close(out, ']');
+	json_end(out);
+}
+
+static void graph_free(struct view *view)
+{
+	struct graph *graph = to_graph(view);
+
+	tree_free(&graph->tree);
+	buf_free(&graph->stack);
+	buf_free(&graph->context);
+}
+
+const struct view_ops graph_view = {
+	.size = sizeof(struct graph),
+	.begin = graph_begin,
+	.event = graph_event,
+	.end = tree_print_ending,
+	.free = graph_free,
+};

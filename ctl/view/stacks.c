@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/* stackcount's view: each distinct stack with its count, as BCC prints it. */
+#include <stdio.h>
+
+#include "view/stack.h"
+
+#define SECONDS_PER_DAY 86400
+
+/* A key is this, then a struct stack. */
+struct process {
+	u64 pid;
+	char comm[STK_COMM_LEN];
+};
+
+struct stacks {
+	struct view view;
+	unsigned int details;
+	bool per_process;
+	bool delimited;
+	bool numbered;
+	u64 interval;
+	char clock[sizeof("00:00:00")];
+	struct map counts; /* u64 */
+	struct buf key;
+};
+
+static struct stacks *to_stacks(struct view *view)
+{
+	return container_of(view, struct stacks, view);
+}
+
+static void stacks_begin(struct view *view)
+{
+	struct stacks *stacks = to_stacks(view);
+	struct printer *out = &view->out;
+
+	stacks->details = (view_has(view, "offset") ? SHOW_OFFSET : 0) |
+			  (view_has(view, "verbose") ? SHOW_ADDRESS : 0);
+	stacks->per_process = view_has(view, "perpid");
+	stacks->delimited = view_has(view, "delimited");
+	stacks->numbered = view_has(view, "interval") && !view->merging;
+	if (is_json(out))
+		return;
+
+	print_text(out, "Tracing ");
+	print_uint(out, NULL, settings_number(&view->settings, "hooks"), 0);
+	print_text(out, " functions for \"");
+	print_string(out, NULL, settings_get(&view->settings, "targets"), 0);
+	print_text(out, "\"... Hit Ctrl-C to end.\n");
+}
+
+static void stacks_event(struct view *view, const struct event *event)
+{
+	struct stacks *stacks = to_stacks(view);
+	struct buf *key = &stacks->key;
+	struct process *process;
+	u64 *count;
+
+	key->size = 0;
+	process = buf_fill(key, 0, sizeof(*process));
+	if (stacks->per_process && event->who) {
+		process->pid = event->who->tgid;
+		memcpy(process->comm, event->who->comm,
+		       strlen(event->who->comm));
+	}
+	stack_load(view, event, stacks->details, key);
+
+	count = map_get(&stacks->counts, key->data, key->size, sizeof(*count));
+	*count += event->head->count;
+}
+
+/* Sets @clock to the traced machine's time of day, if it is wanted and known. */
+static void read_clock(struct stacks *stacks)
+{
+	const struct rec_time *time = &stacks->view.time;
+	u64 local = (u64)time->seconds + time->utc_offset;
+	unsigned int seconds = local % SECONDS_PER_DAY;
+
+	stacks->clock[0] = '\0';
+	if (time->header.size && view_has(&stacks->view, "timestamp"))
+		snprintf(stacks->clock, sizeof(stacks->clock), "%02u:%02u:%02u",
+			 seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+static void print_count(struct stacks *stacks, const u64 *count)
+{
+	const struct process *process = map_key(count);
+	struct printer *out = &stacks->view.out;
+
+	json_begin(out, "stack");
+	if (stacks->numbered)
+		json_uint(out, "interval", stacks->interval);
+	if (stacks->clock[0])
+		json_string(out, "time", stacks->clock);
+	print_stack(out, (const void *)(process + 1), "  ", stacks->details);
+	if (stacks->delimited)
+		print_text(out, "    --\n");
+	if (stacks->per_process) {
+		print_text(out, "    ");
+		print_string(out, "comm", process->comm, 0);
+		print_text(out, " [");
+		print_uint(out, "pid", process->pid, 0);
+		print_text(out, "]\n");
+	}
+	print_text(out, "    ");
+	print_uint(out, "count", *count, 0);
+	print_text(out, "\n\n");
+	json_end(out);
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+	return compare_u64(*(const u64 *)a, *(const u64 *)b);
+}
+
+static void stacks_interval(struct view *view)
+{
+	struct stacks *stacks = to_stacks(view);
+	size_t i;
+
+	stacks->interval++;
+	read_clock(stacks);
+	print_text(&view->out, "\n");
+	if (stacks->clock[0]) {
+		print_text(&view->out, stacks->clock);
+		print_text(&view->out, "\n");
+	}
+	map_sort(&stacks->counts, compare_counts);
+	for (i = 0; i < map_count(&stacks->counts); i++)
+		print_count(stacks, map_at(&stacks->counts, i));
+	map_free(&stacks->counts);
+}
+
+static void stacks_end(struct view *view)
+{
+	stacks_interval(view);
+	print_text(&view->out, "Detaching...\n");
+}
+
+static void stacks_free(struct view *view)
+{
+	map_free(&to_stacks(view)->counts);
+	buf_free(&to_stacks(view)->key);
+}
+
+const struct view_ops stacks_view = {
+	.size = sizeof(struct stacks),
+	.begin = stacks_begin,
+	.event = stacks_event,
+	.interval = stacks_interval,
+	.end = stacks_end,
+	.free = stacks_free,
+};

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* funcgraph --summary: all trees merged, with the times of each path. */
+#include <stk/netlink.h>
+
+#include "view/histogram.h"
+#include "view/stack.h"
+#include "view/tree.h"
+
+#define BAR_WIDTH 40
+
+struct path {
+	const struct function *function;
+	struct path *first_child; /* in order of first appearance */
+	struct path *last_child;
+	struct path *next;
+	u64 total;
+	u64 self;
+	u64 unfinished;
+	u64 lost;
+	struct histogram durations;
+};
+
+struct summary {
+	struct view view;
+	struct tree tree;
+	struct path top; /* the parent of the roots */
+	struct map paths; /* by parent and function */
+	struct path *by_depth[STK_MAX_DEPTH]; /* the way to the present path */
+};
+
+static struct summary *to_summary(struct view *view)
+{
+	return container_of(view, struct summary, view);
+}
+
+static void summary_begin(struct view *view)
+{
+	tree_init(&to_summary(view)->tree, view);
+	tree_print_banner(view);
+}
+
+static struct path *get_path(struct summary *summary, struct path *parent,
+			     const struct function *function)
+{
+	const void *key[] = { parent, function };
+	struct path *path;
+
+	path = map_get(&summary->paths, key, sizeof(key), sizeof(*path));
+	if (path->function)
+		return path;
+
+	path->function = function;
+	if (parent->last_child)
+		parent->last_child->next = path;
+	else
+		parent->first_child = path;
+	parent->last_child = path;
+	return path;
+}
+
+static void summary_event(struct view *view, const struct event *event)
+{
+	struct summary *summary = to_summary(view);
+	const struct node *node;
+
+	tree_load(&summary->tree, view, event);
+	buf_for_each(node, &summary->tree.nodes) {
+		unsigned int depth = node->call->depth;
+		struct path *path;
+
+		path = depth ? summary->by_depth[depth - 1] : &summary->top;
+		path = get_path(summary, path, node->function);
+		summary->by_depth[depth] = path;
+
+		path->total += node->duration;
+		path->self += node->self;
+		path->lost += node->call->lost;
+		if (node_is_finished(node))
+			histogram_add(&path->durations, node->duration);
+		else
+			path->unfinished++;
+	}
+}
+
+static void print_usecs(struct printer *out, const char *key, u64 ns, int width)
+{
+	print_text(out, " ");
+	print_time(out, key, ns, NSEC_PER_USEC, width);
+}
+
+static void print_remark(struct printer *out, const char *what, u64 count)
+{
+	if (!count)
+		return;
+	print_text(out, " (");
+	print_uint(out, what, count, 0);
+	print_text(out, " ");
+	print_text(out, what);
+	print_text(out, ")");
+}
+
+static void print_path(struct summary *summary, unsigned int depth)
+{
+	const struct path *path = summary->by_depth[depth];
+	const struct histogram *durations = &path->durations;
+	struct printer *out = &summary->view.out;
+	unsigned int i;
+
+	json_begin(out, "path");
+	print_uint(out, "calls", durations->count, 10);
+	print_usecs(out, "total_ns", path->total, 14);
+	print_usecs(out, "self_ns", path->self, 14);
+	print_usecs(out, "median_ns", histogram_percentile(durations, 50), 12);
+	print_usecs(out, "p99_ns", histogram_percentile(durations, 99), 12);
+	print_usecs(out, "max_ns", durations->max, 12);
+	for (i = 0; i <= depth; i++)
+		print_text(out, "  ");
+	print_function(out, path->function, SHOW_MODULE);
+	print_remark(out, "unfinished", path->unfinished);
+	print_remark(out, "lost", path->lost);
+	print_text(out, "\n");
+
+	json_uint(out, "depth", depth);
+	json_open(out, "path", '[');
+	for (i = 0; i <= depth; i++)
+		json_string(out, NULL, summary->by_depth[i]->function->name);
+	json_close(out, ']');
+	json_end(out);
+}
+
+static void print_children(struct summary *summary, const struct path *parent,
+			   unsigned int depth)
+{
+	struct path *path;
+
+	for (path = parent->first_child; path; path = path->next) {
+		summary->by_depth[depth] = path;
+		print_path(summary, depth);
+		print_children(summary, path, depth + 1);
+	}
+}
+
+static void print_bucket(struct printer *out, unsigned int power, u64 count,
+			 u64 highest)
+{
+	unsigned int i;
+
+	json_open(out, NULL, '{');
+	print_uint(out, "from_ns", power ? 1ULL << power : 0, 10);
+	print_text(out, " -> ");
+	print_uint(out, "to_ns", (2ULL << power) - 1, -20);
+	print_text(out, " : ");
+	print_uint(out, "count", count, -8);
+	print_text(out, " |");
+	for (i = 1; i <= BAR_WIDTH; i++)
+		print_text(out, i * highest <= count * BAR_WIDTH ? "*" : " ");
+	print_text(out, "|\n");
+	json_close(out, '}');
+}
+
+static void print_histogram(struct printer *out, const struct path *root)
+{
+	const struct histogram *durations = &root->durations;
+	unsigned int first = histogram_log2(durations->min), power;
+	unsigned int last = histogram_log2(durations->max);
+	u64 highest = 0;
+
+	for (power = first; power <= last; power++)
+		highest = max_u64(highest, histogram_octave(durations, power));
+
+	json_begin(out, "histogram");
+	print_text(out, "\n");
+	print_function(out, root->function, SHOW_MODULE);
+	print_text(
+		out,
+		":\n               nsecs               : count    distribution\n");
+	json_open(out, "buckets", '[');
+	for (power = first; power <= last; power++)
+		print_bucket(out, power, histogram_octave(durations, power),
+			     highest);
+	json_close(out, ']');
+	json_end(out);
+}
+
+static void summary_end(struct view *view)
+{
+	struct summary *summary = to_summary(view);
+	const struct path *root;
+
+	print_text(
+		&view->out,
+		"\n     CALLS      TOTAL(us)       SELF(us)   MEDIAN(us)      P99(us)      MAX(us)  FUNCTION\n");
+	print_children(summary, &summary->top, 0);
+	for (root = summary->top.first_child; root; root = root->next) {
+		if (root->durations.count)
+			print_histogram(&view->out, root);
+	}
+	tree_print_ending(view);
+}
+
+static void summary_free(struct view *view)
+{
+	struct summary *summary = to_summary(view);
+	size_t i;
+
+	for (i = 0; i < map_count(&summary->paths); i++) {
+		struct path *path = map_at(&summary->paths, i);
+
+		histogram_free(&path->durations);
+	}
+	map_free(&summary->paths);
+	tree_free(&summary->tree);
+}
+
+const struct view_ops summary_view = {
+	.size = sizeof(struct summary),
+	.begin = summary_begin,
+	.event = summary_event,
+	.end = summary_end,
+	.free = summary_free,
+};

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The view of a task dump: each thread, or each group, with its stack. */
+#include "view/sched.h"
+
+struct tasks {
+	struct view view;
+	bool grouped;
+	bool blocked_time;
+	bool has_ending;
+	struct sched sched;
+	struct map groups; /* a struct buf of struct task, by struct stack */
+	struct buf stack;
+};
+
+static struct tasks *to_tasks(struct view *view)
+{
+	return container_of(view, struct tasks, view);
+}
+
+static void tasks_begin(struct view *view)
+{
+	struct tasks *tasks = to_tasks(view);
+
+	tasks->grouped = view_has(view, "group");
+	tasks->blocked_time = view_has(view, "blocked-for");
+	tasks->has_ending = view_has(view, "sched");
+}
+
+static void print_trace(struct printer *out, const struct stack *stack)
+{
+	print_text(out, "Call Trace:\n");
+	print_stack(out, stack, " ", TASK_DETAILS);
+	print_text(out, "\n");
+	json_end(out);
+}
+
+static void tasks_event(struct view *view, const struct event *event)
+{
+	struct tasks *tasks = to_tasks(view);
+	const struct stack *stack;
+	struct buf *group;
+	struct task task;
+
+	task_load(&task, view, event);
+	if (tasks->has_ending)
+		sched_add(&tasks->sched, view, event, &task);
+	if (!event_is_listed(event))
+		return;
+
+	tasks->stack.size = 0;
+	stack = stack_load(view, event, TASK_DETAILS, &tasks->stack);
+	if (tasks->grouped) {
+		group = map_get(&tasks->groups, stack, tasks->stack.size,
+				sizeof(*group));
+		buf_add(group, &task, sizeof(task));
+	} else {
+		json_begin(&view->out, "task");
+		print_task(&view->out, &task, tasks->blocked_time);
+		print_trace(&view->out, stack);
+	}
+}
+
+static void print_group(struct tasks *tasks, const struct buf *group)
+{
+	size_t count = buf_count(group, struct task);
+	struct printer *out = &tasks->view.out;
+	const struct task *task;
+
+	json_begin(out, "group");
+	print_uint(out, "count", count, 0);
+	print_text(out, count == 1 ? " task:\n" : " tasks:\n");
+	json_open(out, "tasks", '[');
+	buf_for_each(task, group) {
+		json_open(out, NULL, '{');
+		print_task(out, task, tasks->blocked_time);
+		json_close(out, '}');
+		print_spill(out);
+	}
+	json_close(out, ']');
+	print_trace(out, map_key(group));
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct buf *a = left, *b = right;
+
+	return compare_u64(b->size, a->size);
+}
+
+static void tasks_end(struct view *view)
+{
+	struct tasks *tasks = to_tasks(view);
+	size_t i;
+
+	map_sort(&tasks->groups, largest_first);
+	for (i = 0; i < map_count(&tasks->groups); i++)
+		print_group(tasks, map_at(&tasks->groups, i));
+	/* The CPUs come last, so a dump that was cut off has no true ending. */
+	if (tasks->has_ending && view->time.header.size)
+		sched_print(&tasks->sched, view);
+}
+
+static void tasks_free(struct view *view)
+{
+	struct tasks *tasks = to_tasks(view);
+	size_t i;
+
+	for (i = 0; i < map_count(&tasks->groups); i++)
+		buf_free(map_at(&tasks->groups, i));
+	map_free(&tasks->groups);
+	sched_free(&tasks->sched);
+	buf_free(&tasks->stack);
+}
+
+const struct view_ops tasks_view = {
+	.size = sizeof(struct tasks),
+	.begin = tasks_begin,
+	.event = tasks_event,
+	.end = tasks_end,
+	.free = tasks_free,
+};

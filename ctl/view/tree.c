@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Links and names the calls of a tree, and works out their times. */
+#include "view/tree.h"
+
+void tree_init(struct tree *tree, const struct view *view)
+{
+	tree->on_cpu = view_has(view, "on-cpu");
+}
+
+/* The one place where a reading of the clock becomes a duration to show. */
+static u64 shown_duration(const struct tree *tree, const struct stk_call *call)
+{
+	if (call->flags & STK_CALL_UNFINISHED || (s64)call->duration < 0)
+		return 0;
+	return sub_u64(call->duration, tree->on_cpu ? call->off_cpu : 0);
+}
+
+void tree_load(struct tree *tree, struct view *view, const struct event *event)
+{
+	struct node *node, *parent = NULL;
+	size_t i;
+
+	tree->nodes.size = 0;
+	node = buf_extend(&tree->nodes, event->nr_calls * sizeof(*node));
+
+	for (i = 0; i < event->nr_calls; i++, parent = node++) {
+		const struct stk_call *call = &event->tree->calls[i];
+		const struct frame *frame = symtab_frame(&view->symbols,
+							 call->address, false,
+							 event->head->epoch);
+
+		while (parent && parent->call->depth >= call->depth)
+			parent = parent->parent;
+		node->call = call;
+		node->function = frame->function;
+		node->parent = parent;
+		node->duration = shown_duration(tree, call);
+		node->self = node->duration;
+		if (parent)
+			parent->self = sub_u64(parent->self, node->duration);
+	}
+}
+
+void tree_free(struct tree *tree)
+{
+	buf_free(&tree->nodes);
+}
+
+static void print_setting(struct view *view, const char *before,
+			  const char *key)
+{
+	if (!view_has(view, key))
+		return;
+	print_text(&view->out, before);
+	print_string(&view->out, NULL, settings_get(&view->settings, key), 0);
+}
+
+/* With no more decimals than it has. */
+static void print_seconds(struct buf *text, u64 ns)
+{
+	buf_add_dec(text, ns / NSEC_PER_SEC, 1);
+	if (!(ns % NSEC_PER_SEC))
+		return;
+	buf_add_char(text, '.');
+	buf_add_dec(text, ns % NSEC_PER_SEC, 9);
+	while (text->data[text->size - 1] == '0')
+		text->size--;
+}
+
+void tree_print_banner(struct view *view)
+{
+	u64 duration = settings_number(&view->settings, "duration");
+	struct printer *out = &view->out;
+
+	if (is_json(out))
+		return;
+	print_text(out, "Tracing \"");
+	print_setting(view, "", "targets");
+	print_text(out, "\"");
+	print_setting(view, " for PID ", "pid");
+	print_setting(view, " for TID ", "tid");
+	if (duration) {
+		print_text(out, " for ");
+		print_seconds(&out->buf, duration);
+		print_text(out, " seconds...\n");
+	} else {
+		print_text(out, "... Ctrl-C to end.\n");
+	}
+}
+
+void tree_print_ending(struct view *view)
+{
+	print_text(&view->out, "\nEnding tracing...\n");
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An event's call tree, with the names and times that every view shows. */
+#ifndef STKCTL_VIEW_TREE_H
+#define STKCTL_VIEW_TREE_H
+
+#include "view/view.h"
+
+/* Times are 0 for a call that is unfinished. */
+struct node {
+	const struct stk_call *call;
+	const struct function *function;
+	struct node *parent; /* NULL for the root */
+	u64 duration;
+	u64 self;
+};
+
+/* Zero it, then call tree_init(). */
+struct tree {
+	bool on_cpu;
+	struct buf nodes; /* struct node, in order of entry */
+};
+
+void tree_init(struct tree *tree, const struct view *view);
+
+/* Replaces the nodes with @event's, if any. They point into @event. */
+void tree_load(struct tree *tree, struct view *view, const struct event *event);
+
+void tree_free(struct tree *tree);
+
+static inline bool node_is_finished(const struct node *node)
+{
+	return !(node->call->flags & STK_CALL_UNFINISHED);
+}
+
+/* perf-tools' lines before and after the trees; nothing in JSON. */
+void tree_print_banner(struct view *view);
+void tree_print_ending(struct view *view);
+
+#endif /* STKCTL_VIEW_TREE_H */

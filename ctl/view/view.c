@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks a view, keeps its symbols, and hands it the events. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "util/error.h"
+#include "view/view.h"
+
+static const struct kind {
+	const char *command;
+	const struct view_ops *view;
+	const struct view_ops *summary;
+	/* An option that changes what events mean, and so prevents a merge. */
+	const char *option;
+} kinds[] = {
+	{ "stackcount", &stacks_view, NULL, "perpid" },
+	{ "funcgraph", &graph_view, &summary_view, "on-cpu" },
+	{ "tasks", &tasks_view, NULL, NULL },
+};
+
+static const struct kind *kind_of(const struct settings *settings)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!strcmp(kinds[i].command,
+			    settings_get(settings, "command")))
+			return &kinds[i];
+	}
+	return NULL;
+}
+
+int view_parse_format(const char *name, enum format *format)
+{
+	if (!strcmp(name, "text") || !*name)
+		*format = FORMAT_TEXT;
+	else if (!strcmp(name, "folded"))
+		*format = FORMAT_FOLDED;
+	else if (!strcmp(name, "json"))
+		*format = FORMAT_JSON;
+	else if (!strcmp(name, "flame") || !strcmp(name, "pprof") ||
+		 !strcmp(name, "perfetto"))
+		return fail(
+			"the format %s is not supported yet; use text, folded or json",
+			name);
+	else
+		return fail_usage(
+			"unknown format '%s'; use text, folded or json", name);
+	return 0;
+}
+
+int view_check_merge(const struct settings *first, const struct settings *other)
+{
+	const char *command = settings_get(first, "command");
+	const struct kind *kind = kind_of(first);
+
+	if (strcmp(command, settings_get(other, "command")))
+		return fail("one is of %s and one of %s", command,
+			    settings_get(other, "command"));
+	if (kind && kind->option &&
+	    settings_has(first, kind->option) !=
+		    settings_has(other, kind->option))
+		return fail("only one was made with --%s", kind->option);
+	return 0;
+}
+
+static struct view *to_view(struct sink *sink)
+{
+	return container_of(sink, struct view, sink);
+}
+
+static void call(struct view *view, void (*op)(struct view *view))
+{
+	if (op)
+		op(view);
+}
+
+static void begin_recording(struct view *view, const struct stk_header *record)
+{
+	struct settings settings = {};
+
+	settings_from_record(&settings, record);
+	view->word_bits = settings_number(&settings, "word-bits");
+	settings_free(&settings);
+
+	symtab_reset(&view->symbols);
+	if (!view->recording++) {
+		call(view, view->ops->begin);
+		print_flush(&view->out);
+	}
+}
+
+static int view_put(struct sink *sink, const struct stk_header *record,
+		    const struct event *event)
+{
+	struct view *view = to_view(sink);
+
+	switch (record->type) {
+	case STK_REC_EVENT:
+		view->ops->event(view, event);
+		print_spill(&view->out);
+		break;
+	case STK_REC_SYMBOL:
+		symtab_add(&view->symbols, (const void *)record);
+		break;
+	case REC_SETTINGS:
+		begin_recording(view, record);
+		break;
+	case REC_ALIAS:
+		symtab_add_alias(&view->symbols, (const void *)record);
+		break;
+	case REC_INTERVAL:
+		if (view->merging)
+			break;
+		memcpy(&view->time, record, sizeof(view->time));
+		call(view, view->ops->interval);
+		memset(&view->time, 0, sizeof(view->time));
+		break;
+	case REC_END:
+		memcpy(&view->time, record, sizeof(view->time));
+		break;
+	}
+	return view->out.err;
+}
+
+static int view_flush(struct sink *sink)
+{
+	return print_flush(&to_view(sink)->out);
+}
+
+static int view_finish(struct sink *sink)
+{
+	struct view *view = to_view(sink);
+
+	call(view, view->ops->end);
+	return print_flush(&view->out);
+}
+
+static void view_free(struct sink *sink)
+{
+	struct view *view = to_view(sink);
+
+	call(view, view->ops->free);
+	symtab_free(&view->symbols);
+	settings_free(&view->settings);
+	buf_free(&view->out.buf);
+	free(view);
+}
+
+int view_open(const struct settings *settings, bool merging, struct sink **sink)
+{
+	const struct kind *kind = kind_of(settings);
+	const struct view_ops *ops;
+	enum format format;
+	struct view *view;
+
+	if (!kind)
+		return fail("this stkctl has no view for '%s'; use a newer one",
+			    settings_get(settings, "command"));
+	if (view_parse_format(settings_get(settings, "format"), &format))
+		return ERR_FAILED;
+
+	if (format == FORMAT_FOLDED)
+		ops = &folded_view;
+	else if (kind->summary && settings_has(settings, "summary"))
+		ops = kind->summary;
+	else
+		ops = kind->view;
+
+	view = xzalloc(ops->size);
+	view->sink = (struct sink){
+		.put = view_put,
+		.flush = view_flush,
+		.finish = view_finish,
+		.free = view_free,
+		.fd = STDOUT_FILENO,
+	};
+	view->ops = ops;
+	view->out.format = format;
+	view->merging = merging;
+	buf_add(&view->settings.strings, settings->strings.data,
+		settings->strings.size);
+	*sink = &view->sink;
+	return 0;
+}
