@@ -12,6 +12,7 @@
 
 #include "collect/event.h"
 #include "filter.h"
+#include "guard.h"
 #include "sink/sink.h"
 
 struct stk_hooks;
@@ -79,7 +80,7 @@ static __always_inline bool stk_capture_admit(struct stk_capture *capture)
 {
 	if (unlikely(!stk_capture_live(capture)))
 		return false;
-	if (unlikely(!rcu_is_watching())) {
+	if (unlikely(!stk_guard_watched())) {
 		if (stk_filter_ids(&capture->filter, current))
 			stk_capture_lose(capture, STK_LOSS_IDLE, 1);
 		return false;

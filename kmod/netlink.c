@@ -255,23 +255,29 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 	return err;
 }
 
-static int stk_netlink_dump_start(struct netlink_callback *cb)
+static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,
+					 struct netlink_ext_ack *extack)
 {
 	struct nlattr *attrs[STK_A_MAX + 1];
-	struct stk_walk *walk;
-	int err;
+	int err = stk_netlink_permit(cb->skb, extack);
 
-	err = stk_netlink_permit(cb->skb, cb->extack);
-	if (err)
-		return err;
-	err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, STK_A_MAX, stk_policy,
-			  cb->extack);
-	if (err)
-		return err;
+	if (!err)
+		err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, STK_A_MAX,
+				  stk_policy, extack);
+	return err ? ERR_PTR(err) : stk_walk_create(attrs, extack);
+}
 
-	walk = stk_walk_create(attrs, cb->extack);
-	if (IS_ERR(walk))
-		return PTR_ERR(walk);
+static int stk_netlink_dump_start(struct netlink_callback *cb)
+{
+	struct netlink_ext_ack extack = {};
+	struct stk_walk *walk = stk_netlink_walk(cb, &extack);
+
+	/* This callback gets no extack. -EINTR tells netlink not to ack again. */
+	if (IS_ERR(walk)) {
+		netlink_ack(cb->skb, (struct nlmsghdr *)cb->nlh, PTR_ERR(walk),
+			    &extack);
+		return -EINTR;
+	}
 	cb->args[0] = (long)walk;
 	return 0;
 }

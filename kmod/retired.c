@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "retired.h"
+#include "source/hook.h"
 #include "symbol.h"
 
 /* Readers ask within a second, so these cover a storm of unloads. */
@@ -119,6 +120,7 @@ static void stk_retired_add(struct module *mod, bool init)
 	stk_module_text(mod, init, &start, &size);
 	if (!size)
 		return;
+	stk_hooks_retire(start, size);
 
 	text = kzalloc(sizeof(*text), GFP_KERNEL);
 	if (!text) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Two questions about another task. Any context. */
+/* Questions about another task. Any context. */
 #ifndef STK_TASK_STATE_H
 #define STK_TASK_STATE_H
 
@@ -14,6 +14,20 @@ static inline bool stk_task_on_cpu(const struct task_struct *task)
 #else
 	return task == current;
 #endif
+}
+
+static inline unsigned long stk_task_switches(const struct task_struct *task)
+{
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+/* Whether a task that was off its CPU, after @switches, has been ever since. */
+static inline bool stk_task_stayed_out(const struct task_struct *task,
+				       unsigned long switches)
+{
+	/* Read its stack before asking whether that was in use. */
+	smp_rmb();
+	return !stk_task_on_cpu(task) && stk_task_switches(task) == switches;
 }
 
 /* It has exited, and will not be switched in again. */

@@ -15,15 +15,32 @@
 /* The first frame of a kernel thread lies at most this far below its pt_regs. */
 #define STK_FIRST_FRAME_SLACK 64
 
+/*
+ * Given a function's start, ftrace also accepts a site anywhere inside it, such
+ * as that of an overridden weak function, which has no name and never runs.
+ */
 unsigned long stk_arch_ftrace_site(unsigned long function)
 {
 	u32 insn;
 
-	if (IS_ENABLED(CONFIG_X86_KERNEL_IBT) &&
-	    !copy_from_kernel_nofault(&insn, (void *)function, sizeof(insn)) &&
-	    (insn == STK_ENDBR64 || insn == STK_ENDBR64_SEALED))
-		return function + sizeof(insn);
-	return function;
+	if (copy_from_kernel_nofault(&insn, (void *)function, sizeof(insn)))
+		return 0;
+	if (insn == STK_ENDBR64 || insn == STK_ENDBR64_SEALED) {
+		function += sizeof(insn);
+		if (copy_from_kernel_nofault(&insn, (void *)function,
+					     sizeof(insn)))
+			return 0;
+	}
+
+	switch (insn & 0xff) {
+	case 0x0f: /* the two kinds of no-op */
+	case 0x66:
+	case 0xe8: /* call */
+	case 0xe9: /* jmp, to a BPF trampoline */
+	case 0xcc: /* being patched */
+		return function;
+	}
+	return 0;
 }
 
 /* Where the return address that the unwinder has just read is stored. */
@@ -114,6 +131,7 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	raw_spin_lock(&stand_in_lock);
 	stand_in.stack = task->stack;
 	stand_in.flags = task->flags;
+	stand_in.__state = TASK_UNINTERRUPTIBLE;
 	stand_in.thread.sp = READ_ONCE(task->thread.sp);
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	stand_in.ret_stack = READ_ONCE(task->ret_stack);

@@ -217,20 +217,15 @@ static bool stk_task_portray_off_cpu(struct stk_portrait *portrait,
 	bool done = false;
 
 	raw_spin_lock_irq(&task->pi_lock);
-	switches = READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+	switches = stk_task_switches(task);
 	/* The count goes up before on_cpu is cleared. */
 	smp_rmb();
-	if (stk_task_dead(task)) {
-		stk_task_put_stack(portrait, task, false, NULL);
-		done = true;
-	} else if (!stk_task_on_cpu(task)) {
-		stk_task_put_stack(portrait, task, true,
-				   stk_arch_unwind_switched_out);
-		/* Read the stack before asking whether it was in use. */
-		smp_rmb();
-		done = !stk_task_on_cpu(task) &&
-		       switches ==
-			       READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+	if (!stk_task_on_cpu(task)) {
+		bool alive = !stk_task_dead(task);
+
+		stk_task_put_stack(portrait, task, alive,
+				   alive ? stk_arch_unwind_switched_out : NULL);
+		done = stk_task_stayed_out(task, switches);
 	}
 	raw_spin_unlock_irq(&task->pi_lock);
 	return done;

@@ -57,4 +57,11 @@ static inline struct pt_regs *stk_ftrace_regs(struct ftrace_regs *fregs)
 	return (struct pt_regs *)fregs;
 }
 
+/* In a return handler. The instance itself may hold another's trampoline. */
+static inline unsigned long stk_kretprobe_caller(struct kretprobe_instance *ri,
+						 struct pt_regs *regs)
+{
+	return instruction_pointer(regs);
+}
+
 #endif /* STK_COMPAT_H */

@@ -43,7 +43,7 @@ unsigned long stk_ftrace_site(unsigned long function)
 	unsigned long site = stk_arch_ftrace_site(function);
 	struct ftrace_ops ops = {};
 
-	if (ftrace_set_filter_ip(&ops, site, 0, 1))
+	if (!site || ftrace_set_filter_ip(&ops, site, 0, 1))
 		site = 0;
 	ftrace_free_filter(&ops);
 	return site;
@@ -105,10 +105,7 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 			  stk_ftrace_register(result, stk_ftrace_event, capture,
 					      sites, count);
 
-	if (err == -EINVAL)
-		NL_SET_ERR_MSG(extack,
-			       "a traced module was just unloaded; try again");
-	else if (err == -EBUSY)
+	if (err == -EBUSY)
 		NL_SET_ERR_MSG(
 			extack,
 			"ftrace is switched off; run sysctl kernel.ftrace_enabled=1");
@@ -117,6 +114,11 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 			extack,
 			"ftrace has shut itself down after a fault; see dmesg, and reboot");
 	return err;
+}
+
+void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
+{
+	ftrace_set_filter_ip(&ftrace->ops, site, 1, 0);
 }
 
 void stk_ftrace_disarm(struct stk_ftrace *ftrace)

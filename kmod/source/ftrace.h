@@ -16,6 +16,8 @@ unsigned long stk_ftrace_site(unsigned long function);
 int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 		   unsigned long *sites, unsigned int count,
 		   struct netlink_ext_ack *extack);
+/* Takes a site out of those that were given. Not the last: none means all. */
+void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
 /* Takes NULL. Afterwards the handler is no longer running anywhere. */
 void stk_ftrace_disarm(struct stk_ftrace *ftrace);
 

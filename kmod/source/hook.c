@@ -28,6 +28,8 @@ struct stk_accepted {
 };
 
 struct stk_hooks {
+	struct list_head node;
+	struct stk_capture *capture;
 	DECLARE_HASHTABLE(accepted, 10);
 	unsigned int site_count;
 	unsigned int kprobe_count;
@@ -36,12 +38,21 @@ struct stk_hooks {
 	struct stk_name name; /* of the hook that is being added */
 };
 
+/* Held to change any capture's sites, since a module's unloading does. */
+static DEFINE_MUTEX(stk_hooks_lock);
+static LIST_HEAD(stk_hooks_list);
+
 int stk_hooks_create(struct stk_capture *capture)
 {
 	capture->hooks = kvzalloc(sizeof(*capture->hooks), GFP_KERNEL);
 	if (!capture->hooks)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&capture->hooks->kprobes);
+	capture->hooks->capture = capture;
+
+	mutex_lock(&stk_hooks_lock);
+	list_add(&capture->hooks->node, &stk_hooks_list);
+	mutex_unlock(&stk_hooks_lock);
 	return 0;
 }
 
@@ -53,6 +64,9 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 
 	if (!hooks)
 		return;
+	mutex_lock(&stk_hooks_lock);
+	list_del(&hooks->node);
+	mutex_unlock(&stk_hooks_lock);
 	hash_for_each_safe(hooks->accepted, bucket, next, hook, node)
 		kfree(hook);
 	kvfree(hooks);
@@ -189,7 +203,9 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 	for (i = 0; i < count && !err; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
+		mutex_lock(&stk_hooks_lock);
 		err = stk_hook_add(capture, &requests[i], share, extack);
+		mutex_unlock(&stk_hooks_lock);
 		cond_resched();
 	}
 	return err;
@@ -219,9 +235,13 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 		if (hook->site)
 			sites[count++] = hook->site;
 	}
-	/* For the tree's rehearsal. */
-	if (span)
-		sites[count++] = stk_ftrace_site((unsigned long)stk_dummy);
+	/*
+	 * One site that stays, since a filter with none hooks every function. A
+	 * tree also needs it to rehearse; for the others it is never called.
+	 */
+	sites[count++] =
+		stk_ftrace_site(span ? (unsigned long)stk_dummy :
+				       (unsigned long)stk_dummy_anchor);
 
 	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, count, extack);
 	kvfree(sites);
@@ -231,20 +251,67 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
+	int err = stk_kprobes_arm(&hooks->kprobes, extack);
 
-	if (!hooks->site_count && !hooks->kprobe_count) {
-		NL_SET_ERR_MSG(extack, "the capture has no hook");
-		return -EINVAL;
+	if (err)
+		return err;
+
+	mutex_lock(&stk_hooks_lock);
+	if (hooks->site_count || hooks->kprobe_count) {
+		err = stk_hooks_arm_ftrace(capture, extack);
+	} else {
+		NL_SET_ERR_MSG(
+			extack,
+			"the capture has no hook, or its module was unloaded");
+		err = -EINVAL;
 	}
-	return stk_kprobes_arm(&hooks->kprobes, extack) ?:
-		       stk_hooks_arm_ftrace(capture, extack);
+	mutex_unlock(&stk_hooks_lock);
+	return err;
 }
 
 void stk_hooks_disarm(struct stk_capture *capture)
 {
-	stk_ftrace_disarm(capture->hooks->ftrace);
-	capture->hooks->ftrace = NULL;
-	stk_kprobes_remove(&capture->hooks->kprobes);
+	struct stk_hooks *hooks = capture->hooks;
+
+	mutex_lock(&stk_hooks_lock);
+	stk_ftrace_disarm(hooks->ftrace);
+	hooks->ftrace = NULL;
+	mutex_unlock(&stk_hooks_lock);
+	stk_kprobes_remove(&hooks->kprobes);
+}
+
+static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
+{
+	struct stk_span *span = hooks->capture->span;
+
+	if (span)
+		stk_tree_drop_site(span, hook->site);
+	if (hooks->ftrace && !(span && stk_tree_wants_all(span)))
+		stk_ftrace_drop(hooks->ftrace, hook->site);
+	hooks->site_count--;
+	hash_del(&hook->node);
+	kfree(hook);
+}
+
+/*
+ * The kernel kills a kprobe with its module. An address in our ftrace filter it
+ * leaves, and would hook whichever function is loaded there next.
+ */
+void stk_hooks_retire(unsigned long start, unsigned long size)
+{
+	struct stk_accepted *hook;
+	struct stk_hooks *hooks;
+	struct hlist_node *next;
+	int bucket;
+
+	mutex_lock(&stk_hooks_lock);
+	list_for_each_entry(hooks, &stk_hooks_list, node) {
+		hash_for_each_safe(hooks->accepted, bucket, next, hook, node) {
+			if (hook->site && hook->site - start < size)
+				stk_hook_retire(hooks, hook);
+		}
+	}
+	mutex_unlock(&stk_hooks_lock);
 }
 
 void stk_hooks_count_missed(struct stk_capture *capture)

@@ -17,6 +17,9 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
 void stk_hooks_disarm(struct stk_capture *capture);
 
+/* Drops every capture's hooks in text that is about to be freed. Needs no lock. */
+void stk_hooks_retire(unsigned long start, unsigned long size);
+
 /* The hits that the kernel did not pass on, since either was last called. */
 void stk_hooks_count_missed(struct stk_capture *capture);
 void stk_hooks_forget_missed(struct stk_capture *capture);

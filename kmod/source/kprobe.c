@@ -70,10 +70,10 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 	struct stk_guard guard;
 
 	if (probe && stk_guard_enter(&guard)) {
-		const struct stk_origin origin = { STK_AT_RETURN,
-						   probe->hook.address,
-						   get_kretprobe_retaddr(ri),
-						   regs };
+		const struct stk_origin origin = {
+			STK_AT_RETURN, probe->hook.address,
+			stk_kretprobe_caller(ri, regs), regs
+		};
 
 		stk_collect_hit(probe->capture, &guard, &origin);
 		stk_guard_exit(&guard);

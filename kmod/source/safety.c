@@ -13,6 +13,11 @@
 const char *const stk_safety_never_children[] = {
 	/* What takes over returns, and what handles them. */
 	"*kprobe*", "*kretprobe*",
+	/*
+	 * These return before the probed function whose return they took over,
+	 * and returns must come in the opposite order.
+	 */
+	"*_pre_handler", "optimized_callback",
 #ifdef CONFIG_RETHOOK
 	"*rethook*",
 #endif

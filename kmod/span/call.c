@@ -9,9 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
-#include "arch/arch.h"
 #include "guard.h"
-#include "source/dummy.h"
 #include "span/borrow.h"
 #include "span/tree.h"
 
@@ -242,7 +240,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 	    kind->kind == STK_KIND_RETURN_PATH)
 		return;
 
-	if (site == stk_arch_ftrace_site((unsigned long)stk_dummy)) {
+	if (site == span->rehearsal.dummy) {
 		span->rehearsal.returning = stk_call_catch(hit);
 	} else if (!span->rehearsal.returning) {
 		return;
@@ -279,7 +277,7 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 		return;
 	}
 	if (unlikely(hit->guard.outer || context == STK_IN_NMI ||
-		     stk_call_paused() || !rcu_is_watching())) {
+		     stk_call_paused() || !stk_guard_watched())) {
 		stk_call_refuse(hit, kind, context);
 		return;
 	}

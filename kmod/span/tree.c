@@ -6,6 +6,7 @@
 
 #include "guard.h"
 #include "source/dummy.h"
+#include "source/ftrace.h"
 #include "span/borrow.h"
 #include "span/tree.h"
 #include "task_state.h"
@@ -190,11 +191,17 @@ int stk_tree_add_site(struct stk_span *span, unsigned long site,
 	return 0;
 }
 
+void stk_tree_drop_site(struct stk_span *span, unsigned long site)
+{
+	WRITE_ONCE(stk_kinds_find(&span->kinds, site)->kind, STK_HOOK_CHILD);
+}
+
 /* See stk_call_rehearse(). */
 static bool stk_tree_rehearse(struct stk_span *span)
 {
 	unsigned long roots_size = span->roots_size;
 
+	span->rehearsal.dummy = stk_ftrace_site((unsigned long)stk_dummy);
 	local_irq_disable();
 	WRITE_ONCE(span->roots_size, ULONG_MAX);
 	WRITE_ONCE(span->rehearsal.task, current);

@@ -45,6 +45,7 @@ struct stk_span {
 
 	struct {
 		struct task_struct *task;
+		unsigned long dummy; /* the site of stk_dummy() */
 		bool returning;
 		bool failed;
 		unsigned int count;
@@ -61,6 +62,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 void stk_tree_destroy(struct stk_span *span);
 int stk_tree_add_site(struct stk_span *span, unsigned long site,
 		      enum stk_hook_kind kind, u32 size);
+void stk_tree_drop_site(struct stk_span *span, unsigned long site);
 /* After the hooks are armed, and before the capture goes live. */
 int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack);
 /* After the handlers have left. Delivers the open trees. */
