@@ -19,11 +19,14 @@ typedef __s64 s64;
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
 
+/* The unit tests' harness has these two as well. */
+#ifndef __printf
 #define __printf(a, b) __attribute__((__format__(__printf__, a, b)))
-
+#endif
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
+
 #define ALIGN(x, to) (((x) + (to) - 1) / (to) * (to))
 #define container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))

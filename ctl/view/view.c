@@ -84,6 +84,7 @@ static void begin_recording(struct view *view, const struct stk_header *record)
 	settings_free(&settings);
 
 	symtab_reset(&view->symbols);
+	memset(&view->time, 0, sizeof(view->time));
 	if (!view->recording++) {
 		call(view, view->ops->begin);
 		print_flush(&view->out);

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Command lines that are settled before stkctl asks the kernel anything. */
+#include <stk/version.h>
+
+#include "kselftest_harness.h"
+
+#include "lib/run.h"
+
+static const struct {
+	const char *words;
+	int status;
+	const char *says;
+} refused[] = {
+	{ "", 2, "name a command" },
+	{ "frob", 2, "unknown command 'frob'" },
+	{ "stackcount", 2, "needs TARGET" },
+	{ "stackcount -Tz f", 2, "no option '-z'" },
+	{ "stackcount f -p", 2, "--pid takes LIST" },
+	{ "stackcount --json=1 f", 2, "--json takes no value" },
+	{ "stackcount -p 1,,2 f", 2, "'' is not a process id" },
+	{ "stackcount -p 4294967297 f", 2, "not a process id" },
+	{ "stackcount -p $(seq -s, 65) f", 2, "at most 64" },
+	{ "stackcount -c 3-1 f", 2, "not a CPU" },
+	{ "stackcount -D 0 f", 2, "not a time for --duration" },
+	{ "stackcount -i 1x f", 2, "not a time for --interval" },
+	{ "stackcount --buffer 2G f", 2, "4K to 1G" },
+	{ "stackcount -f --json f", 2, "both folded and json" },
+	{ "stackcount -KU f", 2, "exclude each other" },
+	{ "stackcount --all f", 2, "PROGRAM" },
+	{ "stackcount f --", 2, "name a program" },
+	{ "stackcount -U f", 1, "not supported yet" },
+	{ "stackcount c:malloc", 1, "not supported yet" },
+	{ "stackcount --flame x.svg f", 1, "not supported yet" },
+	{ "funcgraph f g", 2, "does not expect 'g'" },
+	{ "funcgraph -m -1 f", 2, "not a depth" },
+	{ "funcgraph r:f", 2, "not a whole function" },
+	{ "funcgraph --summary --stack f", 2, "--summary" },
+	{ "tasks --state Q", 2, "not a list of states" },
+	{ "tasks --duration 1", 2, "no option '--duration'" },
+	{ "tasks -- true", 2, "does not expect 'true'" },
+	{ "tasks --user", 1, "not supported yet" },
+	{ "report --format pprof f", 1, "not supported yet" },
+	{ "report --format xml f", 2, "unknown format" },
+	{ "report \"$(printf 'a\\nb')\"", 1, "cannot open a\\x0ab" },
+	{ "report .", 1, "cannot read" },
+	{ "report \"$STKCTL\"", 1, "not a recording" },
+};
+
+TEST(a_refusal_is_one_line)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
+		const struct result *result = run("stkctl %s",
+						  refused[i].words);
+
+		EXPECT_EQ(refused[i].status, result->status);
+		EXPECT_EQ(1, count_lines(result->err));
+		EXPECT_STREQ("", result->out);
+		EXPECT_NE(NULL, strstr(result->err, refused[i].says))
+		{
+			TH_LOG("%s: %s", refused[i].words, result->err);
+		}
+	}
+}
+
+TEST(help_and_version)
+{
+	static const char *const commands[] = {
+		"",	  "stackcount", "funcgraph", "tasks",
+		"report", "list",	"doctor",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const struct result *result = run("stkctl %s --help",
+						  commands[i]);
+
+		EXPECT_EQ(0, result->status);
+		EXPECT_NE(NULL, strstr(result->out, "\nExamples:\n  stkctl "));
+	}
+	EXPECT_STREQ("stkctl " STK_VERSION "\n", run("stkctl --version")->out);
+	EXPECT_NE(NULL,
+		  strstr(run("ln -s \"$STKCTL\" funcgraph; ./funcgraph -h")->out,
+			 "-L, --tid LIST"));
+}
+
+TEST_HARNESS_MAIN
