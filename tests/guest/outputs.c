@@ -78,7 +78,8 @@ TEST(tasks_json_and_folded)
 static void check_tame(struct __test_metadata *_metadata, struct run *run)
 {
 	ASSERT_NULL(strpbrk(run->out, "\033\xff"));
-	ASSERT_MATCH(run->out, "b(;|\\\\x3b)c\\\\(x|u00)0a\\\\(x|u00)1b\\[2J");
+	/* funcgraph's column ends there. */
+	ASSERT_MATCH(run->out, "b(;|\\\\x3b)c\\\\x0a\\\\x1b");
 }
 
 TEST(hostile_task_name)

@@ -47,7 +47,7 @@ TEST(sleepers_return_after_the_module_has_gone)
 		sleepers = fx_park(SLEEPERS, round % 2 ? 'S' : 'D');
 		close(fd);
 		unload_module("stk");
-		/* Every other time, they wake with a new stk at the address. */
+		/* Half the time, a new stk is loaded when they wake. */
 		if (round % 8 < 4)
 			load_module("stk");
 		fx_release(sleepers, SLEEPERS);
