@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Builds a filter from the user's words, and sends it to the module. */
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <stk/record.h>
@@ -104,6 +106,20 @@ static int check_cpus(const struct buf *cpus)
 	return 0;
 }
 
+/* The module refuses these too, but cannot say which one of a list it was. */
+static int check_ids(const struct buf *ids, const char *kind)
+{
+	const u32 *id;
+
+	buf_for_each(id, ids) {
+		if (kill(*id, 0) && errno == ESRCH)
+			return fail(
+				"no such %s in this pid namespace: %u; see 'stkctl tasks'",
+				kind, *id);
+	}
+	return 0;
+}
+
 static int open_if_cgroup(const char *mount, const char *group)
 {
 	struct statfs status;
@@ -171,6 +187,8 @@ int filter_call(const struct filter *filter, struct netlink *nl,
 {
 	int err = check_cpus(&filter->cpus), cgroup = -1;
 
+	err = err ?: check_ids(&filter->pids, "process");
+	err = err ?: check_ids(&filter->tids, "thread");
 	if (!err && filter->offspring)
 		err = info_require(info, STK_FEATURE_OFFSPRING);
 	if (!err && filter->cgroup)

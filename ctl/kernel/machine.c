@@ -108,9 +108,12 @@ int machine_explain_no_module(void)
 
 int machine_explain_no_access(void)
 {
-	if (machine_is_admin() && machine_lockdown() != LOCKDOWN_NONE)
+	if (!machine_is_admin())
+		return fail(
+			"not root; use sudo, since stk needs CAP_SYS_ADMIN outside any user namespace");
+	if (machine_lockdown() != LOCKDOWN_NONE)
 		return fail(
 			"the kernel is in lockdown, which forbids tracing; boot with lockdown=integrity or without it");
 	return fail(
-		"permission denied; run as root, with CAP_SYS_ADMIN and outside any user namespace");
+		"permission denied, even to root; look for a security module's denial in the audit log");
 }

@@ -107,10 +107,11 @@ static int take_ack(const struct netlink *nl, struct nlmsghdr *message,
 
 	if (code == -ENOENT && !nl->family)
 		return machine_explain_no_module();
+	if ((code == -EPERM || code == -EACCES) &&
+	    (!text || !machine_is_admin()))
+		return machine_explain_no_access();
 	if (text)
 		return fail("cannot %s: %s", what, text);
-	if (code == -EPERM || code == -EACCES)
-		return machine_explain_no_access();
 	if (code == -ENOENT)
 		return fail("cannot %s: stk.ko was unloaded; load it again",
 			    what);
