@@ -24,6 +24,8 @@ apt_sources()
 	[ -n "$mirror" ] ||
 		die "apt knows no Debian mirror; set STK_MIRROR to the URL of one"
 	echo "deb $options $mirror $suite main"
+	# Backports depend on packages of their release.
+	[[ $suite != *-* ]] || echo "deb $options $mirror ${suite%-*} main"
 
 	[ -n "$security" ] || security=$(apt_host_uri "($names)-security")
 	if [[ -n $security && $suite != *-* ]]; then
@@ -56,6 +58,9 @@ apt_open()
 		Dir::State::Lists "$apt_dir/lists";
 		Dir::State::Status "$apt_dir/status";
 	END
+	if [[ $2 == *-* ]]; then
+		echo "APT::Default-Release \"$2\";" >>"$apt_dir/apt.conf"
+	fi
 	apt-get -c "$apt_dir/apt.conf" -qq --error-on=any update
 }
 
@@ -68,17 +73,18 @@ apt_close()
 # names that match PATTERN.
 apt_closure()
 {
-	local pattern=$1 package depends
+	local pattern=$1 known='' found
 
-	shift
-	for package; do
-		echo "$package"
-		depends=$(LC_ALL=C apt-cache -c "$apt_dir/apt.conf" depends \
-			"$package" | awk -v pattern="$pattern" \
-			'$1 == "Depends:" && $2 ~ pattern { print $2 }')
+	found=$(printf '%s\n' "${@:2}" | sort -u)
+	while [ "$found" != "$known" ]; do
+		known=$found
 		# shellcheck disable=SC2086 # a list of names
-		apt_closure "$pattern" $depends
+		found=$(LC_ALL=C apt-cache -c "$apt_dir/apt.conf" depends $known |
+			awk -v pattern="$pattern" \
+				'$1 == "Depends:" && $2 ~ pattern { print $2 }' |
+			sort -u - <(echo "$known"))
 	done
+	echo "$found"
 }
 
 # apt_unpack DIR PACKAGE...: their files go to DIR; none of their scripts runs.

@@ -26,6 +26,12 @@ rows()
 	grep -Ev '^[[:space:]]*(#|$)' "$1"
 }
 
+# digest: a short name for what is on stdin.
+digest()
+{
+	sha256sum | cut -c 1-8
+}
+
 # cached DIR COMMAND...: unless DIR exists, let COMMAND fill a directory, which
 # it gets as its last argument, and rename that to DIR. A DIR that exists is
 # therefore whole, whatever was interrupted or runs at the same time.

@@ -2,51 +2,73 @@
 # Build the parts of stk that a guest gets, and lay out its root file system.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
-all_parts=stk,fixtures,stkctl,tools,tests
+all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,tests
 
-# part_sources PART: its sources, which is nothing if it is not written yet.
+# part_sources PART: its sources, which is nothing if there is no such part.
 part_sources()
 {
 	case $1 in
 	stk) compgen -G "$top/kmod/Kbuild" ;;
 	fixtures) compgen -G "$top/tests/fixture/Kbuild" ;;
-	stkctl) compgen -G "$top/ctl/main.c" ;;
+	stkctl | stkctl-thin | stkctl32) compgen -G "$top/ctl/main.c" ;;
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
 	tests/*) compgen -G "$top/tests/guest/${1#*/}.c" ;;
 	esac || true
 }
 
+# part_arch PART: what it is built for, or nothing if this kernel can't run it.
+part_arch()
+{
+	if [ "$1" != stkctl32 ]; then
+		echo "$kernel_arch"
+	elif kernel_has COMPAT; then
+		echo "${arch_compat[$kernel_arch]}"
+	fi
+}
+
 # part_files PART: what it is built into.
 part_files()
 {
-	local source
+	local source programs
 
+	programs=$(arch_build "$(part_arch "$1")")
 	case $1 in
 	stk) echo "$build/$kernel/kmod/stk.ko" ;;
 	fixtures) compgen -G "$build/$kernel/tests/fixture/*.ko" ;;
-	stkctl) echo "$build/stkctl" ;;
+	stkctl*)
+		if [[ $1 == stkctl && $kernel_arch == "$host_arch" && -z $small ]]; then
+			echo "$programs/stkctl"
+		else
+			echo "$programs/thin/stkctl"
+		fi
+		;;
 	*)
 		part_sources "$1" | while read -r source; do
 			source=${source#"$top"}
-			echo "$build${source%.c}"
+			echo "$programs${source%.c}"
 		done
 		;;
 	esac
 }
 
-part_build()
+# parts_build PART...: with one make for all the programs of an architecture.
+parts_build()
 {
-	local files
+	local part arch files
+	local -A goals=()
 
-	case $1 in
-	stk) "$top/scripts/build-modules" "$kernel" kmod ;;
-	fixtures) "$top/scripts/build-modules" "$kernel" tests/fixture ;;
-	*)
-		mapfile -t files < <(part_files "$1")
-		make_programs "${files[@]}"
-		;;
-	esac
+	for part; do
+		case $part in
+		stk) "$top/scripts/build-modules" "$kernel_id" kmod ;;
+		fixtures) "$top/scripts/build-modules" "$kernel_id" tests/fixture ;;
+		*) goals[$(part_arch "$part")]+=$(part_files "$part")$'\n' ;;
+		esac
+	done
+	for arch in "${!goals[@]}"; do
+		mapfile -t files <<<"${goals[$arch]%$'\n'}"
+		arch_make "$arch" "${files[@]}"
+	done
 }
 
 # root_add ROOT FILE PATH: copy a file or directory, and a program's libraries.
@@ -64,22 +86,33 @@ root_add()
 
 root_add_part()
 {
-	local directory file
+	local file path strip
 
-	case $2 in
-	stk | fixtures) directory=/lib/modules ;;
-	stkctl | tools) directory=/usr/bin ;;
-	*) directory=/tests ;;
-	esac
+	strip=$(arch_prefix "$(part_arch "$2")")strip
 	part_files "$2" | while read -r file; do
-		root_add "$1" "$file" "$directory/${file##*/}"
+		case $2 in
+		stk | fixtures) path=/lib/modules/${file##*/} ;;
+		stkctl*) path=/usr/bin/$2 ;;
+		tools) path=/usr/bin/${file##*/} ;;
+		*) path=/tests/${file##*/} ;;
+		esac
+		root_add "$1" "$file" "$path"
+		[ -z "$small" ] || "$strip" --strip-debug "$1$path"
 	done
 }
 
 root_create()
 {
+	local busybox
+
+	if [ "$kernel_arch" = "$host_arch" ]; then
+		busybox=$(command -v busybox)
+	else
+		busybox=$("$top/scripts/get-sysroot" "$kernel_arch")/busybox
+	fi
 	mkdir -p "$1"/{bin,dev,etc,proc,run,sys,tmp,usr/bin,lib/modules}
-	install "$(command -v busybox)" "$1/bin/busybox"
+	install "$busybox" "$1/bin/busybox"
+	install -m 644 "$top/scripts/in-guest/lib.sh" "$1/lib/guest.sh"
 	install "$top/scripts/in-guest/init" "$1/init"
 	printf '%s\n' root:x:0:0::/tmp:/bin/sh \
 		nobody:x:65534:65534::/:/bin/sh >"$1/etc/passwd"

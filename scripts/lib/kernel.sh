@@ -1,15 +1,80 @@
 # SPDX-License-Identifier: GPL-2.0
-# Look a kernel up in the table scripts/kernels.
+# Find a kernel: in the table scripts/kernels, or in a tree that the user built.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
-# kernel_select [NAME]: set kernel, and kernel_* to its columns and directory.
+. "$top/scripts/lib/arch.sh"
+. "$top/scripts/lib/kconfig.sh"
+
+kernel_names()
+{
+	rows "$top/scripts/kernels" | awk '{ print $1 }'
+}
+
+kernel_from_table()
+{
+	while read -r kernel kernel_arch kernel_suite kernel_from kernel_tests \
+		kernel_short; do
+		[ "$kernel" != "${1:-$kernel}" ] || break
+	done < <(rows "$top/scripts/kernels")
+	[ -n "$kernel" ] || die "no kernel is called '$1'; scripts/kernels lists them"
+
+	kernel_id=$kernel kernel_is_tree='' kernel_dir=$cache/kernels/$kernel
+	if [[ $kernel_from == *:* ]]; then
+		kernel_dir+=-$(kconfig_key "$kernel_arch $kernel_suite" "$kernel_from")
+	fi
+	kernel_build=$kernel_dir/build kernel_image=$kernel_dir/image
+}
+
+kernel_from_tree()
+{
+	# For the default kernel's lists of tests.
+	kernel_from_table ''
+
+	kernel_build=$(realpath -m "$1")
+	[ -f "$kernel_build/.config" ] || die "$1 is no configured kernel tree"
+	if kernel_has X86_64; then
+		kernel_arch=amd64
+	elif kernel_has ARM64; then
+		kernel_arch=arm64
+	elif kernel_has ARM; then
+		kernel_arch=armhf
+	else
+		die "guests are x86-64, arm64 or arm, and $1 is none of these"
+	fi
+	kernel_id=$kernel_build kernel_is_tree=1 kernel_dir=$kernel_build
+	kernel_image=$kernel_build/arch/${arch_image[$kernel_arch]}
+	kernel=tree-${kernel_build##*/}-$(digest <<<"$kernel_build")
+}
+
+# kernel_select [NAME | TREE]: by default $KERNEL, $KDIR, or the table's first.
+# A tree has a slash in it. Besides the table's columns, as kernel_*, this sets
+#   kernel        a name for messages and directories
+#   kernel_id     what selects it again
+#   kernel_build  its KDIR
+#   kernel_image  what QEMU boots
 kernel_select()
 {
-	while read -r kernel kernel_arch kernel_suite kernel_flavour; do
-		if [ "$kernel" = "${1:-$kernel}" ]; then
-			kernel_dir=$cache/kernels/$kernel
-			return
-		fi
-	done < <(rows "$top/scripts/kernels")
-	die "no kernel is called '$1'; scripts/kernels lists them"
+	local id=${1:-${KERNEL:-${KDIR:+$KDIR/}}}
+
+	case $id in
+	*/*) kernel_from_tree "$id" ;;
+	*) kernel_from_table "$id" ;;
+	esac
+}
+
+# kernel_get: download or build it, unless that is done.
+kernel_get()
+{
+	[ -d "$kernel_dir" ] || "$top/scripts/get-kernel" "$kernel" >/dev/null
+}
+
+# kernel_has OPTION: whether CONFIG_OPTION is built in.
+kernel_has()
+{
+	grep -qx "CONFIG_$1=y" "$kernel_build/.config"
+}
+
+kernel_finds_leaks()
+{
+	kernel_has DEBUG_KMEMLEAK && ! kernel_has DEBUG_KMEMLEAK_DEFAULT_OFF
 }

@@ -23,15 +23,48 @@ machine_amd64()
 	err_port=/dev/ttyS2
 }
 
+# machine_virt: what both kinds of ARM share. The board has a single UART.
+machine_virt()
+{
+	# Debian's kernels have these built in, and virtio's console as a module.
+	machine_args+=(
+		-serial chardev:log
+		-device 'pci-serial,chardev=out'
+		-device 'pci-serial,chardev=err'
+	)
+	machine_append='console=ttyAMA0'
+	clocksource=arch_sys_counter
+	out_port=/dev/ttyS0
+	err_port=/dev/ttyS1
+}
+
+machine_arm64()
+{
+	qemu=${QEMU:-qemu-system-aarch64}
+	# Return addresses get signed, but not by the slow architected cipher.
+	machine_args=(-machine virt -cpu 'max,pauth-impdef=on')
+	machine_virt
+}
+
+machine_armhf()
+{
+	qemu=${QEMU:-qemu-system-arm}
+	# A kernel without LPAE can't reach a PCI bus above 4 GiB.
+	machine_args=(-machine 'virt,highmem=off' -cpu cortex-a15)
+	machine_virt
+}
+
 # machine_select: that for the selected kernel, with an accelerator.
 machine_select()
 {
-	local major
+	local major accel=${ACCEL:-tcg}
 
 	"machine_$kernel_arch"
 	major=$("$qemu" --version | sed -n 's/.*version \([0-9]*\)\..*/\1/p')
 
-	case ${ACCEL:-tcg} in
+	# Only the host's own architecture has a choice.
+	[[ $accel != kvm || $kernel_arch == "$host_arch" ]] || accel=tcg
+	case $accel in
 	kvm) machine_args+=(-accel kvm -cpu host) ;;
 	tcg)
 		# With a thread for each CPU, QEMU 7.2 hangs when the guest
