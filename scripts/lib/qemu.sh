@@ -51,13 +51,15 @@ machine_armhf()
 	qemu=${QEMU:-qemu-system-arm}
 	# A kernel without LPAE can't reach a PCI bus above 4 GiB.
 	machine_args=(-machine 'virt,highmem=off' -cpu cortex-a15)
+	# With one thread for both CPUs, QEMU 7.2 never ends this kernel's boot.
+	threads=multi
 	machine_virt
 }
 
 # machine_select: that for the selected kernel, with an accelerator.
 machine_select()
 {
-	local major accel=${ACCEL:-tcg}
+	local major accel=${ACCEL:-tcg} threads=single
 
 	"machine_$kernel_arch"
 	major=$("$qemu" --version | sed -n 's/.*version \([0-9]*\)\..*/\1/p')
@@ -69,11 +71,8 @@ machine_select()
 	tcg)
 		# With a thread for each CPU, QEMU 7.2 hangs when the guest
 		# patches its text.
-		if [ "$major" -ge 10 ]; then
-			machine_args+=(-accel 'tcg,thread=multi')
-		else
-			machine_args+=(-accel 'tcg,thread=single')
-		fi
+		[ "$major" -lt 10 ] || threads=multi
+		machine_args+=(-accel "tcg,thread=$threads")
 		;;
 	*) die "ACCEL is kvm or tcg, not '$ACCEL'" ;;
 	esac
