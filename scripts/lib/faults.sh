@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# The lines of a kernel log that fail a run.
+# shellcheck shell=bash
+
+faults='\b(WARNING|BUG|Oops|UBSAN|KASAN)\b|Call [Tt]race|Kernel panic'
+faults+='|\[ cut here \]|general protection fault|(soft|hard) (lockup|LOCKUP)'
+faults+='|detected (expedited )?stall|kthread starved|blocked for more than'
+faults+='|Internal error|Unable to handle|Unhandled fault'
+# What a kernel says of the emulated CPU's flaws.
+harmless='(Spectre V[12]|RETBleed|Speculative [A-Za-z ]+) ?: WARNING'
+
+# first_fault LOG: that line, or nothing.
+first_fault()
+{
+	grep -aE "$faults" "$1" | grep -aEv -m1 "$harmless" | tr -d '\r' || true
+}

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# What a test program gets in its guest, and what its source asks for.
+# shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
+
+test_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools
+
+# program_setting PROGRAM NAME: the value of a comment "NAME: value" in it.
+program_setting()
+{
+	sed -En "s,[[:space:]]*\*/.*,,; s,^[[:space:]]*(//|/?\*) *$2: *,,p" \
+		"$top/tests/$1.c" | paste -sd ' '
+}
+
+# program_is_plain PROGRAM[:TEST]: whether it can share a boot with others.
+program_is_plain()
+{
+	[[ $1 != *:* && -z $(program_setting "$1" 'guest-[a-z]+') ]]
+}
