@@ -11,7 +11,7 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-.PHONY: all kmod demo shell test lint format clean help FORCE
+.PHONY: all kmod demo shell test test-all lint format clean help FORCE
 all: ctl kmod
 
 include scripts/programs.mk
@@ -36,6 +36,9 @@ shell:
 test:
 	@scripts/run-tests $(T)
 
+test-all:
+	@scripts/run-tests --all $(T)
+
 lint:
 	@scripts/lint $(F)
 
@@ -58,12 +61,13 @@ make ctl THIN=1   $(BUILD)/thin/stkctl: static, with no library but libnl-3
 make demo         show the three main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
 make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
+make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B'
 make lint         the linters; F='PATH...' for some files
 make format       apply .clang-format; F='PATH...' for some files
 make clean        remove what was built, but not the downloads
 
 Variables: ARCH CROSS_COMPILE LLVM=1 CC CFLAGS LDFLAGS KDIR BUILD WERROR=1 V=1
-For guests: KERNEL JOBS ACCEL=kvm QEMU STK_CACHE (see docs/testing.md)
+For guests: KERNEL=NAME or KDIR=TREE, JOBS ACCEL=kvm QEMU (see docs/testing.md)
 endef
 
 help:

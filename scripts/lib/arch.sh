@@ -49,8 +49,8 @@ arch_make()
 		"$top/scripts/install-packages" "cross-$1"
 		sysroot=$("$top/scripts/get-sysroot" "$1")
 		unset CC LLVM CFLAGS CPPFLAGS LDLIBS PKG_CONFIG_PATH
-		CROSS_COMPILE=$(arch_prefix "$1")
-		export CROSS_COMPILE PKG_CONFIG=pkg-config LDFLAGS=-L$sysroot/libs
+		set -- "$@" CROSS_COMPILE="$(arch_prefix "$1")"
+		export PKG_CONFIG=pkg-config LDFLAGS=-L$sysroot/libs
 		export PKG_CONFIG_SYSROOT_DIR=$sysroot
 		export PKG_CONFIG_LIBDIR=$sysroot/libs
 	fi

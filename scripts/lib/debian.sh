@@ -52,7 +52,7 @@ debian_unpack()
 {
 	local packages kbuild image config
 
-	cd "$1"
+	cd "$1" || exit
 	"$top/scripts/install-packages" download
 	apt_open "$PWD/apt" "$kernel_suite" "$kernel_arch"
 	packages=$(apt_closure '^linux-(image|binary|modules|headers|kbuild)-' \

@@ -73,8 +73,3 @@ kernel_has()
 {
 	grep -qx "CONFIG_$1=y" "$kernel_build/.config"
 }
-
-kernel_finds_leaks()
-{
-	kernel_has DEBUG_KMEMLEAK && ! kernel_has DEBUG_KMEMLEAK_DEFAULT_OFF
-}

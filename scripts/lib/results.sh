@@ -9,5 +9,5 @@ results_total()
 	END {
 		printf "%d passed, %d failed", n["passed"], n["failed"]
 		print (n["skipped"] ? ", " n["skipped"] " skipped" : "")
-	}' "$@"
+	}' /dev/null "$@"
 }

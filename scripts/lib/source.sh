@@ -8,7 +8,7 @@ source_unpack()
 {
 	local package=linux-source-$2
 
-	cd "$3"
+	cd "$3" || exit
 	"$top/scripts/install-packages" download
 	apt_open "$PWD/.apt" "$1" "$host_arch"
 	apt_unpack .package "$package"
