@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "collect/worker.h"
+#include "compat/fork.h"
 #include "feature.h"
 #include "span/borrow.h"
 
@@ -37,27 +38,27 @@ static int stk_feature_put(struct sk_buff *reply,
 
 int stk_feature_report(struct sk_buff *reply)
 {
-	const bool ftrace = IS_ENABLED(CONFIG_DYNAMIC_FTRACE);
-	const bool kprobes = IS_ENABLED(CONFIG_KPROBES);
-	const bool returns = IS_ENABLED(CONFIG_KRETPROBES);
+	const bool ftrace = STK_HAS_FTRACE;
+	const bool kprobes = IS_ENABLED(CONFIG_KRETPROBES);
+	const char *unwinder = STK_ARCH_UNWINDER;
 	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
 	const char *no_borrow = stk_borrow_needs();
 	const struct stk_feature_row rows[] = {
 		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
-		  "CONFIG_DYNAMIC_FTRACE", kprobes ? "kprobes" : NULL },
+		  STK_FTRACE_NEEDS, kprobes ? "kprobes" : NULL },
 		{ STK_FEATURE_OFFSET, "offsets in a function", kprobes,
 		  "kprobes", "CONFIG_KPROBES" },
-		{ STK_FEATURE_RETURN, "function return", returns, "kretprobes",
+		{ STK_FEATURE_RETURN, "function return", kprobes, "kretprobes",
 		  "CONFIG_KPROBES" },
 		{ STK_FEATURE_TREE, "call trees", !no_borrow,
 		  "ftrace and one shared kretprobe", no_borrow,
-		  returns ? "a kretprobe for each function" : NULL },
+		  kprobes ? "a kretprobe for each function" : NULL },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
 		  "ftrace on every function", no_borrow },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
-		{ STK_FEATURE_KSTACK, "kernel stacks", true,
-		  STK_ARCH_UNWINDER },
+		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,
+		  "arm64, ARM, or x86-64 with CONFIG_UNWINDER_ORC or CONFIG_FRAME_POINTER" },
 		{ STK_FEATURE_TASKS, "task dump", true,
 		  "netlink dump; an IPI for running tasks" },
 		{ STK_FEATURE_WORKERS, "busy workers", stk_worker_known(),
@@ -67,8 +68,8 @@ int stk_feature_report(struct sk_buff *reply)
 		  "lockdep", "CONFIG_PROVE_LOCKING" },
 		{ STK_FEATURE_CGROUP, "cgroup filter",
 		  IS_ENABLED(CONFIG_CGROUPS), "cgroup2", "CONFIG_CGROUPS" },
-		{ STK_FEATURE_OFFSPRING, "following a program", tracepoints,
-		  "the sched_process_fork tracepoint", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_OFFSPRING, "following a program",
+		  STK_HAS_FORK_HOOK, STK_FORK_METHOD, "CONFIG_TRACEPOINTS" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

@@ -220,6 +220,17 @@ static bool stk_filter_has_comm(const struct stk_filter *filter,
 	return false;
 }
 
+static bool stk_filter_has_cgroup(const struct stk_filter *filter,
+				  struct task_struct *task)
+{
+	bool under;
+
+	rcu_read_lock();
+	under = task_under_cgroup_hierarchy(task, filter->cgroup);
+	rcu_read_unlock();
+	return under;
+}
+
 bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task)
 {
 	return stk_filter_has_id(&filter->tgids, task->tgid, task_tgid(task)) &&
@@ -237,8 +248,7 @@ bool __stk_filter_pass(const struct stk_filter *filter,
 		return false;
 	if (filter->comm_count && !stk_filter_has_comm(filter, task))
 		return false;
-	if (filter->cgroup &&
-	    !task_under_cgroup_hierarchy(task, filter->cgroup))
+	if (filter->cgroup && !stk_filter_has_cgroup(filter, task))
 		return false;
 	return stk_filter_ids(filter, task);
 }

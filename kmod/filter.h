@@ -42,7 +42,7 @@ bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task);
 bool __stk_filter_pass(const struct stk_filter *filter,
 		       struct task_struct *task, unsigned int cpu, bool in_irq);
 
-/* Under RCU, in any context. @in_irq: the event only interrupted @task. */
+/* Any context. @in_irq: the event only interrupted @task. */
 static __always_inline bool stk_filter_pass(const struct stk_filter *filter,
 					    struct task_struct *task,
 					    unsigned int cpu, bool in_irq)

@@ -5,6 +5,7 @@
 #include <stk/version.h>
 
 #include "collect/worker.h"
+#include "compat/hijack.h"
 #include "netlink.h"
 #include "retired.h"
 #include "source/visit.h"
@@ -14,6 +15,7 @@ static int __init stk_init(void)
 	int err;
 
 	stk_visit_init();
+	stk_hijack_init();
 	stk_worker_init();
 
 	err = stk_retired_init();

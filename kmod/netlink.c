@@ -44,6 +44,7 @@ static int stk_netlink_permit(struct sk_buff *request,
 }
 
 static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
+			       struct netlink_ext_ack *extack,
 			       struct file **file, int *fd)
 {
 	struct stk_capture *capture;
@@ -52,11 +53,11 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 
 	*fd = get_unused_fd_flags(O_CLOEXEC);
 	if (*fd < 0) {
-		NL_SET_ERR_MSG(info->extack, "too many open files");
+		NL_SET_ERR_MSG(extack, "too many open files");
 		return *fd;
 	}
 
-	capture = stk_capture_create(info->attrs, info->extack);
+	capture = stk_capture_create(info->attrs, extack);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 
@@ -78,18 +79,18 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 }
 
 static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
-			    struct sk_buff *reply)
+			    struct sk_buff *reply,
+			    struct netlink_ext_ack *extack)
 {
 	const struct nlattr *attr = info->attrs[STK_A_HOOKS];
 	struct stk_hook *hooks;
 	int count, err;
 
 	if (capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(info->extack, "add hooks before the start");
+		NL_SET_ERR_MSG(extack, "add hooks before the start");
 		return -EBUSY;
 	}
-	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH,
-			       info->extack);
+	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH, extack);
 	if (count < 0)
 		return count;
 
@@ -97,7 +98,7 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	hooks = kmemdup(nla_data(attr), nla_len(attr), GFP_KERNEL);
 	if (!hooks)
 		return -ENOMEM;
-	err = stk_hooks_add(capture, hooks, count, info->extack);
+	err = stk_hooks_add(capture, hooks, count, extack);
 	if (!err)
 		err = nla_put(reply, STK_A_HOOKS, nla_len(attr), hooks);
 	kfree(hooks);
@@ -105,9 +106,9 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 }
 
 static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
-			 struct sk_buff *reply)
+			 struct sk_buff *reply, struct netlink_ext_ack *extack)
 {
-	int err = stk_capture_start(capture, info->extack);
+	int err = stk_capture_start(capture, extack);
 	const u64 *addresses;
 	unsigned int count;
 
@@ -132,7 +133,8 @@ static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
 	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals);
 }
 
-static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
+static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
+			      struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture;
 	struct file *file = NULL;
@@ -141,7 +143,7 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	if (info->attrs[STK_A_FD])
 		file = stk_file_get(nla_get_u32(info->attrs[STK_A_FD]));
 	if (!file) {
-		NL_SET_ERR_MSG(info->extack,
+		NL_SET_ERR_MSG(extack,
 			       "the command needs the file of a capture");
 		return -EBADF;
 	}
@@ -150,10 +152,10 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	mutex_lock(&capture->lock);
 	switch (info->genlhdr->cmd) {
 	case STK_CMD_HOOK_ADD:
-		err = stk_cmd_hook_add(capture, info, reply);
+		err = stk_cmd_hook_add(capture, info, reply, extack);
 		break;
 	case STK_CMD_START:
-		err = stk_cmd_start(capture, info, reply);
+		err = stk_cmd_start(capture, info, reply, extack);
 		break;
 	case STK_CMD_STOP:
 		stk_capture_stop(capture);
@@ -168,7 +170,8 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	return err;
 }
 
-static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
+static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply,
+			   struct netlink_ext_ack *extack)
 {
 	const struct nlattr *addresses = info->attrs[STK_A_ADDRESSES];
 	struct stk_symbol *symbol;
@@ -176,11 +179,10 @@ static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
 	int count, i;
 
 	if (!info->attrs[STK_A_EPOCH]) {
-		NL_SET_ERR_MSG(info->extack, "addresses need their epoch");
+		NL_SET_ERR_MSG(extack, "addresses need their epoch");
 		return -EINVAL;
 	}
-	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH,
-			       info->extack);
+	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH, extack);
 	if (count < 0)
 		return count;
 
@@ -206,7 +208,8 @@ static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
 	return 0;
 }
 
-static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
+static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
+			   struct netlink_ext_ack *extack)
 {
 	u8 cmd = info->genlhdr->cmd;
 	struct file *file = NULL;
@@ -214,7 +217,7 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 	int fd = -1, err;
 	void *header;
 
-	err = stk_netlink_permit(request, info->extack);
+	err = stk_netlink_permit(request, extack);
 	if (err)
 		return err;
 
@@ -231,11 +234,11 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 	else if (cmd == STK_CMD_INFO)
 		err = stk_feature_report(reply);
 	else if (cmd == STK_CMD_CAPTURE_NEW)
-		err = stk_cmd_capture_new(info, reply, &file, &fd);
+		err = stk_cmd_capture_new(info, reply, extack, &file, &fd);
 	else if (cmd == STK_CMD_SYMBOLS)
-		err = stk_cmd_symbols(info, reply);
+		err = stk_cmd_symbols(info, reply, extack);
 	else
-		err = stk_cmd_on_capture(info, reply);
+		err = stk_cmd_on_capture(info, reply, extack);
 
 	if (err || cmd == STK_CMD_STOP) {
 		nlmsg_free(reply);
@@ -253,6 +256,11 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 		put_unused_fd(fd);
 	}
 	return err;
+}
+
+static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
+{
+	return stk_genl_doit(request, info, stk_policy, stk_netlink_run);
 }
 
 static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,
@@ -341,8 +349,7 @@ static const struct genl_ops stk_ops[] = {
 static struct genl_family stk_family __ro_after_init = {
 	.name = STK_GENL_NAME,
 	.version = STK_GENL_VERSION,
-	.maxattr = STK_A_MAX,
-	.policy = stk_policy,
+	STK_GENL_POLICY(stk_policy),
 	.netnsok = true,
 	/* Arming takes long; it must not hold up every other family. */
 	.parallel_ops = true,

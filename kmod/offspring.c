@@ -34,8 +34,7 @@ int stk_offspring_create(struct stk_offspring **result,
 		return -ENOMEM;
 	offspring->ancestor = get_pid(task_tgid(current));
 
-	err = stk_tracepoint_attach(&offspring->fork, "sched_process_fork",
-				    stk_offspring_fork, offspring);
+	err = stk_fork_attach(&offspring->fork, stk_offspring_fork, offspring);
 	if (err) {
 		NL_SET_ERR_MSG(extack,
 			       "following a program needs CONFIG_TRACEPOINTS");
@@ -50,7 +49,7 @@ void stk_offspring_destroy(struct stk_offspring *offspring)
 {
 	if (!offspring)
 		return;
-	stk_tracepoint_detach(&offspring->fork);
+	stk_fork_detach(&offspring->fork);
 	put_pid(offspring->ancestor);
 	vfree(offspring);
 }

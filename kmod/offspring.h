@@ -8,11 +8,11 @@
 #include <linux/threads.h>
 #include <net/netlink.h>
 
-#include "tracepoint.h"
+#include "compat/fork.h"
 
 struct stk_offspring {
 	struct pid *ancestor;
-	struct stk_tracepoint fork;
+	struct stk_fork_hook fork;
 	DECLARE_BITMAP(tgids, PID_MAX_LIMIT);
 };
 

@@ -7,7 +7,7 @@
 #include <linux/ptrace.h>
 
 enum stk_origin_kind {
-	STK_AT_FTRACE, /* @regs may hold only the arguments and the frame */
+	STK_AT_FTRACE,
 	STK_AT_ENTRY, /* a kprobe on the first instruction */
 	STK_AT_INSTRUCTION,
 	STK_AT_RETURN, /* the function has already returned */
@@ -17,7 +17,10 @@ struct stk_origin {
 	enum stk_origin_kind kind;
 	unsigned long address; /* an instruction of the hooked function */
 	unsigned long caller; /* with STK_AT_FTRACE and STK_AT_RETURN */
-	struct pt_regs *regs;
+	union {
+		struct pt_regs *regs;
+		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */
+	};
 };
 
 enum stk_context {

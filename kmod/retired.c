@@ -60,13 +60,14 @@ static const char *stk_retired_name_of(const struct stk_retired *text,
 
 static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 {
-	/* Only the task that is notifying us changes it. */
-	const struct mod_kallsyms *kallsyms =
-		rcu_dereference_protected(mod->kallsyms, true);
-	const Elf_Sym *end = kallsyms->symtab + kallsyms->num_symtab, *sym;
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod);
 	size_t count = 0, strings = 0;
+	const Elf_Sym *sym, *end;
 	const char *name;
 
+	if (!kallsyms)
+		return;
+	end = kallsyms->symtab + kallsyms->num_symtab;
 	for (sym = kallsyms->symtab; sym < end; sym++) {
 		name = stk_retired_name_of(text, kallsyms, sym);
 		count += !!name;

@@ -5,17 +5,6 @@
 
 #include <linux/sched.h>
 
-/* If not, all that the task wrote before it was switched out is visible. */
-static inline bool stk_task_on_cpu(const struct task_struct *task)
-{
-#ifdef CONFIG_SMP
-	/* Pairs with the scheduler's release in finish_task(). */
-	return smp_load_acquire(&task->on_cpu);
-#else
-	return task == current;
-#endif
-}
-
 static inline unsigned long stk_task_switches(const struct task_struct *task)
 {
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
@@ -33,7 +22,7 @@ static inline bool stk_task_stayed_out(const struct task_struct *task,
 /* It has exited, and will not be switched in again. */
 static inline bool stk_task_dead(const struct task_struct *task)
 {
-	return READ_ONCE(task->__state) & TASK_DEAD;
+	return READ_ONCE(stk_task_state(task)) & TASK_DEAD;
 }
 
 #endif /* STK_TASK_STATE_H */

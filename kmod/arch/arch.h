@@ -1,5 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each architecture provides. Any context, unless stated. */
+/*
+ * What each architecture provides. Any context, unless stated. Its own header
+ * adds these:
+ *
+ * STK_ARCH_UNWINDER		how stacks are taken; NULL if they can't be
+ * STK_ARCH_CAN_BORROW		whether stk_arch_borrow() works
+ * STK_ARCH_NEVER_CHILDREN	patterns, each with a comma, never to be timed
+ * STK_ARCH_NEVER_STACKS	the same, where no stack may be taken
+ * stk_arch_in_trap()		whether kprobes may be half-way through a trap
+ *				that does not count as an NMI
+ * stk_arch_first_argument(regs), at a function's first instruction
+ */
 #ifndef STK_ARCH_H
 #define STK_ARCH_H
 
@@ -8,8 +19,7 @@
 #include "collect/kstack.h"
 #include "origin.h"
 
-#define STK_ARCH_UNWINDER \
-	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC" : "frame pointers")
+#include STK_ARCH_HEADER
 
 /*
  * These add frames, innermost first, with real callers in place of return
@@ -28,7 +38,18 @@ void stk_arch_unwind_interrupted(struct stk_frames *frames,
 /* The current task, from here. */
 void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task);
 
-/* Where a function's ftrace site would be, if it has one. */
-unsigned long stk_arch_ftrace_site(unsigned long function);
+/* Where a function's ftrace site would be, or 0 if it can't have one. */
+unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size);
+
+/* At a function's entry: its return address, and the key of compat/hijack.h. */
+unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key);
+
+/*
+ * From an ftrace hook: calls @probe as if it were on the hooked function's first
+ * instruction. Returns what stk_kretprobe_call() does. Inside the guard.
+ */
+struct stk_kretprobe;
+bool stk_arch_borrow(struct stk_kretprobe *probe,
+		     const struct stk_origin *origin);
 
 #endif /* STK_ARCH_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Describes any task, whether it sleeps, waits for a CPU or runs. */
 
-#include <linux/debug_locks.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
@@ -33,21 +32,18 @@ struct stk_sitting {
 u64 stk_task_blocked_time(struct task_struct *task)
 {
 	u64 last_ran = task->se.exec_start;
+	struct stk_sched_info info;
 	s64 blocked;
 
 	if (task_is_running(task))
 		return 0;
-#ifdef CONFIG_SCHED_INFO
-	if (task->sched_info.last_arrival) {
-		u64 slice = 0;
-
+	if (stk_task_sched_info(task, &info) && info.last_arrival) {
 		/* Only the fair class keeps prev_sum_exec_runtime. */
 		if (task->prio >= MAX_RT_PRIO)
-			slice = task->se.sum_exec_runtime -
-				task->se.prev_sum_exec_runtime;
-		last_ran = max(last_ran, task->sched_info.last_arrival + slice);
+			info.last_arrival += task->se.sum_exec_runtime -
+					     task->se.prev_sum_exec_runtime;
+		last_ran = max(last_ran, info.last_arrival);
 	}
-#endif
 	blocked = cpu_clock(task_cpu(task)) - last_ran;
 	return max_t(s64, blocked, 0);
 }
@@ -73,6 +69,8 @@ static void *stk_task_put_state(struct stk_state *state,
 				struct task_struct *task,
 				struct pid_namespace *ns, bool has_stack)
 {
+	struct stk_sched_info info;
+
 	*state = (struct stk_state){
 		.header = { STK_PART_STATE, 0, sizeof(*state) },
 		.switches = (u64)task->nvcsw + task->nivcsw,
@@ -88,18 +86,15 @@ static void *stk_task_put_state(struct stk_state *state,
 	}
 	if (task->flags & PF_KTHREAD)
 		state->header.flags |= STK_STATE_KTHREAD;
-#ifdef CONFIG_SCHED_INFO
-	state->header.flags |= STK_STATE_HAS_WAIT;
-	state->wait_time = task->sched_info.run_delay;
-	/* run_delay leaves out the wait that is still going on. */
-	if (task_is_running(task)) {
-		u64 queued = READ_ONCE(task->sched_info.last_queued);
-		s64 waiting = cpu_clock(task_cpu(task)) - queued;
-
-		if (queued && waiting > 0)
-			state->wait_time += waiting;
+	if (stk_task_sched_info(task, &info)) {
+		state->header.flags |= STK_STATE_HAS_WAIT;
+		state->wait_time = info.run_delay;
+		/* That leaves out the wait that is still going on. */
+		if (task_is_running(task) && info.last_queued)
+			state->wait_time += max_t(s64, 0,
+						  cpu_clock(task_cpu(task)) -
+							  info.last_queued);
 	}
-#endif
 
 	rcu_read_lock();
 	if (pid_alive(task))
@@ -109,25 +104,15 @@ static void *stk_task_put_state(struct stk_state *state,
 	return state + 1;
 }
 
-#ifdef CONFIG_LOCKDEP
-/* Once lockdep has turned itself off, its lists are stale. */
-static unsigned int stk_task_lock_count(struct task_struct *task)
-{
-	int depth = READ_ONCE(task->lockdep_depth);
-
-	return debug_locks ? clamp(depth, 0, STK_MAX_LOCKS) : 0;
-}
-
 /* A task that runs can drop a lock, and free it, while we look. */
 static void *stk_task_put_lock(struct stk_lock *lock, struct task_struct *task,
 			       unsigned int index)
 {
-	const struct held_lock *held = &task->held_locks[index];
-	const struct lockdep_map *map = READ_ONCE(held->instance);
+	struct stk_held_lock held = stk_task_lock(task, index);
 	const char *name;
 	size_t len = 0;
 
-	if (copy_from_kernel_nofault(&name, &map->name, sizeof(name)))
+	if (copy_from_kernel_nofault(&name, held.name, sizeof(name)))
 		return lock;
 	while (len < STK_LOCK_NAME_LEN - 1 &&
 	       !copy_from_kernel_nofault(&lock->name[len], name + len, 1) &&
@@ -138,22 +123,10 @@ static void *stk_task_put_lock(struct stk_lock *lock, struct task_struct *task,
 	lock->header = (struct stk_header){
 		STK_PART_LOCK, 0, sizeof(*lock) + ALIGN(len + 1, STK_ALIGN)
 	};
-	lock->address = (unsigned long)map;
-	lock->taken_at = held->acquire_ip;
+	lock->address = (unsigned long)held.lock;
+	lock->taken_at = held.taken_at;
 	return (void *)lock + lock->header.size;
 }
-#else
-static unsigned int stk_task_lock_count(struct task_struct *task)
-{
-	return 0;
-}
-
-static void *stk_task_put_lock(struct stk_lock *lock, struct task_struct *task,
-			       unsigned int index)
-{
-	return lock;
-}
-#endif
 
 bool stk_task_busy(struct task_struct *task)
 {
@@ -178,7 +151,7 @@ static void *stk_task_put(struct stk_portrait *portrait,
 	end = stk_task_put_state(end, task, portrait->ns, has_stack);
 	if (stk_worker_describe(end, task))
 		end += sizeof(struct stk_work);
-	for (i = 0; i < locks; i++)
+	for (i = 0; i < locks && i < STK_MAX_LOCKS; i++)
 		end = stk_task_put_lock(end, task, i);
 	event->header.size = end - (void *)event;
 	return end;

@@ -49,7 +49,7 @@ static void stk_worker_learn(struct work_struct *work)
 {
 	const void *queue =
 		container_of(work, struct stk_worker_lesson, work)->queue;
-	const void *worker = kthread_data(current);
+	const void *worker = stk_kthread_data(current);
 	char name[sizeof(STK_WORKER_QUEUE)];
 	struct stk_worker_item item;
 	struct stk_worker_link link;
@@ -82,6 +82,7 @@ void __init stk_worker_init(void)
 {
 	struct stk_worker_lesson lesson;
 
+	stk_kthread_data_init();
 	/* With a rescuer, this also ends on a machine that can start no thread. */
 	lesson.queue = alloc_workqueue(STK_WORKER_QUEUE,
 				       WQ_UNBOUND | WQ_MEM_RECLAIM, 1);
@@ -107,7 +108,7 @@ bool stk_worker_describe(struct stk_work *work, struct task_struct *task)
 	if (!stk_worker_layout.known ||
 	    !(READ_ONCE(task->flags) & PF_WQ_WORKER) ||
 	    !stk_worker_read(&item,
-			     kthread_data(task) + stk_worker_layout.item) ||
+			     stk_kthread_data(task) + stk_worker_layout.item) ||
 	    !item.function)
 		return false;
 

@@ -1,67 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What differs between kernels, included ahead of every file. */
+/*
+ * Included ahead of every file, so that the others read as if written for the
+ * newest kernel with every option on.
+ */
 #ifndef STK_COMPAT_H
 #define STK_COMPAT_H
 
-#define pr_fmt(fmt) "stk: " fmt
+#include "generated/probes.h"
 
-#include <linux/ftrace.h>
-#include <linux/kprobes.h>
+#ifndef CONFIG_NET
+#error "stk is controlled over netlink, which needs CONFIG_NET"
+#endif
+
+#include <linux/mm.h>
 #include <linux/module.h>
-#include <linux/rethook.h>
-#include <linux/sched.h>
+#include <linux/poll.h>
+#include <linux/rcupdate.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
-/* The text of a module, or the part of it that is freed after its init. */
-static inline void stk_module_text(const struct module *mod, bool init,
-				   unsigned long *start, unsigned long *size)
-{
-	const struct module_layout *layout = init ? &mod->init_layout :
-						    &mod->core_layout;
+#ifndef HAVE_COPY_NOFAULT
+#define copy_from_kernel_nofault probe_kernel_read
+#endif
 
-	*start = (unsigned long)layout->base;
-	*size = layout->text_size;
-}
+#ifndef HAVE_POLL_T
+#define __poll_t unsigned int
+#endif
+#ifndef EPOLLIN
+#define EPOLLIN POLLIN
+#define EPOLLRDNORM POLLRDNORM
+#endif
 
-/*
- * The address that @slot of @task's stack held before a kretprobe took it over,
- * or 0. After a tail call several have, and the oldest knows the real one. The
- * task may be running, so the list may be changing or stale. Any context.
- */
-static inline unsigned long stk_hijacked_return(struct task_struct *task,
-						unsigned long slot)
-{
-	struct llist_node *next = READ_ONCE(task->rethooks.first);
-	unsigned int budget = THREAD_SIZE / sizeof(long);
-	unsigned long address = 0;
-	struct rethook_node node;
+#ifndef HAVE_CALL_SINGLE_DATA_T
+#define call_single_data_t struct call_single_data
+#endif
 
-	while (next && budget-- &&
-	       !copy_from_kernel_nofault(
-		       &node, container_of(next, struct rethook_node, llist),
-		       sizeof(node))) {
-		if (node.frame == slot)
-			address = node.ret_addr;
-		else if (address)
-			break;
-		next = node.llist.next;
-	}
-	return address;
-}
+#ifndef HAVE_LOCKED_DOWN
+#define security_locked_down(what) 0
+#endif
 
-/* On x86-64 every hook gets the arguments, sp and bp, laid out as a pt_regs. */
-#define STK_FTRACE_FLAGS 0
+/* Waits for the sections that have interrupts off. */
+#ifdef HAVE_SYNCHRONIZE_SCHED
+#define synchronize_rcu() synchronize_sched()
+#endif
 
-static inline struct pt_regs *stk_ftrace_regs(struct ftrace_regs *fregs)
-{
-	return (struct pt_regs *)fregs;
-}
+#ifndef HAVE_KVMALLOC
+/* kvfree() is older. The callers' sizes are bounded, and can't overflow. */
+#define kvmalloc(size, flags) vmalloc(size)
+#define kvzalloc(size, flags) vzalloc(size)
+#define kvmalloc_node(size, flags, node) vmalloc_node(size, node)
+#define kvmalloc_array(count, size, flags) vmalloc((count) * (size))
+#endif
 
-/* In a return handler. The instance itself may hold another's trampoline. */
-static inline unsigned long stk_kretprobe_caller(struct kretprobe_instance *ri,
-						 struct pt_regs *regs)
-{
-	return instruction_pointer(regs);
-}
+#include "compat/genl.h"
+#include "compat/modules.h"
+#include "compat/tasks.h"
+#include "compat/tracing.h"
 
 #endif /* STK_COMPAT_H */

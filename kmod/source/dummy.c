@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The only functions of stk that have ftrace sites. */
 
-#include <linux/compiler.h>
+#include <linux/kernel.h>
 
 #include "source/dummy.h"
 
@@ -9,6 +9,15 @@ noinline long stk_dummy(long value)
 {
 	OPTIMIZER_HIDE_VAR(value);
 	return value;
+}
+
+noinline unsigned long stk_dummy_caller(void)
+{
+	unsigned long address = _RET_IP_;
+
+	OPTIMIZER_HIDE_VAR(address);
+	barrier();
+	return address;
 }
 
 noinline void stk_dummy_anchor(void)

@@ -6,6 +6,9 @@
 /* Returns @value. Any context. */
 long stk_dummy(long value);
 
+/* Returns the address that it returns to. Any context. */
+unsigned long stk_dummy_caller(void);
+
 /* Never called: a place for a kretprobe that is never armed. */
 void stk_dummy_anchor(void);
 

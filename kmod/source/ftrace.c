@@ -13,13 +13,21 @@
 /* Allocated, which is how ftrace knows to wait for running handlers. */
 struct stk_ftrace {
 	struct ftrace_ops ops;
+	struct stk_ftrace *next; /* if one ops can't take all the sites */
+};
+
+struct stk_ftrace_trial {
+	void (*handler)(const struct stk_origin *origin, void *data);
+	void *data;
+	struct task_struct *task;
+	bool fired;
 };
 
 static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 			     struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	const struct stk_origin origin = { STK_AT_FTRACE, ip, parent_ip,
-					   stk_ftrace_regs(fregs) };
+					   .fregs = fregs };
 	struct stk_guard guard;
 
 	if (stk_guard_enter(&guard)) {
@@ -33,14 +41,13 @@ static void stk_ftrace_call(unsigned long ip, unsigned long parent_ip,
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	if (stk_tree_may_want(ops->private, ip))
-		stk_tree_ftrace_hit(ip, parent_ip, ops->private,
-				    stk_ftrace_regs(fregs));
+		stk_tree_ftrace_hit(ip, parent_ip, ops->private, fregs);
 }
 
 /* Only setting a filter tells whether ftrace has a record of an address. */
-unsigned long stk_ftrace_site(unsigned long function)
+unsigned long stk_ftrace_site(unsigned long function, unsigned long size)
 {
-	unsigned long site = stk_arch_ftrace_site(function);
+	unsigned long site = stk_arch_ftrace_site(function, size);
 	struct ftrace_ops ops = {};
 
 	if (!site || ftrace_set_filter_ip(&ops, site, 0, 1))
@@ -68,42 +75,77 @@ static int stk_ftrace_set_all(struct ftrace_ops *ops)
 	return 0;
 }
 
-static int stk_ftrace_register(struct stk_ftrace **result,
-			       ftrace_func_t handler, void *data,
+/* @own is one of our sites that stays: a filter with none hooks everything. */
+static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
+			       void *data, unsigned long own,
 			       unsigned long *sites, unsigned int count)
 {
 	struct stk_ftrace *ftrace = kzalloc(sizeof(*ftrace), GFP_KERNEL);
+	struct ftrace_ops *ops;
 	int err;
 
 	if (!ftrace)
 		return -ENOMEM;
-	ftrace->ops.func = handler;
-	ftrace->ops.private = data;
+	ops = &ftrace->ops;
+	ops->func = handler;
+	ops->private = data;
 	/* Without PERMANENT, a sysctl would make all counts a silent 0. */
-	ftrace->ops.flags = STK_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
+	ops->flags = STK_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
 
-	err = sites ? ftrace_set_filter_ips(&ftrace->ops, sites, count, 0, 0) :
-		      stk_ftrace_set_all(&ftrace->ops);
+	if (!sites)
+		err = stk_ftrace_set_all(ops);
+	else
+		err = own ? ftrace_set_filter_ip(ops, own, 0, 0) : -ENODEV;
+	if (!err && count)
+		err = ftrace_set_filter_ips(ops, sites, count, 0, 0);
 	if (!err)
-		err = register_ftrace_function(&ftrace->ops);
+		err = register_ftrace_function(ops);
 	if (err) {
-		ftrace_free_filter(&ftrace->ops);
+		ftrace_free_filter(ops);
 		kfree(ftrace);
 		return err;
 	}
-	*result = ftrace;
+	ftrace->next = *list;
+	*list = ftrace;
 	return 0;
+}
+
+static int stk_ftrace_register_all(struct stk_ftrace **list,
+				   struct stk_capture *capture,
+				   unsigned long *sites, unsigned int count)
+{
+	ftrace_func_t handler = capture->span ? stk_ftrace_call :
+						stk_ftrace_event;
+	void *data = capture->span ?: (void *)capture;
+	unsigned long anchor = stk_ftrace_own_site(stk_dummy_anchor);
+	/* A tree rehearses with this one. The anchor is never called. */
+	unsigned long own = capture->span ? stk_ftrace_own_site(stk_dummy) :
+					    anchor;
+	int err;
+
+	do {
+		unsigned int part = min(count, STK_FTRACE_SITES_PER_OPS);
+
+		err = stk_ftrace_register(list, handler, data, own, sites,
+					  part);
+		own = anchor;
+		sites += part;
+		count -= part;
+	} while (!err && count);
+	return err;
 }
 
 int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 		   unsigned long *sites, unsigned int count,
 		   struct netlink_ext_ack *extack)
 {
-	int err = capture->span ?
-			  stk_ftrace_register(result, stk_ftrace_call,
-					      capture->span, sites, count) :
-			  stk_ftrace_register(result, stk_ftrace_event, capture,
-					      sites, count);
+	long unused;
+	int err = STK_FTRACE_OFF_IS_SILENT ?
+			  stk_ftrace_try(NULL, NULL, 0, &unused) :
+			  0;
+
+	if (!err)
+		err = stk_ftrace_register_all(result, capture, sites, count);
 
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(
@@ -118,27 +160,51 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
 {
-	ftrace_set_filter_ip(&ftrace->ops, site, 1, 0);
+	for (; ftrace; ftrace = ftrace->next)
+		ftrace_set_filter_ip(&ftrace->ops, site, 1, 0);
 }
 
 void stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
-	if (!ftrace)
-		return;
-	unregister_ftrace_function(&ftrace->ops);
-	ftrace_free_filter(&ftrace->ops);
-	kfree(ftrace);
+	struct stk_ftrace *next;
+
+	for (; ftrace; ftrace = next) {
+		next = ftrace->next;
+		unregister_ftrace_function(&ftrace->ops);
+		ftrace_free_filter(&ftrace->ops);
+		kfree(ftrace);
+	}
 }
 
-int stk_ftrace_try(ftrace_func_t handler, void *data, long value, long *result)
+static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
+				 struct ftrace_ops *ops,
+				 struct ftrace_regs *fregs)
 {
-	unsigned long site = stk_ftrace_site((unsigned long)stk_dummy);
-	struct stk_ftrace *ftrace;
-	int err = stk_ftrace_register(&ftrace, handler, data, &site, 1);
+	const struct stk_origin origin = { STK_AT_FTRACE, ip, parent_ip,
+					   .fregs = fregs };
+	struct stk_ftrace_trial *trial = ops->private;
+	struct stk_guard guard;
+
+	if (current != trial->task || !stk_guard_enter(&guard))
+		return;
+	trial->fired = true;
+	if (trial->handler)
+		trial->handler(&origin, trial->data);
+	stk_guard_exit(&guard);
+}
+
+int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
+		   void *data, long value, long *result)
+{
+	struct stk_ftrace_trial trial = { handler, data, current };
+	unsigned long site = stk_ftrace_own_site(stk_dummy);
+	struct stk_ftrace *ftrace = NULL;
+	int err = stk_ftrace_register(&ftrace, stk_ftrace_trial_hit, &trial,
+				      site, &site, 0);
 
 	if (err)
 		return err;
 	*result = stk_dummy(value);
 	stk_ftrace_disarm(ftrace);
-	return 0;
+	return trial.fired ? 0 : -EBUSY;
 }

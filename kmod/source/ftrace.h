@@ -10,18 +10,22 @@
 struct stk_ftrace;
 
 /* The function's ftrace site, or 0 if it has none. */
-unsigned long stk_ftrace_site(unsigned long function);
+unsigned long stk_ftrace_site(unsigned long function, unsigned long size);
+/* The same, for a function of source/dummy.h. */
+#define stk_ftrace_own_site(function) \
+	stk_ftrace_site((unsigned long)(function), ULONG_MAX)
 
 /* Hooks @sites for @capture. With NULL, hooks all that a tree may time. */
 int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 		   unsigned long *sites, unsigned int count,
 		   struct netlink_ext_ack *extack);
-/* Takes a site out of those that were given. Not the last: none means all. */
+/* Takes a site out of those that were given. */
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
 /* Takes NULL. Afterwards the handler is no longer running anywhere. */
 void stk_ftrace_disarm(struct stk_ftrace *ftrace);
 
-/* Calls @handler, with @data in its ops' private, from one call of stk_dummy(). */
-int stk_ftrace_try(ftrace_func_t handler, void *data, long value, long *result);
+/* Calls @handler inside the guard, with @data, from one call of stk_dummy(). */
+int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
+		   void *data, long value, long *result);
 
 #endif /* STK_SOURCE_FTRACE_H */

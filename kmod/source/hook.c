@@ -7,7 +7,6 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/hook.h"
 #include "source/kprobe.h"
@@ -121,17 +120,21 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_BAD_OFFSET;
 	if (stk_hook_seen(capture->hooks, hook))
 		return STK_REFUSAL_DUPLICATE;
+	if (capture->collector.what & STK_COLLECT_KSTACK &&
+	    request->kind <= STK_HOOK_RETURN &&
+	    stk_safety_forbids_stack(name->function))
+		return STK_REFUSAL_UNSAFE;
 	if (returns && stk_safety_forbids_return(name->function))
 		return STK_REFUSAL_UNSAFE;
 
-	hook->site = stk_ftrace_site(name->start);
+	hook->site = stk_ftrace_site(name->start, name->size);
 	if (hook->site && !request->offset && !hook->is_return &&
 	    (!capture->span || stk_tree_uses_ftrace(capture->span))) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
 	}
 
-	if (!hook->site && IS_ENABLED(CONFIG_DYNAMIC_FTRACE) &&
+	if (!hook->site && STK_HAS_FTRACE &&
 	    !(request->flags & STK_HOOK_F_KPROBE))
 		return STK_REFUSAL_NO_SITE;
 	if (stk_safety_forbids_kprobe(name->function))
@@ -226,8 +229,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	if (!hooks->site_count)
 		return 0;
 
-	sites = kvmalloc_array(hooks->site_count + 1, sizeof(*sites),
-			       GFP_KERNEL);
+	sites = kvmalloc_array(hooks->site_count, sizeof(*sites), GFP_KERNEL);
 	if (!sites)
 		return -ENOMEM;
 	hash_for_each(hooks->accepted, bucket, hook, node)
@@ -235,13 +237,6 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 		if (hook->site)
 			sites[count++] = hook->site;
 	}
-	/*
-	 * One site that stays, since a filter with none hooks every function. A
-	 * tree also needs it to rehearse; for the others it is never called.
-	 */
-	sites[count++] =
-		stk_ftrace_site(span ? (unsigned long)stk_dummy :
-				       (unsigned long)stk_dummy_anchor);
 
 	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, count, extack);
 	kvfree(sites);

@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat/kretprobe.h"
 #include "guard.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
@@ -23,12 +24,12 @@ struct stk_probe {
 	struct stk_hook hook;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
-	struct kretprobe rp; /* a plain kprobe uses only @rp.kp */
+	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
 
 static int stk_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 {
-	struct stk_probe *probe = container_of(kp, struct stk_probe, rp.kp);
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
 	const struct stk_origin origin = {
 		.kind = probe->hook.offset ? STK_AT_INSTRUCTION : STK_AT_ENTRY,
 		.address = probe->hook.address + probe->hook.offset,
@@ -52,7 +53,7 @@ static struct stk_probe *stk_kprobe_of(struct kretprobe_instance *ri)
 {
 	struct kretprobe *rp = get_kretprobe(ri);
 
-	return rp ? container_of(rp, struct stk_probe, rp) : NULL;
+	return rp ? container_of(rp, struct stk_probe, ret.rp) : NULL;
 }
 
 /* Tasks that can never pass the filter must not use up the open calls. */
@@ -72,7 +73,7 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 	if (probe && stk_guard_enter(&guard)) {
 		const struct stk_origin origin = {
 			STK_AT_RETURN, probe->hook.address,
-			stk_kretprobe_caller(ri, regs), regs
+			stk_kretprobe_caller(ri, regs), .regs = regs
 		};
 
 		stk_collect_hit(probe->capture, &guard, &origin);
@@ -94,7 +95,7 @@ static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
 static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 {
 	struct stk_capture *capture = probe->capture;
-	struct kretprobe *rp = &probe->rp;
+	struct kretprobe *rp = &probe->ret.rp;
 
 	rp->kp.addr = (kprobe_opcode_t *)(unsigned long)probe->hook.address;
 	rp->kp.offset = probe->hook.offset;
@@ -116,7 +117,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		rp->entry_handler = stk_kprobe_enter;
 		rp->handler = stk_kprobe_return;
 	}
-	return register_kretprobe(rp);
+	return stk_kretprobe_register(&probe->ret);
 }
 
 int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
@@ -192,7 +193,7 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 	list_for_each_entry(probe, probes, node) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		err = enable_kprobe(&probe->rp.kp);
+		err = enable_kprobe(&probe->ret.rp.kp);
 		if (err) {
 			NL_SET_ERR_MSG(
 				extack,
@@ -215,17 +216,20 @@ void stk_kprobes_remove(struct list_head *probes)
 
 		list_for_each_entry_safe(probe, next, probes, node) {
 			if (probe->hook.method == STK_METHOD_KPROBE)
-				plain[plain_count++] = &probe->rp.kp;
+				plain[plain_count++] = &probe->ret.rp.kp;
 			else
-				returns[return_count++] = &probe->rp;
+				returns[return_count++] = &probe->ret.rp;
 			list_move(&probe->node, &batch);
 			if (max(plain_count, return_count) == ARRAY_SIZE(plain))
 				break;
 		}
 		unregister_kprobes(plain, plain_count);
 		unregister_kretprobes(returns, return_count);
-		list_for_each_entry_safe(probe, next, &batch, node)
+		list_for_each_entry_safe(probe, next, &batch, node) {
+			if (probe->hook.method == STK_METHOD_KRETPROBE)
+				stk_kretprobe_release(&probe->ret);
 			kfree(probe);
+		}
 	}
 }
 
@@ -243,9 +247,9 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 
 	list_for_each_entry(probe, probes, node) {
 		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
-				READ_ONCE(probe->rp.kp.nmissed), count);
+				READ_ONCE(probe->ret.rp.kp.nmissed), count);
 		stk_kprobe_take(probe, STK_LOSS_RETURNS, &probe->missed_returns,
-				(unsigned int)READ_ONCE(probe->rp.nmissed),
+				(unsigned int)READ_ONCE(probe->ret.rp.nmissed),
 				count);
 	}
 }

@@ -7,6 +7,7 @@
 
 #include <linux/string.h>
 
+#include "arch/arch.h"
 #include "source/safety.h"
 
 /* Each of these costs a pass over all of ftrace's records. */
@@ -17,16 +18,10 @@ const char *const stk_safety_never_children[] = {
 	 * These return before the probed function whose return they took over,
 	 * and returns must come in the opposite order.
 	 */
-	"*_pre_handler", "optimized_callback",
-#ifdef CONFIG_RETHOOK
-	"*rethook*",
-#endif
-#ifndef CONFIG_FUNCTION_GRAPH_TRACER
-	/* Returns in another task. With the graph tracer, it has no site. */
-	"__switch_to",
-#endif
-	NULL
+	"*_pre_handler", STK_ARCH_NEVER_CHILDREN STK_COMPAT_NEVER_CHILDREN NULL
 };
+
+static const char *const stk_safety_no_stack[] = { STK_ARCH_NEVER_STACKS NULL };
 
 static const char *const stk_safety_return_path[] = {
 	"__switch_to*", "cpu_switch_to", "trampoline_handler",
@@ -88,6 +83,11 @@ static bool stk_safety_listed(const char *const *patterns, const char *name)
 bool stk_safety_not_function(const char *name)
 {
 	return stk_safety_listed(stk_safety_fragments, name);
+}
+
+bool stk_safety_forbids_stack(const char *name)
+{
+	return stk_safety_listed(stk_safety_no_stack, name);
 }
 
 bool stk_safety_forbids_return(const char *name)

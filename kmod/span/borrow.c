@@ -15,7 +15,8 @@
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
-#include "guard.h"
+#include "arch/arch.h"
+#include "compat/kretprobe.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "span/borrow.h"
@@ -23,12 +24,11 @@
 #define STK_BORROW_TRIAL_VALUE 0x57c
 
 struct stk_borrow {
-	struct kretprobe rp;
+	struct stk_kretprobe ret;
 };
 
 struct stk_borrow_trial {
 	struct stk_borrow *borrow;
-	struct task_struct *task;
 	unsigned int returns;
 	long value;
 };
@@ -49,33 +49,48 @@ static int stk_borrow_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-void *stk_borrow_return(struct stk_borrow *borrow, struct pt_regs *regs)
+void *stk_borrow_return(struct stk_borrow *borrow,
+			const struct stk_origin *origin)
 {
 	raw_cpu_write(stk_borrow_data, NULL);
-	borrow->rp.kp.pre_handler(&borrow->rp.kp, regs);
+	if (!stk_arch_borrow(&borrow->ret, origin))
+		return ERR_PTR(-EBUSY);
 	return raw_cpu_read(stk_borrow_data);
 }
 
+bool stk_borrow_busy(void)
+{
+	return stk_kretprobe_busy();
+}
+
 static int stk_borrow_register(struct stk_borrow **result, unsigned int calls,
-			       size_t data_size, kretprobe_handler_t handler)
+			       size_t data_size, stk_return_handler handler)
 {
 	struct stk_borrow *borrow = kzalloc(sizeof(*borrow), GFP_KERNEL);
 	int err;
 
 	if (!borrow)
 		return -ENOMEM;
-	borrow->rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
-	borrow->rp.kp.flags = KPROBE_FLAG_DISABLED;
-	borrow->rp.entry_handler = stk_borrow_enter;
-	borrow->rp.handler = handler;
-	borrow->rp.data_size = data_size;
-	borrow->rp.maxactive = calls;
+	borrow->ret.rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
+	borrow->ret.rp.kp.flags = KPROBE_FLAG_DISABLED;
+	borrow->ret.rp.entry_handler = stk_borrow_enter;
+	borrow->ret.rp.handler = handler;
+	borrow->ret.rp.data_size = data_size;
+	borrow->ret.rp.maxactive = calls;
 
-	err = register_kretprobe(&borrow->rp);
+	err = stk_kretprobe_lend();
 	if (err)
-		kfree(borrow);
-	else
-		*result = borrow;
+		goto free;
+	err = stk_kretprobe_register(&borrow->ret);
+	if (err)
+		goto unlend;
+	*result = borrow;
+	return 0;
+
+unlend:
+	stk_kretprobe_unlend();
+free:
+	kfree(borrow);
 	return err;
 }
 
@@ -83,23 +98,19 @@ void stk_borrow_destroy(struct stk_borrow *borrow)
 {
 	if (!borrow)
 		return;
-	unregister_kretprobe(&borrow->rp);
+	unregister_kretprobe(&borrow->ret.rp);
+	stk_kretprobe_release(&borrow->ret);
+	stk_kretprobe_unlend();
 	kfree(borrow);
 }
 
-static void stk_borrow_trial_call(unsigned long ip, unsigned long parent_ip,
-				  struct ftrace_ops *ops,
-				  struct ftrace_regs *fregs)
+static void stk_borrow_trial_call(const struct stk_origin *origin, void *trial)
 {
-	struct stk_borrow_trial *trial = ops->private, **data;
-	struct stk_guard guard;
+	void **data = stk_borrow_return(
+		((struct stk_borrow_trial *)trial)->borrow, origin);
 
-	if (current != trial->task || !stk_guard_enter(&guard))
-		return;
-	data = stk_borrow_return(trial->borrow, stk_ftrace_regs(fregs));
-	if (data)
+	if (!IS_ERR_OR_NULL(data))
 		*data = trial;
-	stk_guard_exit(&guard);
 }
 
 static int stk_borrow_trial_return(struct kretprobe_instance *ri,
@@ -115,7 +126,7 @@ static int stk_borrow_trial_return(struct kretprobe_instance *ri,
 /* An error is no verdict: memory may be short, or ftrace switched off. */
 static int stk_borrow_try(void)
 {
-	struct stk_borrow_trial trial = { .task = current };
+	struct stk_borrow_trial trial = {};
 	long value;
 	int err;
 
@@ -139,18 +150,20 @@ static int stk_borrow_try(void)
 
 const char *stk_borrow_needs(void)
 {
+	if (!STK_ARCH_CAN_BORROW)
+		return "CONFIG_ARM_UNWIND on Linux 5.18 or later";
 	if (READ_ONCE(stk_borrow_verdict) == STK_FAILS)
 		return "a kretprobe that can be used from an ftrace hook";
 	return NULL;
 }
 
 int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
-		      size_t data_size, kretprobe_handler_t handler)
+		      size_t data_size, stk_return_handler handler)
 {
 	int err = 0;
 
 	mutex_lock(&stk_borrow_trial_lock);
-	if (stk_borrow_verdict == STK_UNTRIED)
+	if (STK_ARCH_CAN_BORROW && stk_borrow_verdict == STK_UNTRIED)
 		err = stk_borrow_try();
 	mutex_unlock(&stk_borrow_trial_lock);
 

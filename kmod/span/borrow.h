@@ -5,7 +5,12 @@
 
 #include <linux/kprobes.h>
 
+#include "origin.h"
+
 struct stk_borrow;
+
+typedef int (*stk_return_handler)(struct kretprobe_instance *ri,
+				  struct pt_regs *regs);
 
 /* What this kernel lacks for it, as far as is known yet; or NULL. */
 const char *stk_borrow_needs(void);
@@ -15,14 +20,17 @@ const char *stk_borrow_needs(void);
  * Leaves *@result NULL if the kernel can't do this. May sleep.
  */
 int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
-		      size_t data_size, kretprobe_handler_t handler);
+		      size_t data_size, stk_return_handler handler);
 /* Takes NULL. Afterwards open calls return without the handler. May sleep. */
 void stk_borrow_destroy(struct stk_borrow *borrow);
 
 /*
  * From an ftrace hook, inside the guard, not in an NMI. Returns the data that the
- * handler will get when the hooked function returns, or NULL if there is no room.
+ * handler will get when the hooked function returns; NULL if there is no room; or
+ * an error pointer if kprobes themselves made the call, which the second tells.
  */
-void *stk_borrow_return(struct stk_borrow *borrow, struct pt_regs *regs);
+void *stk_borrow_return(struct stk_borrow *borrow,
+			const struct stk_origin *origin);
+bool stk_borrow_busy(void);
 
 #endif /* STK_SPAN_BORROW_H */

@@ -9,6 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
+#include "arch/arch.h"
 #include "guard.h"
 #include "span/borrow.h"
 #include "span/tree.h"
@@ -19,14 +20,18 @@ struct stk_hit {
 	struct stk_guard guard;
 	struct stk_origin origin;
 	struct stk_frame *frame; /* NULL until the return is caught */
+	bool busy; /* it can't be: kprobes themselves made the call */
 };
 
 /* Returns a frame that does nothing yet, or NULL if there is no room. */
 static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 {
 	if (!hit->frame)
-		hit->frame = stk_borrow_return(hit->span->borrow,
-					       hit->origin.regs);
+		hit->frame = stk_borrow_return(hit->span->borrow, &hit->origin);
+	if (unlikely(IS_ERR(hit->frame))) {
+		hit->busy = true;
+		hit->frame = NULL;
+	}
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;
@@ -90,7 +95,8 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 		call = stk_slot_extend(&span->slots, slot, sizeof(*call));
 	if (likely(call))
 		stk_call_push(hit, slot, call, depth);
-	else
+	else if (!hit->busy &&
+		 (hit->origin.kind != STK_AT_FTRACE || !stk_borrow_busy()))
 		stk_call_lose(slot);
 }
 
@@ -118,9 +124,10 @@ static noinline void stk_call_root(struct stk_hit *hit,
 			slots, slot, sizeof(*slot->tree) + sizeof(*slot->root));
 	if (!slot->tree)
 		goto close;
-	loss = STK_LOSS_RETURNS;
-	if (!stk_call_catch(hit))
+	if (!stk_call_catch(hit)) {
+		loss = hit->busy ? STK_LOSS_NESTED : STK_LOSS_RETURNS;
 		goto close;
+	}
 
 	/* Until the tree is finished, its size is where it starts. */
 	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
@@ -144,7 +151,7 @@ static noinline void stk_call_exclude(struct stk_hit *hit,
 
 	slot->untimed++;
 	if (!frame) {
-		slot->blind = true;
+		slot->blind |= !hit->busy;
 		return;
 	}
 	frame->span = hit->span;
@@ -176,7 +183,7 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 		if (slots[context] && frame)
 			slots[context]->interrupted++;
 		else if (slots[context])
-			slots[context]->blind = true;
+			slots[context]->blind |= !hit->busy;
 	}
 	if (frame) {
 		frame->span = hit->span;
@@ -208,13 +215,20 @@ static noinline struct stk_slot *stk_call_follow(struct stk_hit *hit,
 	return NULL;
 }
 
-/* No return can be caught here. */
+/* In an NMI, another handler, or a kprobe's trap, no return can be caught. */
+static __always_inline bool stk_call_nested(const struct stk_hit *hit,
+					    enum stk_context context)
+{
+	return hit->guard.outer || context == STK_IN_NMI ||
+	       (hit->origin.kind == STK_AT_FTRACE && stk_arch_in_trap());
+}
+
 static noinline void stk_call_refuse(struct stk_hit *hit,
 				     const struct stk_kind *kind,
 				     enum stk_context context)
 {
 	struct stk_capture *capture = hit->span->capture;
-	bool nested = hit->guard.outer || context == STK_IN_NMI;
+	bool nested = stk_call_nested(hit, context);
 
 	if (kind->kind == STK_HOOK_ENTRY ?
 		    stk_filter_ids(&capture->filter, current) :
@@ -242,7 +256,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 
 	if (site == span->rehearsal.dummy) {
 		span->rehearsal.returning = stk_call_catch(hit);
-	} else if (!span->rehearsal.returning) {
+	} else if (!span->rehearsal.returning || stk_borrow_busy()) {
 		return;
 	} else if (kind->kind == STK_HOOK_ENTRY ||
 		   span->rehearsal.count == STK_MAX_LEFT_OUT) {
@@ -253,16 +267,6 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 			      &(struct stk_kind){ site, 0,
 						  STK_KIND_RETURN_PATH });
 	}
-}
-
-/* Set around suspend, where a function returns twice or not at all. */
-static __always_inline bool stk_call_paused(void)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return atomic_read(&current->tracing_graph_pause);
-#else
-	return false;
-#endif
 }
 
 static __always_inline void stk_call_enter(struct stk_hit *hit,
@@ -276,8 +280,8 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 		stk_call_rehearse(hit, kind);
 		return;
 	}
-	if (unlikely(hit->guard.outer || context == STK_IN_NMI ||
-		     stk_call_paused() || !stk_guard_watched())) {
+	if (unlikely(stk_call_nested(hit, context) ||
+		     stk_task_returns_paused() || !stk_guard_watched())) {
 		stk_call_refuse(hit, kind, context);
 		return;
 	}
@@ -308,14 +312,16 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 }
 
 void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct pt_regs *regs)
+			 struct stk_span *span, struct ftrace_regs *fregs)
 {
 	struct stk_hit hit;
 
 	if (!stk_guard_enter(&hit.guard))
 		return;
 	hit.span = span;
-	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller, regs };
+	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller,
+					  .fregs = fregs };
+	hit.busy = false;
 	hit.frame = NULL;
 	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
 	stk_guard_exit(&hit.guard);
@@ -327,7 +333,7 @@ bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 	const struct stk_kind kind = { hook->address, 0, hook->kind };
 	struct stk_hit hit = {
 		.span = span,
-		.origin = { STK_AT_ENTRY, hook->address, 0, regs },
+		.origin = { STK_AT_ENTRY, hook->address, .regs = regs },
 		.frame = frame,
 	};
 

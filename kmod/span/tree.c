@@ -118,6 +118,10 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	struct stk_span *span;
 	int err;
 
+	if (!IS_ENABLED(CONFIG_KRETPROBES)) {
+		NL_SET_ERR_MSG(extack, "timing calls needs CONFIG_KPROBES");
+		return -EOPNOTSUPP;
+	}
 	if (sink->kind != STK_SINK_RING) {
 		NL_SET_ERR_MSG(extack, "trees go to a ring");
 		return -EINVAL;
@@ -150,7 +154,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	if (err) {
 		NL_SET_ERR_MSG(
 			extack,
-			"can't catch returns; check that kernel.ftrace_enabled is 1");
+			"can't catch returns; check that ftrace and kprobes are switched on");
 		return err;
 	}
 	if (span->all_children && !span->borrow) {
@@ -201,7 +205,7 @@ static bool stk_tree_rehearse(struct stk_span *span)
 {
 	unsigned long roots_size = span->roots_size;
 
-	span->rehearsal.dummy = stk_ftrace_site((unsigned long)stk_dummy);
+	span->rehearsal.dummy = stk_ftrace_own_site(stk_dummy);
 	local_irq_disable();
 	WRITE_ONCE(span->roots_size, ULONG_MAX);
 	WRITE_ONCE(span->rehearsal.task, current);
@@ -216,9 +220,7 @@ static bool stk_tree_rehearse(struct stk_span *span)
 	return !span->rehearsal.failed;
 }
 
-static void stk_tree_on_switch(void *span, bool preempt,
-			       struct task_struct *prev,
-			       struct task_struct *next, unsigned int state)
+static void stk_tree_on_switch(void *span, STK_SCHED_SWITCH_ARGS(prev, next))
 {
 	stk_tree_switch(span, prev, next);
 }

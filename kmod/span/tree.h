@@ -95,7 +95,7 @@ static __always_inline bool stk_tree_may_want(const struct stk_span *span,
 }
 
 void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct pt_regs *regs);
+			 struct stk_span *span, struct ftrace_regs *fregs);
 /* Returns whether @frame is in use, and so the return must be caught. */
 bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 			 struct pt_regs *regs, struct stk_frame *frame);

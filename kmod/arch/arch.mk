@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# Picks the architecture's file. Each needs an unwinder that does not guess.
+
+stk-arch := generic
+stk-x86-unwinder := $(CONFIG_UNWINDER_ORC)$(CONFIG_FRAME_POINTER)
+
+ifneq ($(and $(CONFIG_X86_64),$(stk-x86-unwinder)),)
+stk-arch := x86
+endif
+ifdef CONFIG_ARM64
+stk-arch := arm64
+endif
+ifdef CONFIG_ARM
+stk-arch := arm
+endif
+
+stk-y += arch/$(stk-arch).o
+ccflags-y += -DSTK_ARCH_HEADER='"arch/$(stk-arch).h"'
+
+# Whether an ftrace hook can find its callers. Thumb-2 sites are not decoded.
+ifneq ($(stk-arch),generic)
+ifndef CONFIG_THUMB2_KERNEL
+stk-ftrace := $(or $(CONFIG_DYNAMIC_FTRACE_WITH_REGS), \
+		   $(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
+endif
+endif

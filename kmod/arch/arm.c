@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * 32-bit ARM: stacks from walk_stackframe(). On SMP, save_stack_trace_tsk() is
+ * exported but returns nothing for another task.
+ */
+
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/irq_regs.h>
+#include <asm/opcodes.h>
+#include <asm/stacktrace.h>
+
+#include "arch/arch.h"
+#include "compat/hijack.h"
+#include "guard.h"
+
+#define STK_PUSH_LR 0xe52de004
+#define STK_MAX_PROLOGUE 256
+
+/* The first frame lies at most this far below the task's pt_regs. */
+#define STK_FIRST_FRAME_SLACK 64
+
+struct stk_walker {
+	struct stackframe frame;
+	struct stk_frames *frames; /* NULL: stop after one step */
+	struct stk_hijacks hijacks;
+	unsigned int steps;
+	unsigned int skip; /* frames that are already there */
+	bool exact; /* the first pc is no return address */
+	bool stopped;
+};
+
+/* Called before each step. Returns whether to go on. */
+static bool stk_arm_visit(struct stk_walker *walker)
+{
+	struct stackframe *frame = &walker->frame;
+	/* Only an exception's frame restores a pc apart from lr. */
+	bool exact = walker->steps ? IS_ENABLED(CONFIG_ARM_UNWIND) &&
+					     frame->pc != frame->lr :
+				     walker->exact;
+
+	if (walker->steps++ < walker->skip)
+		return true;
+	if (!walker->frames)
+		return false;
+
+	/* r11 is no frame pointer here, so only the order tells calls apart. */
+	frame->pc = stk_hijack_undo(&walker->hijacks, frame->pc, 0);
+	if (frame->pc < MODULES_VADDR)
+		return false;
+	walker->stopped = !stk_frames_add(walker->frames, frame->pc, exact);
+	/* After a call that never returns, the next function has begun. */
+	if (!exact && IS_ENABLED(CONFIG_ARM_UNWIND))
+		frame->pc -= 2;
+	return !walker->stopped;
+}
+
+#ifdef HAVE_ARM_WALK_FRAMES
+static int stk_arm_callback(struct stackframe *frame, void *walker)
+{
+	return !stk_arm_visit(walker);
+}
+#else
+static bool stk_arm_callback(void *walker, unsigned long pc)
+{
+	return stk_arm_visit(walker);
+}
+#endif
+
+static void stk_arm_begin(struct stk_walker *walker, struct stk_frames *frames,
+			  struct task_struct *task, struct pt_regs *regs)
+{
+	*walker = (struct stk_walker){ .frames = frames, .hijacks.task = task };
+	arm_get_current_stackframe(regs, &walker->frame);
+}
+
+static void stk_arm_walk(struct stk_walker *walker)
+{
+	struct task_struct *task = walker->hijacks.task;
+	unsigned long low = (unsigned long)task_pt_regs(task) -
+			    STK_FIRST_FRAME_SLACK;
+	unsigned long high = (unsigned long)task_stack_page(task) + THREAD_SIZE;
+
+	walk_stackframe(&walker->frame, stk_arm_callback, walker);
+	if (walker->frame.sp < low || walker->frame.sp > high)
+		stk_frames_cut(walker->frames);
+}
+
+/* The unwinder takes a lock, so no hook may fire in it and unwind again. */
+static void stk_arm_walk_guarded(struct stk_walker *walker)
+{
+	struct stk_guard guard;
+
+	if (stk_guard_enter(&guard)) {
+		stk_arm_walk(walker);
+		stk_guard_exit(&guard);
+	} else {
+		stk_frames_cut(walker->frames);
+	}
+}
+
+void stk_arch_unwind_callers(struct stk_frames *frames,
+			     const struct stk_origin *origin)
+{
+	struct stk_walker walker;
+
+	stk_arm_begin(&walker, frames, current, origin->regs);
+	if (origin->kind == STK_AT_RETURN) {
+		/* The trampoline saves only r0 to r11, in room for all 16. */
+		walker.frame.sp = (unsigned long)&origin->regs->ARM_cpsr;
+		walker.frame.pc = origin->caller;
+		/* The call that is returning is still on the task's list. */
+		walker.hijacks.kretprobes = 1;
+	} else if (origin->kind == STK_AT_ENTRY) {
+		walker.frame.pc = origin->regs->ARM_lr;
+	} else {
+		walker.frame.pc = origin->address;
+		walker.skip = 1;
+	}
+	stk_arm_walk(&walker);
+}
+
+void stk_arch_unwind_switched_out(struct stk_frames *frames,
+				  struct task_struct *task)
+{
+	struct stk_walker walker;
+	struct pt_regs regs = {};
+
+	frame_pointer(&regs) = thread_saved_fp(task);
+	regs.ARM_sp = thread_saved_sp(task);
+	regs.ARM_pc = thread_saved_pc(task);
+	stk_arm_begin(&walker, frames, task, &regs);
+	/* A new task starts at the first instruction of a function. */
+	walker.exact = !task->nvcsw && !task->nivcsw;
+	stk_arm_walk_guarded(&walker);
+}
+
+void stk_arch_unwind_interrupted(struct stk_frames *frames,
+				 struct task_struct *task)
+{
+	struct pt_regs *regs = get_irq_regs();
+	struct stk_walker walker;
+
+	if (!regs) {
+		stk_frames_cut(frames);
+	} else if (user_mode(regs)) {
+		frames->flags |= STK_KSTACK_IN_USER;
+	} else {
+		stk_arm_begin(&walker, frames, task, regs);
+		walker.exact = true;
+		stk_arm_walk_guarded(&walker);
+	}
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+{
+	struct stk_walker walker;
+	struct pt_regs regs = {};
+
+	frame_pointer(&regs) = (unsigned long)__builtin_frame_address(0);
+	asm volatile("mov %0, sp\n mov %1, pc"
+		     : "=r"(regs.ARM_sp), "=r"(regs.ARM_pc));
+	stk_arm_begin(&walker, frames, task, &regs);
+	stk_arm_walk_guarded(&walker);
+	/* This frame must still be there. */
+	barrier();
+}
+
+/* The call of the hook follows the prologue, behind a push of lr. */
+unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
+{
+	unsigned long at, site = 0;
+	u32 insn;
+
+	for (at = 0; at + 4 < min_t(unsigned long, size, STK_MAX_PROLOGUE);
+	     at += 4) {
+		if (copy_from_kernel_nofault(&insn, (void *)function + at, 4))
+			return 0;
+		insn = __mem_to_opcode_arm(insn);
+		/* bl; add sp, sp, #4; or the older pop {lr} */
+		if (site && (insn >> 24 == 0xeb || insn == 0xe28dd004 ||
+			     insn == 0xe8bd4000))
+			return site;
+		site = insn == STK_PUSH_LR ? function + at + 4 : 0;
+	}
+	return 0;
+}
+
+unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
+{
+	*key = 0;
+	return regs->ARM_lr;
+}
+
+#if defined(STK_FTRACE) && defined(CONFIG_KRETPROBES)
+#include "compat/kretprobe.h"
+
+/*
+ * The function will return through the lr that its prologue saved, and with the
+ * r11 of its caller, which the kretprobe checks. One step of unwinding finds both.
+ */
+bool stk_arch_borrow(struct stk_kretprobe *probe,
+		     const struct stk_origin *origin)
+{
+#ifdef HAVE_ARM_LR_ADDR
+	unsigned long *lr = &origin->regs->ARM_lr;
+	struct stk_walker walker;
+	struct pt_regs regs;
+	bool called;
+
+	stk_arm_begin(&walker, NULL, current, origin->regs);
+	walker.frame.pc = origin->address;
+	walker.frame.lr = origin->address;
+	walker.skip = 1;
+	walk_stackframe(&walker.frame, stk_arm_callback, &walker);
+	/* A function that never returns may save nothing, and have no table. */
+	if (walker.steps == 2 && walker.frame.lr != origin->address)
+		lr = walker.frame.lr_addr;
+	else if (walker.steps != 2)
+		return true;
+
+	regs.ARM_fp = walker.frame.fp;
+	regs.ARM_lr = *lr;
+	called = stk_kretprobe_call(probe, &regs);
+	*lr = regs.ARM_lr;
+	return called;
+#else
+	return true;
+#endif
+}
+#endif

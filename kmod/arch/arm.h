@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* 32-bit ARM: see arch.h. */
+#ifndef STK_ARCH_ARM_H
+#define STK_ARCH_ARM_H
+
+#define STK_ARCH_UNWINDER \
+	(IS_ENABLED(CONFIG_ARM_UNWIND) ? "EXIDX tables" : "frame pointers")
+
+/* The hook runs after the prologue, so the saved lr must be found. */
+#define STK_ARCH_CAN_BORROW \
+	(IS_ENABLED(CONFIG_ARM_UNWIND) && IS_ENABLED(HAVE_ARM_LR_ADDR))
+
+/* A kprobe's trap comes through these. */
+#define STK_ARCH_NEVER_CHILDREN "*undef*", "optimized_callback",
+
+/* These can run under the lock that the unwinder takes for a module's frame. */
+#define STK_ARCH_NEVER_STACKS                                              \
+	"_raw_spin_unlock_irqrestore", "do_raw_spin_*", "preempt_count_*", \
+		"search_index", "unwind_*", "__list_*_valid*",
+
+#define stk_arch_in_trap() false
+#define stk_arch_first_argument(regs) ((regs)->ARM_r0)
+
+#endif /* STK_ARCH_ARM_H */

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* arm64: the kernel exports no unwinder, so this walks the frame records. */
+
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/irq_regs.h>
+
+#include "arch/arch.h"
+#include "compat/hijack.h"
+
+#define STK_BTI_C 0xd503245f
+
+#ifndef VA_BITS_MIN
+#define VA_BITS_MIN VA_BITS
+#endif
+
+/* Since Linux 6.2, a hook gets less than a pt_regs. */
+#ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#define stk_hook_fp(origin) ((origin)->regs->regs[29])
+#define stk_hook_lr(origin) ((origin)->regs->regs[30])
+#else
+#ifndef arch_ftrace_regs
+#define arch_ftrace_regs(fregs) (fregs)
+#endif
+#define stk_hook_fp(origin) (arch_ftrace_regs((origin)->fregs)->fp)
+#define stk_hook_lr(origin) (arch_ftrace_regs((origin)->fregs)->lr)
+#endif
+
+struct stk_record {
+	unsigned long fp;
+	unsigned long lr;
+};
+
+struct stk_walker {
+	struct stk_frames *frames;
+	struct stk_hijacks hijacks;
+	unsigned long stack; /* the task's */
+	unsigned long last; /* the last record on it */
+};
+
+/* Text lies at the very top, so this also undoes a pointer signature. */
+static unsigned long stk_arm64_strip(unsigned long address)
+{
+	return address | GENMASK(63, VA_BITS_MIN);
+}
+
+/* @fp is the frame pointer of the code that @lr returns to. */
+static bool stk_arm64_add(struct stk_walker *walker, unsigned long lr,
+			  unsigned long fp)
+{
+	lr = stk_hijack_undo(&walker->hijacks, stk_arm64_strip(lr), fp);
+	return lr && stk_frames_add(walker->frames, stk_arm64_strip(lr), false);
+}
+
+/* The bounds of the interrupt stacks are not exported. */
+static bool stk_arm64_read(const struct stk_walker *walker,
+			   unsigned long address, unsigned long *word)
+{
+	if (address - walker->stack < THREAD_SIZE) {
+		*word = READ_ONCE_NOCHECK(*(unsigned long *)address);
+		return true;
+	}
+	return walker->hijacks.task == current && !walker->last &&
+	       !copy_from_kernel_nofault(word, (void *)address, sizeof(*word));
+}
+
+/*
+ * An exception puts a record into its pt_regs. That repeats x29 and pc, or since
+ * Linux 6.13 is empty and leaves them to be read.
+ */
+static bool stk_arm64_exception(const struct stk_walker *walker,
+				unsigned long fp, struct stk_record *record)
+{
+	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
+	struct stk_record saved;
+
+	if (!stk_arm64_read(walker, regs + offsetof(struct pt_regs, pc),
+			    &saved.lr) ||
+	    (record->lr && record->lr != saved.lr) ||
+	    !stk_arm64_read(walker, regs + offsetof(struct pt_regs, regs[29]),
+			    &saved.fp) ||
+	    (record->lr && record->fp != saved.fp))
+		return false;
+	*record = saved;
+	return true;
+}
+
+static void stk_arm64_walk(struct stk_walker *walker, unsigned long fp)
+{
+	unsigned long first =
+		(unsigned long)task_pt_regs(walker->hijacks.task) +
+		offsetof(struct pt_regs, stackframe);
+	struct stk_record record;
+	bool added = true;
+
+	/* Before Linux 5.14, the chain ends in a 0. */
+	for (; added && fp && fp != first; fp = record.fp) {
+		if (fp & 7 || fp <= walker->last ||
+		    !stk_arm64_read(walker, fp, &record.fp) ||
+		    !stk_arm64_read(walker, fp + sizeof(long), &record.lr))
+			break;
+		if (fp - walker->stack < THREAD_SIZE)
+			walker->last = fp;
+
+		if (stk_arm64_exception(walker, fp, &record))
+			added = stk_frames_add(walker->frames, record.lr, true);
+		else
+			added = stk_arm64_add(walker, record.lr, record.fp);
+	}
+	if (!added || (fp && fp != first))
+		stk_frames_cut(walker->frames);
+}
+
+static struct stk_walker stk_arm64_begin(struct stk_frames *frames,
+					 struct task_struct *task)
+{
+	return (struct stk_walker){
+		.frames = frames,
+		.hijacks.task = task,
+		.stack = (unsigned long)task_stack_page(task),
+	};
+}
+
+void stk_arch_unwind_callers(struct stk_frames *frames,
+			     const struct stk_origin *origin)
+{
+	struct stk_walker walker = stk_arm64_begin(frames, current);
+	bool hook = origin->kind == STK_AT_FTRACE;
+	unsigned long fp = hook ? stk_hook_fp(origin) : origin->regs->regs[29];
+	unsigned long lr = hook ? stk_hook_lr(origin) : origin->regs->regs[30];
+
+	if (origin->kind == STK_AT_RETURN)
+		lr = origin->caller;
+	/* Outside its body, a function has no record that names its caller. */
+	if (origin->kind == STK_AT_INSTRUCTION ||
+	    stk_arm64_add(&walker, lr, fp))
+		stk_arm64_walk(&walker, fp);
+	else
+		stk_frames_cut(frames);
+}
+
+void stk_arch_unwind_switched_out(struct stk_frames *frames,
+				  struct task_struct *task)
+{
+	struct stk_walker walker = stk_arm64_begin(frames, task);
+
+	/* A new task starts at the first instruction of a function. */
+	stk_frames_add(frames, stk_arm64_strip(thread_saved_pc(task)),
+		       !task->nvcsw && !task->nivcsw);
+	stk_arm64_walk(&walker, thread_saved_fp(task));
+}
+
+void stk_arch_unwind_interrupted(struct stk_frames *frames,
+				 struct task_struct *task)
+{
+	struct stk_walker walker = stk_arm64_begin(frames, task);
+	struct pt_regs *regs = get_irq_regs();
+
+	if (!regs) {
+		stk_frames_cut(frames);
+	} else if (user_mode(regs)) {
+		frames->flags |= STK_KSTACK_IN_USER;
+	} else {
+		stk_frames_add(frames, regs->pc, true);
+		stk_arm64_walk(&walker, regs->regs[29]);
+	}
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+{
+	struct stk_walker walker = stk_arm64_begin(frames, task);
+
+	stk_arm64_walk(&walker, (unsigned long)__builtin_frame_address(0));
+}
+
+/* The site is the instruction after the one that saves lr. */
+unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
+{
+	__le32 insns[2];
+	int at;
+
+	if (copy_from_kernel_nofault(insns, (void *)function, sizeof(insns)))
+		return 0;
+	at = le32_to_cpu(insns[0]) == STK_BTI_C;
+	return size > (at + 2) * sizeof(u32) ?
+		       function + (at + 1) * sizeof(u32) :
+		       0;
+}
+
+unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
+{
+	*key = regs->regs[29];
+	return regs->regs[30];
+}
+
+#if defined(STK_FTRACE) && defined(CONFIG_KRETPROBES)
+#include "compat/kretprobe.h"
+
+/* A kretprobe looks at these two registers only. */
+bool stk_arch_borrow(struct stk_kretprobe *probe,
+		     const struct stk_origin *origin)
+{
+	struct pt_regs regs;
+	bool called;
+
+	regs.regs[29] = stk_hook_fp(origin);
+	regs.regs[30] = stk_hook_lr(origin);
+	called = stk_kretprobe_call(probe, &regs);
+	stk_hook_lr(origin) = regs.regs[30];
+	return called;
+}
+#endif

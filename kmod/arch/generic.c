@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Any other architecture, and x86 with the unwinder that guesses. Kprobes count
+ * and time, and tasks are listed, but every stack is marked cut.
+ */
+
+#include "arch/arch.h"
+
+void stk_arch_unwind_callers(struct stk_frames *frames,
+			     const struct stk_origin *origin)
+{
+	stk_frames_cut(frames);
+}
+
+void stk_arch_unwind_switched_out(struct stk_frames *frames,
+				  struct task_struct *task)
+{
+	stk_frames_cut(frames);
+}
+
+void stk_arch_unwind_interrupted(struct stk_frames *frames,
+				 struct task_struct *task)
+{
+	stk_frames_cut(frames);
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+{
+	stk_frames_cut(frames);
+}
+
+unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
+{
+	*key = 0;
+	return 0;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* x86-64: see arch.h. */
+#ifndef STK_ARCH_X86_H
+#define STK_ARCH_X86_H
+
+#define STK_ARCH_UNWINDER \
+	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC" : "frame pointers")
+#define STK_ARCH_CAN_BORROW true
+#define STK_ARCH_NEVER_STACKS
+
+#ifdef HAVE_X86_IDTENTRY
+#define STK_ARCH_NEVER_CHILDREN "optimized_callback",
+#else
+/* These run in a kprobe's traps, where a second breakpoint can be fatal. */
+#define STK_ARCH_NEVER_CHILDREN "optimized_callback", "do_debug", "ist_e*",
+#endif
+
+#define stk_arch_in_trap() false
+#define stk_arch_first_argument(regs) ((regs)->di)
+
+#endif /* STK_ARCH_X86_H */

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# Picks the objects for this kernel's options, and asks the compiler the rest.
+
+stk-y += compat/genl.o compat/hijack.o compat/kthread.o
+
+ifneq ($(stk-ftrace),)
+stk-y += source/ftrace.o
+ccflags-y += -DSTK_FTRACE
+else
+stk-y += compat/no_ftrace.o
+endif
+
+ifdef CONFIG_KRETPROBES
+stk-y += source/kprobe.o compat/kretprobe.o
+else
+stk-y += compat/no_kprobes.o
+endif
+
+ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
+stk-y += span/borrow.o
+else
+stk-y += compat/no_borrow.o
+endif
+
+ccflags-y += -I$(obj) -idirafter $(src)/compat/include \
+	     -include $(src)/compat/compat.h
+
+# The command names the kernel, so that another KDIR runs the probes again.
+quiet_cmd_stk_probe = PROBE   $@
+      cmd_stk_probe = $(CONFIG_SHELL) $(src)/compat/probe.sh $@ \
+	$(src)/compat/probes.c $(abspath $(objtree))/Module.symvers \
+	$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+	$(addprefix -include ,$(wildcard $(srctree)/include/linux/compiler_types.h)) \
+	$(filter-out -Werror,$(KBUILD_CFLAGS)) -DMODULE
+
+$(obj)/generated/probes.h: $(src)/compat/probes.c $(src)/compat/probe.sh \
+		$(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,stk_probe)
+
+$(addprefix $(obj)/,$(stk-y)): $(obj)/generated/probes.h
+targets += generated/probes.h
+clean-files += generated

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Extended acks and strict parsing, on kernels that have neither. */
+#ifndef STK_COMPAT_GENL_H
+#define STK_COMPAT_GENL_H
+
+#include <net/genetlink.h>
+
+#ifndef HAVE_EXT_ACK
+struct netlink_ext_ack {
+	const char *_msg;
+};
+
+#define NL_SET_ERR_MSG(extack, message) ((extack)->_msg = (message))
+#define NL_SET_ERR_MSG_ATTR(extack, attr, message) \
+	NL_SET_ERR_MSG(extack, message)
+
+void stk_netlink_ack(struct sk_buff *request, struct nlmsghdr *header, int err,
+		     const struct netlink_ext_ack *extack);
+#define netlink_ack stk_netlink_ack
+#endif
+
+#ifdef HAVE_GENL_POLICY
+#define STK_GENL_POLICY(table) .maxattr = ARRAY_SIZE(table) - 1, .policy = table
+#else
+/* stk_genl_doit() parses instead. */
+#define STK_GENL_POLICY(table) .maxattr = 0
+
+int stk_nla_parse(struct nlattr **tb, int max, const struct nlattr *head,
+		  int len, const struct nla_policy *policy,
+		  struct netlink_ext_ack *extack);
+
+#define nla_parse_nested(tb, max, nest, policy, extack) \
+	stk_nla_parse(tb, max, nla_data(nest), nla_len(nest), policy, extack)
+#define nlmsg_parse(header, skip, tb, max, policy, extack)   \
+	stk_nla_parse(tb, max, nlmsg_attrdata(header, skip), \
+		      nlmsg_attrlen(header, skip), policy, extack)
+#endif
+
+/* Runs @doit with @info->attrs checked strictly, and acks its message. */
+int stk_genl_doit(struct sk_buff *request, struct genl_info *info,
+		  const struct nla_policy *policy,
+		  int (*doit)(struct sk_buff *request, struct genl_info *info,
+			      struct netlink_ext_ack *extack));
+
+#endif /* STK_COMPAT_GENL_H */

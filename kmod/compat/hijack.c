@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The real return addresses behind those that were taken over. */
+
+#include "compat/hijack.h"
+#include "symbol.h"
+
+#ifdef CONFIG_KRETPROBES
+#include "compat/kretprobe.h"
+#endif
+
+/* More than a stack has room for; a list that is changing may look endless. */
+#define STK_MAX_HIJACKS (THREAD_SIZE / sizeof(long))
+
+/* Neither is exported. Each is recognised by its name, and then remembered. */
+static unsigned long stk_kretprobe_trampoline, stk_graph_trampoline;
+
+static noinline void stk_hijack_identify(unsigned long address)
+{
+	struct stk_name name;
+
+	if (!stk_symbol_lookup(&name, address) || name.start != address)
+		return;
+	if (!strcmp(name.function, "return_to_handler"))
+		WRITE_ONCE(stk_graph_trampoline, address);
+	else if (!strcmp(name.function, "arch_rethook_trampoline") ||
+		 !strcmp(name.function, "__kretprobe_trampoline") ||
+		 !strcmp(name.function, "kretprobe_trampoline"))
+		WRITE_ONCE(stk_kretprobe_trampoline, address);
+}
+
+bool stk_hijack_is_trampoline(unsigned long address)
+{
+	stk_hijack_identify(address);
+	return address == READ_ONCE(stk_kretprobe_trampoline) ||
+	       address == READ_ONCE(stk_graph_trampoline);
+}
+
+#if !defined(CONFIG_KRETPROBES)
+
+#define stk_hijack_has_kretprobes(task) false
+#define stk_hijack_kretprobe(walk, key) 0
+
+#elif defined(HAVE_KRETPROBE_LOCKS)
+
+/* The trampoline is known from the start. */
+#define stk_hijack_has_kretprobes(task) false
+#define stk_hijack_kretprobe(walk, key) stk_kretprobe_noted((walk)->task, key)
+
+#else
+
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+#define stk_open_call rethook_node
+#define stk_open_calls(task) READ_ONCE((task)->rethooks.first)
+#define stk_open_call_key(call) ((call)->frame)
+#else
+#define stk_open_call kretprobe_instance
+#define stk_open_calls(task) READ_ONCE((task)->kretprobe_instances.first)
+#define stk_open_call_key(call) ((unsigned long)(call)->fp)
+#endif
+
+#define stk_hijack_has_kretprobes(task) stk_open_calls(task)
+
+static unsigned long stk_hijack_kretprobe(struct stk_hijacks *walk,
+					  unsigned long key)
+{
+	struct llist_node *next = stk_open_calls(walk->task);
+	unsigned int skip = walk->kretprobes++, budget = STK_MAX_HIJACKS;
+	struct stk_open_call *call, copy;
+
+	for (; next && budget--; next = call->llist.next) {
+		call = container_of(next, struct stk_open_call, llist);
+		if (walk->task != current) {
+			if (copy_from_kernel_nofault(&copy, call, sizeof(copy)))
+				break;
+			call = &copy;
+		}
+		/* After a tail call, an older one knows the real address. */
+		if ((unsigned long)call->ret_addr == stk_kretprobe_trampoline)
+			continue;
+		if (key ? stk_open_call_key(call) == key : !skip--)
+			return (unsigned long)call->ret_addr;
+	}
+	return 0;
+}
+
+#endif
+
+#ifndef CONFIG_FUNCTION_GRAPH_TRACER
+
+#define stk_hijack_graph_size(task) 0
+#define stk_hijack_graph(walk, key) 0
+
+#else
+
+/* Since Linux 6.11, words of other data lie between the entries. */
+#ifdef HAVE_GRAPH_ARRAY
+#define STK_GRAPH_STEP sizeof(struct ftrace_ret_stack)
+#define stk_graph_steps(task) (READ_ONCE((task)->curr_ret_stack) + 1)
+#else
+#define STK_GRAPH_STEP sizeof(long)
+#define stk_graph_steps(task) READ_ONCE((task)->curr_ret_stack)
+#endif
+
+#ifdef HAVE_GRAPH_RETP
+#define stk_graph_key(entry) ((unsigned long)(entry)->retp)
+#else
+#define stk_graph_key(entry) 0UL
+#endif
+
+static size_t stk_hijack_graph_size(struct task_struct *task)
+{
+	int steps = stk_graph_steps(task);
+
+	return READ_ONCE(task->ret_stack) && steps > 0 ?
+		       steps * STK_GRAPH_STEP :
+		       0;
+}
+
+static unsigned long stk_hijack_graph(struct stk_hijacks *walk,
+				      unsigned long key)
+{
+	const struct ftrace_ret_stack *entry;
+	long at = stk_hijack_graph_size(walk->task) - sizeof(*entry);
+	unsigned int skip = walk->graphs++;
+
+	if (!key && STK_GRAPH_STEP != sizeof(*entry))
+		return 0;
+	for (; at >= 0; at -= STK_GRAPH_STEP) {
+		entry = (void *)walk->task->ret_stack + at;
+		if (entry->ret == stk_graph_trampoline)
+			continue;
+		if (key && IS_ENABLED(HAVE_GRAPH_RETP) ?
+			    stk_graph_key(entry) == key :
+			    !skip--)
+			return entry->ret;
+	}
+	return 0;
+}
+
+#endif
+
+unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
+			      unsigned long key)
+{
+	int layers;
+
+	/* Each may have taken over the other's trampoline. */
+	for (layers = 0; address && layers < 4; layers++) {
+		if ((!READ_ONCE(stk_kretprobe_trampoline) &&
+		     stk_hijack_has_kretprobes(walk->task)) ||
+		    (!READ_ONCE(stk_graph_trampoline) &&
+		     stk_hijack_graph_size(walk->task)))
+			stk_hijack_identify(address);
+
+		if (address == READ_ONCE(stk_kretprobe_trampoline))
+			address = stk_hijack_kretprobe(walk, key);
+		else if (address == READ_ONCE(stk_graph_trampoline))
+			address = stk_hijack_graph(walk, key);
+		else
+			return address;
+	}
+	return 0;
+}
+
+void __init stk_hijack_init(void)
+{
+#if defined(CONFIG_KRETPROBES) && defined(HAVE_KRETPROBE_LOCKS)
+	stk_kretprobe_trampoline = stk_kretprobe_find_trampoline();
+#endif
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The real return addresses behind those that a kretprobe or the function graph
+ * tracer has taken over. The kernel exports nothing for this.
+ */
+#ifndef STK_COMPAT_HIJACK_H
+#define STK_COMPAT_HIJACK_H
+
+#include <linux/sched.h>
+
+/* One walk up a task's stack. Zero all but @task to begin. */
+struct stk_hijacks {
+	struct task_struct *task;
+	unsigned int kretprobes; /* how many of each have been passed */
+	unsigned int graphs;
+};
+
+/* May sleep. */
+void stk_hijack_init(void);
+
+/*
+ * Returns @address itself if it is no trampoline, and 0 if the real one is not
+ * known. @key is what the architecture identifies the call by, or 0 if only the
+ * order tells. The task may be running. Any context.
+ */
+unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
+			      unsigned long key);
+
+/* Whether @address is a trampoline of either kind. Slow. Any context. */
+bool stk_hijack_is_trampoline(unsigned long address);
+
+#endif /* STK_COMPAT_HIJACK_H */

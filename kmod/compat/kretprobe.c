@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Until Linux 5.10, open calls are kept in a private hash table, under locks.
+ * So stk keeps notes of the returns that it takes over, to repair stacks with,
+ * and calls a pre_handler only through a gate that is shut while those locks
+ * may be held.
+ */
+
+#include <linux/hash.h>
+#include <linux/mutex.h>
+
+#include "arch/arch.h"
+#include "compat/kretprobe.h"
+#include "source/dummy.h"
+
+#ifdef HAVE_KRETPROBE_LOCKS
+
+#define STK_NOTE_SET_BITS 11
+#define STK_NOTE_WAYS 8
+#define STK_NOTES (STK_NOTE_WAYS << STK_NOTE_SET_BITS)
+
+/* Written only by its task. Without room for one, the stack is marked cut. */
+struct stk_note {
+	struct stk_kretprobe *owner; /* NULL if the note is free */
+	struct task_struct *task;
+	unsigned long key;
+	unsigned long address;
+};
+
+struct stk_gate_request {
+	struct stk_kretprobe *probe;
+	struct pt_regs *regs;
+	bool passed;
+};
+
+static DEFINE_MUTEX(stk_kretprobe_lock);
+static struct stk_note *stk_notes;
+static unsigned int stk_notes_users;
+static unsigned long stk_trampoline;
+static struct kprobe stk_gate_probe;
+static unsigned int stk_gate_users;
+static DEFINE_PER_CPU(struct stk_gate_request *, stk_gate_request);
+
+static struct stk_note *stk_note_set(struct stk_note *notes, unsigned long key)
+{
+	return notes + hash_long(key, STK_NOTE_SET_BITS) * STK_NOTE_WAYS;
+}
+
+static void stk_note_free(struct stk_note *note)
+{
+	WRITE_ONCE(note->key, 0);
+	/* Pairs with the cmpxchg of the next user. */
+	smp_store_release(&note->owner, NULL);
+}
+
+static struct stk_note *stk_note_make(struct stk_kretprobe *probe,
+				      struct pt_regs *regs)
+{
+	unsigned long key, address = stk_arch_return_address(regs, &key);
+	struct stk_note *set = stk_note_set(stk_notes, key), *note;
+
+	/* After a tail call, the earlier note holds the real address. */
+	if (!key || address == stk_trampoline)
+		return NULL;
+
+	/* Any note of this place is from a task that died with the call open. */
+	for (note = set; note < set + STK_NOTE_WAYS; note++) {
+		if (READ_ONCE(note->key) == key && note->task != current)
+			stk_note_free(note);
+	}
+	for (note = set; note < set + STK_NOTE_WAYS; note++) {
+		if (READ_ONCE(note->owner) ||
+		    cmpxchg(&note->owner, NULL, probe))
+			continue;
+		note->task = current;
+		note->address = address;
+		barrier();
+		WRITE_ONCE(note->key, key);
+		return note;
+	}
+	return NULL;
+}
+
+unsigned long stk_kretprobe_noted(struct task_struct *task, unsigned long key)
+{
+	struct stk_note *notes, *note;
+	unsigned long address = 0;
+	int way;
+
+	preempt_disable_notrace();
+	notes = READ_ONCE(stk_notes);
+	for (way = 0; notes && key && way < STK_NOTE_WAYS; way++) {
+		note = stk_note_set(notes, key) + way;
+		if (READ_ONCE(note->key) == key && note->task == task)
+			address = note->address;
+	}
+	preempt_enable_notrace();
+	return address;
+}
+
+static struct stk_note **stk_note_of(struct stk_kretprobe *probe,
+				     struct kretprobe_instance *ri)
+{
+	return (void *)ri->data + probe->note_offset;
+}
+
+static int stk_kretprobe_enter(struct kretprobe_instance *ri,
+			       struct pt_regs *regs)
+{
+	struct stk_kretprobe *probe = container_of(ri->rp, struct stk_kretprobe,
+						   rp);
+
+	if (probe->entry_handler(ri, regs))
+		return 1;
+	*stk_note_of(probe, ri) = stk_note_make(probe, regs);
+	return 0;
+}
+
+static int stk_kretprobe_return(struct kretprobe_instance *ri,
+				struct pt_regs *regs)
+{
+	struct stk_kretprobe *probe = container_of(ri->rp, struct stk_kretprobe,
+						   rp);
+
+	if (*stk_note_of(probe, ri))
+		stk_note_free(*stk_note_of(probe, ri));
+	return probe->handler(ri, regs);
+}
+
+int stk_kretprobe_register(struct stk_kretprobe *probe)
+{
+	struct kretprobe *rp = &probe->rp;
+	int err;
+
+	mutex_lock(&stk_kretprobe_lock);
+	if (!stk_notes_users++)
+		/* The first user's zeroes come before any reader's pointer. */
+		smp_store_release(&stk_notes,
+				  vzalloc(STK_NOTES * sizeof(*stk_notes)));
+	err = stk_notes ? 0 : -ENOMEM;
+	mutex_unlock(&stk_kretprobe_lock);
+
+	probe->entry_handler = rp->entry_handler;
+	probe->handler = rp->handler;
+	probe->note_offset = ALIGN(rp->data_size, sizeof(long));
+	rp->entry_handler = stk_kretprobe_enter;
+	rp->handler = stk_kretprobe_return;
+	rp->data_size = probe->note_offset + sizeof(long);
+
+	if (!err)
+		err = register_kretprobe(rp);
+	if (err)
+		stk_kretprobe_release(probe);
+	return err;
+}
+
+/* Calls that are still open will return without a word, so their notes go. */
+void stk_kretprobe_release(struct stk_kretprobe *probe)
+{
+	struct stk_note *notes, *note;
+
+	mutex_lock(&stk_kretprobe_lock);
+	notes = stk_notes;
+	for (note = notes; notes && note < notes + STK_NOTES; note++) {
+		if (READ_ONCE(note->owner) == probe)
+			stk_note_free(note);
+	}
+	if (!--stk_notes_users) {
+		WRITE_ONCE(stk_notes, NULL);
+		synchronize_rcu();
+		vfree(notes);
+	}
+	mutex_unlock(&stk_kretprobe_lock);
+}
+
+static int stk_kretprobe_ignore(struct kretprobe_instance *ri,
+				struct pt_regs *regs)
+{
+	return 0;
+}
+
+unsigned long stk_kretprobe_find_trampoline(void)
+{
+	static struct kretprobe rp = {
+		.kp.addr = (kprobe_opcode_t *)stk_dummy_caller,
+		.handler = stk_kretprobe_ignore,
+		.maxactive = 1,
+	};
+
+	if (!register_kretprobe(&rp)) {
+		stk_trampoline = stk_dummy_caller();
+		unregister_kretprobe(&rp);
+	}
+	/* With kprobes switched off, it returned to here. */
+	if (within_module(stk_trampoline, THIS_MODULE))
+		stk_trampoline = 0;
+	return stk_trampoline;
+}
+
+/* Long enough for the jump that replaces the breakpoint. */
+static noinline void stk_gate(void)
+{
+	asm volatile("nop\n nop\n nop\n nop\n nop\n nop" ::: "memory");
+}
+
+static int stk_gate_pass(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_gate_request *request = raw_cpu_read(stk_gate_request);
+
+	if (!request)
+		return 0;
+	request->passed = true;
+	if (request->probe)
+		request->probe->rp.kp.pre_handler(&request->probe->rp.kp,
+						  request->regs);
+	return 0;
+}
+
+/*
+ * kprobe_running() is not exported, but the kernel skips a kprobe's handler
+ * while it is true. So the call is made from a kprobe. That also keeps other
+ * kretprobes out of the locks that the pre_handler takes.
+ */
+bool stk_kretprobe_call(struct stk_kretprobe *probe, struct pt_regs *regs)
+{
+	struct stk_gate_request request = { probe, regs };
+
+	raw_cpu_write(stk_gate_request, &request);
+	stk_gate();
+	raw_cpu_write(stk_gate_request, NULL);
+	return request.passed;
+}
+
+int stk_kretprobe_lend(void)
+{
+	int err = 0;
+
+	mutex_lock(&stk_kretprobe_lock);
+	if (!stk_gate_users) {
+		stk_gate_probe = (struct kprobe){
+			.addr = (kprobe_opcode_t *)stk_gate,
+			.pre_handler = stk_gate_pass,
+		};
+		err = register_kprobe(&stk_gate_probe);
+	}
+	stk_gate_users += !err;
+	mutex_unlock(&stk_kretprobe_lock);
+	if (err)
+		return err;
+
+	/* With kprobes switched off, the gate would stay shut without a word. */
+	local_irq_disable();
+	err = stk_kretprobe_busy() ? -EBUSY : 0;
+	local_irq_enable();
+	if (err)
+		stk_kretprobe_unlend();
+	return err;
+}
+
+void stk_kretprobe_unlend(void)
+{
+	mutex_lock(&stk_kretprobe_lock);
+	if (!--stk_gate_users)
+		unregister_kprobe(&stk_gate_probe);
+	mutex_unlock(&stk_kretprobe_lock);
+}
+
+#endif /* HAVE_KRETPROBE_LOCKS */

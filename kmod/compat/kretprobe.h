@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Kretprobes as they are since Linux 5.11: they take no lock, and a task's
+ * hijacked returns can be looked up. Only with CONFIG_KRETPROBES.
+ */
+#ifndef STK_COMPAT_KRETPROBE_H
+#define STK_COMPAT_KRETPROBE_H
+
+#include <linux/kprobes.h>
+
+struct stk_kretprobe {
+	struct kretprobe rp;
+#ifdef HAVE_KRETPROBE_LOCKS
+	kretprobe_handler_t entry_handler;
+	kretprobe_handler_t handler;
+	size_t note_offset;
+#endif
+};
+
+/* In a return handler. The instance itself may hold another's trampoline. */
+static inline unsigned long stk_kretprobe_caller(struct kretprobe_instance *ri,
+						 struct pt_regs *regs)
+{
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+	return instruction_pointer(regs);
+#else
+	return (unsigned long)ri->ret_addr;
+#endif
+}
+
+#ifdef HAVE_KRETPROBE_LOCKS
+
+#define get_kretprobe(ri) ((ri)->rp)
+
+/* These may sleep. Call the second after the kretprobe is unregistered. */
+int stk_kretprobe_register(struct stk_kretprobe *probe);
+void stk_kretprobe_release(struct stk_kretprobe *probe);
+
+/* May sleep. The two below work only in between. */
+int stk_kretprobe_lend(void);
+void stk_kretprobe_unlend(void);
+
+/*
+ * Inside the guard. Runs the probe's pre_handler on @regs, unless kprobes are
+ * busy on this CPU, which is also what the second tells.
+ */
+bool stk_kretprobe_call(struct stk_kretprobe *probe, struct pt_regs *regs);
+#define stk_kretprobe_busy() (!stk_kretprobe_call(NULL, NULL))
+
+/* What stk's own kretprobes took from the place @key of @task, or 0. */
+unsigned long stk_kretprobe_noted(struct task_struct *task, unsigned long key);
+/* The address of the trampoline, or 0. May sleep. */
+unsigned long stk_kretprobe_find_trampoline(void);
+
+#else
+
+#define stk_kretprobe_register(probe) register_kretprobe(&(probe)->rp)
+#define stk_kretprobe_release(probe) ((void)(probe))
+#define stk_kretprobe_lend() 0
+#define stk_kretprobe_unlend() ((void)0)
+#define stk_kretprobe_busy() false
+
+static __always_inline bool stk_kretprobe_call(struct stk_kretprobe *probe,
+					       struct pt_regs *regs)
+{
+	probe->rp.kp.pre_handler(&probe->rp.kp, regs);
+	return true;
+}
+
+#endif
+
+#endif /* STK_COMPAT_KRETPROBE_H */

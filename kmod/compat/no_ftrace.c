@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+/* In place of source/ftrace.c: no function has a site, so all get kprobes. */
+
+#include "source/ftrace.h"
+
+unsigned long stk_ftrace_site(unsigned long function, unsigned long size)
+{
+	return 0;
+}
+
+int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
+		   unsigned long *sites, unsigned int count,
+		   struct netlink_ext_ack *extack)
+{
+	return -EOPNOTSUPP;
+}
+
+void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
+{
+}
+
+void stk_ftrace_disarm(struct stk_ftrace *ftrace)
+{
+}

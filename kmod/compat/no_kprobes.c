@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+/* In place of source/kprobe.c: every hook that needs a kprobe is refused. */
+
+#include "source/kprobe.h"
+
+int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+		   struct stk_hook *request, unsigned int share)
+{
+	request->refusal = STK_REFUSAL_UNSUPPORTED;
+	return 0;
+}
+
+int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
+{
+	return 0;
+}
+
+void stk_kprobes_remove(struct list_head *probes)
+{
+}
+
+void stk_kprobes_take_missed(struct list_head *probes, bool count)
+{
+}

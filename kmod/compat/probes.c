@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Questions to the compiler about the kernel. Vendors backport, so a version
+ * number tells nothing; those here only say when mainline changed.
+ *
+ * probe.sh compiles each block alone, and defines HAVE_NAME if that works. It
+ * does the same for each of these functions that the kernel exports:
+ *
+ * export: find_ge_pid
+ * export: ftrace_free_filter
+ * export: ftrace_set_filter_ips
+ * export: kthread_data
+ */
+
+#define PROBE(statement)               \
+	static inline void probe(void) \
+	{                              \
+		statement;             \
+	}
+
+#ifdef PROBE_ANYTHING
+#include <linux/sched.h>
+PROBE((void)current->pid)
+#endif
+
+/* 4.12 */
+#ifdef PROBE_EXT_ACK
+#include <linux/netlink.h>
+PROBE((void)sizeof(struct netlink_ext_ack))
+#endif
+
+/* 5.2, with strict parsing */
+#ifdef PROBE_GENL_POLICY
+#include <net/genetlink.h>
+PROBE((void)((struct genl_family *)0)->policy)
+#endif
+
+/* 5.14 */
+#ifdef PROBE_TASK_STATE_RENAMED
+#include <linux/sched.h>
+PROBE((void)current->__state)
+#endif
+
+/* 4.14 */
+#ifdef PROBE_TASK_STATE_TO_CHAR
+#include <linux/sched.h>
+PROBE(task_state_to_char(current))
+#endif
+
+/* 4.12 */
+#ifdef PROBE_KVMALLOC
+#include <linux/mm.h>
+#include <linux/slab.h>
+PROBE(kvfree(kvmalloc_array(1, 1, GFP_KERNEL)))
+#endif
+
+/* 4.16 */
+#ifdef PROBE_POLL_T
+#include <linux/types.h>
+PROBE((void)sizeof(__poll_t))
+#endif
+
+/* 4.14 */
+#ifdef PROBE_CALL_SINGLE_DATA_T
+#include <linux/smp.h>
+PROBE((void)sizeof(call_single_data_t))
+#endif
+
+/* Until 5.0 */
+#ifdef PROBE_SYNCHRONIZE_SCHED
+#include <linux/rcupdate.h>
+PROBE(synchronize_sched())
+#endif
+
+/* 5.8 */
+#ifdef PROBE_COPY_NOFAULT
+#include <linux/uaccess.h>
+PROBE((void)copy_from_kernel_nofault)
+#endif
+
+/* 6.4 */
+#ifdef PROBE_MODULE_MEM
+#include <linux/module.h>
+PROBE((void)((struct module *)0)->mem[MOD_TEXT].base)
+#endif
+
+/* 5.4 */
+#ifdef PROBE_LOCKED_DOWN
+#include <linux/security.h>
+PROBE((void)LOCKDOWN_KPROBES)
+#endif
+
+/* 4.15 */
+#ifdef PROBE_PID_IDR
+#include <linux/pid_namespace.h>
+PROBE((void)init_pid_ns.idr)
+#endif
+
+/* 5.11 */
+#ifdef PROBE_FTRACE_REGS
+#include <linux/ftrace.h>
+PROBE((void)ftrace_get_regs(NULL))
+#endif
+
+/* 5.5 */
+#ifdef PROBE_FTRACE_PERMANENT
+#include <linux/ftrace.h>
+PROBE((void)FTRACE_OPS_FL_PERMANENT)
+#endif
+
+/* Until 5.10 */
+#ifdef PROBE_FTRACE_RECURSION_SAFE
+#include <linux/ftrace.h>
+PROBE((void)FTRACE_OPS_FL_RECURSION_SAFE)
+#endif
+
+/* Until 6.10 */
+#ifdef PROBE_GRAPH_ARRAY
+#include <linux/ftrace.h>
+PROBE((void)current->ret_stack[0].ret)
+#endif
+
+/* By architecture, until 6.10 */
+#ifdef PROBE_GRAPH_RETP
+#include <linux/ftrace.h>
+PROBE((void)((struct ftrace_ret_stack *)0)->retp)
+#endif
+
+/* Without CONFIG_KPROBES, in some */
+#ifdef PROBE_KRETPROBE_INSTANCE
+#include <linux/kprobes.h>
+PROBE((void)sizeof(struct kretprobe_instance))
+#endif
+
+/* Until 5.10 */
+#ifdef PROBE_KRETPROBE_LOCKS
+#include <linux/kprobes.h>
+PROBE((void)((struct kretprobe_instance *)0)->hlist)
+#endif
+
+/* 5.8, and stable kernels */
+#ifdef PROBE_KPROBE_BUSY
+#include <linux/kprobes.h>
+PROBE((void)kprobe_busy_begin)
+#endif
+
+/* 5.18 */
+#ifdef PROBE_SWITCH_STATE
+#include <trace/events/sched.h>
+PROBE(trace_sched_switch(false, current, current, 0))
+#endif
+
+/* 4.15 */
+#ifdef PROBE_X86_UNWIND_REGS
+#ifndef CONFIG_X86
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+#include <asm/unwind.h>
+PROBE(unwind_get_entry_regs(NULL, NULL))
+#endif
+
+/* 5.8, where a breakpoint trap counts as an NMI */
+#ifdef PROBE_X86_IDTENTRY
+#ifndef CONFIG_X86
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+#include <asm/traps.h>
+PROBE((void)asm_exc_int3)
+#endif
+
+/* 5.18 */
+#ifdef PROBE_ARM_LR_ADDR
+#ifndef CONFIG_ARM
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+#include <asm/stacktrace.h>
+PROBE((void)((struct stackframe *)0)->lr_addr)
+#endif
+
+/* Until 6.1 */
+#ifdef PROBE_ARM_WALK_FRAMES
+#ifndef CONFIG_ARM
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+#include <asm/stacktrace.h>
+PROBE((void)BUILD_BUG_ON_ZERO(!__same_type(
+	walk_stackframe, void(struct stackframe *,
+			      int (*)(struct stackframe *, void *), void *))))
+#endif

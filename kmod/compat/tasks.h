@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What struct task_struct holds. Any context, unless stated. */
+#ifndef STK_COMPAT_TASKS_H
+#define STK_COMPAT_TASKS_H
+
+#include <linux/cgroup.h>
+#include <linux/debug_locks.h>
+#include <linux/kthread.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+
+#ifdef HAVE_TASK_STATE_RENAMED
+#define stk_task_state(task) ((task)->__state)
+#else
+#define stk_task_state(task) ((task)->state)
+#endif
+
+#ifndef task_is_running
+#define task_is_running(task) (READ_ONCE(stk_task_state(task)) == TASK_RUNNING)
+#endif
+
+#ifndef HAVE_TASK_STATE_TO_CHAR
+static inline char task_state_to_char(struct task_struct *task)
+{
+	unsigned long state = READ_ONCE(task->state);
+
+	if (task->exit_state)
+		return task->exit_state & EXIT_ZOMBIE ? 'Z' : 'X';
+	if ((state & TASK_IDLE) == TASK_IDLE)
+		return 'I';
+	if (state == TASK_PARKED)
+		return 'P';
+	return "RSDTt"[fls(state & TASK_REPORT)];
+}
+#endif
+
+/* If not, all that the task wrote before it was switched out is visible. */
+static inline bool stk_task_on_cpu(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* Pairs with the scheduler's release in finish_task(). */
+	return smp_load_acquire(&task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+/* On the scheduler's clock, in ns. */
+struct stk_sched_info {
+	u64 last_arrival; /* on a CPU */
+	u64 last_queued; /* 0 unless it is waiting now */
+	u64 run_delay;
+};
+
+/* False if the kernel keeps none. */
+static inline bool stk_task_sched_info(const struct task_struct *task,
+				       struct stk_sched_info *info)
+{
+#ifdef CONFIG_SCHED_INFO
+	info->last_arrival = task->sched_info.last_arrival;
+	info->last_queued = task->sched_info.last_queued;
+	info->run_delay = task->sched_info.run_delay;
+	/* Before Linux 5.14, delay accounting that is off leaves it all 0. */
+	return info->last_arrival || info->last_queued;
+#else
+	return false;
+#endif
+}
+
+/* Lockdep's list, which is stale once lockdep has turned itself off. */
+static inline unsigned int stk_task_lock_count(const struct task_struct *task)
+{
+#ifdef CONFIG_LOCKDEP
+	int depth = READ_ONCE(task->lockdep_depth);
+
+	return debug_locks ? clamp_t(int, depth, 0, MAX_LOCK_DEPTH) : 0;
+#else
+	return 0;
+#endif
+}
+
+/* Any of these may be stale, if the task runs. */
+struct stk_held_lock {
+	const void *lock;
+	const char *const *name;
+	unsigned long taken_at;
+};
+
+static inline struct stk_held_lock stk_task_lock(const struct task_struct *task,
+						 unsigned int index)
+{
+#ifdef CONFIG_LOCKDEP
+	struct lockdep_map *map = READ_ONCE(task->held_locks[index].instance);
+
+	return (struct stk_held_lock){ map, &map->name,
+				       task->held_locks[index].acquire_ip };
+#else
+	return (struct stk_held_lock){};
+#endif
+}
+
+/* Set around suspend, where a function returns twice or not at all. */
+static __always_inline bool stk_task_returns_paused(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return atomic_read(&current->tracing_graph_pause);
+#else
+	return false;
+#endif
+}
+
+#ifndef HAVE_FIND_GE_PID
+/* Under RCU. */
+static inline struct pid *stk_find_ge_pid(int nr, struct pid_namespace *ns)
+{
+#ifdef HAVE_PID_IDR
+	return idr_get_next(&ns->idr, &nr);
+#else
+	for (; nr < PID_MAX_LIMIT; nr++) {
+		void *page = READ_ONCE(ns->pidmap[nr / BITS_PER_PAGE].page);
+		struct pid *pid = NULL;
+
+		if (!page)
+			nr |= BITS_PER_PAGE_MASK;
+		else if (test_bit(nr & BITS_PER_PAGE_MASK, page))
+			pid = find_pid_ns(nr, ns);
+		if (pid)
+			return pid;
+	}
+	return NULL;
+#endif
+}
+
+#define find_ge_pid stk_find_ge_pid
+#endif
+
+/* Call the first, which may sleep, once. The second gives NULL if it failed. */
+void stk_kthread_data_init(void);
+void *stk_kthread_data(struct task_struct *task);
+
+#ifndef CONFIG_CGROUPS
+#define cgroup_get_from_fd(fd) ERR_PTR(-EOPNOTSUPP)
+#define cgroup_put(cgroup) ((void)(cgroup))
+#endif
+
+#endif /* STK_COMPAT_TASKS_H */

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interfaces of ftrace, kprobes and tracepoints. */
+#ifndef STK_COMPAT_TRACING_H
+#define STK_COMPAT_TRACING_H
+
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <linux/tracepoint.h>
+
+#ifdef STK_FTRACE
+#define STK_HAS_FTRACE true
+#else
+#define STK_HAS_FTRACE false
+#endif
+
+#ifdef CONFIG_DYNAMIC_FTRACE
+#define STK_FTRACE_NEEDS \
+	"CONFIG_DYNAMIC_FTRACE_WITH_REGS, on x86-64, arm64 or ARM without Thumb-2"
+#else
+#define STK_FTRACE_NEEDS "CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
+#endif
+
+#ifndef HAVE_FTRACE_REGS
+#define ftrace_regs pt_regs
+#endif
+
+/* With this option, every hook gets the registers that we need. */
+#ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
+#define STK_FTRACE_REGS_FLAG 0
+#else
+#define STK_FTRACE_REGS_FLAG FTRACE_OPS_FL_SAVE_REGS
+#endif
+
+/* The guard sees to recursion. ftrace's own check would drop real events. */
+#ifdef HAVE_FTRACE_RECURSION_SAFE
+#define STK_FTRACE_FLAGS (STK_FTRACE_REGS_FLAG | FTRACE_OPS_FL_RECURSION_SAFE)
+#else
+#define STK_FTRACE_FLAGS STK_FTRACE_REGS_FLAG
+#endif
+
+/* Without the flag, hooks register and never fire while ftrace is off. */
+#ifdef HAVE_FTRACE_PERMANENT
+#define STK_FTRACE_OFF_IS_SILENT false
+#else
+#define STK_FTRACE_OFF_IS_SILENT true
+#define FTRACE_OPS_FL_PERMANENT 0
+#endif
+
+#ifdef STK_FTRACE
+#ifdef HAVE_FTRACE_SET_FILTER_IPS
+#define STK_FTRACE_SITES_PER_OPS UINT_MAX
+#else
+/* Each site that is added copies all before it, so many need many ops. */
+#define STK_FTRACE_SITES_PER_OPS 1024U
+
+static inline int stk_ftrace_set_filter_ips(struct ftrace_ops *ops,
+					    unsigned long *sites,
+					    unsigned int count, int remove,
+					    int reset)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < count && !err; i++) {
+		err = ftrace_set_filter_ip(ops, sites[i], remove, reset && !i);
+		cond_resched();
+	}
+	return err;
+}
+
+#define ftrace_set_filter_ips stk_ftrace_set_filter_ips
+#endif
+
+#ifndef HAVE_FTRACE_FREE_FILTER
+static inline void stk_ftrace_free_filter(struct ftrace_ops *ops)
+{
+	ftrace_set_filter(ops, NULL, 0, 1);
+	ftrace_set_notrace(ops, NULL, 0, 1);
+}
+
+#define ftrace_free_filter stk_ftrace_free_filter
+#endif
+#endif /* STK_FTRACE */
+
+#ifndef HAVE_KRETPROBE_INSTANCE
+struct kretprobe_instance {
+	long unused;
+	char data[];
+};
+#endif
+
+/* For source/safety.c: what else must never be timed. Each ends in a comma. */
+#ifdef CONFIG_RETHOOK
+#define STK_NEVER_RETHOOK "*rethook*",
+#else
+#define STK_NEVER_RETHOOK
+#endif
+
+/* Returns in another task. With the graph tracer, it has no site. */
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+#define STK_NEVER_SWITCH
+#else
+#define STK_NEVER_SWITCH "__switch_to",
+#endif
+
+/* Nothing tells here when the kretprobe locks are held or waited for. */
+#if defined(HAVE_KRETPROBE_LOCKS) && !defined(HAVE_KPROBE_BUSY)
+#define STK_NEVER_LOCKS "*_spin_*", "pv_*", "kvm_wait", "kvm_kick_cpu",
+#else
+#define STK_NEVER_LOCKS
+#endif
+
+#define STK_COMPAT_NEVER_CHILDREN \
+	STK_NEVER_RETHOOK STK_NEVER_SWITCH STK_NEVER_LOCKS
+
+/* The parameters of a probe on sched_switch, after its data. */
+#ifdef HAVE_SWITCH_STATE
+#define STK_SCHED_SWITCH_ARGS(prev, next)                                 \
+	bool preempt, struct task_struct *prev, struct task_struct *next, \
+		unsigned int prev_state
+#else
+#define STK_SCHED_SWITCH_ARGS(prev, next) \
+	bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+#ifndef CONFIG_TRACEPOINTS
+#define tracepoint_synchronize_unregister() ((void)0)
+#endif
+
+#endif /* STK_COMPAT_TRACING_H */
