@@ -106,7 +106,11 @@ int stk_capture_start(struct stk_capture *capture,
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
-	return 0;
+
+	err = capture->span ? stk_tree_open(capture->span) : 0;
+	if (err)
+		stk_capture_stop(capture);
+	return err;
 }
 
 void stk_capture_stop(struct stk_capture *capture)

@@ -55,6 +55,8 @@ int stk_feature_report(struct sk_buff *reply)
 		  kprobes ? "a kretprobe for each function" : NULL },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
 		  "ftrace on every function", no_borrow },
+		{ STK_FEATURE_COST, "durations without the cost of tracing",
+		  !no_borrow, "measured when arming", no_borrow },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,

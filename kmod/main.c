@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <stk/version.h>
 
+#include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/hijack.h"
 #include "netlink.h"
@@ -14,6 +15,7 @@ static int __init stk_init(void)
 {
 	int err;
 
+	stk_arch_init();
 	stk_visit_init();
 	stk_hijack_init();
 	stk_worker_init();

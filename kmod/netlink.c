@@ -31,6 +31,7 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_STATES] = { .type = NLA_NUL_STRING },
 	[STK_A_BLOCKED_FOR] = { .type = NLA_U64 },
 	[STK_A_SCHED] = { .type = NLA_FLAG },
+	[STK_A_PREFIX] = { .type = NLA_NUL_STRING },
 };
 
 static int stk_netlink_permit(struct sk_buff *request,
@@ -157,6 +158,11 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	case STK_CMD_START:
 		err = stk_cmd_start(capture, info, reply, extack);
 		break;
+	case STK_CMD_NARROW:
+		err = stk_hooks_narrow(capture, extack);
+		if (err >= 0)
+			err = nla_put_u32(reply, STK_A_COUNT, err);
+		break;
 	case STK_CMD_STOP:
 		stk_capture_stop(capture);
 		break;
@@ -208,6 +214,26 @@ static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply,
 	return 0;
 }
 
+static int stk_cmd_module_symbols(struct genl_info *info, struct sk_buff *reply,
+				  struct netlink_ext_ack *extack)
+{
+	struct nlattr *records = nla_reserve(reply, STK_A_RECORDS, 0);
+	int err;
+
+	if (!info->attrs[STK_A_PREFIX]) {
+		NL_SET_ERR_MSG(extack, "the command needs a prefix");
+		return -EINVAL;
+	}
+	if (!records)
+		return -EMSGSIZE;
+	err = stk_symbol_search_modules(nla_data(info->attrs[STK_A_PREFIX]),
+					reply);
+	if (err)
+		NL_SET_ERR_MSG(extack, "look in /proc/kallsyms for these");
+	nla_nest_end(reply, records);
+	return err;
+}
+
 static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 			   struct netlink_ext_ack *extack)
 {
@@ -237,6 +263,8 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 		err = stk_cmd_capture_new(info, reply, extack, &file, &fd);
 	else if (cmd == STK_CMD_SYMBOLS)
 		err = stk_cmd_symbols(info, reply, extack);
+	else if (cmd == STK_CMD_MODULE_SYMBOLS)
+		err = stk_cmd_module_symbols(info, reply, extack);
 	else
 		err = stk_cmd_on_capture(info, reply, extack);
 
@@ -335,6 +363,8 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_CAPTURE_NEW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_STOP, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },

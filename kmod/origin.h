@@ -39,16 +39,12 @@ static __always_inline enum stk_context stk_context(enum stk_origin_kind kind)
 {
 	unsigned int count = preempt_count();
 
-	if (likely(!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))))
-		return STK_IN_TASK;
-	if (count & NMI_MASK &&
-	    (kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION))
+	if ((kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION) &&
+	    count & NMI_MASK)
 		count -= NMI_OFFSET + HARDIRQ_OFFSET;
-	if (count & NMI_MASK)
-		return STK_IN_NMI;
-	if (count & HARDIRQ_MASK)
-		return STK_IN_HARDIRQ;
-	return count & SOFTIRQ_OFFSET ? STK_IN_SOFTIRQ : STK_IN_TASK;
+	/* With no branch, a hook costs the same as it did when it was measured. */
+	return !!(count & NMI_MASK) + !!(count & (NMI_MASK | HARDIRQ_MASK)) +
+	       !!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
 }
 
 #endif /* STK_ORIGIN_H */

@@ -11,6 +11,7 @@
 #include <linux/notifier.h>
 #include <linux/slab.h>
 
+#include "arch/arch.h"
 #include "retired.h"
 #include "source/hook.h"
 #include "symbol.h"
@@ -45,22 +46,9 @@ static unsigned int stk_retired_holders;
 /* For epochs before this one, the list is incomplete. */
 static u32 stk_retired_since;
 
-static const char *stk_retired_name_of(const struct stk_retired *text,
-				       const struct mod_kallsyms *kallsyms,
-				       const Elf_Sym *sym)
-{
-	const char *name = kallsyms->strtab + sym->st_name;
-
-	/* kallsyms passes over local labels and ARM's mapping symbols too. */
-	if (sym->st_value - text->start >= text->size || !*name ||
-	    *name == '$' || strstarts(name, ".L"))
-		return NULL;
-	return name;
-}
-
 static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 {
-	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod);
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, true);
 	size_t count = 0, strings = 0;
 	const Elf_Sym *sym, *end;
 	const char *name;
@@ -69,7 +57,8 @@ static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 		return;
 	end = kallsyms->symtab + kallsyms->num_symtab;
 	for (sym = kallsyms->symtab; sym < end; sym++) {
-		name = stk_retired_name_of(text, kallsyms, sym);
+		name = stk_symbol_in_text(kallsyms, sym, text->start,
+					  text->size);
 		count += !!name;
 		strings += name ? strlen(name) + 1 : 0;
 	}
@@ -80,7 +69,8 @@ static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 
 	text->bytes = count * sizeof(*text->table);
 	for (sym = kallsyms->symtab; sym < end; sym++) {
-		name = stk_retired_name_of(text, kallsyms, sym);
+		name = stk_symbol_in_text(kallsyms, sym, text->start,
+					  text->size);
 		if (!name)
 			continue;
 		text->table[text->count].offset = sym->st_value - text->start;
@@ -122,6 +112,7 @@ static void stk_retired_add(struct module *mod, bool init)
 	if (!size)
 		return;
 	stk_hooks_retire(start, size);
+	stk_arch_forget_text(start, size);
 
 	text = kzalloc(sizeof(*text), GFP_KERNEL);
 	if (!text) {

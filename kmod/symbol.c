@@ -32,6 +32,15 @@ static bool stk_symbol_permanent(const struct stk_name *name)
 	return !*name->module && !strstarts(name->function, "bpf_");
 }
 
+static void stk_symbol_begin(struct stk_symbol *symbol, u64 address, u32 epoch)
+{
+	memset(symbol, 0, STK_SYMBOL_MAX);
+	symbol->header.type = STK_REC_SYMBOL;
+	symbol->header.size = ALIGN(sizeof(*symbol) + 2, STK_ALIGN);
+	symbol->address = address;
+	symbol->epoch = epoch;
+}
+
 static void stk_symbol_fill(struct stk_symbol *symbol,
 			    const struct stk_name *name)
 {
@@ -51,11 +60,7 @@ void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch)
 	struct stk_name name;
 	bool found;
 
-	memset(symbol, 0, STK_SYMBOL_MAX);
-	symbol->header.type = STK_REC_SYMBOL;
-	symbol->header.size = ALIGN(sizeof(*symbol) + 2, STK_ALIGN);
-	symbol->address = address;
-	symbol->epoch = epoch;
+	stk_symbol_begin(symbol, address, epoch);
 	if (address != (unsigned long)address)
 		return;
 
@@ -70,4 +75,74 @@ void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch)
 		found = stk_retired_correct(&name, found, address, epoch);
 	if (found)
 		stk_symbol_fill(symbol, &name);
+}
+
+const char *stk_symbol_in_text(const struct mod_kallsyms *kallsyms,
+			       const Elf_Sym *sym, unsigned long start,
+			       unsigned long size)
+{
+	const char *name = kallsyms->strtab + sym->st_name;
+
+	/* kallsyms passes over local labels and ARM's mapping symbols too. */
+	if (sym->st_value - start >= size || !*name || *name == '$' ||
+	    strstarts(name, ".L"))
+		return NULL;
+	return name;
+}
+
+static int stk_symbol_search_module(struct module *mod, const char *prefix,
+				    struct stk_symbol *symbol,
+				    struct sk_buff *reply)
+{
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, false);
+	struct stk_name name = { .module = mod->name };
+	size_t length = strlen(prefix);
+	unsigned long start, size;
+	unsigned int i;
+
+	stk_module_text(mod, false, &start, &size);
+	for (i = 0; kallsyms && i < kallsyms->num_symtab; i++) {
+		const Elf_Sym *sym = &kallsyms->symtab[i];
+
+		if (length && kallsyms->strtab[sym->st_name] != *prefix)
+			continue;
+		name.function = stk_symbol_in_text(kallsyms, sym, start, size);
+		if (!name.function || strncmp(name.function, prefix, length))
+			continue;
+		if (strlen(name.function) >= KSYM_NAME_LEN)
+			return -E2BIG;
+
+		name.start = sym->st_value;
+		stk_symbol_begin(symbol, name.start, 0);
+		stk_symbol_fill(symbol, &name);
+		if (nla_append(reply, symbol->header.size, symbol))
+			return -E2BIG;
+	}
+	return 0;
+}
+
+/* A module leaves the kset before its memory is freed. */
+int stk_symbol_search_modules(const char *prefix, struct sk_buff *reply)
+{
+	struct kset *modules = stk_module_kset();
+	struct module_kobject *entry;
+	struct stk_symbol *symbol;
+	int err = 0;
+
+	if (!modules)
+		return -EOPNOTSUPP;
+	symbol = kmalloc(STK_SYMBOL_MAX, GFP_KERNEL);
+	if (!symbol)
+		return -ENOMEM;
+
+	spin_lock(&modules->list_lock);
+	list_for_each_entry(entry, &modules->list, kobj.entry) {
+		/* Code that is built in has an entry for its parameters. */
+		if (entry->mod && !err)
+			err = stk_symbol_search_module(entry->mod, prefix,
+						       symbol, reply);
+	}
+	spin_unlock(&modules->list_lock);
+	kfree(symbol);
+	return err;
 }

@@ -23,4 +23,12 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address);
 /* Fills in a record of at most STK_SYMBOL_MAX bytes. May sleep. */
 void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch);
 
+/* The name of a module's symbol, if that is a function in this range of text. */
+const char *stk_symbol_in_text(const struct mod_kallsyms *kallsyms,
+			       const Elf_Sym *sym, unsigned long start,
+			       unsigned long size);
+
+/* Appends the records of STK_CMD_MODULE_SYMBOLS. May sleep. */
+int stk_symbol_search_modules(const char *prefix, struct sk_buff *reply);
+
 #endif /* STK_SYMBOL_H */

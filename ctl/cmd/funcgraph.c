@@ -71,6 +71,8 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "summary", "Merge all trees into one table"),
 	{ 0, "include", "PATTERN", "Time only these children", add_include },
 	{ 0, "exclude", "PATTERN", "Leave these children out", add_exclude },
+	OPT_FLAG(0, "narrow", "Unhook what was not seen in the first second"),
+	OPT_FLAG(0, "raw-times", "Leave the cost of tracing in durations"),
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('L', "tid"),
 	OPT_LETTER('d', "duration"),
@@ -100,6 +102,7 @@ static void describe_capture(struct job *job)
 	spec->tree.depth = spec->tree.depth ?: STK_MAX_DEPTH;
 	spec->tree.off_cpu = job_has(job, "on-cpu");
 	spec->tree.failing = job_has(job, "failing");
+	spec->tree.raw_times = job_has(job, "raw-times");
 }
 
 static int choose_children(struct job *job)
@@ -109,6 +112,10 @@ static int choose_children(struct job *job)
 	int err;
 
 	err = info_require(&job->info, STK_FEATURE_TREE);
+	if (!err && !tree->raw_times &&
+	    info_require(&job->info, STK_FEATURE_COST))
+		notice("durations include the cost of tracing (%s)",
+		       error_message());
 	if (err || tree->depth == 1)
 		return err;
 	if (!job_has(job, "include")) {
@@ -118,6 +125,8 @@ static int choose_children(struct job *job)
 			return 0;
 		}
 		tree->all_children = true;
+		/* In every other case, only the children are hooked anyway. */
+		tree->narrow = job_has(job, "narrow");
 	}
 	for (i = 0; !err && i < ARRAY_SIZE(irq_edges); i++)
 		err = job_add_target(job, irq_edges[i], STK_HOOK_IRQ_EDGE,

@@ -22,6 +22,7 @@ struct session {
 	struct program program;
 	int signals; /* a signalfd */
 	sigset_t old_mask;
+	bool narrowed;
 	struct buf totals; /* the latest that the stream has had */
 	struct buf new_totals;
 };
@@ -105,6 +106,9 @@ static int start(struct session *session)
 		      stream_put_settings(&job->stream, &job->settings);
 	if (!err && job_has(job, "debug"))
 		err = list_left_out(session, &left_out);
+	else if (!err && left_out.size)
+		notice("skipped %zu functions that timed calls return through; --debug lists them",
+		       buf_count(&left_out, u64));
 	buf_free(&left_out);
 	if (err)
 		return err;
@@ -181,6 +185,22 @@ static int wait_until(struct session *session, u64 deadline)
 	return fds[1].revents && take_signals(session);
 }
 
+static int narrow(struct session *session)
+{
+	u32 count = 0;
+	int err;
+
+	if (!session->job->spec.tree.narrow || session->narrowed)
+		return 0;
+	err = capture_narrow(&session->capture, &count);
+	if (err)
+		return err < 0 ? err : 0;
+	session->narrowed = true;
+	notice("narrowed to %u functions; a rare child may be missed from now on",
+	       count);
+	return 0;
+}
+
 static int follow(struct session *session)
 {
 	struct job *job = session->job;
@@ -199,7 +219,7 @@ static int follow(struct session *session)
 		if (err || time >= end)
 			return err < 0 ? err : 0;
 
-		err = drain(session, false);
+		err = drain(session, false) ?: narrow(session);
 		if (!err && time >= report) {
 			/* Skip the intervals that slow output has made us miss. */
 			report += ALIGN(time - report + 1, job->interval);

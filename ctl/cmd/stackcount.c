@@ -21,6 +21,8 @@ static const struct opt options[] = {
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
 	OPT_FLAG('U', "user-stacks-only", "Not supported yet"),
 	OPT_FLAG('d', "delimited", "Mark where the kernel's frames end"),
+	OPT_FLAG(0, "plain-unwind",
+		 "Use only the kernel's own, slower unwinder"),
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),
@@ -66,6 +68,8 @@ static int run(struct job *job)
 		settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.collect = what_to_collect(job);
+	if (job_has(job, "plain-unwind"))
+		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
 	return err ?: job_connect(job) ?: job_capture(job);
 }
 

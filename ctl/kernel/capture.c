@@ -16,6 +16,8 @@ static void put_tree(struct netlink *nl, const struct tree_spec *tree)
 	request_put_flag(nl, STK_TREE_A_ALL_CHILDREN, tree->all_children);
 	request_put_flag(nl, STK_TREE_A_OFF_CPU, tree->off_cpu);
 	request_put_flag(nl, STK_TREE_A_FAILING, tree->failing);
+	request_put_flag(nl, STK_TREE_A_RAW_TIMES, tree->raw_times);
+	request_put_flag(nl, STK_TREE_A_LOOK, tree->narrow);
 	if (tree->slower_than)
 		request_put_u64(nl, STK_TREE_A_SLOWER_THAN, tree->slower_than);
 	request_end_nest(nl, nest);
@@ -135,6 +137,16 @@ int capture_start(struct capture *capture, struct buf *left_out)
 		return err;
 	reply_collect(capture->nl, STK_A_ADDRESSES, left_out);
 	return left_out->size % sizeof(u64) ? reply_malformed() : 0;
+}
+
+int capture_narrow(struct capture *capture, u32 *count)
+{
+	struct netlink *nl = begin(capture, STK_CMD_NARROW);
+	int err = netlink_call(nl, "narrow the hooks");
+
+	if (err)
+		return nl->refusal == EAGAIN ? 1 : err;
+	return reply_u32(nl, STK_A_COUNT, count);
 }
 
 static int read_rings(struct capture *capture, struct buf *records)

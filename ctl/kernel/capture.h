@@ -10,6 +10,8 @@ struct tree_spec {
 	bool all_children;
 	bool off_cpu;
 	bool failing;
+	bool raw_times;
+	bool narrow;
 	u64 slower_than;
 };
 
@@ -40,6 +42,12 @@ int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
 
 /* Appends the addresses that trees leave out to @left_out, as u64. */
 int capture_start(struct capture *capture, struct buf *left_out);
+
+/*
+ * Unhooks the children that have not been seen, and sets @count to the hooks that
+ * are left. Returns 1, and does nothing, while the module is still looking.
+ */
+int capture_narrow(struct capture *capture, u32 *count);
 
 /* These append to @records: what is there now, all that is left, the totals. */
 int capture_read(struct capture *capture, struct buf *records);

@@ -122,7 +122,7 @@ static int check_target(const struct target *target)
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug)
 {
-	int err = kallsyms_find(KALLSYMS_PATH, targets);
+	int err = kallsyms_find_live(capture->nl, targets);
 	struct target *target;
 
 	buf_for_each(target, targets) {

@@ -2,11 +2,13 @@
 /* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "kernel/kallsyms.h"
 #include "kernel/suggest.h"
+#include "record/record.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -14,6 +16,8 @@
 
 struct search {
 	struct buf *targets;
+	const char *last; /* the symbol to stop at, or NULL */
+	bool reached_last;
 	/* Most lines are passed over on their first letter alone. */
 	bool initials[UCHAR_MAX + 1];
 	bool has_addresses;
@@ -45,18 +49,19 @@ static bool parse_line(char *line, char *end, struct ksym *symbol)
 	return true;
 }
 
-int kallsyms_scan(const char *path,
+int kallsyms_scan(const char *path, const char *last,
 		  void (*visit)(const struct ksym *symbol, void *context),
 		  void *context)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
 	struct buf text = {};
+	bool done = false;
 
 	if (fd < 0)
 		return fail(
 			"cannot open %s: %m; mount /proc, on a kernel with CONFIG_KALLSYMS",
 			path);
-	for (;;) {
+	do {
 		size_t kept = text.size;
 		struct ksym symbol;
 		char *line, *end;
@@ -64,14 +69,19 @@ int kallsyms_scan(const char *path,
 		err = file_read(fd, path, &text, READ_SIZE);
 		if (err || text.size == kept)
 			break;
-		for (line = text.data; (end = memchr(line, '\n', text.size));
+		for (line = text.data;
+		     !done && (end = memchr(line, '\n', text.size));
 		     line = end + 1) {
 			text.size -= end + 1 - line;
-			if (parse_line(line, end, &symbol))
-				visit(&symbol, context);
+			if (!parse_line(line, end, &symbol))
+				continue;
+			visit(&symbol, context);
+			done = last && symbol.name[0] == last[0] &&
+			       symbol.name[1] == last[1] &&
+			       !strcmp(symbol.name, last);
 		}
 		memmove(text.data, line, text.size);
-	}
+	} while (!done);
 	buf_free(&text);
 	close(fd);
 	return err;
@@ -90,6 +100,8 @@ static void visit_symbol(const struct ksym *symbol, void *context)
 			search->init_start = ksym_address(symbol);
 		else if (!strcmp(name, "_einittext"))
 			search->init_end = ksym_address(symbol);
+		else if (search->last && !strcmp(name, search->last))
+			search->reached_last = true;
 	}
 	if (!search->initials[(u8)*name])
 		return;
@@ -99,7 +111,7 @@ static void visit_symbol(const struct ksym *symbol, void *context)
 
 static int search_file(const char *path, struct search *search)
 {
-	int err = kallsyms_scan(path, visit_symbol, search);
+	int err = kallsyms_scan(path, search->last, visit_symbol, search);
 
 	if (!err && !search->has_addresses)
 		return fail(
@@ -150,19 +162,25 @@ static int check_matches(const char *path, const struct target *target)
 	return suggest_names(path, target);
 }
 
+static int search_targets(const char *path, struct search *search)
+{
+	struct target *target;
+
+	buf_for_each(target, search->targets) {
+		if (target->prefix)
+			search->initials[(u8)*target->pattern] = true;
+		else
+			memset(search->initials, true,
+			       sizeof(search->initials));
+	}
+	return search_file(path, search);
+}
+
 int kallsyms_find(const char *path, struct buf *targets)
 {
 	struct search search = { .targets = targets };
+	int err = search_targets(path, &search);
 	struct target *target;
-	int err;
-
-	buf_for_each(target, targets) {
-		if (target->prefix)
-			search.initials[(u8)*target->pattern] = true;
-		else
-			memset(search.initials, true, sizeof(search.initials));
-	}
-	err = search_file(path, &search);
 
 	buf_for_each(target, targets) {
 		if (err)
@@ -171,4 +189,78 @@ int kallsyms_find(const char *path, struct buf *targets)
 		err = check_matches(path, target);
 	}
 	return err;
+}
+
+static bool offer_from_modules(struct netlink *nl, struct target *target)
+{
+	char address[sizeof(u64) * 2 + 1];
+	struct buf text = {};
+	struct cursor cursor;
+	bool ok;
+
+	buf_add(&text, target->pattern, target->prefix);
+	buf_add_char(&text, '\0');
+	request_begin(nl, STK_CMD_MODULE_SYMBOLS);
+	request_put(nl, STK_A_PREFIX, text.data, text.size);
+	ok = !netlink_call(nl, "search the modules");
+
+	text.size = 0;
+	if (ok)
+		reply_collect(nl, STK_A_RECORDS, &text);
+	for (cursor = cursor_of(&text); ok && cursor.left;) {
+		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
+		struct event none;
+
+		ok = symbol && symbol->header.type == STK_REC_SYMBOL &&
+		     !record_check(&symbol->header, &none);
+		if (!ok)
+			break;
+		snprintf(address, sizeof(address), "%llx", symbol->address);
+		target_offer(target,
+			     &(struct ksym){ address, 't', symbol->text,
+					     record_module(symbol->text) });
+	}
+	buf_free(&text);
+	return ok;
+}
+
+/*
+ * Most of the list is the kernel's data, which lies between its text and the
+ * modules. So ask stk.ko for the modules' names, and stop at the end of the text.
+ */
+static bool find_quickly(struct netlink *nl, struct buf *targets)
+{
+	struct search search = { .targets = targets, .last = "_etext" };
+	struct target *target;
+
+	buf_for_each(target, targets) {
+		if (!target->prefix || !offer_from_modules(nl, target))
+			return false;
+	}
+	if (search_targets(KALLSYMS_PATH, &search) || !search.reached_last)
+		return false;
+
+	buf_for_each(target, targets) {
+		size_t count;
+
+		target_settle(target, search.init_start, search.init_end);
+		count = count_addresses(target);
+		if (target->flags & TARGET_OPTIONAL)
+			continue;
+		if (!count || (count > 1 && target->has_offset))
+			return false;
+	}
+	return true;
+}
+
+/* To say what is wrong with a target takes the whole list. */
+int kallsyms_find_live(struct netlink *nl, struct buf *targets)
+{
+	struct target *target;
+
+	if (find_quickly(nl, targets))
+		return 0;
+	buf_for_each(target, targets)
+		target_forget_matches(target);
+	return kallsyms_find(KALLSYMS_PATH, targets);
 }

@@ -3,12 +3,16 @@
 #ifndef STKCTL_KERNEL_KALLSYMS_H
 #define STKCTL_KERNEL_KALLSYMS_H
 
+#include "kernel/netlink.h"
 #include "kernel/target.h"
 
 #define KALLSYMS_PATH "/proc/kallsyms"
 
-/* Calls @visit for each line of @path. The strings last only for the call. */
-int kallsyms_scan(const char *path,
+/*
+ * Calls @visit for each line of @path, up to the kernel's symbol @last if that is
+ * not NULL. The strings last only for the call.
+ */
+int kallsyms_scan(const char *path, const char *last,
 		  void (*visit)(const struct ksym *symbol, void *context),
 		  void *context);
 
@@ -17,6 +21,9 @@ int kallsyms_scan(const char *path,
  * that matches nothing is an error, unless it is optional.
  */
 int kallsyms_find(const char *path, struct buf *targets);
+
+/* The same, from the running kernel, reading as little of its list as it can. */
+int kallsyms_find_live(struct netlink *nl, struct buf *targets);
 
 /* Fails if the caller is shown zeros in place of addresses. */
 int kallsyms_check_addresses(const char *path);

@@ -21,6 +21,7 @@ int reply_malformed(void)
 
 static void begin(struct netlink *nl, int family, int cmd, int flags)
 {
+	nl->refusal = 0;
 	nlmsg_free(nl->request);
 	nl->request = nlmsg_alloc_size(REQUEST_SIZE);
 	nl->overflow = !nl->request ||
@@ -93,7 +94,7 @@ static const char *ack_text(struct nlmsghdr *message)
 	return attr_string(nlmsg_find_attr(message, skip, NLMSGERR_ATTR_MSG));
 }
 
-static int take_ack(const struct netlink *nl, struct nlmsghdr *message,
+static int take_ack(struct netlink *nl, struct nlmsghdr *message,
 		    const char *what)
 {
 	const char *text = ack_text(message);
@@ -105,6 +106,7 @@ static int take_ack(const struct netlink *nl, struct nlmsghdr *message,
 	if (code >= 0)
 		return 0;
 
+	nl->refusal = -(unsigned int)code;
 	if (code == -ENOENT && !nl->family)
 		return machine_explain_no_module();
 	if ((code == -EPERM || code == -EACCES) &&
@@ -115,7 +117,7 @@ static int take_ack(const struct netlink *nl, struct nlmsghdr *message,
 	if (code == -ENOENT)
 		return fail("cannot %s: stk.ko was unloaded; load it again",
 			    what);
-	errno = -(unsigned int)code;
+	errno = nl->refusal;
 	return fail("cannot %s: %m%s", what,
 		    code == -EOPNOTSUPP ? "; " OUT_OF_STEP : "");
 }

@@ -13,6 +13,7 @@ struct netlink {
 	int family;
 	struct nl_msg *request;
 	bool overflow; /* something did not fit in @request */
+	int refusal; /* the errno with which the last request was refused, or 0 */
 	struct buf datagram;
 	struct buf reply; /* the attributes of every message of the last reply */
 };

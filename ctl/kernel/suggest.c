@@ -94,7 +94,7 @@ int suggest_names(const char *path, const struct target *target)
 
 	ranking.length = strlen(ranking.wanted);
 	ranking.limit = min_u64(1 + ranking.length / 5, MAX_DISTANCE);
-	err = kallsyms_scan(path, consider, &ranking);
+	err = kallsyms_scan(path, NULL, consider, &ranking);
 	if (err)
 		return err;
 

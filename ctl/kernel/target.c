@@ -107,13 +107,19 @@ int target_parse(struct target *target, const char *text,
 	return 0;
 }
 
-void target_free(struct target *target)
+void target_forget_matches(struct target *target)
 {
 	struct match *match;
 
 	buf_for_each(match, &target->matches)
 		free(match->name);
 	buf_free(&target->matches);
+	target->rejected = NULL;
+}
+
+void target_free(struct target *target)
+{
+	target_forget_matches(target);
 	if (target->regex)
 		regfree(target->regex);
 	free(target->regex);

@@ -59,6 +59,7 @@ struct target {
 /* @text must outlive @target, which needs target_free() even if this fails. */
 int target_parse(struct target *target, const char *text,
 		 enum stk_hook_kind kind, unsigned int flags);
+void target_forget_matches(struct target *target);
 void target_free(struct target *target);
 
 /* The length of @name without the suffixes of clones and parts. */

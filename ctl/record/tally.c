@@ -39,6 +39,10 @@ static const struct {
 		"events",
 		"their CPU was plugged in after the start; run the command again",
 	},
+	[STK_LOSS_NARROWING] = {
+		"trees",
+		"they were open while --narrow changed the hooks; leave it out, or use --include",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

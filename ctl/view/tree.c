@@ -5,6 +5,7 @@
 void tree_init(struct tree *tree, const struct view *view)
 {
 	tree->on_cpu = view_has(view, "on-cpu");
+	tree->raw_times = view_has(view, "raw-times");
 }
 
 /* The one place where a reading of the clock becomes a duration to show. */
@@ -12,7 +13,32 @@ static u64 shown_duration(const struct tree *tree, const struct stk_call *call)
 {
 	if (call->flags & STK_CALL_UNFINISHED || (s64)call->duration < 0)
 		return 0;
-	return sub_u64(call->duration, tree->on_cpu ? call->off_cpu : 0);
+	return sub_u64(sub_u64(call->duration,
+			       tree->on_cpu ? call->off_cpu : 0),
+		       tree->raw_times ? 0 : call->overhead);
+}
+
+/*
+ * The overhead is an estimate, so a parent can come out shorter than its children.
+ * It is then as long as they are. Children follow their parent, so go backwards.
+ */
+static void settle_times(const struct tree *tree, struct node *first,
+			 struct node *end)
+{
+	struct node *node;
+
+	for (node = end; node-- > first;) {
+		u64 own = shown_duration(tree, node->call);
+
+		if (!node_is_finished(node)) {
+			node->duration = 0;
+			continue;
+		}
+		node->self = sub_u64(own, node->duration);
+		node->duration += node->self;
+		if (node->parent)
+			node->parent->duration += node->duration;
+	}
 }
 
 void tree_load(struct tree *tree, struct view *view, const struct event *event)
@@ -34,11 +60,8 @@ void tree_load(struct tree *tree, struct view *view, const struct event *event)
 		node->call = call;
 		node->function = frame->function;
 		node->parent = parent;
-		node->duration = shown_duration(tree, call);
-		node->self = node->duration;
-		if (parent)
-			parent->self = sub_u64(parent->self, node->duration);
 	}
+	settle_times(tree, node - event->nr_calls, node);
 }
 
 void tree_free(struct tree *tree)

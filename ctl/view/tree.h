@@ -17,6 +17,7 @@ struct node {
 /* Zero it, then call tree_init(). */
 struct tree {
 	bool on_cpu;
+	bool raw_times;
 	struct buf nodes; /* struct node, in order of entry */
 };
 

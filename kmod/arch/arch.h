@@ -38,6 +38,15 @@ void stk_arch_unwind_interrupted(struct stk_frames *frames,
 /* The current task, from here. */
 void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task);
 
+/* For an unwinder that remembers what it learns about text. Both may sleep. */
+#ifdef STK_ARCH_HAS_CACHE
+void stk_arch_init(void);
+void stk_arch_forget_text(unsigned long start, unsigned long size);
+#else
+#define stk_arch_init() ((void)0)
+#define stk_arch_forget_text(start, size) ((void)0)
+#endif
+
 /* Where a function's ftrace site would be, or 0 if it can't have one. */
 unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size);
 

@@ -15,6 +15,9 @@ stk-arch := arm
 endif
 
 stk-y += arch/$(stk-arch).o
+ifeq ($(stk-arch)$(CONFIG_UNWINDER_ORC),x86y)
+stk-y += arch/x86_rules.o
+endif
 ccflags-y += -DSTK_ARCH_HEADER='"arch/$(stk-arch).h"'
 
 # Whether an ftrace hook can find its callers. Thumb-2 sites are not decoded.

@@ -7,6 +7,7 @@
 #include <asm/unwind.h>
 
 #include "arch/arch.h"
+#include "arch/x86_rules.h"
 #include "compat/hijack.h"
 
 #define STK_ENDBR64 0xfa1e0ff3
@@ -90,35 +91,109 @@ static unsigned long stk_x86_return_address(struct unwind_state *state,
 #endif
 }
 
-/* @slot is that of the last frame added, in case the unwinder has no more. */
-static void stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
-			 struct task_struct *task, unsigned long slot)
+/*
+ * The unwinder is given this in place of a task that is not the current one. For
+ * the real task it would look up hijacked returns, and warn if that is runnable.
+ */
+static struct task_struct stk_x86_stand_in;
+static DEFINE_RAW_SPINLOCK(stk_x86_stand_in_lock);
+
+/* The kernel does not export it. Noted when the unwinder is first seen there. */
+static DEFINE_PER_CPU(unsigned long, stk_x86_irq_stack_end);
+
+/* Sets @cursor->end, if the slot is on a stack whose bounds we know. */
+static __always_inline bool stk_x86_locate(struct stk_cursor *cursor)
+{
+	unsigned long low = (unsigned long)task_stack_page(current) +
+			    STK_RULE_MAX_BP_DEPTH;
+
+	cursor->end = (unsigned long)task_pt_regs(current);
+	if (cursor->slot - low < cursor->end - low)
+		return true;
+	cursor->end = raw_cpu_read(stk_x86_irq_stack_end);
+	return cursor->end - cursor->slot - 1 <
+	       IRQ_STACK_SIZE - STK_RULE_MAX_BP_DEPTH;
+}
+
+#ifdef CONFIG_UNWINDER_ORC
+/* Whether the rules can take over at the return address that @state has read. */
+static bool stk_x86_hand_over(const struct unwind_state *state,
+			      struct stk_cursor *cursor)
+{
+	u64 rule;
+
+	if (state->stack_info.type == STACK_TYPE_IRQ)
+		raw_cpu_write(stk_x86_irq_stack_end,
+			      (unsigned long)state->stack_info.end);
+	cursor->slot = stk_x86_slot(state);
+	cursor->bp = state->bp;
+	return !state->signal && stk_x86_locate(cursor) &&
+	       stk_rule_find(READ_ONCE_NOCHECK(*(long *)cursor->slot), &rule);
+}
+#else
+#define stk_x86_hand_over(state, cursor) false
+#define stk_rule_learn(address, stand_in) ((void)0)
+#endif
+
+/*
+ * Follows the kernel's unwinder. @slot is that of the last frame added, in case
+ * it has no more. With @cursor, also learns rules, and returns true once they can
+ * take over from there.
+ */
+static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
+			 struct task_struct *task, unsigned long slot,
+			 struct stk_cursor *cursor)
 {
 	struct stk_hijacks hijacks = { task };
+	const u64 *first = frames->next;
 
 	for (; !unwind_done(state); unwind_next_frame(state)) {
 		struct pt_regs *regs = unwind_get_entry_regs(state, NULL);
 		unsigned long address;
 
 		if (regs && user_mode(regs))
-			return;
+			return false;
 		if (regs) {
 			address = unwind_get_return_address(state);
 		} else {
+			/* The first frame is the one that the rules gave up on. */
+			if (cursor && stk_x86_hand_over(state, cursor) &&
+			    frames->next != first)
+				return true;
 			slot = stk_x86_slot(state);
 			address = stk_x86_return_address(state, &hijacks, slot);
+			if (cursor && address)
+				stk_rule_learn(address, &stk_x86_stand_in);
 		}
 		if (!address)
 			break;
 		if (!stk_frames_add(frames, address, regs))
-			return;
+			return false;
 	}
 	if (!stk_x86_is_first_frame(task, slot))
 		stk_frames_cut(frames);
+	return false;
 }
 
-void stk_arch_unwind_callers(struct stk_frames *frames,
-			     const struct stk_origin *origin)
+/* The unwinder's first step from a function's first instruction reads the slot. */
+static noinline bool stk_x86_walk_from_slot(struct stk_frames *frames,
+					    struct stk_cursor *cursor)
+{
+	struct unwind_state state;
+	struct pt_regs regs = {
+		.ip = (unsigned long)unwind_next_frame,
+		.sp = cursor->slot,
+		.bp = cursor->bp,
+		.cs = __KERNEL_CS,
+	};
+
+	unwind_start(&state, current, &regs, NULL);
+	return stk_x86_walk(frames, &state, current, cursor->slot, cursor);
+}
+
+static noinline bool stk_x86_walk_from_hook(struct stk_frames *frames,
+					    const struct stk_origin *origin,
+					    struct stk_cursor *cursor)
 {
 	struct stk_hijacks hijacks = { current };
 	unsigned long slot = origin->regs->sp, caller;
@@ -144,36 +219,50 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	}
 	if (!caller) {
 		stk_frames_cut(frames);
-		return;
+		return false;
 	}
 	stk_frames_add(frames, caller, false);
 unwind:
 	unwind_start(&state, current, &regs, NULL);
-	stk_x86_walk(frames, &state, current, slot);
+	return stk_x86_walk(frames, &state, current, slot, cursor);
 }
 
-/*
- * The unwinder is given a stand-in for the task. For the real one it would look
- * up hijacked returns itself, and that warns if the task is runnable.
- */
+void stk_arch_unwind_callers(struct stk_frames *frames,
+			     const struct stk_origin *origin)
+{
+	struct stk_cursor cursor = { origin->regs->sp, origin->regs->bp };
+	bool at_entry = origin->kind == STK_AT_FTRACE ||
+			origin->kind == STK_AT_ENTRY;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || unlikely(frames->plain)) {
+		stk_x86_walk_from_hook(frames, origin, NULL);
+		return;
+	}
+	if (unlikely(!at_entry || !stk_x86_locate(&cursor)) &&
+	    !stk_x86_walk_from_hook(frames, origin, &cursor))
+		return;
+	while (!stk_rules_walk(frames, &cursor) &&
+	       stk_x86_walk_from_slot(frames, &cursor))
+		;
+}
+
 void stk_arch_unwind_switched_out(struct stk_frames *frames,
 				  struct task_struct *task)
 {
-	static DEFINE_RAW_SPINLOCK(stand_in_lock);
-	static struct task_struct stand_in;
+	struct task_struct *stand_in = &stk_x86_stand_in;
 	struct unwind_state state;
 
-	raw_spin_lock(&stand_in_lock);
-	stand_in.stack = task->stack;
-	stand_in.flags = task->flags;
-	stk_task_state(&stand_in) = TASK_UNINTERRUPTIBLE;
-	stand_in.thread.sp = READ_ONCE(task->thread.sp);
+	raw_spin_lock(&stk_x86_stand_in_lock);
+	stand_in->stack = task->stack;
+	stand_in->flags = task->flags;
+	stand_in->thread.sp = READ_ONCE(task->thread.sp);
+	stk_task_state(stand_in) = TASK_UNINTERRUPTIBLE;
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	stand_in.curr_ret_stack = -1;
+	stand_in->curr_ret_stack = -1;
 #endif
-	unwind_start(&state, &stand_in, NULL, NULL);
-	stk_x86_walk(frames, &state, task, 0);
-	raw_spin_unlock(&stand_in_lock);
+	unwind_start(&state, stand_in, NULL, NULL);
+	stk_x86_walk(frames, &state, task, 0, NULL);
+	raw_spin_unlock(&stk_x86_stand_in_lock);
 }
 
 /*
@@ -214,7 +303,7 @@ void stk_arch_unwind_interrupted(struct stk_frames *frames,
 		stk_frames_add(frames, regs->ip, true);
 		unwind_start(&state, task, regs, NULL);
 #endif
-		stk_x86_walk(frames, &state, task, 0);
+		stk_x86_walk(frames, &state, task, 0, NULL);
 	}
 }
 
@@ -223,7 +312,7 @@ void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
 	struct unwind_state state;
 
 	unwind_start(&state, task, NULL, NULL);
-	stk_x86_walk(frames, &state, task, 0);
+	stk_x86_walk(frames, &state, task, 0, NULL);
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

@@ -3,8 +3,9 @@
 #ifndef STK_ARCH_X86_H
 #define STK_ARCH_X86_H
 
-#define STK_ARCH_UNWINDER \
-	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC" : "frame pointers")
+#define STK_ARCH_UNWINDER                                                     \
+	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC, with a cache of its rules" : \
+					   "frame pointers")
 #define STK_ARCH_CAN_BORROW true
 #define STK_ARCH_NEVER_STACKS
 
@@ -15,7 +16,12 @@
 #define STK_ARCH_NEVER_CHILDREN "optimized_callback", "do_debug", "ist_e*",
 #endif
 
+#ifdef CONFIG_UNWINDER_ORC
+#define STK_ARCH_HAS_CACHE
+#endif
+
 #define stk_arch_in_trap() false
+#define stk_arch_is_breakpoint(address) (READ_ONCE(*(u8 *)(address)) == 0xcc)
 #define stk_arch_first_argument(regs) ((regs)->di)
 
 #endif /* STK_ARCH_X86_H */

@@ -18,7 +18,8 @@ int stk_collector_init(struct stk_collector *collector, u32 what,
 {
 	int cpu;
 
-	if (what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK)) {
+	if (what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK |
+		     STK_COLLECT_PLAIN_UNWIND)) {
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}
@@ -112,6 +113,7 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 		struct stk_frames frames;
 
 		stk_frames_begin(&frames, end);
+		frames.plain = collector->what & STK_COLLECT_PLAIN_UNWIND;
 		stk_frames_add(&frames, origin->address, true);
 		stk_arch_unwind_callers(&frames, origin);
 		end = stk_frames_end(&frames, end);

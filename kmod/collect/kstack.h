@@ -13,6 +13,7 @@ struct stk_frames {
 	u64 *next;
 	u64 *end;
 	u16 flags;
+	bool plain; /* see STK_COLLECT_PLAIN_UNWIND */
 };
 
 /* @part has room for STK_KSTACK_MAX bytes. */
@@ -22,6 +23,7 @@ static __always_inline void stk_frames_begin(struct stk_frames *frames,
 	frames->next = part->frames;
 	frames->end = part->frames + STK_MAX_FRAMES;
 	frames->flags = 0;
+	frames->plain = false;
 }
 
 /* Returns the end of the part. */

@@ -257,6 +257,18 @@ int stk_kretprobe_lend(void)
 	return err;
 }
 
+/* A jump replaces the breakpoint, unless that is switched off, with no notice. */
+void stk_kretprobe_settle(void)
+{
+#if defined(CONFIG_OPTPROBES) && defined(stk_arch_is_breakpoint)
+	unsigned long deadline = jiffies + HZ;
+
+	while (stk_arch_is_breakpoint(stk_gate_probe.addr) &&
+	       time_before(jiffies, deadline))
+		schedule_timeout_uninterruptible(1);
+#endif
+}
+
 void stk_kretprobe_unlend(void)
 {
 	mutex_lock(&stk_kretprobe_lock);

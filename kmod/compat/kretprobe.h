@@ -39,6 +39,8 @@ void stk_kretprobe_release(struct stk_kretprobe *probe);
 /* May sleep. The two below work only in between. */
 int stk_kretprobe_lend(void);
 void stk_kretprobe_unlend(void);
+/* Sleeps until a call costs what it will from then on. */
+void stk_kretprobe_settle(void);
 
 /*
  * Inside the guard. Runs the probe's pre_handler on @regs, unless kprobes are
@@ -58,6 +60,7 @@ unsigned long stk_kretprobe_find_trampoline(void);
 #define stk_kretprobe_release(probe) ((void)(probe))
 #define stk_kretprobe_lend() 0
 #define stk_kretprobe_unlend() ((void)0)
+#define stk_kretprobe_settle() ((void)0)
 #define stk_kretprobe_busy() false
 
 static __always_inline bool stk_kretprobe_call(struct stk_kretprobe *probe,

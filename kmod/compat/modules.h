@@ -19,14 +19,25 @@ static inline void stk_module_text(const struct module *mod, bool init,
 #endif
 }
 
-/* Its symbols, or NULL. From a module notifier: only that task changes them. */
-static inline const struct mod_kallsyms *stk_module_symbols(struct module *mod)
+/*
+ * Its symbols, or NULL. Only a module notifier may ask for those of the init text
+ * too: its task is the one that frees them.
+ */
+static inline const struct mod_kallsyms *stk_module_symbols(struct module *mod,
+							    bool with_init)
 {
 #ifdef CONFIG_KALLSYMS
-	return (__force const struct mod_kallsyms *)mod->kallsyms;
+	return with_init ? (__force struct mod_kallsyms *)mod->kallsyms :
+			   &mod->core_kallsyms;
 #else
 	return NULL;
 #endif
+}
+
+/* The kernel's list of modules is private; this one is in /sys/module. Or NULL. */
+static inline struct kset *stk_module_kset(void)
+{
+	return THIS_MODULE->mkobj.kobj.kset;
 }
 
 #endif /* STK_COMPAT_MODULES_H */

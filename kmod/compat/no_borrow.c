@@ -29,3 +29,7 @@ bool stk_borrow_busy(void)
 {
 	return false;
 }
+
+void stk_borrow_settle(void)
+{
+}

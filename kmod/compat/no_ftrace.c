@@ -15,6 +15,12 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 	return -EOPNOTSUPP;
 }
 
+int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
+		      unsigned int count)
+{
+	return -EOPNOTSUPP;
+}
+
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
 {
 }

@@ -8,7 +8,13 @@
 noinline long stk_dummy(long value)
 {
 	OPTIMIZER_HIDE_VAR(value);
+	barrier();
 	return value;
+}
+
+noinline long stk_dummy_tail(long value)
+{
+	return stk_dummy(value);
 }
 
 noinline unsigned long stk_dummy_caller(void)

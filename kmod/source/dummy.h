@@ -6,6 +6,9 @@
 /* Returns @value. Any context. */
 long stk_dummy(long value);
 
+/* The same, by a tail call of it where the kernel is built with those. */
+long stk_dummy_tail(long value);
+
 /* Returns the address that it returns to. Any context. */
 unsigned long stk_dummy_caller(void);
 

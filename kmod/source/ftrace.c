@@ -75,9 +75,30 @@ static int stk_ftrace_set_all(struct ftrace_ops *ops)
 	return 0;
 }
 
-/* @own is one of our sites that stays: a filter with none hooks everything. */
+/* The functions of our own in a filter. One with no site would hook everything. */
+enum stk_own {
+	STK_OWN_ANCHOR, /* only the one that is never called */
+	STK_OWN_DUMMY,
+	STK_OWN_ALL, /* to rehearse a tree, and to measure its cost */
+};
+
+static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
+{
+	unsigned long sites[] = {
+		stk_ftrace_own_site(stk_dummy_anchor),
+		stk_ftrace_own_site(stk_dummy),
+		stk_ftrace_own_site(stk_dummy_tail),
+		stk_ftrace_own_site(stk_dummy_caller),
+	};
+
+	return ftrace_set_filter_ips(ops, sites,
+				     own == STK_OWN_ALL ? ARRAY_SIZE(sites) :
+							  own + 1,
+				     0, 0);
+}
+
 static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
-			       void *data, unsigned long own,
+			       void *data, enum stk_own own,
 			       unsigned long *sites, unsigned int count)
 {
 	struct stk_ftrace *ftrace = kzalloc(sizeof(*ftrace), GFP_KERNEL);
@@ -95,7 +116,7 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
 	else
-		err = own ? ftrace_set_filter_ip(ops, own, 0, 0) : -ENODEV;
+		err = stk_ftrace_add_own(ops, own);
 	if (!err && count)
 		err = ftrace_set_filter_ips(ops, sites, count, 0, 0);
 	if (!err)
@@ -117,10 +138,7 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 	ftrace_func_t handler = capture->span ? stk_ftrace_call :
 						stk_ftrace_event;
 	void *data = capture->span ?: (void *)capture;
-	unsigned long anchor = stk_ftrace_own_site(stk_dummy_anchor);
-	/* A tree rehearses with this one. The anchor is never called. */
-	unsigned long own = capture->span ? stk_ftrace_own_site(stk_dummy) :
-					    anchor;
+	enum stk_own own = capture->span ? STK_OWN_ALL : STK_OWN_ANCHOR;
 	int err;
 
 	do {
@@ -128,7 +146,7 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 
 		err = stk_ftrace_register(list, handler, data, own, sites,
 					  part);
-		own = anchor;
+		own = STK_OWN_ANCHOR;
 		sites += part;
 		count -= part;
 	} while (!err && count);
@@ -156,6 +174,13 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 			extack,
 			"ftrace has shut itself down after a fault; see dmesg, and reboot");
 	return err;
+}
+
+int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
+		      unsigned int count)
+{
+	return ftrace_set_filter_ips(&ftrace->ops, sites, count, 0, 0) ?:
+		       stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
 }
 
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
@@ -197,10 +222,10 @@ int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
 		   void *data, long value, long *result)
 {
 	struct stk_ftrace_trial trial = { handler, data, current };
-	unsigned long site = stk_ftrace_own_site(stk_dummy);
 	struct stk_ftrace *ftrace = NULL;
+	unsigned long none;
 	int err = stk_ftrace_register(&ftrace, stk_ftrace_trial_hit, &trial,
-				      site, &site, 0);
+				      STK_OWN_DUMMY, &none, 0);
 
 	if (err)
 		return err;

@@ -19,6 +19,12 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size);
 int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 		   unsigned long *sites, unsigned int count,
 		   struct netlink_ext_ack *extack);
+/*
+ * For one that hooks all. Unless STK_FTRACE_SETS_MANY, every site is unhooked
+ * first, and then they come back in order.
+ */
+int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
+		      unsigned int count);
 /* Takes a site out of those that were given. */
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
 /* Takes NULL. Afterwards the handler is no longer running anywhere. */

@@ -23,7 +23,7 @@ struct stk_accepted {
 	struct hlist_node node;
 	unsigned long address; /* with the offset */
 	unsigned long site; /* with STK_METHOD_FTRACE */
-	bool is_return;
+	u8 kind;
 };
 
 struct stk_hooks {
@@ -96,7 +96,8 @@ static bool stk_hook_seen(struct stk_hooks *hooks,
 
 	hash_for_each_possible(hooks->accepted, hook, node, new->address) {
 		if (hook->address == new->address &&
-		    hook->is_return == new->is_return)
+		    (hook->kind == STK_HOOK_RETURN) ==
+			    (new->kind == STK_HOOK_RETURN))
 			return true;
 	}
 	return false;
@@ -108,7 +109,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 					     struct stk_accepted *hook)
 {
 	const struct stk_name *name = &capture->hooks->name;
-	bool returns = capture->span || hook->is_return;
+	bool returns = capture->span || hook->kind == STK_HOOK_RETURN;
 
 	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
 	    name->start != request->address ||
@@ -128,7 +129,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_UNSAFE;
 
 	hook->site = stk_ftrace_site(name->start, name->size);
-	if (hook->site && !request->offset && !hook->is_return &&
+	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
 	    (!capture->span || stk_tree_uses_ftrace(capture->span))) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
@@ -155,7 +156,7 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 	if (!hook)
 		return -ENOMEM;
 	hook->address = request->address + request->offset;
-	hook->is_return = request->kind == STK_HOOK_RETURN;
+	hook->kind = request->kind;
 
 	request->method = STK_METHOD_NONE;
 	request->refusal = stk_hook_choose(capture, request, hook);
@@ -214,32 +215,112 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 	return err;
 }
 
+/* An array of all the sites, with the roots first, to be freed with kvfree(). */
+static unsigned long *stk_hooks_sites(struct stk_hooks *hooks)
+{
+	unsigned long *sites = kvmalloc_array(hooks->site_count, sizeof(*sites),
+					      GFP_KERNEL);
+	unsigned int front = 0, back = hooks->site_count;
+	struct stk_accepted *hook;
+	int bucket;
+
+	if (!sites)
+		return NULL;
+	hash_for_each(hooks->accepted, bucket, hook, node)
+	{
+		if (hook->site)
+			sites[hook->kind == STK_HOOK_ENTRY ? front++ : --back] =
+				hook->site;
+	}
+	return sites;
+}
+
 static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 				struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
-	struct stk_span *span = capture->span;
-	struct stk_accepted *hook;
-	unsigned int count = 0;
 	unsigned long *sites;
-	int bucket, err;
+	int err;
 
-	if (span && stk_tree_wants_all(span))
+	if (capture->span && stk_tree_wants_all(capture->span))
 		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
 	if (!hooks->site_count)
 		return 0;
 
-	sites = kvmalloc_array(hooks->site_count, sizeof(*sites), GFP_KERNEL);
+	sites = stk_hooks_sites(hooks);
 	if (!sites)
 		return -ENOMEM;
-	hash_for_each(hooks->accepted, bucket, hook, node)
-	{
-		if (hook->site)
-			sites[count++] = hook->site;
-	}
-
-	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, count, extack);
+	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, hooks->site_count,
+			     extack);
 	kvfree(sites);
+	return err;
+}
+
+/* Each goes through the usual checks, since its module may be gone by now. */
+static int stk_hooks_add_seen(struct stk_capture *capture,
+			      struct netlink_ext_ack *extack)
+{
+	const struct stk_look *look = capture->span->look;
+	struct stk_name *name = &capture->hooks->name;
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; !err && i < ARRAY_SIZE(look->sites); i++) {
+		struct stk_hook request = { .kind = STK_HOOK_CHILD };
+
+		if (!look->sites[i] || !stk_symbol_lookup(name, look->sites[i]))
+			continue;
+		request.address = name->start;
+		err = stk_hook_add(capture, &request, 1, extack);
+		cond_resched();
+	}
+	return err;
+}
+
+static int stk_hooks_unhook_rest(struct stk_hooks *hooks, struct stk_span *span)
+{
+	unsigned long *sites;
+	int err;
+
+	/* Every function seen was in a module that has gone. */
+	if (!hooks->site_count)
+		return 0;
+	sites = stk_hooks_sites(hooks);
+	if (!sites)
+		return -ENOMEM;
+
+	if (!STK_FTRACE_SETS_MANY)
+		WRITE_ONCE(span->generation, 1);
+	err = stk_ftrace_narrow(hooks->ftrace, sites, hooks->site_count);
+	span->all_children = false;
+	if (!STK_FTRACE_SETS_MANY)
+		WRITE_ONCE(span->generation, 2);
+	kvfree(sites);
+	return err;
+}
+
+int stk_hooks_narrow(struct stk_capture *capture,
+		     struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	int err;
+
+	if (!capture->live || !capture->span) {
+		NL_SET_ERR_MSG(extack,
+			       "only a live capture of trees can be narrowed");
+		return -EINVAL;
+	}
+	err = stk_tree_end_look(capture->span, extack);
+	if (err)
+		return err;
+
+	mutex_lock(&stk_hooks_lock);
+	err = stk_hooks_add_seen(capture, extack);
+	if (!err)
+		err = stk_hooks_unhook_rest(hooks, capture->span);
+	if (!err)
+		err = hooks->site_count + hooks->kprobe_count;
+	mutex_unlock(&stk_hooks_lock);
 	return err;
 }
 

@@ -17,6 +17,10 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
 void stk_hooks_disarm(struct stk_capture *capture);
 
+/* STK_CMD_NARROW. Returns the number of hooks that are left. */
+int stk_hooks_narrow(struct stk_capture *capture,
+		     struct netlink_ext_ack *extack);
+
 /* Drops every capture's hooks in text that is about to be freed. Needs no lock. */
 void stk_hooks_retire(unsigned long start, unsigned long size);
 

@@ -63,6 +63,11 @@ bool stk_borrow_busy(void)
 	return stk_kretprobe_busy();
 }
 
+void stk_borrow_settle(void)
+{
+	stk_kretprobe_settle();
+}
+
 static int stk_borrow_register(struct stk_borrow **result, unsigned int calls,
 			       size_t data_size, stk_return_handler handler)
 {

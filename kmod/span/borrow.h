@@ -21,6 +21,8 @@ const char *stk_borrow_needs(void);
  */
 int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
 		      size_t data_size, stk_return_handler handler);
+/* Sleeps until catching a return costs what it will from then on. */
+void stk_borrow_settle(void);
 /* Takes NULL. Afterwards open calls return without the handler. May sleep. */
 void stk_borrow_destroy(struct stk_borrow *borrow);
 

@@ -37,7 +37,7 @@ static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 	return hit->frame;
 }
 
-/* Until the return, @off_cpu and @untimed hold the slot's running totals. */
+/* Until the return, @off_cpu and @overhead hold the slot's running totals. */
 static __always_inline void stk_call_push(struct stk_hit *hit,
 					  struct stk_slot *slot,
 					  struct stk_call *call, u16 depth)
@@ -46,6 +46,9 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 
 	frame->span = hit->span;
 	frame->kind = STK_HOOK_CHILD;
+	frame->cost = hit->origin.caller == hit->span->trampoline ?
+			      hit->span->cost.tail :
+			      hit->span->cost.timed;
 	frame->slot = slot;
 	frame->call = call;
 	frame->parent = slot->top;
@@ -55,7 +58,8 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 	call->duration = 0;
 	call->off_cpu = slot->off_cpu;
 	call->retval = 0;
-	call->untimed = slot->untimed;
+	call->overhead = slot->overhead;
+	call->reserved = 0;
 	call->lost = 0;
 	call->cpu_in = raw_smp_processor_id();
 	call->cpu_out = 0;
@@ -67,10 +71,8 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 
 static void stk_call_lose(struct stk_slot *slot)
 {
-	slot->blind = true;
 	slot->top->lost++;
 	slot->lost++;
-	slot->untimed++;
 }
 
 static __always_inline void stk_call_child(struct stk_hit *hit,
@@ -81,23 +83,27 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 	struct stk_call *call = NULL;
 
 	if (unlikely(depth >= span->max_depth)) {
-		slot->untimed++;
+		slot->overhead += span->cost.untimed;
 		/* Nobody asked for this limit, so what it cuts is a loss. */
-		if (depth == STK_MAX_DEPTH) {
-			slot->top->lost++;
-			slot->lost++;
-		}
+		if (depth == STK_MAX_DEPTH)
+			stk_call_lose(slot);
 		return;
 	}
 
 	if (likely(!slot->blind && slot->size < span->max_size &&
 		   stk_call_catch(hit)))
 		call = stk_slot_extend(&span->slots, slot, sizeof(*call));
-	if (likely(call))
+	if (likely(call)) {
 		stk_call_push(hit, slot, call, depth);
-	else if (!hit->busy &&
-		 (hit->origin.kind != STK_AT_FTRACE || !stk_borrow_busy()))
+		return;
+	}
+
+	slot->overhead += span->cost.untimed;
+	if (!hit->busy &&
+	    (hit->origin.kind != STK_AT_FTRACE || !stk_borrow_busy())) {
+		slot->blind = true;
 		stk_call_lose(slot);
+	}
 }
 
 static noinline void stk_call_root(struct stk_hit *hit,
@@ -109,7 +115,9 @@ static noinline void stk_call_root(struct stk_hit *hit,
 	struct stk_event *event;
 	struct stk_slot *slot;
 
-	if (!stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
+	/* Pairs with stk_tree_open(). */
+	if (!smp_load_acquire(&hit->span->open) ||
+	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
 			     context != STK_IN_TASK))
 		return;
 	event = stk_collect_event(capture, &hit->guard, &hit->origin);
@@ -134,6 +142,7 @@ static noinline void stk_call_root(struct stk_hit *hit,
 				  sizeof(*slot->root);
 	slot->root = slot->tree->calls;
 	slot->root_size = size;
+	slot->generation = READ_ONCE(hit->span->generation);
 	stk_call_push(hit, slot, slot->root, 0);
 	return;
 
@@ -149,7 +158,8 @@ static noinline void stk_call_exclude(struct stk_hit *hit,
 {
 	struct stk_frame *frame = stk_call_catch(hit);
 
-	slot->untimed++;
+	slot->overhead += frame ? hit->span->cost.timed :
+				  hit->span->cost.untimed;
 	if (!frame) {
 		slot->blind |= !hit->busy;
 		return;
@@ -180,10 +190,14 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
 		if (frame)
 			frame->interrupted[context] = slots[context];
-		if (slots[context] && frame)
+		if (!slots[context])
+			continue;
+		if (frame) {
 			slots[context]->interrupted++;
-		else if (slots[context])
+			slots[context]->overhead += hit->span->cost.timed;
+		} else {
 			slots[context]->blind |= !hit->busy;
+		}
 	}
 	if (frame) {
 		frame->span = hit->span;
@@ -192,25 +206,32 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 }
 
 /*
- * A root such as __do_softirq() changes the context itself. What it calls
- * directly is no interrupt, so its slot follows it there.
+ * A call in a context that has no slot, by a task that may have one in another.
+ * An interrupt's call costs that tree time. But a root such as __do_softirq()
+ * changes the context itself, and its slot follows it there.
  */
-static noinline struct stk_slot *stk_call_follow(struct stk_hit *hit,
-						 enum stk_context context)
+static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
+						    enum stk_context context)
 {
-	enum stk_context other;
+	struct stk_bucket *bucket = stk_slots_bucket(&hit->span->slots,
+						     current);
+	unsigned long used = READ_ONCE(bucket->used);
+	struct stk_way *way;
 
-	for (other = STK_IN_TASK; other < STK_IN_NMI; other++) {
-		struct stk_slot *slot = stk_slot_find(&hit->span->slots,
-						      current, other);
+	for (way = bucket->ways; used; used >>= 1, way++) {
+		struct stk_slot *slot;
 
-		if (slot && !slot->interrupted && slot->top == slot->root &&
+		if ((READ_ONCE(way->key) & ~STK_KEY_CONTEXT) !=
+		    (unsigned long)current)
+			continue;
+		slot = way->slot;
+		if (slot->top == slot->root && !slot->interrupted &&
 		    hit->origin.caller - slot->root->address <
 			    slot->root_size) {
-			WRITE_ONCE(slot->way->key,
-				   stk_slot_key(current, context));
+			WRITE_ONCE(way->key, stk_slot_key(current, context));
 			return slot;
 		}
+		slot->overhead += hit->span->cost.untimed;
 	}
 	return NULL;
 }
@@ -292,18 +313,19 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 
 	slot = stk_slot_find(&span->slots, current, context);
 	if (unlikely(!slot))
-		slot = stk_call_follow(hit, context);
+		slot = stk_call_elsewhere(hit, context);
 
 	if (unlikely(!slot)) {
 		if (kind->kind == STK_HOOK_ENTRY)
 			stk_call_root(hit, context, kind->size);
 	} else if (unlikely(slot->interrupted)) {
+		slot->overhead += span->cost.untimed;
 		/* It would be a tree of its own, and the key is taken. */
 		if (kind->kind == STK_HOOK_ENTRY)
 			stk_capture_lose(span->capture, STK_LOSS_NESTED, 1);
 	} else if (unlikely(slot->excluded ||
 			    kind->kind == STK_KIND_RETURN_PATH)) {
-		slot->untimed++;
+		slot->overhead += span->cost.untimed;
 	} else if (unlikely(kind->kind == STK_HOOK_EXCLUDE)) {
 		stk_call_exclude(hit, slot);
 	} else {
@@ -350,15 +372,19 @@ static bool stk_tree_wanted(const struct stk_span *span,
 {
 	const struct stk_call *root = slot->root;
 	s64 time = root->duration - root->off_cpu;
+	u64 overhead = root->overhead;
 
 	if (root->flags & STK_CALL_UNFINISHED) {
 		if (!span->slower_than)
 			return !span->failing;
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
+		overhead = slot->overhead >> STK_COST_SHIFT;
 	} else if (span->failing && !STK_RETVAL_FAILED(root->retval)) {
 		return false;
 	}
+	if (!span->raw_times)
+		time -= overhead;
 	return max_t(s64, time, 0) >= span->slower_than;
 }
 
@@ -369,8 +395,14 @@ void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags)
 	struct stk_sink_write write;
 	struct stk_chunk *chunk;
 
-	if (stk_tree_wanted(span, slot) &&
-	    stk_sink_begin(span->capture, &write, slot->size)) {
+	if (unlikely(span->look) && !READ_ONCE(span->look->over))
+		stk_look_at(span->look, slot);
+
+	if (unlikely(slot->generation & 1 ||
+		     slot->generation != READ_ONCE(span->generation))) {
+		stk_capture_lose(span->capture, STK_LOSS_NARROWING, 1);
+	} else if (stk_tree_wanted(span, slot) &&
+		   stk_sink_begin(span->capture, &write, slot->size)) {
 		event->header.size = slot->size;
 		event->time = slot->root->start;
 		*tree = (struct stk_header){ STK_PART_TREE, flags,
@@ -399,10 +431,13 @@ static __always_inline void stk_call_pop(const struct stk_frame *frame,
 	call->duration = max_t(s64, duration, 0);
 	call->off_cpu = slot->off_cpu - call->off_cpu;
 	call->retval = (long)regs_return_value(regs);
-	call->untimed = slot->untimed - call->untimed;
+	call->overhead =
+		(slot->overhead - call->overhead + frame->span->cost.inside) >>
+		STK_COST_SHIFT;
 	call->cpu_out = raw_smp_processor_id();
 	call->flags = 0;
 
+	slot->overhead += frame->cost;
 	slot->top = frame->parent;
 	slot->blind = false;
 	if (unlikely(!slot->top)) {

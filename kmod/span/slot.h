@@ -53,7 +53,8 @@ struct stk_slot {
 	u32 interrupted; /* open edges of interrupts, which do too */
 	bool blind; /* a call was lost, so until @top returns depths are unknown */
 	u32 lost;
-	u32 untimed;
+	unsigned int generation; /* the span's, when the root was entered */
+	u64 overhead; /* as in struct stk_cost */
 	u64 off_cpu;
 	u64 switched_out;
 

@@ -19,6 +19,7 @@
 #define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
+#define STK_LOOK_TIME HZ
 
 static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_DEPTH] = { .type = NLA_U32 },
@@ -26,6 +27,8 @@ static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_OFF_CPU] = { .type = NLA_FLAG },
 	[STK_TREE_A_SLOWER_THAN] = { .type = NLA_U64 },
 	[STK_TREE_A_FAILING] = { .type = NLA_FLAG },
+	[STK_TREE_A_RAW_TIMES] = { .type = NLA_FLAG },
+	[STK_TREE_A_LOOK] = { .type = NLA_FLAG },
 };
 
 /*
@@ -107,7 +110,18 @@ static int stk_tree_parse(struct stk_span *span, const struct nlattr *attr,
 	span->all_children = tb[STK_TREE_A_ALL_CHILDREN];
 	span->off_cpu = tb[STK_TREE_A_OFF_CPU];
 	span->failing = tb[STK_TREE_A_FAILING];
-	return 0;
+	span->raw_times = tb[STK_TREE_A_RAW_TIMES];
+	if (!tb[STK_TREE_A_LOOK])
+		return 0;
+
+	if (!span->all_children) {
+		NL_SET_ERR_MSG(
+			extack,
+			"only a capture of all children can look for them");
+		return -EINVAL;
+	}
+	span->look = kvzalloc(sizeof(*span->look), GFP_KERNEL);
+	return span->look ? 0 : -ENOMEM;
 }
 
 int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
@@ -171,6 +185,7 @@ void stk_tree_destroy(struct stk_span *span)
 	if (!span)
 		return;
 	stk_borrow_destroy(span->borrow);
+	kvfree(span->look);
 	stk_kinds_destroy(&span->kinds);
 	stk_slots_destroy(&span->slots);
 	kfree(span);
@@ -245,6 +260,42 @@ int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack)
 		}
 	}
 	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
+	return 0;
+}
+
+int stk_tree_open(struct stk_span *span)
+{
+	int err = stk_tree_calibrate(span);
+
+	/* Pairs with stk_call_root(): a tree sees the costs and the real depth. */
+	smp_store_release(&span->open, !err);
+	return err;
+}
+
+int stk_tree_end_look(struct stk_span *span, struct netlink_ext_ack *extack)
+{
+	struct stk_look *look = span->look;
+
+	if (!look || look->over) {
+		NL_SET_ERR_MSG(extack,
+			       "the capture is not looking for children");
+		return -EINVAL;
+	}
+	/* Pairs with stk_look_at(). */
+	if (!smp_load_acquire(&look->begun) ||
+	    time_before(jiffies, READ_ONCE(look->since) + STK_LOOK_TIME)) {
+		NL_SET_ERR_MSG(extack, "the look is not over yet");
+		return -EAGAIN;
+	}
+
+	WRITE_ONCE(look->over, true);
+	stk_guard_wait();
+	if (look->overflow) {
+		NL_SET_ERR_MSG(
+			extack,
+			"there are too many children to narrow to; use a smaller depth");
+		return -E2BIG;
+	}
 	return 0;
 }
 

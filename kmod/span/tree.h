@@ -8,15 +8,27 @@
 
 #include "capture.h"
 #include "span/kinds.h"
+#include "span/look.h"
 #include "span/slot.h"
 #include "tracepoint.h"
 
 #define STK_MAX_LEFT_OUT 64
 
+#define STK_COST_SHIFT 8
+
+/* What a hook adds, in 1/2^STK_COST_SHIFT ns. */
+struct stk_cost {
+	u32 inside; /* to the duration of the call that it times */
+	u32 timed; /* to that call's parent, @inside included */
+	u32 tail; /* the same for a tail call, which shares its parent's return */
+	u32 untimed; /* by a call that it only looks at */
+};
+
 /* What a timed call keeps until it returns. */
 struct stk_frame {
 	struct stk_span *span; /* NULL if there is nothing to do then */
 	enum stk_hook_kind kind;
+	u32 cost; /* to its parent */
 	union {
 		struct {
 			struct stk_slot *slot;
@@ -36,9 +48,16 @@ struct stk_span {
 	struct stk_capture *capture;
 	struct stk_borrow *borrow; /* NULL: a kretprobe for each function */
 
+	struct stk_cost cost;
+	unsigned long trampoline; /* what a tail call sees as its caller */
+	struct stk_look *look; /* NULL unless the hooks may be narrowed */
+	unsigned int generation; /* odd while children may be unhooked */
+	bool open; /* roots are let in; the cost has been measured */
+
 	u32 max_depth;
 	u32 max_size;
 	u64 slower_than;
+	bool raw_times;
 	bool failing;
 	bool all_children;
 	bool off_cpu;
@@ -65,6 +84,11 @@ int stk_tree_add_site(struct stk_span *span, unsigned long site,
 void stk_tree_drop_site(struct stk_span *span, unsigned long site);
 /* After the hooks are armed, and before the capture goes live. */
 int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack);
+/* Once it is live: measures the cost of a hook, and then lets roots in. */
+int stk_tree_open(struct stk_span *span);
+int stk_tree_calibrate(struct stk_span *span);
+/* Ends the look, if it has been long enough. @span->look is then complete. */
+int stk_tree_end_look(struct stk_span *span, struct netlink_ext_ack *extack);
 /* After the handlers have left. Delivers the open trees. */
 void stk_tree_stop(struct stk_span *span);
 

@@ -32,6 +32,14 @@
  *	functions that trees leave out, because this kernel calls them on its
  *	way back from a timed call.
  *
+ * STK_CMD_NARROW: FD
+ *	reply: COUNT, the number of functions that stay hooked
+ *
+ *	For a live capture with STK_TREE_A_LOOK: unhooks every child that has not
+ *	been seen in a tree, kept or not. Fails with EAGAIN until a second after
+ *	the first tree. Where ftrace can't change many sites at once, trees that
+ *	are open meanwhile are counted as lost.
+ *
  * STK_CMD_STOP: FD
  *	no reply but the ack
  *
@@ -47,6 +55,13 @@
  *	The reply ends early if it is full; ask again for the rest. While any
  *	capture's file is open, the names of text that is freed are kept, up to
  *	a limit past which the oldest go. So ask as soon as events are drained.
+ *
+ * STK_CMD_MODULE_SYMBOLS: PREFIX
+ *	reply: RECORDS, a struct stk_symbol for each name in the text of a module
+ *	that starts with PREFIX; @size and @epoch are 0
+ *
+ *	/proc/kallsyms has these last, behind all of the kernel's data. Fails with
+ *	E2BIG if they don't fit the reply, and EOPNOTSUPP without CONFIG_SYSFS.
  *
  * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED]
  *	replies: RECORDS, each with any number of struct stk_event
@@ -97,6 +112,8 @@ enum stk_cmd {
 	STK_CMD_TOTALS,
 	STK_CMD_SYMBOLS,
 	STK_CMD_TASKS,
+	STK_CMD_NARROW,
+	STK_CMD_MODULE_SYMBOLS,
 	__STK_CMD_END
 };
 
@@ -118,6 +135,8 @@ enum stk_attr {
 	STK_A_STATES, /* string: the letters of the states to list */
 	STK_A_BLOCKED_FOR, /* u64: list tasks that have not run for these ns */
 	STK_A_SCHED, /* flag */
+	STK_A_COUNT, /* u32 */
+	STK_A_PREFIX, /* string */
 	__STK_A_END
 };
 
@@ -132,6 +151,8 @@ enum stk_sink_kind {
 #define STK_COLLECT_TGID (1U << 1)
 #define STK_COLLECT_TID (1U << 2)
 #define STK_COLLECT_KSTACK (1U << 3)
+/* Let the kernel's unwinder take every step, to check the cached one against. */
+#define STK_COLLECT_PLAIN_UNWIND (1U << 4)
 
 /*
  * An event must pass every attribute, and one entry of each list. In an
@@ -162,6 +183,8 @@ enum stk_tree_attr {
 	/* These two keep an unfinished tree only if it is already too slow. */
 	STK_TREE_A_SLOWER_THAN, /* u64: ns; on a CPU, if OFF_CPU is given */
 	STK_TREE_A_FAILING, /* flag: see STK_RETVAL_FAILED */
+	STK_TREE_A_RAW_TIMES, /* flag: SLOWER_THAN counts the overhead too */
+	STK_TREE_A_LOOK, /* flag: with ALL_CHILDREN, allows STK_CMD_NARROW */
 	__STK_TREE_A_END
 };
 
@@ -241,6 +264,7 @@ enum stk_feature {
 	STK_FEATURE_LOCKS = 10,
 	STK_FEATURE_CGROUP = 11,
 	STK_FEATURE_OFFSPRING = 12,
+	STK_FEATURE_COST = 13,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

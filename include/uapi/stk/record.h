@@ -106,19 +106,23 @@ struct stk_kstack {
 /* There are no frames, because the task is running in user space. */
 #define STK_KSTACK_IN_USER (1U << 1)
 
-/* One call of a tree. Times are nanoseconds, as read from the clock. */
+/*
+ * One call of a tree. Times are nanoseconds, as read from the clock. @overhead is
+ * an estimate, so it can exceed @duration; it is 0 without STK_FEATURE_COST.
+ */
 struct stk_call {
 	__u64 address; /* an instruction of the function */
 	__u64 start; /* CLOCK_MONOTONIC */
 	__u64 duration;
 	__u64 off_cpu; /* the part of @duration asleep or preempted */
+	__u64 overhead; /* the part of @duration spent in hooks */
 	__u64 retval; /* the return register, sign-extended on 32 bits */
-	__u32 untimed; /* calls beneath that hit the hook and are not listed */
 	__u32 lost; /* calls beneath that were wanted and found no room */
 	__u16 cpu_in;
 	__u16 cpu_out;
 	__u16 depth; /* 0 for the root */
 	__u16 flags;
+	__u32 reserved;
 };
 
 /*
@@ -207,6 +211,7 @@ enum stk_loss {
 	STK_LOSS_NESTED = 5, /* events inside a kprobe handler or an NMI */
 	STK_LOSS_IDLE = 6, /* events where RCU is off: deep idle, CPU hotplug */
 	STK_LOSS_NEW_CPU = 7, /* events on a CPU plugged in after the start */
+	STK_LOSS_NARROWING = 8, /* trees that were open during STK_CMD_NARROW */
 	STK_LOSS_KINDS
 };
 

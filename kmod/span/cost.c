@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Measures what the hooks add to a call, so that it can be taken off durations.
+ *
+ * Functions of our own are called as children of a made-up root, through the very
+ * handlers that will time the real ones, and again with no hook.
+ */
+
+#include <linux/sched/task.h>
+#include <linux/sort.h>
+#include <linux/timekeeping.h>
+
+#include "guard.h"
+#include "source/dummy.h"
+#include "span/borrow.h"
+#include "span/tree.h"
+
+/* A round keeps interrupts off, and its calls fit one chunk. */
+#define STK_COST_CALLS 16
+#define STK_COST_ROUNDS 15
+
+/* All in 1/2^STK_COST_SHIFT ns, for one call. */
+struct stk_samples {
+	s32 total[STK_COST_ROUNDS]; /* as the caller sees it */
+	s32 recorded[STK_COST_ROUNDS]; /* as the tree has it */
+};
+
+/* The twins of source/dummy.c's functions, with no ftrace site. */
+static noinline long stk_cost_plain(long value)
+{
+	OPTIMIZER_HIDE_VAR(value);
+	barrier();
+	return value;
+}
+
+static noinline long stk_cost_plain_tail(long value)
+{
+	return stk_cost_plain(value);
+}
+
+static s32 stk_cost_per_call(s64 ns)
+{
+	return clamp_t(s64, ns * (BIT(STK_COST_SHIFT) / STK_COST_CALLS),
+		       S32_MIN, S32_MAX);
+}
+
+static noinline void stk_cost_round(struct stk_slot *slot,
+				    long (*function)(long),
+				    struct stk_samples *samples, int round)
+{
+	const struct stk_call *call = slot->root + 1;
+	u64 start, overhead, recorded = 0;
+	int i;
+
+	OPTIMIZER_HIDE_VAR(function);
+	local_irq_disable();
+	/* The slot is deaf between rounds, and forgets the calls of the last. */
+	slot->first.free = slot->root + 1;
+	slot->size = 0;
+	slot->blind = false;
+	start = ktime_get_mono_fast_ns();
+	overhead = slot->overhead;
+	slot->excluded = 0;
+	for (i = 0; i < STK_COST_CALLS; i++)
+		function(i);
+	slot->excluded = 1;
+	overhead = slot->overhead - overhead;
+	samples->total[round] =
+		stk_cost_per_call(ktime_get_mono_fast_ns() - start);
+	local_irq_enable();
+
+	/* What the handlers already know of, such as hooks on the return path. */
+	samples->total[round] -= div_u64(overhead, STK_COST_CALLS);
+	for (; (void *)call < slot->first.free; call++)
+		recorded += call->duration - call->overhead;
+	samples->recorded[round] = stk_cost_per_call(recorded);
+}
+
+static int stk_cost_compare(const void *left, const void *right)
+{
+	s32 a = *(const s32 *)left, b = *(const s32 *)right;
+
+	return (a > b) - (a < b);
+}
+
+static s32 stk_cost_median(s32 *values)
+{
+	sort(values, STK_COST_ROUNDS, sizeof(*values), stk_cost_compare, NULL);
+	return values[STK_COST_ROUNDS / 2];
+}
+
+/* Returns the median cost of a call to its caller. */
+static s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
+			    s32 *recorded)
+{
+	struct stk_samples samples;
+	int round;
+
+	for (round = 0; round < STK_COST_ROUNDS; round++)
+		stk_cost_round(slot, function, &samples, round);
+	if (recorded)
+		*recorded = stk_cost_median(samples.recorded);
+	return stk_cost_median(samples.total);
+}
+
+static void stk_cost_measure_all(struct stk_span *span, struct stk_slot *slot)
+{
+	s32 plain = stk_cost_measure(slot, stk_cost_plain, NULL);
+	s32 plain_tail = stk_cost_measure(slot, stk_cost_plain_tail, NULL);
+	s32 timed, tail, inside;
+
+	/* The costs are 0 until they are known, so handlers add only this one. */
+	span->max_depth = 1;
+	span->cost.untimed =
+		max(stk_cost_measure(slot, stk_dummy, NULL) - plain, 0);
+
+	span->max_depth = 3;
+	timed = stk_cost_measure(slot, stk_dummy, &inside) - plain;
+	tail = stk_cost_measure(slot, stk_dummy_tail, NULL) - plain_tail -
+	       timed;
+	local_irq_disable();
+	slot->excluded = 0;
+	span->trampoline = stk_dummy_caller();
+	slot->excluded = 1;
+	local_irq_enable();
+
+	span->cost.timed = max(timed, 0);
+	span->cost.tail = max(tail, 0);
+	/* The function itself is next to nothing. */
+	span->cost.inside = max(inside, 0);
+}
+
+int stk_tree_calibrate(struct stk_span *span)
+{
+	u32 max_depth = span->max_depth;
+	struct stk_guard guard;
+	struct stk_slot *slot;
+
+	if (!span->borrow)
+		return 0;
+	stk_borrow_settle();
+
+	if (!stk_guard_enter(&guard))
+		return -EBUSY;
+	slot = stk_slot_open(&span->slots, STK_IN_TASK);
+	if (slot) {
+		slot->root = stk_slot_extend(&span->slots, slot,
+					     sizeof(*slot->root));
+		*slot->root = (struct stk_call){};
+		slot->top = slot->root;
+		slot->excluded = 1;
+	}
+	stk_guard_exit(&guard);
+	if (!slot)
+		return -ENOMEM;
+
+	stk_cost_measure_all(span, slot);
+	span->max_depth = max_depth;
+
+	if (stk_guard_enter(&guard)) {
+		stk_slot_close(&span->slots, slot);
+		stk_guard_exit(&guard);
+		put_task_struct(current);
+	}
+	return 0;
+}
