@@ -57,9 +57,9 @@ void tree_load(struct tree *tree, struct view *view, const struct event *event)
 
 		while (parent && parent->call->depth >= call->depth)
 			parent = parent->parent;
-		node->call = call;
-		node->function = frame->function;
-		node->parent = parent;
+		*node = (struct node){ .call = call,
+				       .function = frame->function,
+				       .parent = parent };
 	}
 	settle_times(tree, node - event->nr_calls, node);
 }
