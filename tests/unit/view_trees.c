@@ -34,6 +34,13 @@ static const struct stk_call unfinished[] = {
 	{ .address = AT(2), .depth = 1, .flags = STK_CALL_UNFINISHED },
 };
 
+/* The root's estimate is too large for its children, the last one's for itself. */
+static const struct stk_call estimated[] = {
+	{ .address = AT(0), .duration = 9000, .overhead = 8000 },
+	{ .address = AT(1), .depth = 1, .duration = 2500, .overhead = 500 },
+	{ .address = AT(1), .depth = 1, .duration = 400, .overhead = 500 },
+};
+
 static const char *show(const char *options, const struct stk_call *calls)
 {
 	char settings[128];
@@ -63,6 +70,24 @@ TEST(the_layout_is_function_graphs)
 			   " 0) + 10.001 us   |    }\n"
 			   " 1) * 12345.67 us |  }\n"),
 		     show("", finished));
+}
+
+TEST(overhead_comes_off_but_never_below_zero_or_the_children)
+{
+	EXPECT_STREQ(TREES(" 0)               |  root() {\n"
+			   " 0)   2.000 us    |    leaf();\n"
+			   " 0)   0.000 us    |    leaf();\n"
+			   " 0)   2.000 us    |  }\n"),
+		     show("", estimated));
+}
+
+TEST(raw_times_keep_the_overhead)
+{
+	EXPECT_STREQ(TREES(" 0)               |  root() {\n"
+			   " 0)   2.500 us    |    leaf();\n"
+			   " 0)   0.400 us    |    leaf();\n"
+			   " 0)   9.000 us    |  }\n"),
+		     show("raw-times", estimated));
 }
 
 TEST(all_columns)
