@@ -52,6 +52,21 @@ static enum stk_feature feature_for(const struct target *target)
 	return target->offset ? STK_FEATURE_OFFSET : STK_FEATURE_ENTRY;
 }
 
+static bool runs_softirqs(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__do_softirq",	 "do_softirq", "handle_softirqs",
+		"run_ksoftirqd", "irq_exit",   "__irq_exit"
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
 /* Aliases are sent too. The module answers that they are duplicates. */
 static int add_batch(struct capture *capture, const struct target *target,
 		     struct match *matches, size_t count)
@@ -66,7 +81,10 @@ static int add_batch(struct capture *capture, const struct target *target,
 			.address = matches[i].address,
 			.offset = target->offset,
 			.kind = target->kind,
-			.flags = by_name ? STK_HOOK_F_KPROBE : 0,
+			.flags = (by_name ? STK_HOOK_F_KPROBE : 0) |
+				 (runs_softirqs(matches[i].name) ?
+					  STK_HOOK_F_RUNS_SOFTIRQS :
+					  0),
 		};
 	err = capture_add_hooks(capture, hooks, count);
 	for (i = 0; !err && i < count; i++) {

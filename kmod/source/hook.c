@@ -74,7 +74,7 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 static bool stk_hook_valid(const struct stk_capture *capture,
 			   const struct stk_hook *request)
 {
-	if (request->flags & ~STK_HOOK_F_KPROBE)
+	if (request->flags & ~(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS))
 		return false;
 	switch (request->kind) {
 	case STK_HOOK_ENTRY:
@@ -171,8 +171,10 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 	} else if (!hook->site) {
 		err = stk_kprobe_add(&hooks->kprobes, capture, request, share);
 	} else if (capture->span) {
-		err = stk_tree_add_site(capture->span, hook->site,
-					request->kind, hooks->name.size);
+		err = stk_tree_add_site(
+			capture->span,
+			&(struct stk_kind){ hook->site, hooks->name.size,
+					    request->kind, request->flags });
 	} else {
 		err = 0;
 	}

@@ -107,7 +107,8 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 }
 
 static noinline void stk_call_root(struct stk_hit *hit,
-				   enum stk_context context, u32 size)
+				   enum stk_context context,
+				   const struct stk_kind *kind)
 {
 	struct stk_capture *capture = hit->span->capture;
 	struct stk_slots *slots = &hit->span->slots;
@@ -141,7 +142,8 @@ static noinline void stk_call_root(struct stk_hit *hit,
 	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
 				  sizeof(*slot->root);
 	slot->root = slot->tree->calls;
-	slot->root_size = size;
+	slot->root_size = kind->size;
+	slot->runs_softirqs = kind->flags & STK_HOOK_F_RUNS_SOFTIRQS;
 	slot->generation = READ_ONCE(hit->span->generation);
 	stk_call_push(hit, slot, slot->root, 0);
 	return;
@@ -205,10 +207,22 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 	}
 }
 
+/* A root such as __do_softirq() or irq_enter() changes the context itself. */
+static bool stk_call_follows(const struct stk_hit *hit,
+			     const struct stk_slot *slot,
+			     enum stk_context context)
+{
+	if (slot->interrupted)
+		return false;
+	if (slot->runs_softirqs && context < STK_IN_HARDIRQ)
+		return true;
+	return slot->top == slot->root &&
+	       hit->origin.caller - slot->root->address < slot->root_size;
+}
+
 /*
  * A call in a context that has no slot, by a task that may have one in another.
- * An interrupt's call costs that tree time. But a root such as __do_softirq()
- * changes the context itself, and its slot follows it there.
+ * Either that slot follows its root here, or an interrupt is costing it time.
  */
 static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
 						    enum stk_context context)
@@ -225,9 +239,7 @@ static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
 		    (unsigned long)current)
 			continue;
 		slot = way->slot;
-		if (slot->top == slot->root && !slot->interrupted &&
-		    hit->origin.caller - slot->root->address <
-			    slot->root_size) {
+		if (stk_call_follows(hit, slot, context)) {
 			WRITE_ONCE(way->key, stk_slot_key(current, context));
 			return slot;
 		}
@@ -317,7 +329,7 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 
 	if (unlikely(!slot)) {
 		if (kind->kind == STK_HOOK_ENTRY)
-			stk_call_root(hit, context, kind->size);
+			stk_call_root(hit, context, kind);
 	} else if (unlikely(slot->interrupted)) {
 		slot->overhead += span->cost.untimed;
 		/* It would be a tree of its own, and the key is taken. */
@@ -352,7 +364,8 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 			 struct pt_regs *regs, struct stk_frame *frame)
 {
-	const struct stk_kind kind = { hook->address, 0, hook->kind };
+	const struct stk_kind kind = { hook->address, 0, hook->kind,
+				       hook->flags };
 	struct stk_hit hit = {
 		.span = span,
 		.origin = { STK_AT_ENTRY, hook->address, .regs = regs },

@@ -13,6 +13,7 @@ struct stk_kind {
 	unsigned long site; /* 0 in a free entry, which is that of a child */
 	u32 size; /* of the function */
 	u8 kind;
+	u8 flags; /* STK_HOOK_F_* */
 };
 
 struct stk_kinds {

@@ -191,18 +191,18 @@ void stk_tree_destroy(struct stk_span *span)
 	kfree(span);
 }
 
-int stk_tree_add_site(struct stk_span *span, unsigned long site,
-		      enum stk_hook_kind kind, u32 size)
+int stk_tree_add_site(struct stk_span *span, const struct stk_kind *kind)
 {
+	unsigned long site = kind->site;
 	unsigned long end = span->roots_start + span->roots_size;
 
-	if (kind == STK_HOOK_CHILD)
+	if (kind->kind == STK_HOOK_CHILD)
 		return 0;
 	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
 		return -ENOMEM;
-	stk_kinds_set(&span->kinds, &(struct stk_kind){ site, size, kind });
+	stk_kinds_set(&span->kinds, kind);
 
-	if (kind == STK_HOOK_ENTRY) {
+	if (kind->kind == STK_HOOK_ENTRY) {
 		if (!span->roots_size || site < span->roots_start)
 			span->roots_start = site;
 		span->roots_size = max(end, site + 1) - span->roots_start;

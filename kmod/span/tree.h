@@ -79,8 +79,7 @@ struct stk_span {
 int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		    struct netlink_ext_ack *extack);
 void stk_tree_destroy(struct stk_span *span);
-int stk_tree_add_site(struct stk_span *span, unsigned long site,
-		      enum stk_hook_kind kind, u32 size);
+int stk_tree_add_site(struct stk_span *span, const struct stk_kind *kind);
 void stk_tree_drop_site(struct stk_span *span, unsigned long site);
 /* After the hooks are armed, and before the capture goes live. */
 int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack);

@@ -206,6 +206,12 @@ struct stk_hook {
  */
 #define STK_HOOK_F_KPROBE (1U << 0)
 
+/*
+ * For a root that exists to run softirqs: those are its children, although other
+ * trees leave them out as interrupts.
+ */
+#define STK_HOOK_F_RUNS_SOFTIRQS (1U << 1)
+
 /* In a tree, the first hook added for a function decides its kind. */
 enum stk_hook_kind {
 	STK_HOOK_ENTRY = 1, /* an event; in a tree, a root */
