@@ -16,6 +16,8 @@
 
 #define STK_PUSH_LR 0xe52de004
 #define STK_MAX_PROLOGUE 256
+/* No address, and not 0, which the unwinder takes for "unknown". */
+#define STK_LR_NOT_SAVED 1
 
 /* The first frame lies at most this far below the task's pt_regs. */
 #define STK_FIRST_FRAME_SLACK 64
@@ -210,14 +212,14 @@ bool stk_arch_borrow(struct stk_kretprobe *probe,
 
 	stk_arm_begin(&walker, NULL, current, origin->regs);
 	walker.frame.pc = origin->address;
-	walker.frame.lr = origin->address;
+	walker.frame.lr = STK_LR_NOT_SAVED;
 	walker.skip = 1;
 	walk_stackframe(&walker.frame, stk_arm_callback, &walker);
-	/* A function that never returns may save nothing, and have no table. */
-	if (walker.steps == 2 && walker.frame.lr != origin->address)
-		lr = walker.frame.lr_addr;
-	else if (walker.steps != 2)
+	/* A function that never returns may have no table. */
+	if (walker.steps != 2)
 		return true;
+	if (walker.frame.lr != STK_LR_NOT_SAVED)
+		lr = walker.frame.lr_addr;
 
 	regs.ARM_fp = walker.frame.fp;
 	regs.ARM_lr = *lr;

@@ -246,6 +246,9 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 	struct stk_probe *probe;
 
 	list_for_each_entry(probe, probes, node) {
+		/* These only hide calls; nothing of their own is ever shown. */
+		if (probe->hook.kind > STK_HOOK_CHILD)
+			continue;
 		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
 				READ_ONCE(probe->ret.rp.kp.nmissed), count);
 		stk_kprobe_take(probe, STK_LOSS_RETURNS, &probe->missed_returns,
