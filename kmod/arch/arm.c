@@ -29,8 +29,22 @@ struct stk_walker {
 	unsigned int steps;
 	unsigned int skip; /* frames that are already there */
 	bool exact; /* the first pc is no return address */
-	bool stopped;
 };
+
+/* The entry code sets lr by hand, to the first instruction of a function. */
+static bool stk_arm_follows_call(unsigned long address)
+{
+	u32 insn;
+
+	if (IS_ENABLED(CONFIG_THUMB2_KERNEL))
+		return true;
+	if (copy_from_kernel_nofault(&insn, (u32 *)address - 1, sizeof(insn)))
+		return false;
+	insn = __mem_to_opcode_arm(insn);
+	/* bl, or blx with a register */
+	return (insn & 0x0f000000) == 0x0b000000 ||
+	       (insn & 0x0ffffff0) == 0x012fff30;
+}
 
 /* Called before each step. Returns whether to go on. */
 static bool stk_arm_visit(struct stk_walker *walker)
@@ -50,11 +64,13 @@ static bool stk_arm_visit(struct stk_walker *walker)
 	frame->pc = stk_hijack_undo(&walker->hijacks, frame->pc, 0);
 	if (frame->pc < MODULES_VADDR)
 		return false;
-	walker->stopped = !stk_frames_add(walker->frames, frame->pc, exact);
+	exact = exact || !stk_arm_follows_call(frame->pc);
+	if (!stk_frames_add(walker->frames, frame->pc, exact))
+		return false;
 	/* After a call that never returns, the next function has begun. */
 	if (!exact && IS_ENABLED(CONFIG_ARM_UNWIND))
 		frame->pc -= 2;
-	return !walker->stopped;
+	return true;
 }
 
 #ifdef HAVE_ARM_WALK_FRAMES
@@ -132,8 +148,6 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	regs.ARM_sp = thread_saved_sp(task);
 	regs.ARM_pc = thread_saved_pc(task);
 	stk_arm_begin(&walker, frames, task, &regs);
-	/* A new task starts at the first instruction of a function. */
-	walker.exact = !task->nvcsw && !task->nivcsw;
 	stk_arm_walk_guarded(&walker);
 }
 
