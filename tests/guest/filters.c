@@ -6,8 +6,6 @@
 
 #include "lib/guest.h"
 
-#define CGROUP "/sys/fs/cgroup/"
-
 /* In these tests fx_caller_a() is wanted, and fx_caller_b() must not show. */
 static void check_wanted(struct __test_metadata *_metadata, struct run *run,
 			 long wanted)
@@ -71,8 +69,7 @@ TEST(cgroup_and_those_below_it)
 {
 	struct run *run;
 
-	NEED(CGROUP);
-	SKIP_UNLESS(exists(CGROUP "cgroup.procs"), "cgroup2 is not mounted");
+	NEED_CGROUP2();
 	mkdir(CGROUP "outer", 0755);
 	mkdir(CGROUP "outer/inner", 0755);
 	run = capture("stackcount --cgroup " CGROUP "outer fx_leaf");

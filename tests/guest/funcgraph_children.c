@@ -2,25 +2,42 @@
 /* With every function hooked, funcgraph finds all children and no others. */
 #include "lib/guest.h"
 
-TEST(found_without_being_named)
+/* Each capture takes seconds to arm, so one serves fx_root and fx_under_irq. */
+TEST(found_without_being_named_and_without_interrupts)
 {
+	struct trees trees;
 	struct run *run;
 
 	NEED(ALL_CHILDREN);
-	run = capture("funcgraph fx_root");
+	run = capture("funcgraph 'fx_[ru][on][od]*'");
 	fx(FX_TREE, 0, 0);
-	ASSERT_STREQ(FX_TREE_SHAPE, only_tree(stop(run)).shape);
+	ASSERT_GT(fx(FX_INTERRUPT, 200, 0), 0);
+	trees = trees_of(stop(run));
+	ASSERT_EQ(1, count_shape(trees, FX_TREE_SHAPE));
+	ASSERT_EQ(200, count_shape(trees, "fx_under_irq(fx_leaf)"));
+	ASSERT_EQ(201, trees.n);
 }
 
-TEST(interrupts_are_not_children)
+/* The kernel then calls both probes from a dispatcher, which has a site too. */
+TEST(two_return_probes_on_one_child)
 {
-	struct run *run;
+	struct run *probes[2], *graph;
 
 	NEED(ALL_CHILDREN);
-	run = capture("funcgraph fx_under_irq");
-	ASSERT_GT(fx(FX_INTERRUPT, 200, 0), 0);
-	ASSERT_EQ(200,
-		  count_shape(trees_of(stop(run)), "fx_under_irq(fx_leaf)"));
+	for (int i = 0; i < COUNT_OF(probes); i++)
+		probes[i] = capture("stackcount r:fx_quick");
+	graph = capture("funcgraph fx_root");
+	for (int i = 0; i < 20; i++)
+		fx(FX_TREE, 0, 0);
+	ASSERT_EQ(20, count_shape(trees_of(stop(graph)), FX_TREE_SHAPE));
+	for (int i = 0; i < COUNT_OF(probes); i++) {
+		struct stacks stacks = stacks_of(stop(probes[i]));
+
+		ASSERT_EQ(20, count_from(stacks,
+					 "fx_quick fx_root fx_serve fx_ioctl"));
+		ASSERT_EQ(20, stacks.total);
+		ASSERT_EQ(0, count_matching(stacks, FOREIGN));
+	}
 }
 
 TEST(one_slow_call_in_a_thousand_through_a_pointer)
@@ -32,8 +49,13 @@ TEST(one_slow_call_in_a_thousand_through_a_pointer)
 	NEED(ALL_CHILDREN);
 	run = capture("funcgraph -m 3 --slower-than %dms fx_dispatch",
 		      FX_RARE_MS * 3 / 4);
-	fx(FX_DISPATCH, 1000, 900);
+	fx(FX_DISPATCH, 900, -1);
+	/* By now --narrow would have given up the rare child. */
+	let_pass(1500);
+	ASSERT_EQ(2000, hooked_functions(2000));
+	fx(FX_DISPATCH, 100, 0);
 	trees = trees_of(stop(run));
+	ASSERT_NO_MATCH(run->err, "narrowed");
 	for (int i = 0; i < trees.n; i++) {
 		ASSERT_GE(trees.at[i].calls[0].us, FX_RARE_MS * 1000 / 2);
 		rare += starts_with(trees.at[i].shape,
@@ -49,7 +71,7 @@ TEST(same_as_function_graph_on_the_fixture)
 
 	NEED(ALL_CHILDREN);
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
-	start_function_graph("fx_root fx_tail_root", "*:mod:stk_fixture");
+	start_function_graph("fx_root fx_tail_root", "*:mod:stk_fixture", "");
 	run = capture("funcgraph " FX_ONLY " 'fx_*root'");
 	/* function_graph keeps a trace for each CPU. */
 	pin(0, 0);
@@ -75,10 +97,22 @@ static const char *commonest_shape(struct trees trees)
 	return best;
 }
 
+/* The functions that timed calls return through, as --debug lists them. */
+static const char *left_out_by(const struct run *run)
+{
+	const char *names = "";
+
+	for_each_line(line, run->err)
+		if (strstr(line, "timed calls return"))
+			names = format("%s %s", names,
+				       extract(line, "skipped ([^ ]+)"));
+	return names;
+}
+
 /*
  * One after the other, because function_graph would also list the functions of
- * ftrace and kprobes that stk calls. Packets differ a little, and it shows some
- * interrupts, so this compares the tree that most packets make.
+ * ftrace and kprobes that stk calls. Packets differ a little, so this takes the
+ * tree that most make. Theirs has interrupts too: on a slow kernel, most do.
  */
 TEST(same_as_function_graph_on_real_traffic)
 {
@@ -88,15 +122,17 @@ TEST(same_as_function_graph_on_real_traffic)
 	NEED(ALL_CHILDREN);
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
 	pin(0, 0);
-	start_function_graph("ip_rcv", "");
-	send_packets(30);
-	theirs = parse_trees(stop_function_graph());
-	run = capture("funcgraph ip_rcv");
+	run = capture("funcgraph --debug ip_rcv");
 	send_packets(30);
 	ours = trees_of(stop(run));
+	start_function_graph("ip_rcv", "", left_out_by(run));
+	send_packets(30);
+	theirs = parse_trees(stop_function_graph());
 	ASSERT_EQ(30, ours.n);
-	ASSERT_MATCH(commonest_shape(theirs), "udp_rcv");
-	ASSERT_STREQ(commonest_shape(theirs), commonest_shape(ours));
+	ASSERT_MATCH(commonest_shape(ours), "udp_rcv");
+	ASSERT_THAT(count_shape(theirs, commonest_shape(ours)),
+		    "ours is %s, and theirs is %s", commonest_shape(ours),
+		    commonest_shape(theirs));
 }
 
 TEST_HARNESS_MAIN

@@ -277,4 +277,19 @@ TEST(exclude)
 		     only_tree(graph("--exclude 'fx_slo*'")).shape);
 }
 
+TEST(root_alone_where_children_cannot_be_found)
+{
+	struct run *run;
+
+	NEED(TREE);
+	SKIP_UNLESS(!has_feature(STK_FEATURE_ALL_CHILDREN),
+		    "this kernel can find children");
+	run = capture("funcgraph fx_root");
+	fx(FX_TREE, 2000, 0);
+	ASSERT_STREQ("fx_root", only_tree(stop(run)).shape);
+	ASSERT_GE(only_tree(run).calls[0].us, SLACK * 2000);
+	ASSERT_MATCH(run->err, "^stkctl: .*root alone.*--include.*CONFIG_");
+	ASSERT_NO_MATCH(graph("")->err, "alone");
+}
+
 TEST_HARNESS_MAIN

@@ -10,26 +10,40 @@ static struct run *start(const char *arguments)
 	return capture("funcgraph " FX_ONLY " %s", arguments);
 }
 
-TEST(sleep_counts_unless_on_cpu_time_is_asked_for)
+/* Returns the tree of one sleep, and in *@measured what the fixture measured. */
+static struct tree time_sleep(const char *flags, double *measured)
 {
-	struct run *wall, *on_cpu;
-	struct fx_thread *sleeper;
-	struct call asleep;
+	struct run *run = start(format("%s fx_wait_outer", flags));
+	struct fx_thread *sleeper = fx_park(1, 'S');
+
+	let_pass(SLEEP_MS);
+	fx_release(sleeper, 1);
+	*measured = sleeper->us;
+	return only_tree(stop(run));
+}
+
+TEST(sleep_counts)
+{
+	struct tree tree;
+	double measured;
+
+	NEED(TREE);
+	tree = time_sleep("", &measured);
+	ASSERT_STREQ(FX_WAIT_SHAPE, tree.shape);
+	ASSERT_GE(call_of(tree, "fx_wait_inner").us, SLEEP_MS * 900);
+	ASSERT_LE(call_of(tree, "fx_wait_inner").us, measured);
+}
+
+TEST(sleep_is_no_time_on_a_cpu)
+{
+	struct tree tree;
+	double measured;
 
 	NEED(TREE);
 	NEED(OFF_CPU);
-	wall = start("fx_wait_outer");
-	on_cpu = start("-C fx_wait_outer");
-	sleeper = fx_park(1, 'S');
-	let_pass(SLEEP_MS);
-	fx_release(sleeper, 1);
-
-	ASSERT_STREQ(FX_WAIT_SHAPE, only_tree(stop(wall)).shape);
-	asleep = call_of(only_tree(wall), "fx_wait_inner");
-	ASSERT_GE(asleep.us, SLEEP_MS * 900);
-	ASSERT_LE(asleep.us, sleeper->us);
-	ASSERT_STREQ(FX_WAIT_SHAPE, only_tree(stop(on_cpu)).shape);
-	ASSERT_LE(only_tree(on_cpu).calls[0].us, sleeper->us - SLEEP_MS * 900);
+	tree = time_sleep("-C", &measured);
+	ASSERT_STREQ(FX_WAIT_SHAPE, tree.shape);
+	ASSERT_LE(tree.calls[0].us, measured - SLEEP_MS * 900);
 }
 
 TEST(migration)
@@ -91,6 +105,51 @@ TEST(roots_in_interrupts_and_in_the_task_beneath)
 	ASSERT_EQ(25, count_shape(trees, "fx_softirq(fx_irq_leaf)"));
 	ASSERT_EQ(25, count_shape(trees, "fx_under_irq(fx_leaf)"));
 	ASSERT_EQ(75, trees.n);
+}
+
+static int count_calls(struct trees trees, const char *name, int depth)
+{
+	int n = 0;
+
+	for (int i = 0; i < trees.n; i++)
+		for (int j = 0; j < trees.at[i].n; j++)
+			n += trees.at[i].calls[j].depth == depth &&
+			     !strcmp(trees.at[i].calls[j].name, name);
+	return n;
+}
+
+/* It is entered in one context, and calls its handlers in another. */
+TEST(softirq_dispatcher_has_its_handlers)
+{
+	struct trees trees;
+	struct run *run;
+
+	NEED(TREE);
+	run = start(format(
+		"--include net_rx_action --include tasklet_action --include ip_rcv %s",
+		symbol_address("handle_softirqs") ? "handle_softirqs" :
+						    "__do_softirq"));
+	/* These run it from a task, and at the end of an interrupt. */
+	send_packets(20);
+	fx(FX_INTERRUPT, 20, 0);
+	trees = trees_of(stop(run));
+	ASSERT_GT(count_calls(trees, "net_rx_action", 1), 0);
+	ASSERT_EQ(20, count_calls(trees, "ip_rcv", 2));
+	ASSERT_EQ(20, count_calls(trees, "fx_softirq", 2));
+	ASSERT_EQ(0, count_calls(trees, "fx_hardirq", 1));
+}
+
+TEST(root_in_an_nmi_is_counted_as_lost)
+{
+	struct run *run;
+
+	NEED(TREE);
+	NEED_NMI();
+	run = start("fx_nmi");
+	fx(FX_NMI, 10, 0);
+	ASSERT_EQ(0, stop_lossy(run)->events);
+	ASSERT_EQ(10, run->lost);
+	ASSERT_MATCH(run->err, "^stkctl: 10 events lost: .*NMI");
 }
 
 TEST(many_sleepers)
@@ -169,6 +228,23 @@ TEST(tree_too_large_counts_its_missing_calls)
 	ASSERT_GT(run->lost, 0);
 	ASSERT_EQ(1 + 30000, shown + run->lost);
 	ASSERT_MATCH(run->out, format("/\\* %ld calls lost \\*/", run->lost));
+}
+
+TEST(too_many_open_trees_are_counted)
+{
+	const int sleepers = 600;
+	struct run *run;
+
+	NEED(TREE);
+	run = capture("funcgraph -m 1 --buffer 256K fx_wait_outer");
+	fx_release(fx_park(sleepers, 'S'), sleepers);
+	ASSERT_GT(stop_lossy(run)->lost, 0);
+	ASSERT_GT(run->events, 0);
+	ASSERT_EQ(sleepers,
+		  count_shape(trees_of(run), "fx_wait_outer") + run->lost);
+	ASSERT_MATCH(run->err,
+		     format("^stkctl: %ld trees lost: too many were open",
+			    run->lost));
 }
 
 TEST(full_ring_counts_its_losses)

@@ -8,14 +8,11 @@
 
 #define BUFFER (16 << 10)
 
-/* Extended acks came in 4.12, two releases before this file of /proc. */
-#define EXPLAINS exists("/proc/self/smaps_rollup")
-
-#define ASSERT_REFUSED(request)                            \
-	do {                                               \
-		struct reply reply = transact(request);    \
-		ASSERT_NE(0, reply.error);                 \
-		ASSERT_TRUE(reply.explained || !EXPLAINS); \
+#define ASSERT_REFUSED(request)                                       \
+	do {                                                          \
+		struct reply reply = transact(request);               \
+		ASSERT_NE(0, reply.error);                            \
+		ASSERT_TRUE(reply.explained || !has_extended_acks()); \
 	} while (0)
 
 static struct nl_msg *with(struct nl_msg *request, int type, int size,
@@ -113,9 +110,22 @@ TEST(malformed_queries)
 	ASSERT_EQ(0, transact(with(symbols[2], STK_A_ADDRESSES, 24, addresses))
 			     .error);
 	ASSERT_NE(0, transact(new_request(STK_CMD_TASKS, 0)).error);
-	ASSERT_NE(0, transact(with(new_request(STK_CMD_TASKS, NLM_F_DUMP),
-				   STK_A_STATES, 2, "?"))
-			     .error);
+}
+
+static struct nl_msg *task_dump(void)
+{
+	return new_request(STK_CMD_TASKS, NLM_F_DUMP);
+}
+
+TEST(refused_dumps_are_explained)
+{
+	ASSERT_REFUSED(with(task_dump(), STK_A_STATES, 2, "?"));
+	ASSERT_REFUSED(with(task_dump(), STK_A_STATES, 1, ""));
+	ASSERT_REFUSED(with_nested(task_dump(), STK_A_FILTER, STK_FILTER_A_PIDS,
+				   3, "abc"));
+	ASSERT_REFUSED(with_nested(task_dump(), STK_A_FILTER,
+				   STK_FILTER_A_OFFSPRING, 0, NULL));
+	ASSERT_EQ(0, module_references("stk"));
 }
 
 TEST(wrong_files)
@@ -133,7 +143,12 @@ TEST(wrong_files)
 
 TEST(bad_hooks)
 {
-	uint64_t wild[] = { 0, 4096, -1, leaf_hook().address + 2,
+	/* A 32-bit kernel must not take the lower half of an address. */
+	uint64_t wild[] = { 0,
+			    4096,
+			    -1,
+			    leaf_hook().address + 2,
+			    leaf_hook().address ^ (1ULL << 32),
 			    symbol_address("fx_fops") };
 	int fd = open_capture(table());
 	struct stk_hook hook;
@@ -263,8 +278,7 @@ static void check_all_denied(struct __test_metadata *_metadata, int fd)
 			    cmd);
 	ASSERT_EQ(EPERM, transact(ring()).error);
 	ASSERT_EQ(EPERM, transact(fd_request(STK_CMD_TOTALS, fd)).error);
-	ASSERT_EQ(EPERM,
-		  transact(new_request(STK_CMD_TASKS, NLM_F_DUMP)).error);
+	ASSERT_EQ(EPERM, transact(task_dump()).error);
 }
 
 TEST(ordinary_user)

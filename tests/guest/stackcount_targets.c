@@ -56,9 +56,11 @@ TEST(overlapping_targets_count_once)
 
 TEST(module)
 {
-	struct stacks stacks =
-		stacks_of(count("'*:mod:stk_fixture'", FX_CALLERS, 5, 0));
+	struct stacks stacks;
 
+	/* Opening the device may call helpers that -Os left out of line. */
+	fx(FX_WAITERS, 0, 0);
+	stacks = stacks_of(count("'*:mod:stk_fixture'", FX_CALLERS, 5, 0));
 	ASSERT_EQ(5, count_from(stacks, "fx_leaf"));
 	ASSERT_EQ(1, count_from(stacks, "fx_caller_a"));
 	ASSERT_EQ(1, count_from(stacks, "fx_ioctl"));
@@ -101,6 +103,23 @@ TEST(returns_of_300_sleepers)
 				  "fx_wait_inner fx_wait_outer fx_serve"));
 }
 
+TEST(too_many_open_calls_are_counted)
+{
+	struct run *run;
+	long shown;
+
+	NEED(RETURN);
+	run = capture("stackcount --buffer 8K r:fx_wait_inner");
+	fx_release(fx_park(300, 'S'), 300);
+	shown = stacks_of(stop_lossy(run)).total;
+	ASSERT_GT(shown, 0);
+	ASSERT_GT(run->lost, 0);
+	ASSERT_EQ(300, shown + run->lost);
+	ASSERT_MATCH(run->err,
+		     format("^stkctl: %ld events lost: .*awaited their return",
+			    run->lost));
+}
+
 TEST(clones_but_not_cold_parts)
 {
 	struct run *run = count("--debug fx_cloned", FX_CLONES, 6, 9);
@@ -134,8 +153,7 @@ TEST(no_ftrace_site_under_a_wildcard)
 {
 	struct run *run;
 
-	/* Without ftrace, both functions get a kprobe. */
-	NEED(ALL_CHILDREN);
+	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
 	run = count("'fx_site_*'", FX_SITES, 8, 0);
 	ASSERT_EQ(8, count_from(stacks_of(run), "fx_site_present"));
 	ASSERT_EQ(8, run->events);
@@ -145,6 +163,28 @@ TEST(no_ftrace_site_under_a_wildcard)
 	run = count("--debug 'fx_site_*'", FX_SITES, 0, 0);
 	ASSERT_MATCH(run->err, "hooked fx_site_present .*by ftrace");
 	ASSERT_MATCH(run->err, "skipped fx_site_absent .*: .");
+}
+
+TEST(wildcard_gets_kprobes_without_ftrace)
+{
+	struct run *run;
+
+	SKIP_UNLESS(!has_ftrace(), "there is ftrace");
+	run = count("--debug 'fx_site_*'", FX_SITES, 8, 0);
+	ASSERT_EQ(8,
+		  count_from(stacks_of(run), "fx_site_present fx_run_sites"));
+	ASSERT_EQ(8, count_from(stacks_of(run), "fx_site_absent fx_run_sites"));
+	ASSERT_EQ(2, count_of(run->err, "by kprobe"));
+}
+
+TEST(real_traffic)
+{
+	struct run *run = capture("stackcount ip_rcv");
+
+	send_packets(250);
+	ASSERT_EQ(250, count_from(stacks_of(stop(run)),
+				  "ip_rcv .*process_backlog .*net_rx_action"));
+	ASSERT_EQ(250, run->events);
 }
 
 TEST(real_traffic_agrees_with_a_kprobe_event)
@@ -160,9 +200,6 @@ TEST(real_traffic_agrees_with_a_kprobe_event)
 	hits = stop_kprobe_event();
 	ASSERT_GE(hits, 250);
 	ASSERT_EQ(hits, stacks_of(run).total);
-	ASSERT_EQ(hits,
-		  count_matching(stacks_of(run),
-				 "^ip_rcv .*process_backlog .*net_rx_action "));
 }
 
 TEST(several_captures_at_once)

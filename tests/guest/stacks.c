@@ -3,10 +3,9 @@
 #include "lib/guest.h"
 
 #define BELOW_IOCTL "fx_serve fx_ioctl"
-/* Frames of stk, of the hooks and of their trampolines, and nameless ones. */
-#define FOREIGN \
-	"(^| )(stk_|0x|\\[unknown)|ftrace|kprobe|kretprobe|rethook|trampoline|return_to_handler"
 #define DEPTH 350
+/* Freed text may be handed out again only after a while. */
+#define REUSE_TRIES 20
 
 static void check_stack(struct __test_metadata *_metadata, struct run *run,
 			long count, const char *frames)
@@ -50,6 +49,20 @@ TEST(deep_stack_is_whole)
 		check_stack(
 			_metadata, run, 1,
 			format("fx_leaf (fx_descend ){%d}fx_run_descend " BELOW_IOCTL,
+			       depth));
+}
+
+TEST(frames_of_no_fixed_size)
+{
+	struct run *run = capture("stackcount fx_leaf");
+
+	for (int depth = 1; depth <= FX_MAX_ODD_DEPTH; depth++)
+		fx(FX_ODD_FRAMES, depth, 0);
+	stop(run);
+	for (int depth = 1; depth <= FX_MAX_ODD_DEPTH; depth++)
+		check_stack(
+			_metadata, run, 1,
+			format("fx_leaf (fx_realigned fx_alloca ){%d}fx_run_odd_frames " BELOW_IOCTL,
 			       depth));
 }
 
@@ -133,6 +146,17 @@ TEST(interrupts_cross_into_the_task)
 			     format("fx_irq_leaf fx_softirq %s", task)));
 }
 
+TEST(nmi_crosses_into_the_task)
+{
+	struct run *run;
+
+	NEED_NMI();
+	run = capture("stackcount fx_leaf");
+	ASSERT_EQ(0, fx(FX_NMI, 20, 0));
+	check_stack(_metadata, stop(run), 20,
+		    "fx_leaf fx_nmi .* fx_under_nmi fx_run_nmis " BELOW_IOCTL);
+}
+
 TEST(inside_funcgraph)
 {
 	struct run *timer;
@@ -158,22 +182,9 @@ TEST(inside_a_return_probe)
 TEST(inside_function_graph)
 {
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
-	start_function_graph("fx_root", "*:mod:stk_fixture");
+	start_function_graph("fx_root", "*:mod:stk_fixture", "");
 	check_timed_callers(_metadata);
 	ASSERT_MATCH(stop_function_graph(), "fx_quick");
-}
-
-/* Returns where the module's text was. */
-static char *use_plug(const char *name, int calls)
-{
-	char *text;
-
-	load_module(name);
-	text = read_file(format("/sys/module/%s/sections/.text", name));
-	while (calls--)
-		write_file(format("/sys/module/%s/parameters/call", name), "1");
-	unload_module(name);
-	return text;
 }
 
 TEST(names_outlive_modules_that_share_an_address)
@@ -184,7 +195,7 @@ TEST(names_outlive_modules_that_share_an_address)
 
 	/* The names must be kept for a reader that comes late. */
 	send_signal(run, SIGSTOP);
-	for (rounds = 0; rounds < 20 && !reused; rounds++) {
+	for (rounds = 0; rounds < REUSE_TRIES && !reused; rounds++) {
 		char *first = use_plug("stk_plug_a", 2);
 
 		reused = !strcmp(first, use_plug("stk_plug_b", 3));
@@ -195,16 +206,29 @@ TEST(names_outlive_modules_that_share_an_address)
 	SKIP_UNLESS(reused, "the names are right, but no address was reused");
 }
 
-TEST(hooked_module_is_unloaded)
+TEST(newcomer_at_a_hooked_address_is_not_traced)
 {
-	struct run *run;
+	struct run *entries, *returns, *graph;
+	bool reused = false;
+	char *hooked;
 
+	NEED(RETURN);
+	NEED(TREE);
 	load_module("stk_plug_a");
-	run = capture("stackcount plug_a_caller");
-	use_plug("stk_plug_a", 2);
-	use_plug("stk_plug_b", 3);
-	check_stack(_metadata, stop(run), 2, "plug_a_caller");
-	ASSERT_EQ(2, run->events);
+	entries = capture("stackcount plug_a_caller");
+	returns = capture("stackcount r:plug_a_caller");
+	graph = capture("funcgraph --include fx_leaf plug_a_caller");
+	hooked = use_plug("stk_plug_a", 2);
+	for (int i = 0; i < REUSE_TRIES && !reused; i++)
+		reused = !strcmp(hooked, use_plug("stk_plug_b", 3));
+	check_stack(_metadata, stop(entries), 2, "plug_a_caller");
+	ASSERT_EQ(2, entries->events);
+	check_stack(_metadata, stop(returns), 2, "plug_a_caller");
+	ASSERT_EQ(2, returns->events);
+	ASSERT_EQ(2,
+		  count_shape(trees_of(stop(graph)), "plug_a_caller(fx_leaf)"));
+	ASSERT_EQ(2, graph->events);
+	SKIP_UNLESS(reused, "the counts are right, but no address was reused");
 }
 
 TEST_HARNESS_MAIN

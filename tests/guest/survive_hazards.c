@@ -135,7 +135,7 @@ TEST(every_function_counted)
 {
 	struct run *run;
 
-	NEED(ALL_CHILDREN);
+	SKIP_UNLESS(has_ftrace(), "that takes more kprobes than a capture has");
 	run = capture("stackcount -p %d '*'", getpid());
 	fx(FX_CALLERS, 5, 0);
 	send_packets(1);
@@ -144,7 +144,7 @@ TEST(every_function_counted)
 
 TEST(stk_itself)
 {
-	char *own = extract(read_file("/proc/kallsyms"),
+	char *own = extract(read_file(KALLSYMS),
 			    " [tT] (stk_[a-z_]+)\t\\[stk\\]$");
 
 	check_refused(_metadata, spawn("stkctl stackcount %s", own), own);

@@ -2,8 +2,6 @@
 /* kill -9 of stkctl, at any moment, leaves nothing behind. */
 #include "lib/guest.h"
 
-#define MOMENTS 4
-
 static void check_killed(struct __test_metadata *_metadata, struct run *run,
 			 const char *idle)
 {
@@ -16,7 +14,7 @@ static void check_killed(struct __test_metadata *_metadata, struct run *run,
 
 /* Kills it once it is armed, at moments on its way there, and as it disarms. */
 static void kill_throughout(struct __test_metadata *_metadata,
-			    const char *arguments)
+			    const char *arguments, int moments)
 {
 	char *idle = armed_hooks();
 	double since = now();
@@ -28,7 +26,7 @@ static void kill_throughout(struct __test_metadata *_metadata,
 	check_killed(_metadata, run, idle);
 	fx_release(sleeper, 1);
 
-	for (int i = 1; i < MOMENTS; i++) {
+	for (int i = 1; i <= moments; i++) {
 		run = spawn("exec stkctl %s", arguments);
 		/* The module's work comes last, so the moments crowd there. */
 		let_pass(arming_ms - (arming_ms >> i));
@@ -48,13 +46,24 @@ TEST(stackcount)
 {
 	NEED(RETURN);
 	kill_throughout(_metadata,
-			"stackcount 'fx_digit*' fx_site_absent r:fx_wait_inner");
+			"stackcount 'fx_digit*' fx_site_absent r:fx_wait_inner",
+			3);
 }
 
 TEST(funcgraph)
 {
 	NEED(TREE);
-	kill_throughout(_metadata, "funcgraph -C fx_wait_outer");
+	kill_throughout(_metadata,
+			format("funcgraph %s " FX_ONLY " fx_wait_outer",
+			       has_feature(STK_FEATURE_OFF_CPU) ? "-C" : ""),
+			3);
+}
+
+/* Nearly all of its arming is one call into ftrace, so one moment covers it. */
+TEST(funcgraph_with_every_function_hooked)
+{
+	NEED(ALL_CHILDREN);
+	kill_throughout(_metadata, "funcgraph fx_wait_outer", 1);
 }
 
 TEST(tasks_in_the_middle_of_a_dump)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The task dump says truly what each task is doing, and takes its options. */
 #include <sys/klog.h>
+#include <sys/stat.h>
 
 #include "lib/guest.h"
 
 #define OFFSET "\\+0x[0-9a-f]+/0x[0-9a-f]+ "
 #define WAITING "fx_wait_inner" OFFSET "fx_wait_outer" OFFSET
+#define SERVING "fx_serve" OFFSET "fx_ioctl" OFFSET
 
 static pid_t idle_child(void)
 {
@@ -30,7 +32,7 @@ TEST(blocked_stacks_are_the_fixtures)
 	dump = dump_of(run);
 	ASSERT_EQ('S', task_of(dump, light->tid).state);
 	ASSERT_MATCH(task_of(dump, light->tid).frames,
-		     "schedule" OFFSET WAITING "fx_serve" OFFSET "fx_ioctl");
+		     "schedule" OFFSET WAITING SERVING);
 	ASSERT_MATCH(
 		task_of(dump, heavy->tid).header,
 		format("^task:parked +state:D +stack:[0-9]+ +pid:%d +tgid:%d +ppid:%d +flags:0x[0-9a-f]{8}$",
@@ -45,7 +47,8 @@ TEST(blocked_stacks_are_those_of_proc)
 			 idle_child(), getppid(), 1 };
 	struct dump dump = dump_of(stkctl("tasks"));
 
-	SKIP_UNLESS(exists("/proc/self/stack"), "there is no /proc/PID/stack");
+	/* On 32-bit ARM with SMP, the file is empty for any other task. */
+	SKIP_UNLESS(*proc_stack(1), "/proc/PID/stack is missing or empty");
 	for (int i = 0; i < COUNT_OF(tids); i++) {
 		char *ours = task_of(dump, tids[i]).frames;
 		char *theirs = proc_stack(tids[i]);
@@ -97,6 +100,43 @@ TEST(running_task_shows_where_it_runs)
 		ASSERT_MATCH(task.frames, "fx_busy" OFFSET "fx_serve" OFFSET);
 		ASSERT_NO_MATCH(task.frames, "stk_");
 	}
+}
+
+/* One task sleeps, one runs and one waits for a CPU, all in timed calls. */
+static void check_timed(struct __test_metadata *_metadata, struct run *timer)
+{
+	struct fx_thread *busy = occupy_cpu(2), *asleep = fx_park(1, 'S');
+
+	for (int round = 0; round < 3; round++) {
+		struct dump dump = dump_of(stkctl("tasks --pid %d", getpid()));
+		char *frames = task_of(dump, asleep->tid).frames;
+
+		ASSERT_MATCH(frames, WAITING SERVING);
+		ASSERT_NO_MATCH(frames, FOREIGN);
+		for (int i = 0; i < 2; i++) {
+			frames = task_of(dump, busy[i].tid).frames;
+			ASSERT_MATCH(frames, "fx_busy" OFFSET SERVING);
+			ASSERT_NO_MATCH(frames, FOREIGN);
+		}
+	}
+	fx_release(asleep, 1);
+	fx_release(busy, 2);
+	ASSERT_GE(stop(timer)->events, 3);
+}
+
+TEST(real_callers_inside_funcgraph)
+{
+	NEED(TREE);
+	check_timed(
+		_metadata,
+		capture("funcgraph --include fx_busy --include 'fx_wait_*' fx_serve"));
+}
+
+TEST(real_callers_inside_return_probes)
+{
+	NEED(RETURN);
+	check_timed(_metadata,
+		    capture("stackcount r:fx_busy r:fx_wait_inner r:fx_serve"));
 }
 
 TEST(state)
@@ -154,6 +194,50 @@ TEST(filters)
 	ASSERT_EQ(1, dump_of(stkctl("tasks --tid %d", threads->tid)).n);
 	ASSERT_EQ(3, dump_of(stkctl("tasks --comm chosen")).n);
 	ASSERT_EQ(3, dump_of(stkctl("tasks --cpu 1 --pid %d", getpid())).n);
+}
+
+static pid_t child_in(const char *group)
+{
+	pid_t child = idle_child();
+
+	mkdir(format(CGROUP "%s", group), 0755);
+	write_file(format(CGROUP "%s/cgroup.procs", group),
+		   format("%d", child));
+	return child;
+}
+
+TEST(cgroup_and_those_below_it)
+{
+	pid_t outer, inner;
+	struct dump dump;
+
+	NEED_CGROUP2();
+	outer = child_in("dumped");
+	inner = child_in("dumped/inner");
+	child_in("beside");
+	dump = dump_of(stkctl("tasks --cgroup " CGROUP "dumped"));
+	ASSERT_EQ(1, times_listed(dump, outer));
+	ASSERT_EQ(1, times_listed(dump, inner));
+	ASSERT_EQ(2, dump.n);
+	dump = dump_of(stkctl("tasks --cgroup dumped/inner"));
+	ASSERT_EQ(1, times_listed(dump, inner));
+	ASSERT_EQ(1, dump.n);
+}
+
+TEST(held_locks)
+{
+	struct fx_thread *holder;
+
+	NEED(LOCKS);
+	set_comm("holder");
+	holder = fx_start(1, FX_HOLD, 0);
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0));
+	ASSERT_MATCH(
+		stkctl("tasks")->out,
+		format("^Locks held:\n( .*\n)* holder tid:%d #0: [0-9a-f]+ \\(fx_mutex\\) at fx_hold" OFFSET,
+		       holder->tid));
+	fx_release(holder, 1);
+	ASSERT_NO_MATCH(stkctl("tasks")->out, "fx_mutex");
 }
 
 TEST(busy_worker)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The task dump copes with 10,000 threads, and with threads that come and go. */
 #include <netlink/genl/genl.h>
+#include <sched.h>
+#include <sys/stat.h>
 #include <sys/sysinfo.h>
 
 #include "lib/guest.h"
@@ -37,14 +39,47 @@ static void check_each_once(struct __test_metadata *_metadata, struct run *run,
 			    threads[i].tid);
 }
 
-TEST(ten_thousand_threads_in_small_batches)
+/*
+ * Wakes every millisecond, on the CPU of a dump. Returns the most that the dump
+ * printed between two wake-ups: a measure that a slow host does not change.
+ */
+static off_t tick_beside(struct run *run)
+{
+	struct sched_param urgent = { .sched_priority = 1 }, usual = {};
+	off_t printed = 0, longest = 0;
+	int out = MUST(dup(run->out_fd));
+	bool ended;
+
+	MUST(sched_setscheduler(0, SCHED_FIFO, &urgent));
+	do {
+		struct stat st;
+
+		let_pass(1);
+		ended = has_ended(run);
+		MUST(fstat(out, &st));
+		if (st.st_size - printed > longest)
+			longest = st.st_size - printed;
+		printed = st.st_size;
+	} while (!ended);
+	MUST(sched_setscheduler(0, SCHED_OTHER, &usual));
+	return longest;
+}
+
+TEST(ten_thousand_threads_in_small_batches_beside_a_timer)
 {
 	struct fx_thread *threads;
 	struct reply raw;
+	struct run *run;
+	off_t longest;
 
 	SKIP_UNLESS(enough_memory(), "the guest has too little memory");
 	threads = fx_park(THREADS, 'S');
-	check_each_once(_metadata, stkctl("tasks"), threads, THREADS);
+	pin(0, 0);
+	run = spawn("exec stkctl tasks");
+	longest = tick_beside(run);
+	unpin();
+	check_each_once(_metadata, succeed(run), threads, THREADS);
+	ASSERT_LE(longest, strlen(run->out) / 10);
 
 	/*
 	 * Between two batches the dump is back in userspace and holds nothing,

@@ -33,6 +33,10 @@ TEST(unknown_function)
 	REFUSED(FAILED, "stackcount fx_leaf 'fx_nothing*'", "fx_nothing");
 	REFUSED(FAILED, "stackcount '*:mod:absent'", "absent");
 	REFUSED(FAILED, "list 'fx_nothing*'", "fx_nothing");
+}
+
+TEST(unknown_root)
+{
 	NEED(TREE);
 	REFUSED(FAILED, "funcgraph fx_rot", "fx_rot.*fx_root");
 }
@@ -97,9 +101,15 @@ TEST(things_that_are_not_there)
 {
 	REFUSED(FAILED, "stackcount -p 4000000 fx_leaf", "4000000");
 	REFUSED(FAILED, "stackcount --cgroup /absent fx_leaf", "absent");
-	REFUSED(FAILED, "stackcount -o /absent/file fx_leaf", "/absent/file");
+	REFUSED(FAILED, "tasks -o /absent/file", "/absent/file");
 	REFUSED(FAILED, "report /absent", "/absent");
 	REFUSED(FAILED, "report /bin/sh", "recording");
+}
+
+TEST(recording_that_cannot_be_made)
+{
+	NEED(ENTRY);
+	REFUSED(FAILED, "stackcount -o /absent/file fx_leaf", "/absent/file");
 }
 
 TEST(program_that_is_not_there)
@@ -145,12 +155,14 @@ TEST(no_privilege)
 
 TEST(full_disk)
 {
-	struct run *run;
-
 	REFUSED(FAILED, "tasks -o /dev/full", "No space");
 	REFUSED(FAILED, "tasks >/dev/full", "No space");
+}
 
-	/* One that fills up during a capture must end it. */
+TEST(disk_that_fills_up_ends_a_capture)
+{
+	struct run *run;
+
 	NEED(TREE);
 	mkdir("small", 0700);
 	MUST(mount("tmpfs", "small", "tmpfs", 0, "size=64k"));
@@ -181,6 +193,11 @@ TEST(closed_pipe)
 {
 	fx_park(500, 'S');
 	check_closed_pipe(_metadata, "tasks");
+}
+
+TEST(closed_pipe_ends_a_capture)
+{
+	NEED(ENTRY);
 	check_closed_pipe(_metadata, "stackcount -i 0.1 fx_leaf");
 	NEED(TREE);
 	check_closed_pipe(_metadata, "funcgraph --include fx_leaf fx_caller_a");
@@ -188,8 +205,10 @@ TEST(closed_pipe)
 
 TEST(list)
 {
-	char *all = stkctl("list")->out;
+	char *all;
 
+	NEED(ENTRY);
+	all = stkctl("list")->out;
 	ASSERT_STREQ("fx_caller_a\nfx_caller_b\n",
 		     stkctl("list 'fx_caller*'")->out);
 	ASSERT_STREQ("fx_leaf:mod:stk_fixture\n",
@@ -209,6 +228,63 @@ TEST(doctor)
 	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_OFFSPRING; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
+}
+
+/* A feature that was wrongly off would only turn its tests into skips. */
+TEST(features_are_those_of_the_kernel)
+{
+	bool kprobes = symbol_address("register_kretprobe");
+
+	ASSERT_TRUE(has_feature(STK_FEATURE_KSTACK));
+	ASSERT_TRUE(has_feature(STK_FEATURE_TASKS));
+	ASSERT_EQ(kprobes || has_ftrace(), has_feature(STK_FEATURE_ENTRY));
+	ASSERT_EQ(kprobes, has_feature(STK_FEATURE_OFFSET));
+	ASSERT_EQ(kprobes, has_feature(STK_FEATURE_RETURN));
+	ASSERT_EQ(kprobes, has_feature(STK_FEATURE_TREE));
+	ASSERT_EQ(!!symbol_address("tracepoint_probe_register"),
+		  has_feature(STK_FEATURE_OFF_CPU));
+	ASSERT_EQ(exists("/proc/lockdep"), has_feature(STK_FEATURE_LOCKS));
+	ASSERT_EQ(exists("/proc/self/cgroup"), has_feature(STK_FEATURE_CGROUP));
+}
+
+/* @arguments need the feature, or are NULL if no command fails for lack of it. */
+static void check_feature(struct __test_metadata *_metadata, const char *doctor,
+			  enum stk_feature id, const char *options,
+			  const char *arguments)
+{
+	struct feature feature = feature_of(id);
+	char *option = format("CONFIG_(%s)", options);
+
+	if (feature.method) {
+		ASSERT_MATCH(doctor, format("^(ok|part) +%s: ", feature.name));
+		return;
+	}
+	ASSERT_MATCH(doctor, format("^no +%s: .*%s", feature.name, option));
+	if (arguments)
+		REFUSED(FAILED, arguments, option);
+}
+
+#define CHECK_FEATURE(id, ...) \
+	check_feature(_metadata, doctor, STK_FEATURE_##id, __VA_ARGS__)
+
+TEST(missing_features_name_their_options)
+{
+	const char *doctor = stkctl("doctor")->out;
+
+	CHECK_FEATURE(ENTRY, "KPROBES|DYNAMIC_FTRACE", "stackcount fx_leaf");
+	CHECK_FEATURE(OFFSET, "KPROBES", "stackcount fx_branchy+4");
+	CHECK_FEATURE(RETURN, "KPROBES", "stackcount r:fx_leaf");
+	CHECK_FEATURE(TREE, "KPROBES", "funcgraph fx_root");
+	CHECK_FEATURE(ALL_CHILDREN, "KPROBES|DYNAMIC_FTRACE", NULL);
+	/* Without trees, the error is about those. */
+	CHECK_FEATURE(OFF_CPU, "TRACEPOINTS",
+		      has_feature(STK_FEATURE_TREE) ?
+			      "funcgraph -C -m 1 fx_root" :
+			      NULL);
+	CHECK_FEATURE(LOCKS, "PROVE_LOCKING", NULL);
+	CHECK_FEATURE(CGROUP, "CGROUPS", "tasks --cgroup /");
+	CHECK_FEATURE(OFFSPRING, "TRACEPOINTS|KPROBES",
+		      "stackcount fx_leaf -- true");
 }
 
 TEST(version)

@@ -6,10 +6,12 @@
 
 #include "fx.h"
 #include "system.h"
+#include "text.h"
 
 /* The least that arm64 takes. Only the pages that are touched cost memory. */
 #define THREAD_STACK (128 << 10)
 #define LOAD_THREADS 2
+#define LOAD_BURST 4
 
 static int device;
 
@@ -108,6 +110,18 @@ void fx_release(struct fx_thread *threads, int n)
 			    threads[i].result);
 }
 
+char *use_plug(const char *name, int calls)
+{
+	char *text;
+
+	load_module(name);
+	text = read_file(format("/sys/module/%s/sections/.text", name));
+	while (calls--)
+		write_file(format("/sys/module/%s/parameters/call", name), "1");
+	unload_module(name);
+	return extract(text, "^(0x[0-9a-f]+)$");
+}
+
 static pthread_t load_threads[LOAD_THREADS];
 static _Atomic bool load_wanted;
 static _Atomic long load_rounds;
@@ -115,13 +129,16 @@ static _Atomic long load_rounds;
 static void *make_load(void *unused)
 {
 	while (load_wanted) {
-		if (fx(FX_TREE, 0, FX_WOKEN) != FX_WOKEN)
-			die("fx_root() returned a wrong value");
-		load_rounds++;
+		/* In bursts, because under emulation a wake-up costs the most. */
+		for (int i = 0; i < LOAD_BURST; i++) {
+			if (fx(FX_TREE, 0, FX_WOKEN) != FX_WOKEN)
+				die("fx_root() returned a wrong value");
+			load_rounds++;
+		}
 		fx(FX_INTERRUPT, 1, 0);
 		send_packets(1);
 		/* Lets the CPUs idle too, and leaves some time for stkctl. */
-		let_pass(2);
+		let_pass(2 * LOAD_BURST);
 	}
 	return unused;
 }
@@ -132,6 +149,7 @@ void start_load(void)
 	load_rounds = 0;
 	for (int i = 0; i < LOAD_THREADS; i++)
 		start_thread(&load_threads[i], make_load, NULL);
+	WAIT_UNTIL(load_rounds);
 }
 
 long stop_load(void)

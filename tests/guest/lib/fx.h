@@ -10,7 +10,7 @@
 #include "fixture/ioctl.h"
 
 /* Keeps funcgraph from hooking every function, which takes seconds. */
-#define FX_ONLY "--include '*:mod:stk_fixture'"
+#define FX_ONLY "--include 'fx_*:mod:stk_fixture'"
 /* The shapes, as in struct tree, of FX_TREE and FX_WAIT. */
 #define FX_TREE_SHAPE "fx_root(fx_slow(fx_spin) fx_quick(fx_leaf fx_leaf))"
 #define FX_WAIT_SHAPE "fx_wait_outer(fx_wait_inner fx_leaf)"
@@ -37,6 +37,12 @@ void fx_join(struct fx_thread *threads, int n);
 struct fx_thread *fx_park(int n, char state);
 /* Opens the gate, and fails the test unless they all return normally. */
 void fx_release(struct fx_thread *threads, int n);
+
+/*
+ * Loads stk_plug_*.ko unless it is loaded, makes it call fx_leaf(), and unloads
+ * it. Returns where its text was.
+ */
+char *use_plug(const char *name, int calls);
 
 /* Keeps two threads calling the fixture and sending packets. */
 void start_load(void);

@@ -8,6 +8,7 @@
 #include "dump.h"
 #include "fx.h"
 #include "json.h"
+#include "kallsyms.h"
 #include "netlink.h"
 #include "run.h"
 #include "stacks.h"
@@ -50,11 +51,26 @@
 	SKIP_UNLESS(has_feature(STK_FEATURE_##feature), \
 		    "this kernel lacks the feature " #feature)
 
+#define NEED_CGROUP2()                                     \
+	SKIP_UNLESS(has_feature(STK_FEATURE_CGROUP) &&     \
+			    exists(CGROUP "cgroup.procs"), \
+		    "there is no cgroup2")
+
+#define NEED_NMI()                                   \
+	SKIP_UNLESS(fx(FX_NMI, 0, 0) != -EOPNOTSUPP, \
+		    "the fixture can raise an NMI only on x86")
+
+/* A program that defines NO_SHORTCUTS gets the kernel as it was booted. */
 static void __attribute__((constructor)) guest_set_up(void)
 {
 	show_runs_on_abort();
 	load_module("stk_fixture");
 	MUST(chdir("/tmp"));
+#ifndef NO_SHORTCUTS
+	/* Short grace periods also leave less time to hide a use after free. */
+	try_write("/sys/kernel/rcu_expedited", "1");
+	freeze_kallsyms();
+#endif
 }
 
 #endif /* GUEST_GUEST_H */

@@ -10,18 +10,32 @@
 #define OPTION_EXT_ACK 11
 #define ACK_A_MESSAGE 1
 
+static bool turn_on(struct nl_sock *sock, int option)
+{
+	int on = 1;
+
+	return !setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, option, &on,
+			   sizeof(on));
+}
+
 static struct nl_sock *connect_socket(void)
 {
 	struct nl_sock *sock = nl_socket_alloc();
-	int on = 1;
 
 	if (!sock || genl_connect(sock))
 		die("no generic netlink");
-	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, OPTION_CAP_ACK, &on,
-		   sizeof(on));
-	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, OPTION_EXT_ACK, &on,
-		   sizeof(on));
+	turn_on(sock, OPTION_CAP_ACK);
+	turn_on(sock, OPTION_EXT_ACK);
 	return sock;
+}
+
+bool has_extended_acks(void)
+{
+	struct nl_sock *sock = connect_socket();
+	bool known = turn_on(sock, OPTION_EXT_ACK);
+
+	nl_socket_free(sock);
+	return known;
 }
 
 struct nl_msg *new_request(int cmd, int flags)
@@ -141,7 +155,12 @@ long events_of(int fd)
 	return totals.events;
 }
 
-bool has_feature(enum stk_feature feature)
+static char *string_of(struct nlattr *attr)
+{
+	return attr ? nla_get_string(attr) : NULL;
+}
+
+struct feature feature_of(enum stk_feature id)
 {
 	struct reply info = transact(new_request(STK_CMD_INFO, 0));
 	struct nlattr *attr, *part[STK_FEATURE_A_MAX + 1];
@@ -152,8 +171,22 @@ bool has_feature(enum stk_feature feature)
 	nlmsg_for_each_attr(attr, info.last, GENL_HDRLEN, left) {
 		if (nla_type(attr) == STK_A_FEATURE &&
 		    !nla_parse_nested(part, STK_FEATURE_A_MAX, attr, NULL) &&
-		    nla_get_u32(part[STK_FEATURE_A_ID]) == feature)
-			return part[STK_FEATURE_A_METHOD];
+		    nla_get_u32(part[STK_FEATURE_A_ID]) == id)
+			return (struct feature){
+				string_of(part[STK_FEATURE_A_NAME]),
+				string_of(part[STK_FEATURE_A_METHOD]),
+				string_of(part[STK_FEATURE_A_NEEDS]),
+			};
 	}
-	die("STK_CMD_INFO does not list feature %d", feature);
+	die("STK_CMD_INFO does not list feature %d", id);
+}
+
+bool has_feature(enum stk_feature id)
+{
+	return feature_of(id).method;
+}
+
+bool has_ftrace(void)
+{
+	return !feature_of(STK_FEATURE_ENTRY).needs;
 }

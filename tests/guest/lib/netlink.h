@@ -33,7 +33,17 @@ int open_capture(struct nl_msg *request);
 void start_capture(int fd, struct stk_hook hook);
 long events_of(int fd);
 
-/* Whether STK_CMD_INFO gives a method for the feature. */
-bool has_feature(enum stk_feature feature);
+/* Before Linux 4.12, no error can be explained. */
+bool has_extended_acks(void);
+
+/* What STK_CMD_INFO says of a feature. What it leaves out is NULL. */
+struct feature {
+	char *name, *method, *needs;
+};
+
+struct feature feature_of(enum stk_feature id);
+bool has_feature(enum stk_feature id);
+/* Whether function entries are hooked by ftrace, and not by kprobes. */
+bool has_ftrace(void);
 
 #endif /* GUEST_NETLINK_H */

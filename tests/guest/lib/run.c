@@ -107,11 +107,15 @@ char *peek(struct run *run)
 	return run->pid ? contents(run->out_fd) : run->out;
 }
 
+char *peek_errors(struct run *run)
+{
+	return run->pid ? contents(run->err_fd) : run->err;
+}
+
 static bool said_armed(struct run *run)
 {
 	return strstr(peek(run), "Tracing ") ||
-	       strstr(run->pid ? contents(run->err_fd) : run->err,
-		      "stkctl: tracing");
+	       strstr(peek_errors(run), "stkctl: tracing");
 }
 
 bool arms(struct run *run)
@@ -173,7 +177,7 @@ static void show_runs(int signal)
 			run->pid ? "running" :
 				   format("status %d", run->status));
 		show_stream("out", peek(run));
-		show_stream("err", run->pid ? contents(run->err_fd) : run->err);
+		show_stream("err", peek_errors(run));
 	}
 }
 

@@ -25,8 +25,9 @@ struct run *wait_armed(struct run *run);
 bool has_ended(struct run *run);
 /* Returns false if it ended without arming. */
 bool arms(struct run *run);
-/* What it has written to stdout so far. */
+/* What it has written so far, to stdout and to stderr. */
 char *peek(struct run *run);
+char *peek_errors(struct run *run);
 struct run *send_signal(struct run *run, int signal);
 
 /* Runs stkctl to its end: with any status, or with status 0. */

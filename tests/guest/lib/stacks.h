@@ -5,6 +5,10 @@
 
 #include "run.h"
 
+/* Frames of stk, of hooks and their trampolines, nameless ones, and gaps. */
+#define FOREIGN \
+	"(^| )(stk_|0x|\\[unknown|\\[stack)|ftrace|kprobe|kretprobe|rethook|trampoline|return_to_handler"
+
 struct stack {
 	char *frames; /* innermost first, each followed by a space */
 	char *comm; /* NULL without -P or -p */

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "kallsyms.h"
 #include "system.h"
 #include "text.h"
 
@@ -15,6 +16,7 @@ void load_module(const char *name)
 
 	if (exists(format("/sys/module/%s/initstate", name)))
 		return;
+	thaw_kallsyms();
 	fd = MUST(open(format("/lib/modules/%s.ko", name), O_RDONLY));
 	MUST(syscall(SYS_finit_module, fd, "", 0));
 	close(fd);
@@ -30,26 +32,8 @@ int module_references(const char *name)
 void unload_module(const char *name)
 {
 	WAIT_UNTIL(!module_references(name));
+	thaw_kallsyms();
 	MUST(syscall(SYS_delete_module, name, O_NONBLOCK));
-}
-
-uint64_t symbol_address(const char *name)
-{
-	static char *kallsyms;
-	size_t length = strlen(name);
-	const char *at;
-
-	/* It takes seconds to read, so this is for text that stays loaded. */
-	if (!kallsyms)
-		kallsyms = read_file("/proc/kallsyms");
-	for (at = kallsyms; (at = strstr(at, name)); at += length) {
-		if (at[-1] != ' ' || !strchr("\t\n", at[length]))
-			continue;
-		while (at > kallsyms && at[-1] != '\n')
-			at--;
-		return strtoull(at, NULL, 16);
-	}
-	return 0;
 }
 
 void pin(pid_t tid, int cpu)

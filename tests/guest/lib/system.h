@@ -5,6 +5,7 @@
 
 #include "base.h"
 
+#define CGROUP "/sys/fs/cgroup/"
 #define NOBODY 65534 /* a user without privilege */
 
 /* Does nothing if it is loaded. */
@@ -12,9 +13,6 @@ void load_module(const char *name);
 /* Waits until nothing holds the module. */
 void unload_module(const char *name);
 int module_references(const char *name);
-
-/* The address in /proc/kallsyms, or 0. */
-uint64_t symbol_address(const char *name);
 
 /* @tid 0 is the calling thread. What it starts later inherits the CPU. */
 void pin(pid_t tid, int cpu);

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's own tracers, as a second opinion and as a witness. */
-#include <sys/mount.h>
+#include <ctype.h>
 
 #include "system.h"
 #include "text.h"
 #include "tracefs.h"
 
-#define DEBUGFS "/sys/kernel/debug"
 #define EVENT_SWITCH TRACEFS "events/kprobes/witness/enable"
 
 void reset_tracefs(void)
 {
-	static const char *const lists[] = { "kprobe_events",
-					     "set_ftrace_filter",
-					     "set_ftrace_pid",
-					     "set_graph_function" };
+	static const char *const lists[] = {
+		"kprobe_events", "set_ftrace_filter", "set_ftrace_notrace",
+		"set_ftrace_pid", "set_graph_function"
+	};
 
 	if (!exists(TRACEFS "current_tracer"))
 		return;
@@ -49,10 +48,14 @@ bool has_function_graph(void)
 	return strstr(read_file(TRACEFS "available_tracers"), "function_graph");
 }
 
-void start_function_graph(const char *root, const char *filter)
+void start_function_graph(const char *root, const char *filter,
+			  const char *notrace)
 {
 	reset_tracefs();
+	/* A debug kernel makes several times as many calls. */
+	write_file(TRACEFS "buffer_size_kb", "4096");
 	write_file(TRACEFS "set_ftrace_filter", filter);
+	write_file(TRACEFS "set_ftrace_notrace", notrace);
 	write_file(TRACEFS "set_graph_function", root);
 	write_file(TRACEFS "set_ftrace_pid", format("%d", getpid()));
 	write_file(TRACEFS "current_tracer", "function_graph");
@@ -83,12 +86,28 @@ char *tracefs_settings(void)
 	return all;
 }
 
+int hooked_functions(int limit)
+{
+	FILE *list = fopen(TRACEFS "enabled_functions", "re");
+	char line[1024];
+	int n = 0;
+
+	if (!list)
+		die("enabled_functions: %s", strerror(errno));
+	while (n < limit && fgets(line, sizeof(line), list))
+		n += !isspace(line[0]);
+	fclose(list);
+	return n;
+}
+
 char *armed_hooks(void)
 {
-	/* Fails on a kernel without debugfs, which has no list of kprobes. */
-	if (!exists(DEBUGFS "/kprobes"))
-		mount("debugfs", DEBUGFS, "debugfs", 0, NULL);
-	return format("%d references\n%s%s", module_references("stk"),
+	const char *kprobes = DEBUGFS "kprobes/list";
+	int references = module_references("stk");
+
+	/* A kprobe that was optimized stays listed until a worker frees it. */
+	WAIT_UNTIL(references || !strstr(read_file(kprobes), "[DISABLED]"));
+	return format("%d references\n%s%s", references,
 		      read_file(TRACEFS "enabled_functions"),
-		      read_file(DEBUGFS "/kprobes/list"));
+		      read_file(kprobes));
 }

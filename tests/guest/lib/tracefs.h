@@ -6,6 +6,7 @@
 #include "base.h"
 
 #define TRACEFS "/sys/kernel/tracing/"
+#define DEBUGFS "/sys/kernel/debug/"
 
 /* Turns off what an earlier test that failed may have left on. */
 void reset_tracefs(void);
@@ -16,13 +17,17 @@ void start_kprobe_event(const char *function);
 long stop_kprobe_event(void);
 
 bool has_function_graph(void);
-/* Traces the calling process. @filter is for set_ftrace_filter. */
-void start_function_graph(const char *root, const char *filter);
+/* Traces the calling process. Each argument is a list of patterns, or "". */
+void start_function_graph(const char *root, const char *filter,
+			  const char *notrace);
 /* Returns the trace. */
 char *stop_function_graph(void);
 
 /* The settings that a tool built on tracefs would have changed. */
 char *tracefs_settings(void);
+
+/* How many functions ftrace has hooked. It takes long to count past @limit. */
+int hooked_functions(int limit);
 
 /*
  * Every ftrace hook and kprobe that the kernel lists, and the count of

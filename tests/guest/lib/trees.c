@@ -112,8 +112,8 @@ struct trees parse_trees(const char *text)
 	for_each_line(line, text) {
 		char *graph = graph_column(line);
 
-		/* function_graph announces each switch of task with "=>". */
-		if (!graph || strstr(line, " => "))
+		/* function_graph draws arrows at interrupts and task switches. */
+		if (!graph || strstr(line, " => ") || strstr(line, "====="))
 			continue;
 		if (margin < 0)
 			margin = strspn(graph, " ");
