@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The thin stkctl works with its defaults in little memory, and with no tracefs. */
+/* guest-memory: 128M */
+/* guest-bare: yes */
+#include <sys/sysinfo.h>
+
+#define NO_SHORTCUTS
+#include "lib/guest.h"
+
+#define PACKETS 20
+
+TEST(this_is_a_board)
+{
+	struct sysinfo info;
+
+	MUST(sysinfo(&info));
+	ASSERT_LE((uint64_t)info.totalram * info.mem_unit, 128 << 20);
+	ASSERT_NO_MATCH(read_file("/proc/mounts"), "tracefs|debugfs");
+	ASSERT_STREQ("", finish(spawn("find /lib* /usr -name '*.so*'"))->out);
+}
+
+TEST(stackcount)
+{
+	struct run *run = capture("stackcount ip_rcv");
+
+	send_packets(PACKETS);
+	ASSERT_EQ(PACKETS,
+		  count_from(stacks_of(stop(run)), "ip_rcv .*net_rx_action"));
+}
+
+TEST(funcgraph)
+{
+	struct trees trees;
+	struct run *run;
+
+	NEED(TREE);
+	run = capture("funcgraph %s ip_rcv",
+		      has_feature(STK_FEATURE_ALL_CHILDREN) ?
+			      "" :
+			      "--include udp_rcv");
+	send_packets(PACKETS);
+	trees = trees_of(stop(run));
+	ASSERT_EQ(PACKETS, trees.n);
+	for (int i = 0; i < trees.n; i++)
+		ASSERT_MATCH(trees.at[i].shape, "^ip_rcv\\(.*udp_rcv");
+}
+
+TEST(tasks)
+{
+	struct fx_thread *threads = fx_park(50, 'D');
+	struct run *run = stkctl("tasks");
+	struct dump dump = dump_of(run);
+
+	for (int i = 0; i < 50; i++)
+		ASSERT_MATCH(task_of(dump, threads[i].tid).frames,
+			     "fx_wait_inner[^ ]* fx_wait_outer");
+	ASSERT_MATCH(run->out, "^>R stkctl ");
+}
+
+TEST_HARNESS_MAIN
