@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* With ftrace or kprobes switched off, a capture is refused or still exact. */
+#include "lib/guest.h"
+
+/* FX_TREE is one event for each. Which of them need a switch varies. */
+enum {
+	AT_ENTRY,
+	AT_RETURN,
+	AS_TREE,
+	CAPTURES
+};
+
+static const char *const captures[CAPTURES] = {
+	[AT_ENTRY] = "stackcount fx_root",
+	[AT_RETURN] = "stackcount r:fx_root",
+	[AS_TREE] = "funcgraph " FX_ONLY " fx_root",
+};
+
+static struct run *attempt(const char *arguments)
+{
+	struct run *run = spawn("exec stkctl %s", arguments);
+
+	if (arms(run)) {
+		fx(FX_TREE, 0, 0);
+		send_signal(run, SIGINT);
+	}
+	return finish(run);
+}
+
+/* @path is a switch that is off. This switches it on again. */
+static void check_switch(struct __test_metadata *_metadata, const char *path,
+			 const char *cure, int refused)
+{
+	struct run *runs[CAPTURES];
+
+	/* The checks come later, so that a failure leaves the switch on. */
+	for (int i = 0; i < CAPTURES; i++)
+		runs[i] = attempt(captures[i]);
+	write_file(path, "1");
+
+	ASSERT_EQ(1, runs[refused]->status);
+	for (int i = 0; i < CAPTURES; i++) {
+		if (runs[i]->status) {
+			ASSERT_EQ(1, runs[i]->status);
+			ASSERT_EQ(1, count_of(runs[i]->err, "\n"));
+			ASSERT_MATCH(runs[i]->err, cure);
+		} else {
+			ASSERT_EQ(1, runs[i]->events);
+		}
+	}
+	ASSERT_EQ(0, module_references("stk"));
+
+	/* The cure must work without loading stk again. */
+	for (int i = 0; i < CAPTURES; i++)
+		runs[i] = attempt(captures[i]);
+	ASSERT_EQ(1, runs[AT_ENTRY]->events);
+	ASSERT_EQ(1, runs[AT_RETURN]->events);
+	ASSERT_STREQ(FX_TREE_SHAPE, only_tree(runs[AS_TREE]).shape);
+}
+
+/* The module tries its way of timing calls at the first use, and only then. */
+static void forget_earlier_captures(void)
+{
+	unload_module("stk");
+	load_module("stk");
+}
+
+TEST(ftrace)
+{
+	const char *path = "/proc/sys/kernel/ftrace_enabled";
+
+	NEED(TREE);
+	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
+	forget_earlier_captures();
+	SKIP_UNLESS(try_write(path, "0"),
+		    "this kernel can't switch ftrace off");
+	check_switch(_metadata, path, "ftrace_enabled", AT_ENTRY);
+}
+
+TEST(kprobes)
+{
+	const char *path = DEBUGFS "kprobes/enabled";
+
+	NEED(TREE);
+	SKIP_UNLESS(exists(path), "there is no debugfs");
+	forget_earlier_captures();
+	write_file(path, "0");
+	check_switch(_metadata, path, path, AT_RETURN);
+}
+
+TEST_HARNESS_MAIN
