@@ -9,6 +9,7 @@ struct tasks {
 	bool has_ending;
 	struct sched sched;
 	struct map groups; /* a struct buf of struct task, by struct stack */
+	struct map traces; /* the text, as a struct buf, by struct stack */
 	struct buf stack;
 };
 
@@ -31,7 +32,23 @@ static void print_trace(struct printer *out, const struct stack *stack)
 	print_text(out, "Call Trace:\n");
 	print_stack(out, stack, " ", TASK_DETAILS);
 	print_text(out, "\n");
-	json_end(out);
+}
+
+/* Most threads share their stack with many others, so format each only once. */
+static void print_trace_again(struct tasks *tasks, const struct stack *stack)
+{
+	struct printer *out = &tasks->view.out;
+	struct buf *text = map_get(&tasks->traces, stack, tasks->stack.size,
+				   sizeof(*text));
+	size_t start = out->buf.size;
+
+	if (text->size) {
+		buf_add(&out->buf, text->data, text->size);
+		return;
+	}
+	print_trace(out, stack);
+	if (!is_json(out))
+		buf_add(text, out->buf.data + start, out->buf.size - start);
 }
 
 static void tasks_event(struct view *view, const struct event *event)
@@ -56,7 +73,8 @@ static void tasks_event(struct view *view, const struct event *event)
 	} else {
 		json_begin(&view->out, "task");
 		print_task(&view->out, &task, tasks->blocked_time);
-		print_trace(&view->out, stack);
+		print_trace_again(tasks, stack);
+		json_end(&view->out);
 	}
 }
 
@@ -78,6 +96,7 @@ static void print_group(struct tasks *tasks, const struct buf *group)
 	}
 	json_close(out, ']');
 	print_trace(out, map_key(group));
+	json_end(out);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -100,14 +119,21 @@ static void tasks_end(struct view *view)
 		sched_print(&tasks->sched, view);
 }
 
+static void free_bufs(struct map *map)
+{
+	size_t i;
+
+	for (i = 0; i < map_count(map); i++)
+		buf_free(map_at(map, i));
+	map_free(map);
+}
+
 static void tasks_free(struct view *view)
 {
 	struct tasks *tasks = to_tasks(view);
-	size_t i;
 
-	for (i = 0; i < map_count(&tasks->groups); i++)
-		buf_free(map_at(&tasks->groups, i));
-	map_free(&tasks->groups);
+	free_bufs(&tasks->groups);
+	free_bufs(&tasks->traces);
 	sched_free(&tasks->sched);
 	buf_free(&tasks->stack);
 }

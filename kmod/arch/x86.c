@@ -4,11 +4,13 @@
 #include <linux/sched/task_stack.h>
 #include <linux/spinlock.h>
 #include <linux/uaccess.h>
+#include <asm/switch_to.h>
 #include <asm/unwind.h>
 
 #include "arch/arch.h"
 #include "arch/x86_rules.h"
 #include "compat/hijack.h"
+#include "task_state.h"
 
 #define STK_ENDBR64 0xfa1e0ff3
 /* What the kernel overwrites it with, in a function that is not to be called. */
@@ -101,14 +103,20 @@ static DEFINE_RAW_SPINLOCK(stk_x86_stand_in_lock);
 /* The kernel does not export it. Noted when the unwinder is first seen there. */
 static DEFINE_PER_CPU(unsigned long, stk_x86_irq_stack_end);
 
-/* Sets @cursor->end, if the slot is on a stack whose bounds we know. */
-static __always_inline bool stk_x86_locate(struct stk_cursor *cursor)
+/* These two set @cursor->end, if the slot is on a stack whose bounds we know. */
+static __always_inline bool stk_x86_locate_in(struct stk_cursor *cursor,
+					      struct task_struct *task)
 {
-	unsigned long low = (unsigned long)task_stack_page(current) +
+	unsigned long low = (unsigned long)task_stack_page(task) +
 			    STK_RULE_MAX_BP_DEPTH;
 
-	cursor->end = (unsigned long)task_pt_regs(current);
-	if (cursor->slot - low < cursor->end - low)
+	cursor->end = (unsigned long)task_pt_regs(task);
+	return cursor->slot - low < cursor->end - low;
+}
+
+static __always_inline bool stk_x86_locate(struct stk_cursor *cursor)
+{
+	if (stk_x86_locate_in(cursor, current))
 		return true;
 	cursor->end = raw_cpu_read(stk_x86_irq_stack_end);
 	return cursor->end - cursor->slot - 1 <
@@ -241,12 +249,12 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	if (unlikely(!at_entry || !stk_x86_locate(&cursor)) &&
 	    !stk_x86_walk_from_hook(frames, origin, &cursor))
 		return;
-	while (!stk_rules_walk(frames, &cursor) &&
+	while (!stk_rules_walk(frames, &cursor, current) &&
 	       stk_x86_walk_from_slot(frames, &cursor))
 		;
 }
 
-void stk_arch_unwind_switched_out(struct stk_frames *frames,
+static void stk_x86_walk_stand_in(struct stk_frames *frames,
 				  struct task_struct *task)
 {
 	struct task_struct *stand_in = &stk_x86_stand_in;
@@ -263,6 +271,39 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	unwind_start(&state, stand_in, NULL, NULL);
 	stk_x86_walk(frames, &state, task, 0, NULL);
 	raw_spin_unlock(&stk_x86_stand_in_lock);
+}
+
+void stk_arch_unwind_switched_out(struct stk_frames *frames,
+				  struct task_struct *task)
+{
+	struct inactive_task_frame *saved = (void *)READ_ONCE(task->thread.sp);
+	struct stk_cursor cursor = { (unsigned long)&saved->ret_addr,
+				     READ_ONCE_NOCHECK(saved->bp) };
+	unsigned long switches = stk_task_switches(task);
+	u64 *const first = frames->next, *frame;
+
+	/* A new task starts at the first instruction of a function. */
+	if (!switches) {
+		stk_frames_add(frames, READ_ONCE_NOCHECK(saved->ret_addr),
+			       true);
+		return;
+	}
+	if (IS_ENABLED(CONFIG_UNWINDER_ORC) &&
+	    stk_x86_locate_in(&cursor, task) &&
+	    stk_rules_walk(frames, &cursor, task))
+		return;
+
+	frames->next = first;
+	stk_x86_walk_stand_in(frames, task);
+	/* Junk could hold an address whose module is just being freed. */
+	if (!stk_task_stayed_out(task, switches))
+		return;
+	for (frame = first; frame < frames->next; frame++) {
+		if (*frame == STK_MARK_EXACT)
+			frame++;
+		else
+			stk_rule_learn(*frame, &stk_x86_stand_in);
+	}
 }
 
 /*

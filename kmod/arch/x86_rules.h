@@ -28,7 +28,7 @@
 
 extern u64 stk_rules[1 << STK_RULE_BITS];
 
-/* A place on one of the current task's stacks. */
+/* A place on one of a task's stacks. */
 struct stk_cursor {
 	unsigned long slot; /* holds the next return address */
 	unsigned long bp;
@@ -65,9 +65,10 @@ static __always_inline bool stk_rule_find(unsigned long address, u64 *rule)
  * frame. Otherwise the address at @cursor is the kernel's unwinder's to deal with.
  */
 static __always_inline bool stk_rules_walk(struct stk_frames *frames,
-					   struct stk_cursor *cursor)
+					   struct stk_cursor *cursor,
+					   struct task_struct *task)
 {
-	const unsigned long top = (unsigned long)task_pt_regs(current);
+	const unsigned long top = (unsigned long)task_pt_regs(task);
 	unsigned long sp = cursor->slot + sizeof(long), bp = cursor->bp;
 	unsigned long end = cursor->end;
 	u64 *next = frames->next, *const full = frames->end;

@@ -48,19 +48,21 @@ u64 stk_task_blocked_time(struct task_struct *task)
 	return max_t(s64, blocked, 0);
 }
 
-/* Stacks start out as zeroes, so the part that still is was never used. */
-static u32 stk_task_stack_free(struct task_struct *task)
+/*
+ * Stacks start out as zeroes, so the part that still is was never used. That is
+ * most of it, and KASAN may have poisoned any of it.
+ */
+static noinline __no_sanitize_address u32 stk_task_stack_free(
+	const unsigned long *start, const unsigned long *end)
 {
-	const unsigned long *start = end_of_stack(task) + 1, *word = start;
-	const unsigned long *end = task_stack_page(task) + THREAD_SIZE;
+	const unsigned long *word = start;
 
 	if (!(THREADINFO_GFP & __GFP_ZERO))
 		return 0;
-	while (word + 4 <= end &&
-	       !(READ_ONCE_NOCHECK(word[0]) | READ_ONCE_NOCHECK(word[1]) |
-		 READ_ONCE_NOCHECK(word[2]) | READ_ONCE_NOCHECK(word[3])))
-		word += 4;
-	while (word < end && !READ_ONCE_NOCHECK(*word))
+	while (word + 8 <= end && !(word[0] | word[1] | word[2] | word[3] |
+				    word[4] | word[5] | word[6] | word[7]))
+		word += 8;
+	while (word < end && !*word)
 		word++;
 	return (word - start + 1) * sizeof(*word);
 }
@@ -82,7 +84,9 @@ static void *stk_task_put_state(struct stk_state *state,
 	if (has_stack) {
 		/* On some architectures thread_info is in the stack. */
 		state->thread_flags = READ_ONCE(task_thread_info(task)->flags);
-		state->stack_free = stk_task_stack_free(task);
+		state->stack_free = stk_task_stack_free(end_of_stack(task) + 1,
+							task_stack_page(task) +
+								THREAD_SIZE);
 	}
 	if (task->flags & PF_KTHREAD)
 		state->header.flags |= STK_STATE_KTHREAD;

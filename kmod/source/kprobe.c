@@ -12,8 +12,8 @@
 #include "span/tree.h"
 
 /* A capture has room for one open call in this many bytes of its buffer. */
-#define STK_BUFFER_PER_OPEN_CALL 64
-#define STK_MAX_OPEN_CALLS 16384
+#define STK_BUFFER_PER_OPEN_CALL 1024
+#define STK_MAX_OPEN_CALLS 65536
 
 /* Probes that are removed together share one wait for RCU. */
 #define STK_REMOVE_BATCH 32

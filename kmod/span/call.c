@@ -263,6 +263,8 @@ static noinline void stk_call_refuse(struct stk_hit *hit,
 	struct stk_capture *capture = hit->span->capture;
 	bool nested = stk_call_nested(hit, context);
 
+	if (!READ_ONCE(hit->span->open))
+		return;
 	if (kind->kind == STK_HOOK_ENTRY ?
 		    stk_filter_ids(&capture->filter, current) :
 		    !nested &&
@@ -333,7 +335,7 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 	} else if (unlikely(slot->interrupted)) {
 		slot->overhead += span->cost.untimed;
 		/* It would be a tree of its own, and the key is taken. */
-		if (kind->kind == STK_HOOK_ENTRY)
+		if (kind->kind == STK_HOOK_ENTRY && READ_ONCE(span->open))
 			stk_capture_lose(span->capture, STK_LOSS_NESTED, 1);
 	} else if (unlikely(slot->excluded ||
 			    kind->kind == STK_KIND_RETURN_PATH)) {

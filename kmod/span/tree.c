@@ -14,8 +14,9 @@
 /* Open trees get as much memory as the rings, within these bounds. */
 #define STK_MIN_CHUNKS 512
 #define STK_MAX_CHUNKS 65536
-/* A task asleep in a root holds one chunk, and is about this many calls deep. */
-#define STK_CALLS_PER_CHUNK 8
+/* Each is allocated on its own, so they cost more to set up than chunks do. */
+#define STK_CALLS_PER_CHUNK 2
+#define STK_MIN_CALLS 2048U
 #define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
@@ -163,7 +164,8 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	if (err)
 		return err;
 
-	err = stk_borrow_create(&span->borrow, min(calls, STK_MAX_CALLS),
+	err = stk_borrow_create(&span->borrow,
+				clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
 				sizeof(struct stk_frame), stk_tree_return);
 	if (err) {
 		NL_SET_ERR_MSG(
