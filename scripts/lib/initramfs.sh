@@ -22,7 +22,9 @@ part_arch()
 {
 	if [ "$1" != stkctl32 ]; then
 		echo "$kernel_arch"
-	elif kernel_has COMPAT; then
+	elif kernel_has COMPAT &&
+		# glibc waits through the old calls whenever the time fits in them.
+		! grep -q '^# CONFIG_COMPAT_32BIT_TIME ' "$kernel_build/.config"; then
 		echo "${arch_compat[$kernel_arch]}"
 	fi
 }
