@@ -4,7 +4,9 @@
 #include <linux/module.h>
 #include <stk/version.h>
 
+#include "arch/arch.h"
 #include "collect/worker.h"
+#include "compat/hijack.h"
 #include "netlink.h"
 #include "retired.h"
 #include "source/visit.h"
@@ -13,7 +15,9 @@ static int __init stk_init(void)
 {
 	int err;
 
+	stk_arch_init();
 	stk_visit_init();
+	stk_hijack_init();
 	stk_worker_init();
 
 	err = stk_retired_init();

@@ -31,6 +31,7 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_STATES] = { .type = NLA_NUL_STRING },
 	[STK_A_BLOCKED_FOR] = { .type = NLA_U64 },
 	[STK_A_SCHED] = { .type = NLA_FLAG },
+	[STK_A_PREFIX] = { .type = NLA_NUL_STRING },
 };
 
 static int stk_netlink_permit(struct sk_buff *request,
@@ -44,6 +45,7 @@ static int stk_netlink_permit(struct sk_buff *request,
 }
 
 static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
+			       struct netlink_ext_ack *extack,
 			       struct file **file, int *fd)
 {
 	struct stk_capture *capture;
@@ -52,11 +54,11 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 
 	*fd = get_unused_fd_flags(O_CLOEXEC);
 	if (*fd < 0) {
-		NL_SET_ERR_MSG(info->extack, "too many open files");
+		NL_SET_ERR_MSG(extack, "too many open files");
 		return *fd;
 	}
 
-	capture = stk_capture_create(info->attrs, info->extack);
+	capture = stk_capture_create(info->attrs, extack);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 
@@ -78,18 +80,18 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 }
 
 static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
-			    struct sk_buff *reply)
+			    struct sk_buff *reply,
+			    struct netlink_ext_ack *extack)
 {
 	const struct nlattr *attr = info->attrs[STK_A_HOOKS];
 	struct stk_hook *hooks;
 	int count, err;
 
 	if (capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(info->extack, "add hooks before the start");
+		NL_SET_ERR_MSG(extack, "add hooks before the start");
 		return -EBUSY;
 	}
-	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH,
-			       info->extack);
+	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH, extack);
 	if (count < 0)
 		return count;
 
@@ -97,7 +99,7 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	hooks = kmemdup(nla_data(attr), nla_len(attr), GFP_KERNEL);
 	if (!hooks)
 		return -ENOMEM;
-	err = stk_hooks_add(capture, hooks, count, info->extack);
+	err = stk_hooks_add(capture, hooks, count, extack);
 	if (!err)
 		err = nla_put(reply, STK_A_HOOKS, nla_len(attr), hooks);
 	kfree(hooks);
@@ -105,9 +107,9 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 }
 
 static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
-			 struct sk_buff *reply)
+			 struct sk_buff *reply, struct netlink_ext_ack *extack)
 {
-	int err = stk_capture_start(capture, info->extack);
+	int err = stk_capture_start(capture, extack);
 	const u64 *addresses;
 	unsigned int count;
 
@@ -132,7 +134,8 @@ static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
 	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals);
 }
 
-static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
+static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
+			      struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture;
 	struct file *file = NULL;
@@ -141,7 +144,7 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	if (info->attrs[STK_A_FD])
 		file = stk_file_get(nla_get_u32(info->attrs[STK_A_FD]));
 	if (!file) {
-		NL_SET_ERR_MSG(info->extack,
+		NL_SET_ERR_MSG(extack,
 			       "the command needs the file of a capture");
 		return -EBADF;
 	}
@@ -150,10 +153,15 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	mutex_lock(&capture->lock);
 	switch (info->genlhdr->cmd) {
 	case STK_CMD_HOOK_ADD:
-		err = stk_cmd_hook_add(capture, info, reply);
+		err = stk_cmd_hook_add(capture, info, reply, extack);
 		break;
 	case STK_CMD_START:
-		err = stk_cmd_start(capture, info, reply);
+		err = stk_cmd_start(capture, info, reply, extack);
+		break;
+	case STK_CMD_NARROW:
+		err = stk_hooks_narrow(capture, extack);
+		if (err >= 0)
+			err = nla_put_u32(reply, STK_A_COUNT, err);
 		break;
 	case STK_CMD_STOP:
 		stk_capture_stop(capture);
@@ -168,7 +176,8 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply)
 	return err;
 }
 
-static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
+static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply,
+			   struct netlink_ext_ack *extack)
 {
 	const struct nlattr *addresses = info->attrs[STK_A_ADDRESSES];
 	struct stk_symbol *symbol;
@@ -176,11 +185,10 @@ static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
 	int count, i;
 
 	if (!info->attrs[STK_A_EPOCH]) {
-		NL_SET_ERR_MSG(info->extack, "addresses need their epoch");
+		NL_SET_ERR_MSG(extack, "addresses need their epoch");
 		return -EINVAL;
 	}
-	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH,
-			       info->extack);
+	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH, extack);
 	if (count < 0)
 		return count;
 
@@ -206,7 +214,28 @@ static int stk_cmd_symbols(struct genl_info *info, struct sk_buff *reply)
 	return 0;
 }
 
-static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
+static int stk_cmd_module_symbols(struct genl_info *info, struct sk_buff *reply,
+				  struct netlink_ext_ack *extack)
+{
+	struct nlattr *records = nla_reserve(reply, STK_A_RECORDS, 0);
+	int err;
+
+	if (!info->attrs[STK_A_PREFIX]) {
+		NL_SET_ERR_MSG(extack, "the command needs a prefix");
+		return -EINVAL;
+	}
+	if (!records)
+		return -EMSGSIZE;
+	err = stk_symbol_search_modules(nla_data(info->attrs[STK_A_PREFIX]),
+					reply);
+	if (err)
+		NL_SET_ERR_MSG(extack, "look in /proc/kallsyms for these");
+	nla_nest_end(reply, records);
+	return err;
+}
+
+static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
+			   struct netlink_ext_ack *extack)
 {
 	u8 cmd = info->genlhdr->cmd;
 	struct file *file = NULL;
@@ -214,7 +243,7 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 	int fd = -1, err;
 	void *header;
 
-	err = stk_netlink_permit(request, info->extack);
+	err = stk_netlink_permit(request, extack);
 	if (err)
 		return err;
 
@@ -231,11 +260,13 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 	else if (cmd == STK_CMD_INFO)
 		err = stk_feature_report(reply);
 	else if (cmd == STK_CMD_CAPTURE_NEW)
-		err = stk_cmd_capture_new(info, reply, &file, &fd);
+		err = stk_cmd_capture_new(info, reply, extack, &file, &fd);
 	else if (cmd == STK_CMD_SYMBOLS)
-		err = stk_cmd_symbols(info, reply);
+		err = stk_cmd_symbols(info, reply, extack);
+	else if (cmd == STK_CMD_MODULE_SYMBOLS)
+		err = stk_cmd_module_symbols(info, reply, extack);
 	else
-		err = stk_cmd_on_capture(info, reply);
+		err = stk_cmd_on_capture(info, reply, extack);
 
 	if (err || cmd == STK_CMD_STOP) {
 		nlmsg_free(reply);
@@ -253,6 +284,11 @@ static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 		put_unused_fd(fd);
 	}
 	return err;
+}
+
+static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
+{
+	return stk_genl_doit(request, info, stk_policy, stk_netlink_run);
 }
 
 static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,
@@ -327,6 +363,8 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_CAPTURE_NEW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_STOP, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },
@@ -341,8 +379,7 @@ static const struct genl_ops stk_ops[] = {
 static struct genl_family stk_family __ro_after_init = {
 	.name = STK_GENL_NAME,
 	.version = STK_GENL_VERSION,
-	.maxattr = STK_A_MAX,
-	.policy = stk_policy,
+	STK_GENL_POLICY(stk_policy),
 	.netnsok = true,
 	/* Arming takes long; it must not hold up every other family. */
 	.parallel_ops = true,

@@ -1,14 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The only functions of stk that have ftrace sites. */
 
-#include <linux/compiler.h>
+#include <linux/kernel.h>
 
 #include "source/dummy.h"
 
 noinline long stk_dummy(long value)
 {
 	OPTIMIZER_HIDE_VAR(value);
+	barrier();
 	return value;
+}
+
+noinline long stk_dummy_tail(long value)
+{
+	return stk_dummy(value);
+}
+
+noinline unsigned long stk_dummy_caller(void)
+{
+	unsigned long address = _RET_IP_;
+
+	OPTIMIZER_HIDE_VAR(address);
+	barrier();
+	return address;
 }
 
 noinline void stk_dummy_anchor(void)

@@ -9,6 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
+#include "arch/arch.h"
 #include "guard.h"
 #include "span/borrow.h"
 #include "span/tree.h"
@@ -19,20 +20,24 @@ struct stk_hit {
 	struct stk_guard guard;
 	struct stk_origin origin;
 	struct stk_frame *frame; /* NULL until the return is caught */
+	bool busy; /* it can't be: kprobes themselves made the call */
 };
 
 /* Returns a frame that does nothing yet, or NULL if there is no room. */
 static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 {
 	if (!hit->frame)
-		hit->frame = stk_borrow_return(hit->span->borrow,
-					       hit->origin.regs);
+		hit->frame = stk_borrow_return(hit->span->borrow, &hit->origin);
+	if (unlikely(IS_ERR(hit->frame))) {
+		hit->busy = true;
+		hit->frame = NULL;
+	}
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;
 }
 
-/* Until the return, @off_cpu and @untimed hold the slot's running totals. */
+/* Until the return, @off_cpu and @overhead hold the slot's running totals. */
 static __always_inline void stk_call_push(struct stk_hit *hit,
 					  struct stk_slot *slot,
 					  struct stk_call *call, u16 depth)
@@ -41,6 +46,9 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 
 	frame->span = hit->span;
 	frame->kind = STK_HOOK_CHILD;
+	frame->cost = hit->origin.caller == hit->span->trampoline ?
+			      hit->span->cost.tail :
+			      hit->span->cost.timed;
 	frame->slot = slot;
 	frame->call = call;
 	frame->parent = slot->top;
@@ -50,7 +58,8 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 	call->duration = 0;
 	call->off_cpu = slot->off_cpu;
 	call->retval = 0;
-	call->untimed = slot->untimed;
+	call->overhead = slot->overhead;
+	call->reserved = 0;
 	call->lost = 0;
 	call->cpu_in = raw_smp_processor_id();
 	call->cpu_out = 0;
@@ -62,10 +71,8 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 
 static void stk_call_lose(struct stk_slot *slot)
 {
-	slot->blind = true;
 	slot->top->lost++;
 	slot->lost++;
-	slot->untimed++;
 }
 
 static __always_inline void stk_call_child(struct stk_hit *hit,
@@ -76,26 +83,32 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 	struct stk_call *call = NULL;
 
 	if (unlikely(depth >= span->max_depth)) {
-		slot->untimed++;
+		slot->overhead += span->cost.untimed;
 		/* Nobody asked for this limit, so what it cuts is a loss. */
-		if (depth == STK_MAX_DEPTH) {
-			slot->top->lost++;
-			slot->lost++;
-		}
+		if (depth == STK_MAX_DEPTH)
+			stk_call_lose(slot);
 		return;
 	}
 
 	if (likely(!slot->blind && slot->size < span->max_size &&
 		   stk_call_catch(hit)))
 		call = stk_slot_extend(&span->slots, slot, sizeof(*call));
-	if (likely(call))
+	if (likely(call)) {
 		stk_call_push(hit, slot, call, depth);
-	else
+		return;
+	}
+
+	slot->overhead += span->cost.untimed;
+	if (!hit->busy &&
+	    (hit->origin.kind != STK_AT_FTRACE || !stk_borrow_busy())) {
+		slot->blind = true;
 		stk_call_lose(slot);
+	}
 }
 
 static noinline void stk_call_root(struct stk_hit *hit,
-				   enum stk_context context, u32 size)
+				   enum stk_context context,
+				   const struct stk_kind *kind)
 {
 	struct stk_capture *capture = hit->span->capture;
 	struct stk_slots *slots = &hit->span->slots;
@@ -103,7 +116,9 @@ static noinline void stk_call_root(struct stk_hit *hit,
 	struct stk_event *event;
 	struct stk_slot *slot;
 
-	if (!stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
+	/* Pairs with stk_tree_open(). */
+	if (!smp_load_acquire(&hit->span->open) ||
+	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
 			     context != STK_IN_TASK))
 		return;
 	event = stk_collect_event(capture, &hit->guard, &hit->origin);
@@ -118,15 +133,18 @@ static noinline void stk_call_root(struct stk_hit *hit,
 			slots, slot, sizeof(*slot->tree) + sizeof(*slot->root));
 	if (!slot->tree)
 		goto close;
-	loss = STK_LOSS_RETURNS;
-	if (!stk_call_catch(hit))
+	if (!stk_call_catch(hit)) {
+		loss = hit->busy ? STK_LOSS_NESTED : STK_LOSS_RETURNS;
 		goto close;
+	}
 
 	/* Until the tree is finished, its size is where it starts. */
 	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
 				  sizeof(*slot->root);
 	slot->root = slot->tree->calls;
-	slot->root_size = size;
+	slot->root_size = kind->size;
+	slot->runs_softirqs = kind->flags & STK_HOOK_F_RUNS_SOFTIRQS;
+	slot->generation = READ_ONCE(hit->span->generation);
 	stk_call_push(hit, slot, slot->root, 0);
 	return;
 
@@ -142,9 +160,10 @@ static noinline void stk_call_exclude(struct stk_hit *hit,
 {
 	struct stk_frame *frame = stk_call_catch(hit);
 
-	slot->untimed++;
+	slot->overhead += frame ? hit->span->cost.timed :
+				  hit->span->cost.untimed;
 	if (!frame) {
-		slot->blind = true;
+		slot->blind |= !hit->busy;
 		return;
 	}
 	frame->span = hit->span;
@@ -173,10 +192,14 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
 		if (frame)
 			frame->interrupted[context] = slots[context];
-		if (slots[context] && frame)
+		if (!slots[context])
+			continue;
+		if (frame) {
 			slots[context]->interrupted++;
-		else if (slots[context])
-			slots[context]->blind = true;
+			slots[context]->overhead += hit->span->cost.timed;
+		} else {
+			slots[context]->blind |= !hit->busy;
+		}
 	}
 	if (frame) {
 		frame->span = hit->span;
@@ -184,37 +207,61 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 	}
 }
 
-/*
- * A root such as __do_softirq() changes the context itself. What it calls
- * directly is no interrupt, so its slot follows it there.
- */
-static noinline struct stk_slot *stk_call_follow(struct stk_hit *hit,
-						 enum stk_context context)
+/* A root such as __do_softirq() or irq_enter() changes the context itself. */
+static bool stk_call_follows(const struct stk_hit *hit,
+			     const struct stk_slot *slot,
+			     enum stk_context context)
 {
-	enum stk_context other;
+	if (slot->interrupted)
+		return false;
+	if (slot->runs_softirqs && context < STK_IN_HARDIRQ)
+		return true;
+	return slot->top == slot->root &&
+	       hit->origin.caller - slot->root->address < slot->root_size;
+}
 
-	for (other = STK_IN_TASK; other < STK_IN_NMI; other++) {
-		struct stk_slot *slot = stk_slot_find(&hit->span->slots,
-						      current, other);
+/*
+ * A call in a context that has no slot, by a task that may have one in another.
+ * Either that slot follows its root here, or an interrupt is costing it time.
+ */
+static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
+						    enum stk_context context)
+{
+	struct stk_bucket *bucket = stk_slots_bucket(&hit->span->slots,
+						     current);
+	unsigned long used = READ_ONCE(bucket->used);
+	struct stk_way *way;
 
-		if (slot && !slot->interrupted && slot->top == slot->root &&
-		    hit->origin.caller - slot->root->address <
-			    slot->root_size) {
-			WRITE_ONCE(slot->way->key,
-				   stk_slot_key(current, context));
+	for (way = bucket->ways; used; used >>= 1, way++) {
+		struct stk_slot *slot;
+
+		if ((READ_ONCE(way->key) & ~STK_KEY_CONTEXT) !=
+		    (unsigned long)current)
+			continue;
+		slot = way->slot;
+		if (stk_call_follows(hit, slot, context)) {
+			WRITE_ONCE(way->key, stk_slot_key(current, context));
 			return slot;
 		}
+		slot->overhead += hit->span->cost.untimed;
 	}
 	return NULL;
 }
 
-/* No return can be caught here. */
+/* In an NMI, another handler, or a kprobe's trap, no return can be caught. */
+static __always_inline bool stk_call_nested(const struct stk_hit *hit,
+					    enum stk_context context)
+{
+	return hit->guard.outer || context == STK_IN_NMI ||
+	       (hit->origin.kind == STK_AT_FTRACE && stk_arch_in_trap());
+}
+
 static noinline void stk_call_refuse(struct stk_hit *hit,
 				     const struct stk_kind *kind,
 				     enum stk_context context)
 {
 	struct stk_capture *capture = hit->span->capture;
-	bool nested = hit->guard.outer || context == STK_IN_NMI;
+	bool nested = stk_call_nested(hit, context);
 
 	if (kind->kind == STK_HOOK_ENTRY ?
 		    stk_filter_ids(&capture->filter, current) :
@@ -242,7 +289,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 
 	if (site == span->rehearsal.dummy) {
 		span->rehearsal.returning = stk_call_catch(hit);
-	} else if (!span->rehearsal.returning) {
+	} else if (!span->rehearsal.returning || stk_borrow_busy()) {
 		return;
 	} else if (kind->kind == STK_HOOK_ENTRY ||
 		   span->rehearsal.count == STK_MAX_LEFT_OUT) {
@@ -253,16 +300,6 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 			      &(struct stk_kind){ site, 0,
 						  STK_KIND_RETURN_PATH });
 	}
-}
-
-/* Set around suspend, where a function returns twice or not at all. */
-static __always_inline bool stk_call_paused(void)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return atomic_read(&current->tracing_graph_pause);
-#else
-	return false;
-#endif
 }
 
 static __always_inline void stk_call_enter(struct stk_hit *hit,
@@ -276,8 +313,8 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 		stk_call_rehearse(hit, kind);
 		return;
 	}
-	if (unlikely(hit->guard.outer || context == STK_IN_NMI ||
-		     stk_call_paused() || !stk_guard_watched())) {
+	if (unlikely(stk_call_nested(hit, context) ||
+		     stk_task_returns_paused() || !stk_guard_watched())) {
 		stk_call_refuse(hit, kind, context);
 		return;
 	}
@@ -288,18 +325,19 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 
 	slot = stk_slot_find(&span->slots, current, context);
 	if (unlikely(!slot))
-		slot = stk_call_follow(hit, context);
+		slot = stk_call_elsewhere(hit, context);
 
 	if (unlikely(!slot)) {
 		if (kind->kind == STK_HOOK_ENTRY)
-			stk_call_root(hit, context, kind->size);
+			stk_call_root(hit, context, kind);
 	} else if (unlikely(slot->interrupted)) {
+		slot->overhead += span->cost.untimed;
 		/* It would be a tree of its own, and the key is taken. */
 		if (kind->kind == STK_HOOK_ENTRY)
 			stk_capture_lose(span->capture, STK_LOSS_NESTED, 1);
 	} else if (unlikely(slot->excluded ||
 			    kind->kind == STK_KIND_RETURN_PATH)) {
-		slot->untimed++;
+		slot->overhead += span->cost.untimed;
 	} else if (unlikely(kind->kind == STK_HOOK_EXCLUDE)) {
 		stk_call_exclude(hit, slot);
 	} else {
@@ -308,14 +346,16 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 }
 
 void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct pt_regs *regs)
+			 struct stk_span *span, struct ftrace_regs *fregs)
 {
 	struct stk_hit hit;
 
 	if (!stk_guard_enter(&hit.guard))
 		return;
 	hit.span = span;
-	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller, regs };
+	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller,
+					  .fregs = fregs };
+	hit.busy = false;
 	hit.frame = NULL;
 	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
 	stk_guard_exit(&hit.guard);
@@ -324,10 +364,11 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 			 struct pt_regs *regs, struct stk_frame *frame)
 {
-	const struct stk_kind kind = { hook->address, 0, hook->kind };
+	const struct stk_kind kind = { hook->address, 0, hook->kind,
+				       hook->flags };
 	struct stk_hit hit = {
 		.span = span,
-		.origin = { STK_AT_ENTRY, hook->address, 0, regs },
+		.origin = { STK_AT_ENTRY, hook->address, .regs = regs },
 		.frame = frame,
 	};
 
@@ -344,15 +385,19 @@ static bool stk_tree_wanted(const struct stk_span *span,
 {
 	const struct stk_call *root = slot->root;
 	s64 time = root->duration - root->off_cpu;
+	u64 overhead = root->overhead;
 
 	if (root->flags & STK_CALL_UNFINISHED) {
 		if (!span->slower_than)
 			return !span->failing;
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
+		overhead = slot->overhead >> STK_COST_SHIFT;
 	} else if (span->failing && !STK_RETVAL_FAILED(root->retval)) {
 		return false;
 	}
+	if (!span->raw_times)
+		time -= overhead;
 	return max_t(s64, time, 0) >= span->slower_than;
 }
 
@@ -363,8 +408,14 @@ void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags)
 	struct stk_sink_write write;
 	struct stk_chunk *chunk;
 
-	if (stk_tree_wanted(span, slot) &&
-	    stk_sink_begin(span->capture, &write, slot->size)) {
+	if (unlikely(span->look) && !READ_ONCE(span->look->over))
+		stk_look_at(span->look, slot);
+
+	if (unlikely(slot->generation & 1 ||
+		     slot->generation != READ_ONCE(span->generation))) {
+		stk_capture_lose(span->capture, STK_LOSS_NARROWING, 1);
+	} else if (stk_tree_wanted(span, slot) &&
+		   stk_sink_begin(span->capture, &write, slot->size)) {
 		event->header.size = slot->size;
 		event->time = slot->root->start;
 		*tree = (struct stk_header){ STK_PART_TREE, flags,
@@ -393,10 +444,13 @@ static __always_inline void stk_call_pop(const struct stk_frame *frame,
 	call->duration = max_t(s64, duration, 0);
 	call->off_cpu = slot->off_cpu - call->off_cpu;
 	call->retval = (long)regs_return_value(regs);
-	call->untimed = slot->untimed - call->untimed;
+	call->overhead =
+		(slot->overhead - call->overhead + frame->span->cost.inside) >>
+		STK_COST_SHIFT;
 	call->cpu_out = raw_smp_processor_id();
 	call->flags = 0;
 
+	slot->overhead += frame->cost;
 	slot->top = frame->parent;
 	slot->blind = false;
 	if (unlikely(!slot->top)) {

@@ -49,11 +49,13 @@ struct stk_slot {
 	struct stk_call *root;
 	struct stk_call *top; /* the innermost open call that is listed */
 	u32 root_size; /* of its function */
+	bool runs_softirqs;
 	u32 excluded; /* open calls that hide what they call */
 	u32 interrupted; /* open edges of interrupts, which do too */
 	bool blind; /* a call was lost, so until @top returns depths are unknown */
 	u32 lost;
-	u32 untimed;
+	unsigned int generation; /* the span's, when the root was entered */
+	u64 overhead; /* as in struct stk_cost */
 	u64 off_cpu;
 	u64 switched_out;
 

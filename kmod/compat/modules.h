@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What struct module holds. */
+#ifndef STK_COMPAT_MODULES_H
+#define STK_COMPAT_MODULES_H
+
+#include <linux/module.h>
+
+/* The text of a module, or the part of it that is freed after its init. */
+static inline void stk_module_text(const struct module *mod, bool init,
+				   unsigned long *start, unsigned long *size)
+{
+#ifdef HAVE_MODULE_MEM
+	*start = (unsigned long)mod->mem[init ? MOD_INIT_TEXT : MOD_TEXT].base;
+	*size = mod->mem[init ? MOD_INIT_TEXT : MOD_TEXT].size;
+#else
+	*start =
+		(unsigned long)(init ? mod->init_layout : mod->core_layout).base;
+	*size = (init ? mod->init_layout : mod->core_layout).text_size;
+#endif
+}
+
+/*
+ * Its symbols, or NULL. Only a module notifier may ask for those of the init text
+ * too: its task is the one that frees them.
+ */
+static inline const struct mod_kallsyms *stk_module_symbols(struct module *mod,
+							    bool with_init)
+{
+#ifdef CONFIG_KALLSYMS
+	return with_init ? (__force struct mod_kallsyms *)mod->kallsyms :
+			   &mod->core_kallsyms;
+#else
+	return NULL;
+#endif
+}
+
+/* The kernel's list of modules is private; this one is in /sys/module. Or NULL. */
+static inline struct kset *stk_module_kset(void)
+{
+	return THIS_MODULE->mkobj.kobj.kset;
+}
+
+#endif /* STK_COMPAT_MODULES_H */
