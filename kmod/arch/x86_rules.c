@@ -21,7 +21,8 @@
 #define STK_FAKE_SP 0
 #define STK_FAKE_BP 5120
 #define STK_FAKE_INDIRECT 6144
-#define STK_FAKE_SIZE 8192
+#define STK_FAKE_REALIGNED (STK_FAKE_BP + STK_FAKE_INDIRECT)
+#define STK_FAKE_SIZE STK_FAKE_REALIGNED
 #define STK_FAKE_MAX_FROM_SP 4096
 #define STK_FAKE_MAX_FROM_OTHER 512
 
@@ -50,6 +51,8 @@ static u16 stk_rule_step(unsigned long end)
 		return (end - STK_FAKE_BP) | STK_RULE_FROM_BP;
 	if (end - STK_FAKE_INDIRECT - 1 < STK_FAKE_MAX_FROM_OTHER)
 		return (end - STK_FAKE_INDIRECT) | STK_RULE_INDIRECT;
+	if (STK_FAKE_REALIGNED - end - 1 < STK_FAKE_MAX_FROM_OTHER)
+		return (STK_FAKE_REALIGNED - end) | STK_RULE_REALIGNED;
 	return STK_RULE_SLOW;
 }
 
@@ -77,6 +80,9 @@ static u32 stk_rule_derive(unsigned long address, struct task_struct *stand_in)
 		return STK_RULE_SLOW;
 
 	step = stk_rule_step(state.sp - fake);
+	if ((step & STK_RULE_FLAGS) == STK_RULE_REALIGNED)
+		return state.bp == fake + STK_FAKE_REALIGNED ? step :
+							       STK_RULE_SLOW;
 	if (state.bp != fake + STK_FAKE_BP) {
 		saved_bp = state.bp - STK_FAKE_INDIRECT - state.sp;
 		if (saved_bp >= 0 || saved_bp < -STK_RULE_MAX_BP_DEPTH)

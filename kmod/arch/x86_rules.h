@@ -21,6 +21,11 @@
 #define STK_RULE_INDIRECT 2 /* the base is the word at sp: a change of stack */
 #define STK_RULE_SLOW \
 	4 /* a real return address, which only the kernel can step */
+/*
+ * A frame that realigned the stack: its end is stored this far below bp, and the
+ * caller's bp is at bp.
+ */
+#define STK_RULE_REALIGNED (STK_RULE_FROM_BP | STK_RULE_INDIRECT)
 #define STK_RULE_FLAGS 7
 
 /* No rule reads bp from further below the end of a frame than this. */
@@ -60,6 +65,22 @@ static __always_inline bool stk_rule_find(unsigned long address, u64 *rule)
 	return (long)(s32)*rule == address;
 }
 
+static __always_inline bool stk_rule_realigned(u16 step, unsigned long *sp,
+					       unsigned long *bp,
+					       unsigned long end)
+{
+	unsigned long place = *bp - (step & ~STK_RULE_FLAGS), frame_end;
+
+	if (*bp > end - sizeof(long) || place > *bp || place < *sp)
+		return false;
+	frame_end = READ_ONCE_NOCHECK(*(long *)place);
+	if (frame_end <= *bp || frame_end > end)
+		return false;
+	*sp = frame_end;
+	*bp = READ_ONCE_NOCHECK(*(long *)*bp);
+	return true;
+}
+
 /*
  * Adds frames for as long as there are rules. Returns true at the task's first
  * frame. Otherwise the address at @cursor is the kernel's unwinder's to deal with.
@@ -92,6 +113,12 @@ static __always_inline bool stk_rules_walk(struct stk_frames *frames,
 				if (whole)
 					*next++ = address;
 				break;
+			}
+			if ((step & STK_RULE_FLAGS) == STK_RULE_REALIGNED) {
+				if (!stk_rule_realigned(step, &sp, &bp, end))
+					break;
+				*next++ = address;
+				continue;
 			}
 			if (step & STK_RULE_FROM_BP)
 				frame_end = bp;

@@ -162,11 +162,9 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 	request->refusal = stk_hook_choose(capture, request, hook);
 	if (request->refusal) {
 		err = 0;
-	} else if (hook->site ? hooks->site_count >= STK_MAX_HOOKS :
-				hooks->kprobe_count >= STK_MAX_KPROBES) {
-		NL_SET_ERR_MSG(
-			extack,
-			"too many hooks (8192 if they need kprobes); use a narrower pattern");
+	} else if (hooks->site_count + hooks->kprobe_count >= STK_MAX_HOOKS) {
+		NL_SET_ERR_MSG(extack,
+			       "too many hooks; use a narrower pattern");
 		err = -E2BIG;
 	} else if (!hook->site) {
 		err = stk_kprobe_add(&hooks->kprobes, capture, request, share);
@@ -329,8 +327,17 @@ int stk_hooks_narrow(struct stk_capture *capture,
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
-	int err = stk_kprobes_arm(&hooks->kprobes, extack);
+	int err;
 
+	/* Only now, so that a capture can still tell what could be traced. */
+	if (hooks->kprobe_count > STK_MAX_KPROBES) {
+		NL_SET_ERR_MSG(
+			extack,
+			"more than " __stringify(
+				STK_MAX_KPROBES) " kprobes; use a narrower pattern");
+		return -E2BIG;
+	}
+	err = stk_kprobes_arm(&hooks->kprobes, extack);
 	if (err)
 		return err;
 

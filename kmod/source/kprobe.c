@@ -16,7 +16,7 @@
 #define STK_MAX_OPEN_CALLS 65536
 
 /* Probes that are removed together share one wait for RCU. */
-#define STK_REMOVE_BATCH 32
+#define STK_REMOVE_BATCH 1024
 
 struct stk_probe {
 	struct list_head node;
@@ -177,9 +177,7 @@ static int stk_kprobes_try(struct netlink_ext_ack *extack)
 	kfree(trial);
 
 	if (err == -EBUSY)
-		NL_SET_ERR_MSG(
-			extack,
-			"kprobes are switched off; write 1 to /sys/kernel/debug/kprobes/enabled and /proc/sys/kernel/ftrace_enabled");
+		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
 	return err;
 }
 
@@ -207,13 +205,17 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 
 void stk_kprobes_remove(struct list_head *probes)
 {
+	/* Static, because this must not fail. */
+	static struct kretprobe *returns[STK_REMOVE_BATCH];
+	static struct kprobe *plain[STK_REMOVE_BATCH];
+	static DEFINE_MUTEX(batch_lock);
+
 	while (!list_empty(probes)) {
-		struct kretprobe *returns[STK_REMOVE_BATCH];
-		struct kprobe *plain[STK_REMOVE_BATCH];
 		int return_count = 0, plain_count = 0;
 		struct stk_probe *probe, *next;
 		LIST_HEAD(batch);
 
+		mutex_lock(&batch_lock);
 		list_for_each_entry_safe(probe, next, probes, node) {
 			if (probe->hook.method == STK_METHOD_KPROBE)
 				plain[plain_count++] = &probe->ret.rp.kp;
@@ -225,6 +227,7 @@ void stk_kprobes_remove(struct list_head *probes)
 		}
 		unregister_kprobes(plain, plain_count);
 		unregister_kretprobes(returns, return_count);
+		mutex_unlock(&batch_lock);
 		list_for_each_entry_safe(probe, next, &batch, node) {
 			if (probe->hook.method == STK_METHOD_KRETPROBE)
 				stk_kretprobe_release(&probe->ret);

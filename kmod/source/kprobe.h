@@ -5,6 +5,10 @@
 
 #include "capture.h"
 
+/* A kprobe on an ftrace site needs both, and the kernel does not say which. */
+#define STK_SWITCHED_OFF \
+	"ftrace or kprobes are switched off; run sysctl kernel.ftrace_enabled=1, and write 1 to /sys/kernel/debug/kprobes/enabled"
+
 /*
  * Registers a probe, disabled, by @request->method. If the kernel refuses it,
  * sets @request->refusal and returns 0. Return probes get 1/@share of the

@@ -28,7 +28,7 @@ static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 {
 	if (!hit->frame)
 		hit->frame = stk_borrow_return(hit->span->borrow, &hit->origin);
-	if (unlikely(IS_ERR(hit->frame))) {
+	if (IS_ERR(hit->frame)) {
 		hit->busy = true;
 		hit->frame = NULL;
 	}

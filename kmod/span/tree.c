@@ -7,6 +7,7 @@
 #include "guard.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
+#include "source/kprobe.h"
 #include "span/borrow.h"
 #include "span/tree.h"
 #include "task_state.h"
@@ -167,12 +168,10 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	err = stk_borrow_create(&span->borrow,
 				clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
 				sizeof(struct stk_frame), stk_tree_return);
-	if (err) {
-		NL_SET_ERR_MSG(
-			extack,
-			"can't catch returns; check that ftrace and kprobes are switched on");
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
+	if (err)
 		return err;
-	}
 	if (span->all_children && !span->borrow) {
 		NL_SET_ERR_MSG(
 			extack,
