@@ -11,7 +11,7 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-.PHONY: all kmod demo shell test test-all lint format clean help FORCE
+.PHONY: all kmod demo shell test test-all bench lint format clean help FORCE
 all: ctl kmod
 
 include scripts/programs.mk
@@ -39,6 +39,9 @@ test:
 test-all:
 	@scripts/run-tests --all $(T)
 
+bench:
+	@scripts/bench $(B)
+
 lint:
 	@scripts/lint $(F)
 
@@ -62,6 +65,7 @@ make demo         show the three main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
 make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
 make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B'
+make bench        stk's costs beside its peers'; B='SECTION...', PEERS=0 for speed
 make lint         the linters; F='PATH...' for some files
 make format       apply .clang-format; F='PATH...' for some files
 make clean        remove what was built, but not the downloads

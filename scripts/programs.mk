@@ -41,7 +41,7 @@ static = -static $(nl_static) -lm \
 	$(foreach f,$(lookups),-Wl,--wrap=$f,--defsym=__wrap_$f=abort)
 
 # A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
-variants := full thin san unit guest
+variants := full thin san unit guest bench
 
 full_cflags = -Ictl
 full_libs = $(nl_libs) -lm
@@ -58,6 +58,9 @@ unit_libs = $(san_libs) -pthread
 guest_cflags = $(test_cflags)
 guest_libs = -pthread $(static)
 
+bench_cflags = -Itests -pthread
+bench_libs = -pthread -static
+
 # One short line for each step; V=1 shows the commands, and -s nothing.
 Q := $(if $(filter 1,$(V)),,@)
 brief := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(Q))
@@ -70,6 +73,7 @@ quote = '$(subst ','\'',$1)'
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
+bench_lib := $(wildcard tests/bench/lib/*.c)
 
 # The file "flags" changes when the flags do, which rebuilds the variant.
 define variant_rules
@@ -101,6 +105,7 @@ $(BUILD)/san/stkctl: $(call objects,san,ctl/main.c $(ctl_sources))
 unit_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 guest_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/*.c))
 guest_tools := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/tools/*.c))
+bench_tools := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/tools/*.c))
 
 $(unit_tests): $(BUILD)/%: $(call objects,unit,%.c $(unit_lib)) \
 		$(call objects,san,$(filter-out ctl/main.c,$(ctl_sources)))
@@ -112,8 +117,12 @@ $(guest_tests): $(BUILD)/%: $(call objects,guest,%.c $(guest_lib))
 $(guest_tools): $(BUILD)/%: $(call objects,guest,%.c)
 	$(call link,guest)
 
-.PHONY: ctl test-programs
+$(bench_tools): $(BUILD)/%: $(call objects,bench,%.c $(bench_lib))
+	$(call link,bench)
+
+.PHONY: ctl test-programs bench-programs
 ctl: $(BUILD)/$(if $(filter 1,$(THIN)),thin/)stkctl
 test-programs: $(unit_tests) $(guest_tests) $(guest_tools)
+bench-programs: $(bench_tools)
 
 -include $(shell find '$(BUILD)/obj' -name '*.d' 2>/dev/null)
