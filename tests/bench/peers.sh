@@ -26,9 +26,11 @@ peers_add_python()
 	tar -cf "$results/python.tar" -C / --exclude='config-*' --exclude=test \
 		--exclude=lib2to3 --exclude=pydoc_data "${library#/}" \
 		usr/lib/python3/dist-packages/bcc
-	files+=(--file "$results/python.tar" --file /usr/sbin/stackcount-bpfcc:/usr/sbin/stackcount-bpfcc)
+	files+=(--file "$results/python.tar")
+	files+=(--file /usr/sbin/stackcount-bpfcc:/usr/sbin/stackcount-bpfcc)
+	# BCC opens these libraries by name.
 	peers_add /usr/bin/python3 "$library"/lib-dynload/_ctypes.* \
-		/usr/lib/x86_64-linux-gnu/libbcc.so.0
+		/usr/lib/x86_64-linux-gnu/{libbcc.so.0,librt.so.1}
 }
 
 # BCC compiles against the guest kernel's headers, which Debian splits in two.

@@ -12,11 +12,14 @@ with_peers()
 # attempt PROGRAM RUN ARG...: note that the run worked, or why it did not.
 attempt()
 {
-	if "$@" 2>>"$2.err"; then
+	local status=0
+
+	"$@" 2>>"$2.err" || status=$?
+	if [ $status = 0 ]; then
 		echo "$2.ok 1"
 		return
 	fi
-	echo "$2.failed status $?: $(grep -Eim1 'error|unknown|lost:' "$2.err" ||
+	echo "$2.failed status $status: $(grep -Eim1 'error|unknown|lost:' "$2.err" ||
 		tail -n 1 "$2.err")"
 	return 1
 }
@@ -90,13 +93,13 @@ from_tracefs()
 	attempt timed "$1.read" cat $tracing/trace
 }
 
-# shellcheck disable=SC2120 # attempt passes a name, which it has no use for
+# As in stk's trees, interrupts are left out.
 arm_function_graph()
 {
 	echo 4096 >$tracing/buffer_size_kb &&
 		echo ip_rcv >$tracing/set_graph_function &&
-		echo nofuncgraph-irqs >$tracing/trace_options &&
-		echo function_graph >$tracing/current_tracer
+		echo function_graph >$tracing/current_tracer &&
+		echo nofuncgraph-irqs >$tracing/trace_options
 }
 
 # graph_with_tracefs RUN DEPTH STEP...
