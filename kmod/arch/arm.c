@@ -16,6 +16,8 @@
 
 #define STK_PUSH_LR 0xe52de004
 #define STK_MAX_PROLOGUE 256
+/* No address, and not 0, which the unwinder takes for "unknown". */
+#define STK_LR_NOT_SAVED 1
 
 /* The first frame lies at most this far below the task's pt_regs. */
 #define STK_FIRST_FRAME_SLACK 64
@@ -27,8 +29,22 @@ struct stk_walker {
 	unsigned int steps;
 	unsigned int skip; /* frames that are already there */
 	bool exact; /* the first pc is no return address */
-	bool stopped;
 };
+
+/* The entry code sets lr by hand, to the first instruction of a function. */
+static bool stk_arm_follows_call(unsigned long address)
+{
+	u32 insn;
+
+	if (IS_ENABLED(CONFIG_THUMB2_KERNEL))
+		return true;
+	if (copy_from_kernel_nofault(&insn, (u32 *)address - 1, sizeof(insn)))
+		return false;
+	insn = __mem_to_opcode_arm(insn);
+	/* bl, or blx with a register */
+	return (insn & 0x0f000000) == 0x0b000000 ||
+	       (insn & 0x0ffffff0) == 0x012fff30;
+}
 
 /* Called before each step. Returns whether to go on. */
 static bool stk_arm_visit(struct stk_walker *walker)
@@ -48,11 +64,13 @@ static bool stk_arm_visit(struct stk_walker *walker)
 	frame->pc = stk_hijack_undo(&walker->hijacks, frame->pc, 0);
 	if (frame->pc < MODULES_VADDR)
 		return false;
-	walker->stopped = !stk_frames_add(walker->frames, frame->pc, exact);
+	exact = exact || !stk_arm_follows_call(frame->pc);
+	if (!stk_frames_add(walker->frames, frame->pc, exact))
+		return false;
 	/* After a call that never returns, the next function has begun. */
 	if (!exact && IS_ENABLED(CONFIG_ARM_UNWIND))
 		frame->pc -= 2;
-	return !walker->stopped;
+	return true;
 }
 
 #ifdef HAVE_ARM_WALK_FRAMES
@@ -130,8 +148,6 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	regs.ARM_sp = thread_saved_sp(task);
 	regs.ARM_pc = thread_saved_pc(task);
 	stk_arm_begin(&walker, frames, task, &regs);
-	/* A new task starts at the first instruction of a function. */
-	walker.exact = !task->nvcsw && !task->nivcsw;
 	stk_arm_walk_guarded(&walker);
 }
 
@@ -210,14 +226,14 @@ bool stk_arch_borrow(struct stk_kretprobe *probe,
 
 	stk_arm_begin(&walker, NULL, current, origin->regs);
 	walker.frame.pc = origin->address;
-	walker.frame.lr = origin->address;
+	walker.frame.lr = STK_LR_NOT_SAVED;
 	walker.skip = 1;
 	walk_stackframe(&walker.frame, stk_arm_callback, &walker);
-	/* A function that never returns may save nothing, and have no table. */
-	if (walker.steps == 2 && walker.frame.lr != origin->address)
-		lr = walker.frame.lr_addr;
-	else if (walker.steps != 2)
+	/* A function that never returns may have no table. */
+	if (walker.steps != 2)
 		return true;
+	if (walker.frame.lr != STK_LR_NOT_SAVED)
+		lr = walker.frame.lr_addr;
 
 	regs.ARM_fp = walker.frame.fp;
 	regs.ARM_lr = *lr;
