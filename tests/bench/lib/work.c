@@ -28,7 +28,7 @@ static pthread_barrier_t all_ready;
 
 static void run_getppid(int fd, long number)
 {
-	getppid();
+	(void)getppid();
 }
 
 /* Connected to itself. */

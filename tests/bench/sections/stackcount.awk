@@ -73,6 +73,7 @@ END {
 	for (n = 1; n <= nr_counters; n++)
 		count_detail(counter[n])
 
+	method("  A cost in task is the working thread's, in its median batch; one in all adds the draining.")
 	method("  stackcount: all that runs during the work, and the tool's CPU time until it rests. stk also")
 	method("    pays for its exit (last drain, names, text), less that of a run with no work; tracefs for")
 	method("    reading \"trace\". The exits of bpftrace, BCC and perf, and perf script, are not charged.")

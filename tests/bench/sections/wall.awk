@@ -7,6 +7,9 @@ function wall_count(work, kind,    run)
 	inform(work, run, in_all(run, kind, "wall.none", last_drain(run, run ".empty")),
 	       "bpftrace kprobe", "wall.kprobe",
 	       in_all("wall.kprobe", kind, "wall.none", 0))
+	inform("    in the traced task alone", run, in_task(run, kind, "wall.none"),
+	       "bpftrace kprobe", "wall.kprobe",
+	       in_task("wall.kprobe", kind, "wall.none"))
 	check_stacks(run, kind, run)
 	check_stacks("wall.kprobe", kind, run)
 }

@@ -34,6 +34,7 @@ static void copy_process(const char *pid)
 	threads = opendir(path);
 	if (!threads)
 		return;
+	/* cppcheck-suppress readdirCalled */
 	while ((entry = readdir(threads))) {
 		if (!isdigit(entry->d_name[0]))
 			continue;
@@ -50,6 +51,7 @@ int main(void)
 
 	if (!proc)
 		err(1, "/proc");
+	/* cppcheck-suppress readdirCalled */
 	while ((entry = readdir(proc))) {
 		if (isdigit(entry->d_name[0]))
 			copy_process(entry->d_name);

@@ -7,56 +7,63 @@
  */
 #include "bench/lib/bench.h"
 
-static char shape[65536];
-static size_t used;
-static int depth;
+#define MAX_CPUS 8
+
+/* function_graph mixes the lines of all CPUs, so each has an open tree. */
+static struct tree {
+	char shape[65536];
+	size_t used;
+	int depth;
+} trees[MAX_CPUS];
+
 static int64_t *durations;
 static size_t nr_trees;
 
-static void append(const char *text, size_t size)
+static void append(struct tree *tree, const char *text, size_t size)
 {
-	if (used + size >= sizeof(shape))
+	if (tree->used + size >= sizeof(tree->shape))
 		errx(1, "a tree does not end");
-	memcpy(shape + used, text, size);
-	used += size;
+	memcpy(tree->shape + tree->used, text, size);
+	tree->used += size;
 }
 
 /* The line is " 0) + 67.555 us   |  }", with or without the mark. */
-static void end_tree(const char *line)
+static void end_tree(struct tree *tree, const char *line)
 {
 	const char *time = line + strcspn(line, ")");
 
 	time += strcspn(time, "0123456789");
 	durations = resize(durations, nr_trees + 1, sizeof(*durations));
 	durations[nr_trees++] = atof(time) * 1000 + 0.5;
-	shape[used] = '\0';
-	tally_add(shape, 1);
-	used = 0;
+	tree->shape[tree->used] = '\0';
+	tally_add(tree->shape, 1);
+	tree->used = 0;
 }
 
 static void read_line(const char *line)
 {
+	struct tree *tree = &trees[strtoul(line, NULL, 10) % MAX_CPUS];
 	const char *call = strchr(line, '|');
 
 	if (!call || line[0] == '#')
 		return;
 	call += 1 + strspn(call + 1, " ");
 
-	if (*call == '}' && depth) {
-		append(" }", 2);
-		depth--;
+	if (*call == '}' && tree->depth) {
+		append(tree, " }", 2);
+		tree->depth--;
 	} else if (strstr(call, "()")) {
-		append(" ", 1);
-		append(call, strcspn(call, " ("));
+		append(tree, " ", 1);
+		append(tree, call, strcspn(call, " ("));
 		if (strstr(call, "() {")) {
-			append(" {", 2);
-			depth++;
+			append(tree, " {", 2);
+			tree->depth++;
 		}
 	} else {
 		return;
 	}
-	if (!depth)
-		end_tree(line);
+	if (!tree->depth)
+		end_tree(tree, line);
 }
 
 static int count_calls(const char *tree)
