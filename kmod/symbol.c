@@ -10,6 +10,7 @@
 /* The only exported lookup prints "name+0x10/0x80 [module]". */
 bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 {
+	/* cppcheck-suppress ctuuninitvar ; the text is only written to at first */
 	char *rest = name->text, *offset, *size;
 	unsigned long from_start;
 

@@ -6,6 +6,7 @@
 #define __rcu
 #define __init
 #define __exit
+#define __stringify(text) #text
 
 /* All that matters of an iterator is that it loops and sets its cursor. */
 #define ITERATE(cursor) while (next_item(&(cursor)))

@@ -56,7 +56,7 @@ int stk_nla_parse(struct nlattr **tb, int max, const struct nlattr *head,
 		  struct netlink_ext_ack *extack)
 {
 	const struct nlattr *attr;
-	int rest;
+	int rest = len;
 
 	memset(tb, 0, (max + 1) * sizeof(*tb));
 	nla_for_each_attr(attr, head, len, rest) {
