@@ -21,7 +21,7 @@
 #define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
-#define STK_LOOK_TIME HZ
+#define STK_LOOK_TIME (HZ + 1) /* at least a second */
 
 static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_DEPTH] = { .type = NLA_U32 },

@@ -65,7 +65,7 @@ TEST(empty_children_cost_little)
 	struct times times;
 	int halved = 0;
 
-	NEED(TREE);
+	NEED(COST);
 	times = record("fx_caller_a", FX_CALLERS, CHILDREN);
 	check_consistent(_metadata, times);
 	ASSERT_EQ(1 + CHILDREN, times.raw.at[0].n);
