@@ -21,6 +21,8 @@ struct stk_origin {
 		struct pt_regs *regs;
 		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */
 	};
+	unsigned int
+		returning; /* with STK_AT_RETURN: see stk_kretprobe_returning() */
 };
 
 enum stk_context {

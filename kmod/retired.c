@@ -136,10 +136,24 @@ static void stk_retired_add(struct module *mod, bool init)
 		stk_retired_drop_oldest();
 }
 
-/* Both states are announced after the text last ran, and before it is freed. */
+/* What is known of the text that was there before does not hold for this. */
+static void stk_retired_replace(struct module *mod, bool init)
+{
+	unsigned long start, size;
+
+	stk_module_text(mod, init, &start, &size);
+	if (size)
+		stk_arch_forget_text(start, size);
+}
+
+/* LIVE and GOING are announced after the text last ran, and before it is freed. */
 static int stk_retired_notify(struct notifier_block *block, unsigned long state,
 			      void *mod)
 {
+	if (state == MODULE_STATE_COMING) {
+		stk_retired_replace(mod, true);
+		stk_retired_replace(mod, false);
+	}
 	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 

@@ -30,7 +30,20 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 /* BPF programs have no module name, yet they come and go. */
 static bool stk_symbol_permanent(const struct stk_name *name)
 {
-	return !*name->module && !strstarts(name->function, "bpf_");
+	return !*name->module && !strstarts(name->function, "bpf_prog_") &&
+	       !strstarts(name->function, "bpf_trampoline_") &&
+	       !strstarts(name->function, "bpf_dispatcher_");
+}
+
+/* ftrace's and kprobes' text has no name, or that of a made-up module. */
+bool stk_symbol_is_compiled(unsigned long address)
+{
+	struct stk_name name = {};
+
+	if (!stk_symbol_lookup(&name, address))
+		return false;
+	return *name.module ? !strstarts(name.module, "__builtin") :
+			      stk_symbol_permanent(&name);
 }
 
 static void stk_symbol_begin(struct stk_symbol *symbol, u64 address, u32 epoch)

@@ -20,6 +20,12 @@ struct stk_name {
 /* What is at @address now. Any context; false if nothing is. */
 bool stk_symbol_lookup(struct stk_name *name, unsigned long address);
 
+/*
+ * Whether @address is in the kernel or a module, and not in text that was made at
+ * run time, which goes away with no notice. Slow. Any context.
+ */
+bool stk_symbol_is_compiled(unsigned long address);
+
 /* Fills in a record of at most STK_SYMBOL_MAX bytes. May sleep. */
 void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch);
 

@@ -13,6 +13,7 @@
 #include "arch/arch.h"
 #include "compat/hijack.h"
 #include "guard.h"
+#include "symbol.h"
 
 #define STK_PUSH_LR 0xe52de004
 #define STK_MAX_PROLOGUE 256
@@ -66,6 +67,9 @@ static bool stk_arm_visit(struct stk_walker *walker)
 		return false;
 	exact = exact || !stk_arm_follows_call(frame->pc);
 	if (!stk_frames_add(walker->frames, frame->pc, exact))
+		return false;
+	/* The unwinder would complain in the log that it has no table for this. */
+	if (!virt_addr_valid(frame->pc) && !stk_symbol_is_compiled(frame->pc))
 		return false;
 	/* After a call that never returns, the next function has begun. */
 	if (!exact && IS_ENABLED(CONFIG_ARM_UNWIND))
@@ -127,8 +131,7 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 		/* The trampoline saves only r0 to r11, in room for all 16. */
 		walker.frame.sp = (unsigned long)&origin->regs->ARM_cpsr;
 		walker.frame.pc = origin->caller;
-		/* The call that is returning is still on the task's list. */
-		walker.hijacks.kretprobes = 1;
+		walker.hijacks.kretprobes = origin->returning;
 	} else if (origin->kind == STK_AT_ENTRY) {
 		walker.frame.pc = origin->regs->ARM_lr;
 	} else {

@@ -14,9 +14,14 @@
 #define STK_ARCH_NEVER_CHILDREN "*undef*", "optimized_callback",
 
 /* These can run under the lock that the unwinder takes for a module's frame. */
-#define STK_ARCH_NEVER_STACKS                                              \
-	"_raw_spin_unlock_irqrestore", "do_raw_spin_*", "preempt_count_*", \
-		"search_index", "unwind_*", "__list_*_valid*",
+#define STK_ARCH_NEVER_STACKS                                     \
+	"_raw_spin_lock_irqsave", "_raw_spin_unlock_irqrestore",  \
+		"lock_acquire*", "lock_release", "do_raw_spin_*", \
+		"preempt_count_*", "search_index", "unwind_*",    \
+		"__list_*_valid*",
+
+/* Nothing but their order identifies hijacked returns. */
+#define STK_ARCH_HIJACKS_BY_ORDER
 
 #define stk_arch_in_trap() false
 #define stk_arch_first_argument(regs) ((regs)->ARM_r0)

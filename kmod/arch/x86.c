@@ -321,7 +321,9 @@ static struct pt_regs *stk_x86_find_interrupt(struct unwind_state *state)
 		;
 	return regs;
 #else
-	return state->stack_info.type == STACK_TYPE_IRQ ?
+	/* In a softirq it is another interrupt's, or no such pointer at all. */
+	return state->stack_info.type == STACK_TYPE_IRQ &&
+			       !in_serving_softirq() ?
 		       (struct pt_regs *)state->stack_info.next_sp :
 		       NULL;
 #endif

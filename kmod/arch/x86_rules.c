@@ -91,18 +91,6 @@ static u32 stk_rule_derive(unsigned long address, struct task_struct *stand_in)
 	return (u32)saved_bp << 16 | step;
 }
 
-/*
- * Text that is made at run time goes away with no notice. It has no name, or one
- * of a made-up module; BPF's has no ORC entry either.
- */
-static noinline bool stk_rule_text_stays(unsigned long address)
-{
-	struct stk_name name;
-
-	return stk_symbol_lookup(&name, address - 1) &&
-	       !strstarts(name.module, "__builtin");
-}
-
 void stk_rule_learn(unsigned long address, struct task_struct *stand_in)
 {
 	u64 *place = stk_rule_home(address);
@@ -113,7 +101,7 @@ void stk_rule_learn(unsigned long address, struct task_struct *stand_in)
 	if (stk_rule_find(address, &rule) || address != (long)(s32)address ||
 	    stk_hijack_is_trampoline(address))
 		return;
-	if (stk_rule_text_stays(address))
+	if (stk_symbol_is_compiled(address - 1))
 		how = stk_rule_derive(address, stand_in);
 
 	/* Of three that want one pair, the oldest goes. */
@@ -122,7 +110,7 @@ void stk_rule_learn(unsigned long address, struct task_struct *stand_in)
 	WRITE_ONCE(*place, (u64)how << 32 | (u32)address);
 }
 
-/* No frame is left in that text, so no rule for it can be on its way in. */
+/* A rule can slip back in while text goes, but not before new text first runs. */
 void stk_arch_forget_text(unsigned long start, unsigned long size)
 {
 	unsigned int i;

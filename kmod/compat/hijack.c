@@ -139,6 +139,14 @@ static unsigned long stk_hijack_graph(struct stk_hijacks *walk,
 
 #endif
 
+bool stk_hijack_is_kretprobe(unsigned long address)
+{
+	if (!READ_ONCE(stk_kretprobe_trampoline) &&
+	    stk_hijack_has_kretprobes(current))
+		stk_hijack_identify(address);
+	return address == READ_ONCE(stk_kretprobe_trampoline);
+}
+
 unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
 			      unsigned long key)
 {

@@ -26,6 +26,9 @@ void stk_hijack_init(void);
 unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
 			      unsigned long key);
 
+/* Whether a return address of the current task is a kretprobe's. Any context. */
+bool stk_hijack_is_kretprobe(unsigned long address);
+
 /* Whether @address is a trampoline of either kind. Slow. Any context. */
 bool stk_hijack_is_trampoline(unsigned long address);
 

@@ -22,7 +22,7 @@
 /* Written only by its task. Without room for one, the stack is marked cut. */
 struct stk_note {
 	struct stk_kretprobe *owner; /* NULL if the note is free */
-	struct task_struct *task;
+	pid_t pid; /* a new task often gets a dead one's task_struct and stack */
 	unsigned long key;
 	unsigned long address;
 };
@@ -65,14 +65,14 @@ static struct stk_note *stk_note_make(struct stk_kretprobe *probe,
 
 	/* Any note of this place is from a task that died with the call open. */
 	for (note = set; note < set + STK_NOTE_WAYS; note++) {
-		if (READ_ONCE(note->key) == key && note->task != current)
+		if (READ_ONCE(note->key) == key && note->pid != current->pid)
 			stk_note_free(note);
 	}
 	for (note = set; note < set + STK_NOTE_WAYS; note++) {
 		if (READ_ONCE(note->owner) ||
 		    cmpxchg(&note->owner, NULL, probe))
 			continue;
-		note->task = current;
+		note->pid = current->pid;
 		note->address = address;
 		barrier();
 		WRITE_ONCE(note->key, key);
@@ -91,7 +91,7 @@ unsigned long stk_kretprobe_noted(struct task_struct *task, unsigned long key)
 	notes = READ_ONCE(stk_notes);
 	for (way = 0; notes && key && way < STK_NOTE_WAYS; way++) {
 		note = stk_note_set(notes, key) + way;
-		if (READ_ONCE(note->key) == key && note->task == task)
+		if (READ_ONCE(note->key) == key && note->pid == task->pid)
 			address = note->address;
 	}
 	preempt_enable_notrace();
@@ -188,7 +188,10 @@ unsigned long stk_kretprobe_find_trampoline(void)
 	};
 
 	if (!register_kretprobe(&rp)) {
+		/* Or that tracer's trampoline would be on top. */
+		pause_graph_tracing();
 		stk_trampoline = stk_dummy_caller();
+		unpause_graph_tracing();
 		unregister_kretprobe(&rp);
 	}
 	/* With kprobes switched off, it returned to here. */

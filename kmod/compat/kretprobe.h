@@ -8,6 +8,9 @@
 
 #include <linux/kprobes.h>
 
+#include "arch/arch.h"
+#include "compat/hijack.h"
+
 struct stk_kretprobe {
 	struct kretprobe rp;
 #ifdef HAVE_KRETPROBE_LOCKS
@@ -27,6 +30,36 @@ static inline unsigned long stk_kretprobe_caller(struct kretprobe_instance *ri,
 	return (unsigned long)ri->ret_addr;
 #endif
 }
+
+/*
+ * In a return handler, the returning call is still on the task's list. This is how
+ * many of its entries there hold a real address: the kernel has filled in those up
+ * to @ri, and if that was not the first to take the return, one more follows. The
+ * entry handler asks the first function, and passes its answer on to the second.
+ */
+#if defined(STK_ARCH_HIJACKS_BY_ORDER) && !defined(HAVE_KRETPROBE_LOCKS) && \
+	!defined(CONFIG_KRETPROBE_ON_RETHOOK)
+static inline bool stk_kretprobe_stacked(struct pt_regs *regs)
+{
+	unsigned long key;
+
+	return stk_hijack_is_kretprobe(stk_arch_return_address(regs, &key));
+}
+
+static inline unsigned int stk_kretprobe_returning(
+	struct kretprobe_instance *ri, bool stacked)
+{
+	struct llist_node *node = current->kretprobe_instances.first;
+	unsigned int count = 1 + stacked;
+
+	for (; node && node != &ri->llist; node = node->next)
+		count++;
+	return count;
+}
+#else
+#define stk_kretprobe_stacked(regs) false
+#define stk_kretprobe_returning(ri, stacked) 0
+#endif
 
 #ifdef HAVE_KRETPROBE_LOCKS
 

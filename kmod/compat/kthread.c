@@ -20,7 +20,7 @@ void *stk_kthread_data(struct task_struct *task)
  * struct kthread is private. vfork_done points at one of its members, and the
  * argument lies a few words before that. A thread of our own shows how many.
  */
-#define STK_KTHREAD_MAX_WORDS 8
+#define STK_KTHREAD_MAX_WORDS 32
 
 static unsigned int stk_kthread_words;
 

@@ -138,10 +138,10 @@ PROBE((void)sizeof(struct kretprobe_instance))
 PROBE((void)((struct kretprobe_instance *)0)->hlist)
 #endif
 
-/* 5.8, and stable kernels */
+/* 5.10, where kprobes count as busy whenever they hold the kretprobe locks */
 #ifdef PROBE_KPROBE_BUSY
 #include <linux/kprobes.h>
-PROBE((void)kprobe_busy_begin)
+PROBE((void)__kretprobe_trampoline_handler)
 #endif
 
 /* 5.18 */

@@ -105,7 +105,7 @@ struct kretprobe_instance {
 #define STK_NEVER_SWITCH "__switch_to",
 #endif
 
-/* Nothing tells here when the kretprobe locks are held or waited for. */
+/* Nothing tells here, or not always, when the kretprobe locks are held or waited for. */
 #if defined(HAVE_KRETPROBE_LOCKS) && !defined(HAVE_KPROBE_BUSY)
 #define STK_NEVER_LOCKS "*_spin_*", "pv_*", "kvm_wait", "kvm_kick_cpu",
 #else

@@ -61,6 +61,7 @@ static int stk_kprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
+	*(bool *)ri->data = stk_kretprobe_stacked(regs);
 	return !probe || !stk_filter_ids(&probe->capture->filter, current);
 }
 
@@ -72,8 +73,12 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 
 	if (probe && stk_guard_enter(&guard)) {
 		const struct stk_origin origin = {
-			STK_AT_RETURN, probe->hook.address,
-			stk_kretprobe_caller(ri, regs), .regs = regs
+			STK_AT_RETURN,
+			probe->hook.address,
+			stk_kretprobe_caller(ri, regs),
+			.regs = regs,
+			.returning = stk_kretprobe_returning(ri,
+							     *(bool *)ri->data),
 		};
 
 		stk_collect_hit(probe->capture, &guard, &origin);
@@ -114,6 +119,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		rp->entry_handler = stk_kprobe_enter_tree;
 		rp->handler = stk_tree_return;
 	} else {
+		rp->data_size = sizeof(bool);
 		rp->entry_handler = stk_kprobe_enter;
 		rp->handler = stk_kprobe_return;
 	}
