@@ -53,6 +53,29 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 	return 0;
 }
 
+/*
+ * Before Linux 4.10 the unwinder passes over an interrupt, and the function that
+ * it came in. But the interrupt stack ends in a pointer to the registers, unless a
+ * task moved there to run softirqs. Returns them, while @state is on that stack.
+ */
+static struct pt_regs *stk_x86_unseen_regs(const struct unwind_state *state)
+{
+	struct pt_regs *regs = (struct pt_regs *)state->stack_info.next_sp;
+
+	if (IS_ENABLED(HAVE_X86_UNWIND_REGS) ||
+	    state->stack_info.type != STACK_TYPE_IRQ)
+		return NULL;
+	if (regs == task_pt_regs(current))
+		return regs;
+	/* The CPU aligns the stack before it pushes. */
+	return regs < task_pt_regs(current) &&
+			       (void *)regs > task_stack_page(current) &&
+			       regs->cs == __KERNEL_CS &&
+			       regs->sp - (unsigned long)(regs + 1) < 16 ?
+		       regs :
+		       NULL;
+}
+
 /* Where the return address that the unwinder has just read is stored. */
 static unsigned long stk_x86_slot(const struct unwind_state *state)
 {
@@ -154,10 +177,15 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 {
 	struct stk_hijacks hijacks = { task };
 	const u64 *first = frames->next;
+	struct pt_regs *unseen = NULL;
 
 	for (; !unwind_done(state); unwind_next_frame(state)) {
 		struct pt_regs *regs = unwind_get_entry_regs(state, NULL);
 		unsigned long address;
+
+		if (unseen && state->stack_info.type == STACK_TYPE_TASK)
+			stk_frames_add(frames, unseen->ip, true);
+		unseen = stk_x86_unseen_regs(state);
 
 		if (regs && user_mode(regs))
 			return false;
@@ -178,7 +206,8 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 		if (!stk_frames_add(frames, address, regs))
 			return false;
 	}
-	if (!stk_x86_is_first_frame(task, slot))
+	if (!stk_x86_is_first_frame(task, slot) &&
+	    !(unseen && user_mode(unseen)))
 		stk_frames_cut(frames);
 	return false;
 }
@@ -306,11 +335,7 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	}
 }
 
-/*
- * get_irq_regs() is not set in the handler of a cross call. Before Linux 4.10 the
- * unwinder does not tell where an interrupt came either, but then the interrupt
- * stack ends in a pointer to the registers.
- */
+/* get_irq_regs() is not set in the handler of a cross call. */
 static struct pt_regs *stk_x86_find_interrupt(struct unwind_state *state)
 {
 #ifdef HAVE_X86_UNWIND_REGS
@@ -321,11 +346,8 @@ static struct pt_regs *stk_x86_find_interrupt(struct unwind_state *state)
 		;
 	return regs;
 #else
-	/* In a softirq it is another interrupt's, or no such pointer at all. */
-	return state->stack_info.type == STACK_TYPE_IRQ &&
-			       !in_serving_softirq() ?
-		       (struct pt_regs *)state->stack_info.next_sp :
-		       NULL;
+	/* In a softirq they are another interrupt's. */
+	return in_serving_softirq() ? NULL : stk_x86_unseen_regs(state);
 #endif
 }
 

@@ -84,6 +84,36 @@ static inline void stk_ftrace_free_filter(struct ftrace_ops *ops)
 #endif
 #endif /* STK_FTRACE */
 
+#ifdef CONFIG_KPROBES
+/*
+ * Some stable kernels of early 2019 fail with a positive number at an address whose
+ * optimised probe has only just been removed. The second try works.
+ */
+#define stk_register_probe(function, probe, kp)       \
+	({                                            \
+		kprobe_opcode_t *__addr = (kp)->addr; \
+		int __err = (function)(probe);        \
+		if (__err > 0) {                      \
+			(kp)->addr = __addr;          \
+			__err = (function)(probe);    \
+		}                                     \
+		__err > 0 ? -EAGAIN : __err;          \
+	})
+
+static inline int stk_register_kprobe(struct kprobe *kp)
+{
+	return stk_register_probe(register_kprobe, kp, kp);
+}
+
+static inline int stk_register_kretprobe(struct kretprobe *rp)
+{
+	return stk_register_probe(register_kretprobe, rp, &rp->kp);
+}
+
+#define register_kprobe stk_register_kprobe
+#define register_kretprobe stk_register_kretprobe
+#endif
+
 #ifndef HAVE_KRETPROBE_INSTANCE
 struct kretprobe_instance {
 	long unused;

@@ -165,14 +165,19 @@ const char *stk_borrow_needs(void)
 int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
 		      size_t data_size, stk_return_handler handler)
 {
-	int err = 0;
+	/* Held throughout, or it would be taken down and set up again at once. */
+	int err = STK_ARCH_CAN_BORROW ? stk_kretprobe_lend() : 0;
+
+	if (err || !STK_ARCH_CAN_BORROW)
+		return err;
 
 	mutex_lock(&stk_borrow_trial_lock);
-	if (STK_ARCH_CAN_BORROW && stk_borrow_verdict == STK_UNTRIED)
+	if (stk_borrow_verdict == STK_UNTRIED)
 		err = stk_borrow_try();
 	mutex_unlock(&stk_borrow_trial_lock);
 
-	if (err || stk_borrow_needs())
-		return err;
-	return stk_borrow_register(result, calls, data_size, handler);
+	if (!err && !stk_borrow_needs())
+		err = stk_borrow_register(result, calls, data_size, handler);
+	stk_kretprobe_unlend();
+	return err;
 }
