@@ -52,6 +52,9 @@ struct job {
 	u64 interval;
 	u64 blocked_for;
 
+	struct buf
+		notes; /* strings for stderr, held back so that an error is one line */
+
 	struct netlink nl;
 	struct info info;
 	struct stream stream;
@@ -77,6 +80,10 @@ int job_expect_operands(const struct job *job, int min, int max);
 
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags);
+
+/* If the kernel lacks @feature, notes @consequence with the reason. */
+bool job_can_use(struct job *job, enum stk_feature feature,
+		 const char *consequence);
 
 /* Opens @nl and fills in @info. */
 int job_connect(struct job *job);

@@ -112,18 +112,16 @@ static int choose_children(struct job *job)
 	int err;
 
 	err = info_require(&job->info, STK_FEATURE_TREE);
-	if (!err && !tree->raw_times &&
-	    info_require(&job->info, STK_FEATURE_COST))
-		notice("durations include the cost of tracing (%s)",
-		       error_message());
+	if (!err && !tree->raw_times)
+		job_can_use(job, STK_FEATURE_COST,
+			    "durations include the cost of tracing");
 	if (err || tree->depth == 1)
 		return err;
 	if (!job_has(job, "include")) {
-		if (info_require(&job->info, STK_FEATURE_ALL_CHILDREN)) {
-			notice("timing the root alone; name its children with --include (%s)",
-			       error_message());
+		if (!job_can_use(
+			    job, STK_FEATURE_ALL_CHILDREN,
+			    "timing the root alone; name its children with --include"))
 			return 0;
-		}
 		tree->all_children = true;
 		/* In every other case, only the children are hooked anyway. */
 		tree->narrow = job_has(job, "narrow");

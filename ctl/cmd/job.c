@@ -32,6 +32,18 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	return target_parse(target, text, kind, flags);
 }
 
+bool job_can_use(struct job *job, enum stk_feature feature,
+		 const char *consequence)
+{
+	if (!info_require(&job->info, feature))
+		return true;
+	buf_add_str(&job->notes, consequence);
+	buf_add_str(&job->notes, " (");
+	buf_add_str(&job->notes, error_message());
+	buf_add(&job->notes, ")", sizeof(")"));
+	return false;
+}
+
 int job_connect(struct job *job)
 {
 	return netlink_open(&job->nl) ?: info_query(&job->nl, &job->info);
@@ -63,6 +75,7 @@ void job_free(struct job *job)
 	buf_for_each(target, &job->targets)
 		target_free(target);
 	buf_free(&job->targets);
+	buf_free(&job->notes);
 	filter_free(&job->spec.filter);
 	settings_free(&job->settings);
 }

@@ -70,8 +70,6 @@ static int prepare(struct session *session)
 	if (err)
 		return err;
 
-	if (!job_has(job, "debug"))
-		hook_report_skipped(&job->targets);
 	feed_prefer_names(&session->feed, &job->targets);
 	settings_set_number(&job->settings, "hooks", hook_count(&job->targets));
 	return job_open_stream(job) ?: catch_signals(session);
@@ -91,6 +89,17 @@ static int list_left_out(struct session *session, const struct buf *addresses)
 		       name, *address);
 	}
 	return 0;
+}
+
+static void print_notes(const struct job *job)
+{
+	size_t at;
+
+	for (at = 0; at < job->notes.size;
+	     at += strlen(job->notes.data + at) + 1)
+		notice("%s", job->notes.data + at);
+	if (!job_has(job, "debug"))
+		hook_report_skipped(&job->targets);
 }
 
 static int start(struct session *session)
@@ -113,6 +122,7 @@ static int start(struct session *session)
 	if (err)
 		return err;
 
+	print_notes(job);
 	if (!has_banner)
 		notice("tracing \"%s\"; Ctrl-C ends it",
 		       settings_get(&job->settings, "targets"));

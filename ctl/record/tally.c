@@ -25,7 +25,7 @@ static const struct {
 	},
 	[STK_LOSS_RETURNS] = {
 		"events",
-		"too many calls awaited their return; use a filter or fewer targets",
+		"too many calls awaited their return; use a filter, fewer targets or a larger --buffer",
 	},
 	[STK_LOSS_NESTED] = {
 		"events",

@@ -11,8 +11,12 @@
 #include "source/kprobe.h"
 #include "span/tree.h"
 
-/* A capture has room for one open call in this many bytes of its buffer. */
+/*
+ * A probe has room for one open call in this many bytes of the capture's buffer,
+ * but no more than eight probes' worth is shared out.
+ */
 #define STK_BUFFER_PER_OPEN_CALL 1024
+#define STK_FULL_SHARES 8U
 #define STK_MAX_OPEN_CALLS 65536
 
 /* Probes that are removed together share one wait for RCU. */
@@ -110,10 +114,11 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		return register_kprobe(&rp->kp);
 	}
 
-	rp->maxactive =
-		4 * num_possible_cpus() +
-		min_t(u32, STK_MAX_OPEN_CALLS,
-		      capture->sink.size / STK_BUFFER_PER_OPEN_CALL / share);
+	rp->maxactive = 4 * num_possible_cpus() +
+			min_t(u32, STK_MAX_OPEN_CALLS,
+			      capture->sink.size / STK_BUFFER_PER_OPEN_CALL *
+				      STK_FULL_SHARES /
+				      max(share, STK_FULL_SHARES));
 	if (capture->span) {
 		rp->data_size = sizeof(struct stk_frame);
 		rp->entry_handler = stk_kprobe_enter_tree;

@@ -242,9 +242,13 @@ TEST(too_many_open_trees_are_counted)
 	ASSERT_GT(run->events, 0);
 	ASSERT_EQ(sleepers,
 		  count_shape(trees_of(run), "fx_wait_outer") + run->lost);
-	ASSERT_MATCH(run->err,
-		     format("^stkctl: %ld trees lost: too many were open",
-			    run->lost));
+	/* With a kretprobe for each function, that runs out first. */
+	ASSERT_MATCH(
+		run->err,
+		format(has_feature(STK_FEATURE_ALL_CHILDREN) ?
+			       "^stkctl: %ld trees lost: too many were open" :
+			       "^stkctl: %ld events lost: too many calls awaited",
+		       run->lost));
 }
 
 TEST(full_ring_counts_its_losses)
