@@ -2,6 +2,7 @@
 /* The real return addresses behind those that were taken over. */
 
 #include "compat/hijack.h"
+#include "guard.h"
 #include "symbol.h"
 
 #ifdef CONFIG_KRETPROBES
@@ -141,9 +142,14 @@ static unsigned long stk_hijack_graph(struct stk_hijacks *walk,
 
 bool stk_hijack_is_kretprobe(unsigned long address)
 {
+	struct stk_guard guard;
+
+	/* The lookup must not show in anyone's tree. */
 	if (!READ_ONCE(stk_kretprobe_trampoline) &&
-	    stk_hijack_has_kretprobes(current))
+	    stk_hijack_has_kretprobes(current) && stk_guard_enter(&guard)) {
 		stk_hijack_identify(address);
+		stk_guard_exit(&guard);
+	}
 	return address == READ_ONCE(stk_kretprobe_trampoline);
 }
 

@@ -2,6 +2,15 @@
 /* With every function hooked, funcgraph finds all children and no others. */
 #include "lib/guest.h"
 
+#ifdef __arm__
+#define NEED_WHOLE_FUNCTION_GRAPH() \
+	SKIP(return,                \
+		   "on 32-bit ARM, function_graph misses leaves that have no frame")
+#else
+#define NEED_WHOLE_FUNCTION_GRAPH() \
+	SKIP_UNLESS(has_function_graph(), "there is no function_graph")
+#endif
+
 /* Each capture takes seconds to arm, so one serves fx_root and fx_under_irq. */
 TEST(found_without_being_named_and_without_interrupts)
 {
@@ -70,7 +79,7 @@ TEST(same_as_function_graph_on_the_fixture)
 	struct run *run;
 
 	NEED(ALL_CHILDREN);
-	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
+	NEED_WHOLE_FUNCTION_GRAPH();
 	start_function_graph("fx_root fx_tail_root", "*:mod:stk_fixture", "");
 	run = capture("funcgraph " FX_ONLY " 'fx_*root'");
 	/* function_graph keeps a trace for each CPU. */
@@ -120,7 +129,7 @@ TEST(same_as_function_graph_on_real_traffic)
 	struct run *run;
 
 	NEED(ALL_CHILDREN);
-	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
+	NEED_WHOLE_FUNCTION_GRAPH();
 	pin(0, 0);
 	run = capture("funcgraph --debug ip_rcv");
 	send_packets(30);

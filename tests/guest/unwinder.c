@@ -193,8 +193,13 @@ TEST(agrees_with_the_kernels_own)
 	run_traced_shift(worker);
 	run_shift(worker);
 
-	blocks = sorted_blocks(stop(plain));
-	check_identical(_metadata, blocks, sorted_blocks(stop(cached)));
+	blocks = sorted_blocks(stop_lossy(plain));
+	check_identical(_metadata, blocks, sorted_blocks(stop_lossy(cached)));
+	/* The kernel skips a kprobe in an interrupt that came inside another. */
+	if (has_feature(STK_FEATURE_ALL_CHILDREN)) {
+		ASSERT_EQ(0, plain->lost);
+		ASSERT_EQ(0, cached->lost);
+	}
 	TH_LOG("%ld stacks, %d distinct", plain->events, blocks.n);
 	ASSERT_EQ(plain->events, cached->events);
 	ASSERT_GE(plain->events, STACKS);

@@ -200,7 +200,8 @@ TEST(closed_pipe_ends_a_capture)
 	NEED(ENTRY);
 	check_closed_pipe(_metadata, "stackcount -i 0.1 fx_leaf");
 	NEED(TREE);
-	check_closed_pipe(_metadata, "funcgraph --include fx_leaf fx_caller_a");
+	check_closed_pipe(_metadata,
+			  "funcgraph --raw-times --include fx_leaf fx_caller_a");
 }
 
 TEST(list)
@@ -225,7 +226,7 @@ TEST(doctor)
 
 	for_each_line(line, out)
 		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
-	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_OFFSPRING; id++)
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_COST; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
 }
@@ -276,6 +277,7 @@ TEST(missing_features_name_their_options)
 	CHECK_FEATURE(RETURN, "KPROBES", "stackcount r:fx_leaf");
 	CHECK_FEATURE(TREE, "KPROBES", "funcgraph fx_root");
 	CHECK_FEATURE(ALL_CHILDREN, "KPROBES|DYNAMIC_FTRACE", NULL);
+	CHECK_FEATURE(COST, "KPROBES|DYNAMIC_FTRACE", NULL);
 	/* Without trees, the error is about those. */
 	CHECK_FEATURE(OFF_CPU, "TRACEPOINTS",
 		      has_feature(STK_FEATURE_TREE) ?
