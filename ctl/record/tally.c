@@ -43,6 +43,10 @@ static const struct {
 		"trees",
 		"they were open while --narrow changed the hooks; leave it out, or use --include",
 	},
+	[STK_LOSS_OVERLOAD] = {
+		"events",
+		"tracing interrupts took half of a CPU's time; use fewer targets",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

@@ -9,6 +9,7 @@
 #include "capture.h"
 #include "collect/event.h"
 #include "comm.h"
+#include "governor.h"
 #include "guard.h"
 #include "retired.h"
 
@@ -125,14 +126,22 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 		     const struct stk_origin *origin)
 {
+	enum stk_context context = stk_context(origin->kind);
+	bool governed = context >= STK_IN_HARDIRQ;
 	struct stk_event *event;
 
 	if (!stk_capture_admit(capture) ||
 	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			     stk_context(origin->kind) != STK_IN_TASK))
+			     context != STK_IN_TASK))
 		return;
+	if (unlikely(governed) && !stk_governor_enter()) {
+		stk_capture_lose(capture, STK_LOSS_OVERLOAD, 1);
+		return;
+	}
 
 	event = stk_collect_event(capture, guard, origin);
 	if (event)
 		stk_sink_put(capture, event);
+	if (unlikely(governed))
+		stk_governor_exit();
 }
