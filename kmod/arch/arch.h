@@ -58,7 +58,7 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key);
  * instruction. Returns what stk_kretprobe_call() does. Inside the guard.
  */
 struct stk_kretprobe;
-bool stk_arch_borrow(struct stk_kretprobe *probe,
-		     const struct stk_origin *origin);
+bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
+		     struct ftrace_regs *fregs);
 
 #endif /* STK_ARCH_H */

@@ -218,17 +218,18 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
  * The function will return through the lr that its prologue saved, and with the
  * r11 of its caller, which the kretprobe checks. One step of unwinding finds both.
  */
-bool stk_arch_borrow(struct stk_kretprobe *probe,
-		     const struct stk_origin *origin)
+bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
+		     struct ftrace_regs *fregs)
 {
 #ifdef HAVE_ARM_LR_ADDR
-	unsigned long *lr = &origin->regs->ARM_lr;
+	struct pt_regs *hooked = (struct pt_regs *)fregs;
+	unsigned long *lr = &hooked->ARM_lr;
 	struct stk_walker walker;
 	struct pt_regs regs;
 	bool called;
 
-	stk_arm_begin(&walker, NULL, current, origin->regs);
-	walker.frame.pc = origin->address;
+	stk_arm_begin(&walker, NULL, current, hooked);
+	walker.frame.pc = site;
 	walker.frame.lr = STK_LR_NOT_SAVED;
 	walker.skip = 1;
 	walk_stackframe(&walker.frame, stk_arm_callback, &walker);

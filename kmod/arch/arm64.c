@@ -197,16 +197,17 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 #include "compat/kretprobe.h"
 
 /* A kretprobe looks at these two registers only. */
-bool stk_arch_borrow(struct stk_kretprobe *probe,
-		     const struct stk_origin *origin)
+bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
+		     struct ftrace_regs *fregs)
 {
+	struct stk_origin origin = { .fregs = fregs };
 	struct pt_regs regs;
 	bool called;
 
-	regs.regs[29] = stk_hook_fp(origin);
-	regs.regs[30] = stk_hook_lr(origin);
+	regs.regs[29] = stk_hook_fp(&origin);
+	regs.regs[30] = stk_hook_lr(&origin);
 	called = stk_kretprobe_call(probe, &regs);
-	stk_hook_lr(origin) = regs.regs[30];
+	stk_hook_lr(&origin) = regs.regs[30];
 	return called;
 }
 #endif

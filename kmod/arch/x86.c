@@ -390,9 +390,9 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 #include "compat/kretprobe.h"
 
 /* Every hook gets at least the arguments, sp and bp, laid out as a pt_regs. */
-bool stk_arch_borrow(struct stk_kretprobe *probe,
-		     const struct stk_origin *origin)
+bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
+		     struct ftrace_regs *fregs)
 {
-	return stk_kretprobe_call(probe, origin->regs);
+	return stk_kretprobe_call(probe, (struct pt_regs *)fregs);
 }
 #endif

@@ -9,20 +9,14 @@ const char *stk_borrow_needs(void)
 					       "CONFIG_KPROBES";
 }
 
-int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
+int stk_borrow_create(struct stk_kretprobe **result, unsigned int calls,
 		      size_t data_size, stk_return_handler handler)
 {
 	return 0;
 }
 
-void stk_borrow_destroy(struct stk_borrow *borrow)
+void stk_borrow_destroy(struct stk_kretprobe *borrow)
 {
-}
-
-void *stk_borrow_return(struct stk_borrow *borrow,
-			const struct stk_origin *origin)
-{
-	return NULL;
 }
 
 bool stk_borrow_busy(void)

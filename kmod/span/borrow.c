@@ -23,18 +23,13 @@
 
 #define STK_BORROW_TRIAL_VALUE 0x57c
 
-struct stk_borrow {
-	struct stk_kretprobe ret;
-};
-
 struct stk_borrow_trial {
-	struct stk_borrow *borrow;
+	struct stk_kretprobe *borrow;
 	unsigned int returns;
 	long value;
 };
 
-/* How the entry handler tells that it ran: the pool can be empty. */
-static DEFINE_PER_CPU(void *, stk_borrow_data);
+DEFINE_PER_CPU(void *, stk_borrow_data);
 
 static DEFINE_MUTEX(stk_borrow_trial_lock);
 static enum {
@@ -49,15 +44,6 @@ static int stk_borrow_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-void *stk_borrow_return(struct stk_borrow *borrow,
-			const struct stk_origin *origin)
-{
-	raw_cpu_write(stk_borrow_data, NULL);
-	if (!stk_arch_borrow(&borrow->ret, origin))
-		return ERR_PTR(-EBUSY);
-	return raw_cpu_read(stk_borrow_data);
-}
-
 bool stk_borrow_busy(void)
 {
 	return stk_kretprobe_busy();
@@ -68,25 +54,26 @@ void stk_borrow_settle(void)
 	stk_kretprobe_settle();
 }
 
-static int stk_borrow_register(struct stk_borrow **result, unsigned int calls,
-			       size_t data_size, stk_return_handler handler)
+static int stk_borrow_register(struct stk_kretprobe **result,
+			       unsigned int calls, size_t data_size,
+			       stk_return_handler handler)
 {
-	struct stk_borrow *borrow = kzalloc(sizeof(*borrow), GFP_KERNEL);
+	struct stk_kretprobe *borrow = kzalloc(sizeof(*borrow), GFP_KERNEL);
 	int err;
 
 	if (!borrow)
 		return -ENOMEM;
-	borrow->ret.rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
-	borrow->ret.rp.kp.flags = KPROBE_FLAG_DISABLED;
-	borrow->ret.rp.entry_handler = stk_borrow_enter;
-	borrow->ret.rp.handler = handler;
-	borrow->ret.rp.data_size = data_size;
-	borrow->ret.rp.maxactive = calls;
+	borrow->rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
+	borrow->rp.kp.flags = KPROBE_FLAG_DISABLED;
+	borrow->rp.entry_handler = stk_borrow_enter;
+	borrow->rp.handler = handler;
+	borrow->rp.data_size = data_size;
+	borrow->rp.maxactive = calls;
 
 	err = stk_kretprobe_lend();
 	if (err)
 		goto free;
-	err = stk_kretprobe_register(&borrow->ret);
+	err = stk_kretprobe_register(borrow);
 	if (err)
 		goto unlend;
 	*result = borrow;
@@ -99,20 +86,21 @@ free:
 	return err;
 }
 
-void stk_borrow_destroy(struct stk_borrow *borrow)
+void stk_borrow_destroy(struct stk_kretprobe *borrow)
 {
 	if (!borrow)
 		return;
-	unregister_kretprobe(&borrow->ret.rp);
-	stk_kretprobe_release(&borrow->ret);
+	unregister_kretprobe(&borrow->rp);
+	stk_kretprobe_release(borrow);
 	stk_kretprobe_unlend();
 	kfree(borrow);
 }
 
 static void stk_borrow_trial_call(const struct stk_origin *origin, void *trial)
 {
-	void **data = stk_borrow_return(
-		((struct stk_borrow_trial *)trial)->borrow, origin);
+	void **data =
+		stk_borrow_return(((struct stk_borrow_trial *)trial)->borrow,
+				  origin->address, origin->fregs);
 
 	if (!IS_ERR_OR_NULL(data))
 		*data = trial;
@@ -162,7 +150,7 @@ const char *stk_borrow_needs(void)
 	return NULL;
 }
 
-int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
+int stk_borrow_create(struct stk_kretprobe **result, unsigned int calls,
 		      size_t data_size, stk_return_handler handler)
 {
 	/* Held throughout, or it would be taken down and set up again at once. */

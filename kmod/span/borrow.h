@@ -5,9 +5,10 @@
 
 #include <linux/kprobes.h>
 
-#include "origin.h"
+#include "arch/arch.h"
 
-struct stk_borrow;
+/* How the entry handler tells that it ran: the pool can be empty. */
+DECLARE_PER_CPU(void *, stk_borrow_data);
 
 typedef int (*stk_return_handler)(struct kretprobe_instance *ri,
 				  struct pt_regs *regs);
@@ -19,20 +20,30 @@ const char *stk_borrow_needs(void);
  * Makes room for @calls open calls, with @data_size bytes each for @handler.
  * Leaves *@result NULL if the kernel can't do this. May sleep.
  */
-int stk_borrow_create(struct stk_borrow **result, unsigned int calls,
+int stk_borrow_create(struct stk_kretprobe **result, unsigned int calls,
 		      size_t data_size, stk_return_handler handler);
 /* Sleeps until catching a return costs what it will from then on. */
 void stk_borrow_settle(void);
 /* Takes NULL. Afterwards open calls return without the handler. May sleep. */
-void stk_borrow_destroy(struct stk_borrow *borrow);
+void stk_borrow_destroy(struct stk_kretprobe *borrow);
 
 /*
  * From an ftrace hook, inside the guard, not in an NMI. Returns the data that the
  * handler will get when the hooked function returns; NULL if there is no room; or
  * an error pointer if kprobes themselves made the call, which the second tells.
  */
-void *stk_borrow_return(struct stk_borrow *borrow,
-			const struct stk_origin *origin);
+static __always_inline void *stk_borrow_return(struct stk_kretprobe *borrow,
+					       unsigned long site,
+					       struct ftrace_regs *fregs)
+{
+	if (!STK_HAS_FTRACE || !IS_ENABLED(CONFIG_KRETPROBES))
+		return NULL;
+	raw_cpu_write(stk_borrow_data, NULL);
+	if (!stk_arch_borrow(borrow, site, fregs))
+		return ERR_PTR(-EBUSY);
+	return raw_cpu_read(stk_borrow_data);
+}
+
 bool stk_borrow_busy(void);
 
 #endif /* STK_SPAN_BORROW_H */

@@ -27,7 +27,9 @@ struct stk_hit {
 static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 {
 	if (!hit->frame)
-		hit->frame = stk_borrow_return(hit->span->borrow, &hit->origin);
+		hit->frame = stk_borrow_return(hit->span->borrow,
+					       hit->origin.address,
+					       hit->origin.fregs);
 	if (IS_ERR(hit->frame)) {
 		hit->busy = true;
 		hit->frame = NULL;
@@ -54,22 +56,23 @@ static __always_inline void stk_call_push(struct stk_hit *hit,
 	frame->parent = slot->top;
 	slot->top = call;
 
+	/* One by one: for a whole struct, the compiler calls memset(). */
 	call->address = hit->origin.address;
 	call->duration = 0;
 	call->off_cpu = slot->off_cpu;
-	call->retval = 0;
 	call->overhead = slot->overhead;
-	call->reserved = 0;
+	call->retval = 0;
 	call->lost = 0;
 	call->cpu_in = raw_smp_processor_id();
 	call->cpu_out = 0;
 	call->depth = depth;
 	call->flags = STK_CALL_UNFINISHED;
+	call->reserved = 0;
 	/* Last, so that the call's time holds as little of ours as it can. */
 	call->start = ktime_get_mono_fast_ns();
 }
 
-static void stk_call_lose(struct stk_slot *slot)
+static __always_inline void stk_call_lose(struct stk_slot *slot)
 {
 	slot->top->lost++;
 	slot->lost++;
@@ -256,6 +259,13 @@ static __always_inline bool stk_call_nested(const struct stk_hit *hit,
 	       (hit->origin.kind == STK_AT_FTRACE && stk_arch_in_trap());
 }
 
+static __always_inline bool stk_call_barred(const struct stk_hit *hit,
+					    enum stk_context context)
+{
+	return stk_call_nested(hit, context) || stk_task_returns_paused() ||
+	       !stk_guard_watched();
+}
+
 static noinline void stk_call_refuse(struct stk_hit *hit,
 				     const struct stk_kind *kind,
 				     enum stk_context context)
@@ -304,8 +314,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 	}
 }
 
-static __always_inline void stk_call_enter(struct stk_hit *hit,
-					   const struct stk_kind *kind)
+static void stk_call_enter(struct stk_hit *hit, const struct stk_kind *kind)
 {
 	enum stk_context context = stk_context(hit->origin.kind);
 	struct stk_span *span = hit->span;
@@ -315,8 +324,7 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 		stk_call_rehearse(hit, kind);
 		return;
 	}
-	if (unlikely(stk_call_nested(hit, context) ||
-		     stk_task_returns_paused() || !stk_guard_watched())) {
+	if (unlikely(stk_call_barred(hit, context))) {
 		stk_call_refuse(hit, kind, context);
 		return;
 	}
@@ -347,19 +355,60 @@ static __always_inline void stk_call_enter(struct stk_hit *hit,
 	}
 }
 
-void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct ftrace_regs *fregs)
+static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
+				      struct stk_span *span,
+				      struct ftrace_regs *fregs,
+				      unsigned int outer)
 {
-	struct stk_hit hit;
+	struct stk_hit hit = {
+		.span = span,
+		.guard.outer = outer,
+		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
+	};
+
+	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
+}
+
+/* A short cut through stk_call_enter(), for a plain call inside an open tree. */
+static __always_inline bool stk_call_usual(struct stk_hit *hit,
+					   const struct stk_bucket *bucket)
+{
+	enum stk_context context = stk_context(STK_AT_FTRACE);
+	struct stk_span *span = hit->span;
+	struct stk_slot *slot;
+	u8 kind;
+
+	if (unlikely(!stk_capture_live(span->capture)))
+		return false;
+	slot = stk_bucket_find(bucket, current, context);
+	if (unlikely(!slot || stk_call_barred(hit, context) ||
+		     slot->interrupted))
+		return false;
+
+	kind = stk_kinds_find(&span->kinds, hit->origin.address)->kind;
+	if (likely(kind == STK_HOOK_CHILD && !slot->excluded))
+		stk_call_child(hit, slot);
+	else if (kind == STK_HOOK_CHILD || kind == STK_KIND_RETURN_PATH)
+		slot->overhead += span->cost.untimed;
+	else
+		return false;
+	return true;
+}
+
+/* @hit goes only to inline functions, so that it stays in registers. */
+void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
+			 struct stk_span *span, struct ftrace_regs *fregs,
+			 struct stk_bucket *bucket)
+{
+	struct stk_hit hit = {
+		.span = span,
+		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
+	};
 
 	if (!stk_guard_enter(&hit.guard))
 		return;
-	hit.span = span;
-	hit.origin = (struct stk_origin){ STK_AT_FTRACE, site, caller,
-					  .fregs = fregs };
-	hit.busy = false;
-	hit.frame = NULL;
-	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
+	if (unlikely(!stk_call_usual(&hit, bucket)))
+		stk_call_unusual(site, caller, span, fregs, hit.guard.outer);
 	stk_guard_exit(&hit.guard);
 }
 

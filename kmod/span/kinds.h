@@ -34,7 +34,7 @@ static __always_inline struct stk_kind *stk_kinds_find(
 {
 	unsigned int at = hash_32(site, kinds->bits);
 
-	while (kinds->table[at].site && kinds->table[at].site != site)
+	while (unlikely(kinds->table[at].site) && kinds->table[at].site != site)
 		at = (at + 1) & (BIT(kinds->bits) - 1);
 	return &kinds->table[at];
 }

@@ -119,19 +119,25 @@ static __always_inline unsigned long stk_slot_key(
 	return (unsigned long)task | context;
 }
 
+static __always_inline struct stk_slot *stk_bucket_find(
+	const struct stk_bucket *bucket, const struct task_struct *task,
+	enum stk_context context)
+{
+	unsigned long used = READ_ONCE(bucket->used);
+	const struct stk_way *way;
+
+	for (way = bucket->ways; used; used >>= 1, way++) {
+		if (likely(READ_ONCE(way->key) == stk_slot_key(task, context)))
+			return way->slot;
+	}
+	return NULL;
+}
+
 static __always_inline struct stk_slot *stk_slot_find(
 	const struct stk_slots *slots, const struct task_struct *task,
 	enum stk_context context)
 {
-	struct stk_bucket *bucket = stk_slots_bucket(slots, task);
-	unsigned long used = READ_ONCE(bucket->used);
-	struct stk_way *way;
-
-	for (way = bucket->ways; used; used >>= 1, way++) {
-		if (READ_ONCE(way->key) == stk_slot_key(task, context))
-			return way->slot;
-	}
-	return NULL;
+	return stk_bucket_find(stk_slots_bucket(slots, task), task, context);
 }
 
 #endif /* STK_SPAN_SLOT_H */

@@ -46,7 +46,7 @@ struct stk_span {
 	struct stk_slots slots;
 	struct stk_kinds kinds;
 	struct stk_capture *capture;
-	struct stk_borrow *borrow; /* NULL: a kretprobe for each function */
+	struct stk_kretprobe *borrow; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
 	unsigned long trampoline; /* what a tail call sees as its caller */
@@ -109,16 +109,24 @@ static inline unsigned int stk_tree_left_out(const struct stk_span *span,
 	return span->rehearsal.count;
 }
 
-/* The rest runs in any context. */
-static __always_inline bool stk_tree_may_want(const struct stk_span *span,
-					      unsigned long site)
+/* The rest runs in any context. @bucket is the current task's. */
+void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
+			 struct stk_span *span, struct ftrace_regs *fregs,
+			 struct stk_bucket *bucket);
+
+/* With every function hooked, this is on every path of the kernel. */
+static __always_inline void stk_tree_ftrace_call(unsigned long site,
+						 unsigned long caller,
+						 struct stk_span *span,
+						 struct ftrace_regs *fregs)
 {
-	return READ_ONCE(stk_slots_bucket(&span->slots, current)->used) ||
-	       site - span->roots_start < READ_ONCE(span->roots_size);
+	struct stk_bucket *bucket = stk_slots_bucket(&span->slots, current);
+
+	if (READ_ONCE(bucket->used) ||
+	    site - span->roots_start < READ_ONCE(span->roots_size))
+		stk_tree_ftrace_hit(site, caller, span, fregs, bucket);
 }
 
-void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct ftrace_regs *fregs);
 /* Returns whether @frame is in use, and so the return must be caught. */
 bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 			 struct pt_regs *regs, struct stk_frame *frame);
