@@ -11,7 +11,6 @@
 
 #include "arch/arch.h"
 #include "compat/kretprobe.h"
-#include "source/dummy.h"
 
 #ifdef HAVE_KRETPROBE_LOCKS
 
@@ -179,19 +178,27 @@ static int stk_kretprobe_ignore(struct kretprobe_instance *ri,
 	return 0;
 }
 
+/* It has no ftrace site, so ftrace's switch and the graph tracer don't matter. */
+static noinline unsigned long stk_kretprobe_bait(void)
+{
+	unsigned long address;
+
+	asm volatile("nop" ::: "memory");
+	address = _RET_IP_;
+	OPTIMIZER_HIDE_VAR(address);
+	return address;
+}
+
 unsigned long stk_kretprobe_find_trampoline(void)
 {
 	static struct kretprobe rp = {
-		.kp.addr = (kprobe_opcode_t *)stk_dummy_caller,
+		.kp.addr = (kprobe_opcode_t *)stk_kretprobe_bait,
 		.handler = stk_kretprobe_ignore,
 		.maxactive = 1,
 	};
 
 	if (!register_kretprobe(&rp)) {
-		/* Or that tracer's trampoline would be on top. */
-		pause_graph_tracing();
-		stk_trampoline = stk_dummy_caller();
-		unpause_graph_tracing();
+		stk_trampoline = stk_kretprobe_bait();
 		unregister_kretprobe(&rp);
 	}
 	/* With kprobes switched off, it returned to here. */

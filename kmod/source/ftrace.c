@@ -36,12 +36,10 @@ static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 	}
 }
 
-/* With every function hooked, this is on every path of the kernel. */
 static void stk_ftrace_call(unsigned long ip, unsigned long parent_ip,
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	if (stk_tree_may_want(ops->private, ip))
-		stk_tree_ftrace_hit(ip, parent_ip, ops->private, fregs);
+	stk_tree_ftrace_call(ip, parent_ip, ops->private, fregs);
 }
 
 /* Only setting a filter tells whether ftrace has a record of an address. */
@@ -97,6 +95,12 @@ static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
 				     0, 0);
 }
 
+static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
+			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	WRITE_ONCE(*(bool *)ops->private, true);
+}
+
 static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 			       void *data, enum stk_own own,
 			       unsigned long *sites, unsigned int count)
@@ -112,6 +116,8 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	ops->private = data;
 	/* Without PERMANENT, a sysctl would make all counts a silent 0. */
 	ops->flags = STK_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
+	if (handler == stk_ftrace_mark)
+		ops->flags &= ~FTRACE_OPS_FL_SAVE_REGS;
 
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
@@ -131,6 +137,29 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	return 0;
 }
 
+/*
+ * A hook with registers that comes and goes while ftrace is off leaves a flag on
+ * its site, and ftrace shuts itself down for good when it finds that. So where
+ * such a hook would not be refused, one without registers goes first.
+ */
+static int stk_ftrace_check_on(void)
+{
+	struct stk_ftrace *ftrace = NULL;
+	bool fired = false;
+	unsigned long none;
+	int err;
+
+	if (!STK_FTRACE_OFF_IS_SILENT)
+		return 0;
+	err = stk_ftrace_register(&ftrace, stk_ftrace_mark, &fired,
+				  STK_OWN_DUMMY, &none, 0);
+	if (err)
+		return err;
+	stk_dummy(0);
+	stk_ftrace_disarm(ftrace);
+	return fired ? 0 : -EBUSY;
+}
+
 static int stk_ftrace_register_all(struct stk_ftrace **list,
 				   struct stk_capture *capture,
 				   unsigned long *sites, unsigned int count)
@@ -138,7 +167,10 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 	ftrace_func_t handler = capture->span ? stk_ftrace_call :
 						stk_ftrace_event;
 	void *data = capture->span ?: (void *)capture;
-	enum stk_own own = capture->span ? STK_OWN_ALL : STK_OWN_ANCHOR;
+	enum stk_own own = capture->span &&
+					   stk_tree_uses_ftrace(capture->span) ?
+				   STK_OWN_ALL :
+				   STK_OWN_ANCHOR;
 	int err;
 
 	do {
@@ -157,13 +189,9 @@ int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
 		   unsigned long *sites, unsigned int count,
 		   struct netlink_ext_ack *extack)
 {
-	long unused;
-	int err = STK_FTRACE_OFF_IS_SILENT ?
-			  stk_ftrace_try(NULL, NULL, 0, &unused) :
-			  0;
-
-	if (!err)
-		err = stk_ftrace_register_all(result, capture, sites, count);
+	int err = stk_ftrace_check_on() ?:
+			  stk_ftrace_register_all(result, capture, sites,
+						  count);
 
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(
@@ -213,8 +241,7 @@ static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
 	if (current != trial->task || !stk_guard_enter(&guard))
 		return;
 	trial->fired = true;
-	if (trial->handler)
-		trial->handler(&origin, trial->data);
+	trial->handler(&origin, trial->data);
 	stk_guard_exit(&guard);
 }
 
@@ -224,8 +251,9 @@ int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
 	struct stk_ftrace_trial trial = { handler, data, current };
 	struct stk_ftrace *ftrace = NULL;
 	unsigned long none;
-	int err = stk_ftrace_register(&ftrace, stk_ftrace_trial_hit, &trial,
-				      STK_OWN_DUMMY, &none, 0);
+	int err = stk_ftrace_check_on() ?:
+			  stk_ftrace_register(&ftrace, stk_ftrace_trial_hit,
+					      &trial, STK_OWN_DUMMY, &none, 0);
 
 	if (err)
 		return err;

@@ -239,11 +239,16 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 				struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
-	unsigned long *sites;
+	unsigned long *sites, none;
 	int err;
 
 	if (capture->span && stk_tree_wants_all(capture->span))
 		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
+	/* A kprobe may be an ftrace hook too. One of ours keeps ftrace on. */
+	if (!hooks->site_count && STK_HAS_FTRACE &&
+	    IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return stk_ftrace_arm(&hooks->ftrace, capture, &none, 0,
+				      extack);
 	if (!hooks->site_count)
 		return 0;
 
@@ -337,9 +342,6 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 				STK_MAX_KPROBES) " kprobes; use a narrower pattern");
 		return -E2BIG;
 	}
-	err = stk_kprobes_arm(&hooks->kprobes, extack);
-	if (err)
-		return err;
 
 	mutex_lock(&stk_hooks_lock);
 	if (hooks->site_count || hooks->kprobe_count) {
@@ -351,18 +353,18 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 		err = -EINVAL;
 	}
 	mutex_unlock(&stk_hooks_lock);
-	return err;
+	return err ?: stk_kprobes_arm(&hooks->kprobes, extack);
 }
 
 void stk_hooks_disarm(struct stk_capture *capture)
 {
 	struct stk_hooks *hooks = capture->hooks;
 
+	stk_kprobes_remove(&hooks->kprobes);
 	mutex_lock(&stk_hooks_lock);
 	stk_ftrace_disarm(hooks->ftrace);
 	hooks->ftrace = NULL;
 	mutex_unlock(&stk_hooks_lock);
-	stk_kprobes_remove(&hooks->kprobes);
 }
 
 static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)

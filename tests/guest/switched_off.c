@@ -77,6 +77,39 @@ TEST(ftrace)
 	check_switch(_metadata, path, "ftrace_enabled", AT_ENTRY);
 }
 
+TEST(ftrace_at_load)
+{
+	const char *path = "/proc/sys/kernel/ftrace_enabled";
+
+	NEED(TREE);
+	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
+	unload_module("stk");
+	write_file(path, "0");
+	load_module("stk");
+	check_switch(_metadata, path, "ftrace_enabled", AT_ENTRY);
+}
+
+TEST(ftrace_under_a_kprobe)
+{
+	const char *path = "/proc/sys/kernel/ftrace_enabled";
+	struct run *run;
+	bool switched;
+
+	NEED(RETURN);
+	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
+	SKIP_UNLESS(strverscmp(read_file("/proc/sys/kernel/osrelease"),
+			       "5.5") >= 0,
+		    "this kernel lets ftrace be switched off under a hook");
+	run = spawn("exec stkctl %s", captures[AT_RETURN]);
+	ASSERT_TRUE(arms(run));
+	switched = try_write(path, "0");
+	fx(FX_TREE, 0, 0);
+	if (switched)
+		write_file(path, "1");
+	send_signal(run, SIGINT);
+	ASSERT_EQ(1, finish(run)->events);
+}
+
 TEST(kprobes)
 {
 	const char *path = DEBUGFS "kprobes/enabled";
