@@ -2,6 +2,7 @@
 /* Function entry through ftrace, with an ftrace_ops of the capture's own. */
 
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "arch/arch.h"
 #include "guard.h"
@@ -10,7 +11,7 @@
 #include "source/safety.h"
 #include "span/tree.h"
 
-/* Allocated, which is how ftrace knows to wait for running handlers. */
+/* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
 	struct ftrace_ops ops;
 	struct stk_ftrace *next; /* if one ops can't take all the sites */
@@ -217,13 +218,38 @@ void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
 		ftrace_set_filter_ip(&ftrace->ops, site, 1, 0);
 }
 
+static void stk_ftrace_nothing(struct work_struct *work)
+{
+}
+
+/*
+ * When removing an ops patches no text, older kernels don't wait for the CPUs that
+ * are walking the list of ops. That happens in idle too, where RCU would not see it.
+ */
+static void stk_ftrace_wait(void)
+{
+	struct work_struct work;
+	int cpu;
+
+	INIT_WORK_ONSTACK(&work, stk_ftrace_nothing);
+	for_each_online_cpu(cpu) {
+		schedule_work_on(cpu, &work);
+		flush_work(&work);
+	}
+	destroy_work_on_stack(&work);
+}
+
 void stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
 	struct stk_ftrace *next;
 
+	for (next = ftrace; next; next = next->next)
+		unregister_ftrace_function(&next->ops);
+	if (ftrace)
+		stk_ftrace_wait();
+
 	for (; ftrace; ftrace = next) {
 		next = ftrace->next;
-		unregister_ftrace_function(&ftrace->ops);
 		ftrace_free_filter(&ftrace->ops);
 		kfree(ftrace);
 	}

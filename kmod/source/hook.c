@@ -244,7 +244,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 
 	if (capture->span && stk_tree_wants_all(capture->span))
 		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
-	/* A kprobe may be an ftrace hook too. One of ours keeps ftrace on. */
+	/* A kprobe may be an ftrace hook too. One of ours tells if ftrace is off. */
 	if (!hooks->site_count && STK_HAS_FTRACE &&
 	    IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
 		return stk_ftrace_arm(&hooks->ftrace, capture, &none, 0,
