@@ -96,13 +96,14 @@ void stk_borrow_destroy(struct stk_kretprobe *borrow)
 	kfree(borrow);
 }
 
-static void stk_borrow_trial_call(const struct stk_origin *origin, void *trial)
+static void stk_borrow_trial_call(const struct stk_origin *origin, void *arg)
 {
-	void **data =
-		stk_borrow_return(((struct stk_borrow_trial *)trial)->borrow,
-				  origin->address, origin->fregs);
+	struct stk_borrow_trial *trial = arg;
+	bool busy;
+	void **data = stk_borrow_return(trial->borrow, origin->address,
+					origin->fregs, &busy);
 
-	if (!IS_ERR_OR_NULL(data))
+	if (data)
 		*data = trial;
 }
 

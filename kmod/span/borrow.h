@@ -29,18 +29,18 @@ void stk_borrow_destroy(struct stk_kretprobe *borrow);
 
 /*
  * From an ftrace hook, inside the guard, not in an NMI. Returns the data that the
- * handler will get when the hooked function returns; NULL if there is no room; or
- * an error pointer if kprobes themselves made the call, which the second tells.
+ * handler will get when the hooked function returns, or NULL if there is no room.
+ * Sets *@busy if that is because kprobes made the call, which the second tells too.
  */
 static __always_inline void *stk_borrow_return(struct stk_kretprobe *borrow,
 					       unsigned long site,
-					       struct ftrace_regs *fregs)
+					       struct ftrace_regs *fregs,
+					       bool *busy)
 {
 	if (!STK_HAS_FTRACE || !IS_ENABLED(CONFIG_KRETPROBES))
 		return NULL;
 	raw_cpu_write(stk_borrow_data, NULL);
-	if (!stk_arch_borrow(borrow, site, fregs))
-		return ERR_PTR(-EBUSY);
+	*busy = !stk_arch_borrow(borrow, site, fregs);
 	return raw_cpu_read(stk_borrow_data);
 }
 

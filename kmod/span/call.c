@@ -29,11 +29,7 @@ static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 	if (!hit->frame)
 		hit->frame = stk_borrow_return(hit->span->borrow,
 					       hit->origin.address,
-					       hit->origin.fregs);
-	if (IS_ERR(hit->frame)) {
-		hit->busy = true;
-		hit->frame = NULL;
-	}
+					       hit->origin.fregs, &hit->busy);
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;
@@ -83,7 +79,6 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 {
 	struct stk_span *span = hit->span;
 	u32 depth = slot->top->depth + 1;
-	struct stk_call *call = NULL;
 
 	if (unlikely(depth >= span->max_depth)) {
 		slot->overhead += span->cost.untimed;
@@ -94,10 +89,12 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 	}
 
 	if (likely(!slot->blind && slot->size < span->max_size &&
-		   stk_call_catch(hit)))
-		call = stk_slot_extend(&span->slots, slot, sizeof(*call));
-	if (likely(call)) {
-		stk_call_push(hit, slot, call, depth);
+		   stk_call_catch(hit) &&
+		   stk_slot_reserve(&span->slots, slot,
+				    sizeof(struct stk_call)))) {
+		stk_call_push(hit, slot,
+			      stk_slot_take(slot, sizeof(struct stk_call)),
+			      depth);
 		return;
 	}
 

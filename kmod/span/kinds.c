@@ -20,6 +20,7 @@ int stk_kinds_reserve(struct stk_kinds *kinds, unsigned int more)
 
 	if (grown.bits <= kinds->bits)
 		return 0;
+	grown.shift = 32 - grown.bits;
 	grown.table = kvmalloc_array(BIT(grown.bits), sizeof(*grown.table),
 				     GFP_KERNEL);
 	if (!grown.table)

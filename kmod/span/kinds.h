@@ -19,6 +19,7 @@ struct stk_kind {
 struct stk_kinds {
 	struct stk_kind *table;
 	unsigned int bits;
+	unsigned int shift; /* from a 32-bit hash to an index */
 	unsigned int count;
 };
 
@@ -32,7 +33,7 @@ void stk_kinds_set(struct stk_kinds *kinds, const struct stk_kind *kind);
 static __always_inline struct stk_kind *stk_kinds_find(
 	const struct stk_kinds *kinds, unsigned long site)
 {
-	unsigned int at = hash_32(site, kinds->bits);
+	unsigned int at = __hash_32(site) >> kinds->shift;
 
 	while (unlikely(kinds->table[at].site) && kinds->table[at].site != site)
 		at = (at + 1) & (BIT(kinds->bits) - 1);

@@ -22,9 +22,9 @@ int stk_slots_init(struct stk_slots *slots, unsigned int chunk_count)
 	chunk_count += STK_SPARE_CHUNKS * num_present_cpus();
 	slots->chunk_count = chunk_count;
 	/* With every chunk a slot, one bucket in 1,000 overflows at most. */
-	slots->bucket_bits = ilog2(chunk_count);
+	slots->bucket_shift = 32 - ilog2(chunk_count);
 
-	slots->buckets = vzalloc(sizeof(*slots->buckets) << slots->bucket_bits);
+	slots->buckets = vzalloc(sizeof(*slots->buckets) << ilog2(chunk_count));
 	slots->chunks = vmalloc((size_t)chunk_count * STK_CHUNK_SIZE);
 	slots->taken = kcalloc(BITS_TO_LONGS(chunk_count), sizeof(long),
 			       GFP_KERNEL);

@@ -66,7 +66,7 @@ struct stk_spares;
 
 struct stk_slots {
 	struct stk_bucket *buckets;
-	unsigned int bucket_bits;
+	unsigned int bucket_shift; /* from a 32-bit hash to an index */
 	unsigned int chunk_count;
 	void *chunks;
 	unsigned long *taken;
@@ -86,19 +86,28 @@ bool stk_slot_grow(struct stk_slots *slots, struct stk_slot *slot);
 bool stk_slot_append(struct stk_slots *slots, struct stk_slot *slot,
 		     const void *bytes, u32 size);
 
-/* Room for @size bytes in one piece, at the end of the event. */
-static __always_inline void *stk_slot_extend(struct stk_slots *slots,
+/* Room for @size bytes in one piece, at the end of the event: in two steps, or one. */
+static __always_inline bool stk_slot_reserve(struct stk_slots *slots,
 					     struct stk_slot *slot, u32 size)
 {
-	void *room;
+	return likely(slot->last->free + size <= slot->last->end) ||
+	       stk_slot_grow(slots, slot);
+}
 
-	if (unlikely(slot->last->free + size > slot->last->end) &&
-	    !stk_slot_grow(slots, slot))
-		return NULL;
-	room = slot->last->free;
+static __always_inline void *stk_slot_take(struct stk_slot *slot, u32 size)
+{
+	void *room = slot->last->free;
+
 	slot->last->free += size;
 	slot->size += size;
 	return room;
+}
+
+static __always_inline void *stk_slot_extend(struct stk_slots *slots,
+					     struct stk_slot *slot, u32 size)
+{
+	return stk_slot_reserve(slots, slot, size) ? stk_slot_take(slot, size) :
+						     NULL;
 }
 
 static __always_inline void *stk_chunk_data(struct stk_chunk *chunk)
@@ -109,8 +118,9 @@ static __always_inline void *stk_chunk_data(struct stk_chunk *chunk)
 static __always_inline struct stk_bucket *stk_slots_bucket(
 	const struct stk_slots *slots, const struct task_struct *task)
 {
-	return &slots->buckets[hash_32((unsigned long)task >> L1_CACHE_SHIFT,
-				       slots->bucket_bits)];
+	u32 hash = __hash_32((unsigned long)task >> L1_CACHE_SHIFT);
+
+	return &slots->buckets[hash >> slots->bucket_shift];
 }
 
 static __always_inline unsigned long stk_slot_key(

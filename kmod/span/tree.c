@@ -70,7 +70,7 @@ static void stk_tree_reap_way(struct stk_span *span, struct stk_way *way,
 static void stk_tree_reap(struct stk_span *span, bool stopped)
 {
 	struct stk_bucket *bucket = span->slots.buckets;
-	struct stk_bucket *end = bucket + BIT(span->slots.bucket_bits);
+	struct stk_bucket *end = bucket + BIT(32 - span->slots.bucket_shift);
 	unsigned int way;
 
 	for (; bucket < end; bucket++) {
