@@ -11,6 +11,7 @@
 
 #include "arch/arch.h"
 #include "compat/kretprobe.h"
+#include "compat/optprobe.h"
 
 #ifdef HAVE_KRETPROBE_LOCKS
 
@@ -37,6 +38,7 @@ static struct stk_note *stk_notes;
 static unsigned int stk_notes_users;
 static unsigned long stk_trampoline;
 static struct kprobe stk_gate_probe;
+static struct stk_unprobed stk_gate_unprobed;
 static unsigned int stk_gate_users;
 static DEFINE_PER_CPU(struct stk_gate_request *, stk_gate_request);
 
@@ -196,10 +198,13 @@ unsigned long stk_kretprobe_find_trampoline(void)
 		.handler = stk_kretprobe_ignore,
 		.maxactive = 1,
 	};
+	struct stk_unprobed unprobed = {};
 
+	stk_unprobed_note(&unprobed, rp.kp.addr);
 	if (!register_kretprobe(&rp)) {
 		stk_trampoline = stk_kretprobe_bait();
 		unregister_kretprobe(&rp);
+		stk_unprobed_wait(&unprobed, jiffies);
 	}
 	/* With kprobes switched off, it returned to here. */
 	if (within_module(stk_trampoline, THIS_MODULE))
@@ -251,6 +256,7 @@ int stk_kretprobe_lend(void)
 			.addr = (kprobe_opcode_t *)stk_gate,
 			.pre_handler = stk_gate_pass,
 		};
+		stk_unprobed_note(&stk_gate_unprobed, stk_gate_probe.addr);
 		err = register_kprobe(&stk_gate_probe);
 	}
 	stk_gate_users += !err;
@@ -282,8 +288,10 @@ void stk_kretprobe_settle(void)
 void stk_kretprobe_unlend(void)
 {
 	mutex_lock(&stk_kretprobe_lock);
-	if (!--stk_gate_users)
+	if (!--stk_gate_users) {
 		unregister_kprobe(&stk_gate_probe);
+		stk_unprobed_wait(&stk_gate_unprobed, jiffies);
+	}
 	mutex_unlock(&stk_kretprobe_lock);
 }
 

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "compat/kretprobe.h"
+#include "compat/optprobe.h"
 #include "guard.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
@@ -28,6 +29,7 @@ struct stk_probe {
 	struct stk_hook hook;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
+	struct stk_unprobed unprobed;
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
 
@@ -144,6 +146,9 @@ int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
 
 	err = stk_kprobe_register(probe, share);
 	if (!err) {
+		if (!kprobe_ftrace(&probe->ret.rp.kp))
+			stk_unprobed_note(&probe->unprobed,
+					  probe->ret.rp.kp.addr);
 		list_add_tail(&probe->node, probes);
 		return 0;
 	}
@@ -173,16 +178,20 @@ static int stk_kprobe_trial_hit(struct kprobe *kp, struct pt_regs *regs)
 static int stk_kprobes_try(struct netlink_ext_ack *extack)
 {
 	struct stk_trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	struct stk_unprobed unprobed = {};
 	int err;
 
 	if (!trial)
 		return -ENOMEM;
 	trial->kp.addr = (kprobe_opcode_t *)stk_dummy;
 	trial->kp.pre_handler = stk_kprobe_trial_hit;
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		stk_unprobed_note(&unprobed, trial->kp.addr);
 	err = register_kprobe(&trial->kp);
 	if (!err) {
 		stk_dummy(0);
 		unregister_kprobe(&trial->kp);
+		stk_unprobed_wait(&unprobed, jiffies);
 		err = trial->fired ? 0 : -EBUSY;
 	}
 	kfree(trial);
@@ -224,6 +233,7 @@ void stk_kprobes_remove(struct list_head *probes)
 	while (!list_empty(probes)) {
 		int return_count = 0, plain_count = 0;
 		struct stk_probe *probe, *next;
+		unsigned long removed;
 		LIST_HEAD(batch);
 
 		mutex_lock(&batch_lock);
@@ -239,7 +249,10 @@ void stk_kprobes_remove(struct list_head *probes)
 		unregister_kprobes(plain, plain_count);
 		unregister_kretprobes(returns, return_count);
 		mutex_unlock(&batch_lock);
+
+		removed = jiffies;
 		list_for_each_entry_safe(probe, next, &batch, node) {
+			stk_unprobed_wait(&probe->unprobed, removed);
 			if (probe->hook.method == STK_METHOD_KRETPROBE)
 				stk_kretprobe_release(&probe->ret);
 			kfree(probe);

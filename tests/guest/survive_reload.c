@@ -74,4 +74,22 @@ TEST(the_same_through_stkctl_with_every_function_hooked)
 	stop_load();
 }
 
+/* The pause lets the kernel replace the breakpoint with a jump. */
+TEST(a_probed_module_is_unloaded_as_soon_as_the_capture_ends)
+{
+	long offset = fx(FX_BRANCH, 2, 0);
+
+	NEED(OFFSET);
+	for (int round = 0; round < 5; round++) {
+		struct run *run = capture("stackcount fx_branchy+%#lx", offset);
+
+		let_pass(300);
+		fx(FX_BRANCH, 100, 0);
+		ASSERT_EQ(50, stop(run)->events);
+		fx_close();
+		unload_module("stk_fixture");
+		load_module("stk_fixture");
+	}
+}
+
 TEST_HARNESS_MAIN

@@ -13,19 +13,26 @@
 #define LOAD_THREADS 2
 #define LOAD_BURST 4
 
-static int device;
+static int device = -1;
 
-static void open_device(void)
+void fx_close(void)
 {
-	device = MUST(open("/dev/" FX_DEVICE, O_RDWR | O_CLOEXEC));
+	close(device);
+	device = -1;
 }
 
 static struct fx_request request(enum fx_op op, long a, long b)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 	struct fx_request req = { .op = op, .a = a, .b = b };
 
-	pthread_once(&once, open_device);
+	if (__atomic_load_n(&device, __ATOMIC_ACQUIRE) < 0) {
+		pthread_mutex_lock(&opening);
+		if (device < 0)
+			device = MUST(
+				open("/dev/" FX_DEVICE, O_RDWR | O_CLOEXEC));
+		pthread_mutex_unlock(&opening);
+	}
 	MUST(ioctl(device, FX_IOCTL, &req));
 	return req;
 }

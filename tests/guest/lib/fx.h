@@ -17,6 +17,8 @@
 
 /* A test has one gate, which its threads and later children share. */
 long fx(enum fx_op op, long a, long b);
+/* Lets go of the module, until the next request. */
+void fx_close(void);
 /* Returns the microseconds that the fixture measured around the calls. */
 double fx_timed(enum fx_op op, long a, long b);
 
