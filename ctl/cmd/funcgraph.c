@@ -13,6 +13,7 @@ static const char *const irq_edges[] = {
 	"raw_irqentry_exit_cond_resched",
 	"dynamic_irqentry_exit_cond_resched",
 	"preempt_schedule_irq",
+	"__hrtimer_rearm_deferred",
 };
 
 static int set_all(struct job *job, const struct opt *opt, const char *value)
