@@ -87,7 +87,7 @@ TEST(same_as_function_graph_on_the_fixture)
 	fx(FX_TREE, 0, 0);
 	fx(FX_TAIL, 0, 0);
 	ours = trees_of(stop(run));
-	theirs = parse_trees(stop_function_graph());
+	theirs = parse_function_graph(stop_function_graph());
 	ASSERT_EQ(2, ours.n);
 	ASSERT_EQ(2, theirs.n);
 	for (int i = 0; i < ours.n; i++)
@@ -136,7 +136,7 @@ TEST(same_as_function_graph_on_real_traffic)
 	ours = trees_of(stop(run));
 	start_function_graph("ip_rcv", "", left_out_by(run));
 	send_packets(30);
-	theirs = parse_trees(stop_function_graph());
+	theirs = parse_function_graph(stop_function_graph());
 	ASSERT_EQ(30, ours.n);
 	ASSERT_MATCH(commonest_shape(ours), "udp_rcv");
 	ASSERT_THAT(count_shape(theirs, commonest_shape(ours)),

@@ -11,6 +11,7 @@ struct parser {
 	struct trees trees;
 	int open[STK_MAX_DEPTH]; /* indexes of the calls that have not ended */
 	int depth;
+	bool strict; /* the indentation must agree with the braces */
 };
 
 /* The number that ends just before @end, with *@start set to its first digit. */
@@ -64,7 +65,7 @@ static void take_line(struct parser *p, char *line, char *graph, int margin)
 
 	if (starts_with(text, "/*"))
 		return;
-	if (indent != 2 * (p->depth - closes))
+	if (p->strict ? indent != 2 * (p->depth - closes) : p->depth < closes)
 		die("out of place at depth %d: %s", p->depth, line);
 	if (!p->depth)
 		APPEND(p->trees.at, p->trees.n);
@@ -104,9 +105,9 @@ static char *shape_of(const struct tree *tree)
 	return shape;
 }
 
-struct trees parse_trees(const char *text)
+static struct trees parse(const char *text, bool strict)
 {
-	struct parser p = {};
+	struct parser p = { .strict = strict };
 	int margin = -1;
 
 	for_each_line(line, text) {
@@ -126,9 +127,19 @@ struct trees parse_trees(const char *text)
 	return p.trees;
 }
 
+struct trees parse_trees(const char *text)
+{
+	return parse(text, true);
+}
+
+struct trees parse_function_graph(const char *text)
+{
+	return parse(text, false);
+}
+
 struct trees trees_of(const struct run *run)
 {
-	return parse_trees(run->out);
+	return parse(run->out, true);
 }
 
 struct tree only_tree(const struct run *run)

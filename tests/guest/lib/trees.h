@@ -27,6 +27,8 @@ struct trees {
 
 /* Fails the test unless each tree is whole, and indented by its depth. */
 struct trees parse_trees(const char *text);
+/* By the braces alone: an interrupt inside that tracer's hook is indented wrongly. */
+struct trees parse_function_graph(const char *text);
 struct trees trees_of(const struct run *run);
 /* Fails the test unless there is exactly one. */
 struct tree only_tree(const struct run *run);
