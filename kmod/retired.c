@@ -17,7 +17,7 @@
 #include "symbol.h"
 
 /* Readers ask within a second, so these cover a storm of unloads. */
-#define STK_RETIRED_MAX_RANGES 512
+#define STK_RETIRED_MAX_RANGES 1024
 #define STK_RETIRED_MAX_BYTES (4 << 20)
 
 struct stk_retired_name {
@@ -103,7 +103,7 @@ static void stk_retired_drop_oldest(void)
 	kfree(text);
 }
 
-static void stk_retired_add(struct module *mod, bool init)
+static void stk_retired_add(struct module *mod, bool init, bool named)
 {
 	struct stk_retired *text, *old;
 	unsigned long start, size;
@@ -123,7 +123,7 @@ static void stk_retired_add(struct module *mod, bool init)
 	text->size = size;
 	text->epoch = stk_epoch;
 	memcpy(text->module, mod->name, sizeof(text->module));
-	if (stk_retired_holders)
+	if (named && stk_retired_holders)
 		stk_retired_copy_names(text, mod);
 
 	list_for_each_entry(old, &stk_retired_list, node) {
@@ -136,32 +136,24 @@ static void stk_retired_add(struct module *mod, bool init)
 		stk_retired_drop_oldest();
 }
 
-/* What is known of the text that was there before does not hold for this. */
-static void stk_retired_replace(struct module *mod, bool init)
-{
-	unsigned long start, size;
-
-	stk_module_text(mod, init, &start, &size);
-	if (size)
-		stk_arch_forget_text(start, size);
-}
-
-/* LIVE and GOING are announced after the text last ran, and before it is freed. */
+/*
+ * LIVE and GOING are announced after the text last ran, and before it is freed. What
+ * was in the place of text that is COMING, such as a trampoline, went unannounced.
+ */
 static int stk_retired_notify(struct notifier_block *block, unsigned long state,
 			      void *mod)
 {
-	if (state == MODULE_STATE_COMING) {
-		stk_retired_replace(mod, true);
-		stk_retired_replace(mod, false);
-	}
-	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
+	bool coming = state == MODULE_STATE_COMING;
+
+	if (!coming && state != MODULE_STATE_LIVE &&
+	    state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 
 	mutex_lock(&stk_retired_lock);
 	/* A module whose init failed goes with its init text still there. */
-	stk_retired_add(mod, true);
-	if (state == MODULE_STATE_GOING)
-		stk_retired_add(mod, false);
+	stk_retired_add(mod, true, !coming);
+	if (state != MODULE_STATE_LIVE)
+		stk_retired_add(mod, false, !coming);
 	WRITE_ONCE(stk_epoch, stk_epoch + 1);
 	mutex_unlock(&stk_retired_lock);
 	return NOTIFY_OK;
