@@ -156,7 +156,7 @@ int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
 	kfree(probe);
 	if (err == -ENOMEM)
 		return err;
-	if (err == -EILSEQ)
+	if (err == -EILSEQ || request->offset % sizeof(kprobe_opcode_t))
 		request->refusal = STK_REFUSAL_BAD_OFFSET;
 	else
 		request->refusal = STK_REFUSAL_BLACKLIST;
