@@ -112,39 +112,71 @@ static void run_traced_shift(pid_t worker)
 	reset_tracefs();
 }
 
-/* The text of each stack, with its addresses, names and count. */
+/* The text of each stack, with its addresses and names. */
+struct block {
+	char *text;
+	long count;
+};
+
 struct blocks {
-	char **at;
+	struct block *at;
 	int n;
 };
 
 static int compare_blocks(const void *a, const void *b)
 {
-	return strcmp(*(char *const *)a, *(char *const *)b);
+	return strcmp(((const struct block *)a)->text,
+		      ((const struct block *)b)->text);
+}
+
+/* A trampoline has its name only if that is asked for before it is freed. */
+static char *without_trampolines(char *text)
+{
+	char *name;
+
+	while ((name = strstr(text, " ftrace_trampoline+")))
+		text = format("%.*s [unknown]%s", (int)(name - text), text,
+			      strchr(name, '\n'));
+	return text;
 }
 
 static struct blocks sorted_blocks(const struct run *run)
 {
-	struct blocks blocks = {};
-	char *text = strdup(run->out), *end;
+	struct blocks all = {}, blocks = {};
+	char *text = strstr(strdup(run->out), "\n\n") + 2, *end;
 
 	for (; (end = strstr(text, "\n\n")); text = end + 2) {
+		struct block *block = APPEND(all.at, all.n);
+		char *count;
+
 		*end = '\0';
-		*APPEND(blocks.at, blocks.n) = text;
+		count = strrchr(text, '\n');
+		block->count = atol(count);
+		*count = '\0';
+		block->text = without_trampolines(text);
 	}
-	if (!blocks.n)
+	if (!all.n)
 		die("no stacks from: %s", run->command);
-	qsort(blocks.at, blocks.n, sizeof(*blocks.at), compare_blocks);
+	qsort(all.at, all.n, sizeof(*all.at), compare_blocks);
+
+	for (int i = 0; i < all.n; i++) {
+		if (!i || compare_blocks(&all.at[i - 1], &all.at[i]))
+			APPEND(blocks.at, blocks.n)->text = all.at[i].text;
+		blocks.at[blocks.n - 1].count += all.at[i].count;
+	}
 	return blocks;
 }
 
 static void check_identical(struct __test_metadata *_metadata,
 			    struct blocks plain, struct blocks cached)
 {
-	for (int i = 0; i < plain.n && i < cached.n; i++)
-		ASSERT_THAT(!strcmp(plain.at[i], cached.at[i]),
-			    "plain:\n%s\ncached:\n%s", plain.at[i],
-			    cached.at[i]);
+	for (int i = 0; i < plain.n && i < cached.n; i++) {
+		struct block *a = &plain.at[i], *b = &cached.at[i];
+
+		ASSERT_THAT(!compare_blocks(a, b) && a->count == b->count,
+			    "plain, %ld times:\n%s\ncached, %ld times:\n%s",
+			    a->count, a->text, b->count, b->text);
+	}
 	ASSERT_EQ(plain.n, cached.n);
 }
 
@@ -154,9 +186,10 @@ static bool address_was_reused(struct blocks blocks, const char *text)
 	for (int i = 0; i < blocks.n; i++) {
 		char *address;
 
-		if (!strstr(blocks.at[i], " plug_a_caller+"))
+		if (!strstr(blocks.at[i].text, " plug_a_caller+"))
 			continue;
-		address = extract(blocks.at[i], "([0-9a-f]+) plug_a_caller");
+		address = extract(blocks.at[i].text,
+				  "([0-9a-f]+) plug_a_caller");
 		if (strstr(text, format("%s plug_b_caller+", address)))
 			return true;
 	}
