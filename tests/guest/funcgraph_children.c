@@ -19,8 +19,11 @@ TEST(found_without_being_named_and_without_interrupts)
 
 	NEED(ALL_CHILDREN);
 	run = capture("funcgraph 'fx_[ru][on][od]*'");
+	/* A preemption can show the scheduler's calls as children. */
+	set_urgent(true);
 	fx(FX_TREE, 0, 0);
 	ASSERT_GT(fx(FX_INTERRUPT, 200, 0), 0);
+	set_urgent(false);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(1, count_shape(trees, FX_TREE_SHAPE));
 	ASSERT_EQ(200, count_shape(trees, "fx_under_irq(fx_leaf)"));
@@ -36,8 +39,10 @@ TEST(two_return_probes_on_one_child)
 	for (int i = 0; i < COUNT_OF(probes); i++)
 		probes[i] = capture("stackcount r:fx_quick");
 	graph = capture("funcgraph fx_root");
+	set_urgent(true);
 	for (int i = 0; i < 20; i++)
 		fx(FX_TREE, 0, 0);
+	set_urgent(false);
 	ASSERT_EQ(20, count_shape(trees_of(stop(graph)), FX_TREE_SHAPE));
 	for (int i = 0; i < COUNT_OF(probes); i++) {
 		struct stacks stacks = stacks_of(stop(probes[i]));

@@ -58,6 +58,13 @@ static char *online_file(int cpu)
 	return format("/sys/devices/system/cpu/cpu%d/online", cpu);
 }
 
+void set_urgent(bool urgent)
+{
+	struct sched_param priority = { .sched_priority = urgent };
+
+	MUST(sched_setscheduler(0, urgent ? SCHED_FIFO : SCHED_OTHER, &priority));
+}
+
 bool can_hotplug(int cpu)
 {
 	return exists(online_file(cpu));
