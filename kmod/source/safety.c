@@ -26,6 +26,10 @@ static const char *const stk_safety_no_stack[] = { STK_ARCH_NEVER_STACKS NULL };
 static const char *const stk_safety_return_path[] = {
 	"__switch_to*", "cpu_switch_to", "trampoline_handler",
 	"trampoline_probe_handler", "recycle_rp_inst", "*objpool*",
+	/* Catching a return needs RCU, which is off in the depths of idle. */
+	"arch_cpu_idle", "cpu_do_idle", "default_idle", "amd_e400_idle",
+	"mwait_idle", "poll_idle", "intel_idle", "acpi_idle_do_entry",
+	"*safe_halt",
 	/* The checks that a debug kernel makes on the way. */
 	"rcu_read_lock_*held*", "rcu_lockdep_current_cpu_online",
 	"debug_lockdep_rcu_enabled", NULL
