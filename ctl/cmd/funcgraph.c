@@ -14,6 +14,9 @@ static const char *const irq_edges[] = {
 	"dynamic_irqentry_exit_cond_resched",
 	"preempt_schedule_irq",
 	"__hrtimer_rearm_deferred",
+	/* Before Linux 5.8, x86 has these around the ones above. */
+	"smp_*_interrupt",
+	"do_IRQ",
 };
 
 static int set_all(struct job *job, const struct opt *opt, const char *value)
