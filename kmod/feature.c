@@ -54,7 +54,7 @@ int stk_feature_report(struct sk_buff *reply)
 		  "ftrace and one shared kretprobe", no_borrow,
 		  kprobes ? "a kretprobe for each function" : NULL },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
-		  "ftrace on every function", no_borrow },
+		  "ftrace on " STK_ALL_CHILDREN, no_borrow },
 		{ STK_FEATURE_COST, "durations without the cost of tracing",
 		  !no_borrow, "measured when arming", no_borrow },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,

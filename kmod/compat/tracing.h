@@ -138,7 +138,9 @@ struct kretprobe_instance {
 /* Nothing tells here, or not always, when the kretprobe locks are held or waited for. */
 #if defined(HAVE_KRETPROBE_LOCKS) && !defined(HAVE_KPROBE_BUSY)
 #define STK_NEVER_LOCKS "*_spin_*", "pv_*", "kvm_wait", "kvm_kick_cpu",
+#define STK_ALL_CHILDREN "every function but the spinlocks"
 #else
+#define STK_ALL_CHILDREN "every function"
 #define STK_NEVER_LOCKS
 #endif
 

@@ -85,7 +85,7 @@ TEST(same_as_function_graph_on_the_fixture)
 
 	NEED(ALL_CHILDREN);
 	NEED_WHOLE_FUNCTION_GRAPH();
-	start_function_graph("fx_root fx_tail_root", "*:mod:stk_fixture", "");
+	start_function_graph("fx_root fx_tail_root", "fx_*", "");
 	run = capture("funcgraph " FX_ONLY " 'fx_*root'");
 	/* function_graph keeps a trace for each CPU. */
 	pin(0, 0);
@@ -114,7 +114,7 @@ static const char *commonest_shape(struct trees trees)
 /* The functions that timed calls return through, as --debug lists them. */
 static const char *left_out_by(const struct run *run)
 {
-	const char *names = "";
+	const char *names = can_time_spinlocks() ? "" : "*_spin_*";
 
 	for_each_line(line, run->err)
 		if (strstr(line, "timed calls return"))

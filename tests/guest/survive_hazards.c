@@ -104,6 +104,9 @@ TEST(returns)
 
 TEST(roots)
 {
+	const char *children = can_time_spinlocks() ? "*_spin_*" :
+						      "mutex_*lock";
+
 	NEED(TREE);
 	for (int i = 0; i < COUNT_OF(hazards); i++) {
 		const char *name = hazards[i];
@@ -112,8 +115,8 @@ TEST(roots)
 		if (!symbol_address(name))
 			continue;
 		run = spawn(
-			"exec stkctl funcgraph -o /dev/null --include '*_spin_*' %s",
-			name);
+			"exec stkctl funcgraph -o /dev/null --include '%s' %s",
+			children, name);
 		if (arms(run))
 			run_under_load(run);
 		else

@@ -71,6 +71,8 @@ TEST(ten_thousand_threads_in_small_batches_beside_a_timer)
 	off_t longest;
 
 	SKIP_UNLESS(enough_memory(), "the guest has too little memory");
+	/* Old kernels refuse to fork a process with that much unused stack. */
+	write_file("/proc/sys/vm/overcommit_memory", "1");
 	threads = fx_park(THREADS, 'S');
 	pin(0, 0);
 	run = spawn("exec stkctl tasks");

@@ -41,6 +41,10 @@ struct run *stop_lossy(struct run *run);
 /* The same, and it must report that nothing was lost. */
 struct run *stop(struct run *run);
 
+/* Old kernels take spinlocks to catch a return, and doctor says so. */
+#define can_time_spinlocks() \
+	(!strstr(stkctl("doctor")->out, "but the spinlocks"))
+
 /* Makes a failing test print its latest commands with their output. */
 void show_runs_on_abort(void);
 

@@ -62,7 +62,8 @@ void set_urgent(bool urgent)
 {
 	struct sched_param priority = { .sched_priority = urgent };
 
-	MUST(sched_setscheduler(0, urgent ? SCHED_FIFO : SCHED_OTHER, &priority));
+	MUST(sched_setscheduler(0, urgent ? SCHED_FIFO : SCHED_OTHER,
+				&priority));
 }
 
 bool can_hotplug(int cpu)
