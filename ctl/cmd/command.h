@@ -62,7 +62,10 @@ struct job {
 
 extern const struct command doctor_command;
 extern const struct command funcgraph_command;
+extern const struct command gostack_command;
+extern const struct command jstack_command;
 extern const struct command list_command;
+extern const struct command pstack_command;
 extern const struct command report_command;
 extern const struct command stackcount_command;
 extern const struct command tasks_command;
@@ -77,6 +80,9 @@ static inline bool job_has(const struct job *job, const char *option)
 
 /* Fails unless there are from @min to @max operands. */
 int job_expect_operands(const struct job *job, int min, int max);
+
+/* Reads the one operand, a process id. */
+int job_pid_operand(const struct job *job, u32 *pid);
 
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags);
@@ -96,6 +102,9 @@ int job_end_stream(struct job *job);
 
 /* Runs the capture that a connected @job describes, to its end. */
 int job_capture(struct job *job);
+
+/* Prints the native stacks of @pid, as pstack does. Connects @job first. */
+int job_pstack(struct job *job, u32 pid);
 
 void job_free(struct job *job);
 

@@ -10,7 +10,8 @@
  * STK_CMD_INFO
  *	reply: VERSION, FEATURE...
  *
- * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [FILTER], [TREE]
+ * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [USTACK_SIZE], [FILTER],
+ *		[TREE]
  *	reply: FD, BUFFER_SIZE (as rounded), CPUS (those that have a buffer)
  *
  *	Makes a capture, source -> filter -> [span] -> collect -> sink, and
@@ -18,12 +19,17 @@
  *	the capture and undoes everything. A ring's size is rounded up to a
  *	power of two. TREE needs STK_SINK_RING.
  *
- * STK_CMD_HOOK_ADD: FD, HOOKS
+ * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE]
  *	reply: HOOKS, with @method and @refusal filled in
  *
  *	Adds sources to a capture that has not started. A refused hook is not
  *	an error. Nothing is patched yet, so a capture that never starts tells
  *	what can be traced.
+ *
+ *	With FILE, the hooks are uprobes: @address is an offset in that file, and
+ *	@offset that of a USDT semaphore, or 0. The kernel checks an instruction
+ *	only where it is mapped, so the sender should have a private, read-only
+ *	mapping of the file. The sender itself is not probed.
  *
  * STK_CMD_START: FD
  *	reply: [ADDRESSES]
@@ -63,7 +69,7 @@
  *	/proc/kallsyms has these last, behind all of the kernel's data. Fails with
  *	E2BIG if they don't fit the reply, and EOPNOTSUPP without CONFIG_SYSFS.
  *
- * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED]
+ * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [FD]
  *	replies: RECORDS, each with any number of struct stk_event
  *
  *	Every thread that passes the filters appears once, in order of id,
@@ -71,6 +77,30 @@
  *	With SCHED, runnable tasks, busy workers and holders of locks that do
  *	not pass appear too, without the flag and the stack. Then follows one
  *	event flagged STK_EVENT_CURRENT for each online CPU, with WHO and STATE.
+ *
+ *	FD is a capture with STK_COLLECT_USTACK, which need not have started. Listed
+ *	threads then have user stacks, and their mappings go to that capture. A
+ *	record may then go on in the next message.
+ *
+ * STK_CMD_MAPPINGS: FD
+ *	reply: RECORDS, any number of struct stk_mapping; COUNT
+ *
+ *	For a capture with STK_COLLECT_USTACK. Ask after draining, until a reply has
+ *	no records. COUNT is the number of processes whose mappings are still to
+ *	come, because their mmap lock is held.
+ *
+ * STK_CMD_OPEN: FD, TICKET
+ *	reply: FILE
+ *
+ *	Opens the file of a mapping in the latest reply to STK_CMD_MAPPINGS, for
+ *	reading and close-on-exec, even if it has no name any more.
+ *
+ * STK_CMD_PEEK: FD, TID, ADDRESS, COUNT
+ *	reply: DATA
+ *
+ *	Reads up to STK_MAX_PEEK bytes of a thread's memory, and waits for nothing.
+ *	DATA ends early at a page that is not in memory. Fails with EBUSY if the
+ *	mmap lock is held.
  *
  * The capture's file
  *	poll() reports it readable when a buffer is filling up, not for every
@@ -101,6 +131,10 @@
 #define STK_MAX_BATCH 1024 /* entries of HOOKS or ADDRESSES in one message */
 #define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
 #define STK_MAX_DEPTH 1024
+#define STK_MAX_PEEK (16U << 10)
+#define STK_MIN_USTACK (1U << 10)
+#define STK_DEFAULT_USTACK (128U << 10)
+#define STK_MAX_USTACK (8U << 20)
 
 enum stk_cmd {
 	STK_CMD_UNSPEC,
@@ -114,6 +148,9 @@ enum stk_cmd {
 	STK_CMD_TASKS,
 	STK_CMD_NARROW,
 	STK_CMD_MODULE_SYMBOLS,
+	STK_CMD_MAPPINGS,
+	STK_CMD_OPEN,
+	STK_CMD_PEEK,
 	__STK_CMD_END
 };
 
@@ -137,6 +174,12 @@ enum stk_attr {
 	STK_A_SCHED, /* flag */
 	STK_A_COUNT, /* u32 */
 	STK_A_PREFIX, /* string */
+	STK_A_USTACK_SIZE, /* u32: the most bytes of a user stack to look at */
+	STK_A_FILE, /* u32: a file descriptor */
+	STK_A_TICKET, /* u32 */
+	STK_A_TID, /* u32 */
+	STK_A_ADDRESS, /* u64 */
+	STK_A_DATA, /* bytes */
 	__STK_A_END
 };
 
@@ -153,6 +196,7 @@ enum stk_sink_kind {
 #define STK_COLLECT_KSTACK (1U << 3)
 /* Let the kernel's unwinder take every step, to check the cached one against. */
 #define STK_COLLECT_PLAIN_UNWIND (1U << 4)
+#define STK_COLLECT_USTACK (1U << 5) /* not with TREE */
 
 /*
  * An event must pass every attribute, and one entry of each list. In an
@@ -232,6 +276,7 @@ enum stk_hook_method {
 	STK_METHOD_FTRACE = 1,
 	STK_METHOD_KPROBE = 2,
 	STK_METHOD_KRETPROBE = 3,
+	STK_METHOD_UPROBE = 4,
 };
 
 enum stk_hook_refusal {
@@ -244,6 +289,7 @@ enum stk_hook_refusal {
 	STK_REFUSAL_BAD_OFFSET = 6, /* past the end, or inside an instruction */
 	STK_REFUSAL_UNSUPPORTED = 7, /* needs a feature that is missing */
 	STK_REFUSAL_DUPLICATE = 8, /* already hooked, maybe by another name */
+	STK_REFUSAL_INSTRUCTION = 9, /* a uprobe can't step over it */
 };
 
 enum stk_feature_attr {
@@ -271,6 +317,10 @@ enum stk_feature {
 	STK_FEATURE_CGROUP = 11,
 	STK_FEATURE_OFFSPRING = 12,
 	STK_FEATURE_COST = 13,
+	STK_FEATURE_THREAD_USTACK = 14,
+	STK_FEATURE_EVENT_USTACK = 15,
+	STK_FEATURE_UPROBE = 16,
+	STK_FEATURE_SEMAPHORE = 17,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

@@ -37,6 +37,7 @@ enum stk_record_type {
 	STK_REC_EVENT = 1,
 	STK_REC_SYMBOL = 2,
 	STK_REC_TOTALS = 3,
+	STK_REC_MAPPING = 4,
 	/* The module never uses types from here on; recordings do. */
 	STK_REC_TOOL = 0x100,
 };
@@ -72,6 +73,11 @@ enum stk_part_type {
 	STK_PART_STATE = 4,
 	STK_PART_WORK = 5,
 	STK_PART_LOCK = 6,
+	STK_PART_UREGS = 7,
+	STK_PART_UWORDS = 8,
+	STK_PART_URETURNS = 9,
+	/* The module never uses types from here on; recordings do. */
+	STK_PART_TOOL = 0x100,
 };
 
 /*
@@ -105,6 +111,87 @@ struct stk_kstack {
 #define STK_KSTACK_CUT (1U << 0)
 /* There are no frames, because the task is running in user space. */
 #define STK_KSTACK_IN_USER (1U << 1)
+
+enum stk_abi {
+	STK_ABI_X86_64 = 1,
+	STK_ABI_I386 = 2,
+	STK_ABI_ARM64 = 3,
+	STK_ABI_ARM = 4,
+};
+
+/*
+ * A thread's registers in user space. With STK_PART_UWORDS, this is what it takes
+ * to unwind its stack. A kernel thread has neither, nor has a task that is between
+ * two programs or at the end of its exit.
+ *
+ * Registers and stack words go through a sieve. It keeps every value that points
+ * into the stack or at code, without the signature of pointer authentication, and
+ * may keep others. So events of one call path are mostly equal, and a table can
+ * sum them.
+ */
+struct stk_uregs {
+	struct stk_header header;
+	__u64 space; /* see struct stk_mapping */
+	__u64 pc;
+	__u64 sp;
+	__u64 thread_pointer; /* 0 if unknown */
+	__u64 returned_from; /* at a return probe: the function; else 0 */
+	__u32 stamp;
+	__u32 abi; /* enum stk_abi */
+	__u64 present; /* bit n: DWARF's register n is in @values */
+	__u64 values[]; /* in order of number */
+};
+
+/* The process's memory could not be read: its mmap lock is held. */
+#define STK_UREGS_LOCKED (1U << 0)
+/* In the task dump: the thread was on a CPU. */
+#define STK_UREGS_RUNNING (1U << 1)
+
+struct stk_word {
+	__u64 address;
+	__u64 value;
+};
+
+/*
+ * STK_PART_UWORDS: words of the stack, in ascending order of address. An odd
+ * @address marks pages that are not in memory, from the byte before it to @value.
+ *
+ * STK_PART_URETURNS: return addresses that uprobes have replaced, innermost first.
+ * @address is the stack pointer at the probed function's first instruction.
+ */
+struct stk_words {
+	struct stk_header header;
+	struct stk_word words[];
+};
+
+/* The stack goes on beyond STK_A_USTACK_SIZE, or beyond the room for words. */
+#define STK_UWORDS_CUT (1U << 0)
+
+/*
+ * Executable memory of a process.
+ *
+ * @space names an address space, and is never used for another. Of the mappings of
+ * a space that hold an address, an event means the last whose @stamp is not above
+ * its own. If there is none, it means the first, provided that is STK_MAPPING_FOUND.
+ */
+struct stk_mapping {
+	struct stk_header header;
+	__u64 space;
+	__u64 start;
+	__u64 end;
+	__u64 offset; /* in the file */
+	__u64 file; /* equal for one file while it is open; 0 if there is none */
+	__u32 stamp;
+	__u32 pid;
+	__u32 ticket; /* for STK_CMD_OPEN */
+	__u32 reserved;
+	char path[]; /* or a name such as "[vdso]"; empty for anonymous memory */
+};
+
+/* Seen in a look at the whole space, and so older than @stamp. */
+#define STK_MAPPING_FOUND (1U << 0)
+/* The file is the process's program. */
+#define STK_MAPPING_PROGRAM (1U << 1)
 
 /*
  * One call of a tree. Times are nanoseconds, as read from the clock. @overhead is

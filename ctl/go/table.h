@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of functions that every Go program has, stripped or not. */
+#ifndef STKCTL_GO_TABLE_H
+#define STKCTL_GO_TABLE_H
+
+#include <libelf.h>
+
+#include "util/util.h"
+
+struct go_table;
+
+/* What the table says of one instruction. Addresses are those of the ELF file. */
+struct go_place {
+	const char *function; /* the table owns the strings */
+	u64 entry;
+	u64 end;
+	const char *source;
+	u32 line;
+	u32 frame_size; /* bytes by which the stack has grown since the entry */
+	bool is_outermost; /* nothing called it */
+	bool moves_stack; /* it switches stacks, so its caller can't be found */
+};
+
+/* Whether Go's linker made @elf, even in a version that is not understood. */
+bool go_made(Elf *elf);
+
+/* NULL, with an error message, if there is none that can be verified. */
+struct go_table *go_table_open(Elf *elf);
+/* Takes NULL. */
+void go_table_free(struct go_table *table);
+
+/* False if @address is in no Go function. */
+bool go_table_find(struct go_table *table, u64 address, struct go_place *place);
+
+#endif /* STKCTL_GO_TABLE_H */
