@@ -60,6 +60,7 @@ define help
 make              kmod/stk.ko for KDIR (default: the running kernel), and stkctl
 make kmod         kmod/stk.ko alone
 make ctl          $(BUILD)/stkctl alone; needs no kernel headers
+make ctl STATIC=1 $(BUILD)/static/stkctl: the same, linked statically
 make ctl THIN=1   $(BUILD)/thin/stkctl: static, with no library but libnl-3
 make demo         show the three main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded

@@ -21,6 +21,20 @@ nl_missing = libnl-genl-3 is missing; Debian calls it libnl-genl-3-dev
 nl_cflags = $(call once,nl_cflags,$(nl) --silence-errors --cflags)
 nl_libs = $(call need,$(call once,nl_libs,$(nl) --libs),$(nl_missing))
 nl_static = $(call need,$(call once,nl_static,$(nl) --libs --static),$(nl_missing))
+
+# header FILE,PACKAGE: nothing, or an error if the compiler can't find FILE.
+header = $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include $1 -x c /dev/null \
+	>/dev/null 2>&1 || echo missing),$(error $1 is missing; Debian has it in $2. \
+	"make ctl THIN=1" does without))
+elf_headers = $(call header,libelf.h,libelf-dev) \
+	$(call header,elfutils/libdw.h,libdw-dev) \
+	$(call header,lzma.h,liblzma-dev) $(call header,zlib.h,zlib1g-dev) \
+	$(call header,libiberty/demangle.h,libiberty-dev)
+elf_libs = $(eval elf_libs := $(elf_headers) \
+	-ldw -lelf -llzma -lz -liberty)$(elf_libs)
+# Which other decompressors they call depends on how they were built.
+elf_static = $(call once,elf_static,$(PKG_CONFIG) libdw --libs --static)
+
 harness = $(call need,$(call once,harness,scripts/get-kernel-tools),no harness)
 
 warnings := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wwrite-strings \
@@ -41,10 +55,13 @@ static = -static $(nl_static) -lm \
 	$(foreach f,$(lookups),-Wl,--wrap=$f,--defsym=__wrap_$f=abort)
 
 # A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
-variants := full thin san unit guest bench
+variants := full static thin san unit guest bench
 
 full_cflags = -Ictl
-full_libs = $(nl_libs) -lm
+full_libs = $(nl_libs) $(elf_libs) -lm
+
+static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
+static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static)
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
 thin_libs = -Wl,--gc-sections $(static)
@@ -71,6 +88,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$2)
 quote = '$(subst ','\'',$1)'
 
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
+full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
+thin_sources := $(filter-out ctl/user/% ctl/go/% ctl/cmd/gostack.c,$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)
@@ -93,13 +112,16 @@ $(call quiet,LD,$@)
 $(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $($1_libs) $(LDLIBS)
 endef
 
-$(BUILD)/stkctl: $(call objects,full,ctl/main.c $(ctl_sources))
+$(BUILD)/stkctl: $(call objects,full,ctl/main.c $(full_sources))
 	$(call link,full)
 
-$(BUILD)/thin/stkctl: $(call objects,thin,ctl/main.c $(ctl_sources))
+$(BUILD)/static/stkctl: $(call objects,static,ctl/main.c $(full_sources))
+	$(call link,static)
+
+$(BUILD)/thin/stkctl: $(call objects,thin,ctl/main.c $(thin_sources))
 	$(call link,thin)
 
-$(BUILD)/san/stkctl: $(call objects,san,ctl/main.c $(ctl_sources))
+$(BUILD)/san/stkctl: $(call objects,san,ctl/main.c $(full_sources))
 	$(call link,san)
 
 unit_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -108,7 +130,7 @@ guest_tools := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/tools/*.c))
 bench_tools := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/tools/*.c))
 
 $(unit_tests): $(BUILD)/%: $(call objects,unit,%.c $(unit_lib)) \
-		$(call objects,san,$(filter-out ctl/main.c,$(ctl_sources)))
+		$(call objects,san,$(filter-out ctl/main.c,$(full_sources)))
 	$(call link,unit)
 
 $(guest_tests): $(BUILD)/%: $(call objects,guest,%.c $(guest_lib))
@@ -121,7 +143,7 @@ $(bench_tools): $(BUILD)/%: $(call objects,bench,%.c $(bench_lib))
 	$(call link,bench)
 
 .PHONY: ctl test-programs bench-programs
-ctl: $(BUILD)/$(if $(filter 1,$(THIN)),thin/)stkctl
+ctl: $(BUILD)/$(if $(filter 1,$(THIN)),thin/,$(if $(filter 1,$(STATIC)),static/))stkctl
 test-programs: $(unit_tests) $(guest_tests) $(guest_tools)
 bench-programs: $(bench_tools)
 

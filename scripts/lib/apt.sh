@@ -87,6 +87,13 @@ apt_closure()
 	echo "$found"
 }
 
+# apt_needed PACKAGE...: all that apt would install for them on an empty system.
+apt_needed()
+{
+	LC_ALL=C apt-get -c "$apt_dir/apt.conf" --simulate --no-install-recommends \
+		--no-install-suggests install "$@" | awk '$1 == "Inst" { print $2 }'
+}
+
 # apt_unpack DIR PACKAGE...: their files go to DIR; none of their scripts runs.
 apt_unpack()
 {

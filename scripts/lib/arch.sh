@@ -51,6 +51,7 @@ arch_make()
 		unset CC LLVM CFLAGS CPPFLAGS LDLIBS PKG_CONFIG_PATH
 		set -- "$@" CROSS_COMPILE="$(arch_prefix "$1")"
 		export PKG_CONFIG=pkg-config LDFLAGS=-L$sysroot/libs
+		export CPPFLAGS="-isystem $sysroot/usr/include"
 		export PKG_CONFIG_SYSROOT_DIR=$sysroot
 		export PKG_CONFIG_LIBDIR=$sysroot/libs
 	fi

@@ -14,13 +14,16 @@ part_sources()
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
 	tests/*) compgen -G "$top/tests/guest/${1#*/}.c" ;;
+	programs/*) compgen -G "$top/tests/$1/*" ;;
 	esac || true
 }
 
 # part_arch PART: what it is built for, or nothing if this kernel can't run it.
 part_arch()
 {
-	if [ "$1" != stkctl32 ]; then
+	if [[ $1 =~ ^programs/(go|java)$ && $kernel_arch == armhf ]]; then
+		return
+	elif [ "$1" != stkctl32 ]; then
 		echo "$kernel_arch"
 	elif kernel_has COMPAT &&
 		# glibc waits through the old calls whenever the time fits in them.
@@ -39,18 +42,31 @@ part_files()
 	stk) echo "$build/$kernel/kmod/stk.ko" ;;
 	fixtures) compgen -G "$build/$kernel/tests/fixture/*.ko" ;;
 	stkctl*)
-		if [[ $1 == stkctl && $kernel_arch == "$host_arch" && -z $small ]]; then
+		if [[ $1 != stkctl || -n $small ]]; then
+			echo "$programs/thin/stkctl"
+		elif [ "$kernel_arch" = "$host_arch" ]; then
 			echo "$programs/stkctl"
 		else
-			echo "$programs/thin/stkctl"
+			echo "$programs/static/stkctl"
 		fi
 		;;
+	programs/*) echo "$programs/$1" ;;
 	*)
 		part_sources "$1" | while read -r source; do
 			source=${source#"$top"}
 			echo "$programs${source%.c}"
 		done
 		;;
+	esac
+}
+
+# part_packages PART: the Debian packages that it can't run without.
+part_packages()
+{
+	case $1 in
+	programs/go) echo libc6 ;;
+	programs/java) echo openjdk-17-jre-headless ;;
+	programs/native) echo libstdc++6 ;;
 	esac
 }
 
@@ -64,6 +80,7 @@ parts_build()
 		case $part in
 		stk) "$top/scripts/build-modules" "$kernel_id" kmod ;;
 		fixtures) "$top/scripts/build-modules" "$kernel_id" tests/fixture ;;
+		programs/*) "$top/scripts/build-programs" "$kernel_arch" "${part#*/}" ;;
 		*) goals[$(part_arch "$part")]+=$(part_files "$part")$'\n' ;;
 		esac
 	done
@@ -86,9 +103,25 @@ root_add()
 	done
 }
 
+# root_add_jdk ROOT: what it takes to run $GUEST_JDK, if there is one.
+root_add_jdk()
+{
+	[[ -n ${GUEST_JDK:-} && $kernel_arch == "$host_arch" ]] || return 0
+	[ -x "$GUEST_JDK/bin/java" ] || die "GUEST_JDK has no bin/java"
+	mkdir -p "$1/opt/jdk"
+	tar -C "$GUEST_JDK" -ch --exclude=src.zip --exclude=./{jmods,legal,man} . |
+		tar -C "$1/opt/jdk" -x
+}
+
 root_add_part()
 {
 	local file path strip
+
+	if [[ $2 == programs/* ]]; then
+		cp -RT "$(part_files "$2")" "$1"
+		[[ $2 != programs/java ]] || root_add_jdk "$1"
+		return
+	fi
 
 	strip=$(arch_prefix "$(part_arch "$2")")strip
 	part_files "$2" | while read -r file; do
@@ -112,7 +145,9 @@ root_create()
 	else
 		busybox=$("$top/scripts/get-sysroot" "$kernel_arch")/busybox
 	fi
-	mkdir -p "$1"/{bin,dev,etc,proc,run,sys,tmp,usr/bin,lib/modules}
+	mkdir -p "$1"/{bin,dev,etc,proc,run,sys,tmp,usr/{bin,lib/modules,lib64}}
+	# As on Debian, so that a library has one place whoever brings it.
+	ln -s usr/lib usr/lib64 "$1"
 	install "$busybox" "$1/bin/busybox"
 	install -m 644 "$top/scripts/in-guest/lib.sh" "$1/lib/guest.sh"
 	install "$top/scripts/in-guest/init" "$1/init"

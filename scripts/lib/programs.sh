@@ -11,6 +11,16 @@ program_setting()
 		"$top/tests/$1.c" | paste -sd ' '
 }
 
+# program_parts PROGRAM: the parts that it asks for, each after a comma.
+program_parts()
+{
+	local name
+
+	for name in $(program_setting "$1" guest-programs); do
+		printf ,programs/%s "$name"
+	done
+}
+
 # program_is_plain PROGRAM[:TEST]: whether it can share a boot with others.
 program_is_plain()
 {
