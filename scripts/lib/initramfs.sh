@@ -60,12 +60,24 @@ part_files()
 	esac
 }
 
+uses_guest_jdk()
+{
+	[[ -n ${GUEST_JDK:-} && $kernel_arch == "$host_arch" ]]
+}
+
 # part_packages PART: the Debian packages that it can't run without.
 part_packages()
 {
 	case $1 in
 	programs/go) echo libc6 ;;
-	programs/java) echo openjdk-17-jre-headless ;;
+	programs/java)
+		# Two JVMs would not fit in the guest's memory.
+		if uses_guest_jdk; then
+			echo libstdc++6 zlib1g
+		else
+			echo openjdk-17-jre-headless
+		fi
+		;;
 	programs/native) echo libstdc++6 ;;
 	esac
 }
@@ -106,7 +118,7 @@ root_add()
 # root_add_jdk ROOT: what it takes to run $GUEST_JDK, if there is one.
 root_add_jdk()
 {
-	[[ -n ${GUEST_JDK:-} && $kernel_arch == "$host_arch" ]] || return 0
+	uses_guest_jdk || return 0
 	[ -x "$GUEST_JDK/bin/java" ] || die "GUEST_JDK has no bin/java"
 	mkdir -p "$1/opt/jdk"
 	tar -C "$GUEST_JDK" -ch --exclude=src.zip --exclude=./{jmods,legal,man} . |
