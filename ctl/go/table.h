@@ -24,7 +24,10 @@ struct go_place {
 /* Whether Go's linker made @elf, even in a version that is not understood. */
 bool go_made(Elf *elf);
 
-/* NULL, with an error message, if there is none that can be verified. */
+/*
+ * NULL, with an error message, if there is none that can be verified. @elf must
+ * outlive the table.
+ */
 struct go_table *go_table_open(Elf *elf);
 /* Takes NULL. */
 void go_table_free(struct go_table *table);

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds runtime.allgs, which no symbol names in a stripped program. */
+#include "go/runtime.h"
+#include "util/error.h"
+
+/* The linker sorts variables by size, so a slice is near the start of bss. */
+#define MAX_SEARCHED (16 << 20)
+#define MAX_GOROUTINES (1 << 23)
+#define MAX_CANDIDATES (1 << 16)
+
+/* The list may be caught while it grows into a new array. */
+#define ATTEMPTS 3
+
+struct slice {
+	u64 array;
+	u64 length;
+	u64 capacity;
+};
+
+static int find_bias(struct go_runtime *runtime)
+{
+	const struct go_table *table = runtime->program.table;
+	const struct process *process = runtime->process;
+	size_t i;
+
+	for (i = 0; i < table->image.nr_segments; i++) {
+		const struct go_segment *segment = &table->image.segments[i];
+
+		if (table->text - segment->address < segment->size) {
+			runtime->bias = process->text_start -
+					process->text_offset -
+					(segment->address - segment->offset);
+			return 0;
+		}
+	}
+	return fail("its Go code is in no segment of the file");
+}
+
+int go_runtime_open(struct go_runtime *runtime, struct process *process)
+{
+	runtime->process = process;
+	return go_program_open(&runtime->program, process->program) ?:
+		       find_bias(runtime);
+}
+
+void go_runtime_close(struct go_runtime *runtime)
+{
+	go_program_close(&runtime->program);
+}
+
+int go_runtime_read_g(struct go_runtime *runtime, u64 address, struct go_g *g)
+{
+	const struct go_layout *layout = &runtime->program.layout;
+	u8 raw[GO_MAX_G_SIZE];
+	int err = process_read(runtime->process, address, raw, layout->size);
+
+	if (!err)
+		go_layout_decode(layout, raw, g);
+	return err;
+}
+
+static bool is_plausible(const struct slice *slice)
+{
+	return slice->array > MAX_GOROUTINES && slice->array % 8 == 0 &&
+	       slice->length && slice->length <= slice->capacity &&
+	       slice->capacity <= MAX_GOROUTINES;
+}
+
+/* A g points to itself. A thread's own g does too, but has no start. */
+static bool holds_goroutines(struct go_runtime *runtime,
+			     const struct slice *slice)
+{
+	struct go_func func;
+	struct go_g g;
+	u64 first;
+
+	return !process_read(runtime->process, slice->array, &first,
+			     sizeof(first)) &&
+	       !go_runtime_read_g(runtime, first, &g) && g.self == first &&
+	       go_func_find(runtime->program.table, g.start_pc - runtime->bias,
+			    &func);
+}
+
+/* Returns how many slices in @bss would do, with the last in @found. */
+static size_t search(struct go_runtime *runtime, const struct buf *bss,
+		     struct slice *found)
+{
+	size_t at, candidates = 0, count = 0;
+	struct slice slice;
+
+	for (at = 0;
+	     at + sizeof(slice) <= bss->size && candidates < MAX_CANDIDATES;
+	     at += 8) {
+		memcpy(&slice, bss->data + at, sizeof(slice));
+		if (!is_plausible(&slice))
+			continue;
+		candidates++;
+		if (holds_goroutines(runtime, &slice)) {
+			*found = slice;
+			count++;
+		}
+	}
+	return count;
+}
+
+static int read_list(struct go_runtime *runtime, struct buf *bss,
+		     struct buf *addresses)
+{
+	u64 start = runtime->bias +
+		    go_module_word(runtime->program.table, GO_MODULE_BSS);
+	struct slice list = {}, again = {};
+	int err;
+
+	err = process_read_sparse(runtime->process, start, bss->data,
+				  bss->size);
+	if (err)
+		return err;
+	if (search(runtime, bss, &list) != 1)
+		return fail(
+			"its list of goroutines was not found: it may be starting, or swapped out");
+	addresses->size = 0;
+	err = process_read(runtime->process, list.array,
+			   buf_extend(addresses, list.length * 8),
+			   list.length * 8);
+
+	/* An array that was replaced meanwhile may have been used again. */
+	err = err   ?:
+		      process_read_sparse(runtime->process, start, bss->data,
+					  bss->size);
+	if (!err &&
+	    (search(runtime, bss, &again) != 1 || again.array != list.array))
+		return fail("its list of goroutines keeps moving");
+	return err;
+}
+
+int go_runtime_list(struct go_runtime *runtime, struct buf *addresses)
+{
+	const struct go_table *table = runtime->program.table;
+	u64 size = sub_u64(go_module_word(table, GO_MODULE_BSS_END),
+			   go_module_word(table, GO_MODULE_BSS));
+	int attempt, err = ERR_FAILED;
+	struct buf bss = {};
+
+	buf_extend(&bss, min_u64(size, MAX_SEARCHED));
+	for (attempt = 0; err && attempt < ATTEMPTS; attempt++)
+		err = read_list(runtime, &bss, addresses);
+	buf_free(&bss);
+	return err;
+}
