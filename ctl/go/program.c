@@ -177,7 +177,8 @@ int go_program_open(struct go_program *program, int fd)
 	/* Not mapped, since a file that shrank would then raise SIGBUS. */
 	elf_version(EV_CURRENT);
 	program->elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!program->elf || !go_made(program->elf))
+	/* libelf leaks the sections that it read before the whole file. */
+	if (!elf_rawfile(program->elf, NULL) || !go_made(program->elf))
 		return fail("it is not a Go program");
 	err = learn_version(program);
 	if (err)

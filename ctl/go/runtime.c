@@ -109,13 +109,17 @@ static int read_list(struct go_runtime *runtime, struct buf *bss,
 	u64 start = runtime->bias +
 		    go_module_word(runtime->program.table, GO_MODULE_BSS);
 	struct slice list = {}, again = {};
+	size_t count;
 	int err;
 
 	err = process_read_sparse(runtime->process, start, bss->data,
 				  bss->size);
 	if (err)
 		return err;
-	if (search(runtime, bss, &list) != 1)
+	count = search(runtime, bss, &list);
+	if (count > 1)
+		return fail("it has %zu lists of goroutines, not one", count);
+	if (!count)
 		return fail(
 			"its list of goroutines was not found: it may be starting, or swapped out");
 	addresses->size = 0;

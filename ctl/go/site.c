@@ -5,6 +5,10 @@
 /* A damaged tree of inlined calls may have a cycle. */
 #define MAX_CALLS 256
 
+/* They keep a hostile table from taking all memory or time. */
+#define MAX_SITES (1 << 18)
+#define MAX_STEPS (1ULL << 31)
+
 /* The size of a node of that tree, and offsets in it. */
 static const struct node_format {
 	u8 size, id, name, call;
@@ -70,7 +74,8 @@ const struct go_site *go_site_get(struct go_program *program, u64 pc,
 
 	if (site)
 		return site;
-	if (!go_func_find(table, pc, &func))
+	if (map_count(&program->sites) >= MAX_SITES ||
+	    table->steps >= MAX_STEPS || !go_func_find(table, pc, &func))
 		return NULL;
 	/* What follows a call may belong to another line, or another function. */
 	inside = is_exact || pc == func.entry ? pc : pc - 1;

@@ -6,8 +6,6 @@
 /* For a whole dump. They keep a hostile process from taking all memory or time. */
 #define MAX_FRAMES (1 << 24)
 #define MAX_TEXT (512 << 20)
-#define MAX_SITES (1 << 18)
-#define MAX_STEPS (1ULL << 31)
 #define MAX_BYTES_READ (8ULL << 30)
 
 /* On arm64, a signal handler that injects a call saves the link register. */
@@ -25,8 +23,7 @@ static bool is_spent(const struct go_runtime *runtime,
 {
 	return buf_count(&out->frames, struct go_frame) >= MAX_FRAMES ||
 	       out->text.size >= MAX_TEXT ||
-	       map_count(&runtime->program.sites) >= MAX_SITES ||
-	       runtime->program.table->steps >= MAX_STEPS ||
+
 	       runtime->bytes_read >= MAX_BYTES_READ;
 }
 
