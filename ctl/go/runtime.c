@@ -8,8 +8,14 @@
 #define MAX_GOROUTINES (1 << 23)
 #define MAX_CANDIDATES (1 << 16)
 
+/*
+ * The runtime starts more than this before any other code runs. One is too few
+ * to check: the heap lists its own address, and its first object may be a g.
+ */
+#define MIN_GOROUTINES 3
+
 /* The list may be caught while it grows into a new array. */
-#define ATTEMPTS 3
+#define ATTEMPTS 5
 
 struct slice {
 	u64 array;
@@ -62,32 +68,47 @@ int go_runtime_read_g(struct go_runtime *runtime, u64 address, struct go_g *g)
 static bool is_plausible(const struct slice *slice)
 {
 	return slice->array > MAX_GOROUTINES && slice->array % 8 == 0 &&
-	       slice->length && slice->length <= slice->capacity &&
+	       slice->length >= MIN_GOROUTINES &&
+	       slice->length <= slice->capacity &&
 	       slice->capacity <= MAX_GOROUTINES;
 }
 
-/* A g points to itself. A thread's own g does too, but has no start. */
-static bool holds_goroutines(struct go_runtime *runtime,
-			     const struct slice *slice)
+/* The address of the first goroutine in @slice, or 0. A g points to itself. */
+static u64 first_goroutine(struct go_runtime *runtime,
+			   const struct slice *slice)
 {
-	struct go_func func;
+	u64 members[MIN_GOROUTINES];
 	struct go_g g;
-	u64 first;
+	size_t i;
 
-	return !process_read(runtime->process, slice->array, &first,
-			     sizeof(first)) &&
-	       !go_runtime_read_g(runtime, first, &g) && g.self == first &&
-	       go_func_find(runtime->program.table, g.start_pc - runtime->bias,
-			    &func);
+	if (process_read(runtime->process, slice->array, members,
+			 sizeof(members)))
+		return 0;
+	for (i = 0; i < MIN_GOROUTINES; i++) {
+		if (go_runtime_read_g(runtime, members[i], &g) ||
+		    g.self != members[i])
+			return 0;
+	}
+	return members[0];
 }
 
-/* Returns how many slices in @bss would do, with the last in @found. */
-static size_t search(struct go_runtime *runtime, const struct buf *bss,
-		     struct slice *found)
+/*
+ * While it marks, the collector has an older copy of the slice. The list only
+ * grows, so the longest is the newest, and all must start alike.
+ */
+static int search(struct go_runtime *runtime, struct buf *bss,
+		  struct slice *list)
 {
-	size_t at, candidates = 0, count = 0;
+	u64 start = runtime->bias +
+		    go_module_word(runtime->program.table, GO_MODULE_BSS);
+	int err = process_read_sparse(runtime->process, start, bss->data,
+				      bss->size);
+	size_t at, candidates = 0;
+	u64 first, known = 0;
 	struct slice slice;
 
+	if (err)
+		return err;
 	for (at = 0;
 	     at + sizeof(slice) <= bss->size && candidates < MAX_CANDIDATES;
 	     at += 8) {
@@ -95,44 +116,37 @@ static size_t search(struct go_runtime *runtime, const struct buf *bss,
 		if (!is_plausible(&slice))
 			continue;
 		candidates++;
-		if (holds_goroutines(runtime, &slice)) {
-			*found = slice;
-			count++;
-		}
+		first = first_goroutine(runtime, &slice);
+		if (!first)
+			continue;
+		if (known && first != known)
+			return fail("it has several lists of goroutines");
+		known = first;
+		if (slice.length > list->length)
+			*list = slice;
 	}
-	return count;
+	if (!known)
+		return fail(
+			"its list of goroutines was not found: it may be starting, or swapped out");
+	return 0;
 }
 
 static int read_list(struct go_runtime *runtime, struct buf *bss,
 		     struct buf *addresses)
 {
-	u64 start = runtime->bias +
-		    go_module_word(runtime->program.table, GO_MODULE_BSS);
 	struct slice list = {}, again = {};
-	size_t count;
-	int err;
+	int err = search(runtime, bss, &list);
 
-	err = process_read_sparse(runtime->process, start, bss->data,
-				  bss->size);
 	if (err)
 		return err;
-	count = search(runtime, bss, &list);
-	if (count > 1)
-		return fail("it has %zu lists of goroutines, not one", count);
-	if (!count)
-		return fail(
-			"its list of goroutines was not found: it may be starting, or swapped out");
 	addresses->size = 0;
-	err = process_read(runtime->process, list.array,
-			   buf_extend(addresses, list.length * 8),
-			   list.length * 8);
+	buf_extend(addresses, list.length * sizeof(u64));
+	err = process_read(runtime->process, list.array, addresses->data,
+			   addresses->size);
 
 	/* An array that was replaced meanwhile may have been used again. */
-	err = err   ?:
-		      process_read_sparse(runtime->process, start, bss->data,
-					  bss->size);
-	if (!err &&
-	    (search(runtime, bss, &again) != 1 || again.array != list.array))
+	err = err ?: search(runtime, bss, &again);
+	if (!err && again.array != list.array)
 		return fail("its list of goroutines keeps moving");
 	return err;
 }
