@@ -144,13 +144,13 @@ static int get_connection(struct attach *attach, int *sock)
 /* A request is five strings: the version, an operation and three arguments. */
 static int send_request(int sock, const char *operation, const char *argument)
 {
-	const char *words[] = { PROTOCOL_VERSION, operation, argument, "", "" };
 	struct buf request = {};
-	size_t i;
 	int err;
 
-	for (i = 0; i < ARRAY_SIZE(words); i++)
-		buf_add(&request, words[i], strlen(words[i]) + 1);
+	buf_add(&request, PROTOCOL_VERSION, sizeof(PROTOCOL_VERSION));
+	buf_add(&request, operation, strlen(operation) + 1);
+	buf_add(&request, argument, strlen(argument) + 1);
+	buf_fill(&request, '\0', 2);
 	err = file_write(sock, "to its socket", &request);
 	buf_free(&request);
 	return err == ERR_DONE ? fail("it closed the connection") : err;

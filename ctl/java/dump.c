@@ -107,11 +107,13 @@ int java_dump_threads(struct jvm *jvm, bool locks, u64 timeout,
 		      struct buf *dump)
 {
 	const u64 longest = (INT_MAX - GRACE_MSEC) * NSEC_PER_MSEC;
-	struct attempt *attempt = mmap(NULL, sizeof(*attempt),
-				       PROT_READ | PROT_WRITE,
-				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	const int access = PROT_READ | PROT_WRITE;
+	const int flags = MAP_SHARED | MAP_ANONYMOUS;
+	struct attempt *attempt;
 	int err;
 
+	/* cppcheck-suppress invalidFunctionArg ; there is no file */
+	attempt = mmap(NULL, sizeof(*attempt), access, flags, -1, 0);
 	if (attempt == MAP_FAILED)
 		return fail("cannot map memory: %m");
 	attempt->attach = (struct attach){

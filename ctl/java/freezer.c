@@ -68,9 +68,10 @@ bool freezer_holds(int proc)
 		return false;
 	/* A line is ID:CONTROLLERS:PATH. */
 	while (!frozen && fgets(line, sizeof(line), file)) {
-		char *path = line, *controllers;
+		char *path = strchr(line, ':'), *controllers;
 
-		strsep(&path, ":");
+		if (!path++)
+			break;
 		controllers = strsep(&path, ":");
 		if (path && (!*controllers || strstr(controllers, "freezer")))
 			frozen = is_frozen_in_any_mount(strsep(&path, "\n"),

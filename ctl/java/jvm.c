@@ -110,7 +110,7 @@ static void note_mapping(struct jvm *jvm, char *line)
 	if (!name++)
 		return;
 	/* After an upgrade, " (deleted)" follows. */
-	name[strcspn(name, " \n")] = '\0';
+	name[strcspn(name, "\n ")] = '\0';
 
 	jvm->has_launcher |= !strcmp(name, "libjli.so");
 	jvm->has_libjvm |= !strcmp(name, "libjvm.so");
@@ -174,6 +174,7 @@ int jvm_read_threads(const struct jvm *jvm, struct jvm_threads *threads)
 		return errno == ENOENT || errno == ESRCH ?
 			       fail("it has ended") :
 			       fail("cannot list its threads: %m");
+	/* cppcheck-suppress readdirCalled ; the stream is not shared */
 	while ((task = readdir(tasks))) {
 		snprintf(path, sizeof(path), "%s/status", task->d_name);
 		if (*path != '.' && read_status(fd, path, &status))

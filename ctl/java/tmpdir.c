@@ -22,24 +22,29 @@
 #define DIRECTORY (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
 /* Its /tmp may be a link, which must not lead out of its root. */
-static int open_tmp(int its_root, int our_root, int *tmp)
+static int enter_tmp(const struct jvm *jvm, int our_root)
 {
 	bool confined;
-	int err = 0;
+	int tmp, err = 0;
+	char byte;
 
-	if (fchdir(its_root))
+	if (fchdir(jvm->proc) || chdir("root"))
 		return fail("cannot enter its root: %m");
-	/* Whoever may not do this has no privilege for a link to borrow. */
+	/* Only root has privileges that a link could borrow. */
 	confined = !chroot(".");
-	if (!confined && geteuid() == 0 && readlink("tmp", &(char){ 0 }, 1) > 0)
+	if (!confined && geteuid() == 0 && readlink("tmp", &byte, 1) > 0)
 		return fail(
 			"cannot follow the link that is its /tmp without CAP_SYS_CHROOT");
 
-	*tmp = open("tmp", DIRECTORY);
-	if (*tmp < 0)
-		err = fail("cannot open its /tmp: %m");
+	tmp = open("tmp", DIRECTORY);
+	if (tmp < 0)
+		return fail("cannot open its /tmp: %m");
+	/* Our own /proc and cgroups are still needed. */
 	if (confined && (fchdir(our_root) || chroot(".")))
 		err = fail("cannot leave its root: %m");
+	else if (fchdir(tmp))
+		err = fail("cannot enter its /tmp: %m");
+	close(tmp);
 	return err;
 }
 
@@ -61,19 +66,13 @@ static int become_user(const struct jvm *jvm)
 int tmpdir_enter(const struct jvm *jvm)
 {
 	int our_root = open("/", DIRECTORY);
-	int its_root = openat(jvm->proc, "root", DIRECTORY);
-	int tmp = -1, err;
+	int err;
 
-	if (our_root < 0 || its_root < 0)
-		err = fail("cannot open its root: %m");
-	else
-		err = open_tmp(its_root, our_root, &tmp) ?: become_user(jvm);
-	if (!err && fchdir(tmp))
-		err = fail("cannot enter its /tmp: %m");
-	close(tmp);
-	close(its_root);
+	if (our_root < 0)
+		return fail("cannot open /: %m");
+	err = enter_tmp(jvm, our_root);
 	close(our_root);
-	return err;
+	return err ?: become_user(jvm);
 }
 
 /* Containers that share a /tmp may each have a JVM with the same id. */
