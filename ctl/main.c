@@ -10,7 +10,7 @@
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
-	&stackcount_command, &funcgraph_command, &tasks_command,
+	&stackcount_command, &funcgraph_command, &tasks_command, &pstack_command, &gostack_command, &jstack_command,
 	&report_command,     &list_command,	 &doctor_command,
 };
 
@@ -30,7 +30,7 @@ static void print_help(void)
 	size_t i;
 
 	puts("Usage: stkctl COMMAND [OPTION]...\n"
-	     "Show kernel stacks and call timing, through the module stk.ko.\n\n"
+	     "Show stacks and call timing, through the module stk.ko.\n\n"
 	     "Commands:");
 	for (i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-12s%s\n", commands[i]->name, commands[i]->summary);

@@ -13,7 +13,6 @@
 static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 			     struct netlink_ext_ack *extack)
 {
-	u32 collect = 0;
 	int err;
 
 	capture->counters = alloc_percpu(struct stk_counters);
@@ -30,10 +29,7 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 	if (err)
 		return err;
 
-	if (attrs[STK_A_COLLECT])
-		collect = nla_get_u32(attrs[STK_A_COLLECT]);
-	err = stk_collector_init(&capture->collector, collect,
-				 capture->sink.cpus, extack);
+	err = stk_collector_init(capture, attrs, extack);
 	if (err)
 		return err;
 

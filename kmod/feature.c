@@ -8,6 +8,8 @@
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/fork.h"
+#include "compat/memory.h"
+#include "compat/uprobe.h"
 #include "feature.h"
 #include "span/borrow.h"
 
@@ -72,6 +74,14 @@ int stk_feature_report(struct sk_buff *reply)
 		  IS_ENABLED(CONFIG_CGROUPS), "cgroup2", "CONFIG_CGROUPS" },
 		{ STK_FEATURE_OFFSPRING, "following a program",
 		  STK_HAS_FORK_HOOK, STK_FORK_METHOD, "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_THREAD_USTACK, "user stacks of threads", unwinder,
+		  "saved registers, and pages read without a fault", "the same as kernel stacks" },
+		{ STK_FEATURE_EVENT_USTACK, "user stacks in events", unwinder && STK_HAS_MMAP_HOOK,
+		  "a kprobe on new mappings", STK_MMAP_HOOK_NEEDS },
+		{ STK_FEATURE_UPROBE, "targets in user space", IS_ENABLED(CONFIG_UPROBES),
+		  "uprobes", "CONFIG_UPROBE_EVENTS" },
+		{ STK_FEATURE_SEMAPHORE, "USDT semaphores", IS_ENABLED(CONFIG_UPROBES) && STK_HAS_SEMAPHORES,
+		  "the uprobe's reference counter", "CONFIG_UPROBE_EVENTS on Linux 4.20 or later" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

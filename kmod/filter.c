@@ -231,12 +231,39 @@ static bool stk_filter_has_cgroup(const struct stk_filter *filter,
 	return under;
 }
 
-bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task)
+bool stk_filter_process(const struct stk_filter *filter, struct task_struct *task)
 {
 	return stk_filter_has_id(&filter->tgids, task->tgid, task_tgid(task)) &&
-	       stk_filter_has_id(&filter->tids, task->pid, task_pid(task)) &&
 	       (!filter->offspring ||
 		stk_offspring_has(filter->offspring, task));
+}
+
+bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task)
+{
+	return stk_filter_process(filter, task) &&
+	       stk_filter_has_id(&filter->tids, task->pid, task_pid(task));
+}
+
+static bool stk_filter_has_mm(const struct stk_id_list *list, const struct mm_struct *mm)
+{
+	bool found = !list->count;
+	unsigned int i;
+
+	rcu_read_lock();
+	for (i = 0; i < list->count && !found; i++) {
+		struct task_struct *task = pid_task(list->pids[i], PIDTYPE_PID);
+		const struct mm_struct *own = task ? READ_ONCE(task->mm) : NULL;
+
+		/* A leader that has exited no longer tells which is its process's. */
+		found = task && (!own || own == mm);
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+bool stk_filter_may_pass_mm(const struct stk_filter *filter, const struct mm_struct *mm)
+{
+	return stk_filter_has_mm(&filter->tgids, mm) && stk_filter_has_mm(&filter->tids, mm);
 }
 
 bool __stk_filter_pass(const struct stk_filter *filter,

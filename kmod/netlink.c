@@ -12,6 +12,7 @@
 #include "source/tasks.h"
 #include "span/tree.h"
 #include "symbol.h"
+#include "user/peek.h"
 
 /* Room for a full batch of hooks, in four pages. */
 #define STK_REPLY_SIZE (STK_MAX_BATCH * sizeof(struct stk_hook) + 256)
@@ -32,6 +33,18 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_BLOCKED_FOR] = { .type = NLA_U64 },
 	[STK_A_SCHED] = { .type = NLA_FLAG },
 	[STK_A_PREFIX] = { .type = NLA_NUL_STRING },
+	[STK_A_COUNT] = { .type = NLA_U32 },
+	[STK_A_USTACK_SIZE] = { .type = NLA_U32 },
+	[STK_A_FILE] = { .type = NLA_U32 },
+	[STK_A_TICKET] = { .type = NLA_U32 },
+	[STK_A_TID] = { .type = NLA_U32 },
+	[STK_A_ADDRESS] = { .type = NLA_U64 },
+};
+
+/* The sender gets a file only with the reply that tells its number. */
+struct stk_gift {
+	struct file *file;
+	int fd;
 };
 
 static int stk_netlink_permit(struct sk_buff *request,
@@ -44,39 +57,66 @@ static int stk_netlink_permit(struct sk_buff *request,
 	return -EPERM;
 }
 
+/* Takes over @file, which may be an error pointer. */
+static int stk_netlink_give(struct stk_gift *gift, struct file *file, int type,
+			    struct sk_buff *reply, struct netlink_ext_ack *extack)
+{
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	gift->file = file;
+	gift->fd = get_unused_fd_flags(O_CLOEXEC);
+	if (gift->fd < 0) {
+		NL_SET_ERR_MSG(extack, "too many open files");
+		return gift->fd;
+	}
+	return nla_put_u32(reply, type, gift->fd);
+}
+
 static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 			       struct netlink_ext_ack *extack,
-			       struct file **file, int *fd)
+			       struct stk_gift *gift)
 {
 	struct stk_capture *capture;
 	struct nlattr *attr;
-	int cpu;
-
-	*fd = get_unused_fd_flags(O_CLOEXEC);
-	if (*fd < 0) {
-		NL_SET_ERR_MSG(extack, "too many open files");
-		return *fd;
-	}
+	struct file *file;
+	int cpu, err;
 
 	capture = stk_capture_create(info->attrs, extack);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 
-	*file = stk_file_create(capture);
-	if (IS_ERR(*file)) {
+	file = stk_file_create(capture);
+	if (IS_ERR(file))
 		stk_capture_destroy(capture);
-		return PTR_ERR(*file);
-	}
+	err = stk_netlink_give(gift, file, STK_A_FD, reply, extack);
+	if (err)
+		return err;
 
 	attr = nla_reserve(reply, STK_A_CPUS,
 			   DIV_ROUND_UP(nr_cpu_ids, 32) * sizeof(u32));
-	if (!attr || nla_put_u32(reply, STK_A_FD, *fd) ||
+	if (!attr ||
 	    nla_put_u32(reply, STK_A_BUFFER_SIZE, capture->sink.size))
 		return -EMSGSIZE;
 	memset(nla_data(attr), 0, nla_len(attr));
 	for_each_cpu(cpu, capture->sink.cpus)
 		((u32 *)nla_data(attr))[cpu / 32] |= 1U << cpu % 32;
 	return 0;
+}
+
+static int stk_cmd_hook_file(struct stk_capture *capture, const struct nlattr *fd,
+			     struct stk_hook *hooks, int count,
+			     struct netlink_ext_ack *extack)
+{
+	struct file *file = fget(nla_get_u32(fd));
+	int err;
+
+	if (!file) {
+		NL_SET_ERR_MSG_ATTR(extack, fd, "no such open file");
+		return -EBADF;
+	}
+	err = stk_hooks_add_user(capture, file, hooks, count, extack);
+	fput(file);
+	return err;
 }
 
 static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
@@ -99,7 +139,10 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	hooks = kmemdup(nla_data(attr), nla_len(attr), GFP_KERNEL);
 	if (!hooks)
 		return -ENOMEM;
-	err = stk_hooks_add(capture, hooks, count, extack);
+	if (info->attrs[STK_A_FILE])
+		err = stk_cmd_hook_file(capture, info->attrs[STK_A_FILE], hooks, count, extack);
+	else
+		err = stk_hooks_add(capture, hooks, count, extack);
 	if (!err)
 		err = nla_put(reply, STK_A_HOOKS, nla_len(attr), hooks);
 	kfree(hooks);
@@ -134,8 +177,68 @@ static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
 	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals);
 }
 
+static int stk_cmd_mappings(struct stk_spaces *spaces, struct sk_buff *reply)
+{
+	int err = nla_put_u32(reply, STK_A_COUNT, stk_spaces_serve(spaces));
+	struct nlattr *records = nla_reserve(reply, STK_A_RECORDS, 0);
+
+	if (err || !records)
+		return -EMSGSIZE;
+	err = stk_mappings_hand_out(&spaces->mappings, reply);
+	nla_nest_end(reply, records);
+	return err;
+}
+
+static int stk_cmd_peek(struct nlattr **attrs, struct sk_buff *reply,
+			struct netlink_ext_ack *extack)
+{
+	u32 size = attrs[STK_A_COUNT] ? nla_get_u32(attrs[STK_A_COUNT]) : 0;
+	ssize_t done;
+	void *data;
+
+	if (!attrs[STK_A_TID] || !attrs[STK_A_ADDRESS] || !size || size > STK_MAX_PEEK) {
+		NL_SET_ERR_MSG(extack, "the command needs a thread, an address and a size of up to 16 KiB");
+		return -EINVAL;
+	}
+	data = kvmalloc(size, GFP_KERNEL);
+	if (!data)
+		return -ENOMEM;
+	done = stk_peek_thread(nla_get_u32(attrs[STK_A_TID]), data,
+			       nla_get_u64(attrs[STK_A_ADDRESS]), size);
+	if (done == -EBUSY)
+		NL_SET_ERR_MSG(extack, "its mmap lock is held; try again, or see what holds it with 'stkctl tasks'");
+	else if (done < 0)
+		NL_SET_ERR_MSG(extack, "the thread has exited");
+	else
+		done = nla_put(reply, STK_A_DATA, done, data);
+	kvfree(data);
+	return done;
+}
+
+static int stk_cmd_on_spaces(struct stk_spaces *spaces, struct genl_info *info,
+			     struct sk_buff *reply, struct netlink_ext_ack *extack,
+			     struct stk_gift *gift)
+{
+	const struct nlattr *ticket = info->attrs[STK_A_TICKET];
+
+	if (!spaces) {
+		NL_SET_ERR_MSG(extack, "the command needs a capture with user stacks");
+		return -EINVAL;
+	}
+	if (info->genlhdr->cmd == STK_CMD_MAPPINGS)
+		return stk_cmd_mappings(spaces, reply);
+	if (info->genlhdr->cmd == STK_CMD_PEEK)
+		return stk_cmd_peek(info->attrs, reply, extack);
+	if (!ticket) {
+		NL_SET_ERR_MSG(extack, "the command needs a ticket");
+		return -EINVAL;
+	}
+	return stk_netlink_give(gift, stk_mappings_open(&spaces->mappings, nla_get_u32(ticket)),
+				STK_A_FILE, reply, extack);
+}
+
 static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
-			      struct netlink_ext_ack *extack)
+			      struct netlink_ext_ack *extack, struct stk_gift *gift)
 {
 	struct stk_capture *capture;
 	struct file *file = NULL;
@@ -169,6 +272,8 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	case STK_CMD_TOTALS:
 		err = stk_cmd_totals(capture, reply);
 		break;
+	default:
+		err = stk_cmd_on_spaces(capture->collector.spaces, info, reply, extack, gift);
 	}
 	mutex_unlock(&capture->lock);
 
@@ -238,16 +343,16 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 			   struct netlink_ext_ack *extack)
 {
 	u8 cmd = info->genlhdr->cmd;
-	struct file *file = NULL;
+	struct stk_gift gift = { .fd = -1 };
 	struct sk_buff *reply;
-	int fd = -1, err;
 	void *header;
+	int err;
 
 	err = stk_netlink_permit(request, extack);
 	if (err)
 		return err;
 
-	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS ?
+	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS || cmd == STK_CMD_MAPPINGS || cmd == STK_CMD_PEEK ?
 				    STK_REPLY_SIZE :
 				    GENLMSG_DEFAULT_SIZE,
 			    GFP_KERNEL);
@@ -260,13 +365,13 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	else if (cmd == STK_CMD_INFO)
 		err = stk_feature_report(reply);
 	else if (cmd == STK_CMD_CAPTURE_NEW)
-		err = stk_cmd_capture_new(info, reply, extack, &file, &fd);
+		err = stk_cmd_capture_new(info, reply, extack, &gift);
 	else if (cmd == STK_CMD_SYMBOLS)
 		err = stk_cmd_symbols(info, reply, extack);
 	else if (cmd == STK_CMD_MODULE_SYMBOLS)
 		err = stk_cmd_module_symbols(info, reply, extack);
 	else
-		err = stk_cmd_on_capture(info, reply, extack);
+		err = stk_cmd_on_capture(info, reply, extack, &gift);
 
 	if (err || cmd == STK_CMD_STOP) {
 		nlmsg_free(reply);
@@ -275,13 +380,12 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 		err = genlmsg_reply(reply, info);
 	}
 
-	/* The sender gets the file only with the reply that tells its number. */
-	if (fd >= 0 && !err) {
-		fd_install(fd, file);
-	} else if (fd >= 0) {
-		if (!IS_ERR_OR_NULL(file))
-			fput(file);
-		put_unused_fd(fd);
+	if (gift.file && !err) {
+		fd_install(gift.fd, gift.file);
+	} else if (gift.file) {
+		fput(gift.file);
+		if (gift.fd >= 0)
+			put_unused_fd(gift.fd);
 	}
 	return err;
 }
@@ -322,11 +426,13 @@ static int stk_netlink_dump_start(struct netlink_callback *cb)
 static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct stk_walk *walk = (struct stk_walk *)cb->args[0];
-	const struct stk_event *event = stk_walk_peek(walk);
 	struct nlattr *records = NULL;
+	const void *bytes;
 	void *header;
+	u32 size;
 
-	if (!event)
+	bytes = stk_walk_peek(walk, &size);
+	if (!bytes)
 		return 0;
 
 	header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid,
@@ -337,15 +443,15 @@ static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	if (!records)
 		return -EMSGSIZE;
 
-	while (event && !nla_append(skb, event->header.size, event)) {
-		stk_walk_advance(walk);
-		event = stk_walk_peek(walk);
+	while (bytes && !nla_append(skb, size, bytes)) {
+		stk_walk_advance(walk, size);
+		bytes = stk_walk_peek(walk, &size);
 	}
 	/*
 	 * Insist on a large message only for a deep stack: the dump is wanted
 	 * most on a machine that is short of memory.
 	 */
-	cb->min_dump_alloc = event ? event->header.size + 256 : 0;
+	cb->min_dump_alloc = bytes ? size + 256 : 0;
 
 	nla_nest_end(skb, records);
 	genlmsg_end(skb, header);
@@ -365,6 +471,9 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_MAPPINGS, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_OPEN, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_PEEK, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_STOP, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },

@@ -11,6 +11,7 @@ enum stk_origin_kind {
 	STK_AT_ENTRY, /* a kprobe on the first instruction */
 	STK_AT_INSTRUCTION,
 	STK_AT_RETURN, /* the function has already returned */
+	STK_AT_USER, /* a uprobe; @address is 0, or the function that has returned */
 };
 
 struct stk_origin {

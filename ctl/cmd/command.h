@@ -24,7 +24,7 @@ struct opt {
 /* In a command's first table: its letter for an option of a shared one. */
 #define OPT_LETTER(letter, name) { letter, name, NULL, NULL, NULL }
 
-#define MAX_OPTION_TABLES 3
+#define MAX_OPTION_TABLES 5
 
 struct command {
 	const char *name;
@@ -47,7 +47,9 @@ struct job {
 
 	struct capture_spec spec;
 	struct buf targets; /* struct target, in the order to hook them */
+	struct buf user_targets;
 	const char *output;
+	const char *sysroot;
 	u64 duration;
 	u64 interval;
 	u64 blocked_for;
@@ -87,6 +89,9 @@ int job_pid_operand(const struct job *job, u32 *pid);
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags);
 
+/* Notes @consequence, with the latest error as its reason. */
+void job_note_error(struct job *job, const char *consequence);
+
 /* If the kernel lacks @feature, notes @consequence with the reason. */
 bool job_can_use(struct job *job, enum stk_feature feature,
 		 const char *consequence);
@@ -96,6 +101,15 @@ int job_connect(struct job *job);
 
 /* Gives @stream its view or its file. The settings must be complete. */
 int job_open_stream(struct job *job);
+
+/* Fails if user stacks could be neither shown nor recorded. */
+int job_require_unwinder(const struct job *job);
+
+/* Gives @stream its resolver. */
+void job_resolve(struct job *job, bool is_live);
+
+/* Dumps the tasks that a connected @job describes. */
+int job_dump(struct job *job);
 
 /* Puts the end, finishes the output and prints the totals. */
 int job_end_stream(struct job *job);

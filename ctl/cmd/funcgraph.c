@@ -178,7 +178,7 @@ const struct command funcgraph_command = {
 		"  stkctl funcgraph --failing --retval vfs_open    where an error comes from\n"
 		"  stkctl funcgraph -d 5 --summary tcp_sendmsg     five seconds in one table\n"
 		"  stkctl funcgraph -P do_nanosleep -- sleep 0.1   one program\n",
-	.options = { options, common_options, capture_options },
+	.options = { options, filter_options, output_options, capture_options },
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,

@@ -5,6 +5,8 @@
 #include "cmd/command.h"
 #include "kernel/machine.h"
 #include "record/writer.h"
+#include "user/resolver.h"
+#include "util/parse.h"
 #include "view/view.h"
 
 int job_expect_operands(const struct job *job, int min, int max)
@@ -22,14 +24,40 @@ int job_expect_operands(const struct job *job, int min, int max)
 	return 0;
 }
 
+int job_pid_operand(const struct job *job, u32 *pid)
+{
+	int err = job_expect_operands(job, 1, 1);
+	u64 number;
+
+	if (err)
+		return err;
+	if (!parse_number(job->operands[0], &number) || !number || number > INT32_MAX)
+		return fail_usage("'%s' is not a process id; give a number such as 4711", job->operands[0]);
+	*pid = number;
+	return 0;
+}
+
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags)
 {
-	struct target *target = buf_extend(&job->targets, sizeof(*target));
+	struct target target;
+	int err;
 
 	if (job_has(job, "regexp"))
 		flags |= TARGET_REGEX;
-	return target_parse(target, text, kind, flags);
+	if (job->command == &funcgraph_command)
+		flags |= TARGET_KERNEL;
+	err = target_parse(&target, text, kind, flags);
+	buf_add(target.file ? &job->user_targets : &job->targets, &target, sizeof(target));
+	return err;
+}
+
+void job_note_error(struct job *job, const char *consequence)
+{
+	buf_add_str(&job->notes, consequence);
+	buf_add_str(&job->notes, " (");
+	buf_add_str(&job->notes, error_message());
+	buf_add(&job->notes, ")", sizeof(")"));
 }
 
 bool job_can_use(struct job *job, enum stk_feature feature,
@@ -37,10 +65,7 @@ bool job_can_use(struct job *job, enum stk_feature feature,
 {
 	if (!info_require(&job->info, feature))
 		return true;
-	buf_add_str(&job->notes, consequence);
-	buf_add_str(&job->notes, " (");
-	buf_add_str(&job->notes, error_message());
-	buf_add(&job->notes, ")", sizeof(")"));
+	job_note_error(job, consequence);
 	return false;
 }
 
@@ -49,9 +74,25 @@ int job_connect(struct job *job)
 	return netlink_open(&job->nl) ?: info_query(&job->nl, &job->info);
 }
 
+int job_require_unwinder(const struct job *job)
+{
+	if (!resolver_is_built_in && !job->output)
+		return fail("the thin stkctl can't unwind user stacks; record them with -o FILE, and report that with the full build");
+	return 0;
+}
+
+void job_resolve(struct job *job, bool is_live)
+{
+	job->stream.resolver = resolver_create(&job->stream, (struct search_path){ job->sysroot, is_live },
+					       job_has(job, "lines"));
+}
+
 int job_open_stream(struct job *job)
 {
-	settings_set(&job->settings, "command", job->command->name);
+	if (job_has(job, "user"))
+		job_resolve(job, true);
+	if (!job_has(job, "command"))
+		settings_set(&job->settings, "command", job->command->name);
 	settings_set(&job->settings, "version", STK_VERSION);
 	machine_describe(&job->settings);
 	if (job->output)
@@ -75,6 +116,9 @@ void job_free(struct job *job)
 	buf_for_each(target, &job->targets)
 		target_free(target);
 	buf_free(&job->targets);
+	buf_for_each(target, &job->user_targets)
+		target_free(target);
+	buf_free(&job->user_targets);
 	buf_free(&job->notes);
 	filter_free(&job->spec.filter);
 	settings_free(&job->settings);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* list: the kernel functions that can be traced. */
+/* list: the functions and probes that can be traced. */
 #include "cmd/command.h"
 #include "kernel/hook.h"
 #include "view/print.h"
@@ -32,6 +32,11 @@ static int print_matches(struct target *target)
 					       strcmp(last->name, match->name)))
 			continue;
 		last = match;
+		if (target->file) {
+			print_text(&out, target->is_usdt ? "u:" : "");
+			print_string(&out, NULL, target->file, 0);
+			print_text(&out, ":");
+		}
 		print_string(&out, NULL, match->name, 0);
 		if (target->module) {
 			print_text(&out, ":mod:");
@@ -55,7 +60,8 @@ static int try_hooks(struct job *job)
 	job->spec.buffer_size = STK_MIN_BUFFER;
 	err = capture_open(&capture, &job->nl, &job->info, &job->spec) ?:
 		      hook_targets(&capture, &job->info, &job->targets,
-				   job_has(job, "debug"));
+				   job_has(job, "debug")) ?:
+ hook_user_targets(&capture, &job->info, &job->user_targets, 0, job_has(job, "debug"));
 	capture_close(&capture);
 	return err;
 }
@@ -71,12 +77,12 @@ static int run(struct job *job)
 		      job_add_target(job, pattern, STK_HOOK_ENTRY,
 				     TARGET_FUNCTION);
 	err = err ?: job_connect(job) ?: try_hooks(job);
-	return err ?: print_matches((void *)job->targets.data);
+	return err ?: print_matches((void *)(job->targets.data ?: job->user_targets.data));
 }
 
 const struct command list_command = {
 	.name = "list",
-	.summary = "List the kernel functions that can be traced",
+	.summary = "List what can be traced",
 	.operands = "[PATTERN]",
 	.examples = "  stkctl list 'tcp_*'              by wildcard\n"
 		    "  stkctl list '*:mod:ext4'         those of one module\n"

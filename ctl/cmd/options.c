@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Defines the shared options. */
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "cmd/options.h"
 #include "util/parse.h"
@@ -18,8 +19,7 @@ int opt_time(struct job *job, const struct opt *opt, const char *value, u64 *ns)
 
 int opt_unsupported(struct job *job, const struct opt *opt, const char *value)
 {
-	return fail("--%s is not supported yet; %s", opt->name,
-		    value ? "use --folded" : "leave it out for kernel stacks");
+	return fail("--%s is not supported yet; use --folded", opt->name);
 }
 
 int opt_set_format(struct job *job, const struct opt *opt, const char *value)
@@ -111,12 +111,42 @@ static int set_buffer(struct job *job, const struct opt *opt, const char *value)
 	return 0;
 }
 
-const struct opt common_options[] = {
+int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value)
+{
+	struct stat status;
+
+	if (stat(value, &status) || !S_ISDIR(status.st_mode))
+		return fail("%s is no directory; give --sysroot the root of the traced machine's files", value);
+	return set_path(&job->sysroot, opt, value);
+}
+
+static int set_stack_size(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 size;
+
+	if (!parse_size(value, &size) || size < STK_MIN_USTACK || size > STK_MAX_USTACK)
+		return fail_usage("'%s' is not a size for --stack-size; give one from 1K to 8M", value);
+	job->spec.ustack_size = size;
+	return 0;
+}
+
+const struct opt user_options[] = {
+	OPT_LINES,
+	OPT_SYSROOT,
+	{ 0, "stack-size", "SIZE", "Read this much of a user stack", set_stack_size },
+	{}
+};
+
+const struct opt filter_options[] = {
 	{ 0, "pid", "LIST", "Only these processes", set_pid },
 	{ 0, "tid", "LIST", "Only these threads", set_tid },
 	{ 0, "comm", "LIST", "Only tasks with these names", set_comm },
 	{ 0, "cpu", "LIST", "Only these CPUs, such as 0,2-3", set_cpu },
 	{ 0, "cgroup", "PATH", "Only this cgroup and those below", set_cgroup },
+	{}
+};
+
+const struct opt output_options[] = {
 	{ 'o', "output", "FILE", "Write a recording; - is stdout", set_output },
 	{ 0, "json", NULL, "Print JSON Lines", opt_set_format },
 	{ 0, "folded", NULL, "Print folded stacks", opt_set_format },

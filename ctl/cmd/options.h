@@ -5,14 +5,22 @@
 
 #include "cmd/command.h"
 
-/* Filters and output, for all that reads from the kernel. */
-extern const struct opt common_options[];
+/* For all that reads from the kernel. */
+extern const struct opt filter_options[];
+extern const struct opt output_options[];
+
+/* For commands that show user stacks. */
+extern const struct opt user_options[];
+
+#define OPT_LINES OPT_FLAG(0, "lines", "Show source lines and inlined calls")
+#define OPT_SYSROOT { 0, "sysroot", "DIR", "Look here for programs and debug info", opt_set_sysroot }
 
 /* For commands that arm hooks and run for a time. */
 extern const struct opt capture_options[];
 
 /* For struct opt's @set. The first takes a value, or else the option's name. */
 int opt_set_format(struct job *job, const struct opt *opt, const char *value);
+int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
 int opt_unsupported(struct job *job, const struct opt *opt, const char *value);
 
 /* Reads a TIME above 0, and keeps it in the settings too, as nanoseconds. */

@@ -11,6 +11,8 @@ static const struct opt options[] = {
 	{ 0, "json", NULL, "The same as --format json", opt_set_format },
 	{ 0, "folded", NULL, "The same as --format folded", opt_set_format },
 	OPT_FLAG(0, "raw-times", "Leave the cost of tracing in durations"),
+	OPT_LINES,
+	OPT_SYSROOT,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost or cut off"),
 	{}
 };
@@ -46,6 +48,7 @@ static int show(struct job *job, struct buf *readers)
 			     settings_get(&job->settings, "format"));
 	if (job_has(job, "raw-times"))
 		settings_set(&reader->settings, "raw-times", "1");
+	job_resolve(job, false);
 	err = view_open(&reader->settings, job->nr_operands > 1, &stream->sink);
 	if (err)
 		return err;

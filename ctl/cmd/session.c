@@ -10,6 +10,7 @@
 #include "cmd/program.h"
 #include "kernel/feed.h"
 #include "kernel/hook.h"
+#include "kernel/mappings.h"
 
 #define RING_PERIOD (100 * NSEC_PER_MSEC)
 #define TABLE_PERIOD NSEC_PER_SEC
@@ -19,6 +20,7 @@ struct session {
 	struct job *job;
 	struct capture capture;
 	struct feed feed;
+	struct mappings mappings;
 	struct program program;
 	int signals; /* a signalfd */
 	sigset_t old_mask;
@@ -58,6 +60,14 @@ static int catch_signals(struct session *session)
 	return 0;
 }
 
+/* The process whose files a target in user space means, or 0. */
+static u32 chosen_process(const struct filter *filter)
+{
+	const struct buf *ids = filter->pids.size ? &filter->pids : &filter->tids;
+
+	return ids->size ? *(const u32 *)ids->data : 0;
+}
+
 static int prepare(struct session *session)
 {
 	struct job *job = session->job;
@@ -66,12 +76,14 @@ static int prepare(struct session *session)
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
 	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
 		      hook_targets(&session->capture, &job->info, &job->targets,
-				   job_has(job, "debug"));
+				   job_has(job, "debug")) ?:
+		hook_user_targets(&session->capture, &job->info, &job->user_targets,
+				  chosen_process(&job->spec.filter), job_has(job, "debug"));
 	if (err)
 		return err;
 
 	feed_prefer_names(&session->feed, &job->targets);
-	settings_set_number(&job->settings, "hooks", hook_count(&job->targets));
+	settings_set_number(&job->settings, "hooks", hook_count(&job->targets) + hook_count(&job->user_targets));
 	return job_open_stream(job) ?: catch_signals(session);
 }
 
@@ -98,8 +110,10 @@ static void print_notes(const struct job *job)
 	for (at = 0; at < job->notes.size;
 	     at += strlen(job->notes.data + at) + 1)
 		notice("%s", job->notes.data + at);
-	if (!job_has(job, "debug"))
+	if (!job_has(job, "debug")) {
 		hook_report_skipped(&job->targets);
+		hook_report_skipped(&job->user_targets);
+	}
 }
 
 static int start(struct session *session)
@@ -159,6 +173,8 @@ static int drain(struct session *session, bool is_last)
 	else
 		err = capture_totals(capture, &session->new_totals) ?:
 			      capture_read(capture, records);
+	if (!err && job_has(session->job, "user"))
+		err = mappings_put(&session->mappings, capture, &session->job->stream);
 	if (err)
 		return err;
 	add_totals(session);
@@ -260,6 +276,7 @@ int job_capture(struct job *job)
 	if (session.signals >= 0)
 		close(session.signals);
 	feed_free(&session.feed);
+	mappings_free(&session.mappings);
 	buf_free(&session.totals);
 	buf_free(&session.new_totals);
 	return err ?: job_end_stream(job);

@@ -19,7 +19,7 @@ static const struct opt options[] = {
 	OPT_FLAG('v', "verbose", "Show addresses"),
 	OPT_FLAG('P', "perpid", "Count each process apart"),
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
-	OPT_FLAG('U', "user-stacks-only", "Not supported yet"),
+	OPT_FLAG('U', "user-stacks-only", "Show user stacks only"),
 	OPT_FLAG('d', "delimited", "Mark where the kernel's frames end"),
 	OPT_FLAG(0, "plain-unwind",
 		 "Use only the kernel's own, slower unwinder"),
@@ -33,30 +33,54 @@ static const struct opt options[] = {
 static int check_stacks(struct job *job)
 {
 	bool kernel_only = job_has(job, "kernel-stacks-only");
+	bool user_only = job_has(job, "user-stacks-only");
 
-	if (kernel_only)
-		settings_set(&job->settings, "delimited", "");
-	if (!job_has(job, "user-stacks-only"))
-		return 0;
-	if (kernel_only)
+	if (kernel_only && user_only)
 		return fail_usage("-K and -U exclude each other; choose one");
-	return fail("-U is not supported yet; leave it out for kernel stacks");
+	if (kernel_only && job->user_targets.size)
+		return fail_usage("a target in user space has no kernel stack; leave out -K");
+	if (kernel_only || user_only)
+		settings_set(&job->settings, "delimited", "");
+	return 0;
 }
 
-static u32 what_to_collect(const struct job *job)
+/* Where user stacks can't be had, the default is to do without. */
+static int choose_stacks(struct job *job)
+{
+	bool user_only = job_has(job, "user-stacks-only");
+	int err;
+
+	if (!user_only)
+		job->spec.collect |= STK_COLLECT_KSTACK;
+	if (job_has(job, "kernel-stacks-only"))
+		return 0;
+
+	err = job_require_unwinder(job) ?: info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+	if (err && (user_only || job->user_targets.size))
+		return err;
+	if (err) {
+		job_note_error(job, "showing kernel stacks only");
+		return 0;
+	}
+	job->spec.collect |= STK_COLLECT_USTACK;
+	settings_set(&job->settings, "user", "1");
+	return 0;
+}
+
+static u32 who_to_collect(const struct job *job)
 {
 	if (job_has(job, "perpid"))
-		return STK_COLLECT_KSTACK | STK_COLLECT_COMM | STK_COLLECT_TGID;
+		return STK_COLLECT_COMM | STK_COLLECT_TGID;
 	/* Any recording may be shown folded later. */
 	if (job->output ||
 	    !strcmp(settings_get(&job->settings, "format"), "folded"))
-		return STK_COLLECT_KSTACK | STK_COLLECT_COMM;
-	return STK_COLLECT_KSTACK;
+		return STK_COLLECT_COMM;
+	return 0;
 }
 
 static int run(struct job *job)
 {
-	int err = check_stacks(job) ?: job_expect_operands(job, 1, INT_MAX);
+	int err = job_expect_operands(job, 1, INT_MAX);
 	int i;
 
 	for (i = 0; !err && i < job->nr_operands; i++) {
@@ -67,15 +91,15 @@ static int run(struct job *job)
 	if (job_has(job, "pid"))
 		settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = STK_SINK_TABLE;
-	job->spec.collect = what_to_collect(job);
+	job->spec.collect = who_to_collect(job);
 	if (job_has(job, "plain-unwind"))
 		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
-	return err ?: job_connect(job) ?: job_capture(job);
+	return err ?: check_stacks(job) ?: job_connect(job) ?: choose_stacks(job) ?: job_capture(job);
 }
 
 const struct command stackcount_command = {
 	.name = "stackcount",
-	.summary = "Count the stacks that lead to kernel functions",
+	.summary = "Count the stacks that lead to functions",
 	.operands = "TARGET...",
 	.examples =
 		"  stkctl stackcount ip_rcv                  until Ctrl-C\n"
@@ -83,8 +107,9 @@ const struct command stackcount_command = {
 		"  stkctl stackcount -r '^tcp_(send|recv)'   a regular expression\n"
 		"  stkctl stackcount '*:mod:ext4'            all of one module\n"
 		"  stkctl stackcount -Ti 1 r:vfs_read        returns, every second\n"
+		"  stkctl stackcount -p 4711 c:malloc        in a library, for one process\n"
 		"  stkctl stackcount -f vfs_read -- ls /     one program, folded\n",
-	.options = { options, common_options, capture_options },
+	.options = { options, filter_options, output_options, capture_options, user_options },
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,

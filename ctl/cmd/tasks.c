@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* tasks: what every thread is doing or waiting on. */
 #include "cmd/options.h"
-#include "kernel/feed.h"
 
 #define STATES "RSDTtXZPI"
 
@@ -36,7 +35,7 @@ static const struct opt options[] = {
 	  set_blocked },
 	OPT_FLAG(0, "group", "Print each distinct stack once"),
 	OPT_FLAG(0, "sched", "End with run queues, workers and locks"),
-	{ 0, "user", NULL, "Not supported yet", opt_unsupported },
+	OPT_FLAG(0, "user", "Add the user stacks"),
 	{}
 };
 
@@ -54,41 +53,14 @@ static void complete_settings(struct job *job)
 		settings_set(settings, "has-locks", "1");
 }
 
-/* Takes all of the dump before printing any, so slow output cannot smear it. */
-static int read_dump(struct job *job, struct buf *records)
-{
-	const char *states = settings_get(&job->settings, "state");
-	struct netlink *nl = &job->nl;
-	int err;
-
-	request_begin(nl, STK_CMD_TASKS);
-	if (*states)
-		request_put(nl, STK_A_STATES, states, strlen(states) + 1);
-	if (job->blocked_for)
-		request_put_u64(nl, STK_A_BLOCKED_FOR, job->blocked_for);
-	request_put_flag(nl, STK_A_SCHED, job_has(job, "sched"));
-	err = filter_call(&job->spec.filter, nl, &job->info, "dump the tasks");
-	if (!err)
-		reply_collect(nl, STK_A_RECORDS, records);
-	return err;
-}
-
 static int run(struct job *job)
 {
-	struct feed feed = { .nl = &job->nl, .stream = &job->stream };
 	int err = job_expect_operands(job, 0, 0) ?: job_connect(job);
 
 	if (err)
 		return err;
 	complete_settings(job);
-
-	err = info_require(&job->info, STK_FEATURE_TASKS);
-	err = err ?: job_open_stream(job);
-	err = err ?: read_dump(job, &feed.records);
-	err = err ?: stream_put_settings(&job->stream, &job->settings);
-	err = err ?: feed_put(&feed, false);
-	feed_free(&feed);
-	return err ?: job_end_stream(job);
+	return job_dump(job);
 }
 
 const struct command tasks_command = {
@@ -100,6 +72,6 @@ const struct command tasks_command = {
 		"  stkctl tasks --blocked-for 5    hung in state D for 5 seconds\n"
 		"  stkctl tasks --group            each distinct stack once\n"
 		"  stkctl tasks --pid 1 --json     one process, for a script\n",
-	.options = { options, common_options },
+	.options = { options, filter_options, output_options, user_options },
 	.run = run,
 };

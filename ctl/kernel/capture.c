@@ -8,6 +8,9 @@
 #include "kernel/ring.h"
 #include "util/error.h"
 
+/* Far more than events get, since each thread is looked at only once. */
+#define THREAD_USTACK_SIZE (1 << 20)
+
 static void put_tree(struct netlink *nl, const struct tree_spec *tree)
 {
 	struct nlattr *nest = request_nest(nl, STK_A_TREE);
@@ -34,6 +37,8 @@ static int require_features(const struct info *info,
 		err = info_require(info, STK_FEATURE_OFF_CPU);
 	if (!err && spec->collect & STK_COLLECT_KSTACK)
 		err = info_require(info, STK_FEATURE_KSTACK);
+	if (!err && spec->collect & STK_COLLECT_USTACK)
+		err = info_require(info, STK_FEATURE_THREAD_USTACK);
 	return err;
 }
 
@@ -80,6 +85,8 @@ int capture_open(struct capture *capture, struct netlink *nl,
 	request_put_u32(nl, STK_A_BUFFER_SIZE,
 			spec->buffer_size ?: machine_buffer_size());
 	request_put_u32(nl, STK_A_COLLECT, spec->collect);
+	if (spec->ustack_size)
+		request_put_u32(nl, STK_A_USTACK_SIZE, spec->ustack_size);
 	if (spec->tree.depth)
 		put_tree(nl, &spec->tree);
 	err = filter_call(&spec->filter, nl, info, "make the capture") ?:
@@ -89,6 +96,19 @@ int capture_open(struct capture *capture, struct netlink *nl,
 
 	capture->fd = fd;
 	return spec->sink == STK_SINK_RING ? map_rings(capture) : 0;
+}
+
+int capture_open_for_threads(struct capture *capture, struct netlink *nl,
+			     const struct info *info, u32 ustack_size)
+{
+	const struct capture_spec spec = {
+		.sink = STK_SINK_TABLE,
+		.buffer_size = STK_MIN_BUFFER,
+		.collect = STK_COLLECT_USTACK,
+		.ustack_size = ustack_size ?: THREAD_USTACK_SIZE,
+	};
+
+	return capture_open(capture, nl, info, &spec);
 }
 
 void capture_close(struct capture *capture)
@@ -110,7 +130,7 @@ static struct netlink *begin(struct capture *capture, enum stk_cmd cmd)
 	return capture->nl;
 }
 
-int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
+int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
 		      size_t count)
 {
 	struct netlink *nl = begin(capture, STK_CMD_HOOK_ADD);
@@ -118,6 +138,8 @@ int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
 	const struct nlattr *answer;
 	int err;
 
+	if (file >= 0)
+		request_put_u32(nl, STK_A_FILE, file);
 	request_put(nl, STK_A_HOOKS, hooks, size);
 	err = netlink_call(nl, "add hooks");
 	if (err)
@@ -201,5 +223,52 @@ int capture_totals(struct capture *capture, struct buf *records)
 	if (!reply_find(capture->nl, STK_A_RECORDS))
 		return reply_malformed();
 	reply_collect(capture->nl, STK_A_RECORDS, records);
+	return 0;
+}
+
+int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
+{
+	struct netlink *nl = begin(capture, STK_CMD_MAPPINGS);
+	int err = netlink_call(nl, "get the mappings") ?: reply_u32(nl, STK_A_COUNT, locked);
+
+	if (!err)
+		reply_collect(nl, STK_A_RECORDS, records);
+	return err;
+}
+
+int capture_open_file(struct capture *capture, u32 ticket, int *fd)
+{
+	struct netlink *nl = begin(capture, STK_CMD_OPEN);
+	u32 number = 0;
+	int err;
+
+	request_put_u32(nl, STK_A_TICKET, ticket);
+	err = netlink_call(nl, "open a mapped file") ?: reply_u32(nl, STK_A_FILE, &number);
+	if (!err)
+		*fd = number;
+	return err;
+}
+
+int capture_peek(struct capture *capture, u32 tid, u64 address, void *to, size_t size, size_t *done)
+{
+	for (*done = 0; *done < size;) {
+		struct netlink *nl = begin(capture, STK_CMD_PEEK);
+		int wanted = min_u64(size - *done, STK_MAX_PEEK), err;
+		const struct nlattr *data;
+
+		request_put_u32(nl, STK_A_TID, tid);
+		request_put_u64(nl, STK_A_ADDRESS, address + *done);
+		request_put_u32(nl, STK_A_COUNT, wanted);
+		err = netlink_call(nl, "read the process's memory");
+		if (err)
+			return err;
+		data = reply_find(nl, STK_A_DATA);
+		if (!data || nla_len(data) > wanted)
+			return reply_malformed();
+		memcpy((char *)to + *done, nla_data(data), nla_len(data));
+		*done += nla_len(data);
+		if (nla_len(data) < wanted)
+			break;
+	}
 	return 0;
 }

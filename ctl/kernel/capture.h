@@ -19,6 +19,7 @@ struct capture_spec {
 	enum stk_sink_kind sink;
 	u32 buffer_size; /* 0 for the default */
 	u32 collect;
+	u32 ustack_size; /* 0 for the default */
 	struct filter filter;
 	struct tree_spec tree;
 };
@@ -33,11 +34,15 @@ struct capture {
 int capture_open(struct capture *capture, struct netlink *nl,
 		 const struct info *info, const struct capture_spec *spec);
 
+/* One that is never started, for the user stacks of a task dump. */
+int capture_open_for_threads(struct capture *capture, struct netlink *nl,
+			     const struct info *info, u32 ustack_size);
+
 /* Disarms and undoes everything. */
 void capture_close(struct capture *capture);
 
-/* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. */
-int capture_add_hooks(struct capture *capture, struct stk_hook *hooks,
+/* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. @file may be -1. */
+int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
 		      size_t count);
 
 /* Appends the addresses that trees leave out to @left_out, as u64. */
@@ -53,5 +58,12 @@ int capture_narrow(struct capture *capture, u32 *count);
 int capture_read(struct capture *capture, struct buf *records);
 int capture_stop(struct capture *capture, struct buf *records);
 int capture_totals(struct capture *capture, struct buf *records);
+
+/* Appends a batch of mappings. @locked processes have theirs still to come. */
+int capture_mappings(struct capture *capture, struct buf *records, u32 *locked);
+/* Opens the file of a mapping in the latest batch. */
+int capture_open_file(struct capture *capture, u32 ticket, int *fd);
+/* Reads a thread's memory, up to the first page that is not there. */
+int capture_peek(struct capture *capture, u32 tid, u64 address, void *to, size_t size, size_t *done);
 
 #endif /* STKCTL_KERNEL_CAPTURE_H */

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns matches into hooks, and explains the module's refusals. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "kernel/hook.h"
 #include "kernel/kallsyms.h"
+#include "user/probe.h"
 #include "util/error.h"
+#include "util/file.h"
 
 static const char *const methods[] = {
 	[STK_METHOD_FTRACE] = "ftrace",
 	[STK_METHOD_KPROBE] = "kprobe",
 	[STK_METHOD_KRETPROBE] = "kretprobe",
+	[STK_METHOD_UPROBE] = "uprobe",
 };
 
 static const char *const refusals[] = {
@@ -25,6 +31,7 @@ static const char *const refusals[] = {
 	[STK_REFUSAL_UNSUPPORTED] =
 		"this kernel lacks an option for it; see 'stkctl doctor'",
 	[STK_REFUSAL_DUPLICATE] = "it is hooked already",
+	[STK_REFUSAL_INSTRUCTION] = "a uprobe can't step over its first instruction; trace a caller",
 };
 
 static const char *method_of(const struct match *match)
@@ -35,6 +42,8 @@ static const char *method_of(const struct match *match)
 
 static const char *refusal_of(const struct match *match)
 {
+	if (match->reason)
+		return match->reason;
 	if (match->refusal && match->refusal < ARRAY_SIZE(refusals))
 		return refusals[match->refusal];
 	return "stk.ko refuses it; a newer stkctl can say why";
@@ -86,7 +95,7 @@ static int add_batch(struct capture *capture, const struct target *target,
 					  STK_HOOK_F_RUNS_SOFTIRQS :
 					  0),
 		};
-	err = capture_add_hooks(capture, hooks, count);
+	err = capture_add_hooks(capture, -1, hooks, count);
 	for (i = 0; !err && i < count; i++) {
 		matches[i].method = hooks[i].method;
 		matches[i].refusal = hooks[i].refusal;
@@ -140,7 +149,7 @@ static int check_target(const struct target *target)
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug)
 {
-	int err = kallsyms_find_live(capture->nl, targets);
+	int err = targets->size ? kallsyms_find_live(capture->nl, targets) : 0;
 	struct target *target;
 
 	buf_for_each(target, targets) {
@@ -151,6 +160,60 @@ int hook_targets(struct capture *capture, const struct info *info,
 		if (debug)
 			describe(target);
 		err = check_target(target);
+	}
+	return err;
+}
+
+static int add_uprobes(struct capture *capture, const struct info *info, struct target *target, int fd)
+{
+	struct match *match;
+	int err = 0;
+
+	buf_for_each(match, &target->matches) {
+		struct stk_hook hook = { .address = match->address, .offset = match->semaphore, .kind = target->kind };
+
+		if (err || match->reason)
+			continue;
+		if (match->semaphore)
+			err = info_require(info, STK_FEATURE_SEMAPHORE);
+		err = err ?: capture_add_hooks(capture, fd, &hook, 1);
+		match->method = hook.method;
+		match->refusal = hook.refusal;
+	}
+	return err;
+}
+
+static int hook_user_target(struct capture *capture, const struct info *info, struct target *target, u32 pid)
+{
+	void *mapping = MAP_FAILED;
+	int fd = -1, err = probe_find(target, pid, &fd);
+	s64 changed;
+	u64 size = 0;
+
+	/* The module tries each instruction out in this mapping. */
+	if (!err && file_version(fd, &size, &changed))
+		mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (!err && mapping == MAP_FAILED)
+		err = fail("cannot map %s: %m", target->file);
+	err = err ?: add_uprobes(capture, info, target, fd);
+	if (mapping != MAP_FAILED)
+		munmap(mapping, size);
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+int hook_user_targets(struct capture *capture, const struct info *info,
+		      struct buf *targets, u32 pid, bool debug)
+{
+	struct target *target;
+	int err = 0;
+
+	buf_for_each(target, targets) {
+		err = err ?: info_require(info, STK_FEATURE_UPROBE) ?: hook_user_target(capture, info, target, pid);
+		if (!err && debug)
+			describe(target);
+		err = err ?: check_target(target);
 	}
 	return err;
 }

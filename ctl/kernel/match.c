@@ -55,7 +55,7 @@ const char *target_rejects(const struct ksym *symbol)
 	return NULL;
 }
 
-static bool name_matches(const struct target *target, const char *name)
+bool target_name_matches(const struct target *target, const char *name)
 {
 	regmatch_t where;
 
@@ -76,7 +76,7 @@ static bool stem_matches(const struct target *target, const char *name,
 		return false;
 	memcpy(stem, name, length);
 	stem[length] = '\0';
-	return name_matches(target, stem);
+	return target_name_matches(target, stem);
 }
 
 static bool module_matches(const struct target *target, const char *module)
@@ -107,7 +107,7 @@ void target_offer(struct target *target, const struct ksym *symbol)
 	    !module_matches(target, symbol->module))
 		return;
 	stem = target_stem(name, &match.is_part);
-	match.is_clone = !name_matches(target, name);
+	match.is_clone = !target_name_matches(target, name);
 	if (match.is_clone && !stem_matches(target, name, stem))
 		return;
 	reason = target_rejects(symbol);

@@ -68,6 +68,60 @@ static const char *skip_kind(struct target *target, const char *text)
 	return text + (text[2] == ':' ? 3 : 2);
 }
 
+/* Takes what comes before the first colon out of the pattern. */
+static char *take_field(struct target *target)
+{
+	char *colon = strchr(target->pattern, ':');
+	char *field = xstrndup(target->pattern, colon - target->pattern);
+
+	memmove(target->pattern, colon + 1, strlen(colon));
+	return field;
+}
+
+/* A colon after '[' belongs to a class such as [[:digit:]]. */
+static bool has_field(const char *text)
+{
+	return text[strcspn(text, ":[")] == ':';
+}
+
+static bool is_other_kind(const char *pattern)
+{
+	static const char *const kinds[] = { "t:", "e:", "sw:", "hw:" };
+	const char *line = strchr(pattern, ':') + 1;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!strncmp(pattern, kinds[i], strlen(kinds[i])))
+			return true;
+	}
+	return *line && !line[strspn(line, "0123456789")];
+}
+
+static int parse_user(struct target *target)
+{
+	if (is_other_kind(target->pattern))
+		return fail("targets such as '%s' are not supported yet; name a function or a USDT probe",
+			    target->text);
+	if (target->flags & TARGET_KERNEL || target->module)
+		return fail_usage("'%s' is in user space; name a kernel function", target->text);
+
+	target->file = take_field(target);
+	target->is_usdt = !strcmp(target->file, "u");
+	/* BCC's long form has a "p:" in front. */
+	if ((target->is_usdt || !strcmp(target->file, "p")) && has_field(target->pattern)) {
+		free(target->file);
+		target->file = take_field(target);
+	} else if (target->is_usdt) {
+		return fail_usage("'%s' lacks a file; write it as in u:./app:provider:name", target->text);
+	}
+	if (target->is_usdt && has_field(target->pattern))
+		target->provider = take_field(target);
+
+	if (!*target->file || (target->is_usdt && target->kind == STK_HOOK_RETURN))
+		return fail_usage("'%s' is no target; write it as in c:malloc or u:./app:provider:name", target->text);
+	return 0;
+}
+
 int target_parse(struct target *target, const char *text,
 		 enum stk_hook_kind kind, unsigned int flags)
 {
@@ -85,11 +139,9 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
-	/* A colon after '[' belongs to a class such as [[:digit:]]. */
-	if (target->pattern[strcspn(target->pattern, ":[")] == ':')
-		return fail(
-			"targets such as '%s' are not supported yet; name a kernel function",
-			target->text);
+	err = has_field(target->pattern) ? parse_user(target) : 0;
+	if (err)
+		return err;
 	err = flags & TARGET_REGEX ? parse_regex(target) :
 				     parse_wildcard(target);
 	if (err)
@@ -99,6 +151,8 @@ int target_parse(struct target *target, const char *text,
 		return fail_usage(
 			"'%s' lacks a name; give one such as vfs_read or '*:mod:ext4'",
 			target->text);
+	if (target->file && target->has_offset)
+		return fail_usage("'%s': a wrong offset would corrupt the program; name the function alone", target->text);
 	if (flags & TARGET_FUNCTION &&
 	    (target->has_offset || target->kind != kind))
 		return fail_usage(
@@ -125,4 +179,6 @@ void target_free(struct target *target)
 	free(target->regex);
 	free(target->pattern);
 	free(target->module);
+	free(target->file);
+	free(target->provider);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A target as the user wrote it, and the kernel functions that it matches. */
+/* A target as the user wrote it, and the functions that it matches. */
 #ifndef STKCTL_KERNEL_TARGET_H
 #define STKCTL_KERNEL_TARGET_H
 
@@ -12,6 +12,7 @@
 enum target_flags {
 	TARGET_REGEX = 1 << 0,
 	TARGET_FUNCTION = 1 << 1, /* neither "r:" nor an offset is allowed */
+	TARGET_KERNEL = 1 << 4, /* not in user space */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
 	TARGET_OPTIONAL = 1
 			  << 3, /* ours: may be missing or refused, silently */
@@ -34,6 +35,8 @@ struct match {
 	u64 address;
 	char *name; /* followed by the module's, as in struct stk_symbol */
 	size_t serial;
+	u32 semaphore; /* in user space, where @address is an offset in the file too */
+	const char *reason; /* why stkctl itself will not hook it, or NULL */
 	bool is_part;
 	bool is_clone; /* matched without its suffix */
 	bool is_alias; /* has the address of the match before it */
@@ -51,6 +54,9 @@ struct target {
 	char *pattern;
 	size_t prefix; /* bytes at the start of @pattern that are literal */
 	char *module; /* a wildcard, or NULL */
+	char *file; /* a program or library; NULL for the kernel */
+	char *provider; /* of a USDT probe: a wildcard, or NULL */
+	bool is_usdt;
 	regex_t *regex;
 	const char *rejected; /* why a symbol of this very name does not do */
 	struct buf matches; /* struct match; by address once settled */
@@ -64,6 +70,8 @@ void target_free(struct target *target);
 
 /* The length of @name without the suffixes of clones and parts. */
 size_t target_stem(const char *name, bool *is_part);
+
+bool target_name_matches(const struct target *target, const char *name);
 
 /* Returns why @symbol is no function that could be traced, or NULL. */
 const char *target_rejects(const struct ksym *symbol);

@@ -15,6 +15,8 @@ enum rec_type {
 	REC_ALIAS, /* struct rec_alias */
 	REC_INTERVAL, /* struct rec_time */
 	REC_END, /* last: struct rec_time */
+	REC_FILE, /* struct rec_file */
+	REC_FRAME, /* struct rec_frame */
 };
 
 /*
@@ -33,6 +35,65 @@ struct rec_time {
 	s32 utc_offset; /* of the traced machine's zone, in seconds */
 	u32 reserved;
 };
+
+/*
+ * A file that is mapped. In a stream, the @file of a struct stk_mapping is this @id.
+ * @data has the build id, then the contents if it is a vDSO, then the path and a NUL.
+ */
+struct rec_file {
+	struct stk_header header;
+	u64 size;
+	s64 changed; /* nanoseconds since 1970 */
+	u32 id;
+	u32 build_id_size;
+	u32 image_size;
+	u32 reserved;
+	char data[];
+};
+
+/*
+ * A frame in user space. @text has strings, each with a NUL: the file's path, and for
+ * each place its function, its source file and its line. All places but the last were
+ * inlined into the next. What is not known is empty, or 0.
+ */
+struct rec_frame {
+	struct stk_header header;
+	u64 address;
+	u64 in_file; /* the same, as an offset */
+	u32 id;
+	u32 file;
+	u32 offset; /* in the function; without one, the address as it was linked */
+	u32 size; /* of the function */
+	u32 nr_places;
+	u32 reserved;
+	char text[];
+};
+
+#define FRAME_RETURN (1U << 0)
+#define FRAME_SIGNAL (1U << 1)
+#define FRAME_PROGRAM (1U << 2)
+#define FRAME_JIT (1U << 3)
+
+#define MAX_PLACES 128
+#define SIGNAL_FRAME_NAME "<signal handler called>"
+
+#define PART_USTACK STK_PART_TOOL
+
+/* What an event's STK_PART_UREGS and its words become: ids, innermost first. */
+struct part_ustack {
+	struct stk_header header;
+	u64 thread_pointer;
+	u32 word_size;
+	u32 nr_frames;
+	u32 frames[];
+};
+
+#define USTACK_CUT (1U << 0)
+/* Reasons for that. */
+#define USTACK_LOCKED (1U << 1)
+#define USTACK_PAGED_OUT (1U << 2)
+
+#define MAX_USER_FRAMES 65536
 
 #define FILE_MAGIC "\x89STK\r\n\x1a\n"
 #define FILE_BYTE_ORDER 0x01020304

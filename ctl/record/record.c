@@ -50,6 +50,31 @@ static bool check_tree(const struct stk_header *part, struct event *event)
 	return true;
 }
 
+static bool check_words(const struct stk_header *part, const struct stk_word **words, size_t *count)
+{
+	*words = ((const struct stk_words *)part)->words;
+	*count = (part->size - sizeof(*part)) / sizeof(**words);
+	return true;
+}
+
+static bool check_file(const struct stk_header *record)
+{
+	const struct rec_file *file = (const void *)record;
+
+	return file->header.size >= sizeof(*file) && file->id &&
+	       (u64)file->build_id_size + file->image_size < file->header.size &&
+	       has_strings(record, sizeof(*file) + file->build_id_size + file->image_size, 1);
+}
+
+static bool check_frame(const struct stk_header *record)
+{
+	const struct rec_frame *frame = (const void *)record;
+
+	return frame->header.size >= sizeof(*frame) && frame->nr_places &&
+	       frame->nr_places <= MAX_PLACES &&
+	       has_strings(record, sizeof(*frame), 1 + 3 * frame->nr_places);
+}
+
 static bool check_part(const struct stk_header *part, struct event *event)
 {
 	switch (part->type) {
@@ -72,6 +97,20 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		       memchr(event->work->workqueue, 0, STK_WORKQUEUE_LEN);
 	case STK_PART_LOCK:
 		return has_strings(part, offsetof(struct stk_lock, name), 1);
+	case STK_PART_UREGS:
+		event->uregs = (const void *)part;
+		return part->size >= sizeof(*event->uregs) &&
+		       (part->size - sizeof(*event->uregs)) / sizeof(u64) >=
+			       (size_t)__builtin_popcountll(event->uregs->present);
+	case STK_PART_UWORDS:
+		return check_words(part, &event->words, &event->nr_words);
+	case STK_PART_URETURNS:
+		return check_words(part, &event->returns, &event->nr_returns);
+	case PART_USTACK:
+		event->ustack = (const void *)part;
+		return part->size >= sizeof(*event->ustack) &&
+		       event->ustack->nr_frames <= MAX_USER_FRAMES &&
+		       (part->size - sizeof(*event->ustack)) / sizeof(u32) >= event->ustack->nr_frames;
 	default:
 		return true;
 	}
@@ -111,6 +150,12 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 				   2);
 	case STK_REC_TOTALS:
 		return record->size >= sizeof(struct stk_totals);
+	case STK_REC_MAPPING:
+		return has_strings(record, sizeof(struct stk_mapping), 1);
+	case REC_FILE:
+		return check_file(record);
+	case REC_FRAME:
+		return check_frame(record);
 	case REC_SETTINGS:
 		return !((const char *)record)[record->size - 1];
 	case REC_ALIAS:

@@ -20,6 +20,12 @@ struct event {
 	const struct stk_tree *tree;
 	const struct stk_state *state;
 	const struct stk_work *work;
+	const struct stk_uregs *uregs;
+	const struct stk_word *words;
+	const struct stk_word *returns;
+	const struct part_ustack *ustack;
+	size_t nr_words;
+	size_t nr_returns;
 	size_t nr_frames;
 	size_t nr_calls;
 };
@@ -49,6 +55,11 @@ int record_check(const struct stk_header *record, struct event *event);
 static inline const char *record_module(const char *text)
 {
 	return text + strlen(text) + 1;
+}
+
+static inline const char *record_file_path(const struct rec_file *file)
+{
+	return file->data + file->build_id_size + file->image_size;
 }
 
 /* Finishes the record that fills @buf: pads it, and fills in its header. */

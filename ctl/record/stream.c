@@ -3,13 +3,22 @@
 #include <time.h>
 
 #include "record/stream.h"
+#include "user/resolver.h"
 #include "util/error.h"
 
-int stream_put_checked(struct stream *stream, const struct stk_header *record,
+int stream_deliver(struct stream *stream, const struct stk_header *record,
 		       const struct event *event)
 {
 	tally_add(&stream->tally, record, event);
 	return stream->sink->put(stream->sink, record, event);
+}
+
+int stream_put_checked(struct stream *stream, const struct stk_header *record,
+		       const struct event *event)
+{
+	if (stream->resolver)
+		return resolver_put(stream->resolver, record, event);
+	return stream_deliver(stream, record, event);
 }
 
 int stream_put(struct stream *stream, const struct stk_header *record)
@@ -58,4 +67,6 @@ void stream_free(struct stream *stream)
 	if (stream->sink)
 		stream->sink->free(stream->sink);
 	stream->sink = NULL;
+	resolver_free(stream->resolver);
+	stream->resolver = NULL;
 }

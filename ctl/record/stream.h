@@ -25,6 +25,7 @@ struct sink {
 };
 
 struct stream {
+	struct resolver *resolver; /* NULL to leave user stacks as they come */
 	struct sink *sink;
 	struct tally tally;
 };
@@ -36,6 +37,10 @@ int stream_put(struct stream *stream, const struct stk_header *record);
 int stream_put_checked(struct stream *stream, const struct stk_header *record,
 		       const struct event *event);
 
+/* For the resolver: counts a checked record, and passes it to the sink. */
+int stream_deliver(struct stream *stream, const struct stk_header *record,
+		   const struct event *event);
+
 int stream_put_settings(struct stream *stream, const struct settings *settings);
 
 /* Puts a REC_INTERVAL or REC_END with the present time. */
@@ -44,7 +49,7 @@ int stream_put_time(struct stream *stream, enum rec_type type);
 /* Finishes the sink and prints the totals. ERR_LOST only if @strict. */
 int stream_finish(struct stream *stream, bool strict);
 
-/* Frees the sink, if there is one. */
+/* Frees the sink and the resolver, if there are any. */
 void stream_free(struct stream *stream);
 
 #endif /* STKCTL_RECORD_STREAM_H */

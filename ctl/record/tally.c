@@ -57,6 +57,19 @@ static const struct {
 	},
 };
 
+static const char *const cuts[NR_CUTS] = {
+	[CUT_UNWIND] = "code without unwind tables, or too deep; install debug info, or use a larger --stack-size",
+	[CUT_LOCKED] = "the process's mmap lock was held; try again, or look at its kernel stacks",
+	[CUT_PAGED_OUT] = "a page of the stack was swapped out; try again once it has run",
+};
+
+static int cut_of(u16 flags)
+{
+	if (flags & USTACK_LOCKED)
+		return CUT_LOCKED;
+	return flags & USTACK_PAGED_OUT ? CUT_PAGED_OUT : CUT_UNWIND;
+}
+
 /* Totals run from the capture's start, so each replaces the one before. */
 static void take_totals(struct tally *tally, const struct stk_totals *totals)
 {
@@ -84,6 +97,8 @@ static void take_event(struct tally *tally, const struct event *event)
 	tally->events_here += count;
 	if (event->kstack && event->kstack->header.flags & STK_KSTACK_CUT)
 		tally->cut_stacks += count;
+	if (event->ustack && event->ustack->header.flags & USTACK_CUT)
+		tally->cut_user_stacks[cut_of(event->ustack->header.flags)] += count;
 }
 
 void tally_add(struct tally *tally, const struct stk_header *record,
@@ -109,7 +124,7 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 
 bool tally_report(const struct tally *tally)
 {
-	u64 lost = 0;
+	u64 lost = 0, cut = tally->cut_stacks;
 	size_t i;
 
 	for (i = 0; i < NR_LOSSES; i++)
@@ -124,5 +139,10 @@ bool tally_report(const struct tally *tally)
 	if (tally->cut_stacks)
 		notice("%llu stacks cut: too deep, or the kernel could not unwind them",
 		       tally->cut_stacks);
-	return !lost && !tally->cut_stacks && !tally->unended;
+	for (i = 0; i < NR_CUTS; i++) {
+		if (tally->cut_user_stacks[i])
+			notice("%llu user stacks cut: %s", tally->cut_user_stacks[i], cuts[i]);
+		cut += tally->cut_user_stacks[i];
+	}
+	return !lost && !cut && !tally->unended;
 }

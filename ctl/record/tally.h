@@ -11,10 +11,19 @@ enum {
 	NR_LOSSES
 };
 
+/* Why a user stack is cut. */
+enum {
+	CUT_UNWIND,
+	CUT_LOCKED,
+	CUT_PAGED_OUT,
+	NR_CUTS
+};
+
 /* Empty when zeroed. */
 struct tally {
 	u64 events;
 	u64 cut_stacks;
+	u64 cut_user_stacks[NR_CUTS];
 	u64 lost[NR_LOSSES];
 	unsigned int unended; /* recordings without an end */
 	/* The share of the present recording, as of its latest totals. */

@@ -13,7 +13,6 @@
 
 #define MIN_SLOTS 1024
 #define EVERY_EPOCH ((u64)-1)
-#define UNKNOWN_NAME "[unknown]"
 
 struct symbol {
 	u64 address;
@@ -136,7 +135,8 @@ const struct frame *symtab_intern(struct symtab *symtab,
 {
 	/* The struct has padding on 32 bits, so it cannot be the key. */
 	u64 key[] = { frame->address, (uintptr_t)frame->function,
-		      (u64)frame->offset << 32 | frame->size };
+		      (u64)frame->offset << 32 | frame->size, (uintptr_t)frame->source,
+ (u64)frame->line << 32 | frame->flags };
 	struct frame *own;
 
 	own = map_get(&symtab->frames, key, sizeof(key), sizeof(*own));
@@ -163,8 +163,80 @@ const struct frame *symtab_frame(struct symtab *symtab, u64 address,
 	return symbol->frames[is_return];
 }
 
+static const char *next_string(const char **text)
+{
+	const char *string = *text;
+
+	*text += strlen(string) + 1;
+	return string;
+}
+
+static struct user_frame *make_user_frame(struct symtab *symtab, u32 id, u32 count)
+{
+	struct user_frame *user = map_get(&symtab->user_frames, &id, sizeof(id), sizeof(*user));
+
+	user->count = count;
+	user->frames = xrealloc(user->frames, count * sizeof(*user->frames));
+	return user;
+}
+
+void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
+{
+	struct user_frame *user = make_user_frame(symtab, record->id, record->nr_places);
+	const char *text = record->text, *object = next_string(&text);
+	struct buf key = {};
+	u32 i;
+
+	for (i = 0; i < user->count; i++) {
+		const char *name = next_string(&text), *source = next_string(&text);
+		struct frame frame = {
+			.address = record->address,
+			.offset = record->offset,
+			.size = record->size,
+			.line = strtoul(next_string(&text), NULL, 10),
+			.flags = record->header.flags | FRAME_USER,
+		};
+
+		if (i + 1 < user->count)
+			frame.flags |= FRAME_INLINED;
+		if (*source)
+			frame.source = map_key(map_get(&symtab->sources, source, strlen(source), 0));
+		key.size = 0;
+		buf_add_str(&key, *name ? name : UNKNOWN_NAME);
+		buf_add_char(&key, '\0');
+		buf_add_str(&key, object);
+		frame.function = get_function(symtab, buf_str(&key));
+
+		user->frames[i][true] = symtab_intern(symtab, &frame);
+		/* Without a name or a file, only the address tells frames apart. */
+		if (*name || *object)
+			frame.address = 0;
+		user->frames[i][false] = symtab_intern(symtab, &frame);
+	}
+	buf_free(&key);
+}
+
+const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id)
+{
+	struct user_frame *user = map_find(&symtab->user_frames, &id, sizeof(id));
+
+	if (!user) {
+		const struct frame nameless = { .function = get_function(symtab, ""), .flags = FRAME_USER };
+
+		user = make_user_frame(symtab, id, 1);
+		user->frames[0][false] = symtab_intern(symtab, &nameless);
+		user->frames[0][true] = user->frames[0][false];
+	}
+	return user;
+}
+
 void symtab_reset(struct symtab *symtab)
 {
+	size_t i;
+
+	for (i = 0; i < map_count(&symtab->user_frames); i++)
+		free(((struct user_frame *)map_at(&symtab->user_frames, i))->frames);
+	map_free(&symtab->user_frames);
 	free(symtab->slots);
 	symtab->slots = NULL;
 	symtab->nr_slots = 0;
@@ -184,4 +256,5 @@ void symtab_free(struct symtab *symtab)
 	}
 	map_free(&symtab->functions);
 	map_free(&symtab->frames);
+	map_free(&symtab->sources);
 }

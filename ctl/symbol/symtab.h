@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of kernel addresses, as a stream has given them. */
+/* The names of addresses, as a stream has given them. */
 #ifndef STKCTL_SYMBOL_SYMTAB_H
 #define STKCTL_SYMBOL_SYMTAB_H
 
 #include "record/format.h"
 #include "util/map.h"
 
+#define UNKNOWN_NAME "[unknown]"
+
+/* Flags of a frame, beyond those of its record. */
+#define FRAME_USER (1U << 16)
+#define FRAME_INLINED (1U << 17) /* into the next one */
+
 /* Equal functions, and equal frames, have one address in a symtab. */
 struct function {
 	const char *name;
-	const char *module; /* empty for the kernel itself */
+	const char *module; /* empty for the kernel itself; in user space, a path */
 	struct buf label; /* "name [module]", escaped for text */
 };
 
@@ -18,6 +24,15 @@ struct frame {
 	const struct function *function;
 	u32 offset;
 	u32 size; /* of the function; 0 if the address has no name */
+	const char *source; /* NULL if it is not known */
+	u32 line;
+	u32 flags; /* FRAME_* */
+};
+
+/* The frames that one REC_FRAME stands for: with their address, and without. */
+struct user_frame {
+	u32 count;
+	const struct frame *(*frames)[2];
 };
 
 struct symbol;
@@ -30,11 +45,17 @@ struct symtab {
 	struct map aliases;
 	struct map functions;
 	struct map frames;
+	struct map sources;
+	struct map user_frames; /* by id */
 };
 
 /* The records must have been checked. */
 void symtab_add(struct symtab *symtab, const struct stk_symbol *record);
 void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record);
+void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record);
+
+/* An id that has had no record is a frame without a name. */
+const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id);
 
 bool symtab_has(const struct symtab *symtab, u64 address, u32 epoch);
 

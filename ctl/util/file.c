@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads and writes that go on after a short count. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/error.h"
@@ -75,4 +79,73 @@ bool file_read_line(const char *path, char *line, size_t size)
 	if (found)
 		line[strcspn(line, "\n")] = '\0';
 	return found;
+}
+
+bool file_read_at(int fd, u64 offset, void *to, size_t size)
+{
+	return offset <= INT64_MAX && pread(fd, to, size, offset) == (ssize_t)size;
+}
+
+bool file_version(int fd, u64 *size, s64 *changed)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return false;
+	*size = status.st_size;
+	*changed = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec;
+	return true;
+}
+
+#define FD_LINK "/proc/self/fd/%d"
+
+/* O_PATH looks without opening, so nothing can be swapped in between. */
+__printf(2, 0) static int open_checked(int flags, const char *format, va_list args)
+{
+	char path[PATH_MAX];
+	struct stat status;
+	int handle, fd = -1;
+
+	vsnprintf(path, sizeof(path), format, args);
+	handle = open(path, O_PATH | O_CLOEXEC | flags);
+	if (handle < 0)
+		return -1;
+	errno = EINVAL;
+	snprintf(path, sizeof(path), FD_LINK, handle);
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	close(handle);
+	return fd;
+}
+
+int file_open_regular(const char *format, ...)
+{
+	va_list args;
+	int fd;
+
+	va_start(args, format);
+	fd = open_checked(0, format, args);
+	va_end(args);
+	return fd;
+}
+
+int file_open_own(const char *format, ...)
+{
+	va_list args;
+	int fd;
+
+	va_start(args, format);
+	fd = open_checked(O_NOFOLLOW, format, args);
+	va_end(args);
+	return fd;
+}
+
+char *file_path_of(int fd)
+{
+	char link[sizeof(FD_LINK) + 16], path[PATH_MAX];
+	ssize_t size;
+
+	snprintf(link, sizeof(link), FD_LINK, fd);
+	size = readlink(link, path, sizeof(path));
+	return xstrndup(path, size < 0 ? 0 : size);
 }

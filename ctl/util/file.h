@@ -19,4 +19,20 @@ int file_read(int fd, const char *name, struct buf *buf, size_t size);
 /* Reads the first line of a small file, such as a sysctl, without its end. */
 bool file_read_line(const char *path, char *line, size_t size);
 
+/* Reads all of @size bytes at @offset. */
+bool file_read_at(int fd, u64 offset, void *to, size_t size);
+
+/* What changes when a file is written: its size, and the time in nanoseconds. */
+bool file_version(int fd, u64 *size, s64 *changed);
+
+/*
+ * These open a path that others chose, for reading, or return -1. They never open a
+ * device or a pipe. The second also refuses a link, which could show another's file.
+ */
+__printf(1, 2) int file_open_regular(const char *format, ...);
+__printf(1, 2) int file_open_own(const char *format, ...);
+
+/* The caller frees it. */
+char *file_path_of(int fd);
+
 #endif /* STKCTL_UTIL_FILE_H */

@@ -143,3 +143,12 @@ void map_free(struct map *map)
 	buf_free(&map->values);
 	memset(map, 0, sizeof(*map));
 }
+
+void map_free_bufs(struct map *map)
+{
+	size_t i;
+
+	for (i = 0; i < map_count(map); i++)
+		buf_free(map_at(map, i));
+	map_free(map);
+}

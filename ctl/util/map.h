@@ -39,5 +39,7 @@ void map_sort(struct map *map, int (*compare)(const void *a, const void *b));
 
 /* Leaves @map empty and usable. */
 void map_free(struct map *map);
+/* The same, where each value is a struct buf. */
+void map_free_bufs(struct map *map);
 
 #endif /* STKCTL_UTIL_MAP_H */

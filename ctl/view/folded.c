@@ -11,6 +11,7 @@ struct folded {
 	struct tree tree;
 	bool offsets;
 	bool delimited;
+	bool user_only;
 	struct map values; /* u64, by line */
 	struct buf line; /* each frame with a ';' after it */
 	struct buf stack;
@@ -30,6 +31,7 @@ static void folded_begin(struct view *view)
 	tree_init(&folded->tree, view);
 	folded->offsets = view_has(view, "offset");
 	folded->delimited = view_has(view, "delimited");
+	folded->user_only = !strcmp(settings_get(&view->settings, "command"), "pstack") && !view_has(view, "kernel");
 }
 
 static void add_name(struct folded *folded, const char *name)
@@ -41,7 +43,7 @@ static void add_name(struct folded *folded, const char *name)
 static void add_frame(struct folded *folded, const struct frame *frame)
 {
 	escape(&folded->line, frame->function->name, ESCAPE_FOLDED);
-	if (folded->offsets && frame->size) {
+	if (folded->offsets && (frame->size || frame->offset)) {
 		buf_add_str(&folded->line, "+0x");
 		buf_add_hex(&folded->line, frame->offset, 1);
 	}
@@ -49,18 +51,20 @@ static void add_frame(struct folded *folded, const struct frame *frame)
 }
 
 /* Adds all but the @skip innermost frames. */
-static void add_stack(struct folded *folded, const struct event *event,
-		      u32 skip)
+static void add_frames(struct folded *folded, const struct stack *stack, u32 skip)
 {
-	const struct stack *stack;
 	u32 i;
 
-	folded->stack.size = 0;
-	stack = stack_load(&folded->view, event, SHOW_OFFSET, &folded->stack);
 	if (stack_note(stack))
 		add_name(folded, stack_note(stack));
 	for (i = stack->nr_frames; i > skip; i--)
 		add_frame(folded, stack->frames[i - 1]);
+	folded->stack.size = 0;
+}
+
+static void add_stack(struct folded *folded, const struct event *event, u32 skip)
+{
+	add_frames(folded, stack_load(&folded->view, event, SHOW_OFFSET, &folded->stack), skip);
 }
 
 static void count_line(struct folded *folded, u64 value)
@@ -93,9 +97,12 @@ static void fold_stack(struct folded *folded, const struct event *event)
 	bool has_comm = event->who && *event->who->comm;
 
 	add_name(folded, has_comm ? event->who->comm : "[unknown]");
+	add_frames(folded, stack_load_user(&folded->view, event, SHOW_OFFSET, &folded->stack), 0);
 	if (folded->delimited)
 		add_name(folded, "-");
-	add_stack(folded, event, 0);
+	/* The user frames already say that a task is running there. */
+	if (!event->ustack || (!folded->user_only && event->kstack && !(event->kstack->header.flags & STK_KSTACK_IN_USER)))
+		add_stack(folded, event, 0);
 	count_line(folded, event->head->count);
 }
 

@@ -11,6 +11,9 @@ static const struct frame *as_shown(struct view *view,
 		.address = details & SHOW_ADDRESS ? frame->address : 0,
 		.offset = details & SHOW_OFFSET ? frame->offset : 0,
 		.size = details & SHOW_SIZE ? frame->size : !!frame->size,
+		.source = frame->source,
+		.line = frame->line,
+		.flags = frame->flags,
 	};
 
 	return symtab_intern(&view->symbols, &shown);
@@ -41,22 +44,61 @@ const struct stack *stack_load(struct view *view, const struct event *event,
 	return stack;
 }
 
+static u32 user_flags(const struct event *event)
+{
+	u16 flags = event->ustack ? event->ustack->header.flags : 0;
+
+	if (event->uregs)
+		return STACK_USER | STACK_CUT | STACK_RAW;
+	return STACK_USER | (flags & USTACK_CUT ? STACK_CUT : 0) |
+	       (flags & USTACK_LOCKED ? STACK_LOCKED : 0) |
+	       (flags & USTACK_PAGED_OUT ? STACK_PAGED_OUT : 0);
+}
+
+const struct stack *stack_load_user(struct view *view, const struct event *event,
+				    unsigned int details, struct buf *buf)
+{
+	struct stack head = { .flags = user_flags(event) };
+	size_t start = buf->size;
+	u32 i, j;
+
+	buf_extend(buf, sizeof(head));
+	for (i = 0; event->ustack && i < event->ustack->nr_frames; i++) {
+		const struct user_frame *user = symtab_user_frame(&view->symbols, event->ustack->frames[i]);
+
+		for (j = 0; j < user->count; j++, head.nr_frames++) {
+			const struct frame *frame = user->frames[j][!!(details & SHOW_ADDRESS)];
+
+			if (view->merging)
+				frame = as_shown(view, frame, details);
+			buf_add(buf, &frame, sizeof(void *));
+		}
+	}
+	return memcpy(buf->data + start, &head, sizeof(head));
+}
+
 const char *stack_note(const struct stack *stack)
 {
-	if (stack->flags & STK_KSTACK_CUT)
+	if (stack->flags & STACK_RAW)
+		return "[user stack needs the full stkctl]";
+	if (stack->flags & STACK_LOCKED)
+		return "[stack unreadable: mmap lock held]";
+	if (stack->flags & STACK_PAGED_OUT)
+		return "[stack cut: swapped out]";
+	if (stack->flags & STACK_CUT)
 		return stack->nr_frames ? "[stack cut]" : "[stack unreadable]";
-	if (stack->flags & STK_KSTACK_IN_USER)
+	if (stack->flags & STACK_IN_USER)
 		return "[running in user space]";
 	return NULL;
 }
 
-static void print_module(struct printer *out, const struct function *function,
+static void print_module(struct printer *out, const char *key, const struct function *function,
 			 unsigned int details)
 {
 	if (!*function->module || !(details & SHOW_MODULE || is_json(out)))
 		return;
 	print_text(out, " [");
-	print_string(out, "module", function->module, 0);
+	print_string(out, key, function->module, 0);
 	print_text(out, "]");
 }
 
@@ -64,7 +106,7 @@ void print_function(struct printer *out, const struct function *function,
 		    unsigned int details)
 {
 	print_string(out, "function", function->name, 0);
-	print_module(out, function, details);
+	print_module(out, "module", function, details);
 }
 
 static void print_distance(struct printer *out, const char *key,
@@ -77,6 +119,16 @@ static void print_distance(struct printer *out, const char *key,
 		buf_add_hex(&out->buf, bytes, 1);
 }
 
+void print_source(struct printer *out, const struct frame *frame)
+{
+	if (!frame->source)
+		return;
+	print_text(out, " at ");
+	print_string(out, "file", frame->source, 0);
+	print_text(out, ":");
+	print_uint(out, "line", frame->line, 0);
+}
+
 void print_frame(struct printer *out, const char *key,
 		 const struct frame *frame, unsigned int details)
 {
@@ -86,11 +138,16 @@ void print_frame(struct printer *out, const char *key,
 		print_text(out, " ");
 	}
 	print_string(out, "function", frame->function->name, 0);
-	if (frame->size && details & SHOW_OFFSET)
+	if ((frame->size || frame->offset) && details & SHOW_OFFSET)
 		print_distance(out, "offset", "+0x", frame->offset);
 	if (frame->size && details & SHOW_SIZE)
 		print_distance(out, "size", "/0x", frame->size);
-	print_module(out, frame->function, details);
+	print_module(out, frame->flags & FRAME_USER ? "object" : "module", frame->function, details);
+	print_source(out, frame);
+	if (frame->flags & FRAME_INLINED)
+		print_text(out, " (inlined)");
+	json_flag(out, "inlined", frame->flags & FRAME_INLINED);
+	json_flag(out, "jit", frame->flags & FRAME_JIT);
 	json_close(out, '}');
 }
 
@@ -98,9 +155,12 @@ void print_stack(struct printer *out, const struct stack *stack,
 		 const char *prefix, unsigned int details)
 {
 	const char *note = stack_note(stack);
+	bool user = stack->flags & STACK_USER;
 	u32 i;
 
-	json_open(out, "stack", '[');
+	if (user && stack_is_empty(stack))
+		return;
+	json_open(out, user ? "user_stack" : "stack", '[');
 	for (i = 0; i < stack->nr_frames; i++) {
 		print_text(out, prefix);
 		print_frame(out, NULL, stack->frames[i], details);
@@ -108,8 +168,10 @@ void print_stack(struct printer *out, const struct stack *stack,
 	}
 	json_close(out, ']');
 
-	json_flag(out, "cut", stack->flags & STK_KSTACK_CUT);
-	json_flag(out, "in_user", stack->flags & STK_KSTACK_IN_USER);
+	json_flag(out, user ? "user_cut" : "cut", stack->flags & STACK_CUT);
+	json_flag(out, "in_user", stack->flags & STACK_IN_USER);
+	json_flag(out, "locked", stack->flags & STACK_LOCKED);
+	json_flag(out, "swapped_out", stack->flags & STACK_PAGED_OUT);
 	if (note) {
 		print_text(out, prefix);
 		print_text(out, note);

@@ -12,9 +12,18 @@ enum frame_detail {
 	SHOW_MODULE = 1 << 3, /* JSON always does */
 };
 
+enum stack_flags {
+	STACK_CUT = STK_KSTACK_CUT,
+	STACK_IN_USER = STK_KSTACK_IN_USER,
+	STACK_USER = 1 << 2,
+	STACK_LOCKED = 1 << 3,
+	STACK_PAGED_OUT = 1 << 4,
+	STACK_RAW = 1 << 5, /* this build has no unwinder */
+};
+
 /* Two stacks are the same if their bytes are, so one can be a map's key. */
 struct stack {
-	u32 flags; /* STK_KSTACK_* */
+	u32 flags; /* enum stack_flags */
 	u32 nr_frames;
 	const struct frame *frames[]; /* innermost first */
 };
@@ -25,6 +34,24 @@ struct stack {
  */
 const struct stack *stack_load(struct view *view, const struct event *event,
 			       unsigned int details, struct buf *buf);
+
+/* The same for its user stack, which is empty if it has none. */
+const struct stack *stack_load_user(struct view *view, const struct event *event,
+				    unsigned int details, struct buf *buf);
+
+/* The one that was appended next. */
+static inline const struct stack *stack_after(const struct stack *stack)
+{
+	return (const void *)&stack->frames[stack->nr_frames];
+}
+
+static inline bool stack_is_empty(const struct stack *stack)
+{
+	return !stack->nr_frames && !(stack->flags & ~STACK_USER);
+}
+
+/* " at file:line", if that is known. */
+void print_source(struct printer *out, const struct frame *frame);
 
 /* What stands for the outer frames if they are not there, or NULL. */
 const char *stack_note(const struct stack *stack);

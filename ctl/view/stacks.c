@@ -6,7 +6,7 @@
 
 #define SECONDS_PER_DAY 86400
 
-/* A key is this, then a struct stack. */
+/* A key is this, then the kernel's struct stack and the user's. */
 struct process {
 	u64 pid;
 	char comm[STK_COMM_LEN];
@@ -64,6 +64,7 @@ static void stacks_event(struct view *view, const struct event *event)
 		       strlen(event->who->comm));
 	}
 	stack_load(view, event, stacks->details, key);
+	stack_load_user(view, event, stacks->details, key);
 
 	count = map_get(&stacks->counts, key->data, key->size, sizeof(*count));
 	*count += event->head->count;
@@ -85,6 +86,7 @@ static void read_clock(struct stacks *stacks)
 static void print_count(struct stacks *stacks, const u64 *count)
 {
 	const struct process *process = map_key(count);
+	const struct stack *kernel = (const void *)(process + 1);
 	struct printer *out = &stacks->view.out;
 
 	json_begin(out, "stack");
@@ -92,9 +94,10 @@ static void print_count(struct stacks *stacks, const u64 *count)
 		json_uint(out, "interval", stacks->interval);
 	if (stacks->clock[0])
 		json_string(out, "time", stacks->clock);
-	print_stack(out, (const void *)(process + 1), "  ", stacks->details);
+	print_stack(out, kernel, "  ", stacks->details);
 	if (stacks->delimited)
 		print_text(out, "    --\n");
+	print_stack(out, stack_after(kernel), "  ", stacks->details);
 	if (stacks->per_process) {
 		print_text(out, "    ");
 		print_string(out, "comm", process->comm, 0);

@@ -8,8 +8,8 @@ struct tasks {
 	bool blocked_time;
 	bool has_ending;
 	struct sched sched;
-	struct map groups; /* a struct buf of struct task, by struct stack */
-	struct map traces; /* the text, as a struct buf, by struct stack */
+	struct map groups; /* a struct buf of struct task, by its two stacks */
+	struct map traces; /* the text, as a struct buf, by the same */
 	struct buf stack;
 };
 
@@ -31,6 +31,9 @@ static void print_trace(struct printer *out, const struct stack *stack)
 {
 	print_text(out, "Call Trace:\n");
 	print_stack(out, stack, " ", TASK_DETAILS);
+	if (!stack_is_empty(stack_after(stack)))
+		print_text(out, "User Trace:\n");
+	print_stack(out, stack_after(stack), " ", TASK_DETAILS);
 	print_text(out, "\n");
 }
 
@@ -65,7 +68,9 @@ static void tasks_event(struct view *view, const struct event *event)
 		return;
 
 	tasks->stack.size = 0;
-	stack = stack_load(view, event, TASK_DETAILS, &tasks->stack);
+	stack_load(view, event, TASK_DETAILS, &tasks->stack);
+	stack_load_user(view, event, TASK_DETAILS, &tasks->stack);
+	stack = (const void *)tasks->stack.data;
 	if (tasks->grouped) {
 		group = map_get(&tasks->groups, stack, tasks->stack.size,
 				sizeof(*group));
@@ -119,21 +124,12 @@ static void tasks_end(struct view *view)
 		sched_print(&tasks->sched, view);
 }
 
-static void free_bufs(struct map *map)
-{
-	size_t i;
-
-	for (i = 0; i < map_count(map); i++)
-		buf_free(map_at(map, i));
-	map_free(map);
-}
-
 static void tasks_free(struct view *view)
 {
 	struct tasks *tasks = to_tasks(view);
 
-	free_bufs(&tasks->groups);
-	free_bufs(&tasks->traces);
+	map_free_bufs(&tasks->groups);
+	map_free_bufs(&tasks->traces);
 	sched_free(&tasks->sched);
 	buf_free(&tasks->stack);
 }

@@ -16,6 +16,7 @@ static const struct kind {
 	{ "stackcount", &stacks_view, NULL, "perpid" },
 	{ "funcgraph", &graph_view, &summary_view, "on-cpu" },
 	{ "tasks", &tasks_view, NULL, NULL },
+	{ "pstack", &threads_view, NULL, NULL },
 };
 
 static const struct kind *kind_of(const struct settings *settings)
@@ -103,6 +104,9 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 		break;
 	case STK_REC_SYMBOL:
 		symtab_add(&view->symbols, (const void *)record);
+		break;
+	case REC_FRAME:
+		symtab_add_frame(&view->symbols, (const void *)record);
 		break;
 	case REC_SETTINGS:
 		begin_recording(view, record);

@@ -35,6 +35,7 @@ extern const struct view_ops graph_view;
 extern const struct view_ops stacks_view;
 extern const struct view_ops summary_view;
 extern const struct view_ops tasks_view;
+extern const struct view_ops threads_view;
 
 /* Reads a value of --format. */
 int view_parse_format(const char *name, enum format *format);

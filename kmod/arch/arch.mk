@@ -14,7 +14,7 @@ ifdef CONFIG_ARM
 stk-arch := arm
 endif
 
-stk-y += arch/$(stk-arch).o
+stk-y += arch/$(stk-arch).o arch/$(stk-arch)_user.o
 ifeq ($(stk-arch)$(CONFIG_UNWINDER_ORC),x86y)
 stk-y += arch/x86_rules.o
 endif

@@ -13,25 +13,54 @@
 #include "guard.h"
 #include "retired.h"
 
-int stk_collector_init(struct stk_collector *collector, u32 what,
-		       const struct cpumask *cpus,
+static int stk_collector_init_user(struct stk_capture *capture, struct nlattr **attrs,
+				   struct netlink_ext_ack *extack)
+{
+	struct stk_collector *collector = &capture->collector;
+
+	collector->ustack_size = STK_DEFAULT_USTACK;
+	if (attrs[STK_A_USTACK_SIZE])
+		collector->ustack_size = nla_get_u32(attrs[STK_A_USTACK_SIZE]);
+	if (collector->ustack_size < STK_MIN_USTACK ||
+	    collector->ustack_size > STK_MAX_USTACK) {
+		NL_SET_ERR_MSG(extack, "a user stack's size is from 1 KiB to 8 MiB");
+		return -ERANGE;
+	}
+	if (attrs[STK_A_TREE]) {
+		NL_SET_ERR_MSG(extack, "trees have no user stacks");
+		return -EINVAL;
+	}
+	collector->room += STK_USTACK_ROOM(STK_EVENT_WORDS);
+	collector->spaces = stk_spaces_create(&capture->filter, collector->ns);
+	return collector->spaces ? 0 : -ENOMEM;
+}
+
+int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		       struct netlink_ext_ack *extack)
 {
-	int cpu;
+	struct stk_collector *collector = &capture->collector;
+	int cpu, err;
 
-	if (what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK |
-		     STK_COLLECT_PLAIN_UNWIND)) {
+	if (attrs[STK_A_COLLECT])
+		collector->what = nla_get_u32(attrs[STK_A_COLLECT]);
+	if (collector->what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK |
+		     STK_COLLECT_PLAIN_UNWIND | STK_COLLECT_USTACK)) {
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}
-	collector->what = what;
 	collector->ns = get_pid_ns(task_active_pid_ns(current));
+	collector->room = STK_EVENT_MAX;
+	if (collector->what & STK_COLLECT_USTACK) {
+		err = stk_collector_init_user(capture, attrs, extack);
+		if (err)
+			return err;
+	}
 
 	collector->scratch = alloc_percpu(void *);
 	if (!collector->scratch)
 		return -ENOMEM;
-	for_each_cpu(cpu, cpus) {
-		void *scratch = kvmalloc_node(2 * STK_EVENT_MAX, GFP_KERNEL,
+	for_each_cpu(cpu, capture->sink.cpus) {
+		void *scratch = kvmalloc_node(2 * collector->room, GFP_KERNEL,
 					      cpu_to_node(cpu));
 
 		if (!scratch)
@@ -50,6 +79,7 @@ void stk_collector_destroy(struct stk_collector *collector)
 			kvfree(*per_cpu_ptr(collector->scratch, cpu));
 		free_percpu(collector->scratch);
 	}
+	stk_spaces_destroy(collector->spaces);
 	if (collector->ns)
 		put_pid_ns(collector->ns);
 }
@@ -85,6 +115,29 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 	return who + 1;
 }
 
+static noinline void *stk_collect_user(const struct stk_collector *collector,
+				       const struct stk_origin *origin, void *room)
+{
+	struct stk_ustack stack;
+	struct stk_space space;
+
+	stack.task = current;
+	stack.mm = current->mm;
+	if (!stk_ustack_begin(&stack))
+		return room;
+
+	stk_space_of(collector->spaces, &space, current);
+	stk_spaces_request(collector->spaces, &space);
+	stack.space = &space;
+	stack.sieve = stk_spaces_sieve(collector->spaces, &space);
+	stack.size = collector->ustack_size;
+	stack.max_words = STK_EVENT_WORDS;
+	stack.returned_from = origin->kind == STK_AT_USER ? origin->address : 0;
+	stack.flags = 0;
+	stack.remote = false;
+	return stk_ustack_put(&stack, room);
+}
+
 struct stk_event *stk_collect_event(struct stk_capture *capture,
 				    const struct stk_guard *guard,
 				    const struct stk_origin *origin)
@@ -102,7 +155,7 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 			stk_capture_lose(capture, STK_LOSS_NESTED, 1);
 			return NULL;
 		}
-		start += STK_EVENT_MAX;
+		start += collector->room;
 	}
 
 	event = start;
@@ -110,7 +163,7 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 	if (collector->what & STK_COLLECT_WHO)
 		end = stk_collect_who(end, current, collector->what,
 				      collector->ns);
-	if (collector->what & STK_COLLECT_KSTACK) {
+	if (collector->what & STK_COLLECT_KSTACK && origin->kind != STK_AT_USER) {
 		struct stk_frames frames;
 
 		stk_frames_begin(&frames, end);
@@ -119,6 +172,8 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 		stk_arch_unwind_callers(&frames, origin);
 		end = stk_frames_end(&frames, end);
 	}
+	if (collector->spaces)
+		end = stk_collect_user(collector, origin, end);
 	event->header.size = end - start;
 	return event;
 }

@@ -7,6 +7,7 @@
 #include <net/netlink.h>
 
 #include "collect/kstack.h"
+#include "collect/ustack.h"
 #include "origin.h"
 
 #define STK_EVENT_MAX \
@@ -21,11 +22,13 @@ struct stk_collector {
 	u32 what; /* STK_COLLECT_* */
 	struct pid_namespace *ns;
 	void *__percpu *scratch; /* room for an event, and one in an NMI */
+	size_t room; /* for each of the two */
+	struct stk_spaces *spaces; /* with STK_COLLECT_USTACK */
+	u32 ustack_size;
 };
 
 /* Both may sleep. A collector whose init failed is still to be destroyed. */
-int stk_collector_init(struct stk_collector *collector, u32 what,
-		       const struct cpumask *cpus,
+int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		       struct netlink_ext_ack *extack);
 void stk_collector_destroy(struct stk_collector *collector);
 

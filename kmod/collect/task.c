@@ -11,6 +11,7 @@
 #include "arch/arch.h"
 #include "collect/task.h"
 #include "collect/worker.h"
+#include "compat/memory.h"
 #include "source/visit.h"
 #include "task_state.h"
 
@@ -20,6 +21,7 @@
 struct stk_sitting {
 	struct stk_portrait *portrait;
 	struct task_struct *task;
+	struct stk_ustack user; /* its @mm is NULL if none is wanted */
 	bool done;
 };
 
@@ -182,16 +184,25 @@ static void stk_task_unreadable(struct stk_frames *frames,
 	stk_frames_cut(frames);
 }
 
+static void stk_task_put_user(struct stk_sitting *sitting, bool remote)
+{
+	struct stk_event *event = sitting->portrait->event;
+	void *end = (void *)event + event->header.size;
+
+	sitting->user.remote = remote;
+	event->header.size = stk_ustack_put(&sitting->user, end) - (void *)event;
+}
+
 /*
  * pi_lock keeps a sleeper asleep. It also keeps any task from becoming
  * TASK_DEAD, after which its stack is freed; put_task_stack() is not exported.
  * A task on a run queue can still be switched in, and then we try again.
  */
-static bool stk_task_portray_off_cpu(struct stk_portrait *portrait,
-				     struct task_struct *task)
+static bool stk_task_portray_off_cpu(struct stk_sitting *sitting)
 {
+	struct task_struct *task = sitting->task;
+	bool done = false, has_user = false;
 	unsigned long switches;
-	bool done = false;
 
 	raw_spin_lock_irq(&task->pi_lock);
 	switches = stk_task_switches(task);
@@ -200,12 +211,17 @@ static bool stk_task_portray_off_cpu(struct stk_portrait *portrait,
 	if (!stk_task_on_cpu(task)) {
 		bool alive = !stk_task_dead(task);
 
-		stk_task_put_stack(portrait, task, alive,
+		stk_task_put_stack(sitting->portrait, task, alive,
 				   alive ? stk_arch_unwind_switched_out : NULL);
+		has_user = alive && stk_ustack_begin(&sitting->user);
 		done = stk_task_stayed_out(task, switches);
 	}
 	raw_spin_unlock_irq(&task->pi_lock);
-	return done;
+
+	if (!done || !has_user)
+		return done;
+	stk_task_put_user(sitting, true);
+	return stk_task_stayed_out(task, switches);
 }
 
 static void stk_task_portray_interrupted(void *data)
@@ -213,36 +229,84 @@ static void stk_task_portray_interrupted(void *data)
 	struct stk_sitting *sitting = data;
 
 	sitting->done = current == sitting->task;
-	if (sitting->done)
-		stk_task_put_stack(sitting->portrait, current, true,
-				   stk_arch_unwind_interrupted);
+	if (!sitting->done)
+		return;
+	stk_task_put_stack(sitting->portrait, current, true,
+			   stk_arch_unwind_interrupted);
+	sitting->user.flags |= STK_UREGS_RUNNING;
+	if (stk_ustack_begin(&sitting->user))
+		stk_task_put_user(sitting, false);
+}
+
+static void stk_task_sit(struct stk_sitting *sitting)
+{
+	struct task_struct *task = sitting->task;
+	int tries = STK_TASK_TRIES;
+
+	if (task == current) {
+		stk_task_put_stack(sitting->portrait, task, true, stk_arch_unwind_self);
+		if (stk_ustack_begin(&sitting->user))
+			stk_task_put_user(sitting, true);
+		return;
+	}
+
+	while (tries--) {
+		if (stk_task_portray_off_cpu(sitting))
+			return;
+		if (stk_visit_cpu(task_cpu(task), stk_task_portray_interrupted,
+				  sitting) == -ETIMEDOUT)
+			break;
+		if (sitting->done)
+			return;
+	}
+	stk_task_put_stack(sitting->portrait, task, false, stk_task_unreadable);
+}
+
+/* Takes a reference to the task's memory, if it has any, and reports its mappings. */
+static void stk_task_prepare_user(struct stk_sitting *sitting, struct stk_space *space)
+{
+	struct stk_portrait *portrait = sitting->portrait;
+	struct stk_spaces *spaces = portrait->user->spaces;
+	struct task_struct *task = sitting->task;
+	struct stk_ustack *user = &sitting->user;
+
+	rcu_read_lock();
+	if (pid_alive(task)) {
+		user->mm = get_task_mm(task);
+		stk_space_of(spaces, space, task);
+		space->pid = task_tgid_nr_ns(task, portrait->ns);
+	}
+	rcu_read_unlock();
+	if (!user->mm)
+		return;
+
+	if (space->id == portrait->locked_space || !stk_spaces_look(spaces, space, user->mm))
+		user->flags = STK_UREGS_LOCKED;
+	user->space = space;
+	user->sieve = stk_spaces_sieve(spaces, space);
+	user->size = portrait->user->ustack_size;
+	user->max_words = STK_DUMP_WORDS;
 }
 
 void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
 		      bool with_stack)
 {
-	struct stk_sitting sitting = { portrait, task };
-	int tries = STK_TASK_TRIES;
+	struct stk_sitting sitting;
+	struct stk_space space;
 
 	if (!with_stack) {
 		stk_task_put(portrait, task, false);
 		return;
 	}
-	if (task == current) {
-		stk_task_put_stack(portrait, task, true, stk_arch_unwind_self);
+	sitting = (struct stk_sitting){ portrait, task, .user.task = task };
+	if (portrait->user)
+		stk_task_prepare_user(&sitting, &space);
+	stk_task_sit(&sitting);
+	if (!sitting.user.mm)
 		return;
-	}
-
-	while (tries--) {
-		if (stk_task_portray_off_cpu(portrait, task))
-			return;
-		if (stk_visit_cpu(task_cpu(task), stk_task_portray_interrupted,
-				  &sitting) == -ETIMEDOUT)
-			break;
-		if (sitting.done)
-			return;
-	}
-	stk_task_put_stack(portrait, task, false, stk_task_unreadable);
+	if (sitting.user.flags & STK_UREGS_LOCKED)
+		portrait->locked_space = space.id;
+	mmput(sitting.user.mm);
 }
 
 static void stk_task_portray_current(void *portrait)

@@ -16,6 +16,9 @@
 struct stk_portrait {
 	struct stk_event *event; /* room for STK_TASK_MAX bytes */
 	struct pid_namespace *ns;
+	/* For user stacks, with STK_USTACK_ROOM(STK_DUMP_WORDS) more; or NULL. */
+	const struct stk_collector *user;
+	u64 locked_space; /* not worth waiting for again */
 	/* Results: the parts in @event. */
 	const struct stk_who *who;
 	const struct stk_state *state;

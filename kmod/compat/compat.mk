@@ -16,6 +16,12 @@ else
 stk-y += compat/no_kprobes.o
 endif
 
+ifdef CONFIG_UPROBES
+stk-y += source/uprobe.o
+else
+stk-y += compat/no_uprobes.o
+endif
+
 ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
 stk-y += span/borrow.o
 else

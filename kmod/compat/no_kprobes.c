@@ -10,6 +10,11 @@ int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
 	return 0;
 }
 
+int stk_kprobes_try(struct netlink_ext_ack *extack)
+{
+	return -EOPNOTSUPP;
+}
+
 int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 {
 	return 0;

@@ -191,3 +191,84 @@ PROBE((void)BUILD_BUG_ON_ZERO(!__same_type(
 	walk_stackframe, void(struct stackframe *,
 			      int (*)(struct stackframe *, void *), void *))))
 #endif
+
+/* 4.17 */
+#ifdef PROBE_ARM64_THREAD_UW
+#ifndef CONFIG_ARM64
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+PROBE((void)current->thread.uw.tp_value)
+#endif
+
+/* 5.8 */
+#ifdef PROBE_MMAP_LOCK
+#include <linux/mm.h>
+PROBE(mmap_read_unlock(NULL))
+#endif
+
+/* 4.11 */
+#ifdef PROBE_MMGET
+#include <linux/sched/mm.h>
+PROBE(mmget(NULL))
+#endif
+
+/* 4.12 */
+#ifdef PROBE_RAW_COPY
+#include <linux/uaccess.h>
+PROBE((void)raw_copy_from_user)
+#endif
+
+/* 5.16 */
+#ifdef PROBE_FOLL_NOFAULT
+#include <linux/mm.h>
+PROBE((void)FOLL_NOFAULT)
+#endif
+
+/* 6.5 */
+#ifdef PROBE_GUP_WITHOUT_VMAS
+#include <linux/mm.h>
+PROBE(get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL))
+#endif
+
+/* 5.9 to 6.4 */
+#ifdef PROBE_GUP_WITHOUT_TASK
+#include <linux/mm.h>
+PROBE((void)BUILD_BUG_ON_ZERO(!__same_type(
+	get_user_pages_remote, long(struct mm_struct *, unsigned long, unsigned long,
+		unsigned int, struct page **, struct vm_area_struct **, int *))))
+#endif
+
+/* 4.10 to 5.8 */
+#ifdef PROBE_GUP_LOCKED
+#include <linux/mm.h>
+PROBE(get_user_pages_remote(NULL, NULL, 0, 0, 0, NULL, NULL, NULL))
+#endif
+
+/* 4.20 to 6.11 */
+#ifdef PROBE_UPROBE_REGISTER_REFCTR
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+PROBE((void)uprobe_register_refctr)
+#endif
+
+/* 6.12 */
+#ifdef PROBE_UPROBE_UNREGISTER_NOSYNC
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+PROBE((void)uprobe_unregister_nosync)
+#endif
+
+/* Until 6.11 */
+#ifdef PROBE_UPROBE_FILTER_CTX
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+PROBE((void)UPROBE_FILTER_MMAP)
+#endif
+
+/* 6.13 */
+#ifdef PROBE_UPROBE_SESSION
+#include <linux/sched.h>
+#include <linux/uprobes.h>
+PROBE(((struct uprobe_consumer *)0)->handler(NULL, NULL, NULL))
+#endif

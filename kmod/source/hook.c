@@ -11,6 +11,7 @@
 #include "source/hook.h"
 #include "source/kprobe.h"
 #include "source/safety.h"
+#include "source/uprobe.h"
 #include "span/tree.h"
 #include "symbol.h"
 
@@ -18,6 +19,7 @@
 #define STK_MAX_HOOKS (1U << 19)
 /* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
 #define STK_MAX_KPROBES 8192
+#define STK_MAX_UPROBES 16384
 
 struct stk_accepted {
 	struct hlist_node node;
@@ -34,6 +36,8 @@ struct stk_hooks {
 	unsigned int kprobe_count;
 	struct stk_ftrace *ftrace;
 	struct list_head kprobes;
+	unsigned int uprobe_count;
+	struct list_head uprobes;
 	struct stk_name name; /* of the hook that is being added */
 };
 
@@ -47,6 +51,7 @@ int stk_hooks_create(struct stk_capture *capture)
 	if (!capture->hooks)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&capture->hooks->kprobes);
+	INIT_LIST_HEAD(&capture->hooks->uprobes);
 	capture->hooks->capture = capture;
 
 	mutex_lock(&stk_hooks_lock);
@@ -215,6 +220,38 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 	return err;
 }
 
+int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
+		       struct stk_hook *requests, unsigned int count,
+		       struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	struct stk_hook *request;
+	int err = 0;
+
+	if (capture->span || !S_ISREG(file_inode(file)->i_mode)) {
+		NL_SET_ERR_MSG(extack, "uprobes need a regular file, and a capture without trees");
+		return -EINVAL;
+	}
+	for (request = requests; request < requests + count && !err; request++) {
+		if (request->flags || (request->kind != STK_HOOK_ENTRY &&
+				       request->kind != STK_HOOK_RETURN)) {
+			NL_SET_ERR_MSG(extack, "a uprobe is an entry or a return, and has no flags");
+			return -EINVAL;
+		}
+		if (hooks->uprobe_count == STK_MAX_UPROBES) {
+			NL_SET_ERR_MSG(extack, "more than " __stringify(STK_MAX_UPROBES) " uprobes; use a narrower pattern");
+			return -E2BIG;
+		}
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		request->method = STK_METHOD_NONE;
+		err = stk_uprobe_add(&hooks->uprobes, capture, file, request);
+		hooks->uprobe_count += !!request->method;
+		cond_resched();
+	}
+	return err;
+}
+
 /* An array of all the sites, with the roots first, to be freed with kvfree(). */
 static unsigned long *stk_hooks_sites(struct stk_hooks *hooks)
 {
@@ -344,7 +381,7 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	}
 
 	mutex_lock(&stk_hooks_lock);
-	if (hooks->site_count || hooks->kprobe_count) {
+	if (hooks->site_count || hooks->kprobe_count || hooks->uprobe_count) {
 		err = stk_hooks_arm_ftrace(capture, extack);
 	} else {
 		NL_SET_ERR_MSG(
@@ -353,14 +390,21 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 		err = -EINVAL;
 	}
 	mutex_unlock(&stk_hooks_lock);
-	return err ?: stk_kprobes_arm(&hooks->kprobes, extack);
+
+	if (!err && capture->collector.spaces)
+		err = stk_spaces_hook(capture->collector.spaces, extack);
+	return err ?: stk_kprobes_arm(&hooks->kprobes, extack) ?:
+		stk_uprobes_arm(&hooks->uprobes, extack);
 }
 
 void stk_hooks_disarm(struct stk_capture *capture)
 {
 	struct stk_hooks *hooks = capture->hooks;
 
+	stk_uprobes_remove(&hooks->uprobes);
 	stk_kprobes_remove(&hooks->kprobes);
+	if (capture->collector.spaces)
+		stk_spaces_unhook(capture->collector.spaces);
 	mutex_lock(&stk_hooks_lock);
 	stk_ftrace_disarm(hooks->ftrace);
 	hooks->ftrace = NULL;

@@ -12,6 +12,9 @@ void stk_hooks_destroy(struct stk_hooks *hooks);
 /* Fills in the method or the refusal of each. */
 int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 		  unsigned int count, struct netlink_ext_ack *extack);
+int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
+		       struct stk_hook *requests, unsigned int count,
+		       struct netlink_ext_ack *extack);
 
 /* If arming fails, disarming undoes the part that was done. */
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);

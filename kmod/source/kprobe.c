@@ -174,8 +174,7 @@ static int stk_kprobe_trial_hit(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-/* With kprobes switched off, enabling one succeeds and it never fires. */
-static int stk_kprobes_try(struct netlink_ext_ack *extack)
+int stk_kprobes_try(struct netlink_ext_ack *extack)
 {
 	struct stk_trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
 	struct stk_unprobed unprobed = {};

@@ -17,6 +17,8 @@
 int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
 		   struct stk_hook *request, unsigned int share);
 
+/* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */
+int stk_kprobes_try(struct netlink_ext_ack *extack);
 int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack);
 /* Afterwards no handler is running, and none will, even for an open call. */
 void stk_kprobes_remove(struct list_head *probes);

@@ -4,34 +4,56 @@
  * it holds no lock between two tasks, and can rest there for any time.
  */
 
+#include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
+#include "capture.h"
 #include "collect/task.h"
+#include "file.h"
 #include "filter.h"
 #include "source/tasks.h"
 
 #define STK_STATE_LETTERS "RSDTtXZPI"
+#define STK_WALK_PIECE 2048
 
 struct stk_walk {
 	struct stk_filter filter;
 	char states[sizeof(STK_STATE_LETTERS)];
 	u64 blocked_for;
 	bool sched;
+	struct file *capture; /* that takes the mappings; or NULL */
 
 	int next_id; /* 0 once the tasks are done */
 	unsigned int next_cpu;
+	u32 sent; /* bytes of the event that have gone out */
 	bool ready; /* @portrait holds the event to hand out */
 	struct stk_portrait portrait;
 };
+
+static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
+			      struct netlink_ext_ack *extack)
+{
+	struct stk_capture *capture;
+
+	walk->capture = stk_file_get(nla_get_u32(fd));
+	capture = walk->capture ? walk->capture->private_data : NULL;
+	if (!capture || !capture->collector.spaces) {
+		NL_SET_ERR_MSG_ATTR(extack, fd, "not the file of a capture with user stacks");
+		return -EBADF;
+	}
+	walk->portrait.user = &capture->collector;
+	return 0;
+}
 
 static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 			 struct netlink_ext_ack *extack)
 {
 	const char *states = STK_STATE_LETTERS;
+	size_t room = STK_TASK_MAX;
 
 	if (attrs[STK_A_STATES])
 		states = nla_data(attrs[STK_A_STATES]);
@@ -47,7 +69,14 @@ static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 	walk->sched = attrs[STK_A_SCHED];
 	walk->next_id = 1;
 
-	walk->portrait.event = kvmalloc(STK_TASK_MAX, GFP_KERNEL);
+	if (attrs[STK_A_FD]) {
+		int err = stk_walk_init_user(walk, attrs[STK_A_FD], extack);
+
+		if (err)
+			return err;
+		room += STK_USTACK_ROOM(STK_DUMP_WORDS);
+	}
+	walk->portrait.event = kvmalloc(room, GFP_KERNEL);
 	if (!walk->portrait.event)
 		return -ENOMEM;
 	return stk_filter_init(&walk->filter, attrs[STK_A_FILTER], false,
@@ -75,6 +104,8 @@ struct stk_walk *stk_walk_create(struct nlattr **attrs,
 void stk_walk_destroy(struct stk_walk *walk)
 {
 	stk_filter_destroy(&walk->filter);
+	if (walk->capture)
+		fput(walk->capture);
 	kvfree(walk->portrait.event);
 	put_pid_ns(walk->portrait.ns);
 	kfree(walk);
@@ -156,7 +187,7 @@ static bool stk_walk_step_cpu(struct stk_walk *walk)
 	return true;
 }
 
-const struct stk_event *stk_walk_peek(struct stk_walk *walk)
+const void *stk_walk_peek(struct stk_walk *walk, u32 *size)
 {
 	while (!walk->ready) {
 		cond_resched();
@@ -167,10 +198,18 @@ const struct stk_event *stk_walk_peek(struct stk_walk *walk)
 		else
 			return NULL;
 	}
-	return walk->portrait.event;
+	*size = walk->portrait.event->header.size - walk->sent;
+	/* Only a user stack makes an event too large for a message. */
+	if (walk->capture)
+		*size = min_t(u32, *size, STK_WALK_PIECE);
+	return (void *)walk->portrait.event + walk->sent;
 }
 
-void stk_walk_advance(struct stk_walk *walk)
+void stk_walk_advance(struct stk_walk *walk, u32 size)
 {
-	walk->ready = false;
+	walk->sent += size;
+	if (walk->sent == walk->portrait.event->header.size) {
+		walk->sent = 0;
+		walk->ready = false;
+	}
 }

@@ -13,8 +13,8 @@ struct stk_walk *stk_walk_create(struct nlattr **attrs,
 				 struct netlink_ext_ack *extack);
 void stk_walk_destroy(struct stk_walk *walk);
 
-/* The same event, owned by the walk, until it advances. NULL at the end. */
-const struct stk_event *stk_walk_peek(struct stk_walk *walk);
-void stk_walk_advance(struct stk_walk *walk);
+/* The next bytes to send, owned by the walk, until it advances. NULL at the end. */
+const void *stk_walk_peek(struct stk_walk *walk, u32 *size);
+void stk_walk_advance(struct stk_walk *walk, u32 size);
 
 #endif /* STK_SOURCE_TASKS_H */

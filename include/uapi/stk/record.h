@@ -153,8 +153,8 @@ struct stk_word {
 };
 
 /*
- * STK_PART_UWORDS: words of the stack, in ascending order of address. An odd
- * @address marks pages that are not in memory, from the byte before it to @value.
+ * STK_PART_UWORDS: words of the stack, and then those of the usual stack if that was
+ * a signal's. An odd @address marks pages that are not in memory, from the byte before it to @value.
  *
  * STK_PART_URETURNS: return addresses that uprobes have replaced, innermost first.
  * @address is the stack pointer at the probed function's first instruction.

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Brings a capture's mappings to a stream, each file's record before its first use. */
+#ifndef STKCTL_KERNEL_MAPPINGS_H
+#define STKCTL_KERNEL_MAPPINGS_H
+
+#include "kernel/capture.h"
+#include "record/stream.h"
+#include "util/map.h"
+
+/* Empty when zeroed. It must outlive the stream's last record. */
+struct mappings {
+	struct map files; /* by the module's key */
+	struct map images; /* the id of a vDSO, by size and word size */
+	struct buf fds; /* int: all that are open */
+	u32 last_id;
+	bool warned;
+	struct buf batch;
+	struct buf record;
+};
+
+/* Call it after reading events, and before putting them. */
+int mappings_put(struct mappings *mappings, struct capture *capture, struct stream *stream);
+void mappings_free(struct mappings *mappings);
+
+#endif /* STKCTL_KERNEL_MAPPINGS_H */

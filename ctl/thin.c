@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the thin build has in place of the parts that need libelf. */
+#include "cmd/command.h"
+#include "user/probe.h"
+#include "user/resolver.h"
+
+const bool resolver_is_built_in;
+
+struct resolver *resolver_create(struct stream *stream, struct search_path search, bool with_lines)
+{
+	return NULL;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+}
+
+int resolver_put(struct resolver *resolver, const struct stk_header *record,
+		 const struct event *event)
+{
+	return ERR_FAILED;
+}
+
+void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid)
+{
+}
+
+int probe_find(struct target *target, u32 pid, int *fd)
+{
+	return fail("'%s' is in user space, which the thin stkctl can't read; use the full build", target->text);
+}
+
+static int run_gostack(struct job *job)
+{
+	return fail("the thin stkctl can't read Go programs; use the full build");
+}
+
+const struct command gostack_command = {
+	.name = "gostack",
+	.summary = "Not in the thin build",
+	.operands = "PID",
+	.examples = "  stkctl gostack 4711\n",
+	.run = run_gostack,
+};

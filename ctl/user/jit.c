@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads perf-PID.map: lines of "START SIZE NAME", the first two in hexadecimal. */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "user/jit.h"
+#include "util/file.h"
+
+#define MAX_MAP_SIZE (1U << 30)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The process names the file after its id in its own namespace. */
+static u32 innermost_pid(u32 pid)
+{
+	int fd = file_open_regular("/proc/%u/status", pid);
+	struct buf text = {};
+	const char *line;
+
+	if (fd < 0)
+		return pid;
+	if (!file_read(fd, "the status", &text, 1 << 16)) {
+		line = strstr(buf_str(&text), "\nNSpid:");
+		if (line) {
+			*strchrnul(line + 1, '\n') = '\0';
+			pid = strtoul(strrchr(line, '\t') ?: line, NULL, 10);
+		}
+	}
+	buf_free(&text);
+	close(fd);
+	return pid;
+}
+
+static int open_map(const struct search_path *search, u32 pid)
+{
+	int fd;
+
+	if (!search->is_live)
+		return search->sysroot ? file_open_regular("%s/tmp/perf-%u.map", search->sysroot, pid) : -1;
+	fd = file_open_own("/proc/%u/root/tmp/perf-%u.map", pid, innermost_pid(pid));
+	return fd >= 0 ? fd : file_open_own("/tmp/perf-%u.map", pid);
+}
+
+static void take_line(struct jit_map *map, char *line, size_t length)
+{
+	struct jit_symbol symbol;
+	char *size, *name;
+
+	while (length && isspace((u8)line[length - 1]))
+		line[--length] = '\0';
+	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	symbol.address = strtoull(line, &size, 16);
+	symbol.size = strtoull(size, &name, 16);
+	if (size == line || name == size || !isblank((u8)*name))
+		return;
+	symbol.name = xstrdup(name + strspn(name, " \t"));
+	buf_add(&map->symbols, &symbol, sizeof(symbol));
+}
+
+static void read_more(struct jit_map *map, int fd, bool is_growing)
+{
+	size_t capacity = 0;
+	char *line = NULL;
+	ssize_t length;
+	s64 changed;
+	FILE *file;
+	u64 size;
+
+	if (!file_version(fd, &size, &changed) || size <= map->read || size > MAX_MAP_SIZE ||
+	    lseek(fd, map->read, SEEK_SET) < 0 || !(file = fdopen(fd, "r"))) {
+		close(fd);
+		return;
+	}
+	while ((length = getline(&line, &capacity, file)) > 0 && map->read < size &&
+	       (line[length - 1] == '\n' || !is_growing)) {
+		map->read += length;
+		take_line(map, line, length);
+	}
+	free(line);
+	fclose(file);
+}
+
+const struct jit_symbol *jit_find(struct jit_map *map, const struct search_path *search,
+				  u32 pid, u64 address)
+{
+	int fd = open_map(search, pid);
+	size_t i;
+
+	if (fd >= 0)
+		read_more(map, fd, search->is_live);
+	/* Memory is reused, so the last line counts. */
+	for (i = buf_count(&map->symbols, struct jit_symbol); i--;) {
+		const struct jit_symbol *symbol = (struct jit_symbol *)map->symbols.data + i;
+
+		if (address - symbol->address < symbol->size)
+			return symbol;
+	}
+	return NULL;
+}
+
+void jit_free(struct jit_map *map)
+{
+	struct jit_symbol *symbol;
+
+	buf_for_each(symbol, &map->symbols)
+		free(symbol->name);
+	buf_free(&map->symbols);
+	map->read = 0;
+}

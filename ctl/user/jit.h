@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names of generated code, from the perf-PID.map that its process writes. */
+#ifndef STKCTL_USER_JIT_H
+#define STKCTL_USER_JIT_H
+
+#include "user/resolver.h"
+
+struct jit_symbol {
+	u64 address;
+	u64 size;
+	char *name;
+};
+
+/* Empty when zeroed. */
+struct jit_map {
+	struct buf symbols; /* in the order of the file */
+	u64 read; /* bytes of whole lines */
+};
+
+/* Reads what has been added to the file. The result lasts until the next call. */
+const struct jit_symbol *jit_find(struct jit_map *map, const struct search_path *search,
+				  u32 pid, u64 address);
+void jit_free(struct jit_map *map);
+
+#endif /* STKCTL_USER_JIT_H */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks libdw for the line of an address, and for the calls that were inlined there. */
+#include <dwarf.h>
+
+#include "user/lines.h"
+
+#define MAX_NESTING 256
+
+/* Clang and Rust write no index of addresses. */
+static bool find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
+{
+	Dwarf_CU *at = NULL;
+
+	if (dwarf_addrdie(dwarf, address, unit))
+		return true;
+	while (!dwarf_get_units(dwarf, at, &at, NULL, NULL, unit, NULL)) {
+		if (dwarf_haspc(unit, address) > 0)
+			return true;
+	}
+	return false;
+}
+
+/* Appends the inlined calls that hold @address, outermost first, as Dwarf_Die. */
+static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls, int depth)
+{
+	Dwarf_Die die;
+	int more;
+
+	if (depth == MAX_NESTING)
+		return false;
+	for (more = dwarf_child(parent, &die); !more; more = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die);
+
+		if (dwarf_haspc(&die, address) > 0) {
+			if (tag == DW_TAG_inlined_subroutine)
+				buf_add(calls, &die, sizeof(die));
+			descend(&die, address, calls, depth + 1);
+			return true;
+		}
+		if (tag == DW_TAG_namespace && descend(&die, address, calls, depth + 1))
+			return true;
+	}
+	return false;
+}
+
+static u64 number_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value = 0;
+
+	dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+	return value;
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
+		dwarf_diename(die) ?: "";
+}
+
+void lines_find(struct object *object, u64 address, struct buf *places)
+{
+	Dwarf *dwarf = object_dwarf(object);
+	struct source_place place = {};
+	Dwarf_Files *files = NULL;
+	struct buf calls = {};
+	Dwarf_Line *line;
+	Dwarf_Die unit;
+	int number = 0;
+	size_t i;
+
+	if (!dwarf || !find_unit(dwarf, address, &unit))
+		return;
+	line = dwarf_getsrc_die(&unit, address);
+	dwarf_lineno(line, &number);
+	place.file = dwarf_linesrc(line, NULL, NULL);
+	place.line = number;
+
+	dwarf_getsrcfiles(&unit, &files, NULL);
+	descend(&unit, address, &calls, 0);
+	for (i = buf_count(&calls, Dwarf_Die); i--;) {
+		Dwarf_Die *call = (Dwarf_Die *)calls.data + i;
+
+		place.function = name_of(call);
+		buf_add(places, &place, sizeof(place));
+		place.file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
+		place.line = number_of(call, DW_AT_call_line);
+	}
+	place.function = NULL;
+	buf_add(places, &place, sizeof(place));
+	buf_free(&calls);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Source lines and inlined calls, from DWARF. */
+#ifndef STKCTL_USER_LINES_H
+#define STKCTL_USER_LINES_H
+
+#include "user/object.h"
+
+/* The object owns the strings. */
+struct source_place {
+	const char *function; /* mangled; NULL for the last, which is not inlined */
+	const char *file;
+	u32 line;
+};
+
+/* Appends a struct source_place for each function at @address, innermost first. */
+void lines_find(struct object *object, u64 address, struct buf *places);
+
+#endif /* STKCTL_USER_LINES_H */

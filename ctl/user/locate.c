@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds files by path and by build id, and takes none that does not match. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "symbol/build_id.h"
+#include "user/locate.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+#define DELETED " (deleted)"
+#define MAX_ROOTS 3
+
+struct roots {
+	const char *at[MAX_ROOTS];
+	size_t count;
+	char of_process[sizeof("/proc/4294967295/root")];
+};
+
+static void list_roots(struct roots *roots, const struct object *object)
+{
+	roots->count = 0;
+	if (object->search->sysroot)
+		roots->at[roots->count++] = object->search->sysroot;
+	if (object->pid) {
+		snprintf(roots->of_process, sizeof(roots->of_process), "/proc/%u/root", object->pid);
+		roots->at[roots->count++] = roots->of_process;
+	}
+	roots->at[roots->count++] = "";
+}
+
+static bool has_build_id(int fd, const struct buf *wanted)
+{
+	struct buf found = {};
+	bool same;
+
+	build_id_read(fd, &found);
+	same = found.size == wanted->size && (!found.size || !memcmp(found.data, wanted->data, found.size));
+	buf_free(&found);
+	return same;
+}
+
+static int keep_if(int fd, bool wanted)
+{
+	if (wanted || fd < 0)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* The library is large and slow to load, so only those who ask for it pay. */
+static int ask_debuginfod(const struct buf *build_id, const char *function)
+{
+#ifndef STK_STATIC
+	const char *urls = getenv("DEBUGINFOD_URLS");
+	int (*find)(void *client, const void *id, int size, char **path);
+	void *(*begin)(void), (*end)(void *client), *client;
+	static bool tried;
+	static void *library;
+	int fd;
+
+	if (!urls || !*urls || !build_id->size)
+		return -1;
+	if (!tried) {
+		tried = true;
+		library = dlopen("libdebuginfod.so.1", RTLD_NOW);
+		if (!library)
+			notice("DEBUGINFOD_URLS is set, but libdebuginfod.so.1 is missing; install libdebuginfod1");
+	}
+	if (!library)
+		return -1;
+	begin = dlsym(library, "debuginfod_begin");
+	find = dlsym(library, function);
+	end = dlsym(library, "debuginfod_end");
+	client = begin && find && end ? begin() : NULL;
+	if (!client)
+		return -1;
+	fd = find(client, build_id->data, build_id->size, NULL);
+	end(client);
+	return fd < 0 ? -1 : keep_if(fd, has_build_id(fd, build_id));
+#else
+	return -1;
+#endif
+}
+
+static int open_by_build_id(const char *root, const struct buf *id, const char *suffix)
+{
+	struct buf name = {};
+	size_t i;
+	int fd;
+
+	for (i = 0; i < id->size; i++) {
+		buf_add_hex(&name, (u8)id->data[i], 2);
+		buf_add_str(&name, i ? "" : "/");
+	}
+	fd = id->size ? file_open_regular("%s" DEBUG_DIRECTORY "/.build-id/%s%s", root, buf_str(&name), suffix) : -1;
+	buf_free(&name);
+	return keep_if(fd, fd >= 0 && has_build_id(fd, id));
+}
+
+/* Without a build id, the size is all that there is to go by. */
+static int open_copy(const struct object *object, const char *root, const char *path, int length)
+{
+	int fd = file_open_regular("%s/%.*s", root, length, path);
+	s64 changed;
+	u64 size;
+
+	return keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
+			   (object->build_id.size ||
+			    (file_version(fd, &size, &changed) && size == object->size)));
+}
+
+int locate_object(const struct object *object)
+{
+	const char *path = object->path, *name = strrchr(path, '/') ?: path;
+	const char *end = strstr(name, DELETED) ?: strchr(name, '\0');
+	struct roots roots;
+	int fd = -1;
+	size_t i;
+
+	list_roots(&roots, object);
+	for (i = 0; fd < 0 && i < roots.count; i++) {
+		fd = open_copy(object, roots.at[i], path, end - path);
+		if (fd < 0)
+			fd = open_copy(object, roots.at[i], name, end - name);
+		if (fd < 0)
+			fd = open_by_build_id(roots.at[i], &object->build_id, "");
+	}
+	if (fd < 0)
+		fd = ask_debuginfod(&object->build_id, "debuginfod_find_executable");
+	if (fd < 0)
+		notice("there is no copy of %s as it was traced; put one in a directory, and name that with --sysroot", path);
+	return fd;
+}
+
+static bool has_checksum(int fd, u32 wanted)
+{
+	uLong sum = crc32(0, NULL, 0);
+	unsigned char piece[16 << 10];
+	off_t offset = 0;
+	ssize_t size;
+
+	while ((size = pread(fd, piece, sizeof(piece), offset)) > 0) {
+		sum = crc32(sum, piece, size);
+		offset += size;
+	}
+	return sum == wanted;
+}
+
+/* The section has a file's name, padding to 4 bytes, and the file's CRC-32. */
+static int open_by_link(const struct object *object, const char *root)
+{
+	static const char *const places[][2] = {
+		{ "", "" }, { "", "/.debug" }, { DEBUG_DIRECTORY, "" },
+	};
+	Elf_Data *link = elf_section(object->file.elf, ".gnu_debuglink", NULL);
+	int directory = (strrchr(object->path, '/') ?: object->path) - object->path, fd = -1;
+	size_t i, length = link ? strnlen(link->d_buf, link->d_size) : 0;
+	u32 sum;
+
+	if (!length || ALIGN(length + 1, 4) + sizeof(sum) > link->d_size ||
+	    strchr(link->d_buf, '/'))
+		return -1;
+	memcpy(&sum, (char *)link->d_buf + ALIGN(length + 1, 4), sizeof(sum));
+	for (i = 0; fd < 0 && i < ARRAY_SIZE(places); i++) {
+		fd = file_open_regular("%s%s%.*s%s/%s", root, places[i][0], directory,
+				       object->path, places[i][1], (char *)link->d_buf);
+		fd = keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
+				 (object->build_id.size || has_checksum(fd, sum)));
+	}
+	return fd;
+}
+
+int locate_debug_file(const struct object *object)
+{
+	struct roots roots;
+	int fd = -1;
+	size_t i;
+
+	list_roots(&roots, object);
+	for (i = 0; fd < 0 && i < roots.count; i++) {
+		fd = open_by_build_id(roots.at[i], &object->build_id, ".debug");
+		if (fd < 0)
+			fd = open_by_link(object, roots.at[i]);
+	}
+	return fd < 0 ? ask_debuginfod(&object->build_id, "debuginfod_find_debuginfo") : fd;
+}

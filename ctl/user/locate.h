@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the files that go with a mapping. Each returns an open file, or -1. */
+#ifndef STKCTL_USER_LOCATE_H
+#define STKCTL_USER_LOCATE_H
+
+#include "user/object.h"
+
+/* For a recording: a copy of the file that was mapped. Says so if there is none. */
+int locate_object(const struct object *object);
+
+/* For a loaded object. */
+int locate_debug_file(const struct object *object);
+
+#endif /* STKCTL_USER_LOCATE_H */

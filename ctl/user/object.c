@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opens an ELF file. It is read, never mapped, so that truncating it harms nothing. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "go/table.h"
+#include "user/locate.h"
+#include "user/symbols.h"
+#include "util/error.h"
+#include "util/file.h"
+
+static bool check_elf(struct elf_file *file)
+{
+	if (elf_kind(file->elf) == ELF_K_ELF)
+		return true;
+	elf_file_close(file);
+	return false;
+}
+
+bool elf_file_open(struct elf_file *file, int fd)
+{
+	if (fd < 0)
+		return false;
+	elf_version(EV_CURRENT);
+	file->fd = fd;
+	file->elf = elf_begin(fd, ELF_C_READ, NULL);
+	return check_elf(file);
+}
+
+bool elf_file_open_memory(struct elf_file *file)
+{
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory(file->memory.data, file->memory.size);
+	return check_elf(file);
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	elf_end(file->elf);
+	if (file->fd)
+		close(file->fd);
+	buf_free(&file->memory);
+	memset(file, 0, sizeof(*file));
+}
+
+Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr own;
+	size_t names;
+
+	if (!elf || elf_getshdrstrndx(elf, &names))
+		return NULL;
+	header = header ?: &own;
+	while ((section = elf_nextscn(elf, section))) {
+		const char *found;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+			continue;
+		found = elf_strptr(elf, names, header->sh_name);
+		if (!found || strcmp(found, name))
+			continue;
+		data = elf_getdata(section, NULL);
+		return data && data->d_buf ? data : NULL;
+	}
+	return NULL;
+}
+
+static bool open_file(struct object *object)
+{
+	u64 size;
+	s64 changed;
+
+	if (object->file.memory.size)
+		return elf_file_open_memory(&object->file);
+	if (object->fd < 0)
+		return elf_file_open(&object->file, locate_object(object));
+
+	if (!file_version(object->fd, &size, &changed) || size != object->size ||
+	    changed != object->changed) {
+		notice("%s has been overwritten since it was mapped, so its frames have no names",
+		       object->path);
+		return false;
+	}
+	return elf_file_open(&object->file, fcntl(object->fd, F_DUPFD_CLOEXEC, 0));
+}
+
+bool object_load(struct object *object)
+{
+	size_t count = 0, i;
+	Elf *elf;
+
+	if (object->tried)
+		return object->file.elf;
+	object->tried = true;
+	if (!open_file(object))
+		return false;
+
+	elf = object->file.elf;
+	if (!gelf_getehdr(elf, &object->header) || elf_getphdrnum(elf, &count)) {
+		elf_file_close(&object->file);
+		return false;
+	}
+	for (i = 0; i < min_u64(count, PN_XNUM); i++) {
+		GElf_Phdr segment;
+
+		if (gelf_getphdr(elf, i, &segment) &&
+		    (segment.p_type == PT_LOAD || segment.p_type == PT_ARM_EXIDX))
+			buf_add(&object->segments, &segment, sizeof(segment));
+	}
+	if (go_made(elf))
+		object->go = go_table_open(elf);
+	return true;
+}
+
+Elf *object_debug(struct object *object)
+{
+	if (!object->debug_tried)
+		elf_file_open(&object->debug, locate_debug_file(object));
+	object->debug_tried = true;
+	return object->debug.elf;
+}
+
+static bool has_dwarf(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (!elf || elf_getshdrstrndx(elf, &names))
+		return false;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
+
+		if (strstr(name, "debug_info") || strstr(name, "debug_frame"))
+			return true;
+	}
+	return false;
+}
+
+Dwarf *object_dwarf(struct object *object)
+{
+	if (!object->dwarf_tried) {
+		Elf *elf = object->file.elf;
+
+		if (!has_dwarf(elf))
+			elf = object_debug(object);
+		if (elf)
+			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	}
+	object->dwarf_tried = true;
+	return object->dwarf;
+}
+
+bool object_address(const struct object *object, u64 offset, u64 *address)
+{
+	const GElf_Phdr *segment;
+
+	buf_for_each(segment, &object->segments) {
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    offset - segment->p_offset < segment->p_filesz) {
+			*address = offset - segment->p_offset + segment->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool object_offset(const struct object *object, u64 address, u64 *offset)
+{
+	const GElf_Phdr *segment;
+
+	buf_for_each(segment, &object->segments) {
+		if (segment->p_type == PT_LOAD &&
+		    address - segment->p_vaddr < segment->p_filesz) {
+			*offset = address - segment->p_vaddr + segment->p_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool object_read(const struct object *object, u64 address, void *to, size_t size)
+{
+	const struct buf *memory = &object->file.memory;
+	u64 offset;
+
+	if (!object_offset(object, address, &offset))
+		return false;
+	if (!memory->size)
+		return file_read_at(object->file.fd, offset, to, size);
+	if (size > sub_u64(memory->size, offset))
+		return false;
+	memcpy(to, memory->data + offset, size);
+	return true;
+}
+
+void object_free(struct object *object)
+{
+	symbols_free(object);
+	go_table_free(object->go);
+	if (object->eh_frame)
+		dwarf_cfi_end(object->eh_frame);
+	dwarf_end(object->dwarf);
+	elf_file_close(&object->mini);
+	elf_file_close(&object->debug);
+	elf_file_close(&object->file);
+	buf_free(&object->segments);
+	buf_free(&object->build_id);
+	free(object->path);
+}

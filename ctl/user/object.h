@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An ELF file that some process has mapped. Nothing in it is trusted. */
+#ifndef STKCTL_USER_OBJECT_H
+#define STKCTL_USER_OBJECT_H
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "user/resolver.h"
+#include "util/map.h"
+
+struct go_table;
+
+/* An open ELF file, or none when zeroed. */
+struct elf_file {
+	Elf *elf;
+	int fd; /* 0 if it is not ours to close */
+	struct buf memory;
+};
+
+/* Zero it, and set the first group. */
+struct object {
+	const struct search_path *search;
+	char *path;
+	struct buf build_id;
+	u64 size; /* these two as the file was when it was mapped */
+	s64 changed;
+	int fd; /* borrowed; -1 if the file has to be found */
+	u32 pid; /* a live process that has it, or 0 */
+
+	/* From object_load(). */
+	bool tried;
+	struct elf_file file;
+	GElf_Ehdr header;
+	struct buf segments; /* GElf_Phdr */
+	struct go_table *go;
+
+	/* Each is made on first use. */
+	bool debug_tried, symbols_tried, dwarf_tried, cfi_tried;
+	struct elf_file debug;
+	struct elf_file mini;
+	Dwarf *dwarf;
+	Dwarf_CFI *eh_frame;
+	struct buf symbols; /* struct elf_symbol, by address */
+};
+
+/* Finds and opens the file, once. False if it is missing or no ELF file. */
+bool object_load(struct object *object);
+void object_free(struct object *object);
+
+/* The separate file with its debug info, or NULL. */
+Elf *object_debug(struct object *object);
+/* Its debug info, wherever that is; or NULL. */
+Dwarf *object_dwarf(struct object *object);
+
+/* Convert between offsets in the file and the addresses that it was linked for. */
+bool object_address(const struct object *object, u64 offset, u64 *address);
+bool object_offset(const struct object *object, u64 address, u64 *offset);
+
+/* Reads bytes at a linked address. */
+bool object_read(const struct object *object, u64 address, void *to, size_t size);
+
+/* The contents of a section, or NULL. @header may be NULL. */
+Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
+
+/* Take over @fd, or what has been put in @file->memory. */
+bool elf_file_open(struct elf_file *file, int fd);
+bool elf_file_open_memory(struct elf_file *file);
+void elf_file_close(struct elf_file *file);
+
+#endif /* STKCTL_USER_OBJECT_H */

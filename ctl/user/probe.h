@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds where a target in user space is: its file, and the offsets in it. */
+#ifndef STKCTL_USER_PROBE_H
+#define STKCTL_USER_PROBE_H
+
+#include "kernel/target.h"
+
+/*
+ * Fills in the matches, with offsets for addresses, and opens the file as *@fd. @pid,
+ * unless it is 0, is a process whose files are preferred. No match is an error.
+ */
+int probe_find(struct target *target, u32 pid, int *fd);
+
+/* Opens a program or a library, by path or by a short name such as "c". */
+int library_open(const char *name, u32 pid, int *fd);
+
+#endif /* STKCTL_USER_PROBE_H */

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The address spaces of processes. */
+#ifndef STK_COMPAT_MEMORY_H
+#define STK_COMPAT_MEMORY_H
+
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/uaccess.h>
+
+#include "arch/arch.h"
+
+#ifndef HAVE_MMAP_LOCK
+#define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_sem)
+#define mmap_read_unlock(mm) up_read(&(mm)->mmap_sem)
+#endif
+
+#ifndef HAVE_MMGET
+#define mmget(mm) atomic_inc(&(mm)->mm_users)
+#endif
+
+/* Without the flag, a page is asked for, but not waited for. */
+#ifndef HAVE_FOLL_NOFAULT
+#define FOLL_NOFAULT FOLL_NOWAIT
+#endif
+
+/* Under the mmap lock. */
+static inline bool stk_get_user_page(struct mm_struct *mm,
+				     unsigned long address, unsigned int flags,
+				     struct page **page)
+{
+#if defined(HAVE_GUP_WITHOUT_VMAS)
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL) == 1;
+#elif defined(HAVE_GUP_WITHOUT_TASK)
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL) == 1;
+#elif defined(HAVE_GUP_LOCKED)
+	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL, NULL) == 1;
+#else
+	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL) == 1;
+#endif
+}
+
+/* The usual forms check their buffer under a lock, or warn in an interrupt. */
+static inline bool stk_user_read_nofault(void *to, const void __user *from,
+					 size_t size)
+{
+	unsigned long left;
+
+	if ((__force unsigned long)from > TASK_SIZE - size)
+		return false;
+	pagefault_disable();
+#ifdef HAVE_RAW_COPY
+	left = raw_copy_from_user(to, from, size);
+#else
+	left = __copy_from_user_inatomic(to, from, size);
+#endif
+	pagefault_enable();
+	return !left;
+}
+
+/* A hook on new mappings takes references, which a real-time kernel can't there. */
+#define STK_HAS_MMAP_HOOK                                                    \
+	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \
+	 !IS_ENABLED(CONFIG_PREEMPT_RT))
+#ifdef stk_arch_first_argument
+#define stk_mmap_hook_vma(regs) ((struct vm_area_struct *)stk_arch_first_argument(regs))
+#else
+#define stk_mmap_hook_vma(regs) NULL
+#endif
+#define STK_MMAP_HOOK_NEEDS \
+	"CONFIG_KPROBES and CONFIG_PERF_EVENTS, without CONFIG_PREEMPT_RT"
+
+#endif /* STK_COMPAT_MEMORY_H */

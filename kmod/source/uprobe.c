@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Instructions and returns in user space. */
+
+#include <linux/fs.h>
+#include <linux/namei.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "compat/uprobe.h"
+#include "source/uprobe.h"
+
+struct stk_uprobe {
+	struct list_head node;
+	struct stk_capture *capture;
+	struct stk_hook hook;
+	struct path path;
+	struct inode *inode;
+	struct pid *owner;
+	struct task_struct *registrar; /* while a consumer is being registered */
+	/*
+	 * An instruction that can't be probed is reported only when a breakpoint is
+	 * set during registration. So this sets one, in the owner's own mapping.
+	 */
+	struct stk_consumer trial;
+	struct stk_consumer real;
+};
+
+static bool stk_uprobe_is_owner(const struct stk_uprobe *probe)
+{
+	return task_tgid(current) == probe->owner;
+}
+
+static int stk_uprobe_fire(struct uprobe_consumer *consumer,
+			   unsigned long returned_from)
+{
+	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
+						real.consumer);
+	const struct stk_origin origin = { STK_AT_USER, returned_from };
+	struct stk_guard guard;
+
+	if (stk_uprobe_is_owner(probe))
+		return UPROBE_HANDLER_REMOVE;
+	if (stk_guard_enter(&guard)) {
+		stk_collect_hit(probe->capture, &guard, &origin);
+		stk_guard_exit(&guard);
+	}
+	return 0;
+}
+
+static int stk_uprobe_hit(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+{
+	return stk_uprobe_fire(consumer, 0);
+}
+
+static int stk_uprobe_return(struct uprobe_consumer *consumer,
+			     unsigned long function, STK_UPROBE_REGS(regs))
+{
+	stk_uprobe_fire(consumer, function);
+	return 0;
+}
+
+/* The breakpoint goes only if every consumer asks for that. */
+static int stk_uprobe_decline(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+{
+	return UPROBE_HANDLER_REMOVE;
+}
+
+/* Without this, the kernel would take over the owner's returns as well. */
+static int stk_uprobe_enter(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+{
+	return stk_uprobe_is_owner(container_of(consumer, struct stk_uprobe, real.consumer)) ?
+		UPROBE_HANDLER_REMOVE : 0;
+}
+
+static bool stk_uprobe_tries(struct uprobe_consumer *consumer, STK_UPROBE_MM(mm))
+{
+	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
+						trial.consumer);
+
+	return READ_ONCE(probe->registrar) == current && mm == current->mm &&
+	       !probe->real.registered;
+}
+
+/*
+ * Whether a process gets the breakpoint. It is asked about all of them when we
+ * register, or when another consumer leaves, and then about itself as it maps the file.
+ */
+static bool stk_uprobe_wants(struct uprobe_consumer *consumer, STK_UPROBE_MM(mm))
+{
+	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
+						real.consumer);
+	const struct stk_filter *filter = &probe->capture->filter;
+
+	if (mm == current->mm && stk_uprobe_is_owner(probe))
+		return false;
+	if (!stk_filter_may_pass_mm(filter, mm))
+		return false;
+	if (!filter->offspring)
+		return true;
+	if (mm == current->mm)
+		return stk_filter_process(filter, current);
+	return READ_ONCE(probe->registrar) != current;
+}
+
+static int stk_uprobe_register(struct stk_uprobe *probe,
+			       struct stk_consumer *consumer)
+{
+	int err;
+
+	WRITE_ONCE(probe->registrar, current);
+	err = stk_consumer_register(consumer, probe->inode, probe->hook.address,
+				    probe->hook.offset);
+	WRITE_ONCE(probe->registrar, NULL);
+	return err;
+}
+
+static void stk_uprobe_free(struct stk_uprobe *probe)
+{
+	put_pid(probe->owner);
+	path_put(&probe->path);
+	kfree(probe);
+}
+
+static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
+					      const struct inode *inode,
+					      const struct stk_hook *request)
+{
+	const struct stk_uprobe *probe;
+
+	if (request->offset && !STK_HAS_SEMAPHORES)
+		return STK_REFUSAL_UNSUPPORTED;
+	/* Older kernels don't check these, and the breakpoint must fit its page. */
+	if (request->address >= i_size_read(inode) ||
+	    request->address % UPROBE_SWBP_INSN_SIZE ||
+	    request->offset % sizeof(short))
+		return STK_REFUSAL_BAD_OFFSET;
+	list_for_each_entry(probe, probes, node) {
+		if (probe->inode == inode && probe->hook.kind == request->kind &&
+		    probe->hook.address == request->address)
+			return STK_REFUSAL_DUPLICATE;
+	}
+	return STK_REFUSAL_NONE;
+}
+
+int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
+		   struct file *file, struct stk_hook *request)
+{
+	struct inode *inode = d_real_inode(file->f_path.dentry);
+	struct stk_uprobe *probe;
+	int err;
+
+	request->refusal = stk_uprobe_check(probes, inode, request);
+	if (request->refusal)
+		return 0;
+	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	if (!probe)
+		return -ENOMEM;
+
+	probe->capture = capture;
+	probe->hook = *request;
+	probe->path = file->f_path;
+	path_get(&probe->path);
+	probe->inode = inode;
+	probe->owner = get_pid(task_tgid(current));
+	probe->trial.consumer.handler = stk_uprobe_decline;
+	probe->trial.consumer.filter = stk_uprobe_tries;
+	probe->real.consumer.filter = stk_uprobe_wants;
+	probe->real.consumer.handler = stk_uprobe_hit;
+	if (request->kind == STK_HOOK_RETURN) {
+		probe->real.consumer.handler = stk_uprobe_enter;
+		probe->real.consumer.ret_handler = stk_uprobe_return;
+	}
+
+	err = stk_uprobe_register(probe, &probe->trial);
+	if (err) {
+		stk_uprobe_free(probe);
+		request->refusal = STK_REFUSAL_INSTRUCTION;
+		return err == -ENOMEM ? err : 0;
+	}
+	list_add_tail(&probe->node, probes);
+	request->method = STK_METHOD_UPROBE;
+	return 0;
+}
+
+int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
+{
+	struct stk_uprobe *probe;
+
+	list_for_each_entry(probe, probes, node) {
+		int err;
+
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		/* While the trial is there, the checked instruction is kept. */
+		err = stk_uprobe_register(probe, &probe->real);
+		if (err) {
+			NL_SET_ERR_MSG(extack, "a uprobe could not be set in some process; narrow the capture with a process filter");
+			return err;
+		}
+		stk_consumer_unregister(&probe->trial, probe->inode,
+					probe->hook.address);
+		cond_resched();
+	}
+	return 0;
+}
+
+void stk_uprobes_remove(struct list_head *probes)
+{
+	struct stk_uprobe *probe, *next;
+
+	if (list_empty(probes))
+		return;
+	list_for_each_entry(probe, probes, node) {
+		stk_consumer_unregister(&probe->real, probe->inode, probe->hook.address);
+		stk_consumer_unregister(&probe->trial, probe->inode, probe->hook.address);
+		cond_resched();
+	}
+	uprobe_unregister_sync();
+	list_for_each_entry_safe(probe, next, probes, node)
+		stk_uprobe_free(probe);
+	INIT_LIST_HEAD(probes);
+}

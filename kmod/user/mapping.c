@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Mappings on their way to the reader. Each holds its file until then. */
+
+#include <linux/cred.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/namei.h>
+#include <linux/slab.h>
+#include <net/netlink.h>
+
+#include "user/mapping.h"
+
+/* A reader comes every second; this is several thousand new processes. */
+#define STK_MAX_MAPPINGS 65536
+#define STK_MAPPING_MAX (sizeof(struct stk_mapping) + PATH_MAX + STK_ALIGN)
+
+struct stk_queued {
+	struct list_head node;
+	struct path path; /* zeroed without a file */
+	char name[16];
+	struct stk_mapping record;
+};
+
+void stk_mappings_init(struct stk_mappings *mappings)
+{
+	raw_spin_lock_init(&mappings->lock);
+	INIT_LIST_HEAD(&mappings->queue);
+	INIT_LIST_HEAD(&mappings->handed);
+}
+
+/* On some old kernels the private data is something else, with no such name. */
+static void stk_mapping_name(struct stk_queued *entry,
+			     const struct vm_special_mapping *special)
+{
+	const char *name;
+
+	if (copy_from_kernel_nofault(&name, &special->name, sizeof(name)) ||
+	    copy_from_kernel_nofault(entry->name, name, sizeof(entry->name) - 1) ||
+	    entry->name[0] != '[')
+		entry->name[0] = '\0';
+}
+
+static void stk_mapping_free(struct stk_queued *entry)
+{
+	if (entry->path.dentry)
+		path_put(&entry->path);
+	kfree(entry);
+}
+
+bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
+		      const struct stk_mapping *head, gfp_t gfp)
+{
+	struct file *file = vma->vm_file;
+	struct stk_queued *entry;
+	unsigned long flags;
+
+	if (READ_ONCE(mappings->count) >= STK_MAX_MAPPINGS)
+		return false;
+	entry = kzalloc(sizeof(*entry), gfp | __GFP_NOWARN);
+	if (!entry)
+		return false;
+
+	entry->record = *head;
+	entry->record.header.type = STK_REC_MAPPING;
+	entry->record.start = vma->vm_start;
+	entry->record.end = vma->vm_end;
+	if (file && S_ISREG(file_inode(file)->i_mode)) {
+		entry->path = file->f_path;
+		path_get(&entry->path);
+		entry->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		entry->record.file = (unsigned long)d_inode(entry->path.dentry);
+		if (file == rcu_access_pointer(vma->vm_mm->exe_file))
+			entry->record.header.flags |= STK_MAPPING_PROGRAM;
+	} else if (!file && vma->vm_ops) {
+		stk_mapping_name(entry, vma->vm_private_data);
+	}
+
+	raw_spin_lock_irqsave(&mappings->lock, flags);
+	list_add_tail(&entry->node, &mappings->queue);
+	mappings->count++;
+	raw_spin_unlock_irqrestore(&mappings->lock, flags);
+	return true;
+}
+
+static void stk_mappings_free(struct list_head *list)
+{
+	struct stk_queued *entry, *next;
+
+	list_for_each_entry_safe(entry, next, list, node) {
+		stk_mapping_free(entry);
+		cond_resched();
+	}
+	INIT_LIST_HEAD(list);
+}
+
+static void stk_mapping_describe(struct stk_mapping *record,
+				 const struct stk_queued *entry)
+{
+	const char *path = entry->name;
+	size_t length, room;
+
+	*record = entry->record;
+	if (entry->path.dentry)
+		path = d_path(&entry->path, record->path, PATH_MAX);
+	if (IS_ERR(path))
+		path = "[path too long]";
+	length = strlen(path);
+	room = ALIGN(length + 1, STK_ALIGN);
+	memmove(record->path, path, length);
+	memset(record->path + length, 0, room - length);
+	record->header.size = sizeof(*record) + room;
+}
+
+int stk_mappings_hand_out(struct stk_mappings *mappings, struct sk_buff *reply)
+{
+	struct stk_mapping *record = kmalloc(STK_MAPPING_MAX, GFP_KERNEL);
+	u32 ticket;
+
+	if (!record)
+		return -ENOMEM;
+	stk_mappings_free(&mappings->handed);
+
+	for (ticket = 0;; ticket++) {
+		struct stk_queued *entry;
+
+		/* Others only add, so the first stays the first. */
+		raw_spin_lock_irq(&mappings->lock);
+		entry = list_first_entry_or_null(&mappings->queue,
+						 struct stk_queued, node);
+		raw_spin_unlock_irq(&mappings->lock);
+		if (!entry)
+			break;
+
+		entry->record.ticket = ticket;
+		stk_mapping_describe(record, entry);
+		if (nla_append(reply, record->header.size, record))
+			break;
+
+		raw_spin_lock_irq(&mappings->lock);
+		list_move_tail(&entry->node, &mappings->handed);
+		mappings->count--;
+		raw_spin_unlock_irq(&mappings->lock);
+	}
+	kfree(record);
+	return 0;
+}
+
+struct file *stk_mappings_open(struct stk_mappings *mappings, u32 ticket)
+{
+	struct stk_queued *entry;
+
+	list_for_each_entry(entry, &mappings->handed, node) {
+		/* O_NONBLOCK: do not wait for the holder of a lease. */
+		if (entry->record.ticket == ticket && entry->path.dentry)
+			return dentry_open(&entry->path,
+					   O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+					   current_cred());
+	}
+	return ERR_PTR(-ENOENT);
+}
+
+void stk_mappings_destroy(struct stk_mappings *mappings)
+{
+	stk_mappings_free(&mappings->handed);
+	stk_mappings_free(&mappings->queue);
+}

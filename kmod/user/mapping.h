@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Mappings on their way to the reader. Each holds its file until then. */
+#ifndef STK_USER_MAPPING_H
+#define STK_USER_MAPPING_H
+
+#include <linux/mm_types.h>
+#include <linux/skbuff.h>
+#include <stk/record.h>
+
+struct stk_mappings {
+	raw_spinlock_t lock; /* the next two */
+	struct list_head queue;
+	unsigned int count;
+	struct list_head handed; /* those of the latest reply */
+};
+
+void stk_mappings_init(struct stk_mappings *mappings);
+
+/*
+ * Under the mmap lock. @head has the space, the stamp, the pid and the flags. False
+ * if there is no room.
+ */
+bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
+		      const struct stk_mapping *head, gfp_t gfp);
+
+/* These may sleep, and need the capture's lock or its last reference. */
+int stk_mappings_hand_out(struct stk_mappings *mappings, struct sk_buff *reply);
+struct file *stk_mappings_open(struct stk_mappings *mappings, u32 ticket);
+void stk_mappings_destroy(struct stk_mappings *mappings);
+
+#endif /* STK_USER_MAPPING_H */

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a capture knows of address spaces: where their code is, and from which files. */
+
+#include <linux/hash.h>
+#include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
+
+#include "compat/memory.h"
+#include "guard.h"
+#include "source/kprobe.h"
+#include "user/peek.h"
+#include "user/space.h"
+
+#define STK_SPACE_RETRY (HZ / 50)
+
+static u32 stk_space_hash(u64 id, unsigned int buckets)
+{
+	return (u32)(id * GOLDEN_RATIO_64 >> 32) % buckets;
+}
+
+/* Never 0, which is a free place. */
+static unsigned long stk_space_tag(const struct stk_space *space)
+{
+	return (space->id ^ space->id >> 32) | 1;
+}
+
+void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
+		  struct task_struct *task)
+{
+	u64 id = task->group_leader->start_time * GOLDEN_RATIO_64 + task->tgid;
+
+	id = id * GOLDEN_RATIO_64 + task->self_exec_id;
+	space->clock = &spaces->clocks[stk_space_hash(id, STK_SPACE_CLOCKS)];
+	space->salt = atomic_read(&space->clock->salt);
+	space->id = (id * GOLDEN_RATIO_64 + space->salt) * GOLDEN_RATIO_64;
+}
+
+static struct stk_sieve *stk_space_sieve(struct stk_spaces *spaces,
+					 const struct stk_space *space)
+{
+	return &spaces->sieves[stk_space_hash(space->id, STK_SPACE_SIEVES)];
+}
+
+const struct stk_sieve *stk_spaces_sieve(struct stk_spaces *spaces,
+					 const struct stk_space *space)
+{
+	const struct stk_sieve *sieve = stk_space_sieve(spaces, space);
+
+	/* Pairs with stk_space_look_locked(). */
+	return smp_load_acquire(&sieve->owner) == stk_space_tag(space) ? sieve : NULL;
+}
+
+static void stk_sieve_add(struct stk_sieve *sieve,
+			  const struct vm_area_struct *vma)
+{
+	unsigned long first = vma->vm_start >> STK_SIEVE_SHIFT, i;
+	/* A call that is the last instruction returns to the end. */
+	unsigned long count = (vma->vm_end >> STK_SIEVE_SHIFT) - first + 1;
+
+	for (i = 0; i < count && i < STK_SIEVE_BITS; i++)
+		set_bit((first + i) % STK_SIEVE_BITS, sieve->bits);
+}
+
+static unsigned long *stk_space_ways(struct stk_spaces *spaces,
+				     const struct stk_space *space)
+{
+	return spaces->seen +
+	       stk_space_hash(space->id, STK_SPACE_SEEN / STK_SPACE_WAYS) * STK_SPACE_WAYS;
+}
+
+static bool stk_space_seen(struct stk_spaces *spaces, const struct stk_space *space)
+{
+	const unsigned long *ways = stk_space_ways(spaces, space);
+	int way;
+
+	for (way = 0; way < STK_SPACE_WAYS; way++) {
+		if (READ_ONCE(ways[way]) == stk_space_tag(space))
+			return true;
+	}
+	return false;
+}
+
+/* The oldest drops out. A space that is forgotten is merely looked at again. */
+static void stk_space_remember(struct stk_spaces *spaces, const struct stk_space *space)
+{
+	unsigned long *ways = stk_space_ways(spaces, space);
+	int way;
+
+	for (way = STK_SPACE_WAYS - 1; way; way--)
+		WRITE_ONCE(ways[way], READ_ONCE(ways[way - 1]));
+	WRITE_ONCE(ways[0], stk_space_tag(space));
+}
+
+void stk_spaces_request(struct stk_spaces *spaces, const struct stk_space *space)
+{
+	struct stk_space_request *request;
+	unsigned int index = 0;
+
+	if (likely(stk_space_seen(spaces, space)))
+		return;
+	do {
+		index = find_next_zero_bit(spaces->requested, STK_SPACE_REQUESTS, index);
+		/* The next event asks again. */
+		if (index >= STK_SPACE_REQUESTS)
+			return;
+	} while (test_and_set_bit_lock(index, spaces->requested));
+
+	stk_space_remember(spaces, space);
+	request = &spaces->requests[index];
+	request->space = *space;
+	request->space.pid = task_tgid_nr_ns(current, spaces->ns);
+	mmget(current->mm);
+	/* Pairs with stk_spaces_serve(). */
+	smp_store_release(&request->mm, current->mm);
+	irq_work_queue(&spaces->kick);
+}
+
+/* Drops the mmap lock, which the caller has taken. */
+static void stk_space_look_locked(struct stk_spaces *spaces,
+				  const struct stk_space *space,
+				  struct mm_struct *mm)
+{
+	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
+	const struct stk_mapping head = {
+		.header.flags = STK_MAPPING_FOUND,
+		.space = space->id,
+		.stamp = atomic_read(&space->clock->stamp),
+		.pid = space->pid,
+	};
+	/* Otherwise its mappings may have changed without a report under this id. */
+	bool whole = atomic_read(&space->clock->salt) == space->salt;
+	struct vm_area_struct *vma;
+
+	lockdep_assert_held(&spaces->lock);
+	WRITE_ONCE(sieve->owner, 0);
+	bitmap_zero(sieve->bits, STK_SIEVE_BITS);
+	for (vma = find_vma(mm, 0); vma && whole; vma = find_vma(mm, vma->vm_end)) {
+		if (!(vma->vm_flags & VM_EXEC))
+			continue;
+		stk_sieve_add(sieve, vma);
+		whole = stk_mappings_add(&spaces->mappings, vma, &head, GFP_KERNEL);
+		if (!whole)
+			atomic_inc(&space->clock->salt);
+		cond_resched();
+	}
+	if (whole)
+		/* Pairs with stk_spaces_sieve(). */
+		smp_store_release(&sieve->owner, stk_space_tag(space));
+	mmap_read_unlock(mm);
+}
+
+bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
+		     struct mm_struct *mm)
+{
+	bool done = true;
+
+	mutex_lock(&spaces->lock);
+	if (!stk_space_seen(spaces, space)) {
+		done = stk_peek_lock(mm);
+		if (done) {
+			stk_space_look_locked(spaces, space, mm);
+			stk_space_remember(spaces, space);
+		}
+	}
+	mutex_unlock(&spaces->lock);
+	return done;
+}
+
+unsigned int stk_spaces_serve(struct stk_spaces *spaces)
+{
+	unsigned int index, locked = 0;
+
+	mutex_lock(&spaces->lock);
+	for_each_set_bit(index, spaces->requested, STK_SPACE_REQUESTS) {
+		struct stk_space_request *request = &spaces->requests[index];
+		/* Pairs with stk_spaces_request(). */
+		struct mm_struct *mm = smp_load_acquire(&request->mm);
+
+		if (!mm || !mmap_read_trylock(mm)) {
+			locked++;
+			continue;
+		}
+		stk_space_look_locked(spaces, &request->space, mm);
+		request->mm = NULL;
+		clear_bit_unlock(index, spaces->requested);
+		mmput(mm);
+	}
+	mutex_unlock(&spaces->lock);
+	return locked;
+}
+
+static void stk_spaces_work(struct work_struct *work)
+{
+	struct stk_spaces *spaces = container_of(work, struct stk_spaces, work.work);
+
+	if (stk_spaces_serve(spaces))
+		schedule_delayed_work(&spaces->work, STK_SPACE_RETRY);
+}
+
+static void stk_spaces_kick(struct irq_work *kick)
+{
+	schedule_delayed_work(&container_of(kick, struct stk_spaces, kick)->work, 0);
+}
+
+static void stk_space_note(struct stk_spaces *spaces, struct vm_area_struct *vma)
+{
+	struct stk_mapping head = { .pid = task_tgid_nr_ns(current, spaces->ns) };
+	struct stk_space space;
+
+	stk_space_of(spaces, &space, current);
+	head.space = space.id;
+	head.stamp = atomic_inc_return(&space.clock->stamp);
+	if (stk_spaces_sieve(spaces, &space))
+		stk_sieve_add(stk_space_sieve(spaces, &space), vma);
+	if (!stk_mappings_add(&spaces->mappings, vma, &head, GFP_ATOMIC))
+		atomic_inc(&space.clock->salt);
+}
+
+/*
+ * This is no arbitrary place: a task that holds only the mmap lock, for writing. So
+ * unlike other handlers, it can allocate.
+ */
+static int stk_spaces_hit(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_spaces *spaces = container_of(kp, struct stk_spaces, hook);
+	struct vm_area_struct *vma = stk_mmap_hook_vma(regs);
+	struct stk_guard guard;
+
+	if (vma && vma->vm_flags & VM_EXEC && vma->vm_mm == current->mm &&
+	    stk_guard_enter(&guard)) {
+		if (stk_filter_process(spaces->filter, current))
+			stk_space_note(spaces, vma);
+		stk_guard_exit(&guard);
+	}
+	return 0;
+}
+
+int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
+{
+	int err = STK_HAS_MMAP_HOOK ? stk_kprobes_try(extack) : -EOPNOTSUPP;
+
+	if (err == -EBUSY)
+		return err;
+	spaces->hook.symbol_name = "perf_event_mmap";
+	spaces->hook.pre_handler = stk_spaces_hit;
+	err = err ?: register_kprobe(&spaces->hook);
+	if (err)
+		NL_SET_ERR_MSG(extack, "user stacks in events need " STK_MMAP_HOOK_NEEDS);
+	spaces->hooked = !err;
+	return err;
+}
+
+void stk_spaces_unhook(struct stk_spaces *spaces)
+{
+	if (spaces->hooked)
+		unregister_kprobe(&spaces->hook);
+	spaces->hooked = false;
+}
+
+struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
+				     struct pid_namespace *ns)
+{
+	struct stk_spaces *spaces = vzalloc(sizeof(*spaces));
+
+	if (!spaces)
+		return NULL;
+	init_irq_work(&spaces->kick, stk_spaces_kick);
+	INIT_DELAYED_WORK(&spaces->work, stk_spaces_work);
+	mutex_init(&spaces->lock);
+	spaces->filter = filter;
+	spaces->ns = ns;
+	stk_mappings_init(&spaces->mappings);
+	return spaces;
+}
+
+void stk_spaces_destroy(struct stk_spaces *spaces)
+{
+	unsigned int index;
+
+	if (!spaces)
+		return;
+	irq_work_sync(&spaces->kick);
+	cancel_delayed_work_sync(&spaces->work);
+	for_each_set_bit(index, spaces->requested, STK_SPACE_REQUESTS)
+		mmput(spaces->requests[index].mm);
+	stk_mappings_destroy(&spaces->mappings);
+	mutex_destroy(&spaces->lock);
+	vfree(spaces);
+}
