@@ -48,12 +48,14 @@ peers_add_headers()
 # peers_choose SECTION...: add what they need to the array "files".
 peers_choose()
 {
-	[[ " $* " =~ \ (stackcount|startup|wall)\  ]] || return 0
+	[[ " $* " =~ \ (stackcount|user|startup|wall)\  ]] || return 0
 	"$top/scripts/install-packages" bench
 	files+=(--file /usr/bin/bpftrace)
 
-	[[ " $* " == *" stackcount "* ]] || return 0
+	[[ " $* " != *" user "* ]] || files+=(--file /usr/bin/eu-stack)
+	[[ " $* " =~ \ (stackcount|user)\  ]] || return 0
 	files+=(--file /usr/bin/perf)
+	[[ " $* " == *" stackcount "* ]] || return 0
 	peers_add_python
 	peers_add_headers
 }

@@ -21,7 +21,7 @@ static void unwanted_process(void)
 
 TEST(pid_takes_threads_born_later)
 {
-	struct run *run = capture("stackcount --pid %d fx_leaf", getpid());
+	struct run *run = capture("stackcount -K --pid %d fx_leaf", getpid());
 
 	fx(FX_CALLERS, 1, 0);
 	fx_join(fx_start(3, FX_CALLERS, 10), 3);
@@ -32,7 +32,7 @@ TEST(pid_takes_threads_born_later)
 TEST(tid_takes_one_thread)
 {
 	struct fx_thread *threads = fx_park(3, 'S');
-	struct run *run = capture("stackcount --tid %d fx_leaf",
+	struct run *run = capture("stackcount -K --tid %d fx_leaf",
 				  threads[1].tid);
 
 	fx(FX_CALLERS, 0, 100);
@@ -43,7 +43,7 @@ TEST(tid_takes_one_thread)
 
 TEST(comm)
 {
-	struct run *run = capture("stackcount --comm wanted fx_leaf");
+	struct run *run = capture("stackcount -K --comm wanted fx_leaf");
 
 	set_comm("wanted");
 	fx(FX_CALLERS, 6, 0);
@@ -54,7 +54,7 @@ TEST(comm)
 
 TEST(cpu_and_comm_must_both_hold)
 {
-	struct run *run = capture("stackcount --cpu 1 --comm wanted fx_leaf");
+	struct run *run = capture("stackcount -K --cpu 1 --comm wanted fx_leaf");
 
 	pin(0, 1);
 	unwanted_process();
@@ -72,7 +72,7 @@ TEST(cgroup_and_those_below_it)
 	NEED_CGROUP2();
 	mkdir(CGROUP "outer", 0755);
 	mkdir(CGROUP "outer/inner", 0755);
-	run = capture("stackcount --cgroup " CGROUP "outer fx_leaf");
+	run = capture("stackcount -K --cgroup " CGROUP "outer fx_leaf");
 	fx(FX_CALLERS, 0, 100);
 	write_file(CGROUP "outer/cgroup.procs", "0");
 	fx(FX_CALLERS, 2, 0);
@@ -89,7 +89,7 @@ TEST(ids_are_those_of_the_pid_namespace)
 	pid_t init;
 
 	SKIP_UNLESS(exists("/proc/self/ns/pid"), "there are no pid namespaces");
-	outside = capture("stackcount -P fx_leaf");
+	outside = capture("stackcount -K -P fx_leaf");
 	MUST(unshare(CLONE_NEWPID));
 	init = MUST(fork());
 	if (init) {
@@ -100,7 +100,7 @@ TEST(ids_are_those_of_the_pid_namespace)
 		ASSERT_EQ(4, count_of_pid(stacks_of(stop(outside)), init));
 		return;
 	}
-	run = capture("stackcount -P --pid 1 fx_leaf");
+	run = capture("stackcount -K -P --pid 1 fx_leaf");
 	fx(FX_CALLERS, 4, 0);
 	unwanted_process();
 	check_wanted(_metadata, stop(run), 4);
@@ -117,14 +117,14 @@ TEST(duration)
 	for (int i = 0; i < COUNT_OF(spellings); i++) {
 		double start = now();
 
-		stkctl("stackcount --duration %s fx_leaf", spellings[i]);
+		stkctl("stackcount -K --duration %s fx_leaf", spellings[i]);
 		ASSERT_GE(now() - start, 0.4);
 	}
 }
 
 TEST(sigterm_ends_a_long_duration_with_results)
 {
-	struct run *run = capture("stackcount --duration 20m fx_leaf");
+	struct run *run = capture("stackcount -K --duration 20m fx_leaf");
 
 	fx(FX_CALLERS, 3, 0);
 	check_wanted(_metadata, succeed(send_signal(run, SIGTERM)), 3);
@@ -132,7 +132,7 @@ TEST(sigterm_ends_a_long_duration_with_results)
 
 TEST(process_that_never_runs)
 {
-	struct run *run = stkctl("stackcount --duration 0.2 --tid %d fx_leaf",
+	struct run *run = stkctl("stackcount -K --duration 0.2 --tid %d fx_leaf",
 				 fx_park(1, 'S')->tid);
 
 	ASSERT_EQ(0, run->events);
@@ -146,7 +146,7 @@ static struct run *trace_program(const char *options, const char *script)
 
 	unlink("go");
 	MUST(mkfifo("go", 0600));
-	run = capture("stackcount %s fx_leaf -- sh -c 'read x <go; %s'",
+	run = capture("stackcount -K %s fx_leaf -- sh -c 'read x <go; %s'",
 		      options, script);
 	fx(FX_CALLERS, 0, 100);
 	write_file("go", "\n");
@@ -156,7 +156,7 @@ static struct run *trace_program(const char *options, const char *script)
 TEST(program_from_its_first_call)
 {
 	NEED(OFFSPRING);
-	check_wanted(_metadata, stkctl("stackcount fx_leaf -- fxcall 9 0"), 9);
+	check_wanted(_metadata, stkctl("stackcount -K fx_leaf -- fxcall 9 0"), 9);
 }
 
 TEST(program_with_descendants_and_orphans)

@@ -37,7 +37,7 @@ TEST(two_return_probes_on_one_child)
 
 	NEED(ALL_CHILDREN);
 	for (int i = 0; i < COUNT_OF(probes); i++)
-		probes[i] = capture("stackcount r:fx_quick");
+		probes[i] = capture("stackcount -K r:fx_quick");
 	graph = capture("funcgraph fx_root");
 	set_urgent(true);
 	for (int i = 0; i < 20; i++)

@@ -14,7 +14,7 @@ static void call_leaf(void)
 
 TEST(stackcount_json)
 {
-	struct run *run = capture("stackcount --json -P fx_leaf");
+	struct run *run = capture("stackcount -K --json -P fx_leaf");
 
 	set_comm("counted");
 	call_leaf();
@@ -84,9 +84,9 @@ static void check_tame(struct __test_metadata *_metadata, struct run *run)
 
 TEST(hostile_task_name)
 {
-	struct run *text = capture("stackcount -P fx_leaf");
-	struct run *folded = capture("stackcount --folded fx_leaf");
-	struct run *json = capture("stackcount --json -P fx_leaf");
+	struct run *text = capture("stackcount -K -P fx_leaf");
+	struct run *folded = capture("stackcount -K --folded fx_leaf");
+	struct run *json = capture("stackcount -K --json -P fx_leaf");
 
 	set_comm(HOSTILE);
 	call_leaf();
@@ -119,7 +119,7 @@ static char *live_and_recorded(const char *command, enum fx_op op, long a)
 
 TEST(stackcount_report_equals_live)
 {
-	char *live = live_and_recorded("stackcount -s -P fx_leaf",
+	char *live = live_and_recorded("stackcount -K -s -P fx_leaf",
 				       FX_WALK_PATHS, 20);
 	struct run *report = stkctl("report recorded");
 
@@ -160,7 +160,7 @@ TEST(recording_to_stdout)
 	ASSERT_EQ(
 		5,
 		stacks_of(
-			stkctl("stackcount -o - fx_leaf -- sh -c 'echo noise; fxcall 5 0' | stkctl report -"))
+			stkctl("stackcount -K -o - fx_leaf -- sh -c 'echo noise; fxcall 5 0' | stkctl report -"))
 			.total);
 }
 
@@ -177,7 +177,7 @@ TEST(recording_is_private)
 
 TEST(report_needs_neither_root_nor_the_modules)
 {
-	struct run *run = capture("stackcount -o shared fx_leaf");
+	struct run *run = capture("stackcount -K -o shared fx_leaf");
 
 	succeed(spawn("fxcall 4 0"));
 	stop(run);
@@ -235,7 +235,7 @@ TEST(symlinks_run_their_command)
 
 	succeed(spawn(
 		"for name in stackcount funcgraph; do ln -sf $(which stkctl) $name; done"));
-	run = wait_armed(spawn("exec ./stackcount fx_leaf"));
+	run = wait_armed(spawn("exec ./stackcount -K fx_leaf"));
 	call_leaf();
 	ASSERT_EQ(10, stacks_of(stop(run)).total);
 

@@ -7,7 +7,7 @@
 /* Seven calls from fx_caller_a() and three from fx_caller_b(). */
 static struct run *count_leaf(const char *flags)
 {
-	struct run *run = capture("stackcount %s fx_leaf", flags);
+	struct run *run = capture("stackcount -K %s fx_leaf", flags);
 
 	set_comm("counted");
 	fx(FX_CALLERS, 7, 3);
@@ -31,7 +31,7 @@ TEST(layout)
 
 TEST(ascending_order)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 	struct stacks stacks;
 
 	fx(FX_WALK_PATHS, 30, 0);
@@ -44,7 +44,7 @@ TEST(ascending_order)
 
 TEST(pid)
 {
-	struct run *run = capture("stackcount -p %d fx_leaf", getpid());
+	struct run *run = capture("stackcount -K -p %d fx_leaf", getpid());
 
 	fx(FX_CALLERS, 4, 0);
 	succeed(spawn("fxcall 0 50"));
@@ -54,7 +54,7 @@ TEST(pid)
 
 TEST(cpu)
 {
-	struct run *run = capture("stackcount -c 0 fx_leaf");
+	struct run *run = capture("stackcount -K -c 0 fx_leaf");
 
 	pin(0, 0);
 	fx(FX_CALLERS, 4, 0);
@@ -65,7 +65,7 @@ TEST(cpu)
 
 TEST(interval_starts_each_count_afresh)
 {
-	struct run *run = capture("stackcount -i 1 fx_caller_a");
+	struct run *run = capture("stackcount -K -i 1 fx_caller_a");
 
 	fx(FX_CALLERS, 1, 0);
 	WAIT_UNTIL(count_of(peek(run), "\n    1\n") == 1);
@@ -76,7 +76,7 @@ TEST(interval_starts_each_count_afresh)
 
 TEST(intervals_lose_nothing_under_load)
 {
-	struct run *run = capture("stackcount -i 0.1 fx_root");
+	struct run *run = capture("stackcount -K -i 0.1 fx_root");
 	long calls;
 
 	start_load();
@@ -88,7 +88,7 @@ TEST(intervals_lose_nothing_under_load)
 TEST(duration)
 {
 	double start = now();
-	struct run *run = stkctl("stackcount -D 1 fx_leaf");
+	struct run *run = stkctl("stackcount -K -D 1 fx_leaf");
 
 	ASSERT_GE(now() - start, 1.0);
 	ASSERT_EQ(0, run->events);
@@ -109,7 +109,7 @@ TEST(offsets)
 
 TEST(per_process)
 {
-	struct run *run = capture("stackcount -P fx_leaf");
+	struct run *run = capture("stackcount -K -P fx_leaf");
 	struct run *other = spawn("exec fxcall 5 0");
 	pid_t other_pid = other->pid;
 
@@ -140,8 +140,15 @@ TEST(raw_addresses)
 
 TEST(delimiter)
 {
-	ASSERT_MATCH(count_leaf("-d")->out, "^    --\n    7$");
-	ASSERT_MATCH(count_leaf("-d -f")->out, "^counted;-;.*;fx_leaf 7$");
+	struct run *text, *folded;
+
+	NEED(EVENT_USTACK);
+	text = capture("stackcount -d fx_leaf");
+	folded = capture("stackcount -d -f fx_leaf");
+	set_comm("counted");
+	fx(FX_CALLERS, 7, 3);
+	ASSERT_MATCH(stop(text)->out, "^    --\n  ioctl\n(  .*\n)*    7$");
+	ASSERT_MATCH(stop(folded)->out, "^counted;.*;ioctl;-;.*;fx_leaf 7$");
 }
 
 TEST(folded)

@@ -5,7 +5,7 @@
 /* Counts the targets while the fixture serves one request. */
 static struct run *count(const char *arguments, enum fx_op op, long a, long b)
 {
-	struct run *run = capture("stackcount %s", arguments);
+	struct run *run = capture("stackcount -K %s", arguments);
 
 	fx(op, a, b);
 	return stop(run);
@@ -97,7 +97,7 @@ TEST(returns_of_300_sleepers)
 	struct run *run;
 
 	NEED(RETURN);
-	run = capture("stackcount r:fx_wait_inner");
+	run = capture("stackcount -K r:fx_wait_inner");
 	fx_release(fx_park(300, 'S'), 300);
 	ASSERT_EQ(300, count_from(stacks_of(stop(run)),
 				  "fx_wait_inner fx_wait_outer fx_serve"));
@@ -109,7 +109,7 @@ TEST(too_many_open_calls_are_counted)
 	long shown;
 
 	NEED(RETURN);
-	run = capture("stackcount --buffer 8K r:fx_wait_inner");
+	run = capture("stackcount -K --buffer 8K r:fx_wait_inner");
 	fx_release(fx_park(300, 'S'), 300);
 	shown = stacks_of(stop_lossy(run)).total;
 	ASSERT_GT(shown, 0);
@@ -179,7 +179,7 @@ TEST(wildcard_gets_kprobes_without_ftrace)
 
 TEST(real_traffic)
 {
-	struct run *run = capture("stackcount ip_rcv");
+	struct run *run = capture("stackcount -K ip_rcv");
 
 	send_packets(250);
 	ASSERT_EQ(250, count_from(stacks_of(stop(run)),
@@ -194,7 +194,7 @@ TEST(real_traffic_agrees_with_a_kprobe_event)
 
 	SKIP_UNLESS(has_kprobe_events(), "tracefs has no kprobe events");
 	start_kprobe_event("ip_rcv");
-	run = capture("stackcount ip_rcv");
+	run = capture("stackcount -K ip_rcv");
 	send_packets(250);
 	stop(run);
 	hits = stop_kprobe_event();
@@ -204,9 +204,9 @@ TEST(real_traffic_agrees_with_a_kprobe_event)
 
 TEST(several_captures_at_once)
 {
-	struct run *first = capture("stackcount fx_leaf");
-	struct run *second = capture("stackcount fx_leaf");
-	struct run *third = capture("stackcount fx_caller_a");
+	struct run *first = capture("stackcount -K fx_leaf");
+	struct run *second = capture("stackcount -K fx_leaf");
+	struct run *third = capture("stackcount -K fx_caller_a");
 
 	fx(FX_CALLERS, 10, 0);
 	stop(first);
@@ -224,7 +224,7 @@ TEST(tracefs_is_untouched)
 	SKIP_UNLESS(exists(TRACEFS "current_tracer"), "there is no tracefs");
 	NEED(TREE);
 	before = tracefs_settings();
-	counts = capture("stackcount fx_leaf r:fx_slow fx_site_absent");
+	counts = capture("stackcount -K fx_leaf r:fx_slow fx_site_absent");
 	graph = capture("funcgraph " FX_ONLY " fx_root");
 	fx(FX_TREE, 0, 0);
 	ASSERT_STREQ(before, tracefs_settings());

@@ -19,7 +19,7 @@ static void check_stack(struct __test_metadata *_metadata, struct run *run,
 /* Calls of fx_leaf() from a tree whose functions another tracer is timing. */
 static void check_timed_callers(struct __test_metadata *_metadata)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 
 	/* The later rounds meet whatever the first one left in a cache. */
 	for (int i = 0; i < 3; i++)
@@ -30,7 +30,7 @@ static void check_timed_callers(struct __test_metadata *_metadata)
 
 TEST(from_the_target_to_the_system_call)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 
 	fx(FX_CALLERS, 3, 0);
 	check_stack(_metadata, stop(run), 3,
@@ -40,7 +40,7 @@ TEST(from_the_target_to_the_system_call)
 
 TEST(deep_stack_is_whole)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 
 	fx(FX_DESCEND, DEPTH, 0);
 	fx(FX_DESCEND, DEPTH - 1, 0);
@@ -54,7 +54,7 @@ TEST(deep_stack_is_whole)
 
 TEST(frames_of_no_fixed_size)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 
 	for (int depth = 1; depth <= FX_MAX_ODD_DEPTH; depth++)
 		fx(FX_ODD_FRAMES, depth, 0);
@@ -98,7 +98,7 @@ static long calls_on_paths(int paths)
 
 TEST(many_stacks_are_never_merged)
 {
-	struct run *run = capture("stackcount -f --buffer 32M fx_leaf");
+	struct run *run = capture("stackcount -K -f --buffer 32M fx_leaf");
 	static int counts[FX_PATHS];
 
 	fx(FX_WALK_PATHS, FX_PATHS, 0);
@@ -111,7 +111,7 @@ TEST(many_stacks_are_never_merged)
 TEST(full_table_counts_its_losses)
 {
 	struct run *run =
-		capture("stackcount -f --strict --buffer 16K fx_leaf");
+		capture("stackcount -K -f --strict --buffer 16K fx_leaf");
 	static int counts[FX_PATHS];
 	long shown;
 
@@ -133,7 +133,7 @@ TEST(full_table_counts_its_losses)
 TEST(interrupts_cross_into_the_task)
 {
 	const char *task = ".* fx_under_irq fx_interrupt_once .*" BELOW_IOCTL;
-	struct run *run = capture("stackcount fx_irq_leaf");
+	struct run *run = capture("stackcount -K fx_irq_leaf");
 	long soft_inside = fx(FX_INTERRUPT, 20, 0);
 
 	check_stack(_metadata, stop(run), 20,
@@ -151,7 +151,7 @@ TEST(nmi_crosses_into_the_task)
 	struct run *run;
 
 	NEED_NMI();
-	run = capture("stackcount fx_leaf");
+	run = capture("stackcount -K fx_leaf");
 	ASSERT_EQ(0, fx(FX_NMI, 20, 0));
 	check_stack(_metadata, stop(run), 20,
 		    "fx_leaf fx_nmi .* fx_under_nmi fx_run_nmis " BELOW_IOCTL);
@@ -172,7 +172,7 @@ TEST(inside_a_return_probe)
 	struct run *timer;
 
 	NEED(RETURN);
-	timer = capture("stackcount r:fx_leaf r:fx_quick r:fx_root");
+	timer = capture("stackcount -K r:fx_leaf r:fx_quick r:fx_root");
 	check_timed_callers(_metadata);
 	check_stack(_metadata, stop(timer), 6,
 		    "fx_leaf fx_quick fx_root " BELOW_IOCTL);
@@ -189,7 +189,7 @@ TEST(inside_function_graph)
 
 TEST(names_outlive_modules_that_share_an_address)
 {
-	struct run *run = capture("stackcount fx_leaf");
+	struct run *run = capture("stackcount -K fx_leaf");
 	bool reused = false;
 	int rounds;
 
@@ -215,8 +215,8 @@ TEST(newcomer_at_a_hooked_address_is_not_traced)
 	NEED(RETURN);
 	NEED(TREE);
 	load_module("stk_plug_a");
-	entries = capture("stackcount plug_a_caller");
-	returns = capture("stackcount r:plug_a_caller");
+	entries = capture("stackcount -K plug_a_caller");
+	returns = capture("stackcount -K r:plug_a_caller");
 	graph = capture("funcgraph --include fx_leaf plug_a_caller");
 	hooked = use_plug("stk_plug_a", 2);
 	for (int i = 0; i < REUSE_TRIES && !reused; i++)

@@ -19,7 +19,7 @@ TEST(cpu_that_was_off_at_boot)
 	NEED(TREE);
 	ASSERT_STREQ("0\n", read_file("/sys/devices/system/cpu/online"));
 	ASSERT_EQ(1, times_listed(dump_of(stkctl("tasks")), getpid()));
-	counts = capture("stackcount fx_root");
+	counts = capture("stackcount -K fx_root");
 	graph = capture("funcgraph " FX_ONLY " fx_root");
 	call_on(0);
 	set_online(1, true);
@@ -37,7 +37,7 @@ TEST(offline_and_online_under_load)
 	SKIP_UNLESS(can_hotplug(1), "this kernel can't hotplug CPUs");
 	NEED(TREE);
 	set_online(1, true);
-	counts = capture("stackcount fx_root r:fx_slow");
+	counts = capture("stackcount -K fx_root r:fx_slow");
 	graph = capture("funcgraph --buffer 8M " FX_ONLY " fx_root");
 	start_load();
 	for (; calls < 3; calls++) {

@@ -136,7 +136,7 @@ TEST(real_callers_inside_return_probes)
 {
 	NEED(RETURN);
 	check_timed(_metadata,
-		    capture("stackcount r:fx_busy r:fx_wait_inner r:fx_serve"));
+		    capture("stackcount -K r:fx_busy r:fx_wait_inner r:fx_serve"));
 }
 
 TEST(state)

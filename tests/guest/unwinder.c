@@ -212,7 +212,7 @@ TEST(agrees_with_the_kernels_own)
 		"fx_descend",		"fx_alloca",	 "fx_realigned",
 		"plug_a_caller",	"plug_b_caller",
 	};
-	const char *count = "stackcount -s -v --buffer 32M " TARGETS;
+	const char *count = "stackcount -K -s -v --buffer 32M " TARGETS;
 	struct run *plain, *cached;
 	struct blocks blocks;
 	pid_t worker;

@@ -91,10 +91,8 @@ TEST(wrong_usage)
 
 TEST(not_supported)
 {
-	REFUSED(FAILED, "stackcount -U fx_leaf", "not supported");
 	REFUSED(FAILED, "stackcount t:sched:sched_switch", "not supported");
-	REFUSED(FAILED, "stackcount c:malloc", "not supported");
-	REFUSED(FAILED, "tasks --user", "not supported");
+	REFUSED(FAILED, "stackcount fs/read_write.c:470", "not supported");
 }
 
 TEST(things_that_are_not_there)
@@ -297,7 +295,7 @@ TEST(version)
 TEST(help_has_examples)
 {
 	static const char *const commands[] = { "stackcount", "funcgraph",
-						"tasks", "report", "list" };
+						"tasks", "pstack", "gostack", "jstack", "report", "list" };
 	char *overview = stkctl("--help")->out;
 
 	for (int i = 0; i < COUNT_OF(commands); i++) {

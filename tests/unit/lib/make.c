@@ -77,6 +77,12 @@ void make_symbol(u64 address, const char *name, const char *module, u32 epoch)
 	add_names(name, module);
 }
 
+void make_record(const struct stk_header *whole)
+{
+	put_record();
+	buf_add(&record, whole, whole->size);
+}
+
 void make_alias(u64 start, const char *name)
 {
 	struct rec_alias *alias = begin_record(REC_ALIAS, sizeof(*alias));

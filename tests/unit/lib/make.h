@@ -17,6 +17,7 @@ void make_begin(const char *name, const char *settings);
 
 /* Names @address in @epoch. A function starts at each FUNCTION_SIZE bytes. */
 void make_symbol(u64 address, const char *name, const char *module, u32 epoch);
+void make_record(const struct stk_header *record);
 void make_alias(u64 start, const char *name);
 
 /* Starts an event, which the next record or make_end() puts. */
