@@ -127,21 +127,25 @@ void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 		     const struct stk_origin *origin)
 {
 	enum stk_context context = stk_context(origin->kind);
-	bool governed = context >= STK_IN_HARDIRQ;
+	bool governed = context != STK_IN_TASK;
 	struct stk_event *event;
 
 	if (!stk_capture_admit(capture) ||
 	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
 			     context != STK_IN_TASK))
 		return;
-	if (unlikely(governed) && !stk_governor_enter()) {
+	/* The code that enters and leaves an interrupt counts as the task's. */
+	if ((governed || raw_irqs_disabled_flags(guard->irq_flags)) &&
+	    stk_governor_paused()) {
 		stk_capture_lose(capture, STK_LOSS_OVERLOAD, 1);
 		return;
 	}
 
+	if (governed)
+		stk_governor_enter();
 	event = stk_collect_event(capture, guard, origin);
 	if (event)
 		stk_sink_put(capture, event);
-	if (unlikely(governed))
+	if (governed)
 		stk_governor_exit();
 }

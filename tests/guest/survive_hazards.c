@@ -139,7 +139,7 @@ TEST(every_function_counted)
 	struct run *run;
 
 	SKIP_UNLESS(has_ftrace(), "that takes more kprobes than a capture has");
-	run = capture("stackcount -p %d '*'", getpid());
+	run = capture("stackcount --buffer 64M -p %d '*'", getpid());
 	fx(FX_CALLERS, 5, 0);
 	send_packets(1);
 	ASSERT_EQ(5, count_from(stacks_of(stop_lossy(run)), "fx_leaf"));

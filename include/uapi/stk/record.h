@@ -212,8 +212,7 @@ enum stk_loss {
 	STK_LOSS_IDLE = 6, /* events where RCU is off: deep idle, CPU hotplug */
 	STK_LOSS_NEW_CPU = 7, /* events on a CPU plugged in after the start */
 	STK_LOSS_NARROWING = 8, /* trees that were open during STK_CMD_NARROW */
-	STK_LOSS_OVERLOAD =
-		9, /* events that would have swamped hard interrupts */
+	STK_LOSS_OVERLOAD = 9, /* events that would have swamped interrupts */
 	STK_LOSS_KINDS
 };
 
