@@ -10,7 +10,8 @@
 #include "cmd/command.h"
 
 static const struct command *const commands[] = {
-	&stackcount_command, &funcgraph_command, &tasks_command, &pstack_command, &gostack_command, &jstack_command,
+	&stackcount_command, &funcgraph_command, &tasks_command,
+	&pstack_command,     &gostack_command,	 &jstack_command,
 	&report_command,     &list_command,	 &doctor_command,
 };
 

@@ -6,7 +6,8 @@
 
 const bool resolver_is_built_in;
 
-struct resolver *resolver_create(struct stream *stream, struct search_path search, bool with_lines)
+struct resolver *resolver_create(struct stream *stream,
+				 struct search_path search, bool with_lines)
 {
 	return NULL;
 }
@@ -27,12 +28,15 @@ void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid)
 
 int probe_find(struct target *target, u32 pid, int *fd)
 {
-	return fail("'%s' is in user space, which the thin stkctl can't read; use the full build", target->text);
+	return fail(
+		"'%s' is in user space, which the thin stkctl can't read; use the full build",
+		target->text);
 }
 
 static int run_gostack(struct job *job)
 {
-	return fail("the thin stkctl can't read Go programs; use the full build");
+	return fail(
+		"the thin stkctl can't read Go programs; use the full build");
 }
 
 const struct command gostack_command = {

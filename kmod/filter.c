@@ -231,7 +231,8 @@ static bool stk_filter_has_cgroup(const struct stk_filter *filter,
 	return under;
 }
 
-bool stk_filter_process(const struct stk_filter *filter, struct task_struct *task)
+bool stk_filter_process(const struct stk_filter *filter,
+			struct task_struct *task)
 {
 	return stk_filter_has_id(&filter->tgids, task->tgid, task_tgid(task)) &&
 	       (!filter->offspring ||
@@ -244,7 +245,8 @@ bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task)
 	       stk_filter_has_id(&filter->tids, task->pid, task_pid(task));
 }
 
-static bool stk_filter_has_mm(const struct stk_id_list *list, const struct mm_struct *mm)
+static bool stk_filter_has_mm(const struct stk_id_list *list,
+			      const struct mm_struct *mm)
 {
 	bool found = !list->count;
 	unsigned int i;
@@ -261,9 +263,11 @@ static bool stk_filter_has_mm(const struct stk_id_list *list, const struct mm_st
 	return found;
 }
 
-bool stk_filter_may_pass_mm(const struct stk_filter *filter, const struct mm_struct *mm)
+bool stk_filter_may_pass_mm(const struct stk_filter *filter,
+			    const struct mm_struct *mm)
 {
-	return stk_filter_has_mm(&filter->tgids, mm) && stk_filter_has_mm(&filter->tids, mm);
+	return stk_filter_has_mm(&filter->tgids, mm) &&
+	       stk_filter_has_mm(&filter->tids, mm);
 }
 
 bool __stk_filter_pass(const struct stk_filter *filter,

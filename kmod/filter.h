@@ -40,9 +40,11 @@ void stk_filter_destroy(struct stk_filter *filter);
 bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task);
 
 /* The same, leaving out the test of the thread. */
-bool stk_filter_process(const struct stk_filter *filter, struct task_struct *task);
+bool stk_filter_process(const struct stk_filter *filter,
+			struct task_struct *task);
 /* False if no task that the lists of ids name can have @mm. Any context. */
-bool stk_filter_may_pass_mm(const struct stk_filter *filter, const struct mm_struct *mm);
+bool stk_filter_may_pass_mm(const struct stk_filter *filter,
+			    const struct mm_struct *mm);
 
 bool __stk_filter_pass(const struct stk_filter *filter,
 		       struct task_struct *task, unsigned int cpu, bool in_irq);

@@ -59,7 +59,8 @@ static int stk_netlink_permit(struct sk_buff *request,
 
 /* Takes over @file, which may be an error pointer. */
 static int stk_netlink_give(struct stk_gift *gift, struct file *file, int type,
-			    struct sk_buff *reply, struct netlink_ext_ack *extack)
+			    struct sk_buff *reply,
+			    struct netlink_ext_ack *extack)
 {
 	if (IS_ERR(file))
 		return PTR_ERR(file);
@@ -94,8 +95,7 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 
 	attr = nla_reserve(reply, STK_A_CPUS,
 			   DIV_ROUND_UP(nr_cpu_ids, 32) * sizeof(u32));
-	if (!attr ||
-	    nla_put_u32(reply, STK_A_BUFFER_SIZE, capture->sink.size))
+	if (!attr || nla_put_u32(reply, STK_A_BUFFER_SIZE, capture->sink.size))
 		return -EMSGSIZE;
 	memset(nla_data(attr), 0, nla_len(attr));
 	for_each_cpu(cpu, capture->sink.cpus)
@@ -103,9 +103,9 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 	return 0;
 }
 
-static int stk_cmd_hook_file(struct stk_capture *capture, const struct nlattr *fd,
-			     struct stk_hook *hooks, int count,
-			     struct netlink_ext_ack *extack)
+static int stk_cmd_hook_file(struct stk_capture *capture,
+			     const struct nlattr *fd, struct stk_hook *hooks,
+			     int count, struct netlink_ext_ack *extack)
 {
 	struct file *file = fget(nla_get_u32(fd));
 	int err;
@@ -140,7 +140,8 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	if (!hooks)
 		return -ENOMEM;
 	if (info->attrs[STK_A_FILE])
-		err = stk_cmd_hook_file(capture, info->attrs[STK_A_FILE], hooks, count, extack);
+		err = stk_cmd_hook_file(capture, info->attrs[STK_A_FILE], hooks,
+					count, extack);
 	else
 		err = stk_hooks_add(capture, hooks, count, extack);
 	if (!err)
@@ -196,9 +197,18 @@ static int stk_cmd_peek(struct nlattr **attrs, struct sk_buff *reply,
 	ssize_t done;
 	void *data;
 
-	if (!attrs[STK_A_TID] || !attrs[STK_A_ADDRESS] || !size || size > STK_MAX_PEEK) {
-		NL_SET_ERR_MSG(extack, "the command needs a thread, an address and a size of up to 16 KiB");
+	if (!attrs[STK_A_TID] || !attrs[STK_A_ADDRESS] || !size ||
+	    size > STK_MAX_PEEK) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the command needs a thread, an address and a size of up to 16 KiB");
 		return -EINVAL;
+	}
+	if (!capable(CAP_SYS_PTRACE)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"reading a process's memory needs CAP_SYS_PTRACE");
+		return -EPERM;
 	}
 	data = kvmalloc(size, GFP_KERNEL);
 	if (!data)
@@ -206,7 +216,9 @@ static int stk_cmd_peek(struct nlattr **attrs, struct sk_buff *reply,
 	done = stk_peek_thread(nla_get_u32(attrs[STK_A_TID]), data,
 			       nla_get_u64(attrs[STK_A_ADDRESS]), size);
 	if (done == -EBUSY)
-		NL_SET_ERR_MSG(extack, "its mmap lock is held; try again, or see what holds it with 'stkctl tasks'");
+		NL_SET_ERR_MSG(
+			extack,
+			"its mmap lock is held; try again, or see what holds it with 'stkctl tasks'");
 	else if (done < 0)
 		NL_SET_ERR_MSG(extack, "the thread has exited");
 	else
@@ -216,13 +228,15 @@ static int stk_cmd_peek(struct nlattr **attrs, struct sk_buff *reply,
 }
 
 static int stk_cmd_on_spaces(struct stk_spaces *spaces, struct genl_info *info,
-			     struct sk_buff *reply, struct netlink_ext_ack *extack,
+			     struct sk_buff *reply,
+			     struct netlink_ext_ack *extack,
 			     struct stk_gift *gift)
 {
 	const struct nlattr *ticket = info->attrs[STK_A_TICKET];
 
 	if (!spaces) {
-		NL_SET_ERR_MSG(extack, "the command needs a capture with user stacks");
+		NL_SET_ERR_MSG(extack,
+			       "the command needs a capture with user stacks");
 		return -EINVAL;
 	}
 	if (info->genlhdr->cmd == STK_CMD_MAPPINGS)
@@ -233,12 +247,14 @@ static int stk_cmd_on_spaces(struct stk_spaces *spaces, struct genl_info *info,
 		NL_SET_ERR_MSG(extack, "the command needs a ticket");
 		return -EINVAL;
 	}
-	return stk_netlink_give(gift, stk_mappings_open(&spaces->mappings, nla_get_u32(ticket)),
-				STK_A_FILE, reply, extack);
+	return stk_netlink_give(
+		gift, stk_mappings_open(&spaces->mappings, nla_get_u32(ticket)),
+		STK_A_FILE, reply, extack);
 }
 
 static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
-			      struct netlink_ext_ack *extack, struct stk_gift *gift)
+			      struct netlink_ext_ack *extack,
+			      struct stk_gift *gift)
 {
 	struct stk_capture *capture;
 	struct file *file = NULL;
@@ -273,7 +289,8 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 		err = stk_cmd_totals(capture, reply);
 		break;
 	default:
-		err = stk_cmd_on_spaces(capture->collector.spaces, info, reply, extack, gift);
+		err = stk_cmd_on_spaces(capture->collector.spaces, info, reply,
+					extack, gift);
 	}
 	mutex_unlock(&capture->lock);
 
@@ -352,7 +369,9 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	if (err)
 		return err;
 
-	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS || cmd == STK_CMD_MAPPINGS || cmd == STK_CMD_PEEK ?
+	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS ||
+					    cmd == STK_CMD_MAPPINGS ||
+					    cmd == STK_CMD_PEEK ?
 				    STK_REPLY_SIZE :
 				    GENLMSG_DEFAULT_SIZE,
 			    GFP_KERNEL);

@@ -5,7 +5,8 @@
 #include "kernel/mappings.h"
 
 /* Takes all of the dump before printing any, so slow output cannot smear it. */
-static int read_dump(struct job *job, const struct capture *capture, struct buf *records)
+static int read_dump(struct job *job, const struct capture *capture,
+		     struct buf *records)
 {
 	const char *states = settings_get(&job->settings, "state");
 	struct netlink *nl = &job->nl;
@@ -35,7 +36,9 @@ int job_dump(struct job *job)
 
 	if (!err && user)
 		err = job_require_unwinder(job) ?:
-			capture_open_for_threads(&capture, &job->nl, &job->info, job->spec.ustack_size);
+			      capture_open_for_threads(&capture, &job->nl,
+						       &job->info,
+						       job->spec.ustack_size);
 	err = err ?: job_open_stream(job);
 	err = err ?: read_dump(job, &capture, &feed.records);
 	err = err ?: stream_put_settings(&job->stream, &job->settings);

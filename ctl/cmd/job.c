@@ -31,8 +31,11 @@ int job_pid_operand(const struct job *job, u32 *pid)
 
 	if (err)
 		return err;
-	if (!parse_number(job->operands[0], &number) || !number || number > INT32_MAX)
-		return fail_usage("'%s' is not a process id; give a number such as 4711", job->operands[0]);
+	if (!parse_number(job->operands[0], &number) || !number ||
+	    number > INT32_MAX)
+		return fail_usage(
+			"'%s' is not a process id; give a number such as 4711",
+			job->operands[0]);
 	*pid = number;
 	return 0;
 }
@@ -48,7 +51,8 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	if (job->command == &funcgraph_command)
 		flags |= TARGET_KERNEL;
 	err = target_parse(&target, text, kind, flags);
-	buf_add(target.file ? &job->user_targets : &job->targets, &target, sizeof(target));
+	buf_add(target.file ? &job->user_targets : &job->targets, &target,
+		sizeof(target));
 	return err;
 }
 
@@ -77,14 +81,17 @@ int job_connect(struct job *job)
 int job_require_unwinder(const struct job *job)
 {
 	if (!resolver_is_built_in && !job->output)
-		return fail("the thin stkctl can't unwind user stacks; record them with -o FILE, and report that with the full build");
+		return fail(
+			"the thin stkctl can't unwind user stacks; record them with -o FILE, and report that with the full build");
 	return 0;
 }
 
 void job_resolve(struct job *job, bool is_live)
 {
-	job->stream.resolver = resolver_create(&job->stream, (struct search_path){ job->sysroot, is_live },
-					       job_has(job, "lines"));
+	job->stream.resolver =
+		resolver_create(&job->stream,
+				(struct search_path){ job->sysroot, is_live },
+				job_has(job, "lines"));
 }
 
 int job_open_stream(struct job *job)

@@ -59,9 +59,10 @@ static int try_hooks(struct job *job)
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.buffer_size = STK_MIN_BUFFER;
 	err = capture_open(&capture, &job->nl, &job->info, &job->spec) ?:
-		      hook_targets(&capture, &job->info, &job->targets,
-				   job_has(job, "debug")) ?:
- hook_user_targets(&capture, &job->info, &job->user_targets, 0, job_has(job, "debug"));
+		      hook_targets(&capture, &job->info, &job->targets, job_has(job, "debug")) ?:
+		      hook_user_targets(&capture, &job->info,
+					&job->user_targets, 0,
+					job_has(job, "debug"));
 	capture_close(&capture);
 	return err;
 }
@@ -77,7 +78,9 @@ static int run(struct job *job)
 		      job_add_target(job, pattern, STK_HOOK_ENTRY,
 				     TARGET_FUNCTION);
 	err = err ?: job_connect(job) ?: try_hooks(job);
-	return err ?: print_matches((void *)(job->targets.data ?: job->user_targets.data));
+	return err   ?:
+		       print_matches((void *)(job->targets.data ?:
+						      job->user_targets.data));
 }
 
 const struct command list_command = {

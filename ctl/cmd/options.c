@@ -116,26 +116,32 @@ int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value)
 	struct stat status;
 
 	if (stat(value, &status) || !S_ISDIR(status.st_mode))
-		return fail("%s is no directory; give --sysroot the root of the traced machine's files", value);
+		return fail(
+			"%s is no directory; give --sysroot the root of the traced machine's files",
+			value);
 	return set_path(&job->sysroot, opt, value);
 }
 
-static int set_stack_size(struct job *job, const struct opt *opt, const char *value)
+static int set_stack_size(struct job *job, const struct opt *opt,
+			  const char *value)
 {
 	u64 size;
 
-	if (!parse_size(value, &size) || size < STK_MIN_USTACK || size > STK_MAX_USTACK)
-		return fail_usage("'%s' is not a size for --stack-size; give one from 1K to 8M", value);
+	if (!parse_size(value, &size) || size < STK_MIN_USTACK ||
+	    size > STK_MAX_USTACK)
+		return fail_usage(
+			"'%s' is not a size for --stack-size; give one from 1K to 8M",
+			value);
 	job->spec.ustack_size = size;
 	return 0;
 }
 
-const struct opt user_options[] = {
-	OPT_LINES,
-	OPT_SYSROOT,
-	{ 0, "stack-size", "SIZE", "Read this much of a user stack", set_stack_size },
-	{}
-};
+const struct opt user_options[] = { OPT_LINES,
+				    OPT_SYSROOT,
+				    { 0, "stack-size", "SIZE",
+				      "Read this much of a user stack",
+				      set_stack_size },
+				    {} };
 
 const struct opt filter_options[] = {
 	{ 0, "pid", "LIST", "Only these processes", set_pid },

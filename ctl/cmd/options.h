@@ -13,7 +13,9 @@ extern const struct opt output_options[];
 extern const struct opt user_options[];
 
 #define OPT_LINES OPT_FLAG(0, "lines", "Show source lines and inlined calls")
-#define OPT_SYSROOT { 0, "sysroot", "DIR", "Look here for programs and debug info", opt_set_sysroot }
+#define OPT_SYSROOT                                                     \
+	{ 0, "sysroot", "DIR", "Look here for programs and debug info", \
+	  opt_set_sysroot }
 
 /* For commands that arm hooks and run for a time. */
 extern const struct opt capture_options[];

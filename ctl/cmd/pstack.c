@@ -26,7 +26,8 @@ static int run(struct job *job)
 
 const struct command pstack_command = {
 	.name = "pstack",
-	.summary = "Print the stack of each thread of a process, without stopping it",
+	.summary =
+		"Print the stack of each thread of a process, without stopping it",
 	.operands = "PID",
 	.examples =
 		"  stkctl pstack 4711                   as gstack prints it\n"

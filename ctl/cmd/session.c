@@ -63,7 +63,8 @@ static int catch_signals(struct session *session)
 /* The process whose files a target in user space means, or 0. */
 static u32 chosen_process(const struct filter *filter)
 {
-	const struct buf *ids = filter->pids.size ? &filter->pids : &filter->tids;
+	const struct buf *ids = filter->pids.size ? &filter->pids :
+						    &filter->tids;
 
 	return ids->size ? *(const u32 *)ids->data : 0;
 }
@@ -75,15 +76,18 @@ static int prepare(struct session *session)
 
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
 	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
-		      hook_targets(&session->capture, &job->info, &job->targets,
-				   job_has(job, "debug")) ?:
-		hook_user_targets(&session->capture, &job->info, &job->user_targets,
-				  chosen_process(&job->spec.filter), job_has(job, "debug"));
+		      hook_targets(&session->capture, &job->info, &job->targets, job_has(job, "debug")) ?:
+		      hook_user_targets(&session->capture, &job->info,
+					&job->user_targets,
+					chosen_process(&job->spec.filter),
+					job_has(job, "debug"));
 	if (err)
 		return err;
 
 	feed_prefer_names(&session->feed, &job->targets);
-	settings_set_number(&job->settings, "hooks", hook_count(&job->targets) + hook_count(&job->user_targets));
+	settings_set_number(&job->settings, "hooks",
+			    hook_count(&job->targets) +
+				    hook_count(&job->user_targets));
 	return job_open_stream(job) ?: catch_signals(session);
 }
 
@@ -174,7 +178,8 @@ static int drain(struct session *session, bool is_last)
 		err = capture_totals(capture, &session->new_totals) ?:
 			      capture_read(capture, records);
 	if (!err && job_has(session->job, "user"))
-		err = mappings_put(&session->mappings, capture, &session->job->stream);
+		err = mappings_put(&session->mappings, capture,
+				   &session->job->stream);
 	if (err)
 		return err;
 	add_totals(session);

@@ -38,7 +38,8 @@ static int check_stacks(struct job *job)
 	if (kernel_only && user_only)
 		return fail_usage("-K and -U exclude each other; choose one");
 	if (kernel_only && job->user_targets.size)
-		return fail_usage("a target in user space has no kernel stack; leave out -K");
+		return fail_usage(
+			"a target in user space has no kernel stack; leave out -K");
 	if (kernel_only || user_only)
 		settings_set(&job->settings, "delimited", "");
 	return 0;
@@ -55,7 +56,8 @@ static int choose_stacks(struct job *job)
 	if (job_has(job, "kernel-stacks-only"))
 		return 0;
 
-	err = job_require_unwinder(job) ?: info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+	err = job_require_unwinder(job) ?:
+		      info_require(&job->info, STK_FEATURE_EVENT_USTACK);
 	if (err && (user_only || job->user_targets.size))
 		return err;
 	if (err) {
@@ -94,7 +96,11 @@ static int run(struct job *job)
 	job->spec.collect = who_to_collect(job);
 	if (job_has(job, "plain-unwind"))
 		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
-	return err ?: check_stacks(job) ?: job_connect(job) ?: choose_stacks(job) ?: job_capture(job);
+	return err			  ?:
+		       check_stacks(job)  ?:
+		       job_connect(job)	  ?:
+		       choose_stacks(job) ?:
+					    job_capture(job);
 }
 
 const struct command stackcount_command = {
@@ -109,7 +115,8 @@ const struct command stackcount_command = {
 		"  stkctl stackcount -Ti 1 r:vfs_read        returns, every second\n"
 		"  stkctl stackcount -p 4711 c:malloc        in a library, for one process\n"
 		"  stkctl stackcount -f vfs_read -- ls /     one program, folded\n",
-	.options = { options, filter_options, output_options, capture_options, user_options },
+	.options = { options, filter_options, output_options, capture_options,
+		     user_options },
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,

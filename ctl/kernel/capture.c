@@ -229,7 +229,8 @@ int capture_totals(struct capture *capture, struct buf *records)
 int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
 {
 	struct netlink *nl = begin(capture, STK_CMD_MAPPINGS);
-	int err = netlink_call(nl, "get the mappings") ?: reply_u32(nl, STK_A_COUNT, locked);
+	int err = netlink_call(nl, "get the mappings") ?:
+			  reply_u32(nl, STK_A_COUNT, locked);
 
 	if (!err)
 		reply_collect(nl, STK_A_RECORDS, records);
@@ -243,13 +244,15 @@ int capture_open_file(struct capture *capture, u32 ticket, int *fd)
 	int err;
 
 	request_put_u32(nl, STK_A_TICKET, ticket);
-	err = netlink_call(nl, "open a mapped file") ?: reply_u32(nl, STK_A_FILE, &number);
+	err = netlink_call(nl, "open a mapped file") ?:
+		      reply_u32(nl, STK_A_FILE, &number);
 	if (!err)
 		*fd = number;
 	return err;
 }
 
-int capture_peek(struct capture *capture, u32 tid, u64 address, void *to, size_t size, size_t *done)
+int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,
+		 size_t size, size_t *done)
 {
 	for (*done = 0; *done < size;) {
 		struct netlink *nl = begin(capture, STK_CMD_PEEK);

@@ -64,6 +64,7 @@ int capture_mappings(struct capture *capture, struct buf *records, u32 *locked);
 /* Opens the file of a mapping in the latest batch. */
 int capture_open_file(struct capture *capture, u32 ticket, int *fd);
 /* Reads a thread's memory, up to the first page that is not there. */
-int capture_peek(struct capture *capture, u32 tid, u64 address, void *to, size_t size, size_t *done);
+int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,
+		 size_t size, size_t *done);
 
 #endif /* STKCTL_KERNEL_CAPTURE_H */

@@ -31,7 +31,8 @@ static const char *const refusals[] = {
 	[STK_REFUSAL_UNSUPPORTED] =
 		"this kernel lacks an option for it; see 'stkctl doctor'",
 	[STK_REFUSAL_DUPLICATE] = "it is hooked already",
-	[STK_REFUSAL_INSTRUCTION] = "a uprobe can't step over its first instruction; trace a caller",
+	[STK_REFUSAL_INSTRUCTION] =
+		"a uprobe can't step over its first instruction; trace a caller",
 };
 
 static const char *method_of(const struct match *match)
@@ -164,13 +165,16 @@ int hook_targets(struct capture *capture, const struct info *info,
 	return err;
 }
 
-static int add_uprobes(struct capture *capture, const struct info *info, struct target *target, int fd)
+static int add_uprobes(struct capture *capture, const struct info *info,
+		       struct target *target, int fd)
 {
 	struct match *match;
 	int err = 0;
 
 	buf_for_each(match, &target->matches) {
-		struct stk_hook hook = { .address = match->address, .offset = match->semaphore, .kind = target->kind };
+		struct stk_hook hook = { .address = match->address,
+					 .offset = match->semaphore,
+					 .kind = target->kind };
 
 		if (err || match->reason)
 			continue;
@@ -183,7 +187,8 @@ static int add_uprobes(struct capture *capture, const struct info *info, struct 
 	return err;
 }
 
-static int hook_user_target(struct capture *capture, const struct info *info, struct target *target, u32 pid)
+static int hook_user_target(struct capture *capture, const struct info *info,
+			    struct target *target, u32 pid)
 {
 	void *mapping = MAP_FAILED;
 	int fd = -1, err = probe_find(target, pid, &fd);
@@ -210,7 +215,9 @@ int hook_user_targets(struct capture *capture, const struct info *info,
 	int err = 0;
 
 	buf_for_each(target, targets) {
-		err = err ?: info_require(info, STK_FEATURE_UPROBE) ?: hook_user_target(capture, info, target, pid);
+		err = err					     ?:
+			      info_require(info, STK_FEATURE_UPROBE) ?:
+			      hook_user_target(capture, info, target, pid);
 		if (!err && debug)
 			describe(target);
 		err = err ?: check_target(target);

@@ -33,7 +33,8 @@ static bool allow_more_files(void)
 {
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    limit.rlim_cur == limit.rlim_max)
 		return false;
 	limit.rlim_cur = limit.rlim_max;
 	return !setrlimit(RLIMIT_NOFILE, &limit);
@@ -52,14 +53,16 @@ static bool open_file(struct mappings *mappings, struct capture *capture,
 			allow_more_files();
 		buf_add(&mappings->fds, fd, sizeof(*fd));
 	} else if (!mappings->warned) {
-		notice("frames in %s have no names: %s", mapping->path, error_message());
+		notice("frames in %s have no names: %s", mapping->path,
+		       error_message());
 		mappings->warned = true;
 	}
 	return !err;
 }
 
 /* The record's data has been added, after room for its head. */
-static int put_record(struct mappings *mappings, struct stream *stream, struct rec_file *head, const char *path)
+static int put_record(struct mappings *mappings, struct stream *stream,
+		      struct rec_file *head, const char *path)
 {
 	struct buf *record = &mappings->record;
 
@@ -72,13 +75,15 @@ static int put_record(struct mappings *mappings, struct stream *stream, struct r
 static int identify_file(struct mappings *mappings, struct capture *capture,
 			 struct stream *stream, struct stk_mapping *mapping)
 {
-	struct open_file *file = map_find(&mappings->files, &mapping->file, sizeof(u64));
+	struct open_file *file = map_find(&mappings->files, &mapping->file,
+					  sizeof(u64));
 	struct buf *record = &mappings->record;
 	struct rec_file head = {};
 	int fd, err = 0;
 
 	if (!file && open_file(mappings, capture, mapping, &fd)) {
-		file = map_get(&mappings->files, &mapping->file, sizeof(u64), sizeof(*file));
+		file = map_get(&mappings->files, &mapping->file, sizeof(u64),
+			       sizeof(*file));
 		file->fd = fd;
 	}
 	mapping->file = 0;
@@ -86,39 +91,46 @@ static int identify_file(struct mappings *mappings, struct capture *capture,
 		return 0;
 
 	/* A file that has been written over is another one. */
-	if (!file->id || head.size != file->size || head.changed != file->changed) {
+	if (!file->id || head.size != file->size ||
+	    head.changed != file->changed) {
 		record->size = 0;
 		buf_extend(record, sizeof(head));
 		build_id_read(file->fd, record);
 		head.build_id_size = record->size - sizeof(head);
 		err = put_record(mappings, stream, &head, mapping->path);
-		*file = (struct open_file){ head.id, file->fd, head.size, head.changed };
+		*file = (struct open_file){ head.id, file->fd, head.size,
+					    head.changed };
 		if (!err && stream->resolver)
-			resolver_lend(stream->resolver, file->id, file->fd, mapping->pid);
+			resolver_lend(stream->resolver, file->id, file->fd,
+				      mapping->pid);
 	}
 	mapping->file = file->id;
 	return err;
 }
 
 /* Every process of our own word size has our own vDSO, even after it has exited. */
-static bool read_vdso(struct buf *image, struct capture *capture, const struct stk_mapping *mapping, bool is_wide)
+static bool read_vdso(struct buf *image, struct capture *capture,
+		      const struct stk_mapping *mapping, bool is_wide)
 {
 	const ElfW(Ehdr) *own = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size = mapping->end - mapping->start, done = 0;
 
 	if (own && is_wide == (sizeof(long) == sizeof(u64))) {
-		buf_add(image, own, own->e_shoff + own->e_shnum * own->e_shentsize);
+		buf_add(image, own,
+			own->e_shoff + own->e_shnum * own->e_shentsize);
 		return true;
 	}
 	return size <= MAX_VDSO &&
-	       !capture_peek(capture, mapping->pid, mapping->start, buf_extend(image, size), size, &done) &&
+	       !capture_peek(capture, mapping->pid, mapping->start,
+			     buf_extend(image, size), size, &done) &&
 	       done == size;
 }
 
 static int identify_vdso(struct mappings *mappings, struct capture *capture,
 			 struct stream *stream, struct stk_mapping *mapping)
 {
-	const u64 key[] = { mapping->end - mapping->start, mapping->start > UINT32_MAX };
+	const u64 key[] = { mapping->end - mapping->start,
+			    mapping->start > UINT32_MAX };
 	u32 *id = map_get(&mappings->images, key, sizeof(key), sizeof(*id));
 	struct buf *record = &mappings->record;
 	struct rec_file head = {};
@@ -135,7 +147,8 @@ static int identify_vdso(struct mappings *mappings, struct capture *capture,
 	return err;
 }
 
-static int put_batch(struct mappings *mappings, struct capture *capture, struct stream *stream)
+static int put_batch(struct mappings *mappings, struct capture *capture,
+		     struct stream *stream)
 {
 	struct cursor cursor = cursor_of(&mappings->batch);
 	int err = 0;
@@ -152,12 +165,15 @@ static int put_batch(struct mappings *mappings, struct capture *capture, struct 
 		else if (!strcmp(mapping->path, VDSO_NAME))
 			err = identify_vdso(mappings, capture, stream, mapping);
 		mapping->ticket = 0;
-		err = err ?: stream_put_checked(stream, &mapping->header, &none);
+		err = err   ?:
+			      stream_put_checked(stream, &mapping->header,
+						 &none);
 	}
 	return err;
 }
 
-int mappings_put(struct mappings *mappings, struct capture *capture, struct stream *stream)
+int mappings_put(struct mappings *mappings, struct capture *capture,
+		 struct stream *stream)
 {
 	int tries = LOCKED_TRIES, err;
 	u32 locked = 0;
@@ -165,8 +181,9 @@ int mappings_put(struct mappings *mappings, struct capture *capture, struct stre
 	do {
 		mappings->batch.size = 0;
 		err = capture_mappings(capture, &mappings->batch, &locked) ?:
-			put_batch(mappings, capture, stream);
-	} while (!err && (mappings->batch.size || (locked && tries-- && !usleep(LOCKED_PAUSE_US))));
+			      put_batch(mappings, capture, stream);
+	} while (!err && (mappings->batch.size ||
+			  (locked && tries-- && !usleep(LOCKED_PAUSE_US))));
 	return err;
 }
 

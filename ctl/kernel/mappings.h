@@ -19,7 +19,8 @@ struct mappings {
 };
 
 /* Call it after reading events, and before putting them. */
-int mappings_put(struct mappings *mappings, struct capture *capture, struct stream *stream);
+int mappings_put(struct mappings *mappings, struct capture *capture,
+		 struct stream *stream);
 void mappings_free(struct mappings *mappings);
 
 #endif /* STKCTL_KERNEL_MAPPINGS_H */

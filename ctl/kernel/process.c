@@ -29,9 +29,11 @@ static u64 link_register(const struct stk_uregs *regs)
 {
 	unsigned int reg = regs->abi == STK_ABI_ARM64 ? 30 : 14;
 
-	if ((regs->abi != STK_ABI_ARM64 && regs->abi != STK_ABI_ARM) || !(regs->present >> reg & 1))
+	if ((regs->abi != STK_ABI_ARM64 && regs->abi != STK_ABI_ARM) ||
+	    !(regs->present >> reg & 1))
 		return 0;
-	return regs->values[__builtin_popcountll(regs->present & ((1ULL << reg) - 1))];
+	return regs->values[__builtin_popcountll(regs->present &
+						 ((1ULL << reg) - 1))];
 }
 
 int process_threads(struct process *process, struct buf *threads)
@@ -49,20 +51,25 @@ int process_threads(struct process *process, struct buf *threads)
 		if (!event.uregs || !event.who)
 			continue;
 		if (event.uregs->header.flags & STK_UREGS_LOCKED)
-			return fail("cannot read process %u just now: its mmap lock is held; see why with 'stkctl tasks --pid %u'",
-				    process->pid, process->pid);
-		*(struct thread *)buf_extend(threads, sizeof(struct thread)) = (struct thread){
-			.tid = event.who->tid,
-			.is_running = event.uregs->header.flags & STK_UREGS_RUNNING,
-			.pc = event.uregs->pc,
-			.sp = event.uregs->sp,
-			.link = link_register(event.uregs),
-			.words = event.words,
-			.nr_words = event.nr_words,
-		};
+			return fail(
+				"cannot read process %u just now: its mmap lock is held; see why with 'stkctl tasks --pid %u'",
+				process->pid, process->pid);
+		*(struct thread *)buf_extend(threads, sizeof(struct thread)) =
+			(struct thread){
+				.tid = event.who->tid,
+				.is_running = event.uregs->header.flags &
+					      STK_UREGS_RUNNING,
+				.pc = event.uregs->pc,
+				.sp = event.uregs->sp,
+				.link = link_register(event.uregs),
+				.words = event.words,
+				.nr_words = event.nr_words,
+			};
 	}
 	if (!err && !threads->size)
-		return fail("process %u has no memory: it is a kernel thread, or has exited", process->pid);
+		return fail(
+			"process %u has no memory: it is a kernel thread, or has exited",
+			process->pid);
 	return err;
 }
 
@@ -79,12 +86,16 @@ static int open_program(struct process *process, struct buf *batch)
 		err = capture_mappings(&process->capture, batch, &locked);
 		if (err)
 			return err;
-		for (cursor = cursor_of(batch); (mapping = (const void *)cursor_next(&cursor));) {
-			if (mapping->header.size < sizeof(*mapping) || !(mapping->header.flags & STK_MAPPING_PROGRAM))
+		for (cursor = cursor_of(batch);
+		     (mapping = (const void *)cursor_next(&cursor));) {
+			if (mapping->header.size < sizeof(*mapping) ||
+			    !(mapping->header.flags & STK_MAPPING_PROGRAM))
 				continue;
 			process->text_start = mapping->start;
 			process->text_offset = mapping->offset;
-			return capture_open_file(&process->capture, mapping->ticket, &process->program);
+			return capture_open_file(&process->capture,
+						 mapping->ticket,
+						 &process->program);
 		}
 	} while (batch->size);
 	return fail("process %u has no program file mapped", process->pid);
@@ -97,7 +108,8 @@ int process_open(struct process *process, struct netlink *nl,
 	int err;
 
 	*process = (struct process){ .pid = pid, .program = -1, .info = info };
-	err = capture_open_for_threads(&process->capture, nl, info, 0) ?: process_threads(process, &scratch);
+	err = capture_open_for_threads(&process->capture, nl, info, 0) ?:
+		      process_threads(process, &scratch);
 	if (!err) {
 		process->reader = ((struct thread *)scratch.data)->tid;
 		err = open_program(process, &scratch);
@@ -119,23 +131,27 @@ void process_close(struct process *process)
 int process_read(struct process *process, u64 address, void *to, size_t size)
 {
 	size_t done = 0;
-	int err = capture_peek(&process->capture, process->reader, address, to, size, &done);
+	int err = capture_peek(&process->capture, process->reader, address, to,
+			       size, &done);
 
 	if (!err && done < size)
-		return fail("the memory of process %u at 0x%llx is swapped out or not mapped",
-			    process->pid, address + done);
+		return fail(
+			"the memory of process %u at 0x%llx is swapped out or not mapped",
+			process->pid, address + done);
 	return err;
 }
 
-int process_read_sparse(struct process *process, u64 address, void *to, size_t size)
+int process_read_sparse(struct process *process, u64 address, void *to,
+			size_t size)
 {
 	size_t at = 0;
 
 	memset(to, 0, size);
 	while (at < size) {
 		size_t done = 0;
-		int err = capture_peek(&process->capture, process->reader, address + at,
-				       (char *)to + at, size - at, &done);
+		int err = capture_peek(&process->capture, process->reader,
+				       address + at, (char *)to + at, size - at,
+				       &done);
 
 		if (err)
 			return err;

@@ -100,25 +100,34 @@ static bool is_other_kind(const char *pattern)
 static int parse_user(struct target *target)
 {
 	if (is_other_kind(target->pattern))
-		return fail("targets such as '%s' are not supported yet; name a function or a USDT probe",
-			    target->text);
+		return fail(
+			"targets such as '%s' are not supported yet; name a function or a USDT probe",
+			target->text);
 	if (target->flags & TARGET_KERNEL || target->module)
-		return fail_usage("'%s' is in user space; name a kernel function", target->text);
+		return fail_usage(
+			"'%s' is in user space; name a kernel function",
+			target->text);
 
 	target->file = take_field(target);
 	target->is_usdt = !strcmp(target->file, "u");
 	/* BCC's long form has a "p:" in front. */
-	if ((target->is_usdt || !strcmp(target->file, "p")) && has_field(target->pattern)) {
+	if ((target->is_usdt || !strcmp(target->file, "p")) &&
+	    has_field(target->pattern)) {
 		free(target->file);
 		target->file = take_field(target);
 	} else if (target->is_usdt) {
-		return fail_usage("'%s' lacks a file; write it as in u:./app:provider:name", target->text);
+		return fail_usage(
+			"'%s' lacks a file; write it as in u:./app:provider:name",
+			target->text);
 	}
 	if (target->is_usdt && has_field(target->pattern))
 		target->provider = take_field(target);
 
-	if (!*target->file || (target->is_usdt && target->kind == STK_HOOK_RETURN))
-		return fail_usage("'%s' is no target; write it as in c:malloc or u:./app:provider:name", target->text);
+	if (!*target->file ||
+	    (target->is_usdt && target->kind == STK_HOOK_RETURN))
+		return fail_usage(
+			"'%s' is no target; write it as in c:malloc or u:./app:provider:name",
+			target->text);
 	return 0;
 }
 
@@ -152,7 +161,9 @@ int target_parse(struct target *target, const char *text,
 			"'%s' lacks a name; give one such as vfs_read or '*:mod:ext4'",
 			target->text);
 	if (target->file && target->has_offset)
-		return fail_usage("'%s': a wrong offset would corrupt the program; name the function alone", target->text);
+		return fail_usage(
+			"'%s': a wrong offset would corrupt the program; name the function alone",
+			target->text);
 	if (flags & TARGET_FUNCTION &&
 	    (target->has_offset || target->kind != kind))
 		return fail_usage(

@@ -50,7 +50,8 @@ static bool check_tree(const struct stk_header *part, struct event *event)
 	return true;
 }
 
-static bool check_words(const struct stk_header *part, const struct stk_word **words, size_t *count)
+static bool check_words(const struct stk_header *part,
+			const struct stk_word **words, size_t *count)
 {
 	*words = ((const struct stk_words *)part)->words;
 	*count = (part->size - sizeof(*part)) / sizeof(**words);
@@ -62,8 +63,12 @@ static bool check_file(const struct stk_header *record)
 	const struct rec_file *file = (const void *)record;
 
 	return file->header.size >= sizeof(*file) && file->id &&
-	       (u64)file->build_id_size + file->image_size < file->header.size &&
-	       has_strings(record, sizeof(*file) + file->build_id_size + file->image_size, 1);
+	       (u64)file->build_id_size + file->image_size <
+		       file->header.size &&
+	       has_strings(record,
+			   sizeof(*file) + file->build_id_size +
+				   file->image_size,
+			   1);
 }
 
 static bool check_frame(const struct stk_header *record)
@@ -101,7 +106,8 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		event->uregs = (const void *)part;
 		return part->size >= sizeof(*event->uregs) &&
 		       (part->size - sizeof(*event->uregs)) / sizeof(u64) >=
-			       (size_t)__builtin_popcountll(event->uregs->present);
+			       (size_t)__builtin_popcountll(
+				       event->uregs->present);
 	case STK_PART_UWORDS:
 		return check_words(part, &event->words, &event->nr_words);
 	case STK_PART_URETURNS:
@@ -110,7 +116,8 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		event->ustack = (const void *)part;
 		return part->size >= sizeof(*event->ustack) &&
 		       event->ustack->nr_frames <= MAX_USER_FRAMES &&
-		       (part->size - sizeof(*event->ustack)) / sizeof(u32) >= event->ustack->nr_frames;
+		       (part->size - sizeof(*event->ustack)) / sizeof(u32) >=
+			       event->ustack->nr_frames;
 	default:
 		return true;
 	}

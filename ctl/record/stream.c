@@ -7,7 +7,7 @@
 #include "util/error.h"
 
 int stream_deliver(struct stream *stream, const struct stk_header *record,
-		       const struct event *event)
+		   const struct event *event)
 {
 	tally_add(&stream->tally, record, event);
 	return stream->sink->put(stream->sink, record, event);

@@ -58,9 +58,12 @@ static const struct {
 };
 
 static const char *const cuts[NR_CUTS] = {
-	[CUT_UNWIND] = "code without unwind tables, or too deep; install debug info, or use a larger --stack-size",
-	[CUT_LOCKED] = "the process's mmap lock was held; try again, or look at its kernel stacks",
-	[CUT_PAGED_OUT] = "a page of the stack was swapped out; try again once it has run",
+	[CUT_UNWIND] =
+		"code without unwind tables, or too deep; install debug info, or use a larger --stack-size",
+	[CUT_LOCKED] =
+		"the process's mmap lock was held; try again, or look at its kernel stacks",
+	[CUT_PAGED_OUT] =
+		"a page of the stack was swapped out; try again once it has run",
 };
 
 static int cut_of(u16 flags)
@@ -98,7 +101,8 @@ static void take_event(struct tally *tally, const struct event *event)
 	if (event->kstack && event->kstack->header.flags & STK_KSTACK_CUT)
 		tally->cut_stacks += count;
 	if (event->ustack && event->ustack->header.flags & USTACK_CUT)
-		tally->cut_user_stacks[cut_of(event->ustack->header.flags)] += count;
+		tally->cut_user_stacks[cut_of(event->ustack->header.flags)] +=
+			count;
 }
 
 void tally_add(struct tally *tally, const struct stk_header *record,
@@ -141,7 +145,8 @@ bool tally_report(const struct tally *tally)
 		       tally->cut_stacks);
 	for (i = 0; i < NR_CUTS; i++) {
 		if (tally->cut_user_stacks[i])
-			notice("%llu user stacks cut: %s", tally->cut_user_stacks[i], cuts[i]);
+			notice("%llu user stacks cut: %s",
+			       tally->cut_user_stacks[i], cuts[i]);
 		cut += tally->cut_user_stacks[i];
 	}
 	return !lost && !cut && !tally->unended;

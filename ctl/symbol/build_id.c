@@ -26,7 +26,8 @@ static bool search_notes(int fd, u64 at, u64 size, u64 align, struct buf *id)
 		    note.head.n_namesz == sizeof(note.name) &&
 		    !memcmp(note.name, ELF_NOTE_GNU, sizeof(note.name)) &&
 		    note.head.n_descsz <= MAX_BUILD_ID &&
-		    file_read_at(fd, at, buf_reserve(id, MAX_BUILD_ID), note.head.n_descsz)) {
+		    file_read_at(fd, at, buf_reserve(id, MAX_BUILD_ID),
+				 note.head.n_descsz)) {
 			id->size += note.head.n_descsz;
 			return true;
 		}
@@ -43,8 +44,10 @@ static bool read_segment(int fd, bool wide, u64 at, Elf64_Phdr *segment)
 		return file_read_at(fd, at, segment, sizeof(*segment));
 	if (!file_read_at(fd, at, &narrow, sizeof(narrow)))
 		return false;
-	*segment = (Elf64_Phdr){ .p_type = narrow.p_type, .p_offset = narrow.p_offset,
-				 .p_filesz = narrow.p_filesz, .p_align = narrow.p_align };
+	*segment = (Elf64_Phdr){ .p_type = narrow.p_type,
+				 .p_offset = narrow.p_offset,
+				 .p_filesz = narrow.p_filesz,
+				 .p_align = narrow.p_align };
 	return true;
 }
 
@@ -67,7 +70,9 @@ void build_id_read(int fd, struct buf *id)
 	count = wide ? header.wide.e_phnum : header.narrow.e_phnum;
 	step = wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
 
-	for (i = 0; i < count && i < MAX_SEGMENTS && read_segment(fd, wide, at + i * step, &segment); i++) {
+	for (i = 0; i < count && i < MAX_SEGMENTS &&
+		    read_segment(fd, wide, at + i * step, &segment);
+	     i++) {
 		if (segment.p_type == PT_NOTE &&
 		    search_notes(fd, segment.p_offset, segment.p_filesz,
 				 segment.p_align == 8 ? 8 : 4, id))

@@ -135,8 +135,9 @@ const struct frame *symtab_intern(struct symtab *symtab,
 {
 	/* The struct has padding on 32 bits, so it cannot be the key. */
 	u64 key[] = { frame->address, (uintptr_t)frame->function,
-		      (u64)frame->offset << 32 | frame->size, (uintptr_t)frame->source,
- (u64)frame->line << 32 | frame->flags };
+		      (u64)frame->offset << 32 | frame->size,
+		      (uintptr_t)frame->source,
+		      (u64)frame->line << 32 | frame->flags };
 	struct frame *own;
 
 	own = map_get(&symtab->frames, key, sizeof(key), sizeof(*own));
@@ -171,9 +172,11 @@ static const char *next_string(const char **text)
 	return string;
 }
 
-static struct user_frame *make_user_frame(struct symtab *symtab, u32 id, u32 count)
+static struct user_frame *make_user_frame(struct symtab *symtab, u32 id,
+					  u32 count)
 {
-	struct user_frame *user = map_get(&symtab->user_frames, &id, sizeof(id), sizeof(*user));
+	struct user_frame *user = map_get(&symtab->user_frames, &id, sizeof(id),
+					  sizeof(*user));
 
 	user->count = count;
 	user->frames = xrealloc(user->frames, count * sizeof(*user->frames));
@@ -182,13 +185,15 @@ static struct user_frame *make_user_frame(struct symtab *symtab, u32 id, u32 cou
 
 void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 {
-	struct user_frame *user = make_user_frame(symtab, record->id, record->nr_places);
+	struct user_frame *user = make_user_frame(symtab, record->id,
+						  record->nr_places);
 	const char *text = record->text, *object = next_string(&text);
 	struct buf key = {};
 	u32 i;
 
 	for (i = 0; i < user->count; i++) {
-		const char *name = next_string(&text), *source = next_string(&text);
+		const char *name = next_string(&text),
+			   *source = next_string(&text);
 		struct frame frame = {
 			.address = record->address,
 			.offset = record->offset,
@@ -200,7 +205,8 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 		if (i + 1 < user->count)
 			frame.flags |= FRAME_INLINED;
 		if (*source)
-			frame.source = map_key(map_get(&symtab->sources, source, strlen(source), 0));
+			frame.source = map_key(map_get(&symtab->sources, source,
+						       strlen(source), 0));
 		key.size = 0;
 		buf_add_str(&key, *name ? name : UNKNOWN_NAME);
 		buf_add_char(&key, '\0');
@@ -218,10 +224,13 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 
 const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id)
 {
-	struct user_frame *user = map_find(&symtab->user_frames, &id, sizeof(id));
+	struct user_frame *user = map_find(&symtab->user_frames, &id,
+					   sizeof(id));
 
 	if (!user) {
-		const struct frame nameless = { .function = get_function(symtab, ""), .flags = FRAME_USER };
+		const struct frame nameless = { .function = get_function(symtab,
+									 ""),
+						.flags = FRAME_USER };
 
 		user = make_user_frame(symtab, id, 1);
 		user->frames[0][false] = symtab_intern(symtab, &nameless);
@@ -235,7 +244,8 @@ void symtab_reset(struct symtab *symtab)
 	size_t i;
 
 	for (i = 0; i < map_count(&symtab->user_frames); i++)
-		free(((struct user_frame *)map_at(&symtab->user_frames, i))->frames);
+		free(((struct user_frame *)map_at(&symtab->user_frames, i))
+			     ->frames);
 	map_free(&symtab->user_frames);
 	free(symtab->slots);
 	symtab->slots = NULL;

@@ -24,19 +24,22 @@ struct operation {
 	u64 atom, first, second;
 };
 
-static bool add_location(struct rule *rule, unsigned int reg, const Dwarf_Op *ops, size_t count)
+static bool add_location(struct rule *rule, unsigned int reg,
+			 const Dwarf_Op *ops, size_t count)
 {
 	struct location location = { .reg = reg };
 	size_t i;
 
 	if (!count || count > MAX_OPERATIONS)
 		return false;
-	if (count == 1 && ops->atom == (reg == CFA ? DW_OP_bregx : DW_OP_regx)) {
+	if (count == 1 &&
+	    ops->atom == (reg == CFA ? DW_OP_bregx : DW_OP_regx)) {
 		location.how = HOW_FROM_REGISTER;
 		location.base = min_u64(ops->number, UINT16_MAX);
 		location.offset = reg == CFA ? ops->number2 : 0;
 	} else if (reg != CFA && ops->atom == DW_OP_call_frame_cfa &&
-		   (count == 1 || (count == 2 && ops[1].atom == DW_OP_plus_uconst))) {
+		   (count == 1 ||
+		    (count == 2 && ops[1].atom == DW_OP_plus_uconst))) {
 		location.how = HOW_AT_OFFSET;
 		location.offset = count == 2 ? ops[1].number : 0;
 	} else {
@@ -45,7 +48,8 @@ static bool add_location(struct rule *rule, unsigned int reg, const Dwarf_Op *op
 	}
 	buf_add(&rule->program, &location, sizeof(location));
 	for (i = 0; i < location.count; i++) {
-		struct operation op = { ops[i].atom, ops[i].number, ops[i].number2 };
+		struct operation op = { ops[i].atom, ops[i].number,
+					ops[i].number2 };
 
 		buf_add(&rule->program, &op, sizeof(op));
 	}
@@ -58,7 +62,8 @@ static bool compile(struct rule *rule, Dwarf_Frame *frame)
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
-	if (link < 0 || link >= NR_REGS || dwarf_frame_cfa(frame, &ops, &count) ||
+	if (link < 0 || link >= NR_REGS ||
+	    dwarf_frame_cfa(frame, &ops, &count) ||
 	    !add_location(rule, CFA, ops, count))
 		return false;
 	rule->kind = RULE_DWARF;
@@ -121,23 +126,43 @@ static bool push_register(struct machine *machine, u64 reg, u64 offset)
 	u64 value = unwinder->pc;
 
 	return (reg == unwinder->abi->pc ||
-		unwind_get(unwinder, &unwinder->regs, min_u64(reg, NR_REGS), &value)) &&
+		unwind_get(unwinder, &unwinder->regs, min_u64(reg, NR_REGS),
+			   &value)) &&
 	       push(machine, value + offset);
 }
 
 static bool combine(u64 atom, u64 *a, u64 b)
 {
 	switch (atom) {
-	case DW_OP_plus: *a += b; return true;
-	case DW_OP_minus: *a -= b; return true;
-	case DW_OP_mul: *a *= b; return true;
-	case DW_OP_and: *a &= b; return true;
-	case DW_OP_or: *a |= b; return true;
-	case DW_OP_shl: *a <<= b % 64; return true;
-	case DW_OP_shr: *a >>= b % 64; return true;
-	case DW_OP_ge: *a = (s64)*a >= (s64)b; return true;
-	case DW_OP_lt: *a = (s64)*a < (s64)b; return true;
-	default: return false;
+	case DW_OP_plus:
+		*a += b;
+		return true;
+	case DW_OP_minus:
+		*a -= b;
+		return true;
+	case DW_OP_mul:
+		*a *= b;
+		return true;
+	case DW_OP_and:
+		*a &= b;
+		return true;
+	case DW_OP_or:
+		*a |= b;
+		return true;
+	case DW_OP_shl:
+		*a <<= b % 64;
+		return true;
+	case DW_OP_shr:
+		*a >>= b % 64;
+		return true;
+	case DW_OP_ge:
+		*a = (s64)*a >= (s64)b;
+		return true;
+	case DW_OP_lt:
+		*a = (s64)*a < (s64)b;
+		return true;
+	default:
+		return false;
 	}
 }
 
@@ -151,7 +176,8 @@ static bool operate(struct machine *machine, const struct operation *op)
 	if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
 		return push(machine, op->first);
 	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
-		return push_register(machine, op->atom - DW_OP_breg0, op->first);
+		return push_register(machine, op->atom - DW_OP_breg0,
+				     op->first);
 	if (op->atom == DW_OP_bregx)
 		return push_register(machine, op->first, op->second);
 	if (op->atom == DW_OP_call_frame_cfa)
@@ -180,7 +206,8 @@ static bool operate(struct machine *machine, const struct operation *op)
 }
 
 /* Sets @machine->is_value unless the result is where the register was saved. */
-static bool evaluate(struct machine *machine, const struct location *location, u64 *result)
+static bool evaluate(struct machine *machine, const struct location *location,
+		     u64 *result)
 {
 	const struct operation *op = (const void *)(location + 1);
 	size_t i;
@@ -205,7 +232,8 @@ static bool evaluate(struct machine *machine, const struct location *location, u
 
 static const struct location *next_location(const struct location *location)
 {
-	return (const void *)((const struct operation *)(location + 1) + location->count);
+	return (const void *)((const struct operation *)(location + 1) +
+			      location->count);
 }
 
 bool cfi_step(struct unwinder *unwinder, const struct rule *rule)
@@ -225,7 +253,8 @@ bool cfi_step(struct unwinder *unwinder, const struct rule *rule)
 
 	while ((void *)(location = next_location(location)) < end) {
 		if (evaluate(&machine, location, &value))
-			regs_set(&caller, location->reg, value, !machine.is_value);
+			regs_set(&caller, location->reg, value,
+				 !machine.is_value);
 		else
 			caller.known &= ~(1U << location->reg);
 	}

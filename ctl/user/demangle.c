@@ -27,7 +27,8 @@ static void take_piece(const char *text, size_t size, void *context)
 }
 
 /* Rust's older names are valid C++ too, so it goes first. */
-static bool try_demanglers(struct demangling *state, const char *name, int options)
+static bool try_demanglers(struct demangling *state, const char *name,
+			   int options)
 {
 	if (setjmp(state->give_up))
 		return false;
@@ -43,7 +44,8 @@ void demangle(struct buf *out, const char *name, bool with_parameters)
 	char *bare = xstrndup(name, strcspn(name, "@"));
 
 	if (*bare != '_' ||
-	    !try_demanglers(&state, bare, DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0))) {
+	    !try_demanglers(&state, bare,
+			    DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0))) {
 		out->size = state.start;
 		buf_add_str(out, bare);
 	}

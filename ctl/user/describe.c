@@ -28,7 +28,8 @@ static void set_extent(struct buf *buf, u64 offset, u64 size)
 	head_of(buf)->size = min_u64(size, UINT32_MAX);
 }
 
-static void describe_code(struct buf *buf, struct object *object, u64 pc, bool is_return, bool with_lines)
+static void describe_code(struct buf *buf, struct object *object, u64 pc,
+			  bool is_return, bool with_lines)
 {
 	const struct elf_symbol *symbol = symbols_find(object, pc - is_return);
 	struct source_place outer = {}, *place;
@@ -39,7 +40,8 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc, bool i
 		lines_find(object, pc - is_return, &places);
 	buf_for_each(place, &places) {
 		outer = *place;
-		if (place->function && head_of(buf)->nr_places < MAX_PLACES - 1) {
+		if (place->function &&
+		    head_of(buf)->nr_places < MAX_PLACES - 1) {
 			demangle(buf, place->function, true);
 			end_place(buf, place->file, place->line);
 		}
@@ -49,7 +51,8 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc, bool i
 		set_extent(buf, pc - go.entry, go.end - go.entry);
 		buf_add_str(buf, go.function);
 		if (with_lines && !places.size)
-			outer = (struct source_place){ NULL, go.source, go.line };
+			outer = (struct source_place){ NULL, go.source,
+						       go.line };
 	} else if (symbol) {
 		set_extent(buf, pc - symbol->address, symbol->size);
 		demangle(buf, symbol->name, true);
@@ -60,8 +63,10 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc, bool i
 	buf_free(&places);
 }
 
-const struct stk_header *describe_frame(struct buf *buf, const struct rec_frame *head,
-					struct object *object, const struct jit_symbol *jit,
+const struct stk_header *describe_frame(struct buf *buf,
+					const struct rec_frame *head,
+					struct object *object,
+					const struct jit_symbol *jit,
 					bool with_lines)
 {
 	bool is_return = head->header.flags & FRAME_RETURN;
@@ -81,8 +86,10 @@ const struct stk_header *describe_frame(struct buf *buf, const struct rec_frame 
 		buf_add_str(buf, jit->name);
 		end_place(buf, NULL, 0);
 	} else if (object && object_load(object) &&
-		   object_address(object, head->in_file - is_return, &address)) {
-		describe_code(buf, object, address + is_return, is_return, with_lines);
+		   object_address(object, head->in_file - is_return,
+				  &address)) {
+		describe_code(buf, object, address + is_return, is_return,
+			      with_lines);
 	} else {
 		end_place(buf, NULL, 0);
 	}

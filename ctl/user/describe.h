@@ -10,8 +10,10 @@
  * Builds in @buf a copy of @head with its names filled in. They come from @jit if
  * that is not NULL, or else from @object, if that is not NULL and loads.
  */
-const struct stk_header *describe_frame(struct buf *buf, const struct rec_frame *head,
-					struct object *object, const struct jit_symbol *jit,
+const struct stk_header *describe_frame(struct buf *buf,
+					const struct rec_frame *head,
+					struct object *object,
+					const struct jit_symbol *jit,
 					bool with_lines);
 
 #endif /* STKCTL_USER_DESCRIBE_H */

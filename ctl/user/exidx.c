@@ -30,13 +30,14 @@ static void add_bytes(struct rule *rule, u32 word, int count)
 }
 
 /* The address of the last entry that starts at or before @address, or 0. */
-static u64 search(const struct object *object, const GElf_Phdr *table, u64 address,
-		  struct index_entry *found)
+static u64 search(const struct object *object, const GElf_Phdr *table,
+		  u64 address, struct index_entry *found)
 {
 	u64 low = 0, high = table->p_filesz / sizeof(*found), found_at = 0;
 
 	while (low < high) {
-		u64 middle = (low + high) / 2, at = table->p_vaddr + middle * sizeof(*found);
+		u64 middle = (low + high) / 2,
+		    at = table->p_vaddr + middle * sizeof(*found);
 		struct index_entry entry;
 
 		if (!object_read(object, at, &entry, sizeof(entry)))
@@ -52,7 +53,8 @@ static u64 search(const struct object *object, const GElf_Phdr *table, u64 addre
 	return found_at;
 }
 
-static bool read_instructions(struct rule *rule, const struct object *object, u64 at)
+static bool read_instructions(struct rule *rule, const struct object *object,
+			      u64 at)
 {
 	u32 word, more = 0;
 
@@ -83,7 +85,8 @@ static bool read_instructions(struct rule *rule, const struct object *object, u6
 }
 
 struct popper {
-	struct unwinder *unwinder; /* NULL to only see which registers are popped */
+	struct unwinder
+		*unwinder; /* NULL to only see which registers are popped */
 	const u8 *next, *end;
 	u64 sp;
 	u32 popped;
@@ -138,9 +141,11 @@ static bool execute(struct popper *popper, u8 op)
 	case 0x80 ... 0x8f:
 		return pop(popper, (op & 0xf) << 12 | next_byte(popper) << 4);
 	case 0x90 ... 0x9f:
-		return !unwinder || unwind_get(unwinder, &unwinder->regs, op & 0xf, &popper->sp);
+		return !unwinder || unwind_get(unwinder, &unwinder->regs,
+					       op & 0xf, &popper->sp);
 	case 0xa0 ... 0xaf:
-		return pop(popper, ((2U << (op & 7)) - 1) << 4 | (op & 8 ? 1U << LR : 0));
+		return pop(popper, ((2U << (op & 7)) - 1) << 4 |
+					   (op & 8 ? 1U << LR : 0));
 	case 0xb1:
 		return pop(popper, next_byte(popper) & 0xf);
 	case 0xb2:
@@ -150,7 +155,8 @@ static bool execute(struct popper *popper, u8 op)
 	case 0xb3:
 	case 0xc8:
 	case 0xc9:
-		popper->sp += ((next_byte(popper) & 0xf) + 1) * 8 + (op == 0xb3 ? 4 : 0);
+		popper->sp += ((next_byte(popper) & 0xf) + 1) * 8 +
+			      (op == 0xb3 ? 4 : 0);
 		return true;
 	case 0xb8 ... 0xbf:
 	case 0xd0 ... 0xd7:
@@ -180,13 +186,16 @@ bool exidx_find(struct rule *rule, struct object *object, u64 address)
 	u64 at = 0;
 
 	buf_for_each(table, &object->segments) {
-		if (object->header.e_machine == EM_ARM && table->p_type == PT_ARM_EXIDX && !at)
+		if (object->header.e_machine == EM_ARM &&
+		    table->p_type == PT_ARM_EXIDX && !at)
 			at = search(object, table, address, &entry);
 	}
 	if (!at || entry.data == CANNOT_UNWIND)
 		return false;
 	at += offsetof(struct index_entry, data);
-	if (!read_instructions(rule, object, entry.data & COMPACT ? at : follow(at, entry.data)) ||
+	if (!read_instructions(rule, object,
+			       entry.data & COMPACT ? at :
+						      follow(at, entry.data)) ||
 	    !run(&trial, rule))
 		return false;
 	rule->kind = RULE_EXIDX;
@@ -200,7 +209,8 @@ bool exidx_step(struct unwinder *unwinder, const struct rule *rule)
 	struct popper popper = { .unwinder = unwinder, .sp = regs->values[SP] };
 
 	if (!run(&popper, rule) ||
-	    !unwind_get(unwinder, regs, popper.popped >> PC & 1 ? PC : LR, &unwinder->pc))
+	    !unwind_get(unwinder, regs, popper.popped >> PC & 1 ? PC : LR,
+			&unwinder->pc))
 		return false;
 	regs_set(regs, SP, (u32)popper.sp, false);
 	if (!rule->is_signal)

@@ -37,8 +37,12 @@ static int open_map(const struct search_path *search, u32 pid)
 	int fd;
 
 	if (!search->is_live)
-		return search->sysroot ? file_open_regular("%s/tmp/perf-%u.map", search->sysroot, pid) : -1;
-	fd = file_open_own("/proc/%u/root/tmp/perf-%u.map", pid, innermost_pid(pid));
+		return search->sysroot ?
+			       file_open_regular("%s/tmp/perf-%u.map",
+						 search->sysroot, pid) :
+			       -1;
+	fd = file_open_own("/proc/%u/root/tmp/perf-%u.map", pid,
+			   innermost_pid(pid));
 	return fd >= 0 ? fd : file_open_own("/tmp/perf-%u.map", pid);
 }
 
@@ -68,13 +72,14 @@ static void read_more(struct jit_map *map, int fd, bool is_growing)
 	FILE *file;
 	u64 size;
 
-	if (!file_version(fd, &size, &changed) || size <= map->read || size > MAX_MAP_SIZE ||
-	    lseek(fd, map->read, SEEK_SET) < 0 || !(file = fdopen(fd, "r"))) {
+	if (!file_version(fd, &size, &changed) || size <= map->read ||
+	    size > MAX_MAP_SIZE || lseek(fd, map->read, SEEK_SET) < 0 ||
+	    !(file = fdopen(fd, "r"))) {
 		close(fd);
 		return;
 	}
-	while ((length = getline(&line, &capacity, file)) > 0 && map->read < size &&
-	       (line[length - 1] == '\n' || !is_growing)) {
+	while ((length = getline(&line, &capacity, file)) > 0 &&
+	       map->read < size && (line[length - 1] == '\n' || !is_growing)) {
 		map->read += length;
 		take_line(map, line, length);
 	}
@@ -82,8 +87,9 @@ static void read_more(struct jit_map *map, int fd, bool is_growing)
 	fclose(file);
 }
 
-const struct jit_symbol *jit_find(struct jit_map *map, const struct search_path *search,
-				  u32 pid, u64 address)
+const struct jit_symbol *jit_find(struct jit_map *map,
+				  const struct search_path *search, u32 pid,
+				  u64 address)
 {
 	int fd = open_map(search, pid);
 	size_t i;
@@ -92,7 +98,8 @@ const struct jit_symbol *jit_find(struct jit_map *map, const struct search_path 
 		read_more(map, fd, search->is_live);
 	/* Memory is reused, so the last line counts. */
 	for (i = buf_count(&map->symbols, struct jit_symbol); i--;) {
-		const struct jit_symbol *symbol = (struct jit_symbol *)map->symbols.data + i;
+		const struct jit_symbol *symbol =
+			(struct jit_symbol *)map->symbols.data + i;
 
 		if (address - symbol->address < symbol->size)
 			return symbol;

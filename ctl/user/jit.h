@@ -18,8 +18,9 @@ struct jit_map {
 };
 
 /* Reads what has been added to the file. The result lasts until the next call. */
-const struct jit_symbol *jit_find(struct jit_map *map, const struct search_path *search,
-				  u32 pid, u64 address);
+const struct jit_symbol *jit_find(struct jit_map *map,
+				  const struct search_path *search, u32 pid,
+				  u64 address);
 void jit_free(struct jit_map *map);
 
 #endif /* STKCTL_USER_JIT_H */

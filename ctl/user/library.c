@@ -11,7 +11,8 @@
 #include "util/error.h"
 #include "util/file.h"
 
-#define USUAL_DIRECTORIES "/lib/*-linux-*:/usr/lib/*-linux-*:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
+#define USUAL_DIRECTORIES \
+	"/lib/*-linux-*:/usr/lib/*-linux-*:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
 
 /* "c" is libc.so.6, and was libc-2.31.so. */
 static bool is_called(const char *path, const char *name)
@@ -24,7 +25,8 @@ static bool is_called(const char *path, const char *name)
 	if (strncmp(base, name, length))
 		return false;
 	rest = base + length;
-	return !*rest || !strcmp(rest, " (deleted)") || !strncmp(rest, ".so", 3) ||
+	return !*rest || !strcmp(rest, " (deleted)") ||
+	       !strncmp(rest, ".so", 3) ||
 	       (*rest == '-' && rest[1] >= '0' && rest[1] <= '9');
 }
 
@@ -38,19 +40,20 @@ static int open_mapped(const char *name, u32 pid)
 	snprintf(path, sizeof(path), "/proc/%u/map_files", pid);
 	links = opendir(path);
 	while (links && fd < 0 && (entry = readdir(links))) {
-		ssize_t size = readlinkat(dirfd(links), entry->d_name, path, sizeof(path) - 1);
+		ssize_t size = readlinkat(dirfd(links), entry->d_name, path,
+					  sizeof(path) - 1);
 
 		path[size < 0 ? 0 : size] = '\0';
 		if (*name == '/' ? !strcmp(path, name) : is_called(path, name))
-			fd = file_open_regular("/proc/%u/map_files/%s", pid, entry->d_name);
+			fd = file_open_regular("/proc/%u/map_files/%s", pid,
+					       entry->d_name);
 	}
 	if (links)
 		closedir(links);
 	return fd;
 }
 
-/* Directories also hold linker scripts, and libraries of other machines. */
-static bool is_native_elf(int fd)
+bool library_is_native(int fd)
 {
 	static Elf32_Ehdr own;
 	Elf32_Ehdr header;
@@ -62,10 +65,13 @@ static bool is_native_elf(int fd)
 		close(self);
 	}
 	return file_read_at(fd, 0, &header, sizeof(header)) &&
-	       !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_machine == own.e_machine;
+	       !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
+	       header.e_machine == own.e_machine &&
+	       header.e_ident[EI_CLASS] == own.e_ident[EI_CLASS];
 }
 
-static int open_in(const char *root, const char *directories, const char *name, bool is_library)
+static int open_in(const char *root, const char *directories, const char *name,
+		   bool is_library)
 {
 	char *copy = xstrdup(directories ?: ""), *rest = copy, *directory;
 	char pattern[PATH_MAX];
@@ -75,14 +81,16 @@ static int open_in(const char *root, const char *directories, const char *name, 
 		glob_t found;
 		size_t i;
 
-		snprintf(pattern, sizeof(pattern), is_library ? "%s%s/*%s*" : "%s%s/%s", root, directory, name);
+		snprintf(pattern, sizeof(pattern),
+			 is_library ? "%s%s/*%s*" : "%s%s/%s", root, directory,
+			 name);
 		if (!*directory || glob(pattern, 0, NULL, &found))
 			continue;
 		/* Backwards, for the highest version. */
 		for (i = found.gl_pathc; fd < 0 && i--;) {
 			if (is_called(found.gl_pathv[i], name))
 				fd = file_open_regular("%s", found.gl_pathv[i]);
-			if (fd >= 0 && !is_native_elf(fd)) {
+			if (fd >= 0 && !library_is_native(fd)) {
 				close(fd);
 				fd = -1;
 			}
@@ -106,7 +114,10 @@ int library_open(const char *name, u32 pid, int *fd)
 			*fd = file_open_regular("%s%s", root, name);
 		if (*fd < 0)
 			*fd = file_open_regular("%s", name);
-		return *fd < 0 ? fail("cannot open %s: %m; give the path of a program or a library", name) : 0;
+		return *fd < 0 ?
+			       fail("cannot open %s: %m; give the path of a program or a library",
+				    name) :
+			       0;
 	}
 	if (*fd < 0)
 		*fd = open_in(root, getenv("LD_LIBRARY_PATH"), name, true);
@@ -114,5 +125,8 @@ int library_open(const char *name, u32 pid, int *fd)
 		*fd = open_in(root, USUAL_DIRECTORIES, name, true);
 	if (*fd < 0)
 		*fd = open_in(root, getenv("PATH"), name, false);
-	return *fd < 0 ? fail("there is no library or program called '%s'; give its path", name) : 0;
+	return *fd < 0 ?
+		       fail("there is no library or program called '%s'; give its path",
+			    name) :
+		       0;
 }

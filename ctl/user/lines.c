@@ -21,14 +21,16 @@ static bool find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
 }
 
 /* Appends the inlined calls that hold @address, outermost first, as Dwarf_Die. */
-static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls, int depth)
+static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls,
+		    int depth)
 {
 	Dwarf_Die die;
 	int more;
 
 	if (depth == MAX_NESTING)
 		return false;
-	for (more = dwarf_child(parent, &die); !more; more = dwarf_siblingof(&die, &die)) {
+	for (more = dwarf_child(parent, &die); !more;
+	     more = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
 		if (dwarf_haspc(&die, address) > 0) {
@@ -37,7 +39,8 @@ static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls, int depth
 			descend(&die, address, calls, depth + 1);
 			return true;
 		}
-		if (tag == DW_TAG_namespace && descend(&die, address, calls, depth + 1))
+		if (tag == DW_TAG_namespace &&
+		    descend(&die, address, calls, depth + 1))
 			return true;
 	}
 	return false;
@@ -57,7 +60,8 @@ static const char *name_of(Dwarf_Die *die)
 	Dwarf_Attribute attribute;
 
 	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
-		dwarf_diename(die) ?: "";
+		       dwarf_diename(die) ?:
+					    "";
 }
 
 void lines_find(struct object *object, u64 address, struct buf *places)
@@ -85,7 +89,9 @@ void lines_find(struct object *object, u64 address, struct buf *places)
 
 		place.function = name_of(call);
 		buf_add(places, &place, sizeof(place));
-		place.file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
+		place.file = dwarf_filesrc(files,
+					   number_of(call, DW_AT_call_file),
+					   NULL, NULL);
 		place.line = number_of(call, DW_AT_call_line);
 	}
 	place.function = NULL;

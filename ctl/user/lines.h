@@ -7,7 +7,8 @@
 
 /* The object owns the strings. */
 struct source_place {
-	const char *function; /* mangled; NULL for the last, which is not inlined */
+	const char *
+		function; /* mangled; NULL for the last, which is not inlined */
 	const char *file;
 	u32 line;
 };

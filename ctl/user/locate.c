@@ -27,7 +27,8 @@ static void list_roots(struct roots *roots, const struct object *object)
 	if (object->search->sysroot)
 		roots->at[roots->count++] = object->search->sysroot;
 	if (object->pid) {
-		snprintf(roots->of_process, sizeof(roots->of_process), "/proc/%u/root", object->pid);
+		snprintf(roots->of_process, sizeof(roots->of_process),
+			 "/proc/%u/root", object->pid);
 		roots->at[roots->count++] = roots->of_process;
 	}
 	roots->at[roots->count++] = "";
@@ -39,7 +40,8 @@ static bool has_build_id(int fd, const struct buf *wanted)
 	bool same;
 
 	build_id_read(fd, &found);
-	same = found.size == wanted->size && (!found.size || !memcmp(found.data, wanted->data, found.size));
+	same = found.size == wanted->size &&
+	       (!found.size || !memcmp(found.data, wanted->data, found.size));
 	buf_free(&found);
 	return same;
 }
@@ -87,7 +89,8 @@ static int ask_debuginfod(const struct buf *build_id, const char *function)
 #endif
 }
 
-static int open_by_build_id(const char *root, const struct buf *id, const char *suffix)
+static int open_by_build_id(const char *root, const struct buf *id,
+			    const char *suffix)
 {
 	struct buf name = {};
 	size_t i;
@@ -97,21 +100,26 @@ static int open_by_build_id(const char *root, const struct buf *id, const char *
 		buf_add_hex(&name, (u8)id->data[i], 2);
 		buf_add_str(&name, i ? "" : "/");
 	}
-	fd = id->size ? file_open_regular("%s" DEBUG_DIRECTORY "/.build-id/%s%s", root, buf_str(&name), suffix) : -1;
+	fd = id->size ?
+		     file_open_regular("%s" DEBUG_DIRECTORY "/.build-id/%s%s",
+				       root, buf_str(&name), suffix) :
+		     -1;
 	buf_free(&name);
 	return keep_if(fd, fd >= 0 && has_build_id(fd, id));
 }
 
 /* Without a build id, the size is all that there is to go by. */
-static int open_copy(const struct object *object, const char *root, const char *path, int length)
+static int open_copy(const struct object *object, const char *root,
+		     const char *path, int length)
 {
 	int fd = file_open_regular("%s/%.*s", root, length, path);
 	s64 changed;
 	u64 size;
 
 	return keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
-			   (object->build_id.size ||
-			    (file_version(fd, &size, &changed) && size == object->size)));
+				   (object->build_id.size ||
+				    (file_version(fd, &size, &changed) &&
+				     size == object->size)));
 }
 
 int locate_object(const struct object *object)
@@ -128,12 +136,15 @@ int locate_object(const struct object *object)
 		if (fd < 0)
 			fd = open_copy(object, roots.at[i], name, end - name);
 		if (fd < 0)
-			fd = open_by_build_id(roots.at[i], &object->build_id, "");
+			fd = open_by_build_id(roots.at[i], &object->build_id,
+					      "");
 	}
 	if (fd < 0)
-		fd = ask_debuginfod(&object->build_id, "debuginfod_find_executable");
+		fd = ask_debuginfod(&object->build_id,
+				    "debuginfod_find_executable");
 	if (fd < 0)
-		notice("there is no copy of %s as it was traced; put one in a directory, and name that with --sysroot", path);
+		notice("there is no copy of %s as it was traced; put one in a directory, and name that with --sysroot",
+		       path);
 	return fd;
 }
 
@@ -155,10 +166,14 @@ static bool has_checksum(int fd, u32 wanted)
 static int open_by_link(const struct object *object, const char *root)
 {
 	static const char *const places[][2] = {
-		{ "", "" }, { "", "/.debug" }, { DEBUG_DIRECTORY, "" },
+		{ "", "" },
+		{ "", "/.debug" },
+		{ DEBUG_DIRECTORY, "" },
 	};
 	Elf_Data *link = elf_section(object->file.elf, ".gnu_debuglink", NULL);
-	int directory = (strrchr(object->path, '/') ?: object->path) - object->path, fd = -1;
+	int directory = (strrchr(object->path, '/') ?: object->path) -
+			object->path,
+	    fd = -1;
 	size_t i, length = link ? strnlen(link->d_buf, link->d_size) : 0;
 	u32 sum;
 
@@ -167,10 +182,13 @@ static int open_by_link(const struct object *object, const char *root)
 		return -1;
 	memcpy(&sum, (char *)link->d_buf + ALIGN(length + 1, 4), sizeof(sum));
 	for (i = 0; fd < 0 && i < ARRAY_SIZE(places); i++) {
-		fd = file_open_regular("%s%s%.*s%s/%s", root, places[i][0], directory,
-				       object->path, places[i][1], (char *)link->d_buf);
-		fd = keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
-				 (object->build_id.size || has_checksum(fd, sum)));
+		fd = file_open_regular("%s%s%.*s%s/%s", root, places[i][0],
+				       directory, object->path, places[i][1],
+				       (char *)link->d_buf);
+		fd = keep_if(fd, fd >= 0 &&
+					 has_build_id(fd, &object->build_id) &&
+					 (object->build_id.size ||
+					  has_checksum(fd, sum)));
 	}
 	return fd;
 }
@@ -187,5 +205,7 @@ int locate_debug_file(const struct object *object)
 		if (fd < 0)
 			fd = open_by_link(object, roots.at[i]);
 	}
-	return fd < 0 ? ask_debuginfod(&object->build_id, "debuginfod_find_debuginfo") : fd;
+	return fd < 0 ? ask_debuginfod(&object->build_id,
+				       "debuginfod_find_debuginfo") :
+			fd;
 }

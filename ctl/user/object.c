@@ -57,7 +57,8 @@ Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 		const char *found;
 		Elf_Data *data;
 
-		if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+		if (!gelf_getshdr(section, header) ||
+		    header->sh_type == SHT_NOBITS)
 			continue;
 		found = elf_strptr(elf, names, header->sh_name);
 		if (!found || strcmp(found, name))
@@ -78,13 +79,14 @@ static bool open_file(struct object *object)
 	if (object->fd < 0)
 		return elf_file_open(&object->file, locate_object(object));
 
-	if (!file_version(object->fd, &size, &changed) || size != object->size ||
-	    changed != object->changed) {
+	if (!file_version(object->fd, &size, &changed) ||
+	    size != object->size || changed != object->changed) {
 		notice("%s has been overwritten since it was mapped, so its frames have no names",
 		       object->path);
 		return false;
 	}
-	return elf_file_open(&object->file, fcntl(object->fd, F_DUPFD_CLOEXEC, 0));
+	return elf_file_open(&object->file,
+			     fcntl(object->fd, F_DUPFD_CLOEXEC, 0));
 }
 
 bool object_load(struct object *object)
@@ -99,7 +101,8 @@ bool object_load(struct object *object)
 		return false;
 
 	elf = object->file.elf;
-	if (!gelf_getehdr(elf, &object->header) || elf_getphdrnum(elf, &count)) {
+	if (!gelf_getehdr(elf, &object->header) ||
+	    elf_getphdrnum(elf, &count)) {
 		elf_file_close(&object->file);
 		return false;
 	}
@@ -107,7 +110,8 @@ bool object_load(struct object *object)
 		GElf_Phdr segment;
 
 		if (gelf_getphdr(elf, i, &segment) &&
-		    (segment.p_type == PT_LOAD || segment.p_type == PT_ARM_EXIDX))
+		    (segment.p_type == PT_LOAD ||
+		     segment.p_type == PT_ARM_EXIDX))
 			buf_add(&object->segments, &segment, sizeof(segment));
 	}
 	if (go_made(elf))
@@ -131,7 +135,8 @@ static bool has_dwarf(Elf *elf)
 
 	if (!elf || elf_getshdrstrndx(elf, &names))
 		return false;
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+	while ((section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header)) {
 		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
 
 		if (strstr(name, "debug_info") || strstr(name, "debug_frame"))
@@ -148,7 +153,8 @@ Dwarf *object_dwarf(struct object *object)
 		if (!has_dwarf(elf))
 			elf = object_debug(object);
 		if (elf)
-			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ,
+							NULL);
 	}
 	object->dwarf_tried = true;
 	return object->dwarf;
@@ -161,7 +167,8 @@ bool object_address(const struct object *object, u64 offset, u64 *address)
 	buf_for_each(segment, &object->segments) {
 		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
 		    offset - segment->p_offset < segment->p_filesz) {
-			*address = offset - segment->p_offset + segment->p_vaddr;
+			*address = offset - segment->p_offset +
+				   segment->p_vaddr;
 			return true;
 		}
 	}
@@ -175,14 +182,16 @@ bool object_offset(const struct object *object, u64 address, u64 *offset)
 	buf_for_each(segment, &object->segments) {
 		if (segment->p_type == PT_LOAD &&
 		    address - segment->p_vaddr < segment->p_filesz) {
-			*offset = address - segment->p_vaddr + segment->p_offset;
+			*offset = address - segment->p_vaddr +
+				  segment->p_offset;
 			return true;
 		}
 	}
 	return false;
 }
 
-bool object_read(const struct object *object, u64 address, void *to, size_t size)
+bool object_read(const struct object *object, u64 address, void *to,
+		 size_t size)
 {
 	const struct buf *memory = &object->file.memory;
 	u64 offset;

@@ -58,7 +58,8 @@ bool object_address(const struct object *object, u64 offset, u64 *address);
 bool object_offset(const struct object *object, u64 address, u64 *offset);
 
 /* Reads bytes at a linked address. */
-bool object_read(const struct object *object, u64 address, void *to, size_t size);
+bool object_read(const struct object *object, u64 address, void *to,
+		 size_t size);
 
 /* The contents of a section, or NULL. @header may be NULL. */
 Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header);

@@ -10,15 +10,17 @@
 #include "util/file.h"
 
 #define NT_STAPSDT 3
-#define THUMB "it is Thumb code, where the kernel has no uprobes; build it with -marm"
+#define THUMB \
+	"it is Thumb code, where the kernel has no uprobes; build it with -marm"
 
 /* A return probe replaces the return address, which these read, keep or lack. */
 static bool needs_return_address(const char *name)
 {
 	static const char *const patterns[] = {
-		"*setjmp", "*vfork", "*getcontext", "*swapcontext", "*clone", "*clone3",
-		"_start", "_dl_runtime_*", "dlopen", "dlmopen", "dlsym", "dlvsym",
-		"_Unwind_*", "__cxa_*throw", "*_restorer", "__restore*",
+		"*setjmp",   "*vfork",	     "*getcontext", "*swapcontext",
+		"*clone",    "*clone3",	     "_start",	    "_dl_runtime_*",
+		"dlopen",    "dlmopen",	     "dlsym",	    "dlvsym",
+		"_Unwind_*", "__cxa_*throw", "*_restorer",  "__restore*",
 	};
 	size_t i;
 
@@ -29,8 +31,9 @@ static bool needs_return_address(const char *name)
 	return false;
 }
 
-static struct match *add_match(struct target *target, const struct object *object,
-			       const char *name, u64 address)
+static struct match *add_match(struct target *target,
+			       const struct object *object, const char *name,
+			       u64 address)
 {
 	struct match match = { .serial = buf_count(&target->matches, match) };
 	u64 again;
@@ -40,17 +43,20 @@ static struct match *add_match(struct target *target, const struct object *objec
 		return NULL;
 	match.name = xzalloc(strlen(name) + 2);
 	memcpy(match.name, name, strlen(name));
-	return memcpy(buf_extend(&target->matches, sizeof(match)), &match, sizeof(match));
+	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
+		      sizeof(match));
 }
 
 /* C++ and Rust go by the mangled name, or by the other without its parameters. */
-static bool function_matches(struct target *target, const char *name, struct buf *text)
+static bool function_matches(struct target *target, const char *name,
+			     struct buf *text)
 {
 	bool is_part;
 
 	text->size = 0;
 	buf_add(text, name, strcspn(name, "@"));
-	if (target_rejects(&(struct ksym){ .type = 't', .name = buf_str(text) }))
+	if (target_rejects(
+		    &(struct ksym){ .type = 't', .name = buf_str(text) }))
 		return false;
 	if (target_name_matches(target, buf_str(text)))
 		return true;
@@ -74,21 +80,26 @@ static void find_functions(struct target *target, struct object *object)
 
 		if (!function_matches(target, symbol->name, &text))
 			continue;
-		match = add_match(target, object, buf_str(&text), symbol->address);
+		match = add_match(target, object, buf_str(&text),
+				  symbol->address);
 		if (!match)
 			continue;
 		if (symbol->is_thumb)
 			match->reason = THUMB;
 		else if (symbol->is_indirect)
-			match->reason = "it only picks one of several versions when a program starts; trace those, by a pattern";
-		else if (target->kind == STK_HOOK_RETURN && needs_return_address(match->name))
-			match->reason = "it depends on its return address; trace its entry";
+			match->reason =
+				"it only picks one of several versions when a program starts; trace those, by a pattern";
+		else if (target->kind == STK_HOOK_RETURN &&
+			 needs_return_address(match->name))
+			match->reason =
+				"it depends on its return address; trace its entry";
 	}
 	buf_free(&text);
 }
 
 /* A note has the probe's address, its base's and its semaphore's, then two names. */
-static void take_note(struct target *target, struct object *object, const char *note, size_t size, u64 base)
+static void take_note(struct target *target, struct object *object,
+		      const char *note, size_t size, u64 base)
 {
 	size_t word = gelf_getclass(object->file.elf) == ELFCLASS64 ? 8 : 4, i;
 	const char *provider = note + 3 * word, *end = note + size, *name;
@@ -97,13 +108,15 @@ static void take_note(struct target *target, struct object *object, const char *
 	struct match *match;
 
 	name = size > 3 * word ? memchr(provider, 0, end - provider) : NULL;
-	if (!name++ || !memchr(name, 0, end - name) || !target_name_matches(target, name) ||
+	if (!name++ || !memchr(name, 0, end - name) ||
+	    !target_name_matches(target, name) ||
 	    (target->provider && fnmatch(target->provider, provider, 0)))
 		return;
 	for (i = 0; i < ARRAY_SIZE(values); i++) {
 		u32 narrow;
 
-		memcpy(word == 8 ? (void *)&values[i] : &narrow, note + i * word, word);
+		memcpy(word == 8 ? (void *)&values[i] : &narrow,
+		       note + i * word, word);
 		if (word != 8)
 			values[i] = narrow;
 	}
@@ -114,10 +127,14 @@ static void take_note(struct target *target, struct object *object, const char *
 		return;
 
 	function = symbols_find(object, values[0] + base);
-	if (object->header.e_machine == EM_ARM && (!function || function->is_thumb))
+	if (object->header.e_machine == EM_ARM &&
+	    (!function || function->is_thumb))
 		match->reason = THUMB;
-	if (values[2] && (!object_offset(object, values[2] + base, &semaphore) || semaphore > UINT32_MAX))
-		match->reason = "its semaphore is not in the file; put it in the section .probes";
+	if (values[2] &&
+	    (!object_offset(object, values[2] + base, &semaphore) ||
+	     semaphore > UINT32_MAX))
+		match->reason =
+			"its semaphore is not in the file; put it in the section .probes";
 	match->semaphore = semaphore;
 }
 
@@ -132,7 +149,8 @@ static void find_usdt(struct target *target, struct object *object)
 		base.sh_addr = 0;
 	while (notes && (at = gelf_getnote(notes, at, &note, &name, &text))) {
 		if (note.n_type == NT_STAPSDT)
-			take_note(target, object, (char *)notes->d_buf + text, note.n_descsz, base.sh_addr);
+			take_note(target, object, (char *)notes->d_buf + text,
+				  note.n_descsz, base.sh_addr);
 	}
 }
 
@@ -152,17 +170,25 @@ static bool has_exceptions(struct object *object)
 {
 	Elf_Data *names = elf_section(object->file.elf, ".dynstr", NULL);
 
-	return names && (memmem(names->d_buf, names->d_size, "__gxx_personality", 17) ||
-			 memmem(names->d_buf, names->d_size, "__cxa_throw", 11));
+	return names &&
+	       (memmem(names->d_buf, names->d_size, "__gxx_personality", 17) ||
+		memmem(names->d_buf, names->d_size, "__cxa_throw", 11));
 }
 
 static int search(struct target *target, struct object *object)
 {
 	if (!object_load(object))
-		return fail("%s is no ELF file; name a program or a library", target->file);
+		return fail("%s is no ELF file; name a program or a library",
+			    target->file);
+	/* The kernel would decode its instructions as if they were ours. */
+	if (!library_is_native(object->fd))
+		return fail(
+			"%s is for another machine or word size; use a stkctl that was built for it",
+			target->file);
 	if (target->kind == STK_HOOK_RETURN && go_made(object->file.elf))
-		return fail("cannot trace '%s': Go moves its stacks, and a return probe would crash the program; trace the entry",
-			    target->text);
+		return fail(
+			"cannot trace '%s': Go moves its stacks, and a return probe would crash the program; trace the entry",
+			target->text);
 	if (target->is_usdt)
 		find_usdt(target, object);
 	else
@@ -170,10 +196,11 @@ static int search(struct target *target, struct object *object)
 	mark_aliases(target);
 
 	if (!target->matches.size)
-		return fail(target->is_usdt ?
+		return fail(
+			target->is_usdt ?
 				"no USDT probe matches '%s'; see 'stkctl list u:%s:*'" :
 				"no function matches '%s'; it may be inlined or stripped; see 'stkctl list %s:*'",
-			    target->text, target->file);
+			target->text, target->file);
 	if (target->kind == STK_HOOK_RETURN && has_exceptions(object))
 		notice("%s uses exceptions; one that passes through a probed return aborts the program",
 		       target->file);

@@ -14,4 +14,7 @@ int probe_find(struct target *target, u32 pid, int *fd);
 /* Opens a program or a library, by path or by a short name such as "c". */
 int library_open(const char *name, u32 pid, int *fd);
 
+/* Whether it is an ELF file for the machine and the word size of this stkctl. */
+bool library_is_native(int fd);
+
 #endif /* STKCTL_USER_PROBE_H */

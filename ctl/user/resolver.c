@@ -43,7 +43,8 @@ struct resolver {
 
 const bool resolver_is_built_in = true;
 
-static const struct rule no_rule, frame_pointer_rule = { .kind = RULE_FRAME_POINTER };
+static const struct rule no_rule,
+	frame_pointer_rule = { .kind = RULE_FRAME_POINTER };
 
 static struct file *find_file(struct resolver *resolver, u32 id)
 {
@@ -54,13 +55,16 @@ static void deliver(struct resolver *resolver, const struct stk_header *record)
 {
 	struct event event;
 
-	resolver->err = resolver->err ?: record_check(record, &event) ?:
-		stream_deliver(resolver->stream, record, &event);
+	resolver->err = resolver->err			     ?:
+				record_check(record, &event) ?:
+				stream_deliver(resolver->stream, record,
+					       &event);
 }
 
 static void take_file(struct resolver *resolver, const struct rec_file *record)
 {
-	struct file *file = map_get(&resolver->files, &record->id, sizeof(record->id), sizeof(*file));
+	struct file *file = map_get(&resolver->files, &record->id,
+				    sizeof(record->id), sizeof(*file));
 	struct object *object = &file->object;
 
 	if (object->path)
@@ -71,7 +75,8 @@ static void take_file(struct resolver *resolver, const struct rec_file *record)
 	object->changed = record->changed;
 	object->fd = -1;
 	buf_add(&object->build_id, record->data, record->build_id_size);
-	buf_add(&object->file.memory, record->data + record->build_id_size, record->image_size);
+	buf_add(&object->file.memory, record->data + record->build_id_size,
+		record->image_size);
 	buf_add(&file->record, record, record->header.size);
 }
 
@@ -94,22 +99,26 @@ static void sweep_spaces(struct resolver *resolver)
 		if (space->seems_gone)
 			space_free(space);
 		else
-			space->seems_gone = space->pid && kill(space->pid, 0) && errno == ESRCH;
+			space->seems_gone = space->pid && kill(space->pid, 0) &&
+					    errno == ESRCH;
 	}
 }
 
 static struct space *get_space(struct resolver *resolver, u64 id)
 {
-	return map_get(&resolver->spaces, &id, sizeof(id), sizeof(struct space));
+	return map_get(&resolver->spaces, &id, sizeof(id),
+		       sizeof(struct space));
 }
 
-static const struct rule *get_rule(struct resolver *resolver, struct file *file, u64 in_file, bool is_return)
+static const struct rule *get_rule(struct resolver *resolver, struct file *file,
+				   u64 in_file, bool is_return)
 {
 	u64 key = in_file << 1 | is_return, address;
 	struct object *object = &file->object;
 	struct rule *rule;
 
-	if (!object_load(object) || object->header.e_machine != resolver->unwinder.abi->machine ||
+	if (!object_load(object) ||
+	    object->header.e_machine != resolver->unwinder.abi->machine ||
 	    !object_address(object, in_file - is_return, &address))
 		return &no_rule;
 	rule = map_find(&file->rules, &key, sizeof(key));
@@ -120,14 +129,16 @@ static const struct rule *get_rule(struct resolver *resolver, struct file *file,
 	return rule;
 }
 
-static u32 get_frame(struct resolver *resolver, const struct rec_frame *head, struct file *file,
-		     const struct jit_symbol *jit)
+static u32 get_frame(struct resolver *resolver, const struct rec_frame *head,
+		     struct file *file, const struct jit_symbol *jit)
 {
 	const struct stk_header *record;
 	u32 *id;
 
-	record = describe_frame(&resolver->record, head, file ? &file->object : NULL, jit,
-				resolver->with_lines || resolver->recorded_lines);
+	record = describe_frame(&resolver->record, head,
+				file ? &file->object : NULL, jit,
+				resolver->with_lines ||
+					resolver->recorded_lines);
 	id = map_get(&resolver->frames, record, record->size, sizeof(*id));
 	if (*id)
 		return *id;
@@ -142,10 +153,13 @@ static u32 get_frame(struct resolver *resolver, const struct rec_frame *head, st
 	return *id;
 }
 
-static void learn(struct resolver *resolver, struct space *space, struct known *known, u64 pc, bool is_return)
+static void learn(struct resolver *resolver, struct space *space,
+		  struct known *known, u64 pc, bool is_return)
 {
-	const struct mapping *mapping = space_find(space, space->known_stamp, pc - is_return);
-	struct rec_frame head = { .header.flags = is_return ? FRAME_RETURN : 0, .address = pc };
+	const struct mapping *mapping = space_find(space, space->known_stamp,
+						   pc - is_return);
+	struct rec_frame head = { .header.flags = is_return ? FRAME_RETURN : 0,
+				  .address = pc };
 	const struct jit_symbol *jit = NULL;
 	const struct mapping *at_pc;
 	struct file *file = NULL;
@@ -160,25 +174,31 @@ static void learn(struct resolver *resolver, struct space *space, struct known *
 
 	if (mapping)
 		file = find_file(resolver, mapping->file);
-	if (mapping && mapping->is_anonymous && !(file && object_load(&file->object))) {
+	if (mapping && mapping->is_anonymous &&
+	    !(file && object_load(&file->object))) {
 		file = NULL;
-		jit = jit_find(&space->jit, &resolver->search, space->pid, pc - is_return);
+		jit = jit_find(&space->jit, &resolver->search, space->pid,
+			       pc - is_return);
 		known->rule = &frame_pointer_rule;
 		head.header.flags |= FRAME_JIT;
 	} else if (file) {
 		head.file = mapping->file;
 		head.in_file = pc - mapping->start + mapping->offset;
 		known->rule = get_rule(resolver, file, head.in_file, is_return);
-		head.header.flags |= (mapping->flags & STK_MAPPING_PROGRAM ? FRAME_PROGRAM : 0) |
-				     (known->rule->is_signal ? FRAME_SIGNAL : 0);
+		head.header.flags |=
+			(mapping->flags & STK_MAPPING_PROGRAM ? FRAME_PROGRAM :
+								0) |
+			(known->rule->is_signal ? FRAME_SIGNAL : 0);
 	}
 	known->frame = get_frame(resolver, &head, file, jit);
 }
 
-static const struct known *look_up(struct resolver *resolver, struct space *space, u64 pc, bool is_return)
+static const struct known *look_up(struct resolver *resolver,
+				   struct space *space, u64 pc, bool is_return)
 {
 	u64 key = pc << 1 | is_return;
-	struct known *known = map_get(&space->known, &key, sizeof(key), sizeof(*known));
+	struct known *known = map_get(&space->known, &key, sizeof(key),
+				      sizeof(*known));
 
 	if (!known->is_valid)
 		learn(resolver, space, known, pc, is_return);
@@ -189,12 +209,14 @@ static const struct known *look_up(struct resolver *resolver, struct space *spac
 static bool undo_uprobe(struct unwinder *unwinder, const struct event *event)
 {
 	const struct abi *abi = unwinder->abi;
-	u64 at_entry = unwinder->regs.values[abi->sp] - (abi->link ? 0 : abi->word);
+	u64 at_entry = unwinder->regs.values[abi->sp] -
+		       (abi->link ? 0 : abi->word);
 	size_t i;
 
 	for (i = 0; i < event->nr_returns; i++) {
 		if (event->returns[i].address == at_entry) {
-			unwinder->pc = event->returns[i].value & (abi->machine == EM_ARM ? ~1ULL : ~0ULL);
+			unwinder->pc = event->returns[i].value &
+				       (abi->machine == EM_ARM ? ~1ULL : ~0ULL);
 			return true;
 		}
 	}
@@ -202,17 +224,24 @@ static bool undo_uprobe(struct unwinder *unwinder, const struct event *event)
 }
 
 /* Appends the ids of the frames to the event that is being built. Returns USTACK_*. */
-static u16 walk(struct resolver *resolver, struct space *space, const struct event *event)
+static u16 walk(struct resolver *resolver, struct space *space,
+		const struct event *event)
 {
 	struct unwinder *unwinder = &resolver->unwinder;
 	unsigned int signals = 0, count;
 
 	if (event->uregs->returned_from)
 		buf_add(&resolver->event,
-			&look_up(resolver, space, event->uregs->returned_from, false)->frame, sizeof(u32));
+			&look_up(resolver, space, event->uregs->returned_from,
+				 false)
+				 ->frame,
+			sizeof(u32));
 
-	for (count = 1; count < MAX_USER_FRAMES && signals < MAX_SIGNAL_FRAMES; count++) {
-		const struct known *known = look_up(resolver, space, unwinder->pc, unwinder->is_return);
+	for (count = 1; count < MAX_USER_FRAMES && signals < MAX_SIGNAL_FRAMES;
+	     count++) {
+		const struct known *known = look_up(resolver, space,
+						    unwinder->pc,
+						    unwinder->is_return);
 
 		if (known->is_uprobes && undo_uprobe(unwinder, event))
 			known = look_up(resolver, space, unwinder->pc, true);
@@ -222,7 +251,8 @@ static u16 walk(struct resolver *resolver, struct space *space, const struct eve
 		if (known->rule->kind == RULE_OUTERMOST)
 			return 0;
 		if (!unwind_step(unwinder, known->rule))
-			return USTACK_CUT | (unwinder->hit_hole ? USTACK_PAGED_OUT : 0);
+			return USTACK_CUT |
+			       (unwinder->hit_hole ? USTACK_PAGED_OUT : 0);
 		signals += known->rule->is_signal;
 	}
 	return USTACK_CUT;
@@ -231,13 +261,15 @@ static u16 walk(struct resolver *resolver, struct space *space, const struct eve
 static void copy_other_parts(struct buf *to, const struct event *event)
 {
 	struct cursor parts = { (const char *)(event->head + 1),
-				event->head->header.size - sizeof(*event->head) };
+				event->head->header.size -
+					sizeof(*event->head) };
 	const struct stk_header *part;
 
 	to->size = 0;
 	buf_add(to, event->head, sizeof(*event->head));
 	while ((part = cursor_next(&parts))) {
-		if (part->type != STK_PART_UREGS && part->type != STK_PART_UWORDS &&
+		if (part->type != STK_PART_UREGS &&
+		    part->type != STK_PART_UWORDS &&
 		    part->type != STK_PART_URETURNS)
 			buf_add(to, part, part->size);
 	}
@@ -277,14 +309,19 @@ static void take_event(struct resolver *resolver, const struct event *event)
 }
 
 /* A recording's frames get better names if the user has brought the means. */
-static const struct stk_header *rename_frame(struct resolver *resolver, const struct rec_frame *frame)
+static const struct stk_header *rename_frame(struct resolver *resolver,
+					     const struct rec_frame *frame)
 {
 	struct file *file = find_file(resolver, frame->file);
 	const struct rec_frame *new;
 
-	if (!file || !(resolver->with_lines || resolver->search.sysroot) || !object_load(&file->object))
+	if (!file || !(resolver->with_lines || resolver->search.sysroot) ||
+	    !object_load(&file->object))
 		return &frame->header;
-	new = (const void *)describe_frame(&resolver->record, frame, &file->object, NULL, resolver->with_lines || resolver->recorded_lines);
+	new = (const void *)describe_frame(&resolver->record, frame,
+					   &file->object, NULL,
+					   resolver->with_lines ||
+						   resolver->recorded_lines);
 	return new->size || !frame->size ? &new->header : &frame->header;
 }
 
@@ -296,7 +333,8 @@ static void forget(struct resolver *resolver)
 		struct file *file = map_at(&resolver->files, i);
 
 		for (j = 0; j < map_count(&file->rules); j++)
-			buf_free(&((struct rule *)map_at(&file->rules, j))->program);
+			buf_free(&((struct rule *)map_at(&file->rules, j))
+					  ->program);
 		map_free(&file->rules);
 		buf_free(&file->record);
 		object_free(&file->object);
@@ -309,7 +347,8 @@ static void forget(struct resolver *resolver)
 }
 
 /* The thin build records the wish for lines, and leaves it to us. */
-static void take_settings(struct resolver *resolver, const struct stk_header *record)
+static void take_settings(struct resolver *resolver,
+			  const struct stk_header *record)
 {
 	struct settings settings = {};
 
@@ -343,7 +382,8 @@ int resolver_put(struct resolver *resolver, const struct stk_header *record,
 		break;
 	case STK_REC_TOTALS:
 		if (resolver->search.is_live &&
-		    map_count(&resolver->spaces) > resolver->swept + SPACES_PER_SWEEP) {
+		    map_count(&resolver->spaces) >
+			    resolver->swept + SPACES_PER_SWEEP) {
 			resolver->swept = map_count(&resolver->spaces);
 			sweep_spaces(resolver);
 		}
@@ -352,7 +392,8 @@ int resolver_put(struct resolver *resolver, const struct stk_header *record,
 	return stream_deliver(resolver->stream, record, event);
 }
 
-struct resolver *resolver_create(struct stream *stream, struct search_path search, bool with_lines)
+struct resolver *resolver_create(struct stream *stream,
+				 struct search_path search, bool with_lines)
 {
 	struct resolver *resolver = xzalloc(sizeof(*resolver));
 

@@ -16,8 +16,8 @@ struct search_path {
 extern const bool resolver_is_built_in;
 
 /* NULL in the thin build. @stream and the sysroot must outlive it. */
-struct resolver *resolver_create(struct stream *stream, struct search_path search,
-				 bool with_lines);
+struct resolver *resolver_create(struct stream *stream,
+				 struct search_path search, bool with_lines);
 /* Takes NULL. */
 void resolver_free(struct resolver *resolver);
 

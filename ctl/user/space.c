@@ -12,8 +12,10 @@ void space_add(struct space *space, const struct stk_mapping *record)
 		.file = record->file,
 		.flags = record->header.flags,
 		/* Memory that a JIT compiler maps twice has a file, but no ELF file. */
-		.is_anonymous = !*record->path || !strncmp(record->path, "/memfd:", 7),
-		.is_uprobes = !record->file && !strcmp(record->path, "[uprobes]"),
+		.is_anonymous = !*record->path ||
+				!strncmp(record->path, "/memfd:", 7),
+		.is_uprobes = !record->file &&
+			      !strcmp(record->path, "[uprobes]"),
 	};
 
 	space->pid = record->pid;
@@ -21,7 +23,8 @@ void space_add(struct space *space, const struct stk_mapping *record)
 	map_free(&space->known);
 }
 
-const struct mapping *space_find(const struct space *space, u32 stamp, u64 address)
+const struct mapping *space_find(const struct space *space, u32 stamp,
+				 u64 address)
 {
 	const struct mapping *mapping, *before = NULL, *after = NULL;
 

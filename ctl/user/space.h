@@ -30,7 +30,8 @@ struct space {
 
 void space_add(struct space *space, const struct stk_mapping *record);
 /* NULL if an event of @stamp has no code there. */
-const struct mapping *space_find(const struct space *space, u32 stamp, u64 address);
+const struct mapping *space_find(const struct space *space, u32 stamp,
+				 u64 address);
 /* Leaves it empty. */
 void space_free(struct space *space);
 

@@ -27,7 +27,8 @@ static bool is_code(const GElf_Sym *symbol)
 		(type == STT_NOTYPE && symbol->st_size));
 }
 
-static void add_table(struct object *object, Elf *elf, Elf_Scn *section, size_t names)
+static void add_table(struct object *object, Elf *elf, Elf_Scn *section,
+		      size_t names)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym symbol;
@@ -41,7 +42,8 @@ static void add_table(struct object *object, Elf *elf, Elf_Scn *section, size_t 
 		own.name = elf_strptr(elf, names, symbol.st_name);
 		if (!own.name || !*own.name)
 			continue;
-		own.is_thumb = object->header.e_machine == EM_ARM && symbol.st_value & 1;
+		own.is_thumb = object->header.e_machine == EM_ARM &&
+			       symbol.st_value & 1;
 		own.is_indirect = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
 		own.address = symbol.st_value - own.is_thumb;
 		own.rank = rank_of(&symbol, own.name);
@@ -66,7 +68,8 @@ static bool add_tables(struct object *object, Elf *elf, u32 type)
 
 static Elf *open_mini_debug_info(struct object *object)
 {
-	Elf_Data *packed = elf_section(object->file.elf, ".gnu_debugdata", NULL);
+	Elf_Data *packed = elf_section(object->file.elf, ".gnu_debugdata",
+				       NULL);
 	struct buf *image = &object->mini.memory;
 	lzma_stream stream = LZMA_STREAM_INIT;
 	lzma_ret result;
@@ -92,7 +95,9 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct elf_symbol *a = left, *b = right;
 
-	return compare_u64(a->address, b->address) ?: compare_u64(a->rank, b->rank) ?: strcmp(a->name, b->name);
+	return compare_u64(a->address, b->address)   ?:
+		       compare_u64(a->rank, b->rank) ?:
+						       strcmp(a->name, b->name);
 }
 
 /* Only a table with every function tells where one without a size ends. */
@@ -132,7 +137,8 @@ const struct buf *symbols_all(struct object *object)
 const struct elf_symbol *symbols_find(struct object *object, u64 address)
 {
 	const struct buf *all = symbols_all(object);
-	const struct elf_symbol *symbols = (const void *)all->data, *best = NULL;
+	const struct elf_symbol *symbols = (const void *)all->data,
+				*best = NULL;
 	size_t low = 0, high = buf_count(all, *symbols), i;
 
 	while (low < high) {

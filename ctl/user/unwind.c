@@ -14,8 +14,10 @@ const struct abi *abi_of(u32 abi)
 	static const struct abi abis[] = {
 		[STK_ABI_X86_64] = { EM_X86_64, 8, .sp = 7, .fp = 6, .pc = 16 },
 		[STK_ABI_I386] = { EM_386, 4, .sp = 4, .fp = 5, .pc = 8 },
-		[STK_ABI_ARM64] = { EM_AARCH64, 8, .sp = 31, .fp = 29, .link = 30, .pc = 32 },
-		[STK_ABI_ARM] = { EM_ARM, 4, .sp = 13, .fp = 11, .link = 14, .pc = 15 },
+		[STK_ABI_ARM64] = { EM_AARCH64, 8, .sp = 31, .fp = 29,
+				    .link = 30, .pc = 32 },
+		[STK_ABI_ARM] = { EM_ARM, 4, .sp = 13, .fp = 11, .link = 14,
+				  .pc = 15 },
 	};
 
 	return abi < ARRAY_SIZE(abis) && abis[abi].word ? &abis[abi] : NULL;
@@ -48,10 +50,12 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 	regs_set(&unwinder->regs, abi->sp, part->sp, false);
 
 	unwinder->words.size = 0;
-	buf_add(&unwinder->words, event->words, event->nr_words * sizeof(*event->words));
+	buf_add(&unwinder->words, event->words,
+		event->nr_words * sizeof(*event->words));
 	for (i = 1; i < event->nr_words; i++) {
 		if (event->words[i].address < event->words[i - 1].address) {
-			buf_sort(&unwinder->words, sizeof(*event->words), compare_words);
+			buf_sort(&unwinder->words, sizeof(*event->words),
+				 compare_words);
 			break;
 		}
 	}
@@ -59,7 +63,8 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
 {
-	const struct stk_word *words = (const void *)unwinder->words.data, *word;
+	const struct stk_word *words = (const void *)unwinder->words.data,
+			      *word;
 	size_t low = 0, high = buf_count(&unwinder->words, *words);
 
 	while (low < high) {
@@ -81,7 +86,8 @@ bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
 	return word->address == address;
 }
 
-bool unwind_get(struct unwinder *unwinder, const struct regs *regs, unsigned int reg, u64 *value)
+bool unwind_get(struct unwinder *unwinder, const struct regs *regs,
+		unsigned int reg, u64 *value)
 {
 	if (reg >= NR_REGS || !(regs->known >> reg & 1))
 		return false;
@@ -104,11 +110,15 @@ static bool is_start_code(struct object *object, u64 address)
 	u64 entry = object->header.e_entry & ~1ULL, back;
 
 	if (symbol)
-		return (symbol->address == entry && is_named(symbol, "_start")) ||
-		       (object->header.e_machine == EM_ARM && is_named(symbol, "clone"));
+		return (symbol->address == entry &&
+			is_named(symbol, "_start")) ||
+		       (object->header.e_machine == EM_ARM &&
+			is_named(symbol, "clone"));
 	if (address - entry < START_CODE_SIZE / 2)
 		return true;
-	for (back = 2; object->header.e_machine == EM_ARM && !symbol && back < START_CODE_SIZE; back += 2)
+	for (back = 2; object->header.e_machine == EM_ARM && !symbol &&
+		       back < START_CODE_SIZE;
+	     back += 2)
 		symbol = symbols_find(object, address - back);
 	return is_named(symbol, "clone");
 }
@@ -139,14 +149,17 @@ void rule_find(struct rule *rule, struct object *object, u64 pc, bool is_return)
 		rule->is_signal = true;
 		return;
 	}
-	if (find_go_rule(rule, object, address) || cfi_find(rule, object, address))
+	if (find_go_rule(rule, object, address) ||
+	    cfi_find(rule, object, address))
 		return;
 
 	/* EXIDX describes a function's body, not its first instructions. */
 	symbol = symbols_find(object, address);
-	if (object->header.e_machine == EM_ARM && !is_return && symbol && symbol->address == pc)
+	if (object->header.e_machine == EM_ARM && !is_return && symbol &&
+	    symbol->address == pc)
 		rule->kind = RULE_LINK;
-	else if (!exidx_find(rule, object, address) && is_start_code(object, address))
+	else if (!exidx_find(rule, object, address) &&
+		 is_start_code(object, address))
 		rule->kind = RULE_OUTERMOST;
 }
 
@@ -165,7 +178,8 @@ static bool step_go(struct unwinder *unwinder, u32 frame_size)
 	else
 		found = unwind_get(unwinder, regs, abi->link, &unwinder->pc);
 	regs->known = 0;
-	regs_set(regs, abi->sp, sp + frame_size + (abi->link ? 0 : abi->word), false);
+	regs_set(regs, abi->sp, sp + frame_size + (abi->link ? 0 : abi->word),
+		 false);
 	return found;
 }
 
@@ -175,7 +189,8 @@ static bool step_frame_pointer(struct unwinder *unwinder)
 	struct regs *regs = &unwinder->regs;
 	u64 fp;
 
-	if (abi->machine == EM_ARM || !unwind_get(unwinder, regs, abi->fp, &fp) ||
+	if (abi->machine == EM_ARM ||
+	    !unwind_get(unwinder, regs, abi->fp, &fp) ||
 	    fp < regs->values[abi->sp])
 		return false;
 	regs->known = 0;
@@ -205,7 +220,8 @@ static bool apply(struct unwinder *unwinder, const struct rule *rule)
 	case RULE_GO:
 		return step_go(unwinder, rule->number);
 	case RULE_LINK:
-		return unwind_get(unwinder, &unwinder->regs, unwinder->abi->link, &unwinder->pc);
+		return unwind_get(unwinder, &unwinder->regs,
+				  unwinder->abi->link, &unwinder->pc);
 	case RULE_FRAME_POINTER:
 		return step_frame_pointer(unwinder);
 	case RULE_ARM64_SIGNAL:

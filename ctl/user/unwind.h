@@ -62,13 +62,16 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 bool unwind_step(struct unwinder *unwinder, const struct rule *rule);
 
 /* Fills in the zeroed @rule for @pc, an address of the loaded @object. */
-void rule_find(struct rule *rule, struct object *object, u64 pc, bool is_return);
+void rule_find(struct rule *rule, struct object *object, u64 pc,
+	       bool is_return);
 
 /* For the kinds of rule. A value that the sieve has dropped can't be had. */
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value);
-bool unwind_get(struct unwinder *unwinder, const struct regs *regs, unsigned int reg, u64 *value);
+bool unwind_get(struct unwinder *unwinder, const struct regs *regs,
+		unsigned int reg, u64 *value);
 
-static inline void regs_set(struct regs *regs, unsigned int reg, u64 value, bool is_address)
+static inline void regs_set(struct regs *regs, unsigned int reg, u64 value,
+			    bool is_address)
 {
 	regs->values[reg] = value;
 	regs->known |= 1U << reg;

@@ -83,7 +83,8 @@ bool file_read_line(const char *path, char *line, size_t size)
 
 bool file_read_at(int fd, u64 offset, void *to, size_t size)
 {
-	return offset <= INT64_MAX && pread(fd, to, size, offset) == (ssize_t)size;
+	return offset <= INT64_MAX &&
+	       pread(fd, to, size, offset) == (ssize_t)size;
 }
 
 bool file_version(int fd, u64 *size, s64 *changed)
@@ -93,14 +94,16 @@ bool file_version(int fd, u64 *size, s64 *changed)
 	if (fstat(fd, &status))
 		return false;
 	*size = status.st_size;
-	*changed = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec;
+	*changed = status.st_mtim.tv_sec * NSEC_PER_SEC +
+		   status.st_mtim.tv_nsec;
 	return true;
 }
 
 #define FD_LINK "/proc/self/fd/%d"
 
 /* O_PATH looks without opening, so nothing can be swapped in between. */
-__printf(2, 0) static int open_checked(int flags, const char *format, va_list args)
+__printf(2, 0) static int open_checked(int flags, const char *format,
+				       va_list args)
 {
 	char path[PATH_MAX];
 	struct stat status;

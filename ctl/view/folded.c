@@ -31,7 +31,9 @@ static void folded_begin(struct view *view)
 	tree_init(&folded->tree, view);
 	folded->offsets = view_has(view, "offset");
 	folded->delimited = view_has(view, "delimited");
-	folded->user_only = !strcmp(settings_get(&view->settings, "command"), "pstack") && !view_has(view, "kernel");
+	folded->user_only = !strcmp(settings_get(&view->settings, "command"),
+				    "pstack") &&
+			    !view_has(view, "kernel");
 }
 
 static void add_name(struct folded *folded, const char *name)
@@ -51,7 +53,8 @@ static void add_frame(struct folded *folded, const struct frame *frame)
 }
 
 /* Adds all but the @skip innermost frames. */
-static void add_frames(struct folded *folded, const struct stack *stack, u32 skip)
+static void add_frames(struct folded *folded, const struct stack *stack,
+		       u32 skip)
 {
 	u32 i;
 
@@ -62,9 +65,13 @@ static void add_frames(struct folded *folded, const struct stack *stack, u32 ski
 	folded->stack.size = 0;
 }
 
-static void add_stack(struct folded *folded, const struct event *event, u32 skip)
+static void add_stack(struct folded *folded, const struct event *event,
+		      u32 skip)
 {
-	add_frames(folded, stack_load(&folded->view, event, SHOW_OFFSET, &folded->stack), skip);
+	add_frames(folded,
+		   stack_load(&folded->view, event, SHOW_OFFSET,
+			      &folded->stack),
+		   skip);
 }
 
 static void count_line(struct folded *folded, u64 value)
@@ -97,11 +104,16 @@ static void fold_stack(struct folded *folded, const struct event *event)
 	bool has_comm = event->who && *event->who->comm;
 
 	add_name(folded, has_comm ? event->who->comm : "[unknown]");
-	add_frames(folded, stack_load_user(&folded->view, event, SHOW_OFFSET, &folded->stack), 0);
+	add_frames(folded,
+		   stack_load_user(&folded->view, event, SHOW_OFFSET,
+				   &folded->stack),
+		   0);
 	if (folded->delimited)
 		add_name(folded, "-");
 	/* The user frames already say that a task is running there. */
-	if (!event->ustack || (!folded->user_only && event->kstack && !(event->kstack->header.flags & STK_KSTACK_IN_USER)))
+	if (!event->ustack ||
+	    (!folded->user_only && event->kstack &&
+	     !(event->kstack->header.flags & STK_KSTACK_IN_USER)))
 		add_stack(folded, event, 0);
 	count_line(folded, event->head->count);
 }

@@ -55,7 +55,8 @@ static u32 user_flags(const struct event *event)
 	       (flags & USTACK_PAGED_OUT ? STACK_PAGED_OUT : 0);
 }
 
-const struct stack *stack_load_user(struct view *view, const struct event *event,
+const struct stack *stack_load_user(struct view *view,
+				    const struct event *event,
 				    unsigned int details, struct buf *buf)
 {
 	struct stack head = { .flags = user_flags(event) };
@@ -64,10 +65,12 @@ const struct stack *stack_load_user(struct view *view, const struct event *event
 
 	buf_extend(buf, sizeof(head));
 	for (i = 0; event->ustack && i < event->ustack->nr_frames; i++) {
-		const struct user_frame *user = symtab_user_frame(&view->symbols, event->ustack->frames[i]);
+		const struct user_frame *user = symtab_user_frame(
+			&view->symbols, event->ustack->frames[i]);
 
 		for (j = 0; j < user->count; j++, head.nr_frames++) {
-			const struct frame *frame = user->frames[j][!!(details & SHOW_ADDRESS)];
+			const struct frame *frame =
+				user->frames[j][!!(details & SHOW_ADDRESS)];
 
 			if (view->merging)
 				frame = as_shown(view, frame, details);
@@ -92,8 +95,8 @@ const char *stack_note(const struct stack *stack)
 	return NULL;
 }
 
-static void print_module(struct printer *out, const char *key, const struct function *function,
-			 unsigned int details)
+static void print_module(struct printer *out, const char *key,
+			 const struct function *function, unsigned int details)
 {
 	if (!*function->module || !(details & SHOW_MODULE || is_json(out)))
 		return;
@@ -142,7 +145,8 @@ void print_frame(struct printer *out, const char *key,
 		print_distance(out, "offset", "+0x", frame->offset);
 	if (frame->size && details & SHOW_SIZE)
 		print_distance(out, "size", "/0x", frame->size);
-	print_module(out, frame->flags & FRAME_USER ? "object" : "module", frame->function, details);
+	print_module(out, frame->flags & FRAME_USER ? "object" : "module",
+		     frame->function, details);
 	print_source(out, frame);
 	if (frame->flags & FRAME_INLINED)
 		print_text(out, " (inlined)");

@@ -36,7 +36,8 @@ const struct stack *stack_load(struct view *view, const struct event *event,
 			       unsigned int details, struct buf *buf);
 
 /* The same for its user stack, which is empty if it has none. */
-const struct stack *stack_load_user(struct view *view, const struct event *event,
+const struct stack *stack_load_user(struct view *view,
+				    const struct event *event,
 				    unsigned int details, struct buf *buf);
 
 /* The one that was appended next. */

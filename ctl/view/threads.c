@@ -50,16 +50,19 @@ static void threads_event(struct view *view, const struct event *event)
 		threads->user_word = event->ustack->word_size;
 	}
 	/* A kernel thread has nothing else to show. */
-	if (!threads->with_kernel && !(event->state->header.flags & STK_STATE_KTHREAD)) {
+	if (!threads->with_kernel &&
+	    !(event->state->header.flags & STK_STATE_KTHREAD)) {
 		shown.kstack = NULL;
 		shown.nr_frames = 0;
 	}
 
 	key->size = 0;
-	*(u64 *)buf_extend(key, sizeof(u64)) = threads->grouped ? 0 : member.number;
+	*(u64 *)buf_extend(key, sizeof(u64)) = threads->grouped ? 0 :
+								  member.number;
 	stack_load(view, &shown, DETAILS, key);
 	stack_load_user(view, event, DETAILS, key);
-	buf_add(map_get(&threads->groups, key->data, key->size, sizeof(struct buf)),
+	buf_add(map_get(&threads->groups, key->data, key->size,
+			sizeof(struct buf)),
 		&member, sizeof(member));
 }
 
@@ -87,7 +90,8 @@ static void begin_line(struct printer *out, u32 *number)
 }
 
 /* @digits is 0 where gdb leaves the address out: above a call that was inlined. */
-static void print_call(struct printer *out, const struct frame *frame, unsigned int digits)
+static void print_call(struct printer *out, const struct frame *frame,
+		       unsigned int digits)
 {
 	const char *object = frame->function->module;
 
@@ -96,7 +100,11 @@ static void print_call(struct printer *out, const struct frame *frame, unsigned 
 		buf_add_hex(&out->buf, frame->address, digits);
 		print_text(out, " in ");
 	}
-	print_string(out, NULL, strcmp(frame->function->name, UNKNOWN_NAME) ? frame->function->name : "??", 0);
+	print_string(out, NULL,
+		     strcmp(frame->function->name, UNKNOWN_NAME) ?
+			     frame->function->name :
+			     "??",
+		     0);
 	print_text(out, " ()");
 	if (frame->source) {
 		print_source(out, frame);
@@ -110,7 +118,8 @@ static void print_call(struct printer *out, const struct frame *frame, unsigned 
 	}
 }
 
-static void print_frames(struct printer *out, const struct stack *stack, unsigned int word, u32 *number)
+static void print_frames(struct printer *out, const struct stack *stack,
+			 unsigned int word, u32 *number)
 {
 	bool inlined = false;
 	u32 i;
@@ -122,7 +131,9 @@ static void print_frames(struct printer *out, const struct stack *stack, unsigne
 		if (frame->flags & FRAME_SIGNAL)
 			print_text(out, SIGNAL_FRAME_NAME);
 		else
-			print_call(out, frame, inlined ? 0 : 2 * min_u64(word, sizeof(u64)));
+			print_call(out, frame,
+				   inlined ? 0 :
+					     2 * min_u64(word, sizeof(u64)));
 		print_text(out, "\n");
 		inlined = frame->flags & FRAME_INLINED;
 	}
@@ -134,7 +145,8 @@ static void print_frames(struct printer *out, const struct stack *stack, unsigne
 
 static void print_group(struct threads *threads, const struct buf *group)
 {
-	const struct stack *kernel = (const void *)((const u64 *)map_key(group) + 1);
+	const struct stack *kernel =
+		(const void *)((const u64 *)map_key(group) + 1);
 	struct printer *out = &threads->view.out;
 	const struct member *member;
 	u32 number = 0;
@@ -142,7 +154,8 @@ static void print_group(struct threads *threads, const struct buf *group)
 	json_begin(out, threads->grouped ? "group" : "thread");
 	if (threads->grouped) {
 		print_uint(out, "count", buf_count(group, *member), 0);
-		print_text(out, group->size == sizeof(*member) ? " thread:\n" : " threads:\n");
+		print_text(out, group->size == sizeof(*member) ? " thread:\n" :
+								 " threads:\n");
 		json_open(out, "threads", '[');
 	}
 	buf_for_each(member, group) {
@@ -161,7 +174,8 @@ static void print_group(struct threads *threads, const struct buf *group)
 		print_stack(out, stack_after(kernel), "", DETAILS);
 	} else {
 		print_frames(out, kernel, threads->view.word_bits / 8, &number);
-		print_frames(out, stack_after(kernel), threads->user_word, &number);
+		print_frames(out, stack_after(kernel), threads->user_word,
+			     &number);
 	}
 	json_end(out);
 }
@@ -172,7 +186,8 @@ static int compare_groups(const void *left, const void *right)
 	const struct buf *a = left, *b = right;
 
 	return compare_u64(b->size, a->size) ?:
-		compare_u64(((const struct member *)b->data)->number, ((const struct member *)a->data)->number);
+		       compare_u64(((const struct member *)b->data)->number,
+				   ((const struct member *)a->data)->number);
 }
 
 static void threads_end(struct view *view)

@@ -7,11 +7,14 @@
 	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC, with a cache of its rules" : \
 					   "frame pointers")
 #define STK_ARCH_CAN_BORROW true
-#define STK_ARCH_NEVER_STACKS
 
 #ifdef HAVE_X86_IDTENTRY
 #define STK_ARCH_NEVER_CHILDREN "optimized_callback",
+#define STK_ARCH_NEVER_STACKS
 #else
+/* A fault in reading a user stack would replace the address that they go on to read. */
+#define STK_ARCH_NEVER_STACKS \
+	"do_async_page_fault", "kvm_read_and_reset_pf_reason",
 /* These run in a kprobe's traps, where a second breakpoint can be fatal. */
 #define STK_ARCH_NEVER_CHILDREN "optimized_callback", "do_debug", "ist_e*",
 #endif

@@ -13,7 +13,8 @@
 #include "guard.h"
 #include "retired.h"
 
-static int stk_collector_init_user(struct stk_capture *capture, struct nlattr **attrs,
+static int stk_collector_init_user(struct stk_capture *capture,
+				   struct nlattr **attrs,
 				   struct netlink_ext_ack *extack)
 {
 	struct stk_collector *collector = &capture->collector;
@@ -23,7 +24,8 @@ static int stk_collector_init_user(struct stk_capture *capture, struct nlattr **
 		collector->ustack_size = nla_get_u32(attrs[STK_A_USTACK_SIZE]);
 	if (collector->ustack_size < STK_MIN_USTACK ||
 	    collector->ustack_size > STK_MAX_USTACK) {
-		NL_SET_ERR_MSG(extack, "a user stack's size is from 1 KiB to 8 MiB");
+		NL_SET_ERR_MSG(extack,
+			       "a user stack's size is from 1 KiB to 8 MiB");
 		return -ERANGE;
 	}
 	if (attrs[STK_A_TREE]) {
@@ -43,8 +45,9 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 
 	if (attrs[STK_A_COLLECT])
 		collector->what = nla_get_u32(attrs[STK_A_COLLECT]);
-	if (collector->what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK |
-		     STK_COLLECT_PLAIN_UNWIND | STK_COLLECT_USTACK)) {
+	if (collector->what &
+	    ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK | STK_COLLECT_PLAIN_UNWIND |
+	      STK_COLLECT_USTACK)) {
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}
@@ -116,7 +119,8 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 }
 
 static noinline void *stk_collect_user(const struct stk_collector *collector,
-				       const struct stk_origin *origin, void *room)
+				       const struct stk_origin *origin,
+				       void *room)
 {
 	struct stk_ustack stack;
 	struct stk_space space;
@@ -163,7 +167,8 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 	if (collector->what & STK_COLLECT_WHO)
 		end = stk_collect_who(end, current, collector->what,
 				      collector->ns);
-	if (collector->what & STK_COLLECT_KSTACK && origin->kind != STK_AT_USER) {
+	if (collector->what & STK_COLLECT_KSTACK &&
+	    origin->kind != STK_AT_USER) {
 		struct stk_frames frames;
 
 		stk_frames_begin(&frames, end);

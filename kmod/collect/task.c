@@ -190,7 +190,8 @@ static void stk_task_put_user(struct stk_sitting *sitting, bool remote)
 	void *end = (void *)event + event->header.size;
 
 	sitting->user.remote = remote;
-	event->header.size = stk_ustack_put(&sitting->user, end) - (void *)event;
+	event->header.size = stk_ustack_put(&sitting->user, end) -
+			     (void *)event;
 }
 
 /*
@@ -221,7 +222,7 @@ static bool stk_task_portray_off_cpu(struct stk_sitting *sitting)
 	if (!done || !has_user)
 		return done;
 	stk_task_put_user(sitting, true);
-	return stk_task_stayed_out(task, switches);
+	return !sitting->user.size || stk_task_stayed_out(task, switches);
 }
 
 static void stk_task_portray_interrupted(void *data)
@@ -244,13 +245,17 @@ static void stk_task_sit(struct stk_sitting *sitting)
 	int tries = STK_TASK_TRIES;
 
 	if (task == current) {
-		stk_task_put_stack(sitting->portrait, task, true, stk_arch_unwind_self);
+		stk_task_put_stack(sitting->portrait, task, true,
+				   stk_arch_unwind_self);
 		if (stk_ustack_begin(&sitting->user))
 			stk_task_put_user(sitting, true);
 		return;
 	}
 
 	while (tries--) {
+		/* It wakes faster than its user stack can be read; keep the rest. */
+		if (tries < STK_TASK_TRIES / 4)
+			sitting->user.size = 0;
 		if (stk_task_portray_off_cpu(sitting))
 			return;
 		if (stk_visit_cpu(task_cpu(task), stk_task_portray_interrupted,
@@ -263,7 +268,8 @@ static void stk_task_sit(struct stk_sitting *sitting)
 }
 
 /* Takes a reference to the task's memory, if it has any, and reports its mappings. */
-static void stk_task_prepare_user(struct stk_sitting *sitting, struct stk_space *space)
+static void stk_task_prepare_user(struct stk_sitting *sitting,
+				  struct stk_space *space)
 {
 	struct stk_portrait *portrait = sitting->portrait;
 	struct stk_spaces *spaces = portrait->user->spaces;
@@ -280,7 +286,8 @@ static void stk_task_prepare_user(struct stk_sitting *sitting, struct stk_space 
 	if (!user->mm)
 		return;
 
-	if (space->id == portrait->locked_space || !stk_spaces_look(spaces, space, user->mm))
+	if (space->id == portrait->locked_space ||
+	    !stk_spaces_look(spaces, space, user->mm))
 		user->flags = STK_UREGS_LOCKED;
 	user->space = space;
 	user->sieve = stk_spaces_sieve(spaces, space);

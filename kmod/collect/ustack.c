@@ -42,7 +42,8 @@ bool stk_ustack_begin(struct stk_ustack *stack)
 
 static bool stk_ustack_is_narrow(const struct stk_ustack *stack)
 {
-	return stack->regs.abi == STK_ABI_I386 || stack->regs.abi == STK_ABI_ARM;
+	return stack->regs.abi == STK_ABI_I386 ||
+	       stack->regs.abi == STK_ABI_ARM;
 }
 
 /* A thread's stack lies right below its control block. Returns 0 if not known. */
@@ -56,17 +57,21 @@ static unsigned long stk_ustack_top(const struct stk_ustack *stack)
 }
 
 static __always_inline bool stk_scan_keeps(const struct stk_sieve *sieve,
-					   unsigned long low, unsigned long size,
+					   unsigned long low,
+					   unsigned long size,
 					   unsigned long value)
 {
 	/* Only user space has the top byte clear, on 64 bits. */
-	if (likely(value - STK_LOWEST_CODE > (BITS_PER_LONG == 64 ? ULONG_MAX >> 8 : ULONG_MAX - STK_LOWEST_CODE)))
+	if (likely(value - STK_LOWEST_CODE >
+		   (BITS_PER_LONG == 64 ? ULONG_MAX >> 8 :
+					  ULONG_MAX - STK_LOWEST_CODE)))
 		return false;
 	return !sieve || value - low < size || stk_sieve_passes(sieve, value);
 }
 
 static __always_inline bool stk_scan_add(struct stk_scan *scan,
-					 unsigned long address, unsigned long value)
+					 unsigned long address,
+					 unsigned long value)
 {
 	if (unlikely(scan->next == scan->end))
 		return false;
@@ -74,8 +79,9 @@ static __always_inline bool stk_scan_add(struct stk_scan *scan,
 	return true;
 }
 
-static __always_inline bool stk_scan_words(struct stk_scan *scan, unsigned long address,
-					   size_t bytes, size_t width)
+static __always_inline bool stk_scan_words(struct stk_scan *scan,
+					   unsigned long address, size_t bytes,
+					   size_t width)
 {
 	const unsigned long mask = scan->stack->regs.address_mask;
 	const unsigned long low = scan->low, size = scan->size;
@@ -83,8 +89,9 @@ static __always_inline bool stk_scan_words(struct stk_scan *scan, unsigned long 
 	const void *piece = scan->piece, *word;
 
 	for (word = piece; word < piece + bytes; word += width) {
-		unsigned long value = width == sizeof(u32) ? *(u32 *)word :
-						*(unsigned long *)word & mask;
+		unsigned long value = width == sizeof(u32) ?
+					      *(u32 *)word :
+					      *(unsigned long *)word & mask;
 
 		if (stk_scan_keeps(sieve, low, size, value) &&
 		    !stk_scan_add(scan, address + (word - piece), value))
@@ -93,11 +100,16 @@ static __always_inline bool stk_scan_words(struct stk_scan *scan, unsigned long 
 	return true;
 }
 
-static int stk_scan_read(struct stk_scan *scan, unsigned long address, size_t size)
+static int stk_scan_read(struct stk_scan *scan, unsigned long address,
+			 size_t size)
 {
 	if (scan->stack->remote)
-		return stk_peek_page(scan->stack->mm, scan->piece, address, size);
-	return stk_arch_user_read(scan->piece, (const void __user *)address, size) ? 0 : -EFAULT;
+		return stk_peek_page(scan->stack->mm, scan->piece, address,
+				     size);
+	return stk_arch_user_read(scan->piece, (const void __user *)address,
+				  size) ?
+		       0 :
+		       -EFAULT;
 }
 
 /* A frame can have pages that were never touched. With @ends_at_hole, it can't. */
@@ -108,7 +120,9 @@ static void stk_scan_range(struct stk_scan *scan, unsigned long address,
 	bool room = true;
 
 	while (address < end && room) {
-		size_t size = min(end - address, STK_USTACK_PIECE - address % STK_USTACK_PIECE);
+		size_t size =
+			min(end - address,
+			    STK_USTACK_PIECE - address % STK_USTACK_PIECE);
 		int err = stk_scan_read(scan, address, size);
 
 		if (err == -EBUSY) {
@@ -118,8 +132,10 @@ static void stk_scan_range(struct stk_scan *scan, unsigned long address,
 		if (!err) {
 			hole = NULL;
 			room = stk_ustack_is_narrow(scan->stack) ?
-				stk_scan_words(scan, address, size, sizeof(u32)) :
-				stk_scan_words(scan, address, size, sizeof(long));
+				       stk_scan_words(scan, address, size,
+						      sizeof(u32)) :
+				       stk_scan_words(scan, address, size,
+						      sizeof(long));
 		} else if (hole) {
 			hole->value += size;
 		} else {
@@ -161,24 +177,28 @@ static void stk_scan_signal_stack(struct stk_scan *scan, unsigned long start,
 	scan->low = round_down(lowest - stack->regs.red_zone, sizeof(long));
 	scan->size = top - scan->low;
 	if (lowest != top)
-		stk_scan_range(scan, scan->low, round_down(top, sizeof(long)), false);
+		stk_scan_range(scan, scan->low, round_down(top, sizeof(long)),
+			       false);
 }
 
 static void stk_scan_stack(struct stk_scan *scan)
 {
 	const struct stk_ustack *stack = scan->stack;
 	size_t width = stk_ustack_is_narrow(stack) ? sizeof(u32) : sizeof(long);
-	unsigned long start = round_down(stack->regs.sp - stack->regs.red_zone, width);
+	unsigned long start = round_down(stack->regs.sp - stack->regs.red_zone,
+					 width);
 	unsigned long alternate = stack->task->sas_ss_sp, top;
 	bool in_handler = stack->regs.sp - alternate < stack->task->sas_ss_size;
 
-	top = in_handler ? alternate + stack->task->sas_ss_size : stk_ustack_top(stack);
+	top = in_handler ? alternate + stack->task->sas_ss_size :
+			   stk_ustack_top(stack);
 	/* What follows the stack of a coroutine is of no use. */
 	scan->low = start;
 	scan->size = round_down(top ? top - start : stack->size / 4, width);
 	if (scan->size > stack->size || !top)
 		scan->flags |= STK_UWORDS_CUT;
-	scan->size = min_t(unsigned long, scan->size, round_down(stack->size, width));
+	scan->size = min_t(unsigned long, scan->size,
+			   round_down(stack->size, width));
 
 	if (in_handler)
 		stk_scan_signal_stack(scan, start, start + scan->size);
@@ -186,7 +206,8 @@ static void stk_scan_stack(struct stk_scan *scan)
 		stk_scan_range(scan, start, start + scan->size, !top);
 }
 
-static void *stk_ustack_put_regs(const struct stk_scan *scan, struct stk_uregs *part)
+static void *stk_ustack_put_regs(const struct stk_scan *scan,
+				 struct stk_uregs *part)
 {
 	const struct stk_ustack *stack = scan->stack;
 	const struct stk_user_regs *regs = &stack->regs;
@@ -215,7 +236,8 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan, struct stk_uregs *
 	return value;
 }
 
-static void *stk_ustack_put_returns(const struct stk_ustack *stack, struct stk_words *part)
+static void *stk_ustack_put_returns(const struct stk_ustack *stack,
+				    struct stk_words *part)
 {
 	struct stk_word *word = part->words;
 	void *at = NULL;
@@ -230,7 +252,7 @@ static void *stk_ustack_put_returns(const struct stk_ustack *stack, struct stk_w
 	return word;
 }
 
-void *stk_ustack_put(struct stk_ustack *stack, void *room)
+static void *stk_ustack_put_once(struct stk_ustack *stack, void *room)
 {
 	struct stk_words *part = room;
 	struct stk_scan scan = {
@@ -244,5 +266,26 @@ void *stk_ustack_put(struct stk_ustack *stack, void *room)
 		stk_scan_stack(&scan);
 	part->header = (struct stk_header){ STK_PART_UWORDS, scan.flags,
 					    (void *)scan.next - room };
-	return stk_ustack_put_returns(stack, stk_ustack_put_regs(&scan, (void *)scan.next));
+	return stk_ustack_put_returns(
+		stack, stk_ustack_put_regs(&scan, (void *)scan.next));
+}
+
+/* The sieve can be given to another space meanwhile. */
+void *stk_ustack_put(struct stk_ustack *stack, void *room)
+{
+	const struct stk_sieve *sieve = stack->sieve;
+	/* Acquire: before the test of the owner. */
+	unsigned int fills = sieve ? smp_load_acquire(&sieve->fills) : 0;
+
+	if (sieve && stk_sieve_is_for(sieve, stack->space)) {
+		void *end = stk_ustack_put_once(stack, room);
+
+		/* Pairs with stk_space_look_locked(). */
+		smp_rmb();
+		if (likely(READ_ONCE(sieve->fills) == fills &&
+			   stk_sieve_is_for(sieve, stack->space)))
+			return end;
+	}
+	stack->sieve = NULL;
+	return stk_ustack_put_once(stack, room);
 }

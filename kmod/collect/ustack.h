@@ -14,9 +14,9 @@
 #define STK_USTACK_PIECE 4096
 
 /* The most that the parts take, and the room that it takes to build them. */
-#define STK_USTACK_MAX(words)                                        \
-	(sizeof(struct stk_uregs) + STK_MAX_UREGS * sizeof(u64) +    \
-	 2 * sizeof(struct stk_words) +                              \
+#define STK_USTACK_MAX(words)                                     \
+	(sizeof(struct stk_uregs) + STK_MAX_UREGS * sizeof(u64) + \
+	 2 * sizeof(struct stk_words) +                           \
 	 (STK_MAX_URETURNS + (words)) * sizeof(struct stk_word))
 #define STK_USTACK_ROOM(words) (STK_USTACK_MAX(words) + STK_USTACK_PIECE)
 

@@ -18,6 +18,10 @@
 #define mmget(mm) atomic_inc(&(mm)->mm_users)
 #endif
 
+#ifndef HAVE_FILE_USER_PATH
+#define file_user_path(file) (&(file)->f_path)
+#endif
+
 /* Without the flag, a page is asked for, but not waited for. */
 #ifndef HAVE_FOLL_NOFAULT
 #define FOLL_NOFAULT FOLL_NOWAIT
@@ -31,11 +35,14 @@ static inline bool stk_get_user_page(struct mm_struct *mm,
 #if defined(HAVE_GUP_WITHOUT_VMAS)
 	return get_user_pages_remote(mm, address, 1, flags, page, NULL) == 1;
 #elif defined(HAVE_GUP_WITHOUT_TASK)
-	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL) == 1;
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL) ==
+	       1;
 #elif defined(HAVE_GUP_LOCKED)
-	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL, NULL) == 1;
+	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL,
+				     NULL) == 1;
 #else
-	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL) == 1;
+	return get_user_pages_remote(NULL, mm, address, 1, flags, page, NULL) ==
+	       1;
 #endif
 }
 
@@ -58,11 +65,12 @@ static inline bool stk_user_read_nofault(void *to, const void __user *from,
 }
 
 /* A hook on new mappings takes references, which a real-time kernel can't there. */
-#define STK_HAS_MMAP_HOOK                                                    \
+#define STK_HAS_MMAP_HOOK                                                   \
 	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \
 	 !IS_ENABLED(CONFIG_PREEMPT_RT))
 #ifdef stk_arch_first_argument
-#define stk_mmap_hook_vma(regs) ((struct vm_area_struct *)stk_arch_first_argument(regs))
+#define stk_mmap_hook_vma(regs) \
+	((struct vm_area_struct *)stk_arch_first_argument(regs))
 #else
 #define stk_mmap_hook_vma(regs) NULL
 #endif

@@ -235,8 +235,9 @@ PROBE(get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL))
 #ifdef PROBE_GUP_WITHOUT_TASK
 #include <linux/mm.h>
 PROBE((void)BUILD_BUG_ON_ZERO(!__same_type(
-	get_user_pages_remote, long(struct mm_struct *, unsigned long, unsigned long,
-		unsigned int, struct page **, struct vm_area_struct **, int *))))
+	get_user_pages_remote,
+	long(struct mm_struct *, unsigned long, unsigned long, unsigned int,
+	     struct page **, struct vm_area_struct **, int *))))
 #endif
 
 /* 4.10 to 5.8 */
@@ -271,4 +272,10 @@ PROBE((void)UPROBE_FILTER_MMAP)
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 PROBE(((struct uprobe_consumer *)0)->handler(NULL, NULL, NULL))
+#endif
+
+/* 6.7 */
+#ifdef PROBE_FILE_USER_PATH
+#include <linux/fs.h>
+PROBE((void)file_user_path(NULL))
 #endif

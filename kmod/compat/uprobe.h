@@ -7,7 +7,7 @@
 #include <linux/uprobes.h>
 #include <stk/record.h>
 
-#define STK_HAS_SEMAPHORES                         \
+#define STK_HAS_SEMAPHORES                          \
 	(IS_ENABLED(HAVE_UPROBE_REGISTER_REFCTR) || \
 	 IS_ENABLED(HAVE_UPROBE_UNREGISTER_NOSYNC))
 
@@ -24,10 +24,13 @@ static inline bool stk_uprobe_next_return(struct task_struct *task, void **at,
 	unsigned long stack, address;
 
 	if (!utask ||
-	    copy_from_kernel_nofault(&next, from ? &from->next : &utask->return_instances,
-				     sizeof(next)) ||
-	    !next || copy_from_kernel_nofault(&stack, &next->stack, sizeof(stack)) ||
-	    copy_from_kernel_nofault(&address, &next->orig_ret_vaddr, sizeof(address)))
+	    copy_from_kernel_nofault(
+		    &next, from ? &from->next : &utask->return_instances,
+		    sizeof(next)) ||
+	    !next ||
+	    copy_from_kernel_nofault(&stack, &next->stack, sizeof(stack)) ||
+	    copy_from_kernel_nofault(&address, &next->orig_ret_vaddr,
+				     sizeof(address)))
 		return false;
 	*word = (struct stk_word){ stack, address };
 	*at = next;
@@ -66,7 +69,8 @@ static inline int stk_consumer_register(struct stk_consumer *user,
 	int err;
 
 #if defined(HAVE_UPROBE_UNREGISTER_NOSYNC)
-	user->uprobe = uprobe_register(inode, offset, semaphore, &user->consumer);
+	user->uprobe = uprobe_register(inode, offset, semaphore,
+				       &user->consumer);
 	err = PTR_ERR_OR_ZERO(user->uprobe);
 #elif defined(HAVE_UPROBE_REGISTER_REFCTR)
 	err = uprobe_register_refctr(inode, offset, semaphore, &user->consumer);

@@ -229,17 +229,25 @@ int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 	int err = 0;
 
 	if (capture->span || !S_ISREG(file_inode(file)->i_mode)) {
-		NL_SET_ERR_MSG(extack, "uprobes need a regular file, and a capture without trees");
+		NL_SET_ERR_MSG(
+			extack,
+			"uprobes need a regular file, and a capture without trees");
 		return -EINVAL;
 	}
-	for (request = requests; request < requests + count && !err; request++) {
+	for (request = requests; request < requests + count && !err;
+	     request++) {
 		if (request->flags || (request->kind != STK_HOOK_ENTRY &&
 				       request->kind != STK_HOOK_RETURN)) {
-			NL_SET_ERR_MSG(extack, "a uprobe is an entry or a return, and has no flags");
+			NL_SET_ERR_MSG(
+				extack,
+				"a uprobe is an entry or a return, and has no flags");
 			return -EINVAL;
 		}
 		if (hooks->uprobe_count == STK_MAX_UPROBES) {
-			NL_SET_ERR_MSG(extack, "more than " __stringify(STK_MAX_UPROBES) " uprobes; use a narrower pattern");
+			NL_SET_ERR_MSG(
+				extack,
+				"more than " __stringify(
+					STK_MAX_UPROBES) " uprobes; use a narrower pattern");
 			return -E2BIG;
 		}
 		if (fatal_signal_pending(current))
@@ -393,8 +401,9 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 
 	if (!err && capture->collector.spaces)
 		err = stk_spaces_hook(capture->collector.spaces, extack);
-	return err ?: stk_kprobes_arm(&hooks->kprobes, extack) ?:
-		stk_uprobes_arm(&hooks->uprobes, extack);
+	return err						?:
+		       stk_kprobes_arm(&hooks->kprobes, extack) ?:
+		       stk_uprobes_arm(&hooks->uprobes, extack);
 }
 
 void stk_hooks_disarm(struct stk_capture *capture)

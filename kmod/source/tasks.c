@@ -42,7 +42,9 @@ static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
 	walk->capture = stk_file_get(nla_get_u32(fd));
 	capture = walk->capture ? walk->capture->private_data : NULL;
 	if (!capture || !capture->collector.spaces) {
-		NL_SET_ERR_MSG_ATTR(extack, fd, "not the file of a capture with user stacks");
+		NL_SET_ERR_MSG_ATTR(
+			extack, fd,
+			"not the file of a capture with user stacks");
 		return -EBADF;
 	}
 	walk->portrait.user = &capture->collector;

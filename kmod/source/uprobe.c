@@ -47,7 +47,8 @@ static int stk_uprobe_fire(struct uprobe_consumer *consumer,
 	return 0;
 }
 
-static int stk_uprobe_hit(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+static int stk_uprobe_hit(struct uprobe_consumer *consumer,
+			  STK_UPROBE_REGS(regs))
 {
 	return stk_uprobe_fire(consumer, 0);
 }
@@ -60,19 +61,24 @@ static int stk_uprobe_return(struct uprobe_consumer *consumer,
 }
 
 /* The breakpoint goes only if every consumer asks for that. */
-static int stk_uprobe_decline(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+static int stk_uprobe_decline(struct uprobe_consumer *consumer,
+			      STK_UPROBE_REGS(regs))
 {
 	return UPROBE_HANDLER_REMOVE;
 }
 
 /* Without this, the kernel would take over the owner's returns as well. */
-static int stk_uprobe_enter(struct uprobe_consumer *consumer, STK_UPROBE_REGS(regs))
+static int stk_uprobe_enter(struct uprobe_consumer *consumer,
+			    STK_UPROBE_REGS(regs))
 {
-	return stk_uprobe_is_owner(container_of(consumer, struct stk_uprobe, real.consumer)) ?
-		UPROBE_HANDLER_REMOVE : 0;
+	return stk_uprobe_is_owner(container_of(consumer, struct stk_uprobe,
+						real.consumer)) ?
+		       UPROBE_HANDLER_REMOVE :
+		       0;
 }
 
-static bool stk_uprobe_tries(struct uprobe_consumer *consumer, STK_UPROBE_MM(mm))
+static bool stk_uprobe_tries(struct uprobe_consumer *consumer,
+			     STK_UPROBE_MM(mm))
 {
 	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
 						trial.consumer);
@@ -85,7 +91,8 @@ static bool stk_uprobe_tries(struct uprobe_consumer *consumer, STK_UPROBE_MM(mm)
  * Whether a process gets the breakpoint. It is asked about all of them when we
  * register, or when another consumer leaves, and then about itself as it maps the file.
  */
-static bool stk_uprobe_wants(struct uprobe_consumer *consumer, STK_UPROBE_MM(mm))
+static bool stk_uprobe_wants(struct uprobe_consumer *consumer,
+			     STK_UPROBE_MM(mm))
 {
 	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
 						real.consumer);
@@ -135,7 +142,8 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 	    request->offset % sizeof(short))
 		return STK_REFUSAL_BAD_OFFSET;
 	list_for_each_entry(probe, probes, node) {
-		if (probe->inode == inode && probe->hook.kind == request->kind &&
+		if (probe->inode == inode &&
+		    probe->hook.kind == request->kind &&
 		    probe->hook.address == request->address)
 			return STK_REFUSAL_DUPLICATE;
 	}
@@ -194,7 +202,9 @@ int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 		/* While the trial is there, the checked instruction is kept. */
 		err = stk_uprobe_register(probe, &probe->real);
 		if (err) {
-			NL_SET_ERR_MSG(extack, "a uprobe could not be set in some process; narrow the capture with a process filter");
+			NL_SET_ERR_MSG(
+				extack,
+				"a uprobe could not be set in some process; narrow the capture with a process filter");
 			return err;
 		}
 		stk_consumer_unregister(&probe->trial, probe->inode,
@@ -211,8 +221,10 @@ void stk_uprobes_remove(struct list_head *probes)
 	if (list_empty(probes))
 		return;
 	list_for_each_entry(probe, probes, node) {
-		stk_consumer_unregister(&probe->real, probe->inode, probe->hook.address);
-		stk_consumer_unregister(&probe->trial, probe->inode, probe->hook.address);
+		stk_consumer_unregister(&probe->real, probe->inode,
+					probe->hook.address);
+		stk_consumer_unregister(&probe->trial, probe->inode,
+					probe->hook.address);
 		cond_resched();
 	}
 	uprobe_unregister_sync();

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <net/netlink.h>
 
+#include "compat/memory.h"
 #include "user/mapping.h"
 
 /* A reader comes every second; this is several thousand new processes. */
@@ -35,9 +36,24 @@ static void stk_mapping_name(struct stk_queued *entry,
 	const char *name;
 
 	if (copy_from_kernel_nofault(&name, &special->name, sizeof(name)) ||
-	    copy_from_kernel_nofault(entry->name, name, sizeof(entry->name) - 1) ||
+	    copy_from_kernel_nofault(entry->name, name,
+				     sizeof(entry->name) - 1) ||
 	    entry->name[0] != '[')
 		entry->name[0] = '\0';
+}
+
+/* An overlay maps another file than the one that was run, under the same name. */
+static bool stk_mapping_is_program(const struct vm_area_struct *vma)
+{
+	const struct file *program;
+	bool same;
+
+	rcu_read_lock();
+	program = rcu_dereference(vma->vm_mm->exe_file);
+	same = program &&
+	       program->f_path.dentry == file_user_path(vma->vm_file)->dentry;
+	rcu_read_unlock();
+	return same;
 }
 
 static void stk_mapping_free(struct stk_queued *entry)
@@ -69,7 +85,7 @@ bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 		path_get(&entry->path);
 		entry->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 		entry->record.file = (unsigned long)d_inode(entry->path.dentry);
-		if (file == rcu_access_pointer(vma->vm_mm->exe_file))
+		if (stk_mapping_is_program(vma))
 			entry->record.header.flags |= STK_MAPPING_PROGRAM;
 	} else if (!file && vma->vm_ops) {
 		stk_mapping_name(entry, vma->vm_private_data);

@@ -41,7 +41,9 @@ int stk_peek_page(struct mm_struct *mm, void *to, unsigned long address,
 	vma = find_vma(mm, address);
 	found = vma && vma->vm_start <= address && vma->vm_flags & VM_READ &&
 		stk_get_user_page(mm, address,
-				  !vma->vm_file && vma->vm_ops ? 0 : FOLL_NOFAULT | FOLL_FORCE,
+				  !vma->vm_file && vma->vm_ops ?
+					  0 :
+					  FOLL_NOFAULT | FOLL_FORCE,
 				  &page);
 	mmap_read_unlock(mm);
 	if (!found)
@@ -61,7 +63,8 @@ ssize_t stk_peek_thread(u32 tid, void *to, u64 address, size_t size)
 	int err = 0;
 
 	rcu_read_lock();
-	task = tid <= PID_MAX_LIMIT ? pid_task(find_vpid(tid), PIDTYPE_PID) : NULL;
+	task = tid <= PID_MAX_LIMIT ? pid_task(find_vpid(tid), PIDTYPE_PID) :
+				      NULL;
 	if (task)
 		mm = get_task_mm(task);
 	rcu_read_unlock();
@@ -69,8 +72,9 @@ ssize_t stk_peek_thread(u32 tid, void *to, u64 address, size_t size)
 		return -ESRCH;
 
 	while (!err && done < size && address <= ULONG_MAX - size) {
-		size_t piece = min_t(size_t, size - done,
-				     PAGE_SIZE - offset_in_page(address + done));
+		size_t piece =
+			min_t(size_t, size - done,
+			      PAGE_SIZE - offset_in_page(address + done));
 
 		err = stk_peek_page(mm, to + done, address + done, piece);
 		done += err ? 0 : piece;

@@ -12,6 +12,7 @@
 #include "user/space.h"
 
 #define STK_SPACE_RETRY (HZ / 50)
+#define STK_SIEVE_TURN (5 * HZ)
 
 static u32 stk_space_hash(u64 id, unsigned int buckets)
 {
@@ -41,13 +42,19 @@ static struct stk_sieve *stk_space_sieve(struct stk_spaces *spaces,
 	return &spaces->sieves[stk_space_hash(space->id, STK_SPACE_SIEVES)];
 }
 
+bool stk_sieve_is_for(const struct stk_sieve *sieve,
+		      const struct stk_space *space)
+{
+	/* Pairs with stk_space_look_locked(). */
+	return smp_load_acquire(&sieve->owner) == stk_space_tag(space);
+}
+
 const struct stk_sieve *stk_spaces_sieve(struct stk_spaces *spaces,
 					 const struct stk_space *space)
 {
 	const struct stk_sieve *sieve = stk_space_sieve(spaces, space);
 
-	/* Pairs with stk_space_look_locked(). */
-	return smp_load_acquire(&sieve->owner) == stk_space_tag(space) ? sieve : NULL;
+	return stk_sieve_is_for(sieve, space) ? sieve : NULL;
 }
 
 static void stk_sieve_add(struct stk_sieve *sieve,
@@ -65,10 +72,12 @@ static unsigned long *stk_space_ways(struct stk_spaces *spaces,
 				     const struct stk_space *space)
 {
 	return spaces->seen +
-	       stk_space_hash(space->id, STK_SPACE_SEEN / STK_SPACE_WAYS) * STK_SPACE_WAYS;
+	       stk_space_hash(space->id, STK_SPACE_SEEN / STK_SPACE_WAYS) *
+		       STK_SPACE_WAYS;
 }
 
-static bool stk_space_seen(struct stk_spaces *spaces, const struct stk_space *space)
+static bool stk_space_seen(struct stk_spaces *spaces,
+			   const struct stk_space *space)
 {
 	const unsigned long *ways = stk_space_ways(spaces, space);
 	int way;
@@ -81,7 +90,8 @@ static bool stk_space_seen(struct stk_spaces *spaces, const struct stk_space *sp
 }
 
 /* The oldest drops out. A space that is forgotten is merely looked at again. */
-static void stk_space_remember(struct stk_spaces *spaces, const struct stk_space *space)
+static void stk_space_remember(struct stk_spaces *spaces,
+			       const struct stk_space *space)
 {
 	unsigned long *ways = stk_space_ways(spaces, space);
 	int way;
@@ -91,15 +101,22 @@ static void stk_space_remember(struct stk_spaces *spaces, const struct stk_space
 	WRITE_ONCE(ways[0], stk_space_tag(space));
 }
 
-void stk_spaces_request(struct stk_spaces *spaces, const struct stk_space *space)
+void stk_spaces_request(struct stk_spaces *spaces,
+			const struct stk_space *space)
 {
+	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
 	struct stk_space_request *request;
 	unsigned int index = 0;
 
-	if (likely(stk_space_seen(spaces, space)))
+	/* Two spaces that want one sieve take turns. */
+	if (likely(stk_space_seen(spaces, space)) &&
+	    (likely(stk_spaces_sieve(spaces, space)) ||
+	     jiffies - READ_ONCE(sieve->claimed_at) < STK_SIEVE_TURN))
 		return;
+	WRITE_ONCE(sieve->claimed_at, jiffies);
 	do {
-		index = find_next_zero_bit(spaces->requested, STK_SPACE_REQUESTS, index);
+		index = find_next_zero_bit(spaces->requested,
+					   STK_SPACE_REQUESTS, index);
 		/* The next event asks again. */
 		if (index >= STK_SPACE_REQUESTS)
 			return;
@@ -133,18 +150,23 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 
 	lockdep_assert_held(&spaces->lock);
 	WRITE_ONCE(sieve->owner, 0);
+	WRITE_ONCE(sieve->fills, sieve->fills + 1);
+	/* Pairs with stk_ustack_put(). */
+	smp_wmb();
 	bitmap_zero(sieve->bits, STK_SIEVE_BITS);
-	for (vma = find_vma(mm, 0); vma && whole; vma = find_vma(mm, vma->vm_end)) {
+	for (vma = find_vma(mm, 0); vma && whole;
+	     vma = find_vma(mm, vma->vm_end)) {
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
 		stk_sieve_add(sieve, vma);
-		whole = stk_mappings_add(&spaces->mappings, vma, &head, GFP_KERNEL);
+		whole = stk_mappings_add(&spaces->mappings, vma, &head,
+					 GFP_KERNEL);
 		if (!whole)
 			atomic_inc(&space->clock->salt);
 		cond_resched();
 	}
 	if (whole)
-		/* Pairs with stk_spaces_sieve(). */
+		/* Pairs with stk_sieve_is_for(). */
 		smp_store_release(&sieve->owner, stk_space_tag(space));
 	mmap_read_unlock(mm);
 }
@@ -191,7 +213,8 @@ unsigned int stk_spaces_serve(struct stk_spaces *spaces)
 
 static void stk_spaces_work(struct work_struct *work)
 {
-	struct stk_spaces *spaces = container_of(work, struct stk_spaces, work.work);
+	struct stk_spaces *spaces = container_of(work, struct stk_spaces,
+						 work.work);
 
 	if (stk_spaces_serve(spaces))
 		schedule_delayed_work(&spaces->work, STK_SPACE_RETRY);
@@ -199,12 +222,15 @@ static void stk_spaces_work(struct work_struct *work)
 
 static void stk_spaces_kick(struct irq_work *kick)
 {
-	schedule_delayed_work(&container_of(kick, struct stk_spaces, kick)->work, 0);
+	schedule_delayed_work(
+		&container_of(kick, struct stk_spaces, kick)->work, 0);
 }
 
-static void stk_space_note(struct stk_spaces *spaces, struct vm_area_struct *vma)
+static void stk_space_note(struct stk_spaces *spaces,
+			   struct vm_area_struct *vma)
 {
-	struct stk_mapping head = { .pid = task_tgid_nr_ns(current, spaces->ns) };
+	struct stk_mapping head = { .pid = task_tgid_nr_ns(current,
+							   spaces->ns) };
 	struct stk_space space;
 
 	stk_space_of(spaces, &space, current);
@@ -245,7 +271,9 @@ int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
 	spaces->hook.pre_handler = stk_spaces_hit;
 	err = err ?: register_kprobe(&spaces->hook);
 	if (err)
-		NL_SET_ERR_MSG(extack, "user stacks in events need " STK_MMAP_HOOK_NEEDS);
+		NL_SET_ERR_MSG(
+			extack,
+			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
 	spaces->hooked = !err;
 	return err;
 }

@@ -28,6 +28,8 @@
 /* A bit is clear if no code lies in any 64 KiB with that number. */
 struct stk_sieve {
 	unsigned long owner;
+	unsigned int fills; /* goes up before the bits are cleared */
+	unsigned long claimed_at; /* in jiffies */
 	DECLARE_BITMAP(bits, STK_SIEVE_BITS);
 };
 
@@ -84,10 +86,14 @@ bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
 void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 		  struct task_struct *task);
 /* Inside the guard: sees to it that the current task's space is looked at. */
-void stk_spaces_request(struct stk_spaces *spaces, const struct stk_space *space);
+void stk_spaces_request(struct stk_spaces *spaces,
+			const struct stk_space *space);
 /* Any context. NULL if nothing is known of the space yet, or any more. */
 const struct stk_sieve *stk_spaces_sieve(struct stk_spaces *spaces,
 					 const struct stk_space *space);
+
+bool stk_sieve_is_for(const struct stk_sieve *sieve,
+		      const struct stk_space *space);
 
 static __always_inline bool stk_sieve_passes(const struct stk_sieve *sieve,
 					     unsigned long address)

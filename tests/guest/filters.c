@@ -54,7 +54,8 @@ TEST(comm)
 
 TEST(cpu_and_comm_must_both_hold)
 {
-	struct run *run = capture("stackcount -K --cpu 1 --comm wanted fx_leaf");
+	struct run *run =
+		capture("stackcount -K --cpu 1 --comm wanted fx_leaf");
 
 	pin(0, 1);
 	unwanted_process();
@@ -132,8 +133,9 @@ TEST(sigterm_ends_a_long_duration_with_results)
 
 TEST(process_that_never_runs)
 {
-	struct run *run = stkctl("stackcount -K --duration 0.2 --tid %d fx_leaf",
-				 fx_park(1, 'S')->tid);
+	struct run *run =
+		stkctl("stackcount -K --duration 0.2 --tid %d fx_leaf",
+		       fx_park(1, 'S')->tid);
 
 	ASSERT_EQ(0, run->events);
 	ASSERT_EQ(0, stacks_of(run).n);
@@ -156,7 +158,8 @@ static struct run *trace_program(const char *options, const char *script)
 TEST(program_from_its_first_call)
 {
 	NEED(OFFSPRING);
-	check_wanted(_metadata, stkctl("stackcount -K fx_leaf -- fxcall 9 0"), 9);
+	check_wanted(_metadata, stkctl("stackcount -K fx_leaf -- fxcall 9 0"),
+		     9);
 }
 
 TEST(program_with_descendants_and_orphans)

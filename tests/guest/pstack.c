@@ -17,13 +17,14 @@ static pid_t start_asleep(const char *program, const char *mode)
 
 static char *names(const char *options, pid_t pid)
 {
-	return thread_names(stkctl("pstack --strict %s %d", options, pid)->out, pid);
+	return thread_names(stkctl("pstack --strict %s %d", options, pid)->out,
+			    pid);
 }
 
-#define ASSERT_STACK(options, pid, regex)           \
-	do {                                        \
-		char *stack = names(options, pid);  \
-		ASSERT_MATCH(stack, regex);         \
+#define ASSERT_STACK(options, pid, regex)          \
+	do {                                       \
+		char *stack = names(options, pid); \
+		ASSERT_MATCH(stack, regex);        \
 	} while (0)
 
 TEST(layout)
@@ -31,16 +32,23 @@ TEST(layout)
 	pid_t pid = start_asleep("known", "sleep");
 	char *out = stkctl("pstack %d", pid)->out;
 
-	ASSERT_MATCH(out, format("^Thread 1 \\(Thread 0x[0-9a-f]+ \\(LWP %d\\)\\):\n"
-		"#0  0x[0-9a-f]{%zu} in pause \\(\\) from /.*/libc.so.6\n"
-		"#1  0x[0-9a-f]+ in known_sleep \\(\\)$", pid, 2 * sizeof(long)));
+	ASSERT_MATCH(
+		out,
+		format("^Thread 1 \\(Thread 0x[0-9a-f]+ \\(LWP %d\\)\\):\n"
+		       "#0  0x[0-9a-f]{%zu} in pause \\(\\) from /.*/libc.so.6\n"
+		       "#1  0x[0-9a-f]+ in known_sleep \\(\\)$",
+		       pid, 2 * sizeof(long)));
 	ASSERT_MATCH(thread_names(out, pid), SLEEPER TO_START);
-	ASSERT_STREQ(out, succeed(spawn("ln -s /usr/bin/stkctl pstack; ./pstack %d", pid))->out);
+	ASSERT_STREQ(out,
+		     succeed(spawn("ln -s /usr/bin/stkctl pstack; ./pstack %d",
+				   pid))
+			     ->out);
 }
 
 TEST(fixed_addresses)
 {
-	ASSERT_STACK("", start_asleep("known-fixed", "sleep"), SLEEPER TO_START);
+	ASSERT_STACK("", start_asleep("known-fixed", "sleep"),
+		     SLEEPER TO_START);
 }
 
 TEST(sleepers_are_not_woken)
@@ -53,22 +61,27 @@ TEST(sleepers_are_not_woken)
 	ASSERT_EQ(21, count_of(out, "(LWP "));
 	ASSERT_TRUE(starts_with(out, "Thread 21 "));
 	for (pid_t *tid = threads_of(pid); *tid; tid++)
-		ASSERT_MATCH(thread_names(out, *tid), *tid == pid ? SLEEPER TO_START : SLEEPER "known_thread ");
+		ASSERT_MATCH(thread_names(out, *tid),
+			     *tid == pid ? SLEEPER TO_START :
+					   SLEEPER "known_thread ");
 
 	out = stkctl("pstack --group %d", pid)->out;
 	ASSERT_TRUE(starts_with(out, "20 threads:\n"));
 	ASSERT_EQ(2, count_of(out, "known_leaf"));
 	ASSERT_EQ(21, check_json_lines(stkctl("pstack --json %d", pid)->out));
-	ASSERT_EQ(20, count_folded(stkctl("pstack --folded %d", pid)->out, ";known_thread;.*;pause$"));
+	ASSERT_EQ(20, count_folded(stkctl("pstack --folded %d", pid)->out,
+				   ";known_thread;.*;pause$"));
 }
 
 TEST(kernel_frames_come_first)
 {
 	pid_t pid = start_asleep("known", "sleep");
 
-	ASSERT_STACK("--kernel", pid, "schedule .* pause known_sleep " KNOWN_PATH);
-	ASSERT_MATCH(stkctl("tasks --user --pid %d", pid)->out,
-		     "^User Trace:\n pause\\+0x[0-9a-f]+/0x[0-9a-f]+ \\[/.*libc.so.6\\]\n known_sleep\\+");
+	ASSERT_STACK("--kernel", pid,
+		     "schedule .* pause known_sleep " KNOWN_PATH);
+	ASSERT_MATCH(
+		stkctl("tasks --user --pid %d", pid)->out,
+		"^User Trace:\n pause\\+0x[0-9a-f]+/0x[0-9a-f]+ \\[/.*libc.so.6\\]\n known_sleep\\+");
 }
 
 TEST(every_task)
@@ -78,7 +91,8 @@ TEST(every_task)
 	start_asleep("known", "threads 3");
 	run = stkctl("tasks --user");
 	ASSERT_GE(count_of(run->out, " known_thread+"), 3);
-	ASSERT_LT(count_of(run->out, "User Trace:"), count_of(run->out, "Call Trace:"));
+	ASSERT_LT(count_of(run->out, "User Trace:"),
+		  count_of(run->out, "Call Trace:"));
 }
 
 TEST(running)
@@ -101,7 +115,8 @@ TEST(through_the_vdso)
 	SKIP(return, "the vDSO of 32-bit ARM has no unwind tables");
 #endif
 	WAIT_UNTIL(strstr(out = stkctl("pstack %d", pid)->out, "[vdso]"));
-	ASSERT_MATCH(thread_names(out, pid), "clock_gettime known_clock " KNOWN_PATH TO_START);
+	ASSERT_MATCH(thread_names(out, pid),
+		     "clock_gettime known_clock " KNOWN_PATH TO_START);
 	kill(pid, SIGKILL);
 }
 
@@ -127,7 +142,9 @@ TEST(stopped_and_under_a_debugger)
 
 TEST(signal_frames)
 {
-	const char *stack = "^pause known_sleep known_handler <signal handler called> .*raise known_raise " KNOWN_PATH TO_START;
+	const char *stack =
+		"^pause known_sleep known_handler <signal handler called> .*raise known_raise " KNOWN_PATH
+			TO_START;
 
 	ASSERT_STACK("", start_asleep("known", "signal"), stack);
 	ASSERT_STACK("", start_asleep("known", "altstack"), stack);
@@ -136,11 +153,13 @@ TEST(signal_frames)
 TEST(deep_stack_is_whole_or_marked)
 {
 	pid_t pid = start_asleep("known", "deep 3000");
-	struct run *run = stkctl_try("pstack --strict --stack-size 32K %d", pid);
+	struct run *run = stkctl_try("pstack --strict --stack-size 32K %d",
+				     pid);
 
 	ASSERT_EQ(3000, count_of(names("", pid), "known_descend"));
 	ASSERT_EQ(3, run->status);
-	ASSERT_MATCH(thread_names(run->out, pid), "known_descend \\[stack cut\\] $");
+	ASSERT_MATCH(thread_names(run->out, pid),
+		     "known_descend \\[stack cut\\] $");
 	ASSERT_MATCH(run->err, "1 user stacks cut.*--stack-size");
 }
 
@@ -155,8 +174,10 @@ TEST(corrupt_stack_is_cut)
 /* Its /opt is its own, and the host has another program at that path. */
 TEST(container)
 {
-	struct run *run = spawn("exec unshare -m -p -f sh -c 'cp " NATIVE "known . && mount -t tmpfs none /opt && "
-		"mkdir " NATIVE " && mv known " NATIVE "waiters && exec " NATIVE "waiters sleep'");
+	struct run *run = spawn("exec unshare -m -p -f sh -c 'cp " NATIVE
+				"known . && mount -t tmpfs none /opt && "
+				"mkdir " NATIVE " && mv known " NATIVE
+				"waiters && exec " NATIVE "waiters sleep'");
 	pid_t pid;
 
 	WAIT_UNTIL(strstr(peek(run), "ready"));
@@ -192,21 +213,28 @@ TEST(debug_file_by_build_id)
 	ASSERT_NE(NULL, note);
 	for (int i = 0; i < 20; i++)
 		id = format("%s%02hhx%s", id, note[8 + i], i ? "" : "/");
-	succeed(spawn("f=root/usr/lib/debug/.build-id/%s.debug; mkdir -p ${f%%/*}; cp " NATIVE "waiters $f", id));
+	succeed(spawn(
+		"f=root/usr/lib/debug/.build-id/%s.debug; mkdir -p ${f%%/*}; cp " NATIVE
+		"waiters $f",
+		id));
 	ASSERT_STACK("--sysroot root", pid, "^pause \\?\\? \\?\\? ");
-	succeed(spawn("cp " NATIVE "known.debug root/usr/lib/debug/.build-id/%s.debug", id));
+	succeed(spawn("cp " NATIVE
+		      "known.debug root/usr/lib/debug/.build-id/%s.debug",
+		      id));
 	ASSERT_STACK("--sysroot root", pid, SLEEPER TO_START);
 }
 
 TEST(lines_and_inlined_calls)
 {
-	const char *inlined = "0x[0-9a-f]+ in known_inlined \\(\\) at .*known.c:[0-9]+\n#[0-9]+ +known_inner \\(\\) at .*known.c:[0-9]+$";
+	const char *inlined =
+		"0x[0-9a-f]+ in known_inlined \\(\\) at .*known.c:[0-9]+\n#[0-9]+ +known_inner \\(\\) at .*known.c:[0-9]+$";
 	pid_t pid = start_asleep("known", "sleep");
 	char *live = stkctl("pstack --lines %d", pid)->out;
 
 	ASSERT_MATCH(live, inlined);
 	stkctl("pstack -o plain.stk %d", pid);
-	ASSERT_STREQ(stkctl("pstack %d", pid)->out, stkctl("report plain.stk")->out);
+	ASSERT_STREQ(stkctl("pstack %d", pid)->out,
+		     stkctl("report plain.stk")->out);
 	ASSERT_STREQ(live, stkctl("report --lines plain.stk")->out);
 }
 
@@ -214,7 +242,8 @@ TEST(cplusplus_names)
 {
 	pid_t pid = start_asleep("waiters", "");
 
-	ASSERT_EQ(3, count_of(stkctl("pstack --strict %d", pid)->out, " in shop::Queue<int>::take(int) ()"));
+	ASSERT_EQ(3, count_of(stkctl("pstack --strict %d", pid)->out,
+			      " in shop::Queue<int>::take(int) ()"));
 }
 
 TEST(generated_code)
@@ -222,11 +251,13 @@ TEST(generated_code)
 	pid_t pid = start_asleep("known", "jit");
 	char *stack = thread_names(stkctl("pstack %d", pid)->out, pid);
 
-	ASSERT_MATCH(stack, "^pause known_sleep LazyCompile:\\*made; at run time ");
+	ASSERT_MATCH(stack,
+		     "^pause known_sleep LazyCompile:\\*made; at run time ");
 #ifndef __arm__
 	ASSERT_MATCH(stack, "run time known_jit " KNOWN_PATH TO_START);
 #endif
-	ASSERT_MATCH(stkctl("pstack --folded %d", pid)->out, ";LazyCompile:\\*made\\\\x3b at run time;");
+	ASSERT_MATCH(stkctl("pstack --folded %d", pid)->out,
+		     ";LazyCompile:\\*made\\\\x3b at run time;");
 }
 
 TEST(thin_recording_is_finished_by_the_full_build)
@@ -237,7 +268,8 @@ TEST(thin_recording_is_finished_by_the_full_build)
 	ASSERT_EQ(1, refused->status);
 	ASSERT_MATCH(refused->err, "-o FILE");
 	succeed(spawn("stkctl-thin pstack -o thin.stk %d", pid));
-	ASSERT_STREQ(stkctl("pstack %d", pid)->out, stkctl("report --strict thin.stk")->out);
+	ASSERT_STREQ(stkctl("pstack %d", pid)->out,
+		     stkctl("report --strict thin.stk")->out);
 }
 
 TEST(held_mmap_lock_is_reported)
@@ -253,7 +285,9 @@ TEST(held_mmap_lock_is_reported)
 	WAIT_UNTIL(task_state(holder) == 'D');
 	run = stkctl("pstack --kernel %d", holder);
 	fx(FX_SET_GATE, 1, 0);
-	ASSERT_MATCH(run->out, "fx_hold_mmap_lock.*\n(#.*\n)*\\[stack unreadable: mmap lock held\\]$");
+	ASSERT_MATCH(
+		run->out,
+		"fx_hold_mmap_lock.*\n(#.*\n)*\\[stack unreadable: mmap lock held\\]$");
 	ASSERT_MATCH(run->err, "user stacks cut: .*mmap lock");
 }
 
@@ -261,7 +295,8 @@ TEST(what_is_no_process)
 {
 	ASSERT_EQ(1, stkctl_try("pstack 4194303")->status);
 	ASSERT_EQ(2, stkctl_try("pstack 12x")->status);
-	ASSERT_MATCH(stkctl("pstack 2")->out, " in kthreadd \\(\\) from \\[kernel\\]");
+	ASSERT_MATCH(stkctl("pstack 2")->out,
+		     " in kthreadd \\(\\) from \\[kernel\\]");
 }
 
 TEST_HARNESS_MAIN

@@ -6,7 +6,8 @@
 #include "lib/native.h"
 
 /* Stopped, so that both see one moment. */
-static void compare(struct __test_metadata *_metadata, pid_t pid, const char *function)
+static void compare(struct __test_metadata *_metadata, pid_t pid,
+		    const char *function)
 {
 	struct run *ours, *theirs;
 
@@ -20,7 +21,8 @@ static void compare(struct __test_metadata *_metadata, pid_t pid, const char *fu
 	ours = stkctl("pstack --strict %d", pid);
 	theirs = succeed(spawn("eu-stack -n 0 -p %d", pid));
 	for (pid_t *tid = threads_of(pid); *tid; tid++)
-		ASSERT_THAT(!strcmp(thread_addresses(ours->out, *tid), thread_addresses(theirs->out, *tid)),
+		ASSERT_THAT(!strcmp(thread_addresses(ours->out, *tid),
+				    thread_addresses(theirs->out, *tid)),
 			    "thread %d", *tid);
 	ASSERT_MATCH(ours->out, function);
 	ASSERT_MATCH(theirs->out, function);
@@ -31,34 +33,41 @@ TEST(nginx)
 {
 	struct run *run;
 
-	write_file("nginx.conf", "daemon off; master_process off; user root; pid /tmp/nginx.pid; events {}\n");
+	write_file(
+		"nginx.conf",
+		"daemon off; master_process off; user root; pid /tmp/nginx.pid; events {}\n");
 	run = spawn("exec nginx -e stderr -c /tmp/nginx.conf");
 	WAIT_UNTIL(exists("nginx.pid"));
-	compare(_metadata, wait_asleep(run->pid), "ngx_process_events_and_timers");
+	compare(_metadata, wait_asleep(run->pid),
+		"ngx_process_events_and_timers");
 }
 
 TEST(redis)
 {
-	pid_t pid = start_ready("redis-server --port 0 --unixsocket /tmp/redis.socket --hz 1");
+	pid_t pid = start_ready(
+		"redis-server --port 0 --unixsocket /tmp/redis.socket --hz 1");
 
 	compare(_metadata, wait_asleep(pid), "aeMain");
 }
 
 TEST(python)
 {
-	write_file("nested.py",
-		   "import _thread, time\n"
-		   "def down(n):\n"
-		   "    return list(map(down, [n - 1])) if n else time.sleep(1e6)\n"
-		   "_thread.start_new_thread(down, (100,))\n"
-		   "print('ready', flush=True)\n"
-		   "down(3)\n");
-	compare(_metadata, wait_asleep(start_ready("python3 nested.py")), "_PyEval_EvalFrameDefault");
+	write_file(
+		"nested.py",
+		"import _thread, time\n"
+		"def down(n):\n"
+		"    return list(map(down, [n - 1])) if n else time.sleep(1e6)\n"
+		"_thread.start_new_thread(down, (100,))\n"
+		"print('ready', flush=True)\n"
+		"down(3)\n");
+	compare(_metadata, wait_asleep(start_ready("python3 nested.py")),
+		"_PyEval_EvalFrameDefault");
 }
 
 TEST(threaded_cplusplus)
 {
-	compare(_metadata, wait_asleep(start_ready(NATIVE "waiters")), "shop::Queue<int>::take");
+	compare(_metadata, wait_asleep(start_ready(NATIVE "waiters")),
+		"shop::Queue<int>::take");
 }
 
 TEST_HARNESS_MAIN

@@ -24,12 +24,18 @@
 TEST(both_stacks_by_default)
 {
 	NEED(EVENT_USTACK);
-	ASSERT_EQ(7, count_folded(folded(HOOK " -- " KNOWN " call 7"), TO_GETPPID ";.*;" HOOK "$"));
-	ASSERT_EQ(7, count_folded(folded("-d " HOOK " -- " KNOWN "-fixed call 7"), TO_GETPPID ";-;.*;" HOOK "$"));
-	ASSERT_EQ(7, count_folded(folded("-U " HOOK " -- " KNOWN " call 7"), TO_GETPPID "$"));
-	ASSERT_EQ(0, count_folded(folded("-K " HOOK " -- " KNOWN " call 7"), "known_"));
-	ASSERT_MATCH(stkctl("stackcount -d " HOOK " -- " KNOWN " call 7")->out,
-		     "^    --\n  getppid\n  known_call\n(  .*\n)*  _start\n    7$");
+	ASSERT_EQ(7, count_folded(folded(HOOK " -- " KNOWN " call 7"),
+				  TO_GETPPID ";.*;" HOOK "$"));
+	ASSERT_EQ(7,
+		  count_folded(folded("-d " HOOK " -- " KNOWN "-fixed call 7"),
+			       TO_GETPPID ";-;.*;" HOOK "$"));
+	ASSERT_EQ(7, count_folded(folded("-U " HOOK " -- " KNOWN " call 7"),
+				  TO_GETPPID "$"));
+	ASSERT_EQ(0, count_folded(folded("-K " HOOK " -- " KNOWN " call 7"),
+				  "known_"));
+	ASSERT_MATCH(
+		stkctl("stackcount -d " HOOK " -- " KNOWN " call 7")->out,
+		"^    --\n  getppid\n  known_call\n(  .*\n)*  _start\n    7$");
 }
 
 /* Far more than the buffer could hold one by one. */
@@ -46,14 +52,18 @@ TEST(a_tight_loop_loses_nothing)
 TEST(processes_merge_wherever_they_were_loaded)
 {
 	NEED(EVENT_USTACK);
-	ASSERT_MATCH(stkctl("stackcount -U " HOOK " -- sh -c 'for i in 1 2 3; do " KNOWN " call 11; done'")->out,
+	ASSERT_MATCH(stkctl("stackcount -U " HOOK
+			    " -- sh -c 'for i in 1 2 3; do " KNOWN
+			    " call 11; done'")
+			     ->out,
 		     "^  getppid\n  known_call\n(  .*\n)*  _start\n    33$");
 }
 
 TEST(names_outlive_the_file)
 {
 	NEED(EVENT_USTACK);
-	ASSERT_EQ(5, count_folded(folded("-U " HOOK " -- sh -c 'cp " KNOWN " known; ./known call 5; rm known'"),
+	ASSERT_EQ(5, count_folded(folded("-U " HOOK " -- sh -c 'cp " KNOWN
+					 " known; ./known call 5; rm known'"),
 				  TO_GETPPID "$"));
 }
 
@@ -63,9 +73,18 @@ TEST(libraries_that_share_an_address)
 
 	NEED(EVENT_USTACK);
 	run = stkctl("stackcount -f -U " HOOK " -- " KNOWN " plugs 4");
-	ASSERT_EQ(4, count_folded(run->out, ";known_plug;plug_run;plug_a_inner;known_call;getppid$"));
-	ASSERT_EQ(4, count_folded(run->out, ";known_plug;plug_run;plug_b_inner;known_call;getppid$"));
-	SKIP_UNLESS(count_of(run->err, extract(run->err, "^(0x[0-9a-f]+)$")) == 2,
+	ASSERT_EQ(
+		4,
+		count_folded(
+			run->out,
+			";known_plug;plug_run;plug_a_inner;known_call;getppid$"));
+	ASSERT_EQ(
+		4,
+		count_folded(
+			run->out,
+			";known_plug;plug_run;plug_b_inner;known_call;getppid$"));
+	SKIP_UNLESS(count_of(run->err, extract(run->err, "^(0x[0-9a-f]+)$")) ==
+			    2,
 		    "the names are right, but no address was reused");
 }
 
@@ -74,20 +93,34 @@ TEST(thin_recording_with_a_sysroot)
 	struct run *run;
 
 	NEED(EVENT_USTACK);
-	succeed(spawn("cp " KNOWN " known; stkctl-thin stackcount -U -o thin.stk " HOOK " -- ./known call 6; "
-		      "mkdir -p board/tmp; mv known board/tmp; cp " NATIVE "waiters known"));
+	succeed(spawn("cp " KNOWN
+		      " known; stkctl-thin stackcount -U -o thin.stk " HOOK
+		      " -- ./known call 6; "
+		      "mkdir -p board/tmp; mv known board/tmp; cp " NATIVE
+		      "waiters known"));
 	run = stkctl("report --folded thin.stk");
 	ASSERT_MATCH(run->err, "no copy of /tmp/known.*--sysroot");
-	ASSERT_EQ(6, count_folded(run->out, ";\\[stack cut\\];\\[unknown\\];getppid$"));
-	ASSERT_EQ(6, count_folded(stkctl("report --folded --sysroot board thin.stk")->out, TO_GETPPID "$"));
+	ASSERT_EQ(6, count_folded(run->out,
+				  ";\\[stack cut\\];\\[unknown\\];getppid$"));
+	ASSERT_EQ(
+		6,
+		count_folded(
+			stkctl("report --folded --sysroot board thin.stk")->out,
+			TO_GETPPID "$"));
 }
 
 TEST(function_of_a_program)
 {
 	NEED_UPROBES();
-	ASSERT_EQ(9, count_folded(folded(KNOWN ":known_leaf -- " KNOWN " call 9"), FROM_START "known_leaf$"));
-	ASSERT_EQ(9, count_folded(folded(KNOWN "-fixed:known_leaf -- " KNOWN "-fixed call 9"), FROM_START "known_leaf$"));
-	ASSERT_EQ(18, stkctl("stackcount '" KNOWN ":known_*[nt]er' -- " KNOWN " call 9")->events);
+	ASSERT_EQ(9,
+		  count_folded(folded(KNOWN ":known_leaf -- " KNOWN " call 9"),
+			       FROM_START "known_leaf$"));
+	ASSERT_EQ(9, count_folded(folded(KNOWN "-fixed:known_leaf -- " KNOWN
+					       "-fixed call 9"),
+				  FROM_START "known_leaf$"));
+	ASSERT_EQ(18, stkctl("stackcount '" KNOWN ":known_*[nt]er' -- " KNOWN
+			     " call 9")
+			      ->events);
 }
 
 TEST(function_of_a_library)
@@ -109,7 +142,8 @@ TEST(returns_and_the_stacks_inside_them)
 	char *out;
 
 	NEED_UPROBES();
-	out = folded("-U r:" KNOWN ":known_inner r:" KNOWN ":known_leaf " HOOK " -- " KNOWN " call 9");
+	out = folded("-U r:" KNOWN ":known_inner r:" KNOWN ":known_leaf " HOOK
+		     " -- " KNOWN " call 9");
 	ASSERT_EQ(9, count_folded(out, FROM_START "known_leaf$"));
 	ASSERT_EQ(9, count_folded(out, ";main;known_outer;known_inner$"));
 	ASSERT_EQ(9, count_folded(out, TO_GETPPID "$"));
@@ -119,10 +153,14 @@ TEST(usdt)
 {
 	NEED_UPROBES();
 	NEED(SEMAPHORE);
-	ASSERT_EQ(8, count_folded(folded("u:" KNOWN ":known:order -- " KNOWN " order 8"),
+	ASSERT_EQ(8, count_folded(folded("u:" KNOWN ":known:order -- " KNOWN
+					 " order 8"),
 				  FROM_START "known_leaf;known_order$"));
-	ASSERT_EQ(8, stkctl("stackcount 'u:" KNOWN "-fixed:*' -- " KNOWN "-fixed order 8")->events);
-	ASSERT_STREQ("u:" KNOWN ":order\n", stkctl("list 'u:" KNOWN ":*'")->out);
+	ASSERT_EQ(8, stkctl("stackcount 'u:" KNOWN "-fixed:*' -- " KNOWN
+			    "-fixed order 8")
+			     ->events);
+	ASSERT_STREQ("u:" KNOWN ":order\n",
+		     stkctl("list 'u:" KNOWN ":*'")->out);
 }
 
 /* Returns the value of its semaphore. */
@@ -158,7 +196,8 @@ TEST(one_running_process_and_kill_9)
 	ASSERT_EQ(0, ask(server, 'c'));
 }
 
-static void check_refused(struct __test_metadata *_metadata, int status, const char *target, const char *cause)
+static void check_refused(struct __test_metadata *_metadata, int status,
+			  const char *target, const char *cause)
 {
 	struct run *run = stkctl_try("stackcount %s -- true", target);
 
@@ -170,7 +209,8 @@ static void check_refused(struct __test_metadata *_metadata, int status, const c
 TEST(bad_targets)
 {
 	NEED_UPROBES();
-	check_refused(_metadata, 1, "nothing:malloc", "no library or program called 'nothing'");
+	check_refused(_metadata, 1, "nothing:malloc",
+		      "no library or program called 'nothing'");
 	check_refused(_metadata, 1, "./nothing:main", "cannot open ./nothing");
 	check_refused(_metadata, 1, "/etc/passwd:main", "no ELF file");
 	check_refused(_metadata, 1, KNOWN ":known_inlined", "inlined");
@@ -185,7 +225,8 @@ TEST(bad_targets)
 TEST(return_in_a_go_program_is_refused)
 {
 	NEED_UPROBES();
-	SKIP_UNLESS(exists("/usr/bin/gofix"), "there is no Go program for this architecture");
+	SKIP_UNLESS(exists("/usr/bin/gofix"),
+		    "there is no Go program for this architecture");
 	check_refused(_metadata, 1, "r:gofix:main.main", "Go moves its stacks");
 }
 

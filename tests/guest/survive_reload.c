@@ -81,7 +81,8 @@ TEST(a_probed_module_is_unloaded_as_soon_as_the_capture_ends)
 
 	NEED(OFFSET);
 	for (int round = 0; round < 5; round++) {
-		struct run *run = capture("stackcount -K fx_branchy+%#lx", offset);
+		struct run *run = capture("stackcount -K fx_branchy+%#lx",
+					  offset);
 
 		let_pass(300);
 		fx(FX_BRANCH, 100, 0);

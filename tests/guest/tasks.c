@@ -135,8 +135,9 @@ TEST(real_callers_inside_funcgraph)
 TEST(real_callers_inside_return_probes)
 {
 	NEED(RETURN);
-	check_timed(_metadata,
-		    capture("stackcount -K r:fx_busy r:fx_wait_inner r:fx_serve"));
+	check_timed(
+		_metadata,
+		capture("stackcount -K r:fx_busy r:fx_wait_inner r:fx_serve"));
 }
 
 TEST(state)

@@ -295,7 +295,9 @@ TEST(version)
 TEST(help_has_examples)
 {
 	static const char *const commands[] = { "stackcount", "funcgraph",
-						"tasks", "pstack", "gostack", "jstack", "report", "list" };
+						"tasks",      "pstack",
+						"gostack",    "jstack",
+						"report",     "list" };
 	char *overview = stkctl("--help")->out;
 
 	for (int i = 0; i < COUNT_OF(commands); i++) {

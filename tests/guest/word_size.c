@@ -47,8 +47,8 @@ TEST(stackcount)
 	struct run *run;
 
 	NEED_STKCTL32();
-	run = compare(_metadata, "stackcount -K -s -v -P fx_leaf", FX_CALLERS, 7,
-		      3);
+	run = compare(_metadata, "stackcount -K -s -v -P fx_leaf", FX_CALLERS,
+		      7, 3);
 	ASSERT_EQ(10, count_of_pid(stacks_of(run), getpid()));
 	ASSERT_MATCH(run->out, "^  ffff[0-9a-f]{12} fx_caller_a\\+0x");
 }

@@ -41,7 +41,8 @@ static __attribute__((noinline, no_sanitize_address)) void take_snapshot(void)
 		.present = 1 << 6,
 	};
 	regs.fp = context.uc_mcontext.gregs[REG_RBP];
-	for (word = (u64 *)regs.head.sp; word < (u64 *)__libc_stack_end; word++) {
+	for (word = (u64 *)regs.head.sp; word < (u64 *)__libc_stack_end;
+	     word++) {
 		struct stk_word *kept = buf_extend(&words, sizeof(*kept));
 
 		kept->address = (uintptr_t)word;
@@ -58,7 +59,8 @@ static __attribute__((noinline)) void outer_function(void)
 /* The program's copy is called "program"; a library keeps its path. */
 static int put_object(struct dl_phdr_info *info, size_t size, void *last_id)
 {
-	const char *path = *info->dlpi_name ? info->dlpi_name : scratch("program");
+	const char *path = *info->dlpi_name ? info->dlpi_name :
+					      scratch("program");
 	int fd = open(*info->dlpi_name ? path : "/proc/self/exe", O_RDONLY), i;
 	struct rec_file file = { .id = ++*(u32 *)last_id };
 	struct buf record = {};
@@ -78,7 +80,8 @@ static int put_object(struct dl_phdr_info *info, size_t size, void *last_id)
 		struct stk_mapping mapping = {
 			.space = SPACE,
 			.start = info->dlpi_addr + segment->p_vaddr,
-			.end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz,
+			.end = info->dlpi_addr + segment->p_vaddr +
+			       segment->p_memsz,
 			.offset = segment->p_offset,
 			.file = file.id,
 		};
@@ -130,11 +133,13 @@ TEST(agrees_with_backtrace)
 	for (i = 2; i < nr_truth; i++) {
 		char address[32];
 
-		snprintf(address, sizeof(address), "\n  %lx ", (unsigned long)truth[i]);
+		snprintf(address, sizeof(address), "\n  %lx ",
+			 (unsigned long)truth[i]);
 		at = strchr(at, '\n');
 		ASSERT_EQ(0, strncmp(at++, address, strlen(address)));
 	}
-	ASSERT_NE(NULL, strstr(run("$STKCTL report --lines own.stk")->out, "outer_function at "));
+	ASSERT_NE(NULL, strstr(run("$STKCTL report --lines own.stk")->out,
+			       "outer_function at "));
 }
 
 /* Words are replaced with one another, which makes plausible frames and circles. */
@@ -150,12 +155,14 @@ TEST(corrupt_stacks_end)
 	for (round = 0; round < 10 * ROUNDS; round++) {
 		const struct stk_word *from = &word[random() % count];
 
-		word[random() % min_u64(count, 300)].value = round % 2 ? from->value : from->address;
+		word[random() % min_u64(count, 300)].value =
+			round % 2 ? from->value : from->address;
 		put_stack();
 	}
 	make_end();
 	ASSERT_EQ(0, run("$STKCTL report own.stk")->status);
-	ASSERT_NE(NULL, strstr(run("$STKCTL report own.stk")->err, "user stacks cut"));
+	ASSERT_NE(NULL, strstr(run("$STKCTL report own.stk")->err,
+			       "user stacks cut"));
 }
 
 TEST(damaged_file_gives_a_shorter_stack)
@@ -171,17 +178,28 @@ TEST(damaged_file_gives_a_shorter_stack)
 	header = (const void *)good.data;
 
 	for (round = 0; round < ROUNDS; round++) {
-		const Elf64_Shdr *section = (Elf64_Shdr *)(good.data + header->e_shoff) + round % header->e_shnum;
+		const Elf64_Shdr *section =
+			(Elf64_Shdr *)(good.data + header->e_shoff) +
+			round % header->e_shnum;
 
 		bad.size = 0;
 		buf_add(&bad, good.data, good.size);
-		for (i = 0; i < 200 && section->sh_size && section->sh_type != SHT_NOBITS; i++)
-			bad.data[section->sh_offset + random() % section->sh_size] = random();
+		for (i = 0; i < 200 && section->sh_size &&
+			    section->sh_type != SHT_NOBITS;
+		     i++)
+			bad.data[section->sh_offset +
+				 random() % section->sh_size] = random();
 		for (i = 0; i < round % 4 * 8; i++)
-			bad.data[header->e_shoff + random() % (header->e_shnum * sizeof(*section))] = random();
-		save(scratch("program"), bad.data, round % 10 == 9 ? random() % bad.size : bad.size);
+			bad.data[header->e_shoff +
+				 random() % (header->e_shnum *
+					     sizeof(*section))] = random();
+		save(scratch("program"), bad.data,
+		     round % 10 == 9 ? random() % bad.size : bad.size);
 		/* On such input libdw leaks. */
-		ASSERT_EQ(0, run("ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 $STKCTL report --lines own.stk")->status);
+		ASSERT_EQ(
+			0,
+			run("ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 $STKCTL report --lines own.stk")
+				->status);
 	}
 }
 
@@ -222,7 +240,8 @@ TEST(names_of_cplusplus_and_rust)
 {
 	static const char *const names[][2] = {
 		{ "_ZN4shop5QueueIiE4takeEi", "shop::Queue<int>::take(int)" },
-		{ "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write" },
+		{ "_ZN4core3fmt5write17h0123456789abcdefE",
+		  "core::fmt::write" },
 		{ "_RNvCs15kBYyAo9fc_7mycrate7example", "mycrate::example" },
 		{ "malloc@@GLIBC_2.2.5", "malloc" },
 		{ "_Znot_mangled", "_Znot_mangled" },

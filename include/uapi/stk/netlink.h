@@ -29,7 +29,8 @@
  *	With FILE, the hooks are uprobes: @address is an offset in that file, and
  *	@offset that of a USDT semaphore, or 0. The kernel checks an instruction
  *	only where it is mapped, so the sender should have a private, read-only
- *	mapping of the file. The sender itself is not probed.
+ *	mapping of the file. That check holds for all processes, so the file must be
+ *	of the sender's own instruction set. The sender itself is not probed.
  *
  * STK_CMD_START: FD
  *	reply: [ADDRESSES]
@@ -100,7 +101,7 @@
  *
  *	Reads up to STK_MAX_PEEK bytes of a thread's memory, and waits for nothing.
  *	DATA ends early at a page that is not in memory. Fails with EBUSY if the
- *	mmap lock is held.
+ *	mmap lock is held. Needs CAP_SYS_PTRACE too.
  *
  * The capture's file
  *	poll() reports it readable when a buffer is filling up, not for every

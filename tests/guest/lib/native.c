@@ -71,7 +71,8 @@ pid_t wait_asleep(pid_t pid)
 
 static char *frames_of(const char *text, pid_t tid, bool names)
 {
-	const char *at = strstr(text, format("(LWP %d)):\n", tid)) ?: strstr(text, format("TID %d:\n", tid));
+	const char *at = strstr(text, format("(LWP %d)):\n", tid)) ?:
+				 strstr(text, format("TID %d:\n", tid));
 	char *frames;
 	size_t size;
 	FILE *out;
@@ -87,9 +88,14 @@ static char *frames_of(const char *text, pid_t tid, bool names)
 		if (*line != '#')
 			break;
 		rest += strspn(rest, " ");
-		name = starts_with(rest, "0x") && strstr(rest, " in ") ? strstr(rest, " in ") + 4 : rest;
+		name = starts_with(rest, "0x") && strstr(rest, " in ") ?
+			       strstr(rest, " in ") + 4 :
+			       rest;
 		if (names)
-			fprintf(out, "%.*s ", (int)((strstr(name, " ()") ?: strchr(name, 0)) - name), name);
+			fprintf(out, "%.*s ",
+				(int)((strstr(name, " ()") ?: strchr(name, 0)) -
+				      name),
+				name);
 		else
 			fprintf(out, "%llx ", strtoull(rest, NULL, 16));
 	}

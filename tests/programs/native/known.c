@@ -121,7 +121,8 @@ static FRAME void known_corrupt(void)
 
 	asm volatile("" : "+r"(word));
 	for (int i = 0; i < 64; i++)
-		word[i] = i % 2 ? (unsigned long)word : (unsigned long)known_inner + 8;
+		word[i] = i % 2 ? (unsigned long)word :
+				  (unsigned long)known_inner + 8;
 	known_sleep();
 }
 
@@ -133,8 +134,10 @@ static FRAME void *known_thread(void *unused)
 
 static void prepare_signal(int flags)
 {
-	struct sigaction handler = { .sa_handler = known_handler, .sa_flags = flags };
-	stack_t stack = { .ss_sp = malloc(SIGNAL_STACK), .ss_size = SIGNAL_STACK };
+	struct sigaction handler = { .sa_handler = known_handler,
+				     .sa_flags = flags };
+	stack_t stack = { .ss_sp = malloc(SIGNAL_STACK),
+			  .ss_size = SIGNAL_STACK };
 
 	sigaltstack(&stack, NULL);
 	sigaction(SIGUSR1, &handler, NULL);
@@ -155,14 +158,18 @@ static FRAME void known_plug(const char *path)
 static FRAME void known_jit(void)
 {
 #if defined(__x86_64__)
-	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
+	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5,
+					      0xff, 0xd7, 0x5d, 0xc3 };
 #elif defined(__aarch64__)
-	static const unsigned int code[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0 };
+	static const unsigned int code[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0000,
+					     0xa8c17bfd, 0xd65f03c0 };
 #else
-	static const unsigned int code[] = { 0xe92d4010, 0xe12fff30, 0xe8bd8010 };
+	static const unsigned int code[] = { 0xe92d4010, 0xe12fff30,
+					     0xe8bd8010 };
 #endif
 	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), path[64];
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+	     path[64];
 	FILE *map;
 
 	memcpy(page, code, sizeof(code));
@@ -170,7 +177,8 @@ static FRAME void known_jit(void)
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
 	fprintf(map, "%lx %zx stale\n%lx %zx LazyCompile:*made; at run time\n",
-		(unsigned long)page, sizeof(code), (unsigned long)page, sizeof(code));
+		(unsigned long)page, sizeof(code), (unsigned long)page,
+		sizeof(code));
 	fclose(map);
 	((void (*)(void (*)(void)))page)(known_sleep);
 }
@@ -179,11 +187,13 @@ static const struct {
 	const char *name;
 	void (*action)(void);
 } modes[] = {
-	{ "sleep", known_sleep }, { "spin", known_spin }, { "clock", known_clock },
-	{ "vfork", known_vfork }, { "signal", known_raise }, { "altstack", known_raise },
-	{ "corrupt", known_corrupt }, { "jit", known_jit }, { "threads", known_sleep },
-	{ "deep", known_sleep }, { "call", known_call }, { "order", known_order },
-	{ "plugs", known_call }, { "serve", known_call },
+	{ "sleep", known_sleep },     { "spin", known_spin },
+	{ "clock", known_clock },     { "vfork", known_vfork },
+	{ "signal", known_raise },    { "altstack", known_raise },
+	{ "corrupt", known_corrupt }, { "jit", known_jit },
+	{ "threads", known_sleep },   { "deep", known_sleep },
+	{ "call", known_call },	      { "order", known_order },
+	{ "plugs", known_call },      { "serve", known_call },
 };
 
 int main(int argc, char **argv)
@@ -215,7 +225,8 @@ int main(int argc, char **argv)
 			for (long i = 0; i < number; i++)
 				known_outer();
 			printf("semaphore %c %d\n", byte,
-			       __atomic_load_n(&known_order_semaphore, __ATOMIC_RELAXED));
+			       __atomic_load_n(&known_order_semaphore,
+					       __ATOMIC_RELAXED));
 		}
 	} else {
 		for (long i = 0; !strcmp(mode, "threads") && i < number; i++)

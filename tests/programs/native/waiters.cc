@@ -6,9 +6,11 @@
 #include <thread>
 #include <vector>
 
-namespace shop {
-template <typename T> class Queue {
-public:
+namespace shop
+{
+template <typename T> class Queue
+{
+      public:
 	__attribute__((noinline)) void take(T wanted)
 	{
 		std::unique_lock<std::mutex> held(lock);
@@ -16,12 +18,12 @@ public:
 		ready.wait(held, [&] { return value == wanted; });
 	}
 
-private:
+      private:
 	std::mutex lock;
 	std::condition_variable ready;
 	T value{};
 };
-}
+} // namespace shop
 
 int main()
 {
