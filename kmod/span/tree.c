@@ -8,10 +8,8 @@
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
-#include "source/safety.h"
 #include "span/borrow.h"
 #include "span/tree.h"
-#include "symbol.h"
 #include "task_state.h"
 
 /* Open trees get as much memory as the rings, within these bounds. */
@@ -218,22 +216,6 @@ void stk_tree_drop_site(struct stk_span *span, unsigned long site)
 	WRITE_ONCE(stk_kinds_find(&span->kinds, site)->kind, STK_HOOK_CHILD);
 }
 
-/* What is known by name is never offered as a child, so it needs no mention. */
-static void stk_tree_sift_left_out(struct stk_span *span)
-{
-	unsigned int kept = 0, i;
-	struct stk_name name = {};
-
-	for (i = 0; i < span->rehearsal.count; i++) {
-		u64 site = span->rehearsal.sites[i];
-
-		if (!stk_symbol_lookup(&name, site) ||
-		    !stk_safety_forbids_return(name.function))
-			span->rehearsal.sites[kept++] = site;
-	}
-	span->rehearsal.count = kept;
-}
-
 /* See stk_call_rehearse(). */
 static bool stk_tree_rehearse(struct stk_span *span)
 {
@@ -251,7 +233,6 @@ static bool stk_tree_rehearse(struct stk_span *span)
 	/* A handler that saw the table change has left before we go live. */
 	if (span->rehearsal.count)
 		stk_guard_wait();
-	stk_tree_sift_left_out(span);
 	return !span->rehearsal.failed;
 }
 
