@@ -143,7 +143,7 @@ static char *without_trampolines(char *text)
 static struct blocks sorted_blocks(const struct run *run)
 {
 	struct blocks all = {}, blocks = {};
-	char *text = strstr(strdup(run->out), "\n\n") + 2, *end;
+	char *text = strstr(format("%s", run->out), "\n\n") + 2, *end;
 
 	for (; (end = strstr(text, "\n\n")); text = end + 2) {
 		struct block *block = APPEND(all.at, all.n);
