@@ -113,6 +113,19 @@ TEST(a_spinning_goroutine_has_its_stack)
 		     "created by main\\.main");
 }
 
+TEST(pstack_unwinds_by_the_function_table)
+{
+	struct run *program;
+
+	NEED_GO();
+	program = start("gofix-pie spin");
+	WAIT_UNTIL(matches(
+		stkctl("pstack --folded %d", program->pid)->out,
+		";runtime\\.goexit;(.*;)?main\\.spinOuter;main\\.spinInner 1$"));
+	ASSERT_MATCH(stkctl("pstack --lines %d", program->pid)->out,
+		     " in main\\.inSyscall \\(\\) at .*main\\.go:[0-9]+$");
+}
+
 TEST(the_largest_group_is_first)
 {
 	struct run *run;

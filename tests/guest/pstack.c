@@ -171,6 +171,16 @@ TEST(corrupt_stack_is_cut)
 		     "^pause known_sleep known_corrupt .*\\[stack cut\\] $");
 }
 
+TEST(absent_page_is_reported)
+{
+	pid_t pid = start_asleep("known", "drop");
+	struct run *run = stkctl("pstack %d", pid);
+
+	ASSERT_MATCH(thread_names(run->out, pid),
+		     "known_drop " KNOWN_PATH "\\[stack cut: swapped out\\] $");
+	ASSERT_MATCH(run->err, "1 user stacks cut");
+}
+
 /* Its /opt is its own, and the host has another program at that path. */
 TEST(container)
 {
@@ -203,16 +213,10 @@ TEST(mini_debug_info)
 TEST(debug_file_by_build_id)
 {
 	pid_t pid = start_asleep("known-bare", "sleep");
-	char *note, *id = "";
-	FILE *file = fopen(NATIVE "known", "r");
-	static char head[4096];
+	char *id = build_id_of(NATIVE "known");
 
+	id = format("%.2s/%s", id, id + 2);
 	ASSERT_STACK("", pid, "^pause \\?\\? \\?\\? \\?\\? \\?\\? ");
-	ASSERT_EQ(1, fread(head, sizeof(head), 1, file));
-	note = memmem(head, sizeof(head), "\3\0\0\0GNU", 8);
-	ASSERT_NE(NULL, note);
-	for (int i = 0; i < 20; i++)
-		id = format("%s%02hhx%s", id, note[8 + i], i ? "" : "/");
 	succeed(spawn(
 		"f=root/usr/lib/debug/.build-id/%s.debug; mkdir -p ${f%%/*}; cp " NATIVE
 		"waiters $f",

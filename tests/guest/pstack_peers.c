@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstack agrees with eu-stack, frame for frame, on Debian's own programs. */
 /* guest-programs: native */
-/* guest-packages: elfutils nginx redis-server python3-minimal libstdc++6 */
+/* guest-packages: elfutils nginx redis-server python3-minimal libstdc++6 libdebuginfod1 */
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -68,6 +68,25 @@ TEST(threaded_cplusplus)
 {
 	compare(_metadata, wait_asleep(start_ready(NATIVE "waiters")),
 		"shop::Queue<int>::take");
+}
+
+TEST(debuginfod_only_when_asked_for)
+{
+	pid_t pid = wait_asleep(start_ready(NATIVE "known-bare sleep"));
+	char *id = build_id_of(NATIVE "known");
+
+#ifndef __x86_64__
+	SKIP(return, "the stkctl of an ARM guest is static");
+#endif
+	succeed(spawn("mkdir -p server/buildid/%s; cp " NATIVE
+		      "known.debug server/buildid/%s/debuginfo",
+		      id, id));
+	setenv("DEBUGINFOD_CACHE_PATH", "/tmp/cache", 1);
+	ASSERT_NO_MATCH(stkctl("pstack %d", pid)->out, "known_leaf");
+	ASSERT_FALSE(exists("cache"));
+	setenv("DEBUGINFOD_URLS", "file:///tmp/server", 1);
+	ASSERT_MATCH(thread_names(stkctl("pstack %d", pid)->out, pid),
+		     KNOWN_PATH);
 }
 
 TEST_HARNESS_MAIN

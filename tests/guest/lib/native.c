@@ -113,6 +113,23 @@ char *thread_addresses(const char *text, pid_t tid)
 	return frames_of(text, tid, false);
 }
 
+char *build_id_of(const char *path)
+{
+	static const char name[] = "\3\0\0\0GNU";
+	char head[4096], *id = "";
+	const char *note = NULL;
+	FILE *file = fopen(path, "r");
+
+	if (file && fread(head, sizeof(head), 1, file))
+		note = memmem(head, sizeof(head), name, sizeof(name));
+	if (!note)
+		die("%s has no build id", path);
+	fclose(file);
+	for (int i = 0; i < 20; i++)
+		id = format("%s%02hhx", id, note[sizeof(name) + i]);
+	return id;
+}
+
 long count_folded(const char *text, const char *regex)
 {
 	long sum = 0;

@@ -23,6 +23,9 @@ char *thread_addresses(const char *text, pid_t tid);
 pid_t *threads_of(pid_t pid);
 long switches_of(pid_t pid);
 
+/* In hexadecimal. */
+char *build_id_of(const char *path);
+
 /* The sum of the counts on the folded lines that match @regex. */
 long count_folded(const char *text, const char *regex);
 

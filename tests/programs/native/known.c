@@ -25,6 +25,7 @@ unsigned short known_order_semaphore __attribute__((section(".probes")));
 
 static void (*action)(void);
 static long number;
+static unsigned long in_main; /* an address in its frame */
 
 static FRAME void known_leaf(void)
 {
@@ -126,6 +127,16 @@ static FRAME void known_corrupt(void)
 	known_sleep();
 }
 
+/* To a reader, a page that was dropped is as absent as one that was swapped out. */
+static FRAME void known_drop(void)
+{
+	unsigned long page = getpagesize(), first = (in_main - page) & -page;
+
+	if (madvise((void *)first, 2 * page, MADV_DONTNEED))
+		abort();
+	known_sleep();
+}
+
 static FRAME void *known_thread(void *unused)
 {
 	known_outer();
@@ -194,6 +205,7 @@ static const struct {
 	{ "threads", known_sleep },   { "deep", known_sleep },
 	{ "call", known_call },	      { "order", known_order },
 	{ "plugs", known_call },      { "serve", known_call },
+	{ "drop", known_drop },
 };
 
 int main(int argc, char **argv)
@@ -201,6 +213,7 @@ int main(int argc, char **argv)
 	const char *mode = argc > 1 ? argv[1] : "";
 	pthread_t thread;
 
+	in_main = (unsigned long)&thread;
 	number = argc > 2 ? atol(argv[2]) : 0;
 	for (size_t i = 0; i < sizeof(modes) / sizeof(*modes); i++) {
 		if (!strcmp(mode, modes[i].name))
