@@ -135,6 +135,10 @@ static int take(struct go_dump *dump, struct go_runtime *runtime,
 
 	if (err || !goroutine_is_alive(goroutine))
 		return err;
+	if (!go_is_goroutine(g, goroutine->address)) {
+		*g = before;
+		return fail("it is no goroutine");
+	}
 	goroutine->stack = is_running(g) ? GO_STACK_RUNNING : GO_STACK_MOVING;
 	if (status_of(g) == GO_COPYING_STACK)
 		return 0;

@@ -73,23 +73,44 @@ static bool is_plausible(const struct slice *slice)
 	       slice->capacity <= MAX_GOROUTINES;
 }
 
-/* The address of the first goroutine in @slice, or 0. A g points to itself. */
+bool go_is_goroutine(const struct go_g *g, u64 address)
+{
+	/* One that is being set up does not point to itself yet. */
+	return g->self == address || (!g->self && g->status == GO_DEAD);
+}
+
+/* The address of the goroutine at @index of @slice, or 0 if that is none. */
+static u64 member(struct go_runtime *runtime, const struct slice *slice,
+		  u64 index)
+{
+	struct go_g g;
+	u64 address;
+
+	if (process_read(runtime->process,
+			 slice->array + index * sizeof(address), &address,
+			 sizeof(address)) ||
+	    go_runtime_read_g(runtime, address, &g) ||
+	    !go_is_goroutine(&g, address))
+		return 0;
+	return address;
+}
+
+/*
+ * The runtime also keeps a bare pointer to the array, and the variables after that
+ * can pass for a length and a capacity. So the last member is checked too.
+ */
 static u64 first_goroutine(struct go_runtime *runtime,
 			   const struct slice *slice)
 {
-	u64 members[MIN_GOROUTINES];
-	struct go_g g;
 	size_t i;
 
-	if (process_read(runtime->process, slice->array, members,
-			 sizeof(members)))
-		return 0;
-	for (i = 0; i < MIN_GOROUTINES; i++) {
-		if (go_runtime_read_g(runtime, members[i], &g) ||
-		    g.self != members[i])
+	for (i = 1; i < MIN_GOROUTINES; i++) {
+		if (!member(runtime, slice, i))
 			return 0;
 	}
-	return members[0];
+	return member(runtime, slice, slice->length - 1) ?
+		       member(runtime, slice, 0) :
+		       0;
 }
 
 /*

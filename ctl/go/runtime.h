@@ -21,5 +21,7 @@ void go_runtime_close(struct go_runtime *runtime);
 int go_runtime_list(struct go_runtime *runtime, struct buf *addresses);
 
 int go_runtime_read_g(struct go_runtime *runtime, u64 address, struct go_g *g);
+/* Whether @g, which was read at @address, is a runtime.g at all. */
+bool go_is_goroutine(const struct go_g *g, u64 address);
 
 #endif /* STKCTL_GO_RUNTIME_H */

@@ -132,6 +132,13 @@ void go_table_free(struct go_table *table)
 	free(table);
 }
 
+/* These leave a goroutine for good, and call from the base of the thread's stack. */
+static bool calls_afresh(const char *function)
+{
+	return !strcmp(function, "runtime.mcall") ||
+	       !strcmp(function, "runtime.morestack");
+}
+
 bool go_table_find(struct go_table *table, u64 address, struct go_place *place)
 {
 	struct go_func func;
@@ -149,8 +156,8 @@ bool go_table_find(struct go_table *table, u64 address, struct go_place *place)
 		.end = func.end,
 		.frame_size = frame_size,
 		.is_outermost = func.is_outermost,
+		.calls_afresh = calls_afresh(func.name),
 		.moves_stack = func.moves_stack,
 	};
-	place->source = go_func_source(table, &func, address, &place->line);
 	return true;
 }

@@ -11,13 +11,12 @@ struct go_table;
 
 /* What the table says of one instruction. Addresses are those of the ELF file. */
 struct go_place {
-	const char *function; /* the table owns the strings */
+	const char *function; /* the table owns it */
 	u64 entry;
 	u64 end;
-	const char *source;
-	u32 line;
 	u32 frame_size; /* bytes by which the stack has grown since the entry */
 	bool is_outermost; /* nothing called it */
+	bool calls_afresh; /* what it calls has no other caller on its stack */
 	bool moves_stack; /* it switches stacks, so its caller can't be found */
 };
 

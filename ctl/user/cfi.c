@@ -56,6 +56,24 @@ static bool add_location(struct rule *rule, unsigned int reg,
 	return true;
 }
 
+void cfi_begin(struct rule *rule, unsigned int base, s64 offset,
+	       unsigned int link)
+{
+	struct location location = { offset, CFA, base,
+				     .how = HOW_FROM_REGISTER };
+
+	rule->kind = RULE_DWARF;
+	rule->number = link;
+	buf_add(&rule->program, &location, sizeof(location));
+}
+
+void cfi_add_saved(struct rule *rule, unsigned int reg, s64 offset)
+{
+	struct location location = { offset, reg, .how = HOW_AT_OFFSET };
+
+	buf_add(&rule->program, &location, sizeof(location));
+}
+
 static bool compile(struct rule *rule, Dwarf_Frame *frame)
 {
 	int link = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal), reg;

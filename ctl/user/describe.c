@@ -50,9 +50,6 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 	if (object->go && go_table_find(object->go, pc - is_return, &go)) {
 		set_extent(buf, pc - go.entry, go.end - go.entry);
 		buf_add_str(buf, go.function);
-		if (with_lines && !places.size)
-			outer = (struct source_place){ NULL, go.source,
-						       go.line };
 	} else if (symbol) {
 		set_extent(buf, pc - symbol->address, symbol->size);
 		demangle(buf, symbol->name, true);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asks libdw for the line of an address, and for the calls that were inlined there. */
+/* Finds the line of an address, and the calls that were inlined there. */
 #include <dwarf.h>
 
+#include "go/site.h"
 #include "user/lines.h"
 
 #define MAX_NESTING 256
@@ -64,7 +65,28 @@ static const char *name_of(Dwarf_Die *die)
 					    "";
 }
 
-void lines_find(struct object *object, u64 address, struct buf *places)
+/* A Go program has all this in its function table, even when it is stripped. */
+static bool find_in_go(struct object *object, u64 address, struct buf *places)
+{
+	struct go_program *program = object_go_program(object);
+	const struct go_site *site =
+		program ? go_site_get(program, address, true) : NULL;
+	u32 i;
+
+	for (i = 0; site && i < site->nr_calls; i++) {
+		const struct go_call *call = &site->calls[i];
+		struct source_place place = { i + 1 < site->nr_calls ?
+						      call->function :
+						      NULL,
+					      call->source, call->line };
+
+		buf_add(places, &place, sizeof(place));
+	}
+	return site;
+}
+
+static void find_in_dwarf(struct object *object, u64 address,
+			  struct buf *places)
 {
 	Dwarf *dwarf = object_dwarf(object);
 	struct source_place place = {};
@@ -97,4 +119,10 @@ void lines_find(struct object *object, u64 address, struct buf *places)
 	place.function = NULL;
 	buf_add(places, &place, sizeof(place));
 	buf_free(&calls);
+}
+
+void lines_find(struct object *object, u64 address, struct buf *places)
+{
+	if (!find_in_go(object, address, places))
+		find_in_dwarf(object, address, places);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Source lines and inlined calls, from DWARF. */
+/* Source lines and inlined calls, from DWARF or Go's table. */
 #ifndef STKCTL_USER_LINES_H
 #define STKCTL_USER_LINES_H
 
@@ -7,8 +7,8 @@
 
 /* The object owns the strings. */
 struct source_place {
-	const char *
-		function; /* mangled; NULL for the last, which is not inlined */
+	/* Mangled; NULL for the last, which is not inlined. */
+	const char *function;
 	const char *file;
 	u32 line;
 };

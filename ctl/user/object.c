@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "go/program.h"
 #include "go/table.h"
 #include "user/locate.h"
 #include "user/symbols.h"
@@ -160,6 +161,17 @@ Dwarf *object_dwarf(struct object *object)
 	return object->dwarf;
 }
 
+struct go_program *object_go_program(struct object *object)
+{
+	if (object->go && !object->go_program) {
+		object->go_program = xzalloc(sizeof(*object->go_program));
+		object->go_is_understood = object->file.fd &&
+					   !go_program_open(object->go_program,
+							    object->file.fd);
+	}
+	return object->go_is_understood ? object->go_program : NULL;
+}
+
 bool object_address(const struct object *object, u64 offset, u64 *address)
 {
 	const GElf_Phdr *segment;
@@ -209,6 +221,9 @@ bool object_read(const struct object *object, u64 address, void *to,
 void object_free(struct object *object)
 {
 	symbols_free(object);
+	if (object->go_program)
+		go_program_close(object->go_program);
+	free(object->go_program);
 	go_table_free(object->go);
 	if (object->eh_frame)
 		dwarf_cfi_end(object->eh_frame);

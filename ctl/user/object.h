@@ -9,6 +9,7 @@
 #include "user/resolver.h"
 #include "util/map.h"
 
+struct go_program;
 struct go_table;
 
 /* An open ELF file, or none when zeroed. */
@@ -42,6 +43,8 @@ struct object {
 	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame;
 	struct buf symbols; /* struct elf_symbol, by address */
+	struct go_program *go_program;
+	bool go_is_understood;
 };
 
 /* Finds and opens the file, once. False if it is missing or no ELF file. */
@@ -52,6 +55,8 @@ void object_free(struct object *object);
 Elf *object_debug(struct object *object);
 /* Its debug info, wherever that is; or NULL. */
 Dwarf *object_dwarf(struct object *object);
+/* NULL unless it is a Go program whose runtime can be verified. */
+struct go_program *object_go_program(struct object *object);
 
 /* Convert between offsets in the file and the addresses that it was linked for. */
 bool object_address(const struct object *object, u64 offset, u64 *address);

@@ -123,14 +123,15 @@ static bool is_start_code(struct object *object, u64 address)
 	return is_named(symbol, "clone");
 }
 
-static bool find_go_rule(struct rule *rule, struct object *object, u64 address)
+static bool find_go_rule(struct rule *rule, struct object *object, u64 address,
+			 bool is_return)
 {
 	struct go_place place;
 
 	if (!object->go || !go_table_find(object->go, address, &place))
 		return false;
 	rule->number = place.frame_size;
-	if (place.is_outermost)
+	if (place.is_outermost || (is_return && place.calls_afresh))
 		rule->kind = RULE_OUTERMOST;
 	else if (!place.moves_stack && object->header.e_machine != EM_ARM)
 		rule->kind = RULE_GO;
@@ -149,8 +150,11 @@ void rule_find(struct rule *rule, struct object *object, u64 pc, bool is_return)
 		rule->is_signal = true;
 		return;
 	}
-	if (find_go_rule(rule, object, address) ||
+	if (find_go_rule(rule, object, address, is_return) ||
 	    cfi_find(rule, object, address))
+		return;
+	if (object->header.e_machine == EM_AARCH64 &&
+	    object->file.memory.size && arm64_code_find(rule, object, pc))
 		return;
 
 	/* EXIDX describes a function's body, not its first instructions. */

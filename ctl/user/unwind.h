@@ -79,6 +79,11 @@ static inline void regs_set(struct regs *regs, unsigned int reg, u64 value,
 }
 
 bool cfi_find(struct rule *rule, struct object *object, u64 address);
+/* Make a rule by hand: the CFA is @base plus @offset, and @reg is at it plus @offset. */
+void cfi_begin(struct rule *rule, unsigned int base, s64 offset,
+	       unsigned int link);
+void cfi_add_saved(struct rule *rule, unsigned int reg, s64 offset);
+bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc);
 bool cfi_step(struct unwinder *unwinder, const struct rule *rule);
 bool exidx_find(struct rule *rule, struct object *object, u64 address);
 bool exidx_step(struct unwinder *unwinder, const struct rule *rule);

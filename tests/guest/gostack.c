@@ -116,14 +116,18 @@ TEST(a_spinning_goroutine_has_its_stack)
 TEST(pstack_unwinds_by_the_function_table)
 {
 	struct run *program;
+	char *out;
 
 	NEED_GO();
 	program = start("gofix-pie spin");
 	WAIT_UNTIL(matches(
 		stkctl("pstack --folded %d", program->pid)->out,
 		";runtime\\.goexit;(.*;)?main\\.spinOuter;main\\.spinInner 1$"));
-	ASSERT_MATCH(stkctl("pstack --lines %d", program->pid)->out,
-		     " in main\\.inSyscall \\(\\) at .*main\\.go:[0-9]+$");
+	out = stkctl("pstack --lines %d", program->pid)->out;
+	ASSERT_MATCH(
+		out,
+		" in syscall\\.Read \\(\\) at .*\n#[0-9]+ +main\\.inSyscall \\(\\) at .*main\\.go:[0-9]+$");
+	ASSERT_NO_MATCH(out, "runtime\\.mcall .*\n\\[stack cut");
 }
 
 TEST(the_largest_group_is_first)

@@ -7,7 +7,15 @@
 #include "lib/guest.h"
 #include "lib/native.h"
 
-#define SLEEPER "^pause known_sleep " KNOWN_PATH
+#ifdef __arm__
+/* glibc has a helper for system calls, and no table for the start of a thread. */
+#define PAUSE "^\\?\\? pause "
+#define STRICT_THREADS ""
+#else
+#define PAUSE "^pause "
+#define STRICT_THREADS "--strict"
+#endif
+#define SLEEPER PAUSE "known_sleep " KNOWN_PATH
 #define TO_START "main .*_start $"
 
 static pid_t start_asleep(const char *program, const char *mode)
@@ -23,8 +31,8 @@ static char *names(const char *options, pid_t pid)
 
 #define ASSERT_STACK(options, pid, regex)          \
 	do {                                       \
-		char *stack = names(options, pid); \
-		ASSERT_MATCH(stack, regex);        \
+		char *found = names(options, pid); \
+		ASSERT_MATCH(found, regex);        \
 	} while (0)
 
 TEST(layout)
@@ -35,8 +43,8 @@ TEST(layout)
 	ASSERT_MATCH(
 		out,
 		format("^Thread 1 \\(Thread 0x[0-9a-f]+ \\(LWP %d\\)\\):\n"
-		       "#0  0x[0-9a-f]{%zu} in pause \\(\\) from /.*/libc.so.6\n"
-		       "#1  0x[0-9a-f]+ in known_sleep \\(\\)$",
+		       "(#0  .*\n)?#[01]  0x[0-9a-f]{%zu} in pause \\(\\) from /.*/libc.so.6\n"
+		       "#[12]  0x[0-9a-f]+ in known_sleep \\(\\)$",
 		       pid, 2 * sizeof(long)));
 	ASSERT_MATCH(thread_names(out, pid), SLEEPER TO_START);
 	ASSERT_STREQ(out,
@@ -55,7 +63,7 @@ TEST(sleepers_are_not_woken)
 {
 	pid_t pid = start_asleep("known", "threads 20");
 	long before = switches_of(pid);
-	char *out = stkctl("pstack --strict %d", pid)->out;
+	char *out = stkctl("pstack " STRICT_THREADS " %d", pid)->out;
 
 	ASSERT_EQ(before, switches_of(pid));
 	ASSERT_EQ(21, count_of(out, "(LWP "));
@@ -70,7 +78,7 @@ TEST(sleepers_are_not_woken)
 	ASSERT_EQ(2, count_of(out, "known_leaf"));
 	ASSERT_EQ(21, check_json_lines(stkctl("pstack --json %d", pid)->out));
 	ASSERT_EQ(20, count_folded(stkctl("pstack --folded %d", pid)->out,
-				   ";known_thread;.*;pause$"));
+				   ";known_thread;.*;pause(;|$)"));
 }
 
 TEST(kernel_frames_come_first)
@@ -81,7 +89,7 @@ TEST(kernel_frames_come_first)
 		     "schedule .* pause known_sleep " KNOWN_PATH);
 	ASSERT_MATCH(
 		stkctl("tasks --user --pid %d", pid)->out,
-		"^User Trace:\n pause\\+0x[0-9a-f]+/0x[0-9a-f]+ \\[/.*libc.so.6\\]\n known_sleep\\+");
+		"^User Trace:\n(.*\n)? pause\\+0x[0-9a-f]+/0x[0-9a-f]+ \\[/.*libc.so.6\\]\n known_sleep\\+");
 }
 
 TEST(every_task)
@@ -114,9 +122,12 @@ TEST(through_the_vdso)
 	kill(pid, SIGKILL);
 	SKIP(return, "the vDSO of 32-bit ARM has no unwind tables");
 #endif
-	WAIT_UNTIL(strstr(out = stkctl("pstack %d", pid)->out, "[vdso]"));
-	ASSERT_MATCH(thread_names(out, pid),
-		     "clock_gettime known_clock " KNOWN_PATH TO_START);
+	for (int i = 0; i < 8; i++) {
+		WAIT_UNTIL(
+			strstr(out = stkctl("pstack %d", pid)->out, "[vdso]"));
+		ASSERT_MATCH(thread_names(out, pid),
+			     "clock_gettime known_clock " KNOWN_PATH TO_START);
+	}
 	kill(pid, SIGKILL);
 }
 
@@ -142,8 +153,8 @@ TEST(stopped_and_under_a_debugger)
 
 TEST(signal_frames)
 {
-	const char *stack =
-		"^pause known_sleep known_handler <signal handler called> .*raise known_raise " KNOWN_PATH
+	const char *stack = PAUSE
+		"known_sleep known_handler <signal handler called> .*raise known_raise " KNOWN_PATH
 			TO_START;
 
 	ASSERT_STACK("", start_asleep("known", "signal"), stack);
@@ -168,7 +179,7 @@ TEST(corrupt_stack_is_cut)
 	pid_t pid = start_asleep("known", "corrupt");
 
 	ASSERT_MATCH(thread_names(stkctl("pstack %d", pid)->out, pid),
-		     "^pause known_sleep known_corrupt .*\\[stack cut\\] $");
+		     PAUSE "known_sleep known_corrupt .*\\[stack cut\\] $");
 }
 
 TEST(absent_page_is_reported)
@@ -177,7 +188,8 @@ TEST(absent_page_is_reported)
 	struct run *run = stkctl("pstack %d", pid);
 
 	ASSERT_MATCH(thread_names(run->out, pid),
-		     "known_drop " KNOWN_PATH "\\[stack cut: swapped out\\] $");
+		     "known_drop " KNOWN_PATH "(main )?"
+		     "\\[stack cut: swapped out\\] $");
 	ASSERT_MATCH(run->err, "1 user stacks cut");
 }
 
@@ -216,12 +228,12 @@ TEST(debug_file_by_build_id)
 	char *id = build_id_of(NATIVE "known");
 
 	id = format("%.2s/%s", id, id + 2);
-	ASSERT_STACK("", pid, "^pause \\?\\? \\?\\? \\?\\? \\?\\? ");
+	ASSERT_STACK("", pid, PAUSE "\\?\\? \\?\\? \\?\\? \\?\\? ");
 	succeed(spawn(
 		"f=root/usr/lib/debug/.build-id/%s.debug; mkdir -p ${f%%/*}; cp " NATIVE
 		"waiters $f",
 		id));
-	ASSERT_STACK("--sysroot root", pid, "^pause \\?\\? \\?\\? ");
+	ASSERT_STACK("--sysroot root", pid, PAUSE "\\?\\? \\?\\? ");
 	succeed(spawn("cp " NATIVE
 		      "known.debug root/usr/lib/debug/.build-id/%s.debug",
 		      id));
@@ -246,7 +258,7 @@ TEST(cplusplus_names)
 {
 	pid_t pid = start_asleep("waiters", "");
 
-	ASSERT_EQ(3, count_of(stkctl("pstack --strict %d", pid)->out,
+	ASSERT_EQ(3, count_of(stkctl("pstack " STRICT_THREADS " %d", pid)->out,
 			      " in shop::Queue<int>::take(int) ()"));
 }
 
@@ -256,7 +268,7 @@ TEST(generated_code)
 	char *stack = thread_names(stkctl("pstack %d", pid)->out, pid);
 
 	ASSERT_MATCH(stack,
-		     "^pause known_sleep LazyCompile:\\*made; at run time ");
+		     PAUSE "known_sleep LazyCompile:\\*made; at run time ");
 #ifndef __arm__
 	ASSERT_MATCH(stack, "run time known_jit " KNOWN_PATH TO_START);
 #endif
@@ -273,7 +285,7 @@ TEST(thin_recording_is_finished_by_the_full_build)
 	ASSERT_MATCH(refused->err, "-o FILE");
 	succeed(spawn("stkctl-thin pstack -o thin.stk %d", pid));
 	ASSERT_STREQ(stkctl("pstack %d", pid)->out,
-		     stkctl("report --strict thin.stk")->out);
+		     stkctl("report " STRICT_THREADS " thin.stk")->out);
 }
 
 TEST(held_mmap_lock_is_reported)

@@ -190,7 +190,8 @@ TEST(one_running_process_and_kill_9)
 	ASSERT_EQ(12, run->events);
 
 	run = capture("stackcount u:" KNOWN ":order r:" KNOWN ":known_leaf");
-	ASSERT_EQ(1, ask(server, 'b'));
+	/* The kernel adds one for each mapping of the probed page. */
+	ASSERT_LE(1, ask(server, 'b'));
 	finish(send_signal(run, SIGKILL));
 	WAIT_UNTIL(!module_references("stk"));
 	ASSERT_EQ(0, ask(server, 'c'));

@@ -6,9 +6,10 @@ here := tests/programs/native
 # 32-bit ARM has uprobes only in ARM code; waiters.cc is left as Thumb.
 arm_mode := $(if $(filter arm-%,$(shell $(CC) -dumpmachine)),-marm)
 flags := -O2 -g -Wall -Werror -pthread -fomit-frame-pointer -funwind-tables \
-	-fno-optimize-sibling-calls -Wl,--build-id \
-	$(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
-c := $(CC) $(flags) $(arm_mode) -D_GNU_SOURCE $(SDT_CFLAGS)
+	-fno-optimize-sibling-calls -Wl,--build-id
+# eu-stack can't read signed return addresses, so waiters.cc has none.
+signed := $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
+c := $(CC) $(flags) $(arm_mode) $(signed) -D_GNU_SOURCE $(SDT_CFLAGS)
 
 programs := known known-fixed known-bare known-mini waiters plug_a.so plug_b.so
 
