@@ -1,9 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pstack agrees with eu-stack, frame for frame, on Debian's own programs. */
+/* pstack agrees with eu-stack or gdb, frame for frame, on Debian's own programs. */
 /* guest-programs: native */
-/* guest-packages: elfutils nginx redis-server python3-minimal libstdc++6 libdebuginfod1 */
+/* guest-packages: elfutils gdb-minimal libc6-dbg nginx redis-server python3-minimal */
 #include "lib/guest.h"
 #include "lib/native.h"
+
+#ifdef __arm__
+/* eu-stack can't read EXIDX. Debian's C code has few tables, so both may stop early. */
+#define PSTACK "pstack %d"
+/* In eu-stack's layout, and without the inlined calls, which repeat an address. */
+#define PEER                                                                           \
+	"gdb -batch -nx -iex 'set print frame-info location-and-address' "             \
+	"-ex 'set backtrace past-main' -ex 'thread apply all bt' -p %d | "             \
+	"awk '/^Thread .*LWP/ { sub(/.*LWP /, \"\"); print \"TID \" ($0 + 0) \":\" } " \
+	"/^#/ && $2 != last { print; last = $2 }'"
+#else
+#define PSTACK "pstack --strict %d"
+#define PEER "eu-stack -n 0 -p %d"
+#endif
 
 /* Stopped, so that both see one moment. */
 static void compare(struct __test_metadata *_metadata, pid_t pid,
@@ -11,15 +25,11 @@ static void compare(struct __test_metadata *_metadata, pid_t pid,
 {
 	struct run *ours, *theirs;
 
-#ifdef __arm__
-	kill(pid, SIGKILL);
-	SKIP(return, "eu-stack can't read EXIDX tables");
-#endif
 	kill(pid, SIGSTOP);
 	for (pid_t *tid = threads_of(pid); *tid; tid++)
 		WAIT_UNTIL(task_state(*tid) == 'T');
-	ours = stkctl("pstack --strict %d", pid);
-	theirs = succeed(spawn("eu-stack -n 0 -p %d", pid));
+	ours = stkctl(PSTACK, pid);
+	theirs = succeed(spawn(PEER, pid));
 	for (pid_t *tid = threads_of(pid); *tid; tid++)
 		ASSERT_THAT(!strcmp(thread_addresses(ours->out, *tid),
 				    thread_addresses(theirs->out, *tid)),
@@ -28,6 +38,13 @@ static void compare(struct __test_metadata *_metadata, pid_t pid,
 	ASSERT_MATCH(theirs->out, function);
 	kill(pid, SIGKILL);
 }
+
+/* What a stack has for certain, if the program itself has no tables. */
+#ifdef __arm__
+#define OR_IN_LIBC(function, in_libc) in_libc
+#else
+#define OR_IN_LIBC(function, in_libc) function
+#endif
 
 TEST(nginx)
 {
@@ -39,7 +56,7 @@ TEST(nginx)
 	run = spawn("exec nginx -e stderr -c /tmp/nginx.conf");
 	WAIT_UNTIL(exists("nginx.pid"));
 	compare(_metadata, wait_asleep(run->pid),
-		"ngx_process_events_and_timers");
+		OR_IN_LIBC("ngx_process_events_and_timers", "epoll_p?wait"));
 }
 
 TEST(redis)
@@ -61,7 +78,7 @@ TEST(python)
 		"print('ready', flush=True)\n"
 		"down(3)\n");
 	compare(_metadata, wait_asleep(start_ready("python3 nested.py")),
-		"_PyEval_EvalFrameDefault");
+		OR_IN_LIBC("_PyEval_EvalFrameDefault", "clock_nanosleep"));
 }
 
 TEST(threaded_cplusplus)

@@ -83,7 +83,7 @@ static char *frames_of(const char *text, pid_t tid, bool names)
 	for_each_line(line, strchr(at, '\n') + 1) {
 		char *rest = line + strcspn(line, " "), *name;
 
-		if (*line == '[')
+		if (*line == '[' && names)
 			fprintf(out, "%s ", line);
 		if (*line != '#')
 			break;
