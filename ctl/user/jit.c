@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "user/jit.h"
+#include "util/error.h"
 #include "util/file.h"
 
 #define MAX_MAP_SIZE (1U << 30)
@@ -46,7 +47,8 @@ static int open_map(const struct search_path *search, u32 pid)
 	return fd >= 0 ? fd : file_open_own("/tmp/perf-%u.map", pid);
 }
 
-static void take_line(struct jit_map *map, char *line, size_t length)
+/* Returns false if the line can't be read. */
+static bool take_line(struct jit_map *map, char *line, size_t length)
 {
 	struct jit_symbol symbol;
 	char *size, *name;
@@ -58,12 +60,13 @@ static void take_line(struct jit_map *map, char *line, size_t length)
 	symbol.address = strtoull(line, &size, 16);
 	symbol.size = strtoull(size, &name, 16);
 	if (size == line || name == size || !isblank((u8)*name))
-		return;
+		return !*line;
 	symbol.name = xstrdup(name + strspn(name, " \t"));
 	buf_add(&map->symbols, &symbol, sizeof(symbol));
+	return true;
 }
 
-static void read_more(struct jit_map *map, int fd, bool is_growing)
+static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 {
 	size_t capacity = 0;
 	char *line = NULL;
@@ -81,7 +84,10 @@ static void read_more(struct jit_map *map, int fd, bool is_growing)
 	while ((length = getline(&line, &capacity, file)) > 0 &&
 	       map->read < size && (line[length - 1] == '\n' || !is_growing)) {
 		map->read += length;
-		take_line(map, line, length);
+		map->nr_lines++;
+		if (!take_line(map, line, length) && !map->nr_bad_lines++)
+			notice("line %llu of the perf map of process %u is not \"START SIZE NAME\"; such lines name no code",
+			       map->nr_lines, pid);
 	}
 	free(line);
 	fclose(file);
@@ -95,7 +101,7 @@ const struct jit_symbol *jit_find(struct jit_map *map,
 	size_t i;
 
 	if (fd >= 0)
-		read_more(map, fd, search->is_live);
+		read_more(map, fd, pid, search->is_live);
 	/* Memory is reused, so the last line counts. */
 	for (i = buf_count(&map->symbols, struct jit_symbol); i--;) {
 		const struct jit_symbol *symbol =
@@ -114,5 +120,5 @@ void jit_free(struct jit_map *map)
 	buf_for_each(symbol, &map->symbols)
 		free(symbol->name);
 	buf_free(&map->symbols);
-	map->read = 0;
+	memset(map, 0, sizeof(*map));
 }

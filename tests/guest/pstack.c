@@ -274,6 +274,8 @@ TEST(generated_code)
 #endif
 	ASSERT_MATCH(stkctl("pstack --folded %d", pid)->out,
 		     ";LazyCompile:\\*made\\\\x3b at run time;");
+	succeed(spawn("echo damaged >>/tmp/perf-%d.map", pid));
+	ASSERT_MATCH(stkctl("pstack %d", pid)->err, "line 3 of the perf map");
 }
 
 TEST(thin_recording_is_finished_by_the_full_build)

@@ -116,7 +116,7 @@ char *thread_addresses(const char *text, pid_t tid)
 char *build_id_of(const char *path)
 {
 	static const char name[] = "\3\0\0\0GNU";
-	char head[4096], *id = "";
+	char head[4096], *id = format("%s", "");
 	const char *note = NULL;
 	FILE *file = fopen(path, "r");
 
