@@ -10,7 +10,7 @@
 /* The debt at which a pause begins, and the pause, which pays that off. */
 #define STK_GOVERNOR_MAX_DEBT (NSEC_PER_SEC / 2)
 #define STK_GOVERNOR_PAUSE HZ
-/* Softirqs carry hot paths, so only one of this many events reads the clock. */
+/* Softirqs carry hot paths, so only one of about this many events reads the clock. */
 #define STK_GOVERNOR_SAMPLE 16
 /* Longer than that is a hypervisor's doing. A slow CPU does take milliseconds. */
 #define STK_GOVERNOR_MAX_EVENT (10 * NSEC_PER_MSEC)
@@ -18,6 +18,7 @@
 /* An NMI in between makes these a little wrong, which does no harm. */
 struct stk_governor {
 	unsigned int unmeasured; /* events until the next that is timed */
+	u32 random;
 	bool paused;
 	unsigned long paused_at; /* in jiffies */
 	u64 last;
@@ -35,31 +36,34 @@ bool stk_governor_paused(void)
 	return own->paused;
 }
 
-void stk_governor_enter(void)
+u64 stk_governor_enter(void)
 {
 	struct stk_governor *own = raw_cpu_ptr(&stk_governors);
+	unsigned int unmeasured = READ_ONCE(own->unmeasured);
 	s64 passed;
 	u64 now;
 
-	if (likely(own->unmeasured))
-		return;
+	if (likely(unmeasured)) {
+		own->unmeasured = unmeasured - 1;
+		return 0;
+	}
+	/* A fixed stride could miss the costly one of two events that alternate. */
+	own->random = own->random * 1664525 + 1013904223;
+	own->unmeasured = (own->random >> 16) % (2 * STK_GOVERNOR_SAMPLE - 1);
+
 	now = ktime_get_mono_fast_ns();
 	passed = now - own->last;
 	own->debt = max_t(s64, own->debt - (max_t(s64, passed, 0) >> 1), 0);
 	own->last = now;
+	return now;
 }
 
-void stk_governor_exit(void)
+void stk_governor_exit(u64 start)
 {
 	struct stk_governor *own = raw_cpu_ptr(&stk_governors);
 
-	if (likely(own->unmeasured)) {
-		own->unmeasured--;
-		return;
-	}
-	own->unmeasured = STK_GOVERNOR_SAMPLE - 1;
 	own->debt += STK_GOVERNOR_SAMPLE *
-		     clamp_t(s64, ktime_get_mono_fast_ns() - own->last, 0,
+		     clamp_t(s64, ktime_get_mono_fast_ns() - start, 0,
 			     STK_GOVERNOR_MAX_EVENT);
 	own->paused = own->debt >= STK_GOVERNOR_MAX_DEBT;
 	own->paused_at = jiffies;

@@ -17,8 +17,8 @@
 /* These run inside the guard. */
 bool stk_governor_paused(void);
 
-/* Around an event in an interrupt. */
-void stk_governor_enter(void);
-void stk_governor_exit(void);
+/* Around an event in an interrupt. Only a result other than 0 goes to the second. */
+u64 stk_governor_enter(void);
+void stk_governor_exit(u64 start);
 
 #endif /* STK_GOVERNOR_H */

@@ -12,7 +12,7 @@
 #define STK_ARCH_NEVER_CHILDREN "optimized_callback",
 #define STK_ARCH_NEVER_STACKS
 #else
-/* A fault in reading a user stack would replace the address that they go on to read. */
+/* A fault in reading a user stack would consume the reason that they go on to read. */
 #define STK_ARCH_NEVER_STACKS \
 	"do_async_page_fault", "kvm_read_and_reset_pf_reason",
 /* These run in a kprobe's traps, where a second breakpoint can be fatal. */

@@ -52,7 +52,29 @@ bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task)
 	return true;
 }
 
+#ifdef HAVE_X86_IDTENTRY
 bool stk_arch_user_read(void *to, const void __user *from, size_t size)
 {
 	return !copy_from_user_nmi(to, from, size);
 }
+#else
+#ifndef HAVE_X86_READ_CR3_PA
+#define read_cr3_pa() (read_cr3() & PTE_PFN_MASK)
+#endif
+
+/*
+ * Before 5.8, a hook can run before a fault's handler has read CR2. Before 4.19, the
+ * copy does not see that a context switch has loaded the next task's page table.
+ */
+bool stk_arch_user_read(void *to, const void __user *from, size_t size)
+{
+	unsigned long fault = read_cr2();
+
+	if (read_cr3_pa() != __pa(current->mm->pgd))
+		return false;
+	if (!copy_from_user_nmi(to, from, size))
+		return true;
+	write_cr2(fault);
+	return false;
+}
+#endif

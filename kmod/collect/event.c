@@ -189,6 +189,7 @@ void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 	enum stk_context context = stk_context(origin->kind);
 	bool governed = context != STK_IN_TASK;
 	struct stk_event *event;
+	u64 start;
 
 	if (!stk_capture_admit(capture) ||
 	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
@@ -201,11 +202,10 @@ void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 		return;
 	}
 
-	if (governed)
-		stk_governor_enter();
+	start = governed ? stk_governor_enter() : 0;
 	event = stk_collect_event(capture, guard, origin);
 	if (event)
 		stk_sink_put(capture, event);
-	if (governed)
-		stk_governor_exit();
+	if (unlikely(start))
+		stk_governor_exit(start);
 }

@@ -3,6 +3,7 @@
 #ifndef STK_COMPAT_MEMORY_H
 #define STK_COMPAT_MEMORY_H
 
+#include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/uaccess.h>
@@ -16,6 +17,15 @@
 
 #ifndef HAVE_MMGET
 #define mmget(mm) atomic_inc(&(mm)->mm_users)
+#endif
+
+#ifndef HAVE_KMAP_LOCAL
+#define kmap_local_page kmap_atomic
+#define kunmap_local kunmap_atomic
+#endif
+
+#ifndef HAVE_RAW_COPY
+#define raw_copy_from_user __copy_from_user_inatomic
 #endif
 
 #ifndef HAVE_FILE_USER_PATH
@@ -46,6 +56,23 @@ static inline bool stk_get_user_page(struct mm_struct *mm,
 #endif
 }
 
+static inline unsigned long stk_copy_as_user(void *to, const void __user *from,
+					     size_t size)
+{
+#ifdef HAVE_SET_FS
+	/* Under KERNEL_DS, arm64 faults on every access to user space. */
+	mm_segment_t limit = get_fs();
+	unsigned long left;
+
+	set_fs(USER_DS);
+	left = raw_copy_from_user(to, from, size);
+	set_fs(limit);
+	return left;
+#else
+	return raw_copy_from_user(to, from, size);
+#endif
+}
+
 /* The usual forms check their buffer under a lock, or warn in an interrupt. */
 static inline bool stk_user_read_nofault(void *to, const void __user *from,
 					 size_t size)
@@ -55,11 +82,7 @@ static inline bool stk_user_read_nofault(void *to, const void __user *from,
 	if ((__force unsigned long)from > TASK_SIZE - size)
 		return false;
 	pagefault_disable();
-#ifdef HAVE_RAW_COPY
-	left = raw_copy_from_user(to, from, size);
-#else
-	left = __copy_from_user_inatomic(to, from, size);
-#endif
+	left = stk_copy_as_user(to, from, size);
 	pagefault_enable();
 	return !left;
 }

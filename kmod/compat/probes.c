@@ -279,3 +279,21 @@ PROBE(((struct uprobe_consumer *)0)->handler(NULL, NULL, NULL))
 #include <linux/fs.h>
 PROBE((void)file_user_path(NULL))
 #endif
+
+/* 4.13 */
+#ifdef PROBE_X86_READ_CR3_PA
+#include <linux/sched.h>
+PROBE((void)read_cr3_pa())
+#endif
+
+/* Until 5.9 on x86-64, 5.10 on arm64 and 5.14 on ARM */
+#ifdef PROBE_SET_FS
+#include <linux/uaccess.h>
+PROBE(set_fs(USER_DS))
+#endif
+
+/* 5.11 */
+#ifdef PROBE_KMAP_LOCAL
+#include <linux/highmem.h>
+PROBE((void)kmap_local_page(NULL))
+#endif

@@ -126,7 +126,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_BAD_OFFSET;
 	if (stk_hook_seen(capture->hooks, hook))
 		return STK_REFUSAL_DUPLICATE;
-	if (capture->collector.what & STK_COLLECT_KSTACK &&
+	if (capture->collector.what &
+		    (STK_COLLECT_KSTACK | STK_COLLECT_USTACK) &&
 	    request->kind <= STK_HOOK_RETURN &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;

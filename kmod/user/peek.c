@@ -2,7 +2,6 @@
 /* Reads another process's memory, and waits for neither its lock nor its pages. */
 
 #include <linux/delay.h>
-#include <linux/highmem.h>
 #include <linux/pid.h>
 #include <linux/sched/task.h>
 
@@ -30,6 +29,7 @@ int stk_peek_page(struct mm_struct *mm, void *to, unsigned long address,
 {
 	struct vm_area_struct *vma;
 	struct page *page;
+	void *mapped;
 	bool found;
 
 	if (!stk_peek_lock(mm))
@@ -49,8 +49,9 @@ int stk_peek_page(struct mm_struct *mm, void *to, unsigned long address,
 	if (!found)
 		return -EFAULT;
 
-	memcpy(to, kmap(page) + offset_in_page(address), size);
-	kunmap(page);
+	mapped = kmap_local_page(page);
+	memcpy(to, mapped + offset_in_page(address), size);
+	kunmap_local(mapped);
 	put_page(page);
 	return 0;
 }

@@ -106,10 +106,11 @@ void stk_spaces_request(struct stk_spaces *spaces,
 {
 	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
 	struct stk_space_request *request;
+	bool seen = stk_space_seen(spaces, space);
 	unsigned int index = 0;
 
 	/* Two spaces that want one sieve take turns. */
-	if (likely(stk_space_seen(spaces, space)) &&
+	if (likely(seen) &&
 	    (likely(stk_spaces_sieve(spaces, space)) ||
 	     jiffies - READ_ONCE(sieve->claimed_at) < STK_SIEVE_TURN))
 		return;
@@ -122,8 +123,10 @@ void stk_spaces_request(struct stk_spaces *spaces,
 			return;
 	} while (test_and_set_bit_lock(index, spaces->requested));
 
-	stk_space_remember(spaces, space);
+	if (!seen)
+		stk_space_remember(spaces, space);
 	request = &spaces->requests[index];
+	request->only_sieve = seen;
 	request->space = *space;
 	request->space.pid = task_tgid_nr_ns(current, spaces->ns);
 	mmget(current->mm);
@@ -135,7 +138,7 @@ void stk_spaces_request(struct stk_spaces *spaces,
 /* Drops the mmap lock, which the caller has taken. */
 static void stk_space_look_locked(struct stk_spaces *spaces,
 				  const struct stk_space *space,
-				  struct mm_struct *mm)
+				  struct mm_struct *mm, bool only_sieve)
 {
 	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
 	const struct stk_mapping head = {
@@ -150,8 +153,9 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 
 	lockdep_assert_held(&spaces->lock);
 	WRITE_ONCE(sieve->owner, 0);
-	WRITE_ONCE(sieve->fills, sieve->fills + 1);
-	/* Pairs with stk_ustack_put(). */
+	/* Pairs with the acquire in stk_ustack_put(). */
+	smp_store_release(&sieve->fills, sieve->fills + 1);
+	/* Pairs with the barrier there. */
 	smp_wmb();
 	bitmap_zero(sieve->bits, STK_SIEVE_BITS);
 	for (vma = find_vma(mm, 0); vma && whole;
@@ -159,8 +163,8 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
 		stk_sieve_add(sieve, vma);
-		whole = stk_mappings_add(&spaces->mappings, vma, &head,
-					 GFP_KERNEL);
+		whole = only_sieve || stk_mappings_add(&spaces->mappings, vma,
+						       &head, GFP_KERNEL);
 		if (!whole)
 			atomic_inc(&space->clock->salt);
 		cond_resched();
@@ -180,7 +184,7 @@ bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
 	if (!stk_space_seen(spaces, space)) {
 		done = stk_peek_lock(mm);
 		if (done) {
-			stk_space_look_locked(spaces, space, mm);
+			stk_space_look_locked(spaces, space, mm, false);
 			stk_space_remember(spaces, space);
 		}
 	}
@@ -202,7 +206,8 @@ unsigned int stk_spaces_serve(struct stk_spaces *spaces)
 			locked++;
 			continue;
 		}
-		stk_space_look_locked(spaces, &request->space, mm);
+		stk_space_look_locked(spaces, &request->space, mm,
+				      request->only_sieve);
 		request->mm = NULL;
 		clear_bit_unlock(index, spaces->requested);
 		mmput(mm);

@@ -49,6 +49,7 @@ struct stk_space {
 struct stk_space_request {
 	struct mm_struct *mm; /* holds the address space; set last */
 	struct stk_space space;
+	bool only_sieve; /* its mappings have been reported */
 };
 
 struct stk_spaces {
