@@ -16,6 +16,7 @@
 #include "util/file.h"
 
 #define VDSO_NAME "[vdso]"
+#define OWN_ELF_HEADER ElfW(Ehdr)
 #define MAX_VDSO (256 << 10)
 /* How long to wait for a process whose mmap lock is held. */
 #define LOCKED_TRIES 20
@@ -112,7 +113,7 @@ static int identify_file(struct mappings *mappings, struct capture *capture,
 static bool read_vdso(struct buf *image, struct capture *capture,
 		      const struct stk_mapping *mapping, bool is_wide)
 {
-	const ElfW(Ehdr) *own = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const OWN_ELF_HEADER *own = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size = mapping->end - mapping->start, done = 0;
 
 	if (own && is_wide == (sizeof(long) == sizeof(u64))) {

@@ -15,8 +15,8 @@
 /* Equal functions, and equal frames, have one address in a symtab. */
 struct function {
 	const char *name;
-	const char *
-		module; /* empty for the kernel itself; in user space, a path */
+	/* Empty for the kernel itself; in user space, a path. */
+	const char *module;
 	struct buf label; /* "name [module]", escaped for text */
 };
 

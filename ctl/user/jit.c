@@ -72,12 +72,13 @@ static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 	char *line = NULL;
 	ssize_t length;
 	s64 changed;
-	FILE *file;
+	FILE *file = NULL;
 	u64 size;
 
-	if (!file_version(fd, &size, &changed) || size <= map->read ||
-	    size > MAX_MAP_SIZE || lseek(fd, map->read, SEEK_SET) < 0 ||
-	    !(file = fdopen(fd, "r"))) {
+	if (file_version(fd, &size, &changed) && size > map->read &&
+	    size <= MAX_MAP_SIZE && lseek(fd, map->read, SEEK_SET) >= 0)
+		file = fdopen(fd, "r");
+	if (!file) {
 		close(fd);
 		return;
 	}

@@ -39,6 +39,7 @@ static int open_mapped(const char *name, u32 pid)
 
 	snprintf(path, sizeof(path), "/proc/%u/map_files", pid);
 	links = opendir(path);
+	/* cppcheck-suppress readdirCalled ; the stream is not shared */
 	while (links && fd < 0 && (entry = readdir(links))) {
 		ssize_t size = readlinkat(dirfd(links), entry->d_name, path,
 					  sizeof(path) - 1);

@@ -48,7 +48,7 @@ void elf_file_close(struct elf_file *file)
 Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
-	GElf_Shdr own;
+	GElf_Shdr own = {};
 	size_t names;
 
 	if (!elf || elf_getshdrstrndx(elf, &names))

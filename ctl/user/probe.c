@@ -51,12 +51,13 @@ static struct match *add_match(struct target *target,
 static bool function_matches(struct target *target, const char *name,
 			     struct buf *text)
 {
+	struct ksym symbol = { .type = 't' };
 	bool is_part;
 
 	text->size = 0;
 	buf_add(text, name, strcspn(name, "@"));
-	if (target_rejects(
-		    &(struct ksym){ .type = 't', .name = buf_str(text) }))
+	symbol.name = buf_str(text);
+	if (target_rejects(&symbol))
 		return false;
 	if (target_name_matches(target, buf_str(text)))
 		return true;

@@ -140,7 +140,7 @@ static u32 get_frame(struct resolver *resolver, const struct rec_frame *head,
 				resolver->with_lines ||
 					resolver->recorded_lines);
 	id = map_get(&resolver->frames, record, record->size, sizeof(*id));
-	if (*id)
+	if (*id != 0)
 		return *id;
 
 	if (file && file->record.size) {

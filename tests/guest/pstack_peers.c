@@ -7,6 +7,7 @@
 
 #ifdef __arm__
 /* eu-stack can't read EXIDX. Debian's C code has few tables, so both may stop early. */
+#define HAS_TABLES false
 #define PSTACK "pstack %d"
 /* In eu-stack's layout, and without the inlined calls, which repeat an address. */
 #define PEER                                                                           \
@@ -15,6 +16,7 @@
 	"awk '/^Thread .*LWP/ { sub(/.*LWP /, \"\"); print \"TID \" ($0 + 0) \":\" } " \
 	"/^#/ && $2 != last { print; last = $2 }'"
 #else
+#define HAS_TABLES true
 #define PSTACK "pstack --strict %d"
 #define PEER "eu-stack -n 0 -p %d"
 #endif
@@ -39,13 +41,6 @@ static void compare(struct __test_metadata *_metadata, pid_t pid,
 	kill(pid, SIGKILL);
 }
 
-/* What a stack has for certain, if the program itself has no tables. */
-#ifdef __arm__
-#define OR_IN_LIBC(function, in_libc) in_libc
-#else
-#define OR_IN_LIBC(function, in_libc) function
-#endif
-
 TEST(nginx)
 {
 	struct run *run;
@@ -56,7 +51,7 @@ TEST(nginx)
 	run = spawn("exec nginx -e stderr -c /tmp/nginx.conf");
 	WAIT_UNTIL(exists("nginx.pid"));
 	compare(_metadata, wait_asleep(run->pid),
-		OR_IN_LIBC("ngx_process_events_and_timers", "epoll_p?wait"));
+		HAS_TABLES ? "ngx_process_events_and_timers" : "epoll_p?wait");
 }
 
 TEST(redis)
@@ -78,7 +73,7 @@ TEST(python)
 		"print('ready', flush=True)\n"
 		"down(3)\n");
 	compare(_metadata, wait_asleep(start_ready("python3 nested.py")),
-		OR_IN_LIBC("_PyEval_EvalFrameDefault", "clock_nanosleep"));
+		HAS_TABLES ? "_PyEval_EvalFrameDefault" : "clock_nanosleep");
 }
 
 TEST(threaded_cplusplus)

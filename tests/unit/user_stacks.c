@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The test's own stack is unwound from a recording, also with damaged inputs. */
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
@@ -16,8 +17,6 @@
 #define ROUNDS 60
 #define MAX_TRUTH 64
 
-extern void *__libc_stack_end;
-
 static struct {
 	struct stk_uregs head;
 	u64 fp;
@@ -28,10 +27,12 @@ static int nr_truth;
 
 static __attribute__((noinline, no_sanitize_address)) void take_snapshot(void)
 {
+	const u64 **stack_end = dlsym(RTLD_DEFAULT, "__libc_stack_end");
 	ucontext_t context;
 	const u64 *word;
 
 	nr_truth = backtrace(truth, MAX_TRUTH);
+	/* cppcheck-suppress getcontextCalled ; only for its registers */
 	getcontext(&context);
 	regs.head = (struct stk_uregs){
 		.space = SPACE,
@@ -41,8 +42,7 @@ static __attribute__((noinline, no_sanitize_address)) void take_snapshot(void)
 		.present = 1 << 6,
 	};
 	regs.fp = context.uc_mcontext.gregs[REG_RBP];
-	for (word = (u64 *)regs.head.sp; word < (u64 *)__libc_stack_end;
-	     word++) {
+	for (word = (u64 *)regs.head.sp; word < *stack_end; word++) {
 		struct stk_word *kept = buf_extend(&words, sizeof(*kept));
 
 		kept->address = (uintptr_t)word;
@@ -76,7 +76,7 @@ static int put_object(struct dl_phdr_info *info, size_t size, void *last_id)
 	make_record(record_seal(&record, REC_FILE));
 
 	for (i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+		const Elf64_Phdr *segment = &info->dlpi_phdr[i];
 		struct stk_mapping mapping = {
 			.space = SPACE,
 			.start = info->dlpi_addr + segment->p_vaddr,

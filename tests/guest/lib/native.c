@@ -32,6 +32,7 @@ pid_t *threads_of(pid_t pid)
 
 	if (!directory)
 		die("no process %d", pid);
+	/* cppcheck-suppress readdirCalled ; the stream is not shared */
 	while ((entry = readdir(directory)))
 		if (atoi(entry->d_name))
 			*APPEND(tids, n) = atoi(entry->d_name);

@@ -21,7 +21,9 @@
 #define FRAME __attribute__((noipa))
 #define SIGNAL_STACK (256 << 10)
 
-unsigned short known_order_semaphore __attribute__((section(".probes")));
+#define SEMAPHORE __attribute__((section(".probes"))) unsigned short
+
+SEMAPHORE known_order_semaphore;
 
 static void (*action)(void);
 static long number;
