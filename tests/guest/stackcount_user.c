@@ -223,6 +223,22 @@ TEST(bad_targets)
 #endif
 }
 
+TEST(unsafe_for_a_kernel_stack_is_unsafe_for_a_user_stack)
+{
+#ifdef __arm__
+	const char *function = "_raw_spin_lock_irqsave";
+#else
+	const char *function = "do_async_page_fault";
+#endif
+
+	NEED(EVENT_USTACK);
+	SKIP_UNLESS(strstr(read_file("/proc/kallsyms"),
+			   format(" %s\n", function)),
+		    "this kernel has no such function");
+	check_refused(_metadata, 1, format("-K %s", function), "safe");
+	check_refused(_metadata, 1, format("-U %s", function), "safe");
+}
+
 TEST(return_in_a_go_program_is_refused)
 {
 	NEED_UPROBES();

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "lib/guest.h"
+#include "lib/native.h"
 
 #define NEED_STKCTL32()                                       \
 	SKIP_UNLESS(!finish(spawn("which stkctl32"))->status, \
@@ -97,6 +98,21 @@ TEST(tasks)
 	stkctl("%s -o by64", arguments);
 	output_of_32(format("%s -o by32", arguments));
 	check_recordings(_metadata, native->out);
+}
+
+TEST(pstack_of_a_32_bit_process)
+{
+	struct run *target;
+	char *out;
+
+	NEED_STKCTL32();
+	target = wait_armed(spawn("exec stkctl32 stackcount -K fx_leaf"));
+	out = stkctl("pstack %d", wait_asleep(target->pid))->out;
+	ASSERT_MATCH(out, "^#1  0x[0-9a-f]{8} in [a-z_]*poll");
+#ifdef __x86_64__
+	ASSERT_MATCH(out, " in main \\(\\)$");
+#endif
+	stop(target);
 }
 
 TEST_HARNESS_MAIN
