@@ -32,9 +32,9 @@
 #define file_user_path(file) (&(file)->f_path)
 #endif
 
-/* Without the flag, a page is asked for, but not waited for. */
+/* Without the flag, a swapped page is asked for, but not waited for. None is made. */
 #ifndef HAVE_FOLL_NOFAULT
-#define FOLL_NOFAULT FOLL_NOWAIT
+#define FOLL_NOFAULT (FOLL_NOWAIT | FOLL_DUMP)
 #endif
 
 /* Under the mmap lock. */

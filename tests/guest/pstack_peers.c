@@ -2,6 +2,9 @@
 /* pstack agrees with eu-stack or gdb, frame for frame, on Debian's own programs. */
 /* guest-programs: native */
 /* guest-packages: elfutils gdb-minimal libc6-dbg nginx redis-server python3-minimal */
+#include <linux/random.h>
+#include <sys/ioctl.h>
+
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -56,9 +59,13 @@ TEST(nginx)
 
 TEST(redis)
 {
-	pid_t pid = start_ready(
-		"redis-server --port 0 --unixsocket /tmp/redis.socket --hz 1");
+	int bits = 512;
+	pid_t pid;
 
+	/* It waits for randomness, which an idle guest of before 5.4 never gathers. */
+	MUST(ioctl(MUST(open("/dev/random", O_RDWR)), RNDADDTOENTCNT, &bits));
+	pid = start_ready(
+		"redis-server --port 0 --unixsocket /tmp/redis.socket --hz 1");
 	compare(_metadata, wait_asleep(pid), "aeMain");
 }
 

@@ -224,7 +224,7 @@ TEST(doctor)
 
 	for_each_line(line, out)
 		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
-	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_COST; id++)
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_SEMAPHORE; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
 }
@@ -285,6 +285,9 @@ TEST(missing_features_name_their_options)
 	CHECK_FEATURE(CGROUP, "CGROUPS", "tasks --cgroup /");
 	CHECK_FEATURE(OFFSPRING, "TRACEPOINTS|KPROBES",
 		      "stackcount fx_leaf -- true");
+	CHECK_FEATURE(EVENT_USTACK, "KPROBES|PERF_EVENTS", NULL);
+	CHECK_FEATURE(UPROBE, "UPROBE_EVENTS", NULL);
+	CHECK_FEATURE(SEMAPHORE, "UPROBE_EVENTS", NULL);
 }
 
 TEST(version)
