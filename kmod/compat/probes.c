@@ -216,7 +216,7 @@ PROBE(mmget(NULL))
 /* 4.12 */
 #ifdef PROBE_RAW_COPY
 #include <linux/uaccess.h>
-PROBE((void)raw_copy_from_user)
+PROBE((void)!raw_copy_from_user(NULL, NULL, 0))
 #endif
 
 /* 5.16 */
