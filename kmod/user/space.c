@@ -2,6 +2,7 @@
 /* What a capture knows of address spaces: where their code is, and from which files. */
 
 #include <linux/hash.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
@@ -101,6 +102,13 @@ static void stk_space_remember(struct stk_spaces *spaces,
 	WRITE_ONCE(ways[0], stk_space_tag(space));
 }
 
+/* Spares a call, which would count as missed if a kprobe were on it. */
+static u32 stk_spaces_own_pid(const struct stk_spaces *spaces)
+{
+	return spaces->ns->level ? task_tgid_nr_ns(current, spaces->ns) :
+				   current->tgid;
+}
+
 void stk_spaces_request(struct stk_spaces *spaces,
 			const struct stk_space *space)
 {
@@ -128,7 +136,7 @@ void stk_spaces_request(struct stk_spaces *spaces,
 	request = &spaces->requests[index];
 	request->only_sieve = seen;
 	request->space = *space;
-	request->space.pid = task_tgid_nr_ns(current, spaces->ns);
+	request->space.pid = stk_spaces_own_pid(spaces);
 	mmget(current->mm);
 	/* Pairs with stk_spaces_serve(). */
 	smp_store_release(&request->mm, current->mm);
@@ -234,8 +242,7 @@ static void stk_spaces_kick(struct irq_work *kick)
 static void stk_space_note(struct stk_spaces *spaces,
 			   struct vm_area_struct *vma)
 {
-	struct stk_mapping head = { .pid = task_tgid_nr_ns(current,
-							   spaces->ns) };
+	struct stk_mapping head = { .pid = stk_spaces_own_pid(spaces) };
 	struct stk_space space;
 
 	stk_space_of(spaces, &space, current);
