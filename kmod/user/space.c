@@ -263,13 +263,19 @@ static int stk_spaces_hit(struct kprobe *kp, struct pt_regs *regs)
 	struct stk_spaces *spaces = container_of(kp, struct stk_spaces, hook);
 	struct vm_area_struct *vma = stk_mmap_hook_vma(regs);
 	struct stk_guard guard;
+	unsigned long flags;
 
-	if (vma && vma->vm_flags & VM_EXEC && vma->vm_mm == current->mm &&
-	    stk_guard_enter(&guard)) {
+	if (!vma || !(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
+		return 0;
+
+	/* The guard does this behind lockdep's back, and the allocator asks lockdep. */
+	local_irq_save(flags);
+	if (stk_guard_enter(&guard)) {
 		if (stk_filter_process(spaces->filter, current))
 			stk_space_note(spaces, vma);
 		stk_guard_exit(&guard);
 	}
+	local_irq_restore(flags);
 	return 0;
 }
 
