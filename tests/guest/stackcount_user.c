@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stackcount's user stacks, and its targets in user space. */
 /* guest-programs: native go */
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "lib/guest.h"
@@ -47,6 +48,26 @@ TEST(a_tight_loop_loses_nothing)
 	run = stkctl("stackcount -f -U " HOOK " -- " KNOWN " call 20000");
 	ASSERT_EQ(0, run->lost);
 	ASSERT_EQ(20000, count_folded(run->out, TO_GETPPID "$"));
+}
+
+static __attribute__((noinline)) void send_below_absent_pages(void)
+{
+	char absent[64 << 10] __attribute__((aligned(4096)));
+
+	MUST(madvise(absent, sizeof(absent), MADV_DONTNEED));
+	send_packets(3);
+	asm volatile("" : : "r"(absent) : "memory");
+}
+
+/* That function asks lockdep about interrupts, right after the hook's read has faulted. */
+TEST(a_fault_leaves_lockdep_right)
+{
+	struct run *run;
+
+	NEED(EVENT_USTACK);
+	run = capture("stackcount -f -U -p %d __local_bh_enable_ip", getpid());
+	send_below_absent_pages();
+	ASSERT_GT(stop_lossy(run)->events, 0);
 }
 
 TEST(processes_merge_wherever_they_were_loaded)
