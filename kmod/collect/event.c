@@ -119,9 +119,13 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 }
 
 static noinline void *stk_collect_user(const struct stk_collector *collector,
+				       const struct stk_guard *guard,
 				       const struct stk_origin *origin,
 				       void *room)
 {
+	/* A fault tells lockdep that interrupts are off, and nothing would take that back. */
+	bool tell = !raw_irqs_disabled_flags(guard->irq_flags) &&
+		    !stk_guard_tells_lockdep(guard);
 	struct stk_ustack stack;
 	struct stk_space space;
 
@@ -139,7 +143,12 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 	stack.returned_from = origin->kind == STK_AT_USER ? origin->address : 0;
 	stack.flags = 0;
 	stack.remote = false;
-	return stk_ustack_put(&stack, room);
+	if (tell)
+		trace_hardirqs_off();
+	room = stk_ustack_put(&stack, room);
+	if (tell)
+		trace_hardirqs_on();
+	return room;
 }
 
 struct stk_event *stk_collect_event(struct stk_capture *capture,
@@ -178,7 +187,7 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 		end = stk_frames_end(&frames, end);
 	}
 	if (collector->spaces)
-		end = stk_collect_user(collector, origin, end);
+		end = stk_collect_user(collector, guard, origin, end);
 	event->header.size = end - start;
 	return event;
 }
