@@ -147,8 +147,12 @@ TEST(delimiter)
 	folded = capture("stackcount -d -f fx_leaf");
 	set_comm("counted");
 	fx(FX_CALLERS, 7, 3);
-	ASSERT_MATCH(stop(text)->out, "^    --\n  ioctl\n(  .*\n)*    7$");
-	ASSERT_MATCH(stop(folded)->out, "^counted;.*;ioctl;-;.*;fx_leaf 7$");
+	/* On 32-bit ARM, glibc has a helper for system calls. */
+	ASSERT_MATCH(
+		stop(text)->out,
+		"^    --\n(  __libc_do_syscall\n)?  ioctl\n(  .*\n)*    7$");
+	ASSERT_MATCH(stop(folded)->out,
+		     "^counted;.*;ioctl(;__libc_do_syscall)?;-;.*;fx_leaf 7$");
 }
 
 TEST(folded)
