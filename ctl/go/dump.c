@@ -8,14 +8,9 @@
 /* Each round samples the threads once, and tries all that are still missing. */
 #define ROUNDS 12
 
-static u64 status_of(const struct go_g *g)
-{
-	return g->status & ~GO_SCANNED;
-}
-
 bool goroutine_is_alive(const struct goroutine *goroutine)
 {
-	u64 status = status_of(&goroutine->g);
+	u64 status = go_status_of(&goroutine->g);
 
 	return status != GO_IDLE && status != GO_DEAD &&
 	       status != GO_DEAD_EXTRA;
@@ -30,7 +25,7 @@ static bool is_missing(const struct goroutine *goroutine)
 
 static bool is_running(const struct go_g *g)
 {
-	return status_of(g) == GO_RUNNING && !g->syscall_sp;
+	return go_status_of(g) == GO_RUNNING && !g->syscall_sp;
 }
 
 static bool has_same_stack(const struct go_g *a, const struct go_g *b)
@@ -41,7 +36,7 @@ static bool has_same_stack(const struct go_g *a, const struct go_g *b)
 
 static bool has_stayed(const struct go_g *a, const struct go_g *b)
 {
-	return has_same_stack(a, b) && status_of(a) == status_of(b) &&
+	return has_same_stack(a, b) && go_status_of(a) == go_status_of(b) &&
 	       a->wait_reason == b->wait_reason && a->pc == b->pc &&
 	       a->sp == b->sp && a->syscall_pc == b->syscall_pc &&
 	       a->syscall_sp == b->syscall_sp;
@@ -140,7 +135,7 @@ static int take(struct go_dump *dump, struct go_runtime *runtime,
 		return fail("it is no goroutine");
 	}
 	goroutine->stack = is_running(g) ? GO_STACK_RUNNING : GO_STACK_MOVING;
-	if (status_of(g) == GO_COPYING_STACK)
+	if (go_status_of(g) == GO_COPYING_STACK)
 		return 0;
 
 	/* A stack that was its own before and after was so in between. */
@@ -148,7 +143,7 @@ static int take(struct go_dump *dump, struct go_runtime *runtime,
 	if (!is_running(g))
 		take_parked(dump, runtime, goroutine);
 	if (thread && is_missing(goroutine)) {
-		if (status_of(g) != GO_SYSCALL)
+		if (go_status_of(g) != GO_SYSCALL)
 			g->status = GO_RUNNING;
 		walk(dump, runtime, goroutine, thread);
 		if (goroutine->stack == GO_STACK_CUT && !is_last_round)

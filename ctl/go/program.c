@@ -156,7 +156,7 @@ void go_program_state(const struct go_program *program, const struct go_g *g,
 		      char state[GO_MAX_STATE])
 {
 	const struct go_image *image = &program->table->image;
-	u64 status = g->status & ~GO_SCANNED;
+	u64 status = go_status_of(g);
 	bool is_known;
 
 	if ((status == GO_WAITING || status == GO_LEAKED) && g->wait_reason)

@@ -19,6 +19,11 @@ enum go_status {
 	GO_SCANNED = 0x1000, /* a flag: the collector holds its stack */
 };
 
+static inline u64 go_status_of(const struct go_g *g)
+{
+	return g->status & ~GO_SCANNED;
+}
+
 #define GO_MAX_STATE 64
 
 struct go_program {

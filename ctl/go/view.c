@@ -73,7 +73,7 @@ static enum go_stack choose_lines(struct go_view *view,
 
 static u64 minutes_of(const struct go_view *view, const struct go_g *g)
 {
-	u64 status = g->status & ~GO_SCANNED;
+	u64 status = go_status_of(g);
 
 	if (!g->wait_since || (status != GO_WAITING && status != GO_SYSCALL))
 		return 0;
@@ -82,7 +82,7 @@ static u64 minutes_of(const struct go_view *view, const struct go_g *g)
 
 static void print_state(struct go_view *view, const struct go_g *g, u64 minutes)
 {
-	bool is_leaked = (g->status & ~GO_SCANNED) == GO_LEAKED;
+	bool is_leaked = go_status_of(g) == GO_LEAKED;
 	struct printer *out = &view->out;
 	char state[GO_MAX_STATE];
 
@@ -247,7 +247,7 @@ static void add_to_group(struct go_view *view, struct map *groups,
 			 const struct goroutine *goroutine)
 {
 	const struct go_g *g = &goroutine->g;
-	u64 traits[] = { choose_lines(view, goroutine), g->status & ~GO_SCANNED,
+	u64 traits[] = { choose_lines(view, goroutine), go_status_of(g),
 			 !!g->locked_thread, g->creator_pc };
 	struct buf *key = &view->scratch;
 	char state[GO_MAX_STATE];

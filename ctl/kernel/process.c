@@ -57,8 +57,6 @@ int process_threads(struct process *process, struct buf *threads)
 		*(struct thread *)buf_extend(threads, sizeof(struct thread)) =
 			(struct thread){
 				.tid = event.who->tid,
-				.is_running = event.uregs->header.flags &
-					      STK_UREGS_RUNNING,
 				.pc = event.uregs->pc,
 				.sp = event.uregs->sp,
 				.link = link_register(event.uregs),

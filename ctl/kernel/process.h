@@ -10,7 +10,6 @@
 /* A thread at one moment. @words are those of struct stk_words. */
 struct thread {
 	u32 tid;
-	bool is_running; /* it was on a CPU */
 	u64 pc;
 	u64 sp;
 	u64 link; /* the link register, on ARM; 0 if it holds no code address */

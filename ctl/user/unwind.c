@@ -133,7 +133,7 @@ static bool find_go_rule(struct rule *rule, struct object *object, u64 address,
 	rule->number = place.frame_size;
 	if (place.is_outermost || (is_return && place.calls_afresh))
 		rule->kind = RULE_OUTERMOST;
-	else if (!place.moves_stack && object->header.e_machine != EM_ARM)
+	else if (!place.moves_stack)
 		rule->kind = RULE_GO;
 	return true;
 }
