@@ -153,7 +153,8 @@ TEST(root_in_an_nmi_is_counted_as_lost)
 	SKIP_UNLESS(has_ftrace() || run->lost,
 		    "the kprobe was optimised, and all 10 are shown");
 	ASSERT_TRUE(run->lost == 10 || !has_ftrace());
-	ASSERT_MATCH(run->err, "^stkctl: [0-9]+ events lost: .*NMI");
+	ASSERT_MATCH(run->err,
+		     format("^stkctl: %ld events lost: .*NMI", run->lost));
 }
 
 TEST(many_sleepers)
