@@ -139,6 +139,7 @@ static bool check_event(const struct stk_header *record, struct event *event)
 	if (record->size < sizeof(*event->head))
 		return false;
 	event->head = (const void *)record;
+	event->value = event->head->count;
 	parts = parts_from(event, event->head + 1);
 	while ((part = cursor_next(&parts))) {
 		if (!check_part(part, event))

@@ -12,6 +12,14 @@ struct cursor {
 	size_t left;
 };
 
+/* What a thread was doing, in a profile that tells these apart. */
+enum phase {
+	PHASE_NONE,
+	PHASE_RUNNING,
+	PHASE_WAITING, /* for a CPU */
+	PHASE_ASLEEP,
+};
+
 /* An event that has been checked. A part that it lacks is NULL. */
 struct event {
 	const struct stk_event *head;
@@ -28,6 +36,12 @@ struct event {
 	size_t nr_returns;
 	size_t nr_frames;
 	size_t nr_calls;
+
+	/* What views add up: the count, unless a span gave nanoseconds or bytes. */
+	u64 value;
+	enum phase phase;
+	const char *note; /* stands for stacks that were not taken; or NULL */
+	const struct event *waker; /* who ended the sleep; or NULL */
 };
 
 /* A place in an event's stack. Starts zeroed. */

@@ -115,7 +115,7 @@ static void fold_stack(struct folded *folded, const struct event *event)
 	    (!folded->user_only && event->kstack &&
 	     !(event->kstack->header.flags & STK_KSTACK_IN_USER)))
 		add_stack(folded, event, 0);
-	count_line(folded, event->head->count);
+	count_line(folded, event->value);
 }
 
 static void folded_event(struct view *view, const struct event *event)

@@ -67,7 +67,7 @@ static void stacks_event(struct view *view, const struct event *event)
 	stack_load_user(view, event, stacks->details, key);
 
 	count = map_get(&stacks->counts, key->data, key->size, sizeof(*count));
-	*count += event->head->count;
+	*count += event->value;
 }
 
 /* Sets @clock to the traced machine's time of day, if it is wanted and known. */
