@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "util/progress.h"
 
 static const struct command *const commands[] = {
 	&stackcount_command, &funcgraph_command, &tasks_command,
@@ -102,6 +103,7 @@ int main(int argc, char **argv)
 
 	prepare_output();
 	err = dispatch(argc, argv);
+	progress_clear();
 	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
 		err = fail("cannot write the output: %m");
 

@@ -6,6 +6,7 @@
 
 #include "util/error.h"
 #include "util/escape.h"
+#include "util/progress.h"
 
 #define MESSAGE_SIZE 2048
 
@@ -40,6 +41,7 @@ void notice(const char *format, ...)
 	buf_add_str(&line, "stkctl: ");
 	escape(&line, text, ESCAPE_TEXT);
 	buf_add_char(&line, '\n');
+	progress_clear();
 	fwrite(line.data, 1, line.size, stderr);
 	buf_free(&line);
 }

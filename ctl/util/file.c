@@ -11,6 +11,7 @@
 
 #include "util/error.h"
 #include "util/file.h"
+#include "util/progress.h"
 
 #define READ_STEP (256 << 10)
 
@@ -37,6 +38,8 @@ int file_write(int fd, const char *name, struct buf *buf)
 	size_t size = buf->size, done = 0;
 
 	buf->size = 0;
+	if (size)
+		progress_make_way(fd);
 	while (done < size) {
 		ssize_t count = write(fd, buf->data + done, size - done);
 
