@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes a profile as folded text. */
+#include "flame/order.h"
+#include "util/escape.h"
+#include "util/file.h"
+
+#define SPILL_SIZE (64 << 10)
+
+/* Never 0 for a stack that was there: that would make it look new. */
+static u64 scaled_before(const struct profile *profile, u32 node)
+{
+	u64 value = profile_before(profile, node);
+	double scaled = value * profile->scale + 0.5;
+
+	if (!value || profile->scale == 1)
+		return value;
+	return scaled >= 0x1p64 ? UINT64_MAX : max_u64(scaled, 1);
+}
+
+static void add_values(struct buf *out, const struct profile *profile, u32 node)
+{
+	if (profile->is_diff) {
+		buf_add_char(out, ' ');
+		buf_add_dec(out, scaled_before(profile, node), 1);
+	}
+	buf_add_char(out, ' ');
+	buf_add_dec(out, profile_at(profile, node)->self, 1);
+	buf_add_char(out, '\n');
+}
+
+int profile_write_folded(const struct profile *profile, int fd,
+			 const char *name)
+{
+	struct buf out = {}, line = {}, starts = {};
+	struct place at = {};
+	struct order order;
+	int err = 0;
+
+	order_init(&order, profile);
+	buf_add(&starts, &line.size, sizeof(size_t));
+	while (!err && order_next(&order, &at)) {
+		const struct profile_node *node = profile_at(profile, at.node);
+
+		line.size = ((size_t *)starts.data)[at.depth - 1];
+		escape(&line, profile_text(profile, node->name), ESCAPE_FOLDED);
+		if (node->ends) {
+			buf_add(&out, line.data, line.size);
+			add_values(&out, profile, at.node);
+		}
+		buf_add_char(&line, ';');
+		starts.size = at.depth * sizeof(size_t);
+		buf_add(&starts, &line.size, sizeof(size_t));
+		if (out.size >= SPILL_SIZE)
+			err = file_write(fd, name, &out);
+	}
+	err = err ?: file_write(fd, name, &out);
+
+	order_free(&order);
+	buf_free(&starts);
+	buf_free(&line);
+	buf_free(&out);
+	return err;
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stacks with values, from any source, as a prefix tree of named frames. */
+#ifndef STKCTL_FLAME_PROFILE_H
+#define STKCTL_FLAME_PROFILE_H
+
+#include "record/record.h"
+#include "util/map.h"
+
+/* The picture's script knows these numbers. */
+enum frame_kind {
+	KIND_UNKNOWN,
+	KIND_TASK, /* the name of one */
+	KIND_KERNEL,
+	KIND_USER,
+	KIND_JIT,
+	KIND_NOTE, /* no function: "[stack cut]", "--" */
+	KIND_RUNNING, /* these three are in the order of enum phase */
+	KIND_WAITING,
+	KIND_ASLEEP,
+	NR_KINDS
+};
+
+static inline enum frame_kind kind_of_phase(enum phase phase)
+{
+	return KIND_RUNNING + phase - PHASE_RUNNING;
+}
+
+/* Every stack starts here. It has no name, and is nobody's child. */
+#define PROFILE_ROOT 0
+
+/* A child's number is always above its parent's. */
+struct profile_node {
+	u64 self; /* of the stack that ends here */
+	u32 parent;
+	u32 name : 27;
+	u32 kind : 4;
+	u32 ends : 1; /* a stack does, even if its value is 0 */
+};
+
+/* Empty when zeroed. */
+struct profile {
+	char *title; /* or NULL */
+	char *unit; /* in the plural; NULL if the input does not say */
+	struct buf lines; /* of the header, each with a NUL */
+	u64 total;
+
+	/* The other side of a difference: see profile_begin_after(). */
+	bool is_diff;
+	u64 total_before;
+	double scale; /* what before is multiplied by, as it is shown */
+	struct buf before; /* u64, for the nodes that there were */
+
+	struct buf nodes; /* struct profile_node */
+	struct map names;
+	struct profile_slot *slots;
+	size_t nr_slots;
+	size_t nr_used;
+};
+
+/*
+ * The number of a name, which may hold any byte but NUL and need not end with
+ * one. It is kept as it is, and escaped on output.
+ */
+u32 profile_name(struct profile *profile, const char *text, size_t length);
+
+/*
+ * Finds or adds a frame above @parent. Names alone tell frames apart, so that
+ * input with kinds merges with input without; the first known kind stays.
+ * KIND_UNKNOWN is right for stkctl's phases and notes, which are known by name.
+ */
+u32 profile_child(struct profile *profile, u32 parent, u32 name,
+		  enum frame_kind kind);
+
+/* To add a stack: this for each frame, outermost first, then profile_count(). */
+static inline u32 profile_step(struct profile *profile, u32 parent,
+			       const char *text, size_t length,
+			       enum frame_kind kind)
+{
+	return profile_child(profile, parent,
+			     profile_name(profile, text, length), kind);
+}
+
+/* Adds to the stack that ends at @node, not the root. Fails on overflow. */
+int profile_count(struct profile *profile, u32 node, u64 value);
+
+/* The first title stays. */
+void profile_set_title(struct profile *profile, const char *title);
+
+/* Fails if the profile has another unit. */
+int profile_set_unit(struct profile *profile, const char *unit);
+
+__printf(2, 3) void profile_add_line(struct profile *profile,
+				     const char *format, ...);
+
+/* Makes all so far the earlier side of a difference. */
+void profile_begin_after(struct profile *profile);
+
+void profile_free(struct profile *profile);
+
+static inline u32 profile_size(const struct profile *profile)
+{
+	return buf_count(&profile->nodes, struct profile_node);
+}
+
+static inline struct profile_node *profile_at(const struct profile *profile,
+					      u32 node)
+{
+	return (struct profile_node *)profile->nodes.data + node;
+}
+
+static inline const char *profile_text(const struct profile *profile, u32 name)
+{
+	return map_key(map_at(&profile->names, name));
+}
+
+static inline u64 profile_before(const struct profile *profile, u32 node)
+{
+	return node < buf_count(&profile->before, u64) ?
+		       ((const u64 *)profile->before.data)[node] :
+		       0;
+}
+
+/*
+ * Writes "outer;inner value" in the order of the names, or for a difference
+ * "outer;inner before after". @name is for the error.
+ */
+int profile_write_folded(const struct profile *profile, int fd,
+			 const char *name);
+
+#endif /* STKCTL_FLAME_PROFILE_H */
