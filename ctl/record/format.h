@@ -34,6 +34,7 @@ struct rec_time {
 	s64 seconds; /* since 1970, UTC */
 	s32 utc_offset; /* of the traced machine's zone, in seconds */
 	u32 reserved;
+	u64 elapsed; /* nanoseconds that the capture ran; 0 or absent if not known */
 };
 
 /*

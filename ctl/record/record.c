@@ -170,7 +170,7 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 		return has_strings(record, offsetof(struct rec_alias, text), 2);
 	case REC_INTERVAL:
 	case REC_END:
-		return record->size >= sizeof(struct rec_time);
+		return record->size >= offsetof(struct rec_time, elapsed);
 	default:
 		return true;
 	}

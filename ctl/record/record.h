@@ -76,6 +76,15 @@ static inline const char *record_file_path(const struct rec_file *file)
 	return file->data + file->build_id_size + file->image_size;
 }
 
+/* A checked REC_INTERVAL or REC_END, with zeros for what an older one lacks. */
+static inline struct rec_time record_time(const struct stk_header *record)
+{
+	struct rec_time time = {};
+
+	memcpy(&time, record, min_u64(record->size, sizeof(time)));
+	return time;
+}
+
 /* Finishes the record that fills @buf: pads it, and fills in its header. */
 const struct stk_header *record_seal(struct buf *buf, enum rec_type type);
 

@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The folded view of any stream: "outer;inner value", for flame graphs. */
-#include <stk/netlink.h>
-
+#include "record/meaning.h"
 #include "util/escape.h"
-#include "view/stack.h"
-#include "view/tree.h"
+#include "view/path.h"
 
 struct folded {
 	struct view view;
-	struct tree tree;
-	bool offsets;
-	bool delimited;
-	bool user_only;
+	struct paths paths;
 	struct map values; /* u64, by line */
 	struct buf line; /* each frame with a ';' after it */
-	struct buf stack;
-	size_t ends[STK_MAX_DEPTH +
-		    1]; /* of @line, before a call of each depth */
+	struct buf ends; /* size_t: of @line, after each frame */
 };
 
 static struct folded *to_folded(struct view *view)
@@ -24,109 +17,34 @@ static struct folded *to_folded(struct view *view)
 	return container_of(view, struct folded, view);
 }
 
-static void folded_begin(struct view *view)
+static void count_path(struct view *view, const struct path *path)
 {
 	struct folded *folded = to_folded(view);
+	struct buf *line = &folded->line;
+	size_t i = path->nr_kept;
+	u64 *sum;
 
-	tree_init(&folded->tree, view);
-	folded->offsets = view_has(view, "offset");
-	folded->delimited = view_has(view, "delimited");
-	folded->user_only = !strcmp(settings_get(&view->settings, "command"),
-				    "pstack") &&
-			    !view_has(view, "kernel");
-}
-
-static void add_name(struct folded *folded, const char *name)
-{
-	escape(&folded->line, name, ESCAPE_FOLDED);
-	buf_add_char(&folded->line, ';');
-}
-
-static void add_frame(struct folded *folded, const struct frame *frame)
-{
-	escape(&folded->line, frame->function->name, ESCAPE_FOLDED);
-	if (folded->offsets && (frame->size || frame->offset)) {
-		buf_add_str(&folded->line, "+0x");
-		buf_add_hex(&folded->line, frame->offset, 1);
+	line->size = i ? ((size_t *)folded->ends.data)[i - 1] : 0;
+	folded->ends.size = i * sizeof(size_t);
+	for (; i < path->nr_steps; i++) {
+		escape(line, paths_label(&folded->paths, &path->steps[i]),
+		       ESCAPE_FOLDED);
+		buf_add_char(line, ';');
+		buf_add(&folded->ends, &line->size, sizeof(size_t));
 	}
-	buf_add_char(&folded->line, ';');
+	sum = map_get(&folded->values, line->data, line->size - 1,
+		      sizeof(*sum));
+	*sum += path->value;
 }
 
-/* Adds all but the @skip innermost frames. */
-static void add_frames(struct folded *folded, const struct stack *stack,
-		       u32 skip)
+static void folded_begin(struct view *view)
 {
-	u32 i;
-
-	if (stack_note(stack))
-		add_name(folded, stack_note(stack));
-	for (i = stack->nr_frames; i > skip; i--)
-		add_frame(folded, stack->frames[i - 1]);
-	folded->stack.size = 0;
-}
-
-static void add_stack(struct folded *folded, const struct event *event,
-		      u32 skip)
-{
-	add_frames(folded,
-		   stack_load(&folded->view, event, SHOW_OFFSET,
-			      &folded->stack),
-		   skip);
-}
-
-static void count_line(struct folded *folded, u64 value)
-{
-	u64 *sum = map_get(&folded->values, folded->line.data,
-			   folded->line.size - 1, sizeof(*sum));
-
-	*sum += value;
-}
-
-static void fold_tree(struct folded *folded, const struct event *event)
-{
-	const struct node *node;
-
-	add_stack(folded, event, 1); /* its first frame is the root */
-	folded->ends[0] = folded->line.size;
-
-	tree_load(&folded->tree, &folded->view, event);
-	buf_for_each(node, &folded->tree.nodes) {
-		folded->line.size = folded->ends[node->call->depth];
-		add_name(folded, node->function->name);
-		folded->ends[node->call->depth + 1] = folded->line.size;
-		if (node_is_finished(node))
-			count_line(folded, node->self);
-	}
-}
-
-static void fold_stack(struct folded *folded, const struct event *event)
-{
-	bool has_comm = event->who && *event->who->comm;
-
-	add_name(folded, has_comm ? event->who->comm : "[unknown]");
-	add_frames(folded,
-		   stack_load_user(&folded->view, event, SHOW_OFFSET,
-				   &folded->stack),
-		   0);
-	if (folded->delimited)
-		add_name(folded, "-");
-	/* The user frames already say that a task is running there. */
-	if (!event->ustack ||
-	    (!folded->user_only && event->kstack &&
-	     !(event->kstack->header.flags & STK_KSTACK_IN_USER)))
-		add_stack(folded, event, 0);
-	count_line(folded, event->value);
+	paths_init(&to_folded(view)->paths, view, count_path);
 }
 
 static void folded_event(struct view *view, const struct event *event)
 {
-	struct folded *folded = to_folded(view);
-
-	folded->line.size = 0;
-	if (event->tree)
-		fold_tree(folded, event);
-	else if (event_is_listed(event))
-		fold_stack(folded, event);
+	paths_add(&to_folded(view)->paths, event);
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -137,16 +55,23 @@ static int compare_lines(const void *a, const void *b)
 
 static void folded_print(struct view *view)
 {
+	const struct meaning *meaning = meaning_of(&view->settings);
+	/* Elsewhere a 0 says something: a call was made, but took no time. */
+	bool hides_zero =
+		!strcmp(settings_get(&view->settings, "command"), "profile");
 	struct map *values = &to_folded(view)->values;
 	size_t i;
 
 	map_sort(values, compare_lines);
 	for (i = 0; i < map_count(values); i++) {
-		const u64 *value = map_at(values, i);
+		const u64 *sum = map_at(values, i);
+		u64 value = meaning_scale(meaning, *sum);
 
-		print_text(&view->out, map_key(value));
+		if (!value && hides_zero)
+			continue;
+		print_text(&view->out, map_key(sum));
 		print_text(&view->out, " ");
-		print_uint(&view->out, NULL, *value, 0);
+		print_uint(&view->out, NULL, value, 0);
 		print_text(&view->out, "\n");
 		print_spill(&view->out);
 	}
@@ -157,10 +82,10 @@ static void folded_free(struct view *view)
 {
 	struct folded *folded = to_folded(view);
 
-	tree_free(&folded->tree);
+	paths_free(&folded->paths);
 	map_free(&folded->values);
 	buf_free(&folded->line);
-	buf_free(&folded->stack);
+	buf_free(&folded->ends);
 }
 
 const struct view_ops folded_view = {

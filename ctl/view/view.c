@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/meaning.h"
 #include "util/error.h"
 #include "view/view.h"
 
@@ -58,6 +59,13 @@ int view_check_merge(const struct settings *first, const struct settings *other)
 	if (strcmp(command, settings_get(other, "command")))
 		return fail("one is of %s and one of %s", command,
 			    settings_get(other, "command"));
+	if (strcmp(settings_get(first, "mode"), settings_get(other, "mode")))
+		return fail("one is of --mode %s and one of --mode %s",
+			    settings_get(first, "mode"),
+			    settings_get(other, "mode"));
+	if (meaning_of(first) != meaning_of(other))
+		return fail("one is '%s' and one '%s'", meaning_of(first)->title,
+			    meaning_of(other)->title);
 	if (kind && kind->option &&
 	    settings_has(first, kind->option) !=
 		    settings_has(other, kind->option))
@@ -117,14 +125,16 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 	case REC_INTERVAL:
 		if (view->merging)
 			break;
-		memcpy(&view->time, record, sizeof(view->time));
+		view->time = record_time(record);
 		call(view, view->ops->interval);
 		memset(&view->time, 0, sizeof(view->time));
 		break;
 	case REC_END:
-		memcpy(&view->time, record, sizeof(view->time));
+		view->time = record_time(record);
 		break;
 	}
+	if (view->ops->record)
+		view->ops->record(view, record, event);
 	return view->out.err;
 }
 
@@ -152,6 +162,25 @@ static void view_free(struct sink *sink)
 	free(view);
 }
 
+struct view *view_create(const struct view_ops *ops,
+			 const struct settings *settings, bool merging)
+{
+	struct view *view = xzalloc(ops->size);
+
+	view->sink = (struct sink){
+		.put = view_put,
+		.flush = view_flush,
+		.finish = view_finish,
+		.free = view_free,
+		.fd = STDOUT_FILENO,
+	};
+	view->ops = ops;
+	view->merging = merging;
+	buf_add(&view->settings.strings, settings->strings.data,
+		settings->strings.size);
+	return view;
+}
+
 int view_open(const struct settings *settings, bool merging, struct sink **sink)
 {
 	const struct kind *kind = kind_of(settings);
@@ -172,19 +201,8 @@ int view_open(const struct settings *settings, bool merging, struct sink **sink)
 	else
 		ops = kind->view;
 
-	view = xzalloc(ops->size);
-	view->sink = (struct sink){
-		.put = view_put,
-		.flush = view_flush,
-		.finish = view_finish,
-		.free = view_free,
-		.fd = STDOUT_FILENO,
-	};
-	view->ops = ops;
+	view = view_create(ops, settings, merging);
 	view->out.format = format;
-	view->merging = merging;
-	buf_add(&view->settings.strings, settings->strings.data,
-		settings->strings.size);
 	*sink = &view->sink;
 	return 0;
 }

@@ -25,6 +25,9 @@ struct view_ops {
 	size_t size;
 	void (*begin)(struct view *view);
 	void (*event)(struct view *view, const struct event *event);
+	/* For every record, after all else has been done with it. */
+	void (*record)(struct view *view, const struct stk_header *record,
+		       const struct event *event);
 	void (*interval)(struct view *view);
 	void (*end)(struct view *view);
 	void (*free)(struct view *view);
@@ -43,6 +46,10 @@ int view_parse_format(const char *name, enum format *format);
 /* Picks the view for a stream that has these @settings, and copies them. */
 int view_open(const struct settings *settings, bool merging,
 	      struct sink **sink);
+
+/* The same with these @ops, for a caller that has more to set up. */
+struct view *view_create(const struct view_ops *ops,
+			 const struct settings *settings, bool merging);
 
 /* Fails if streams with these settings cannot share a view. */
 int view_check_merge(const struct settings *first,
