@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the thin build has in place of the parts that need libelf. */
+/* What the thin build has in place of the parts that it leaves out. */
 #include "cmd/command.h"
+#include "import/import.h"
 #include "user/probe.h"
 #include "user/resolver.h"
 
@@ -31,6 +32,14 @@ int probe_find(struct target *target, u32 pid, int *fd)
 	return fail(
 		"'%s' is in user space, which the thin stkctl can't read; use the full build",
 		target->text);
+}
+
+int import_text(struct profile *profile, int fd, const char *name,
+		const struct buf *head)
+{
+	return fail(
+		"%s is no recording, and the thin stkctl can't read other tools' text; use the full build",
+		name);
 }
 
 static int run_gostack(struct job *job)
