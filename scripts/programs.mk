@@ -108,6 +108,9 @@ $(BUILD)/obj/$1/flags: FORCE
 endef
 $(foreach v,$(variants),$(eval $(call variant_rules,$v)))
 
+# It includes these through the assembler, which -MMD does not see.
+$(variants:%=$(BUILD)/obj/%/ctl/flame/assets.o): $(wildcard ctl/flame/*.css ctl/flame/*.js)
+
 define link
 $(call quiet,LD,$@)
 $(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $($1_libs) $(LDLIBS)

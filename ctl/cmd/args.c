@@ -159,6 +159,10 @@ int job_parse(struct job *job, int argc, char **argv)
 	buf_free(&parser.entries);
 	buf_free(&parser.letters);
 	buf_free(&parser.longs);
+	if (!err && job->output &&
+	    !strcmp(settings_get(&job->settings, "format"), "flame"))
+		return fail_usage(
+			"-o writes a recording in place of the flame graph; leave it out, or draw that with 'stkctl flame'");
 	if (!err && job_has(job, "all") && !job->program)
 		return fail_usage(
 			"--all goes with '-- PROGRAM'; leave it out to trace all tasks");

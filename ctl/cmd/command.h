@@ -3,6 +3,7 @@
 #ifndef STKCTL_CMD_COMMAND_H
 #define STKCTL_CMD_COMMAND_H
 
+#include "flame/picture.h"
 #include "kernel/capture.h"
 #include "kernel/target.h"
 #include "record/stream.h"
@@ -49,6 +50,7 @@ struct job {
 	struct buf targets; /* struct target, in the order to hook them */
 	struct buf user_targets;
 	const char *output;
+	struct picture picture;
 	const char *sysroot;
 	u64 duration;
 	u64 interval;
@@ -63,6 +65,7 @@ struct job {
 };
 
 extern const struct command doctor_command;
+extern const struct command flame_command;
 extern const struct command funcgraph_command;
 extern const struct command gostack_command;
 extern const struct command jstack_command;
@@ -101,6 +104,13 @@ int job_connect(struct job *job);
 
 /* Gives @stream its view or its file. The settings must be complete. */
 int job_open_stream(struct job *job);
+
+/* Gives @stream the view for @settings. */
+int job_open_view(struct job *job, const struct settings *settings,
+		  bool merging);
+
+/* Whether the output is made of whole stacks: folded, or a flame graph. */
+bool job_folds(const struct job *job);
 
 /* Fails if user stacks could be neither shown nor recorded. */
 int job_require_unwinder(const struct job *job);

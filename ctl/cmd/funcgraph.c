@@ -86,10 +86,9 @@ static const struct opt options[] = {
 static int check_summary(const struct job *job)
 {
 	if (job_has(job, "summary") &&
-	    (job_has(job, "stack") ||
-	     !strcmp(settings_get(&job->settings, "format"), "folded")))
+	    (job_has(job, "stack") || job_folds(job)))
 		return fail_usage(
-			"--summary goes with neither --stack nor --folded; choose one");
+			"--summary goes with none of --stack, --folded and --flame; choose one");
 	return 0;
 }
 

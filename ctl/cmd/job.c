@@ -7,6 +7,7 @@
 #include "record/writer.h"
 #include "user/resolver.h"
 #include "util/parse.h"
+#include "view/flame.h"
 #include "view/view.h"
 
 int job_expect_operands(const struct job *job, int min, int max)
@@ -94,6 +95,27 @@ void job_resolve(struct job *job, bool is_live)
 				job_has(job, "lines"));
 }
 
+bool job_folds(const struct job *job)
+{
+	const char *format = settings_get(&job->settings, "format");
+
+	return !strcmp(format, "folded") || !strcmp(format, "flame");
+}
+
+int job_open_view(struct job *job, const struct settings *settings,
+		  bool merging)
+{
+	int err;
+
+	if (strcmp(settings_get(settings, "format"), "flame"))
+		return view_open(settings, merging, &job->stream.sink);
+	err = job->picture.file.path ? 0 : picture_open(&job->picture, "-");
+	if (!err)
+		job->stream.sink = flame_view_draw(settings, merging,
+						   &job->picture);
+	return err;
+}
+
 int job_open_stream(struct job *job)
 {
 	if (job_has(job, "user"))
@@ -104,7 +126,7 @@ int job_open_stream(struct job *job)
 	machine_describe(&job->settings);
 	if (job->output)
 		return writer_open(job->output, &job->stream.sink);
-	return view_open(&job->settings, false, &job->stream.sink);
+	return job_open_view(job, &job->settings, false);
 }
 
 int job_end_stream(struct job *job)
@@ -118,6 +140,7 @@ void job_free(struct job *job)
 	struct target *target;
 
 	stream_free(&job->stream);
+	output_free(&job->picture.file);
 	info_free(&job->info);
 	netlink_close(&job->nl);
 	buf_for_each(target, &job->targets)

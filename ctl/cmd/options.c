@@ -17,11 +17,6 @@ int opt_time(struct job *job, const struct opt *opt, const char *value, u64 *ns)
 	return 0;
 }
 
-int opt_unsupported(struct job *job, const struct opt *opt, const char *value)
-{
-	return fail("--%s is not supported yet; use --folded", opt->name);
-}
-
 int opt_set_format(struct job *job, const struct opt *opt, const char *value)
 {
 	const char *old = settings_get(&job->settings, "format");
@@ -38,6 +33,14 @@ int opt_set_format(struct job *job, const struct opt *opt, const char *value)
 			name);
 	settings_set(&job->settings, "format", name);
 	return 0;
+}
+
+int opt_set_flame(struct job *job, const struct opt *opt, const char *value)
+{
+	if (job->picture.file.path || !*value)
+		return fail_usage("give --flame exactly one FILE");
+	return opt_set_format(job, opt, NULL) ?:
+		       picture_open(&job->picture, value);
 }
 
 static int add_list(struct job *job, const struct opt *opt, const char *list,
@@ -156,7 +159,7 @@ const struct opt output_options[] = {
 	{ 'o', "output", "FILE", "Write a recording; - is stdout", set_output },
 	{ 0, "json", NULL, "Print JSON Lines", opt_set_format },
 	{ 0, "folded", NULL, "Print folded stacks", opt_set_format },
-	{ 0, "flame", "FILE", "Not supported yet", opt_unsupported },
+	OPT_FLAME,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost"),
 	{}
 };

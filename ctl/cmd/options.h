@@ -9,6 +9,10 @@
 extern const struct opt filter_options[];
 extern const struct opt output_options[];
 
+#define OPT_FLAME                                                  \
+	{ 0, "flame", "FILE", "Draw a flame graph: .svg or .html", \
+	  opt_set_flame }
+
 /* For commands that show user stacks. */
 extern const struct opt user_options[];
 
@@ -23,7 +27,7 @@ extern const struct opt capture_options[];
 /* For struct opt's @set. The first takes a value, or else the option's name. */
 int opt_set_format(struct job *job, const struct opt *opt, const char *value);
 int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
-int opt_unsupported(struct job *job, const struct opt *opt, const char *value);
+int opt_set_flame(struct job *job, const struct opt *opt, const char *value);
 
 /* Reads a TIME above 0, and keeps it in the settings too, as nanoseconds. */
 int opt_time(struct job *job, const struct opt *opt, const char *value,

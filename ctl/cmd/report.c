@@ -7,9 +7,10 @@
 #include "view/view.h"
 
 static const struct opt options[] = {
-	{ 0, "format", "NAME", "text, folded or json", opt_set_format },
+	{ 0, "format", "NAME", "text, folded, json or flame", opt_set_format },
 	{ 0, "json", NULL, "The same as --format json", opt_set_format },
 	{ 0, "folded", NULL, "The same as --format folded", opt_set_format },
+	OPT_FLAME,
 	OPT_FLAG(0, "raw-times", "Leave the cost of tracing in durations"),
 	OPT_LINES,
 	OPT_SYSROOT,
@@ -49,7 +50,7 @@ static int show(struct job *job, struct buf *readers)
 	if (job_has(job, "raw-times"))
 		settings_set(&reader->settings, "raw-times", "1");
 	job_resolve(job, false);
-	err = view_open(&reader->settings, job->nr_operands > 1, &stream->sink);
+	err = job_open_view(job, &reader->settings, job->nr_operands > 1);
 	if (err)
 		return err;
 
@@ -83,7 +84,7 @@ const struct command report_command = {
 	.operands = "FILE...",
 	.examples =
 		"  stkctl report run.stk                   as it would have looked live\n"
-		"  stkctl report --folded a.stk b.stk      two runs merged, for a flame graph\n"
+		"  stkctl report --flame x.svg a.stk b.stk two runs merged, as a flame graph\n"
 		"  ssh board stkctl tasks -o - | stkctl report -\n",
 	.options = { options },
 	.run = run,

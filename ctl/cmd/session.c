@@ -125,7 +125,7 @@ static int start(struct session *session)
 	struct job *job = session->job;
 	bool has_banner = !job->output && !job_has(job, "format");
 	bool owns_stdout = job->output ? !strcmp(job->output, "-") :
-					 !has_banner;
+					 !has_banner && !job->picture.file.path;
 	struct buf left_out = {};
 	int err;
 

@@ -74,8 +74,7 @@ static u32 who_to_collect(const struct job *job)
 	if (job_has(job, "perpid"))
 		return STK_COLLECT_COMM | STK_COLLECT_TGID;
 	/* Any recording may be shown folded later. */
-	if (job->output ||
-	    !strcmp(settings_get(&job->settings, "format"), "folded"))
+	if (job->output || job_folds(job))
 		return STK_COLLECT_COMM;
 	return 0;
 }

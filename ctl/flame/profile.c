@@ -63,8 +63,8 @@ static void check_room(size_t count, size_t limit)
 
 u32 profile_name(struct profile *profile, const char *text, size_t length)
 {
-	struct name *name =
-		map_get(&profile->names, text, length, sizeof(*name));
+	struct name *name = map_get(&profile->names, text, length,
+				    sizeof(*name));
 
 	if (!name->is_set) {
 		check_room(map_count(&profile->names), MAX_NAMES);

@@ -7,6 +7,7 @@
 #include "record/reader.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/progress.h"
 
 static int fail_damaged(const struct reader *reader, const char *how)
 {
@@ -31,16 +32,18 @@ static int fill(struct reader *reader, size_t size)
 	return err;
 }
 
-static int read_file_header(struct reader *reader)
+/* As far as the file goes. */
+static bool has_magic(const struct reader *reader)
 {
-	const struct file_header *header;
-	int err = fill(reader, sizeof(*header));
+	return !memcmp(reader->block.data, FILE_MAGIC,
+		       min_u64(reader->block.size, strlen(FILE_MAGIC)));
+}
 
-	if (err)
-		return err;
-	header = (const void *)reader->block.data;
-	if (memcmp(header->magic, FILE_MAGIC,
-		   min_u64(reader->block.size, sizeof(header->magic))))
+static int check_file_header(const struct reader *reader)
+{
+	const struct file_header *header = (const void *)reader->block.data;
+
+	if (!has_magic(reader))
 		return fail("%s is not a recording; make one with -o FILE",
 			    reader->name);
 	if (reader->at_eof)
@@ -65,6 +68,7 @@ static int read_block(struct reader *reader)
 
 	reader->offset += reader->block.size;
 	reader->block.size = 0;
+	progress_bytes(reader->name, reader->fd, reader->offset);
 	err = fill(reader, sizeof(header));
 	if (err || reader->at_eof)
 		return err;
@@ -112,11 +116,9 @@ static int read_record(struct reader *reader, struct sink *sink,
 	return 0;
 }
 
-int reader_open(struct reader *reader, const char *path)
+int reader_sniff(struct reader *reader, const char *path, bool *is_recording)
 {
-	const struct stk_header *record;
 	bool is_stdin = !strcmp(path, "-");
-	struct event event;
 	int err;
 
 	*reader = (struct reader){
@@ -129,7 +131,18 @@ int reader_open(struct reader *reader, const char *path)
 		return fail("cannot open %s: %m", reader->name);
 	reader->is_pipe = lseek(reader->fd, 0, SEEK_CUR) < 0;
 
-	err = read_file_header(reader) ?:
+	err = fill(reader, sizeof(struct file_header));
+	*is_recording = !err && reader->block.size && has_magic(reader);
+	return err;
+}
+
+int reader_begin(struct reader *reader)
+{
+	const struct stk_header *record;
+	struct event event;
+	int err;
+
+	err = check_file_header(reader) ?:
 		      read_record(reader, NULL, &record, &event);
 	if (err)
 		return err;
@@ -139,6 +152,14 @@ int reader_open(struct reader *reader, const char *path)
 		return fail_damaged(reader, "no description");
 	settings_from_record(&reader->settings, record);
 	return 0;
+}
+
+int reader_open(struct reader *reader, const char *path)
+{
+	bool is_recording;
+
+	return reader_sniff(reader, path, &is_recording) ?:
+							   reader_begin(reader);
 }
 
 static int expect_eof(struct reader *reader)

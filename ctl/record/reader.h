@@ -8,13 +8,13 @@
 struct reader {
 	const char *name;
 	struct settings settings;
-	/* The rest is private. */
 	int fd;
+	struct buf block;
+	/* The rest is private. */
 	bool is_pipe;
 	bool at_eof;
 	u64 offset; /* of the present block */
 	u64 checksum;
-	struct buf block;
 	struct cursor records;
 };
 
@@ -23,6 +23,13 @@ struct reader {
  * @reader, which needs reader_close() even if this fails.
  */
 int reader_open(struct reader *reader, const char *path);
+
+/*
+ * The same in two steps, for input that may be something else. If it is, it
+ * goes on at @reader->fd, after the bytes in @reader->block.
+ */
+int reader_sniff(struct reader *reader, const char *path, bool *is_recording);
+int reader_begin(struct reader *reader);
 
 /* Puts the whole recording. One that was cut off gets a notice, not an error. */
 int reader_replay(struct reader *reader, struct stream *stream);

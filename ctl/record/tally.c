@@ -126,28 +126,45 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 	}
 }
 
-bool tally_report(const struct tally *tally)
+#define add_line(lines, format, ...) \
+	buf_printf(lines, format "%c", __VA_ARGS__, '\0')
+
+bool tally_describe(const struct tally *tally, struct buf *lines)
 {
 	u64 lost = 0, cut = tally->cut_stacks;
 	size_t i;
 
 	for (i = 0; i < NR_LOSSES; i++)
 		lost += tally->lost[i];
-	notice("%llu events, %llu lost", tally->events, lost);
+	add_line(lines, "%llu events, %llu lost", tally->events, lost);
 
 	for (i = 0; i < NR_LOSSES; i++) {
 		if (tally->lost[i])
-			notice("%llu %s lost: %s", tally->lost[i],
-			       losses[i].what, losses[i].why);
+			add_line(lines, "%llu %s lost: %s", tally->lost[i],
+				 losses[i].what, losses[i].why);
 	}
 	if (tally->cut_stacks)
-		notice("%llu stacks cut: too deep, or the kernel could not unwind them",
-		       tally->cut_stacks);
+		add_line(
+			lines,
+			"%llu stacks cut: too deep, or the kernel could not unwind them",
+			tally->cut_stacks);
 	for (i = 0; i < NR_CUTS; i++) {
 		if (tally->cut_user_stacks[i])
-			notice("%llu user stacks cut: %s",
-			       tally->cut_user_stacks[i], cuts[i]);
+			add_line(lines, "%llu user stacks cut: %s",
+				 tally->cut_user_stacks[i], cuts[i]);
 		cut += tally->cut_user_stacks[i];
 	}
 	return !lost && !cut && !tally->unended;
+}
+
+bool tally_report(const struct tally *tally)
+{
+	struct buf lines = {};
+	bool is_whole = tally_describe(tally, &lines);
+	size_t at;
+
+	for (at = 0; at < lines.size; at += strlen(lines.data + at) + 1)
+		notice("%s", lines.data + at);
+	buf_free(&lines);
+	return is_whole;
 }

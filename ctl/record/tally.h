@@ -37,4 +37,7 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 /* Prints the totals, with causes and cures. True if nothing is missing. */
 bool tally_report(const struct tally *tally);
 
+/* The same, but adds the lines to @lines, each with a NUL. */
+bool tally_describe(const struct tally *tally, struct buf *lines);
+
 #endif /* STKCTL_RECORD_TALLY_H */

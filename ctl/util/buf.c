@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Grows buffers, and formats numbers into them without printf's cost. */
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/buf.h"
@@ -21,6 +23,21 @@ void buf_free(struct buf *buf)
 {
 	free(buf->data);
 	memset(buf, 0, sizeof(*buf));
+}
+
+void buf_printf(struct buf *buf, const char *format, ...)
+{
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vsnprintf(NULL, 0, format, args);
+	va_end(args);
+	if (length <= 0)
+		return;
+	va_start(args, format);
+	vsnprintf(buf_extend(buf, length), length + 1, format, args);
+	va_end(args);
 }
 
 static inline void add_number(struct buf *buf, u64 value, unsigned int base,

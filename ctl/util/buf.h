@@ -61,6 +61,8 @@ static inline void buf_add_str(struct buf *buf, const char *text)
 	buf_add(buf, text, strlen(text));
 }
 
+__printf(2, 3) void buf_printf(struct buf *buf, const char *format, ...);
+
 /* These write at least @digits digits, with zeros in front. */
 void buf_add_dec(struct buf *buf, u64 value, unsigned int digits);
 void buf_add_hex(struct buf *buf, u64 value, unsigned int digits);

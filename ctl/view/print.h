@@ -15,6 +15,7 @@ enum format {
 	FORMAT_TEXT,
 	FORMAT_FOLDED,
 	FORMAT_JSON,
+	FORMAT_FLAME,
 };
 
 /* Writes to stdout. Zero it, and set @format. */

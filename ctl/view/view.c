@@ -40,14 +40,16 @@ int view_parse_format(const char *name, enum format *format)
 		*format = FORMAT_FOLDED;
 	else if (!strcmp(name, "json"))
 		*format = FORMAT_JSON;
-	else if (!strcmp(name, "flame") || !strcmp(name, "pprof") ||
-		 !strcmp(name, "perfetto"))
+	else if (!strcmp(name, "flame"))
+		*format = FORMAT_FLAME;
+	else if (!strcmp(name, "pprof") || !strcmp(name, "perfetto"))
 		return fail(
-			"the format %s is not supported yet; use text, folded or json",
+			"the format %s is not supported yet; use text, folded, json or flame",
 			name);
 	else
 		return fail_usage(
-			"unknown format '%s'; use text, folded or json", name);
+			"unknown format '%s'; use text, folded, json or flame",
+			name);
 	return 0;
 }
 
@@ -64,8 +66,8 @@ int view_check_merge(const struct settings *first, const struct settings *other)
 			    settings_get(first, "mode"),
 			    settings_get(other, "mode"));
 	if (meaning_of(first) != meaning_of(other))
-		return fail("one is '%s' and one '%s'", meaning_of(first)->title,
-			    meaning_of(other)->title);
+		return fail("one is '%s' and one '%s'",
+			    meaning_of(first)->title, meaning_of(other)->title);
 	if (kind && kind->option &&
 	    settings_has(first, kind->option) !=
 		    settings_has(other, kind->option))

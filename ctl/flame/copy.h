@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes one profile from the stacks of another. */
+#ifndef STKCTL_FLAME_COPY_H
+#define STKCTL_FLAME_COPY_H
+
+#include "flame/profile.h"
+#include "record/meaning.h"
+
+/* Adds the stacks of @from in the unit of @meaning, but those that come to 0. */
+int profile_add_scaled(struct profile *to, const struct profile *from,
+		       const struct meaning *meaning);
+
+/*
+ * Fills the empty @to with each stack upside down, and the unit. A phase goes
+ * to the root, where it still colours all that was in it.
+ */
+void profile_reverse(struct profile *to, const struct profile *from);
+
+#endif /* STKCTL_FLAME_COPY_H */
