@@ -108,8 +108,16 @@ $(BUILD)/obj/$1/flags: FORCE
 endef
 $(foreach v,$(variants),$(eval $(call variant_rules,$v)))
 
-# It includes these through the assembler, which -MMD does not see.
-$(variants:%=$(BUILD)/obj/%/ctl/flame/assets.o): $(wildcard ctl/flame/*.css ctl/flame/*.js)
+# Every flame graph carries the script, so it loses its comments and indentation.
+flame_script := $(BUILD)/obj/flame.js
+$(flame_script): ctl/flame/model.js ctl/flame/page.js
+	$(call quiet,GEN,$@)
+	$(Q)sed -e 's/^[[:blank:]]*//' -e '/^\/[*/]/d' -e '/^\*/d' -e '/^$$/d' $^ >$@
+
+# The assembler includes them, which -MMD does not see.
+flame_assets := $(variants:%=$(BUILD)/obj/%/ctl/flame/assets.o)
+$(flame_assets): ctl/flame/page.css $(flame_script)
+$(flame_assets): private base_cflags += -DFLAME_SCRIPT='"$(flame_script)"'
 
 define link
 $(call quiet,LD,$@)

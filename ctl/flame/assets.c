@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Has the assembler include the files, which needs no tool for the host in a
- * cross build. scripts/programs.mk makes this depend on them.
+ * cross build. scripts/programs.mk makes FLAME_SCRIPT from the .js files.
  */
 #include "flame/assets.h"
 
@@ -11,7 +11,6 @@ __asm__(".pushsection .rodata\n"
 	".incbin \"ctl/flame/page.css\"\n"
 	".byte 0\n"
 	"flame_script:\n"
-	".incbin \"ctl/flame/model.js\"\n"
-	".incbin \"ctl/flame/page.js\"\n"
+	".incbin \"" FLAME_SCRIPT "\"\n"
 	".byte 0\n"
 	".popsection\n");
