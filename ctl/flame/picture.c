@@ -37,7 +37,9 @@ int picture_open(struct picture *picture, const char *path)
 
 static const char *title_of(const struct profile *profile)
 {
-	return profile->title ?: "Flame graph";
+	if (profile->title)
+		return profile->title;
+	return profile->is_diff ? "Differential flame graph" : "Flame graph";
 }
 
 static void begin_line(struct canvas *canvas, unsigned int *y)

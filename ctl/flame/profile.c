@@ -82,6 +82,10 @@ static u32 append(struct profile *profile, u32 parent, u32 name,
 	struct profile_node *node;
 
 	check_room(profile_size(profile), INT32_MAX);
+	/* Folded text does not say so, but a phase stands on its task. */
+	if (known->kind >= KIND_RUNNING && !profile_at(profile, parent)->kind &&
+	    !profile_at(profile, parent)->parent)
+		profile_at(profile, parent)->kind = KIND_TASK;
 	node = buf_extend(&profile->nodes, sizeof(*node));
 	*node = (struct profile_node){
 		.parent = parent,
