@@ -131,7 +131,7 @@ TEST(report_shows_a_cut_recording_from_a_pipe)
 	const struct result *result;
 
 	make_good();
-	result = run("head -c -41 good | stkctl report --folded -");
+	result = run("head -c -49 good | stkctl report --folded -");
 	EXPECT_EQ(0, result->status);
 	EXPECT_STREQ("[unknown];f 5\n", result->out);
 	EXPECT_NE(NULL, strstr(result->err, "was cut off"));
