@@ -5,8 +5,11 @@ END {
 	rows = table
 	table = ""
 	line("", "stk", "against", "", "ratio", "target", "")
-	printf "\nLinux %s: guest instructions, unless a unit is given; M is a million\n\n",
-	       text("release")
+	if ("host" in fact)
+		printf "\nOn the host: %s\n\n", text("host")
+	else
+		printf "\nLinux %s: guest instructions, unless a unit is given; M is a million\n\n",
+		       text("release")
 	printf "%s%s\n", table, rows
 	if (details != "")
 		print details
