@@ -7,7 +7,8 @@
 
 /* An earlier format's text may hold lines that a later one claims. */
 static const struct text_format *const formats[] = {
-	&folded_format,
+	&bpftrace_format, &sysrq_format, &stap_format,
+	&perf_format,	  &bcc_format,	 &folded_format,
 };
 
 #define FOLDED (ARRAY_SIZE(formats) - 1)
@@ -26,6 +27,7 @@ static const struct text_format *detect(const struct lines *lines)
 {
 	size_t best = ARRAY_SIZE(formats), nr_lines = 0, nr_folded = 0;
 	struct lines preview;
+	bool is_whole;
 	char *line;
 
 	lines_preview(lines, &preview);
@@ -39,14 +41,16 @@ static const struct text_format *detect(const struct lines *lines)
 		nr_folded += index == FOLDED;
 		nr_lines++;
 	}
+	is_whole = lines->at_end && nr_lines < PREVIEW_LINES;
 	lines_close(&preview);
 
 	/* A name may look like anything, so folded text goes by the majority. */
 	if (2 * nr_folded > nr_lines)
 		return &folded_format;
-	if (best < ARRAY_SIZE(formats))
+	if (best < FOLDED)
 		return formats[best];
-	return &folded_format;
+	/* A dump may come after any number of messages that have no prefix. */
+	return is_whole ? &folded_format : &sysrq_format;
 }
 
 int import_text(struct profile *profile, int fd, const char *name,
