@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the thin build has in place of the parts that it leaves out. */
 #include "cmd/command.h"
+#include "export/export.h"
 #include "import/import.h"
 #include "user/probe.h"
 #include "user/resolver.h"
@@ -40,6 +41,18 @@ int import_text(struct profile *profile, int fd, const char *name,
 	return fail(
 		"%s is no recording, and the thin stkctl can't read other tools' text; use the full build",
 		name);
+}
+
+int export_pprof(const struct settings *settings, const struct view_ops **ops)
+{
+	return fail(
+		"the thin stkctl can't export; give the recording to the full build");
+}
+
+int export_perfetto(const struct settings *settings,
+		    const struct view_ops **ops)
+{
+	return export_pprof(settings, ops);
 }
 
 static int run_gostack(struct job *job)

@@ -7,7 +7,8 @@
 #include "view/view.h"
 
 static const struct opt options[] = {
-	{ 0, "format", "NAME", "text, folded, json or flame", opt_set_format },
+	{ 0, "format", "NAME", "text, folded, json, flame, pprof or perfetto",
+	  opt_set_format },
 	{ 0, "json", NULL, "The same as --format json", opt_set_format },
 	{ 0, "folded", NULL, "The same as --format folded", opt_set_format },
 	OPT_FLAME,
@@ -85,6 +86,7 @@ const struct command report_command = {
 	.examples =
 		"  stkctl report run.stk                   as it would have looked live\n"
 		"  stkctl report --flame x.svg a.stk b.stk two runs merged, as a flame graph\n"
+		"  stkctl report --format pprof run.stk >run.pb.gz\n"
 		"  ssh board stkctl tasks -o - | stkctl report -\n",
 	.options = { options },
 	.run = run,

@@ -16,6 +16,8 @@ enum format {
 	FORMAT_FOLDED,
 	FORMAT_JSON,
 	FORMAT_FLAME,
+	FORMAT_PPROF,
+	FORMAT_PERFETTO,
 };
 
 /* Writes to stdout. Zero it, and set @format. */

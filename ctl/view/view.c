@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "export/export.h"
 #include "record/meaning.h"
 #include "util/error.h"
 #include "view/view.h"
@@ -42,13 +43,13 @@ int view_parse_format(const char *name, enum format *format)
 		*format = FORMAT_JSON;
 	else if (!strcmp(name, "flame"))
 		*format = FORMAT_FLAME;
-	else if (!strcmp(name, "pprof") || !strcmp(name, "perfetto"))
-		return fail(
-			"the format %s is not supported yet; use text, folded, json or flame",
-			name);
+	else if (!strcmp(name, "pprof"))
+		*format = FORMAT_PPROF;
+	else if (!strcmp(name, "perfetto"))
+		*format = FORMAT_PERFETTO;
 	else
 		return fail_usage(
-			"unknown format '%s'; use text, folded, json or flame",
+			"unknown format '%s'; use text, folded, json, flame, pprof or perfetto",
 			name);
 	return 0;
 }
@@ -189,6 +190,7 @@ int view_open(const struct settings *settings, bool merging, struct sink **sink)
 	const struct view_ops *ops;
 	enum format format;
 	struct view *view;
+	int err = 0;
 
 	if (!kind)
 		return fail("this stkctl has no view for '%s'; use a newer one",
@@ -196,12 +198,18 @@ int view_open(const struct settings *settings, bool merging, struct sink **sink)
 	if (view_parse_format(settings_get(settings, "format"), &format))
 		return ERR_FAILED;
 
-	if (format == FORMAT_FOLDED)
+	if (format == FORMAT_PPROF)
+		err = export_pprof(settings, &ops);
+	else if (format == FORMAT_PERFETTO)
+		err = export_perfetto(settings, &ops);
+	else if (format == FORMAT_FOLDED)
 		ops = &folded_view;
 	else if (kind->summary && settings_has(settings, "summary"))
 		ops = kind->summary;
 	else
 		ops = kind->view;
+	if (err)
+		return err;
 
 	view = view_create(ops, settings, merging);
 	view->out.format = format;

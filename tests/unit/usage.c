@@ -47,7 +47,7 @@ static const struct {
 	{ "tasks -- true", 2, "does not expect 'true'" },
 	{ "pstack 12x", 2, "not a process id" },
 	{ "report --sysroot /absent f", 1, "no directory" },
-	{ "report --format pprof f", 1, "not supported yet" },
+	{ "report --format pprof --json f", 2, "both pprof and json" },
 	{ "report --format xml f", 2, "unknown format" },
 	{ "report \"$(printf 'a\\nb')\"", 1, "cannot open a\\x0ab" },
 	{ "report .", 1, "cannot read" },
