@@ -92,8 +92,8 @@ int stk_capture_start(struct stk_capture *capture,
 	capture->state = STK_CAPTURE_STARTED;
 
 	err = stk_hooks_arm(capture, extack);
-	if (!err && capture->span)
-		err = stk_tree_start(capture->span, extack);
+	if (!err && capture->trees)
+		err = stk_tree_start(capture->trees, extack);
 	if (err) {
 		stk_capture_stop(capture);
 		return err;
@@ -103,7 +103,7 @@ int stk_capture_start(struct stk_capture *capture,
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
 
-	err = capture->span ? stk_tree_open(capture->span) : 0;
+	err = capture->trees ? stk_tree_open(capture->trees) : 0;
 	if (err)
 		stk_capture_stop(capture);
 	return err;
@@ -117,8 +117,8 @@ void stk_capture_stop(struct stk_capture *capture)
 		stk_hooks_count_missed(capture);
 	}
 	if (capture->state != STK_CAPTURE_STOPPED) {
-		if (capture->span)
-			stk_tree_stop(capture->span);
+		if (capture->trees)
+			stk_tree_stop(capture->trees);
 		if (capture->hooks)
 			stk_hooks_disarm(capture);
 	}
@@ -148,7 +148,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 {
 	stk_capture_stop(capture);
 	stk_hooks_destroy(capture->hooks);
-	stk_tree_destroy(capture->span);
+	stk_tree_destroy(capture->trees);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);
 	stk_filter_destroy(&capture->filter);

@@ -16,7 +16,7 @@
 #include "sink/sink.h"
 
 struct stk_hooks;
-struct stk_span;
+struct stk_tree_span;
 
 enum stk_capture_state {
 	STK_CAPTURE_NEW,
@@ -38,7 +38,7 @@ struct stk_capture {
 	bool live;
 	struct stk_counters __percpu *counters;
 	struct stk_filter filter;
-	struct stk_span *span; /* NULL if each hit is an event */
+	struct stk_tree_span *trees; /* NULL if each hit is an event */
 	struct stk_collector collector;
 	struct stk_sink sink;
 

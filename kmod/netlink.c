@@ -157,9 +157,9 @@ static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
 	const u64 *addresses;
 	unsigned int count;
 
-	if (err || !capture->span)
+	if (err || !capture->trees)
 		return err;
-	count = stk_tree_left_out(capture->span, &addresses);
+	count = stk_tree_left_out(capture->trees, &addresses);
 	if (!count)
 		return 0;
 	return nla_put(reply, STK_A_ADDRESSES, count * sizeof(u64), addresses);

@@ -165,13 +165,13 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 				   struct stk_capture *capture,
 				   unsigned long *sites, unsigned int count)
 {
-	ftrace_func_t handler = capture->span ? stk_ftrace_call :
-						stk_ftrace_event;
-	void *data = capture->span ?: (void *)capture;
-	enum stk_own own = capture->span &&
-					   stk_tree_uses_ftrace(capture->span) ?
-				   STK_OWN_ALL :
-				   STK_OWN_ANCHOR;
+	ftrace_func_t handler = capture->trees ? stk_ftrace_call :
+						 stk_ftrace_event;
+	void *data = capture->trees ?: (void *)capture;
+	enum stk_own own =
+		capture->trees && stk_tree_uses_ftrace(capture->trees) ?
+			STK_OWN_ALL :
+			STK_OWN_ANCHOR;
 	int err;
 
 	do {

@@ -83,13 +83,13 @@ static bool stk_hook_valid(const struct stk_capture *capture,
 		return false;
 	switch (request->kind) {
 	case STK_HOOK_ENTRY:
-		return !capture->span || !request->offset;
+		return !capture->trees || !request->offset;
 	case STK_HOOK_RETURN:
-		return !capture->span && !request->offset;
+		return !capture->trees && !request->offset;
 	case STK_HOOK_CHILD:
 	case STK_HOOK_EXCLUDE:
 	case STK_HOOK_IRQ_EDGE:
-		return capture->span && !request->offset;
+		return capture->trees && !request->offset;
 	}
 	return false;
 }
@@ -114,7 +114,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 					     struct stk_accepted *hook)
 {
 	const struct stk_name *name = &capture->hooks->name;
-	bool returns = capture->span || hook->kind == STK_HOOK_RETURN;
+	bool returns = capture->trees || hook->kind == STK_HOOK_RETURN;
 
 	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
 	    name->start != request->address ||
@@ -136,7 +136,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 
 	hook->site = stk_ftrace_site(name->start, name->size);
 	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
-	    (!capture->span || stk_tree_uses_ftrace(capture->span))) {
+	    (!capture->trees || stk_tree_uses_ftrace(capture->trees))) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
 	}
@@ -174,9 +174,9 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 		err = -E2BIG;
 	} else if (!hook->site) {
 		err = stk_kprobe_add(&hooks->kprobes, capture, request, share);
-	} else if (capture->span) {
+	} else if (capture->trees) {
 		err = stk_tree_add_site(
-			capture->span,
+			capture->trees,
 			&(struct stk_kind){ hook->site, hooks->name.size,
 					    request->kind, request->flags });
 	} else {
@@ -229,7 +229,7 @@ int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 	struct stk_hook *request;
 	int err = 0;
 
-	if (capture->span || !S_ISREG(file_inode(file)->i_mode)) {
+	if (capture->trees || !S_ISREG(file_inode(file)->i_mode)) {
 		NL_SET_ERR_MSG(
 			extack,
 			"uprobes need a regular file, and a capture without trees");
@@ -288,7 +288,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	unsigned long *sites, none;
 	int err;
 
-	if (capture->span && stk_tree_wants_all(capture->span))
+	if (capture->trees && stk_tree_wants_all(capture->trees))
 		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
 	/* A kprobe may be an ftrace hook too. One of ours tells if ftrace is off. */
 	if (!hooks->site_count && STK_HAS_FTRACE &&
@@ -311,7 +311,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 static int stk_hooks_add_seen(struct stk_capture *capture,
 			      struct netlink_ext_ack *extack)
 {
-	const struct stk_look *look = capture->span->look;
+	const struct stk_look *look = capture->trees->look;
 	struct stk_name *name = &capture->hooks->name;
 	unsigned int i;
 	int err = 0;
@@ -328,7 +328,8 @@ static int stk_hooks_add_seen(struct stk_capture *capture,
 	return err;
 }
 
-static int stk_hooks_unhook_rest(struct stk_hooks *hooks, struct stk_span *span)
+static int stk_hooks_unhook_rest(struct stk_hooks *hooks,
+				 struct stk_tree_span *span)
 {
 	unsigned long *sites;
 	int err;
@@ -356,19 +357,19 @@ int stk_hooks_narrow(struct stk_capture *capture,
 	struct stk_hooks *hooks = capture->hooks;
 	int err;
 
-	if (!capture->live || !capture->span) {
+	if (!capture->live || !capture->trees) {
 		NL_SET_ERR_MSG(extack,
 			       "only a live capture of trees can be narrowed");
 		return -EINVAL;
 	}
-	err = stk_tree_end_look(capture->span, extack);
+	err = stk_tree_end_look(capture->trees, extack);
 	if (err)
 		return err;
 
 	mutex_lock(&stk_hooks_lock);
 	err = stk_hooks_add_seen(capture, extack);
 	if (!err)
-		err = stk_hooks_unhook_rest(hooks, capture->span);
+		err = stk_hooks_unhook_rest(hooks, capture->trees);
 	if (!err)
 		err = hooks->site_count + hooks->kprobe_count;
 	mutex_unlock(&stk_hooks_lock);
@@ -423,7 +424,7 @@ void stk_hooks_disarm(struct stk_capture *capture)
 
 static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
 {
-	struct stk_span *span = hooks->capture->span;
+	struct stk_tree_span *span = hooks->capture->trees;
 
 	if (span)
 		stk_tree_drop_site(span, hook->site);

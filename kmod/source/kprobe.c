@@ -99,7 +99,7 @@ static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
 	return !probe ||
-	       !stk_tree_kprobe_hit(probe->capture->span, &probe->hook, regs,
+	       !stk_tree_kprobe_hit(probe->capture->trees, &probe->hook, regs,
 				    (struct stk_frame *)ri->data);
 }
 
@@ -121,7 +121,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 			      capture->sink.size / STK_BUFFER_PER_OPEN_CALL *
 				      STK_FULL_SHARES /
 				      max(share, STK_FULL_SHARES));
-	if (capture->span) {
+	if (capture->trees) {
 		rp->data_size = sizeof(struct stk_frame);
 		rp->entry_handler = stk_kprobe_enter_tree;
 		rp->handler = stk_tree_return;

@@ -16,7 +16,7 @@
 
 /* One hit of a hook, on its way to becoming a frame. */
 struct stk_hit {
-	struct stk_span *span;
+	struct stk_tree_span *span;
 	struct stk_guard guard;
 	struct stk_origin origin;
 	struct stk_frame *frame; /* NULL until the return is caught */
@@ -77,7 +77,7 @@ static __always_inline void stk_call_lose(struct stk_slot *slot)
 static __always_inline void stk_call_child(struct stk_hit *hit,
 					   struct stk_slot *slot)
 {
-	struct stk_span *span = hit->span;
+	struct stk_tree_span *span = hit->span;
 	u32 depth = slot->top->depth + 1;
 
 	if (unlikely(depth >= span->max_depth)) {
@@ -288,7 +288,7 @@ static noinline void stk_call_refuse(struct stk_hit *hit,
 static noinline void stk_call_rehearse(struct stk_hit *hit,
 				       const struct stk_kind *kind)
 {
-	struct stk_span *span = hit->span;
+	struct stk_tree_span *span = hit->span;
 	unsigned long site = hit->origin.address;
 
 	if (READ_ONCE(span->rehearsal.task) != current || in_nmi() ||
@@ -314,7 +314,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 static void stk_call_enter(struct stk_hit *hit, const struct stk_kind *kind)
 {
 	enum stk_context context = stk_context(hit->origin.kind);
-	struct stk_span *span = hit->span;
+	struct stk_tree_span *span = hit->span;
 	struct stk_slot *slot;
 
 	if (unlikely(!stk_capture_live(span->capture))) {
@@ -353,7 +353,7 @@ static void stk_call_enter(struct stk_hit *hit, const struct stk_kind *kind)
 }
 
 static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
-				      struct stk_span *span,
+				      struct stk_tree_span *span,
 				      struct ftrace_regs *fregs,
 				      unsigned int outer)
 {
@@ -371,7 +371,7 @@ static __always_inline bool stk_call_usual(struct stk_hit *hit,
 					   const struct stk_bucket *bucket)
 {
 	enum stk_context context = stk_context(STK_AT_FTRACE);
-	struct stk_span *span = hit->span;
+	struct stk_tree_span *span = hit->span;
 	struct stk_slot *slot;
 	u8 kind;
 
@@ -394,7 +394,7 @@ static __always_inline bool stk_call_usual(struct stk_hit *hit,
 
 /* @hit goes only to inline functions, so that it stays in registers. */
 void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct ftrace_regs *fregs,
+			 struct stk_tree_span *span, struct ftrace_regs *fregs,
 			 struct stk_bucket *bucket)
 {
 	struct stk_hit hit = {
@@ -409,8 +409,9 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 	stk_guard_exit(&hit.guard);
 }
 
-bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
-			 struct pt_regs *regs, struct stk_frame *frame)
+bool stk_tree_kprobe_hit(struct stk_tree_span *span,
+			 const struct stk_hook *hook, struct pt_regs *regs,
+			 struct stk_frame *frame)
 {
 	const struct stk_kind kind = { hook->address, 0, hook->kind,
 				       hook->flags };
@@ -428,7 +429,7 @@ bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
 	return frame->span;
 }
 
-static bool stk_tree_wanted(const struct stk_span *span,
+static bool stk_tree_wanted(const struct stk_tree_span *span,
 			    const struct stk_slot *slot)
 {
 	const struct stk_call *root = slot->root;
@@ -449,7 +450,8 @@ static bool stk_tree_wanted(const struct stk_span *span,
 	return max_t(s64, time, 0) >= span->slower_than;
 }
 
-void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags)
+void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
+		     u16 flags)
 {
 	struct stk_event *event = stk_chunk_data(&slot->first);
 	struct stk_header *tree = &slot->tree->header;
@@ -540,7 +542,7 @@ int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-void stk_tree_switch(struct stk_span *span, struct task_struct *prev,
+void stk_tree_switch(struct stk_tree_span *span, struct task_struct *prev,
 		     struct task_struct *next)
 {
 	enum stk_context context;

@@ -103,7 +103,8 @@ static s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
 	return stk_cost_median(samples.total);
 }
 
-static void stk_cost_measure_all(struct stk_span *span, struct stk_slot *slot)
+static void stk_cost_measure_all(struct stk_tree_span *span,
+				 struct stk_slot *slot)
 {
 	s32 plain = stk_cost_measure(slot, stk_cost_plain, NULL);
 	s32 plain_tail = stk_cost_measure(slot, stk_cost_plain_tail, NULL);
@@ -130,7 +131,7 @@ static void stk_cost_measure_all(struct stk_span *span, struct stk_slot *slot)
 	span->cost.inside = max(inside, 0);
 }
 
-int stk_tree_calibrate(struct stk_span *span)
+int stk_tree_calibrate(struct stk_tree_span *span)
 {
 	u32 max_depth = span->max_depth;
 	struct stk_guard guard;

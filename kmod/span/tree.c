@@ -39,7 +39,7 @@ static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
  * A task that is seen in a key is alive or referenced, and either way outlasts
  * the RCU section. Once it is dead and off its CPU, the key can't change again.
  */
-static void stk_tree_reap_way(struct stk_span *span, struct stk_way *way,
+static void stk_tree_reap_way(struct stk_tree_span *span, struct stk_way *way,
 			      bool stopped)
 {
 	struct task_struct *task;
@@ -65,7 +65,7 @@ static void stk_tree_reap_way(struct stk_span *span, struct stk_way *way,
 	}
 }
 
-static void stk_tree_reap(struct stk_span *span, bool stopped)
+static void stk_tree_reap(struct stk_tree_span *span, bool stopped)
 {
 	struct stk_bucket *bucket = span->slots.buckets;
 	struct stk_bucket *end = bucket + BIT(32 - span->slots.bucket_shift);
@@ -83,14 +83,14 @@ static void stk_tree_reap(struct stk_span *span, bool stopped)
 /* Looking for the dead needs no hook on exit, which not every kernel has. */
 static void stk_tree_reaper(struct work_struct *work)
 {
-	struct stk_span *span = container_of(work, struct stk_span,
-					     reaper.work);
+	struct stk_tree_span *span = container_of(work, struct stk_tree_span,
+						  reaper.work);
 
 	stk_tree_reap(span, false);
 	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
 }
 
-static int stk_tree_parse(struct stk_span *span, const struct nlattr *attr,
+static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 			  struct netlink_ext_ack *extack)
 {
 	struct nlattr *tb[STK_TREE_A_MAX + 1];
@@ -131,7 +131,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 {
 	const struct stk_sink *sink = &capture->sink;
 	unsigned int chunks, calls;
-	struct stk_span *span;
+	struct stk_tree_span *span;
 	int err;
 
 	if (!IS_ENABLED(CONFIG_KRETPROBES)) {
@@ -149,7 +149,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	/* The largest tree still fits a ring that its reader is late for. */
 	span->max_size = sink->size / 2;
 	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
-	capture->span = span;
+	capture->trees = span;
 
 	chunks = clamp_t(u64,
 			 (u64)(sink->size / STK_CHUNK_SIZE) *
@@ -181,7 +181,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	return 0;
 }
 
-void stk_tree_destroy(struct stk_span *span)
+void stk_tree_destroy(struct stk_tree_span *span)
 {
 	if (!span)
 		return;
@@ -192,7 +192,7 @@ void stk_tree_destroy(struct stk_span *span)
 	kfree(span);
 }
 
-int stk_tree_add_site(struct stk_span *span, const struct stk_kind *kind)
+int stk_tree_add_site(struct stk_tree_span *span, const struct stk_kind *kind)
 {
 	unsigned long site = kind->site;
 	unsigned long end = span->roots_start + span->roots_size;
@@ -211,13 +211,13 @@ int stk_tree_add_site(struct stk_span *span, const struct stk_kind *kind)
 	return 0;
 }
 
-void stk_tree_drop_site(struct stk_span *span, unsigned long site)
+void stk_tree_drop_site(struct stk_tree_span *span, unsigned long site)
 {
 	WRITE_ONCE(stk_kinds_find(&span->kinds, site)->kind, STK_HOOK_CHILD);
 }
 
 /* See stk_call_rehearse(). */
-static bool stk_tree_rehearse(struct stk_span *span)
+static bool stk_tree_rehearse(struct stk_tree_span *span)
 {
 	unsigned long roots_size = span->roots_size;
 
@@ -241,7 +241,7 @@ static void stk_tree_on_switch(void *span, STK_SCHED_SWITCH_ARGS(prev, next))
 	stk_tree_switch(span, prev, next);
 }
 
-int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack)
+int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 {
 	if (span->borrow && !stk_tree_rehearse(span)) {
 		NL_SET_ERR_MSG(
@@ -264,7 +264,7 @@ int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-int stk_tree_open(struct stk_span *span)
+int stk_tree_open(struct stk_tree_span *span)
 {
 	int err = stk_tree_calibrate(span);
 
@@ -273,7 +273,8 @@ int stk_tree_open(struct stk_span *span)
 	return err;
 }
 
-int stk_tree_end_look(struct stk_span *span, struct netlink_ext_ack *extack)
+int stk_tree_end_look(struct stk_tree_span *span,
+		      struct netlink_ext_ack *extack)
 {
 	struct stk_look *look = span->look;
 
@@ -300,7 +301,7 @@ int stk_tree_end_look(struct stk_span *span, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-void stk_tree_stop(struct stk_span *span)
+void stk_tree_stop(struct stk_tree_span *span)
 {
 	cancel_delayed_work_sync(&span->reaper);
 	stk_tracepoint_detach(&span->sched_switch);

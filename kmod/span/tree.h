@@ -26,7 +26,7 @@ struct stk_cost {
 
 /* What a timed call keeps until it returns. */
 struct stk_frame {
-	struct stk_span *span; /* NULL if there is nothing to do then */
+	struct stk_tree_span *span; /* NULL if there is nothing to do then */
 	enum stk_hook_kind kind;
 	u32 cost; /* to its parent */
 	union {
@@ -39,7 +39,7 @@ struct stk_frame {
 	};
 };
 
-struct stk_span {
+struct stk_tree_span {
 	/* Every root's site lies in this range. */
 	unsigned long roots_start;
 	unsigned long roots_size;
@@ -75,34 +75,35 @@ struct stk_span {
 	struct delayed_work reaper;
 };
 
-/* These may sleep. Creating sets @capture->span, even if it then fails. */
+/* These may sleep. Creating sets @capture->trees, even if it then fails. */
 int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		    struct netlink_ext_ack *extack);
-void stk_tree_destroy(struct stk_span *span);
-int stk_tree_add_site(struct stk_span *span, const struct stk_kind *kind);
-void stk_tree_drop_site(struct stk_span *span, unsigned long site);
+void stk_tree_destroy(struct stk_tree_span *span);
+int stk_tree_add_site(struct stk_tree_span *span, const struct stk_kind *kind);
+void stk_tree_drop_site(struct stk_tree_span *span, unsigned long site);
 /* After the hooks are armed, and before the capture goes live. */
-int stk_tree_start(struct stk_span *span, struct netlink_ext_ack *extack);
+int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack);
 /* Once it is live: measures the cost of a hook, and then lets roots in. */
-int stk_tree_open(struct stk_span *span);
-int stk_tree_calibrate(struct stk_span *span);
+int stk_tree_open(struct stk_tree_span *span);
+int stk_tree_calibrate(struct stk_tree_span *span);
 /* Ends the look, if it has been long enough. @span->look is then complete. */
-int stk_tree_end_look(struct stk_span *span, struct netlink_ext_ack *extack);
+int stk_tree_end_look(struct stk_tree_span *span,
+		      struct netlink_ext_ack *extack);
 /* After the handlers have left. Delivers the open trees. */
-void stk_tree_stop(struct stk_span *span);
+void stk_tree_stop(struct stk_tree_span *span);
 
-static inline bool stk_tree_uses_ftrace(const struct stk_span *span)
+static inline bool stk_tree_uses_ftrace(const struct stk_tree_span *span)
 {
 	return span->borrow;
 }
 
-static inline bool stk_tree_wants_all(const struct stk_span *span)
+static inline bool stk_tree_wants_all(const struct stk_tree_span *span)
 {
 	return span->all_children;
 }
 
 /* The hooked functions that turned out to be on the return path. */
-static inline unsigned int stk_tree_left_out(const struct stk_span *span,
+static inline unsigned int stk_tree_left_out(const struct stk_tree_span *span,
 					     const u64 **sites)
 {
 	*sites = span->rehearsal.sites;
@@ -111,13 +112,13 @@ static inline unsigned int stk_tree_left_out(const struct stk_span *span,
 
 /* The rest runs in any context. @bucket is the current task's. */
 void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
-			 struct stk_span *span, struct ftrace_regs *fregs,
+			 struct stk_tree_span *span, struct ftrace_regs *fregs,
 			 struct stk_bucket *bucket);
 
 /* With every function hooked, this is on every path of the kernel. */
 static __always_inline void stk_tree_ftrace_call(unsigned long site,
 						 unsigned long caller,
-						 struct stk_span *span,
+						 struct stk_tree_span *span,
 						 struct ftrace_regs *fregs)
 {
 	struct stk_bucket *bucket = stk_slots_bucket(&span->slots, current);
@@ -128,13 +129,15 @@ static __always_inline void stk_tree_ftrace_call(unsigned long site,
 }
 
 /* Returns whether @frame is in use, and so the return must be caught. */
-bool stk_tree_kprobe_hit(struct stk_span *span, const struct stk_hook *hook,
-			 struct pt_regs *regs, struct stk_frame *frame);
+bool stk_tree_kprobe_hit(struct stk_tree_span *span,
+			 const struct stk_hook *hook, struct pt_regs *regs,
+			 struct stk_frame *frame);
 int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
-void stk_tree_switch(struct stk_span *span, struct task_struct *prev,
+void stk_tree_switch(struct stk_tree_span *span, struct task_struct *prev,
 		     struct task_struct *next);
 
 /* Inside the guard: delivers the tree if it is wanted, and closes the slot. */
-void stk_tree_finish(struct stk_span *span, struct stk_slot *slot, u16 flags);
+void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
+		     u16 flags);
 
 #endif /* STK_SPAN_TREE_H */
