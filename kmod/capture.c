@@ -7,8 +7,42 @@
 #include "capture.h"
 #include "guard.h"
 #include "retired.h"
+#include "source/clock.h"
+#include "source/counter.h"
 #include "source/hook.h"
+#include "span/heap.h"
+#include "span/sleep.h"
 #include "span/tree.h"
+
+static int stk_capture_build_span(struct stk_capture *capture,
+				  struct nlattr **attrs,
+				  struct netlink_ext_ack *extack)
+{
+	int sums = !!attrs[STK_A_SLEEP] + !!attrs[STK_A_HEAP];
+
+	if (sums + !!attrs[STK_A_TREE] > 1) {
+		NL_SET_ERR_MSG(extack, "a capture has at most one span");
+		return -EINVAL;
+	}
+	if (sums && capture->sink.kind != STK_SINK_TABLE) {
+		NL_SET_ERR_MSG(extack, "this span needs a table");
+		return -EINVAL;
+	}
+	if (attrs[STK_A_TREE])
+		return stk_tree_create(capture, attrs[STK_A_TREE], extack);
+	if (attrs[STK_A_SLEEP])
+		return stk_sleep_create(capture,
+					nla_get_u32(attrs[STK_A_SLEEP]),
+					extack);
+	return attrs[STK_A_HEAP] ? stk_heap_create(capture) : 0;
+}
+
+static enum hrtimer_restart stk_capture_expire(struct hrtimer *timer)
+{
+	WRITE_ONCE(container_of(timer, struct stk_capture, deadline)->live,
+		   false);
+	return HRTIMER_NORESTART;
+}
 
 static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 			     struct netlink_ext_ack *extack)
@@ -33,12 +67,8 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 	if (err)
 		return err;
 
-	if (attrs[STK_A_TREE]) {
-		err = stk_tree_create(capture, attrs[STK_A_TREE], extack);
-		if (err)
-			return err;
-	}
-	return stk_hooks_create(capture);
+	return stk_capture_build_span(capture, attrs, extack) ?:
+		       stk_hooks_create(capture);
 }
 
 struct stk_capture *stk_capture_create(struct nlattr **attrs,
@@ -66,6 +96,9 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	if (!capture)
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&capture->lock);
+	INIT_LIST_HEAD(&capture->perf_counters);
+	hrtimer_setup(&capture->deadline, stk_capture_expire, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL);
 	stk_retired_hold();
 
 	err = stk_capture_build(capture, attrs, extack);
@@ -80,49 +113,114 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	return capture;
 }
 
-int stk_capture_start(struct stk_capture *capture,
-		      struct netlink_ext_ack *extack)
+int stk_capture_add_counter(struct stk_capture *capture,
+			    const struct stk_counter *counter,
+			    struct netlink_ext_ack *extack)
 {
-	int err = 0;
+	bool is_clock = counter->type == STK_COUNTER_CLOCK;
 
 	if (capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(extack, "a capture starts only once");
+		NL_SET_ERR_MSG(extack, "add counters before the start");
 		return -EBUSY;
 	}
-	capture->state = STK_CAPTURE_STARTED;
+	if (capture->trees || capture->heap || (capture->sleep && !is_clock)) {
+		NL_SET_ERR_MSG(extack,
+			       "this capture's span takes no such counter");
+		return -EINVAL;
+	}
+	return is_clock ? stk_clock_add(capture, counter, extack) :
+			  stk_counter_add(capture, counter, extack);
+}
 
+static int stk_capture_arm(struct stk_capture *capture,
+			   struct netlink_ext_ack *extack)
+{
+	int err;
+
+	if (!stk_hooks_any(capture->hooks) && !capture->sleep &&
+	    !capture->clock && list_empty(&capture->perf_counters)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the capture has no hook, or its module was unloaded");
+		return -EINVAL;
+	}
 	err = stk_hooks_arm(capture, extack);
+	err = err ?: stk_clock_arm(capture->clock);
+	err = err ?: stk_counters_arm(capture, extack);
 	if (!err && capture->trees)
 		err = stk_tree_start(capture->trees, extack);
-	if (err) {
-		stk_capture_stop(capture);
+	if (!err && capture->sleep)
+		err = stk_sleep_arm(capture->sleep, extack);
+	if (err)
 		return err;
-	}
 
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
-
-	err = capture->trees ? stk_tree_open(capture->trees) : 0;
-	if (err)
-		stk_capture_stop(capture);
-	return err;
+	return capture->trees ? stk_tree_open(capture->trees) : 0;
 }
 
-void stk_capture_stop(struct stk_capture *capture)
+static void stk_capture_disarm(struct stk_capture *capture)
 {
-	if (capture->live) {
+	u64 elapsed = stk_capture_elapsed(capture);
+
+	if (capture->state == STK_CAPTURE_STOPPED)
+		return;
+	hrtimer_cancel(&capture->deadline);
+	if (capture->live || capture->state == STK_CAPTURE_STARTED) {
 		WRITE_ONCE(capture->live, false);
 		stk_guard_wait();
 		stk_hooks_count_missed(capture);
 	}
-	if (capture->state != STK_CAPTURE_STOPPED) {
-		if (capture->trees)
-			stk_tree_stop(capture->trees);
-		if (capture->hooks)
-			stk_hooks_disarm(capture);
-	}
+	capture->length = elapsed;
+	if (capture->trees)
+		stk_tree_stop(capture->trees);
+	if (capture->sleep)
+		stk_sleep_disarm(capture->sleep);
+	stk_counters_remove(capture);
+	stk_clock_destroy(capture->clock);
+	if (capture->hooks)
+		stk_hooks_disarm(capture);
 	capture->state = STK_CAPTURE_STOPPED;
+}
+
+int stk_capture_start(struct stk_capture *capture, u64 duration,
+		      struct netlink_ext_ack *extack)
+{
+	int err = 0;
+
+	if (capture->state > STK_CAPTURE_ARMED) {
+		NL_SET_ERR_MSG(extack, "a capture starts only once");
+		return -EBUSY;
+	}
+	if (capture->state == STK_CAPTURE_NEW)
+		err = stk_capture_arm(capture, extack);
+	capture->state = STK_CAPTURE_ARMED;
+	if (!err && capture->sleep) {
+		err = stk_sleep_survey(capture->sleep);
+		if (err == -EAGAIN)
+			return err;
+	}
+	if (err) {
+		stk_capture_disarm(capture);
+		return err;
+	}
+
+	capture->state = STK_CAPTURE_STARTED;
+	capture->length = min_t(u64, duration ?: S64_MAX, S64_MAX);
+	capture->start = ktime_get_mono_fast_ns();
+	if (capture->sleep)
+		stk_sleep_open(capture->sleep);
+	if (duration)
+		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
+			      HRTIMER_MODE_REL);
+	return 0;
+}
+
+int stk_capture_stop(struct stk_capture *capture)
+{
+	stk_capture_disarm(capture);
+	return capture->sleep ? stk_sleep_close(capture->sleep) : 0;
 }
 
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
@@ -146,8 +244,10 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 /* Also takes a capture that is half built. */
 void stk_capture_destroy(struct stk_capture *capture)
 {
-	stk_capture_stop(capture);
+	stk_capture_disarm(capture);
 	stk_hooks_destroy(capture->hooks);
+	stk_heap_destroy(capture->heap);
+	stk_sleep_destroy(capture->sleep);
 	stk_tree_destroy(capture->trees);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);

@@ -3,6 +3,7 @@
 #ifndef STK_CAPTURE_H
 #define STK_CAPTURE_H
 
+#include <linux/hrtimer.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/rcupdate.h>
@@ -15,11 +16,15 @@
 #include "guard.h"
 #include "sink/sink.h"
 
+struct stk_clock;
+struct stk_heap;
 struct stk_hooks;
+struct stk_sleep;
 struct stk_tree_span;
 
 enum stk_capture_state {
 	STK_CAPTURE_NEW,
+	STK_CAPTURE_ARMED, /* a span is still getting ready */
 	STK_CAPTURE_STARTED,
 	STK_CAPTURE_STOPPED,
 };
@@ -38,13 +43,22 @@ struct stk_capture {
 	bool live;
 	struct stk_counters __percpu *counters;
 	struct stk_filter filter;
-	struct stk_tree_span *trees; /* NULL if each hit is an event */
+	/* The span: at most one of these. Without one, each hit is an event. */
+	struct stk_tree_span *trees;
+	struct stk_sleep *sleep;
+	struct stk_heap *heap;
 	struct stk_collector collector;
 	struct stk_sink sink;
 
 	struct mutex lock; /* the commands, and the fields below */
 	enum stk_capture_state state;
 	struct stk_hooks *hooks;
+	struct stk_clock *clock;
+	struct list_head perf_counters;
+	/* The time in which it counts, in ns of CLOCK_MONOTONIC. */
+	u64 start;
+	u64 length;
+	struct hrtimer deadline;
 };
 
 /* All of these may sleep. A capture is made for the calling process. */
@@ -53,10 +67,21 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 void stk_capture_destroy(struct stk_capture *capture);
 
 /* The caller holds @capture->lock. */
-int stk_capture_start(struct stk_capture *capture,
+int stk_capture_add_counter(struct stk_capture *capture,
+			    const struct stk_counter *counter,
+			    struct netlink_ext_ack *extack);
+/* @duration is 0 for no limit. These two may return -EAGAIN; see the protocol. */
+int stk_capture_start(struct stk_capture *capture, u64 duration,
 		      struct netlink_ext_ack *extack);
-void stk_capture_stop(struct stk_capture *capture);
+int stk_capture_stop(struct stk_capture *capture);
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum);
+
+/* For how long a capture that has started has counted. Any context. */
+static __always_inline u64 stk_capture_elapsed(const struct stk_capture *capture)
+{
+	return clamp_t(s64, ktime_get_mono_fast_ns() - capture->start, 0,
+		       capture->length);
+}
 
 /* Any context. */
 static __always_inline bool stk_capture_live(const struct stk_capture *capture)

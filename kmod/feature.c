@@ -87,6 +87,14 @@ int stk_feature_report(struct sk_buff *reply)
 		  IS_ENABLED(CONFIG_UPROBES) && STK_HAS_SEMAPHORES,
 		  "the uprobe's reference counter",
 		  "CONFIG_UPROBE_EVENTS on Linux 4.20 or later" },
+		{ STK_FEATURE_CLOCK, "samples by the clock",
+		  IS_ENABLED(CONFIG_HIGH_RES_TIMERS), "a timer on each CPU",
+		  "CONFIG_HIGH_RES_TIMERS", "the scheduler's tick" },
+		{ STK_FEATURE_COUNTER, "samples by counters",
+		  IS_ENABLED(CONFIG_PERF_EVENTS), "perf events",
+		  "CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_SLEEP, "time off the CPU", tracepoints,
+		  "the scheduler's tracepoints", "CONFIG_TRACEPOINTS" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

@@ -275,7 +275,7 @@ bool __stk_filter_pass(const struct stk_filter *filter,
 {
 	if (filter->not_self && !in_irq && task_tgid(task) == filter->not_self)
 		return false;
-	if (filter->cpus && !cpumask_test_cpu(cpu, filter->cpus))
+	if (!stk_filter_has_cpu(filter, cpu))
 		return false;
 	if (filter->comm_count && !stk_filter_has_comm(filter, task))
 		return false;

@@ -36,6 +36,12 @@ int stk_filter_init(struct stk_filter *filter, const struct nlattr *attr,
 		    bool for_capture, struct netlink_ext_ack *extack);
 void stk_filter_destroy(struct stk_filter *filter);
 
+static inline bool stk_filter_has_cpu(const struct stk_filter *filter,
+				      unsigned int cpu)
+{
+	return !filter->cpus || cpumask_test_cpu(cpu, filter->cpus);
+}
+
 /* The tests whose answer holds for a task's whole life. Any context. */
 bool stk_filter_ids(const struct stk_filter *filter, struct task_struct *task);
 

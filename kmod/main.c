@@ -9,6 +9,7 @@
 #include "compat/hijack.h"
 #include "netlink.h"
 #include "retired.h"
+#include "source/hotplug.h"
 #include "source/visit.h"
 
 static int __init stk_init(void)
@@ -24,9 +25,17 @@ static int __init stk_init(void)
 	if (err)
 		return err;
 
-	err = stk_netlink_init();
+	err = stk_hotplug_init();
 	if (err)
-		stk_retired_exit();
+		goto no_hotplug;
+
+	err = stk_netlink_init();
+	if (!err)
+		return 0;
+
+	stk_hotplug_exit();
+no_hotplug:
+	stk_retired_exit();
 	return err;
 }
 
@@ -34,6 +43,7 @@ static int __init stk_init(void)
 static void __exit stk_exit(void)
 {
 	stk_netlink_exit();
+	stk_hotplug_exit();
 	stk_retired_exit();
 	stk_visit_exit();
 }
@@ -41,6 +51,6 @@ static void __exit stk_exit(void)
 module_init(stk_init);
 module_exit(stk_exit);
 
-MODULE_DESCRIPTION("Caller stacks, call trees and task dumps");
+MODULE_DESCRIPTION("Caller stacks, call trees, profiles and task dumps");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(STK_VERSION);

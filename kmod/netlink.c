@@ -39,6 +39,10 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_TICKET] = { .type = NLA_U32 },
 	[STK_A_TID] = { .type = NLA_U32 },
 	[STK_A_ADDRESS] = { .type = NLA_U64 },
+	[STK_A_COUNTER] = { .type = NLA_BINARY },
+	[STK_A_DURATION] = { .type = NLA_U64 },
+	[STK_A_SLEEP] = { .type = NLA_U32 },
+	[STK_A_HEAP] = { .type = NLA_FLAG },
 };
 
 /* The sender gets a file only with the reply that tells its number. */
@@ -150,10 +154,26 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	return err;
 }
 
+static int stk_cmd_counter_add(struct stk_capture *capture,
+			       const struct nlattr *attr,
+			       struct netlink_ext_ack *extack)
+{
+	struct stk_counter counter;
+	int count = stk_attr_count(attr, sizeof(counter), 1, extack);
+
+	if (count < 0)
+		return count;
+	nla_memcpy(&counter, attr, sizeof(counter));
+	return stk_capture_add_counter(capture, &counter, extack);
+}
+
 static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
 			 struct sk_buff *reply, struct netlink_ext_ack *extack)
 {
-	int err = stk_capture_start(capture, extack);
+	const struct nlattr *duration = info->attrs[STK_A_DURATION];
+	int err = stk_capture_start(capture,
+				    duration ? nla_get_u64(duration) : 0,
+				    extack);
 	const u64 *addresses;
 	unsigned int count;
 
@@ -171,11 +191,14 @@ static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
 		struct stk_header header;
 		struct stk_counters counters;
 	} totals = { { .type = STK_REC_TOTALS, .size = sizeof(totals) } };
+	u64 elapsed = stk_capture_elapsed(capture);
 
 	BUILD_BUG_ON(sizeof(totals) !=
 		     sizeof(struct stk_totals) + sizeof(totals.counters.lost));
 	stk_capture_totals(capture, &totals.counters);
-	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals);
+	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals) ?:
+		       nla_put(reply, STK_A_DURATION, sizeof(elapsed),
+			       &elapsed);
 }
 
 static int stk_cmd_mappings(struct stk_spaces *spaces, struct sk_buff *reply)
@@ -274,6 +297,10 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	case STK_CMD_HOOK_ADD:
 		err = stk_cmd_hook_add(capture, info, reply, extack);
 		break;
+	case STK_CMD_COUNTER_ADD:
+		err = stk_cmd_counter_add(capture, info->attrs[STK_A_COUNTER],
+					  extack);
+		break;
 	case STK_CMD_START:
 		err = stk_cmd_start(capture, info, reply, extack);
 		break;
@@ -283,7 +310,7 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 			err = nla_put_u32(reply, STK_A_COUNT, err);
 		break;
 	case STK_CMD_STOP:
-		stk_capture_stop(capture);
+		err = stk_capture_stop(capture);
 		break;
 	case STK_CMD_TOTALS:
 		err = stk_cmd_totals(capture, reply);
@@ -392,7 +419,7 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	else
 		err = stk_cmd_on_capture(info, reply, extack, &gift);
 
-	if (err || cmd == STK_CMD_STOP) {
+	if (err || cmd == STK_CMD_STOP || cmd == STK_CMD_COUNTER_ADD) {
 		nlmsg_free(reply);
 	} else {
 		genlmsg_end(reply, header);
@@ -487,6 +514,7 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_INFO, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_CAPTURE_NEW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_COUNTER_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },

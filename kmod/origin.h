@@ -11,19 +11,22 @@ enum stk_origin_kind {
 	STK_AT_ENTRY, /* a kprobe on the first instruction */
 	STK_AT_INSTRUCTION,
 	STK_AT_RETURN, /* the function has already returned */
+	STK_AT_SAMPLE, /* an interrupt or a fault came at @regs */
+	STK_AT_CALL, /* the kernel called us, and we will return to @caller */
 	STK_AT_USER, /* a uprobe; @address is 0, or the function that has returned */
 };
 
 struct stk_origin {
 	enum stk_origin_kind kind;
 	unsigned long address; /* an instruction of the hooked function */
-	unsigned long caller; /* with STK_AT_FTRACE and STK_AT_RETURN */
+	unsigned long
+		caller; /* with STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL */
 	union {
 		struct pt_regs *regs;
 		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */
 	};
-	unsigned int
-		returning; /* with STK_AT_RETURN: see stk_kretprobe_returning() */
+	/* With STK_AT_RETURN: see stk_kretprobe_returning(). */
+	unsigned int returning;
 };
 
 enum stk_context {

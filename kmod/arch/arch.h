@@ -32,11 +32,24 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 /* Under @task's pi_lock. If it runs meanwhile, the result is harmless junk. */
 void stk_arch_unwind_switched_out(struct stk_frames *frames,
 				  struct task_struct *task);
-/* From an interrupt of the current task: where that was. */
-void stk_arch_unwind_interrupted(struct stk_frames *frames,
-				 struct task_struct *task);
-/* The current task, from here. */
-void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task);
+/* The current task, from where it was interrupted in the kernel. Inside the guard. */
+void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs);
+/* The same from the handler of a cross call, which is not told where that was. */
+void stk_arch_unwind_interrupted(struct stk_frames *frames);
+/* The current task, from here. Inside the guard. */
+void stk_arch_unwind_self(struct stk_frames *frames);
+
+/* Takes NULL, and registers of user space. Inside the guard. */
+static inline void stk_arch_unwind_maybe_user(struct stk_frames *frames,
+					      struct pt_regs *regs)
+{
+	if (!regs)
+		stk_frames_cut(frames);
+	else if (user_mode(regs))
+		frames->flags |= STK_KSTACK_IN_USER;
+	else
+		stk_arch_unwind_regs(frames, regs);
+}
 
 /* For an unwinder that remembers what it learns about text. Both may sleep. */
 #ifdef STK_ARCH_HAS_CACHE

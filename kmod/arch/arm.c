@@ -154,24 +154,21 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	stk_arm_walk_guarded(&walker);
 }
 
-void stk_arch_unwind_interrupted(struct stk_frames *frames,
-				 struct task_struct *task)
+void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 {
-	struct pt_regs *regs = get_irq_regs();
 	struct stk_walker walker;
 
-	if (!regs) {
-		stk_frames_cut(frames);
-	} else if (user_mode(regs)) {
-		frames->flags |= STK_KSTACK_IN_USER;
-	} else {
-		stk_arm_begin(&walker, frames, task, regs);
-		walker.exact = true;
-		stk_arm_walk_guarded(&walker);
-	}
+	stk_arm_begin(&walker, frames, current, regs);
+	walker.exact = true;
+	stk_arm_walk(&walker);
 }
 
-void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+void stk_arch_unwind_interrupted(struct stk_frames *frames)
+{
+	stk_arch_unwind_maybe_user(frames, get_irq_regs());
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames)
 {
 	struct stk_walker walker;
 	struct pt_regs regs = {};
@@ -179,8 +176,8 @@ void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
 	frame_pointer(&regs) = (unsigned long)__builtin_frame_address(0);
 	asm volatile("mov %0, sp\n mov %1, pc"
 		     : "=r"(regs.ARM_sp), "=r"(regs.ARM_pc));
-	stk_arm_begin(&walker, frames, task, &regs);
-	stk_arm_walk_guarded(&walker);
+	stk_arm_begin(&walker, frames, current, &regs);
+	stk_arm_walk(&walker);
 	/* This frame must still be there. */
 	barrier();
 }

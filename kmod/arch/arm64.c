@@ -150,25 +150,22 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	stk_arm64_walk(&walker, thread_saved_fp(task));
 }
 
-void stk_arch_unwind_interrupted(struct stk_frames *frames,
-				 struct task_struct *task)
+void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 {
-	struct stk_walker walker = stk_arm64_begin(frames, task);
-	struct pt_regs *regs = get_irq_regs();
+	struct stk_walker walker = stk_arm64_begin(frames, current);
 
-	if (!regs) {
-		stk_frames_cut(frames);
-	} else if (user_mode(regs)) {
-		frames->flags |= STK_KSTACK_IN_USER;
-	} else {
-		stk_frames_add(frames, regs->pc, true);
-		stk_arm64_walk(&walker, regs->regs[29]);
-	}
+	stk_frames_add(frames, regs->pc, true);
+	stk_arm64_walk(&walker, regs->regs[29]);
 }
 
-void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+void stk_arch_unwind_interrupted(struct stk_frames *frames)
 {
-	struct stk_walker walker = stk_arm64_begin(frames, task);
+	stk_arch_unwind_maybe_user(frames, get_irq_regs());
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames)
+{
+	struct stk_walker walker = stk_arm64_begin(frames, current);
 
 	stk_arm64_walk(&walker, (unsigned long)__builtin_frame_address(0));
 }

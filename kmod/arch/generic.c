@@ -18,13 +18,17 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	stk_frames_cut(frames);
 }
 
-void stk_arch_unwind_interrupted(struct stk_frames *frames,
-				 struct task_struct *task)
+void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 {
 	stk_frames_cut(frames);
 }
 
-void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+void stk_arch_unwind_interrupted(struct stk_frames *frames)
+{
+	stk_frames_cut(frames);
+}
+
+void stk_arch_unwind_self(struct stk_frames *frames)
 {
 	stk_frames_cut(frames);
 }

@@ -264,6 +264,14 @@ unwind:
 	return stk_x86_walk(frames, &state, current, slot, cursor);
 }
 
+static __always_inline void stk_x86_walk_by_rules(struct stk_frames *frames,
+						  struct stk_cursor *cursor)
+{
+	while (!stk_rules_walk(frames, cursor, current) &&
+	       stk_x86_walk_from_slot(frames, cursor))
+		;
+}
+
 void stk_arch_unwind_callers(struct stk_frames *frames,
 			     const struct stk_origin *origin)
 {
@@ -278,9 +286,16 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	if (unlikely(!at_entry || !stk_x86_locate(&cursor)) &&
 	    !stk_x86_walk_from_hook(frames, origin, &cursor))
 		return;
-	while (!stk_rules_walk(frames, &cursor, current) &&
-	       stk_x86_walk_from_slot(frames, &cursor))
-		;
+	stk_x86_walk_by_rules(frames, &cursor);
+}
+
+void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
+{
+	const struct stk_origin origin = { STK_AT_INSTRUCTION, regs->ip,
+					   .regs = regs };
+
+	stk_frames_add(frames, regs->ip, true);
+	stk_arch_unwind_callers(frames, &origin);
 }
 
 static void stk_x86_walk_stand_in(struct stk_frames *frames,
@@ -351,33 +366,34 @@ static struct pt_regs *stk_x86_find_interrupt(struct unwind_state *state)
 #endif
 }
 
-void stk_arch_unwind_interrupted(struct stk_frames *frames,
-				 struct task_struct *task)
+void stk_arch_unwind_interrupted(struct stk_frames *frames)
 {
 	struct unwind_state state;
-	struct pt_regs *regs;
 
-	unwind_start(&state, task, NULL, NULL);
-	regs = stk_x86_find_interrupt(&state);
-	if (!regs) {
-		stk_frames_cut(frames);
-	} else if (user_mode(regs)) {
-		frames->flags |= STK_KSTACK_IN_USER;
-	} else {
-#ifndef HAVE_X86_UNWIND_REGS
-		stk_frames_add(frames, regs->ip, true);
-		unwind_start(&state, task, regs, NULL);
-#endif
-		stk_x86_walk(frames, &state, task, 0, NULL);
-	}
+	unwind_start(&state, current, NULL, NULL);
+	stk_arch_unwind_maybe_user(frames, stk_x86_find_interrupt(&state));
 }
 
-void stk_arch_unwind_self(struct stk_frames *frames, struct task_struct *task)
+static noinline void stk_x86_walk_from_here(struct stk_frames *frames)
 {
 	struct unwind_state state;
 
-	unwind_start(&state, task, NULL, NULL);
-	stk_x86_walk(frames, &state, task, 0, NULL);
+	unwind_start(&state, current, NULL, NULL);
+	stk_x86_walk(frames, &state, current, 0, NULL);
+}
+
+/* KASAN could realign this frame, and the slot would then be a copy. */
+noinline __no_sanitize_address void stk_arch_unwind_self(
+	struct stk_frames *frames)
+{
+	unsigned long *frame = __builtin_frame_address(0);
+	struct stk_cursor cursor = { (unsigned long)(frame + 1), *frame };
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) || unlikely(frames->plain))
+		stk_x86_walk_from_here(frames);
+	else if (likely(stk_x86_locate(&cursor)) ||
+		 stk_x86_walk_from_slot(frames, &cursor))
+		stk_x86_walk_by_rules(frames, &cursor);
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

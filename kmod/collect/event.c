@@ -12,6 +12,7 @@
 #include "governor.h"
 #include "guard.h"
 #include "retired.h"
+#include "span/sleep.h"
 
 static int stk_collector_init_user(struct stk_capture *capture,
 				   struct nlattr **attrs,
@@ -151,9 +152,31 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 	return room;
 }
 
-struct stk_event *stk_collect_event(struct stk_capture *capture,
-				    const struct stk_guard *guard,
-				    const struct stk_origin *origin)
+static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
+						const struct stk_origin *origin,
+						u32 what)
+{
+	struct stk_frames frames;
+
+	stk_frames_begin(&frames, part);
+	frames.plain = what & STK_COLLECT_PLAIN_UNWIND;
+	if (likely(origin->kind < STK_AT_SAMPLE)) {
+		stk_frames_add(&frames, origin->address, true);
+		stk_arch_unwind_callers(&frames, origin);
+	} else if (origin->kind == STK_AT_SAMPLE) {
+		stk_arch_unwind_maybe_user(&frames, origin->regs);
+	} else if (origin->kind == STK_AT_CALL) {
+		stk_arch_unwind_self(&frames);
+		stk_frames_start_at(&frames, part, origin->caller);
+	} else {
+		return part;
+	}
+	return stk_frames_end(&frames, part);
+}
+
+static __always_inline struct stk_event *stk_collect(
+	struct stk_capture *capture, const struct stk_guard *guard,
+	const struct stk_origin *origin, u32 what)
 {
 	const struct stk_collector *collector = &capture->collector;
 	void *start = raw_cpu_read(*collector->scratch), *end;
@@ -173,27 +196,37 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 
 	event = start;
 	end = stk_collect_head(event, raw_smp_processor_id());
-	if (collector->what & STK_COLLECT_WHO)
-		end = stk_collect_who(end, current, collector->what,
-				      collector->ns);
-	if (collector->what & STK_COLLECT_KSTACK &&
-	    origin->kind != STK_AT_USER) {
-		struct stk_frames frames;
-
-		stk_frames_begin(&frames, end);
-		frames.plain = collector->what & STK_COLLECT_PLAIN_UNWIND;
-		stk_frames_add(&frames, origin->address, true);
-		stk_arch_unwind_callers(&frames, origin);
-		end = stk_frames_end(&frames, end);
-	}
-	if (collector->spaces)
+	if (what & STK_COLLECT_WHO)
+		end = stk_collect_who(end, current, what, collector->ns);
+	if (what & STK_COLLECT_KSTACK)
+		end = stk_collect_kstack(end, origin, what);
+	if (what & STK_COLLECT_USTACK)
 		end = stk_collect_user(collector, guard, origin, end);
 	event->header.size = end - start;
 	return event;
 }
 
-void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
-		     const struct stk_origin *origin)
+struct stk_event *stk_collect_event(struct stk_capture *capture,
+				    const struct stk_guard *guard,
+				    const struct stk_origin *origin)
+{
+	return stk_collect(capture, guard, origin, capture->collector.what);
+}
+
+struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
+					const struct stk_guard *guard,
+					const struct stk_origin *origin)
+{
+	return stk_collect(capture, guard, origin,
+			   capture->collector.what &
+				   ~(STK_COLLECT_WHO | STK_COLLECT_USTACK));
+}
+
+/* @periods is 0 unless it is the clock's. */
+static __always_inline void stk_collect_and_put(struct stk_capture *capture,
+						const struct stk_guard *guard,
+						const struct stk_origin *origin,
+						u64 periods)
 {
 	enum stk_context context = stk_context(origin->kind);
 	bool governed = context != STK_IN_TASK;
@@ -213,8 +246,25 @@ void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 
 	start = governed ? stk_governor_enter() : 0;
 	event = stk_collect_event(capture, guard, origin);
-	if (event)
+	if (event && periods)
+		event->count = periods;
+	if (event && periods && capture->sleep)
+		stk_sleep_sample(capture->sleep, event);
+	else if (event)
 		stk_sink_put(capture, event);
 	if (unlikely(start))
 		stk_governor_exit(start);
+}
+
+void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
+		     const struct stk_origin *origin)
+{
+	stk_collect_and_put(capture, guard, origin, 0);
+}
+
+void stk_collect_tick(struct stk_capture *capture,
+		      const struct stk_guard *guard,
+		      const struct stk_origin *origin, u64 periods)
+{
+	stk_collect_and_put(capture, guard, origin, periods);
 }

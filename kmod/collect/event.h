@@ -10,8 +10,9 @@
 #include "collect/ustack.h"
 #include "origin.h"
 
-#define STK_EVENT_MAX \
-	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX)
+#define STK_EVENT_MAX                                                         \
+	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX + \
+	 sizeof(struct stk_span))
 
 #define STK_COLLECT_WHO (STK_COLLECT_COMM | STK_COLLECT_TGID | STK_COLLECT_TID)
 
@@ -45,8 +46,17 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 				    const struct stk_guard *guard,
 				    const struct stk_origin *origin);
 
+/* The same for an interrupt as such, with nothing of the task that it came in. */
+struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
+					const struct stk_guard *guard,
+					const struct stk_origin *origin);
+
 /* Inside the guard: takes one hit through filter, collector and sink. */
 void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 		     const struct stk_origin *origin);
+/* The same for a sample of the clock, which stands for so many @periods. */
+void stk_collect_tick(struct stk_capture *capture,
+		      const struct stk_guard *guard,
+		      const struct stk_origin *origin, u64 periods);
 
 #endif /* STK_COLLECT_EVENT_H */

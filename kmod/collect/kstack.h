@@ -43,6 +43,22 @@ static __always_inline void stk_frames_cut(struct stk_frames *frames)
 	frames->flags |= STK_KSTACK_CUT;
 }
 
+/* Drops the frames before the return address @first; all, if that is not there. */
+static inline void stk_frames_start_at(struct stk_frames *frames,
+				       struct stk_kstack *part,
+				       unsigned long first)
+{
+	u64 *from = part->frames, *to = part->frames;
+
+	while (from < frames->next && *from != first)
+		from++;
+	if (from == frames->next)
+		stk_frames_cut(frames);
+	while (from < frames->next)
+		*to++ = *from++;
+	frames->next = to;
+}
+
 /* @exact: an instruction, not a return address. False if there is no room. */
 static __always_inline bool stk_frames_add(struct stk_frames *frames,
 					   unsigned long address, bool exact)

@@ -3,6 +3,7 @@
 
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
@@ -12,6 +13,7 @@
 #include "collect/task.h"
 #include "collect/worker.h"
 #include "compat/memory.h"
+#include "guard.h"
 #include "source/visit.h"
 #include "task_state.h"
 
@@ -24,6 +26,24 @@ struct stk_sitting {
 	struct stk_ustack user; /* its @mm is NULL if none is wanted */
 	bool done;
 };
+
+struct task_struct *stk_task_next(int *id, struct pid_namespace *ns,
+				  const struct stk_filter *filter, bool *passes)
+{
+	struct task_struct *task;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(*id, ns);
+	*id = pid ? pid_nr_ns(pid, ns) + 1 : 0;
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task) {
+		get_task_struct(task);
+		*passes = stk_filter_pass(filter, task, task_cpu(task), false);
+	}
+	rcu_read_unlock();
+	return task;
+}
 
 /*
  * Nothing records when a task last ran, but two values can't be later than that.
@@ -184,6 +204,31 @@ static void stk_task_unreadable(struct stk_frames *frames,
 	stk_frames_cut(frames);
 }
 
+static void stk_task_unwind_current(struct stk_frames *frames,
+				    void (*unwind)(struct stk_frames *frames))
+{
+	struct stk_guard guard;
+
+	if (stk_guard_enter(&guard)) {
+		unwind(frames);
+		stk_guard_exit(&guard);
+	} else {
+		stk_frames_cut(frames);
+	}
+}
+
+static void stk_task_unwind_interrupted(struct stk_frames *frames,
+					struct task_struct *task)
+{
+	stk_task_unwind_current(frames, stk_arch_unwind_interrupted);
+}
+
+static void stk_task_unwind_self(struct stk_frames *frames,
+				 struct task_struct *task)
+{
+	stk_task_unwind_current(frames, stk_arch_unwind_self);
+}
+
 static void stk_task_put_user(struct stk_sitting *sitting, bool remote)
 {
 	struct stk_event *event = sitting->portrait->event;
@@ -233,7 +278,7 @@ static void stk_task_portray_interrupted(void *data)
 	if (!sitting->done)
 		return;
 	stk_task_put_stack(sitting->portrait, current, true,
-			   stk_arch_unwind_interrupted);
+			   stk_task_unwind_interrupted);
 	sitting->user.flags |= STK_UREGS_RUNNING;
 	if (stk_ustack_begin(&sitting->user))
 		stk_task_put_user(sitting, false);
@@ -246,7 +291,7 @@ static void stk_task_sit(struct stk_sitting *sitting)
 
 	if (task == current) {
 		stk_task_put_stack(sitting->portrait, task, true,
-				   stk_arch_unwind_self);
+				   stk_task_unwind_self);
 		if (stk_ustack_begin(&sitting->user))
 			stk_task_put_user(sitting, true);
 		return;
@@ -292,7 +337,7 @@ static void stk_task_prepare_user(struct stk_sitting *sitting,
 	user->space = space;
 	user->sieve = stk_spaces_sieve(spaces, space);
 	user->size = portrait->user->ustack_size;
-	user->max_words = STK_DUMP_WORDS;
+	user->max_words = portrait->max_words;
 }
 
 void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,

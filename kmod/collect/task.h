@@ -16,13 +16,22 @@
 struct stk_portrait {
 	struct stk_event *event; /* room for STK_TASK_MAX bytes */
 	struct pid_namespace *ns;
-	/* For user stacks, with STK_USTACK_ROOM(STK_DUMP_WORDS) more; or NULL. */
+	/* For user stacks, with STK_USTACK_ROOM(@max_words) more; or NULL. */
 	const struct stk_collector *user;
+	unsigned int max_words;
 	u64 locked_space; /* not worth waiting for again */
 	/* Results: the parts in @event. */
 	const struct stk_who *who;
 	const struct stk_state *state;
 };
+
+/*
+ * A reference to the task with the lowest id from *@id on, or NULL if that id has none.
+ * Moves *@id past it, and to 0 after the last.
+ */
+struct task_struct *stk_task_next(int *id, struct pid_namespace *ns,
+				  const struct stk_filter *filter,
+				  bool *passes);
 
 /* Any context, with a reference to @task. */
 u64 stk_task_blocked_time(struct task_struct *task);

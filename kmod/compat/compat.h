@@ -12,6 +12,7 @@
 #error "stk is controlled over netlink, which needs CONFIG_NET"
 #endif
 
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -53,6 +54,18 @@
 #define kvzalloc(size, flags) vzalloc(size)
 #define kvmalloc_node(size, flags, node) vmalloc_node(size, node)
 #define kvmalloc_array(count, size, flags) vmalloc((count) * (size))
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+#define hrtimer_setup(timer, callback, clock, mode) \
+	do {                                        \
+		hrtimer_init(timer, clock, mode);   \
+		(timer)->function = (callback);     \
+	} while (0)
+#endif
+
+#ifndef HAVE_HRTIMER_HARD
+#define HRTIMER_MODE_REL_PINNED_HARD HRTIMER_MODE_REL_PINNED
 #endif
 
 #include "compat/genl.h"

@@ -22,6 +22,12 @@ else
 stk-y += compat/no_uprobes.o
 endif
 
+ifdef CONFIG_PERF_EVENTS
+stk-y += source/counter.o
+else
+stk-y += compat/no_counters.o
+endif
+
 ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
 stk-y += span/borrow.o
 else

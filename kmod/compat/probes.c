@@ -297,3 +297,15 @@ PROBE(set_fs(USER_DS))
 #include <linux/highmem.h>
 PROBE((void)kmap_local_page(NULL))
 #endif
+
+/* 6.13 */
+#ifdef PROBE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+PROBE((void)hrtimer_setup)
+#endif
+
+/* 5.4 */
+#ifdef PROBE_HRTIMER_HARD
+#include <linux/hrtimer.h>
+PROBE((void)HRTIMER_MODE_REL_PINNED_HARD)
+#endif

@@ -62,7 +62,7 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 	cpumask_copy(sink->cpus, cpu_present_mask);
 
 	/* Refuse, rather than wake the OOM killer on a user's typing error. */
-	if ((u64)(sink->size >> PAGE_SHIFT) * cpumask_weight(sink->cpus) >
+	if (stk_sink_memory(sink) >> PAGE_SHIFT >
 	    max(si_mem_available(), 0L) / 2)
 		return -ENOMEM;
 
@@ -202,24 +202,81 @@ static noinline void stk_sink_append(struct stk_capture *capture,
 		return;
 	stk_ring_copy(write.ring, &write.pos, event, event->header.size);
 	stk_sink_end(capture, &write);
+	this_cpu_add(capture->counters->events, event->count - 1);
+}
+
+static __always_inline struct stk_table *stk_sink_own_table(
+	struct stk_sink *sink)
+{
+	/* Pairs with stk_sink_begin_round(). */
+	unsigned int counting = smp_load_acquire(&sink->counting);
+
+	return &raw_cpu_ptr(sink->percpu)->tables[counting];
+}
+
+static __always_inline bool stk_sink_account(struct stk_capture *capture,
+					     enum stk_table_result result,
+					     u64 count, bool is_event)
+{
+	if (unlikely(result == STK_TABLE_FULL)) {
+		stk_capture_lose(capture, STK_LOSS_TABLE_FULL, count);
+		return false;
+	}
+	if (is_event)
+		this_cpu_add(capture->counters->events, count);
+	if (unlikely(result == STK_TABLE_FILLING))
+		irq_work_queue(&capture->sink.wake);
+	return true;
 }
 
 static void stk_sink_count(struct stk_capture *capture, struct stk_event *event)
 {
-	struct stk_sink *sink = &capture->sink;
-	/* Pairs with stk_sink_begin_round(). */
-	unsigned int counting = smp_load_acquire(&sink->counting);
+	struct stk_table *table = stk_sink_own_table(&capture->sink);
+
+	stk_sink_account(capture, stk_table_count(table, event), event->count,
+			 true);
+}
+
+u64 stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
+		 const struct stk_span *span)
+{
+	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
+	struct stk_span *part = (void *)event + event->header.size;
 	enum stk_table_result result;
 
-	result = stk_table_count(&raw_cpu_ptr(sink->percpu)->tables[counting],
-				 event);
-	if (unlikely(result == STK_TABLE_FULL)) {
-		stk_capture_lose(capture, STK_LOSS_TABLE_FULL, 1);
-		return;
+	if (unlikely(!own->present)) {
+		stk_capture_lose(capture, STK_LOSS_NEW_CPU, event->count);
+		return 0;
 	}
-	this_cpu_inc(capture->counters->events);
-	if (unlikely(result == STK_TABLE_FILLING))
-		irq_work_queue(&sink->wake);
+	*part = *span;
+	part->header.type = STK_PART_SPAN;
+	part->header.size = sizeof(*part);
+	part->id = ++own->last_id * nr_cpu_ids + raw_smp_processor_id();
+	event->header.size += sizeof(*part);
+
+	result = stk_table_sum(stk_sink_own_table(&capture->sink), event);
+	return stk_sink_account(capture, result, event->count,
+				!stk_span_is_measure(part)) ?
+		       part->id :
+		       0;
+}
+
+void stk_sink_measure(struct stk_capture *capture, const struct stk_span *span,
+		      const struct stk_who *who)
+{
+	struct {
+		struct stk_event event;
+		struct stk_who who;
+		struct stk_span room;
+	} measure;
+
+	stk_collect_head(&measure.event, raw_smp_processor_id());
+	measure.event.header.size = sizeof(measure.event);
+	if (who) {
+		measure.who = *who;
+		measure.event.header.size += sizeof(*who);
+	}
+	stk_sink_sum(capture, (void *)&measure, span);
 }
 
 /* An event exists only on a CPU that has buffers: it was built in one. */

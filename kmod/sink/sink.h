@@ -19,6 +19,7 @@ struct stk_sink_cpu {
 	bool present;
 	struct stk_ring ring;
 	struct stk_table tables[2]; /* one counts while the other is drained */
+	u64 last_id; /* of a span */
 };
 
 struct stk_sink {
@@ -44,8 +45,24 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size);
 int stk_sink_map(struct stk_sink *sink, struct vm_area_struct *vma);
 bool stk_sink_filling(struct stk_sink *sink);
 
+/* In bytes, on all CPUs. */
+static inline u64 stk_sink_memory(const struct stk_sink *sink)
+{
+	return (u64)sink->size * cpumask_weight(sink->cpus);
+}
+
 /* The rest runs inside the guard, and counts each event as kept or lost. */
 void stk_sink_put(struct stk_capture *capture, struct stk_event *event);
+
+/*
+ * For a table, and not in an NMI. Adds @span to @event, which has room for it, and
+ * returns the id by which measures can refer to that; or 0.
+ */
+u64 stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
+		 const struct stk_span *span);
+/* The same for an event that is only a measure. @who may be NULL. */
+void stk_sink_measure(struct stk_capture *capture, const struct stk_span *span,
+		      const struct stk_who *who);
 
 /* For an event that comes in pieces, through stk_ring_copy(). */
 struct stk_sink_write {

@@ -101,8 +101,10 @@ static bool stk_event_same(const u64 *key, const u64 *end, const u64 *other)
 	return true;
 }
 
+/* The table may be filled up to @limit. */
 static noinline enum stk_table_result stk_table_insert(
-	struct stk_table *table, const struct stk_event *event, u32 hash)
+	struct stk_table *table, const struct stk_event *event, u32 hash,
+	u32 limit)
 {
 	u32 *bucket = &table->memory[hash >> table->bucket_shift];
 	u32 size = stk_entry_size(event);
@@ -111,12 +113,12 @@ static noinline enum stk_table_result stk_table_insert(
 
 	do {
 		offset = local_read(&table->used);
-		if (size > table->size - offset)
+		if (offset + size > limit)
 			return STK_TABLE_FULL;
 	} while (local_cmpxchg(&table->used, offset, offset + size) != offset);
 
 	entry = stk_table_entry(table, offset);
-	local64_set(&entry->count, 1);
+	local64_set(&entry->count, event->count);
 	entry->hash = hash;
 	memcpy((void *)entry + offsetof(struct stk_entry, event), event,
 	       event->header.size);
@@ -131,26 +133,62 @@ static noinline enum stk_table_result stk_table_insert(
 	return STK_TABLE_COUNTED;
 }
 
-enum stk_table_result stk_table_count(struct stk_table *table,
-				      const struct stk_event *event)
+/* The last @unkeyed bytes of the event don't matter. */
+static __always_inline struct stk_entry *stk_table_find(
+	struct stk_table *table, const struct stk_event *event, size_t unkeyed,
+	u32 *hash)
 {
-	const u64 *end = (const void *)event + event->header.size;
+	const u64 *end = (const void *)event + event->header.size - unkeyed;
 	const u64 *key = stk_event_key(event);
-	u32 hash = stk_event_hash(key, end);
-	u32 offset = READ_ONCE(table->memory[hash >> table->bucket_shift]);
+	u32 offset;
 
+	*hash = stk_event_hash(key, end);
+	offset = READ_ONCE(table->memory[*hash >> table->bucket_shift]);
 	while (offset) {
 		struct stk_entry *entry = stk_table_entry(table, offset);
 
-		if (entry->hash == hash &&
+		if (entry->hash == *hash &&
 		    entry->event.header.size == event->header.size &&
-		    stk_event_same(key, end, stk_event_key(&entry->event))) {
-			local64_inc(&entry->count);
-			return STK_TABLE_COUNTED;
-		}
+		    stk_event_same(key, end, stk_event_key(&entry->event)))
+			return entry;
 		offset = entry->next;
 	}
-	return stk_table_insert(table, event, hash);
+	return NULL;
+}
+
+enum stk_table_result stk_table_count(struct stk_table *table,
+				      const struct stk_event *event)
+{
+	u32 hash;
+	struct stk_entry *entry = stk_table_find(table, event, 0, &hash);
+
+	if (!entry)
+		return stk_table_insert(table, event, hash, table->size);
+	local64_add(event->count, &entry->count);
+	return STK_TABLE_COUNTED;
+}
+
+enum stk_table_result stk_table_sum(struct stk_table *table,
+				    struct stk_event *event)
+{
+	struct stk_span *span = stk_event_span(event), *sum;
+	struct stk_entry *entry;
+	u32 hash;
+
+	entry = stk_table_find(table, event,
+			       sizeof(*span) - offsetof(struct stk_span, total),
+			       &hash);
+	/* A lost site is one gap. A lost measure would leave a span open for ever. */
+	if (!entry)
+		return stk_table_insert(table, event, hash,
+					stk_span_is_measure(span) ?
+						table->size :
+						table->size / 4 * 3);
+	sum = stk_event_span(&entry->event);
+	local64_add(event->count, &entry->count);
+	sum->total += span->total;
+	span->id = sum->id;
+	return STK_TABLE_COUNTED;
 }
 
 ssize_t stk_table_drain(struct stk_table *table, char __user *buf, size_t size)

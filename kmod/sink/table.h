@@ -39,5 +39,18 @@ bool stk_table_filling(const struct stk_table *table);
 /* Inside the guard, on the table's CPU. */
 enum stk_table_result stk_table_count(struct stk_table *table,
 				      const struct stk_event *event);
+/* The same for an event with a span, whose @id becomes the entry's. Not in an NMI. */
+enum stk_table_result stk_table_sum(struct stk_table *table,
+				    struct stk_event *event);
+
+static inline struct stk_span *stk_event_span(struct stk_event *event)
+{
+	return (struct stk_span *)((void *)event + event->header.size) - 1;
+}
+
+static inline bool stk_span_is_measure(const struct stk_span *span)
+{
+	return span->kind > STK_SPAN_SAMPLE;
+}
 
 #endif /* STK_SINK_TABLE_H */

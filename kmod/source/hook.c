@@ -79,7 +79,8 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 static bool stk_hook_valid(const struct stk_capture *capture,
 			   const struct stk_hook *request)
 {
-	if (request->flags & ~(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS))
+	if (request->flags & ~(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS) ||
+	    capture->sleep || capture->heap)
 		return false;
 	switch (request->kind) {
 	case STK_HOOK_ENTRY:
@@ -221,6 +222,18 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 	return err;
 }
 
+static bool stk_hook_valid_in_user(const struct stk_capture *capture,
+				   const struct stk_hook *request)
+{
+	if (request->flags || capture->trees || capture->sleep)
+		return false;
+	if (capture->heap)
+		return request->kind >= STK_HOOK_MALLOC &&
+		       request->kind <= STK_HOOK_FREE;
+	return request->kind == STK_HOOK_ENTRY ||
+	       request->kind == STK_HOOK_RETURN;
+}
+
 int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 		       struct stk_hook *requests, unsigned int count,
 		       struct netlink_ext_ack *extack)
@@ -229,19 +242,16 @@ int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 	struct stk_hook *request;
 	int err = 0;
 
-	if (capture->trees || !S_ISREG(file_inode(file)->i_mode)) {
-		NL_SET_ERR_MSG(
-			extack,
-			"uprobes need a regular file, and a capture without trees");
+	if (!S_ISREG(file_inode(file)->i_mode)) {
+		NL_SET_ERR_MSG(extack, "uprobes need a regular file");
 		return -EINVAL;
 	}
 	for (request = requests; request < requests + count && !err;
 	     request++) {
-		if (request->flags || (request->kind != STK_HOOK_ENTRY &&
-				       request->kind != STK_HOOK_RETURN)) {
+		if (!stk_hook_valid_in_user(capture, request)) {
 			NL_SET_ERR_MSG(
 				extack,
-				"a uprobe is an entry or a return, and has no flags");
+				"a uprobe's kind or flags do not suit this capture");
 			return -EINVAL;
 		}
 		if (hooks->uprobe_count == STK_MAX_UPROBES) {
@@ -376,6 +386,12 @@ int stk_hooks_narrow(struct stk_capture *capture,
 	return err;
 }
 
+bool stk_hooks_any(const struct stk_hooks *hooks)
+{
+	return READ_ONCE(hooks->site_count) || hooks->kprobe_count ||
+	       hooks->uprobe_count;
+}
+
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
@@ -391,14 +407,10 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	}
 
 	mutex_lock(&stk_hooks_lock);
-	if (hooks->site_count || hooks->kprobe_count || hooks->uprobe_count) {
-		err = stk_hooks_arm_ftrace(capture, extack);
-	} else {
-		NL_SET_ERR_MSG(
-			extack,
-			"the capture has no hook, or its module was unloaded");
-		err = -EINVAL;
-	}
+	/* The hook on mappings is a kprobe too. */
+	err = stk_hooks_any(hooks) || capture->collector.spaces ?
+		      stk_hooks_arm_ftrace(capture, extack) :
+		      0;
 	mutex_unlock(&stk_hooks_lock);
 
 	if (!err && capture->collector.spaces)

@@ -16,6 +16,8 @@ int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 		       struct stk_hook *requests, unsigned int count,
 		       struct netlink_ext_ack *extack);
 
+bool stk_hooks_any(const struct stk_hooks *hooks);
+
 /* If arming fails, disarming undoes the part that was done. */
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
 void stk_hooks_disarm(struct stk_capture *capture);

@@ -48,6 +48,7 @@ static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
 		return -EBADF;
 	}
 	walk->portrait.user = &capture->collector;
+	walk->portrait.max_words = STK_DUMP_WORDS;
 	return 0;
 }
 
@@ -119,31 +120,12 @@ static bool stk_walk_wants(const struct stk_walk *walk, char state,
 	return strchr(walk->states, state) && blocked_time >= walk->blocked_for;
 }
 
-/* A reference to the task with the next id, or NULL if that id has none. */
-static struct task_struct *stk_walk_next_task(struct stk_walk *walk,
-					      bool *passes)
-{
-	struct task_struct *task;
-	struct pid *pid;
-
-	rcu_read_lock();
-	pid = find_ge_pid(walk->next_id, walk->portrait.ns);
-	walk->next_id = pid ? pid_nr_ns(pid, walk->portrait.ns) + 1 : 0;
-	task = pid_task(pid, PIDTYPE_PID);
-	if (task) {
-		get_task_struct(task);
-		*passes = stk_filter_pass(&walk->filter, task, task_cpu(task),
-					  false);
-	}
-	rcu_read_unlock();
-	return task;
-}
-
 static bool stk_walk_step_task(struct stk_walk *walk)
 {
 	struct stk_portrait *portrait = &walk->portrait;
 	bool listed, found;
-	struct task_struct *task = stk_walk_next_task(walk, &listed);
+	struct task_struct *task = stk_task_next(&walk->next_id, portrait->ns,
+						 &walk->filter, &listed);
 
 	if (!task)
 		return false;

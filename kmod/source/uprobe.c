@@ -8,6 +8,7 @@
 
 #include "compat/uprobe.h"
 #include "source/uprobe.h"
+#include "span/heap.h"
 
 struct stk_uprobe {
 	struct list_head node;
@@ -40,7 +41,11 @@ static int stk_uprobe_fire(struct uprobe_consumer *consumer,
 
 	if (stk_uprobe_is_owner(probe))
 		return UPROBE_HANDLER_REMOVE;
-	if (stk_guard_enter(&guard)) {
+	if (probe->capture->heap && returned_from) {
+		stk_heap_return(probe->capture->heap, &probe->hook, &origin);
+	} else if (probe->capture->heap) {
+		stk_heap_enter(probe->capture->heap, &probe->hook);
+	} else if (stk_guard_enter(&guard)) {
 		stk_collect_hit(probe->capture, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
@@ -143,7 +148,8 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 		return STK_REFUSAL_BAD_OFFSET;
 	list_for_each_entry(probe, probes, node) {
 		if (probe->inode == inode &&
-		    probe->hook.kind == request->kind &&
+		    (probe->hook.kind == STK_HOOK_RETURN) ==
+			    (request->kind == STK_HOOK_RETURN) &&
 		    probe->hook.address == request->address)
 			return STK_REFUSAL_DUPLICATE;
 	}
@@ -174,10 +180,10 @@ int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
 	probe->trial.consumer.filter = stk_uprobe_tries;
 	probe->real.consumer.filter = stk_uprobe_wants;
 	probe->real.consumer.handler = stk_uprobe_hit;
-	if (request->kind == STK_HOOK_RETURN) {
+	if (request->kind == STK_HOOK_RETURN)
 		probe->real.consumer.handler = stk_uprobe_enter;
+	if (request->kind != STK_HOOK_ENTRY && request->kind != STK_HOOK_FREE)
 		probe->real.consumer.ret_handler = stk_uprobe_return;
-	}
 
 	err = stk_uprobe_register(probe, &probe->trial);
 	if (err) {

@@ -11,13 +11,14 @@
  *	reply: VERSION, FEATURE...
  *
  * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [USTACK_SIZE], [FILTER],
- *		[TREE]
+ *		[TREE | SLEEP | HEAP]
  *	reply: FD, BUFFER_SIZE (as rounded), CPUS (those that have a buffer)
  *
  *	Makes a capture, source -> filter -> [span] -> collect -> sink, and
  *	opens a close-on-exec file for it in the sender. Closing the file ends
  *	the capture and undoes everything. A ring's size is rounded up to a
- *	power of two. TREE needs STK_SINK_RING.
+ *	power of two. TREE needs STK_SINK_RING; SLEEP and HEAP need
+ *	STK_SINK_TABLE, and deliver events with STK_PART_SPAN.
  *
  * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE]
  *	reply: HOOKS, with @method and @refusal filled in
@@ -32,12 +33,23 @@
  *	mapping of the file. That check holds for all processes, so the file must be
  *	of the sender's own instruction set. The sender itself is not probed.
  *
- * STK_CMD_START: FD
+ * STK_CMD_COUNTER_ADD: FD, COUNTER
+ *	no reply but the ack
+ *
+ *	Adds a source that takes samples on every CPU that the filter allows. With
+ *	SLEEP it can only be STK_COUNTER_CLOCK; TREE and HEAP take none. Whether
+ *	the machine has the counter shows at the start.
+ *
+ * STK_CMD_START: FD, [DURATION]
  *	reply: [ADDRESSES]
  *
  *	Arms every hook, then lets them all count at once. ADDRESSES are
  *	functions that trees leave out, because this kernel calls them on its
- *	way back from a timed call.
+ *	way back from a timed call. After DURATION nothing counts any more.
+ *
+ *	With SLEEP, this first takes the stacks of the threads that are asleep, and
+ *	fails with EAGAIN whenever those fill the table. Drain it, and repeat the
+ *	command. The same goes for STK_CMD_STOP, which ends their sleeps.
  *
  * STK_CMD_NARROW: FD
  *	reply: COUNT, the number of functions that stay hooked
@@ -54,7 +66,7 @@
  *	still be drained. Drain a ring before, too, so that they find room.
  *
  * STK_CMD_TOTALS: FD
- *	reply: RECORDS, one struct stk_totals
+ *	reply: RECORDS, one struct stk_totals; DURATION, for how long it has counted
  *
  * STK_CMD_SYMBOLS: ADDRESSES, EPOCH
  *	reply: RECORDS, a struct stk_symbol for each address, in order
@@ -152,6 +164,7 @@ enum stk_cmd {
 	STK_CMD_MAPPINGS,
 	STK_CMD_OPEN,
 	STK_CMD_PEEK,
+	STK_CMD_COUNTER_ADD,
 	__STK_CMD_END
 };
 
@@ -181,6 +194,10 @@ enum stk_attr {
 	STK_A_TID, /* u32 */
 	STK_A_ADDRESS, /* u64 */
 	STK_A_DATA, /* bytes */
+	STK_A_COUNTER, /* struct stk_counter */
+	STK_A_DURATION, /* u64: ns */
+	STK_A_SLEEP, /* u32: STK_SLEEP_* */
+	STK_A_HEAP, /* flag */
 	__STK_A_END
 };
 
@@ -235,6 +252,27 @@ enum stk_tree_attr {
 
 #define STK_TREE_A_MAX (__STK_TREE_A_END - 1)
 
+/*
+ * The span that measures how long each thread is asleep, by the stack that it went
+ * to sleep with. It is its own source. The filter decides at every switch.
+ */
+#define STK_SLEEP_WAKER (1U << 0) /* also by the stack that woke it */
+/* Also the time that it waits for a CPU, and that it runs. Add a clock for that. */
+#define STK_SLEEP_WALL (1U << 1)
+
+struct stk_counter {
+	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
+	__u32 flags;
+	__u64 config; /* as there */
+	__u64 period; /* events between two samples; for the clock, ns */
+};
+
+/* A timer of stk's own. It takes no samples of an idle CPU. */
+#define STK_COUNTER_CLOCK 0xffffffffU
+#define STK_MIN_CLOCK_PERIOD 100000
+/* @period is the number of samples that are wanted each second. Not for the clock. */
+#define STK_COUNTER_F_FREQUENCY (1U << 0)
+
 struct stk_hook {
 	__u64 address; /* the start of a function, as in /proc/kallsyms */
 	__u32 offset; /* with STK_HOOK_ENTRY: hook this instruction instead */
@@ -270,6 +308,18 @@ enum stk_hook_kind {
 	 * trees that it interrupts.
 	 */
 	STK_HOOK_IRQ_EDGE = 5,
+	/*
+	 * The uprobes of a capture with HEAP, which takes no others: functions with
+	 * the first arguments and the result of these. Of allocations inside one
+	 * another, the outermost counts. The filter decides when that returns; a
+	 * block is freed by whichever thread.
+	 */
+	STK_HOOK_MALLOC = 6,
+	STK_HOOK_CALLOC = 7,
+	STK_HOOK_REALLOC = 8,
+	STK_HOOK_MEMALIGN = 9,
+	STK_HOOK_POSIX_MEMALIGN = 10,
+	STK_HOOK_FREE = 11,
 };
 
 enum stk_hook_method {
@@ -322,6 +372,9 @@ enum stk_feature {
 	STK_FEATURE_EVENT_USTACK = 15,
 	STK_FEATURE_UPROBE = 16,
 	STK_FEATURE_SEMAPHORE = 17,
+	STK_FEATURE_CLOCK = 18,
+	STK_FEATURE_COUNTER = 19,
+	STK_FEATURE_SLEEP = 20,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

@@ -45,9 +45,10 @@ enum stk_record_type {
 /*
  * Something that happened @count times.
  *
- * In a ring @count is 1, and @time is CLOCK_MONOTONIC in nanoseconds. A table
- * sums events whose parts are equal byte for byte, and leaves @time 0. It may
- * deliver the same parts many times; the reader adds them up.
+ * In a ring @time is CLOCK_MONOTONIC in nanoseconds, and @count is 1, except that
+ * a sample of the clock that comes late stands for all the periods since the last.
+ * A table sums events whose parts are equal byte for byte, and leaves @time 0. It
+ * may deliver the same parts many times; the reader adds them up.
  *
  * Module text is freed and reused, so an address has a name only together with
  * the @epoch of the event that holds it.
@@ -76,6 +77,7 @@ enum stk_part_type {
 	STK_PART_UREGS = 7,
 	STK_PART_UWORDS = 8,
 	STK_PART_URETURNS = 9,
+	STK_PART_SPAN = 10,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -239,6 +241,45 @@ struct stk_tree {
 #define STK_RETVAL_FAILED(v) \
 	((__u32)(v) >= (__u32)-4095 && (__u32)(((__u64)(v) >> 32) + 1) <= 1)
 
+/*
+ * The last part of every event in a capture with a span of sleeps or of the heap.
+ *
+ * A span's stacks are known at its start and its length at its end, maybe hours later
+ * and on another CPU. So the start is an event of its own, a *site*, and the end is a
+ * *measure* that refers to the site's @id. A site is drained in the same round as
+ * its measures or an earlier one. Of its @count spans, each ends with one measure
+ * that has STK_SPAN_LAST, or that has it as its @waker.
+ *
+ * A measure without a site has STK_PART_WHO instead. Measures are not among the
+ * events of struct stk_totals. @total and @id don't keep a table from summing events.
+ */
+struct stk_span {
+	struct stk_header header;
+	__u32 kind; /* enum stk_span_kind */
+	__u32 reserved;
+	__u64 site; /* or 0 */
+	__u64 waker; /* the site of the wake-up; or 0 */
+	__u64 total; /* ns or bytes, for all of the event's @count */
+	__u64 id;
+};
+
+enum stk_span_kind {
+	STK_SPAN_SITE = 1, /* in the heap, @total is what was asked for */
+	STK_SPAN_SAMPLE =
+		2, /* @total is what the thread ran since its last sample */
+	/* The rest are measures. */
+	STK_SPAN_RUNNING = 3, /* what a thread ran after its last sample */
+	STK_SPAN_WAITING = 4, /* for a CPU */
+	STK_SPAN_ASLEEP = 5,
+	STK_SPAN_FREED = 6,
+};
+
+#define STK_SPAN_LAST (1U << 0)
+/* A waker that is an interrupt. It has only a kernel stack. */
+#define STK_SPAN_IN_IRQ (1U << 1)
+/* A measure without a site, of a thread that has yet to run. Otherwise that was lost. */
+#define STK_SPAN_NEW (1U << 2)
+
 /* What the scheduler knows of a task. The event's @cpu is the task's CPU. */
 struct stk_state {
 	struct stk_header header;
@@ -300,6 +341,9 @@ enum stk_loss {
 	STK_LOSS_NEW_CPU = 7, /* events on a CPU plugged in after the start */
 	STK_LOSS_NARROWING = 8, /* trees that were open during STK_CMD_NARROW */
 	STK_LOSS_OVERLOAD = 9, /* events that would have swamped interrupts */
+	STK_LOSS_OPEN_SPANS = 10, /* sleeps or blocks: too many open at once */
+	STK_LOSS_THROTTLED =
+		11, /* times that perf paused a counter for a tick */
 	STK_LOSS_KINDS
 };
 

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+/* In place of source/counter.c: every counter is refused. */
+
+#include "source/counter.h"
+
+int stk_counter_add(struct stk_capture *capture,
+		    const struct stk_counter *request,
+		    struct netlink_ext_ack *extack)
+{
+	NL_SET_ERR_MSG(extack, "counters need CONFIG_PERF_EVENTS");
+	return -EOPNOTSUPP;
+}
+
+int stk_counters_arm(struct stk_capture *capture,
+		     struct netlink_ext_ack *extack)
+{
+	return 0;
+}
+
+void stk_counters_remove(struct stk_capture *capture)
+{
+}

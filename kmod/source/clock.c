@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Samples by a timer on each CPU. perf's cpu-clock is such a timer too, but it needs
+ * CONFIG_PERF_EVENTS, is throttled, and does not tell of the periods that it misses.
+ */
+
+#include <linux/hrtimer.h>
+#include <linux/slab.h>
+#include <asm/irq_regs.h>
+
+#include "source/clock.h"
+#include "source/hotplug.h"
+
+#define STK_MAX_CLOCK_PERIOD (3600ULL * NSEC_PER_SEC)
+
+struct stk_clock_cpu {
+	struct hrtimer timer;
+	struct stk_clock *clock;
+};
+
+struct stk_clock {
+	struct stk_capture *capture;
+	ktime_t period;
+	struct stk_hotplug hotplug;
+	struct stk_clock_cpu __percpu *cpus;
+};
+
+static enum hrtimer_restart stk_clock_tick(struct hrtimer *timer)
+{
+	struct stk_clock *clock =
+		container_of(timer, struct stk_clock_cpu, timer)->clock;
+	const struct stk_origin origin = { STK_AT_SAMPLE,
+					   .regs = get_irq_regs() };
+	/* If it is late, interrupts were off, and the task has been here all along. */
+	u64 periods = hrtimer_forward_now(timer, clock->period);
+	struct stk_guard guard;
+
+	if (periods && (!is_idle_task(current) || in_serving_softirq()) &&
+	    stk_guard_enter(&guard)) {
+		stk_collect_tick(clock->capture, &guard, &origin, periods);
+		stk_guard_exit(&guard);
+	}
+	return HRTIMER_RESTART;
+}
+
+static void stk_clock_up(struct stk_hotplug *hotplug, unsigned int cpu)
+{
+	struct stk_clock *clock = container_of(hotplug, struct stk_clock,
+					       hotplug);
+
+	if (stk_filter_has_cpu(&clock->capture->filter, cpu))
+		hrtimer_start(&per_cpu_ptr(clock->cpus, cpu)->timer,
+			      clock->period, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static void stk_clock_down(struct stk_hotplug *hotplug, unsigned int cpu)
+{
+	struct stk_clock *clock = container_of(hotplug, struct stk_clock,
+					       hotplug);
+
+	hrtimer_cancel(&per_cpu_ptr(clock->cpus, cpu)->timer);
+}
+
+int stk_clock_add(struct stk_capture *capture,
+		  const struct stk_counter *request,
+		  struct netlink_ext_ack *extack)
+{
+	struct stk_clock *clock;
+	int cpu;
+
+	if (request->flags || request->config || capture->clock ||
+	    request->period < STK_MIN_CLOCK_PERIOD ||
+	    request->period > STK_MAX_CLOCK_PERIOD) {
+		NL_SET_ERR_MSG(
+			extack,
+			"a capture has one clock, with only a period, from 100 us to an hour");
+		return -EINVAL;
+	}
+	clock = kzalloc(sizeof(*clock), GFP_KERNEL);
+	if (!clock)
+		return -ENOMEM;
+	clock->cpus = alloc_percpu(struct stk_clock_cpu);
+	if (!clock->cpus) {
+		kfree(clock);
+		return -ENOMEM;
+	}
+
+	clock->capture = capture;
+	clock->period = ns_to_ktime(request->period);
+	clock->hotplug.up = stk_clock_up;
+	clock->hotplug.down = stk_clock_down;
+	for_each_possible_cpu(cpu) {
+		struct stk_clock_cpu *own = per_cpu_ptr(clock->cpus, cpu);
+
+		own->clock = clock;
+		hrtimer_setup(&own->timer, stk_clock_tick, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	capture->clock = clock;
+	return 0;
+}
+
+int stk_clock_arm(struct stk_clock *clock)
+{
+	return clock ? stk_hotplug_add(&clock->hotplug) : 0;
+}
+
+void stk_clock_destroy(struct stk_clock *clock)
+{
+	if (!clock)
+		return;
+	stk_hotplug_remove(&clock->hotplug);
+	free_percpu(clock->cpus);
+	kfree(clock);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Samples by a timer on each CPU. All may sleep, and need @capture->lock. */
+#ifndef STK_SOURCE_CLOCK_H
+#define STK_SOURCE_CLOCK_H
+
+#include "capture.h"
+
+int stk_clock_add(struct stk_capture *capture,
+		  const struct stk_counter *request,
+		  struct netlink_ext_ack *extack);
+/* These take NULL. */
+int stk_clock_arm(struct stk_clock *clock);
+void stk_clock_destroy(struct stk_clock *clock);
+
+#endif /* STK_SOURCE_CLOCK_H */

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Samples by perf's counters, with one perf event on each CPU. */
+
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "source/counter.h"
+#include "source/hotplug.h"
+
+#define STK_MAX_COUNTERS 64
+#define STK_MAX_FREQUENCY (NSEC_PER_SEC / STK_MIN_CLOCK_PERIOD)
+/* The kernel's MAX_INTERRUPTS. */
+#define STK_THROTTLED (~0ULL)
+
+struct stk_perf_counter {
+	struct list_head node;
+	struct stk_capture *capture;
+	struct perf_event_attr attr;
+	struct stk_hotplug hotplug;
+	/*
+	 * An event stays off when its CPU comes back, and making one takes the hotplug
+	 * lock. So a worker makes the events of the CPUs in @fresh.
+	 */
+	struct work_struct work;
+	struct cpumask fresh;
+	int err;
+	struct perf_event *events[];
+};
+
+/* The others come from a call in the kernel, and tell only where that returns to. */
+static bool stk_counter_has_regs(const struct perf_event_attr *attr)
+{
+	return attr->type != PERF_TYPE_SOFTWARE ||
+	       (attr->config != PERF_COUNT_SW_CONTEXT_SWITCHES &&
+		attr->config != PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
+static void stk_counter_overflow(struct perf_event *event,
+				 struct perf_sample_data *data,
+				 struct pt_regs *regs)
+{
+	struct stk_perf_counter *counter = event->overflow_handler_context;
+	const struct stk_origin origin = {
+		.kind = stk_counter_has_regs(&counter->attr) ? STK_AT_SAMPLE :
+							       STK_AT_CALL,
+		.caller = instruction_pointer(regs),
+		.regs = regs,
+	};
+	struct stk_guard guard;
+
+	if (!stk_guard_enter(&guard))
+		return;
+	if (event->hw.interrupts == STK_THROTTLED &&
+	    stk_capture_live(counter->capture))
+		stk_capture_lose(counter->capture, STK_LOSS_THROTTLED, 1);
+	stk_collect_hit(counter->capture, &guard, &origin);
+	stk_guard_exit(&guard);
+}
+
+static void stk_counter_release(struct stk_perf_counter *counter, int cpu)
+{
+	if (counter->events[cpu])
+		perf_event_release_kernel(counter->events[cpu]);
+	counter->events[cpu] = NULL;
+}
+
+static int stk_counter_renew(struct stk_perf_counter *counter, int cpu)
+{
+	struct perf_event *event;
+
+	stk_counter_release(counter, cpu);
+	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL,
+						 stk_counter_overflow, counter);
+	if (IS_ERR(event))
+		return cpu_online(cpu) ? PTR_ERR(event) : 0;
+	counter->events[cpu] = event;
+	return event->state == PERF_EVENT_STATE_ERROR ? -EBUSY : 0;
+}
+
+static void stk_counter_work(struct work_struct *work)
+{
+	struct stk_perf_counter *counter =
+		container_of(work, struct stk_perf_counter, work);
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		int err = 0;
+
+		if (cpumask_test_and_clear_cpu(cpu, &counter->fresh))
+			err = stk_counter_renew(counter, cpu);
+		if (err && stk_capture_live(counter->capture))
+			stk_capture_lose(counter->capture, STK_LOSS_NEW_CPU, 1);
+		else if (err)
+			WRITE_ONCE(counter->err, err);
+	}
+}
+
+static void stk_counter_up(struct stk_hotplug *hotplug, unsigned int cpu)
+{
+	struct stk_perf_counter *counter =
+		container_of(hotplug, struct stk_perf_counter, hotplug);
+
+	if (!stk_filter_has_cpu(&counter->capture->filter, cpu))
+		return;
+	cpumask_set_cpu(cpu, &counter->fresh);
+	schedule_work(&counter->work);
+}
+
+static bool stk_counter_valid(const struct stk_counter *request)
+{
+	if (request->flags & ~STK_COUNTER_F_FREQUENCY || !request->period ||
+	    request->period > (request->flags ? STK_MAX_FREQUENCY : S64_MAX))
+		return false;
+	if (request->type == PERF_TYPE_SOFTWARE)
+		return request->config >= PERF_COUNT_SW_PAGE_FAULTS &&
+		       request->config <= PERF_COUNT_SW_EMULATION_FAULTS;
+	return request->type == PERF_TYPE_HARDWARE ||
+	       request->type == PERF_TYPE_HW_CACHE ||
+	       request->type == PERF_TYPE_RAW;
+}
+
+int stk_counter_add(struct stk_capture *capture,
+		    const struct stk_counter *request,
+		    struct netlink_ext_ack *extack)
+{
+	struct stk_perf_counter *counter;
+	unsigned int count = 0;
+
+	if (!stk_counter_valid(request)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"a counter's type, flags or period are not allowed");
+		return -EINVAL;
+	}
+	list_for_each_entry(counter, &capture->perf_counters, node)
+		count++;
+	if (count == STK_MAX_COUNTERS) {
+		NL_SET_ERR_MSG(
+			extack,
+			"more than " __stringify(
+				STK_MAX_COUNTERS) " counters; name fewer");
+		return -E2BIG;
+	}
+	counter = kzalloc(sizeof(*counter) +
+				  nr_cpu_ids * sizeof(counter->events[0]),
+			  GFP_KERNEL);
+	if (!counter)
+		return -ENOMEM;
+
+	counter->capture = capture;
+	counter->attr.size = sizeof(counter->attr);
+	counter->attr.type = request->type;
+	counter->attr.config = request->config;
+	counter->attr.sample_period = request->period;
+	counter->attr.freq = !!request->flags;
+	/* Otherwise it could take turns with others, and count only part of the time. */
+	counter->attr.pinned = true;
+	counter->hotplug.up = stk_counter_up;
+	INIT_WORK(&counter->work, stk_counter_work);
+	list_add_tail(&counter->node, &capture->perf_counters);
+	return 0;
+}
+
+int stk_counters_arm(struct stk_capture *capture,
+		     struct netlink_ext_ack *extack)
+{
+	struct stk_perf_counter *counter;
+
+	list_for_each_entry(counter, &capture->perf_counters, node) {
+		int err = stk_hotplug_add(&counter->hotplug);
+
+		flush_work(&counter->work);
+		err = err ?: READ_ONCE(counter->err);
+		if (err == -EBUSY)
+			NL_SET_ERR_MSG(
+				extack,
+				"the hardware's counters are all in use; stop other profilers, or name fewer");
+		else if (err && err != -ENOMEM)
+			NL_SET_ERR_MSG(
+				extack,
+				"this machine can't sample that counter; the clock needs no hardware");
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+void stk_counters_remove(struct stk_capture *capture)
+{
+	struct stk_perf_counter *counter, *next;
+	int cpu;
+
+	if (list_empty(&capture->perf_counters))
+		return;
+	list_for_each_entry(counter, &capture->perf_counters, node) {
+		stk_hotplug_remove(&counter->hotplug);
+		cancel_work_sync(&counter->work);
+		for_each_possible_cpu(cpu)
+			stk_counter_release(counter, cpu);
+	}
+	/* A software event is found under RCU. */
+	synchronize_rcu();
+	list_for_each_entry_safe(counter, next, &capture->perf_counters, node)
+		kfree(counter);
+	INIT_LIST_HEAD(&capture->perf_counters);
+}

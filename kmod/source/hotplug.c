@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells a source of each CPU that is online, or that comes or goes. */
+
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
+
+#include "source/hotplug.h"
+
+static enum cpuhp_state stk_hotplug_state;
+
+/* Neither can fail: a tracer must not keep a CPU from coming or going. */
+static int stk_hotplug_up(unsigned int cpu, struct hlist_node *node)
+{
+	struct stk_hotplug *hotplug = hlist_entry(node, struct stk_hotplug,
+						  node);
+
+	hotplug->up(hotplug, cpu);
+	return 0;
+}
+
+static int stk_hotplug_down(unsigned int cpu, struct hlist_node *node)
+{
+	struct stk_hotplug *hotplug = hlist_entry(node, struct stk_hotplug,
+						  node);
+
+	if (hotplug->down)
+		hotplug->down(hotplug, cpu);
+	return 0;
+}
+
+int __init stk_hotplug_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "stk:online",
+					    stk_hotplug_up, stk_hotplug_down);
+
+	if (state < 0)
+		return state;
+	stk_hotplug_state = state;
+	return 0;
+}
+
+void stk_hotplug_exit(void)
+{
+	cpuhp_remove_multi_state(stk_hotplug_state);
+}
+
+int stk_hotplug_add(struct stk_hotplug *hotplug)
+{
+	int err = cpuhp_state_add_instance(stk_hotplug_state, &hotplug->node);
+
+	hotplug->added = !err;
+	return err;
+}
+
+void stk_hotplug_remove(struct stk_hotplug *hotplug)
+{
+	if (hotplug->added)
+		cpuhp_state_remove_instance(stk_hotplug_state, &hotplug->node);
+	hotplug->added = false;
+}

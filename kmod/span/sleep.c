@@ -1,0 +1,458 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The span that follows each thread from running to asleep, waiting and running again.
+ *
+ * Every change of phase ends one measure and begins the next at the same reading of the
+ * clock, so a thread's measures add up to its time in the capture. The scheduler reports
+ * a thread's switches and wake-ups under the lock of its run queue, and so in order.
+ */
+
+#include <linux/slab.h>
+
+#include "comm.h"
+#include "span/sleep.h"
+#include "task_state.h"
+
+/* The phase of a thread that is no longer followed, or not yet. */
+#define STK_NO_PHASE 0
+
+struct stk_thread {
+	struct stk_open open; /* the key is the task, which is never looked at */
+	u32 phase; /* STK_SPAN_RUNNING, STK_SPAN_WAITING or STK_SPAN_ASLEEP */
+	u16 flags; /* STK_SPAN_NEW */
+	u64 since;
+	u64 ran; /* since its last sample */
+	u64 site;
+	u64 waker;
+	struct stk_who who;
+};
+
+/* A thread while its bucket is locked. */
+struct stk_held {
+	struct stk_open_bucket *bucket;
+	struct stk_thread *thread; /* NULL if it is not followed */
+};
+
+static __always_inline u64 stk_sleep_now(const struct stk_sleep *sleep)
+{
+	/* Pairs with stk_sleep_open(). */
+	return smp_load_acquire(&sleep->open) ?
+		       stk_capture_elapsed(sleep->capture) :
+		       0;
+}
+
+static __always_inline struct stk_held stk_sleep_hold(struct stk_sleep *sleep,
+						      struct task_struct *task)
+{
+	struct stk_open_bucket *bucket = stk_opens_lock(&sleep->threads, 0,
+							(unsigned long)task);
+
+	return (struct stk_held){ bucket, stk_opens_find(bucket, 0,
+							 (unsigned long)task) };
+}
+
+static noinline bool stk_sleep_follow(struct stk_sleep *sleep,
+				      struct stk_held *held,
+				      struct task_struct *task)
+{
+	const struct stk_collector *collector = &sleep->capture->collector;
+
+	held->thread = stk_opens_add(&sleep->threads, held->bucket, 0,
+				     (unsigned long)task);
+	if (held->thread)
+		stk_collect_who(&held->thread->who, task, collector->what,
+				collector->ns);
+	else
+		stk_capture_lose(sleep->capture, STK_LOSS_OPEN_SPANS, 1);
+	return held->thread;
+}
+
+static void stk_sleep_rename(const struct stk_sleep *sleep,
+			     struct stk_thread *thread)
+{
+	struct stk_comm comm = stk_comm_read(current->comm);
+
+	if (sleep->capture->collector.what & STK_COLLECT_COMM)
+		__builtin_memcpy(thread->who.comm, &comm, sizeof(comm));
+}
+
+static void stk_sleep_measure(struct stk_sleep *sleep,
+			      const struct stk_thread *thread, u32 kind,
+			      u64 total, u16 flags)
+{
+	const struct stk_span span = {
+		.header.flags = flags,
+		.kind = kind,
+		.site = thread->site,
+		.waker = thread->waker,
+		.total = total,
+	};
+
+	if (total || span.site || span.waker)
+		stk_sink_measure(sleep->capture, &span,
+				 span.site ? NULL : &thread->who);
+}
+
+/* Ends the thread's phase, and begins @phase. */
+static void stk_sleep_turn(struct stk_sleep *sleep, struct stk_thread *thread,
+			   u32 phase, u64 now)
+{
+	/* The clocks of two CPUs can disagree a little. */
+	u64 time = now > thread->since ? now - thread->since : 0;
+	/* A thread that has been woken waits with the stack that it slept with. */
+	bool goes_on = sleep->wall && phase == STK_SPAN_WAITING;
+
+	if (thread->phase == STK_SPAN_ASLEEP ||
+	    (thread->phase == STK_SPAN_WAITING && sleep->wall)) {
+		stk_sleep_measure(sleep, thread, thread->phase, time,
+				  thread->flags |
+					  (goes_on ? 0 : STK_SPAN_LAST));
+		thread->waker = 0;
+		thread->flags = 0;
+		if (!goes_on)
+			thread->site = 0;
+	} else if (thread->phase == STK_SPAN_RUNNING) {
+		thread->ran += time;
+	}
+	thread->phase = phase;
+	thread->since = now;
+}
+
+static void stk_sleep_end(struct stk_sleep *sleep, struct stk_thread *thread,
+			  u64 now)
+{
+	stk_sleep_turn(sleep, thread, STK_NO_PHASE, now);
+	stk_sleep_measure(sleep, thread, STK_SPAN_RUNNING,
+			  sleep->wall ? thread->ran : 0, 0);
+}
+
+static noinline void stk_sleep_drop(struct stk_sleep *sleep,
+				    struct stk_held *held, u64 now)
+{
+	if (!held->thread)
+		return;
+	stk_sleep_end(sleep, held->thread, now);
+	stk_opens_remove(&sleep->threads, held->bucket, &held->thread->open);
+}
+
+static u64 stk_sleep_put_site(struct stk_sleep *sleep, struct stk_event *event,
+			      u16 flags)
+{
+	const struct stk_span span = { .header.flags = flags,
+				       .kind = STK_SPAN_SITE };
+
+	return event ? stk_sink_sum(sleep->capture, event, &span) : 0;
+}
+
+/* The tests that hold for a task's whole life: without them it was never followed. */
+static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
+					       struct task_struct *task)
+{
+	const struct stk_filter *filter = &sleep->capture->filter;
+
+	return task->pid && (!filter->any || stk_filter_ids(filter, task));
+}
+
+static __always_inline bool stk_sleep_wants(const struct stk_sleep *sleep,
+					    struct task_struct *task)
+{
+	return stk_filter_pass(&sleep->capture->filter, task, task_cpu(task),
+			       false);
+}
+
+static void stk_sleep_leave(struct stk_sleep *sleep,
+			    const struct stk_guard *guard,
+			    const struct stk_origin *origin, bool preempted,
+			    u64 now)
+{
+	bool asleep = !preempted && !task_is_running(current);
+	bool wanted = !stk_task_dead(current) &&
+		      stk_sleep_wants(sleep, current);
+	struct stk_event *event = NULL;
+	struct stk_held held;
+
+	/* Not under our lock: the unwinder may take one. */
+	if (wanted && (asleep || sleep->wall))
+		event = stk_collect_event(sleep->capture, guard, origin);
+
+	held = stk_sleep_hold(sleep, current);
+	if (held.thread)
+		stk_sleep_rename(sleep, held.thread);
+	if (!wanted) {
+		stk_sleep_drop(sleep, &held, now);
+	} else if (held.thread || stk_sleep_follow(sleep, &held, current)) {
+		/* Its switch in goes unseen on a CPU that is coming or going. */
+		if (unlikely(held.thread->phase != STK_SPAN_RUNNING))
+			stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING,
+				       now);
+		stk_sleep_turn(sleep, held.thread,
+			       asleep ? STK_SPAN_ASLEEP : STK_SPAN_WAITING,
+			       now);
+		held.thread->site = stk_sleep_put_site(sleep, event, 0);
+	}
+	stk_opens_unlock(held.bucket);
+}
+
+static void stk_sleep_arrive(struct stk_sleep *sleep, struct task_struct *task,
+			     u64 now)
+{
+	bool wanted = stk_sleep_wants(sleep, task);
+	struct stk_held held = stk_sleep_hold(sleep, task);
+
+	if (!wanted) {
+		stk_sleep_drop(sleep, &held, now);
+	} else if (held.thread ||
+		   (sleep->wall && stk_sleep_follow(sleep, &held, task))) {
+		/* If its switch out went unseen, that time was not spent running. */
+		if (unlikely(held.thread->phase == STK_SPAN_RUNNING))
+			held.thread->phase = STK_NO_PHASE;
+		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING, now);
+	}
+	stk_opens_unlock(held.bucket);
+}
+
+static void stk_sleep_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
+{
+	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
+	struct stk_sleep *sleep = data;
+	struct stk_guard guard;
+	bool leaves, arrives;
+
+	if (!stk_guard_enter(&guard))
+		return;
+	leaves = stk_sleep_concerns(sleep, prev);
+	arrives = stk_sleep_concerns(sleep, next);
+	if ((leaves || arrives) && stk_capture_admit(sleep->capture)) {
+		u64 now = stk_sleep_now(sleep);
+
+		if (leaves)
+			stk_sleep_leave(sleep, &guard, &origin, preempt, now);
+		if (arrives)
+			stk_sleep_arrive(sleep, next, now);
+	}
+	stk_guard_exit(&guard);
+}
+
+/* Enters the guard, if @task may be followed. */
+static __always_inline bool stk_sleep_enter(struct stk_sleep *sleep,
+					    struct task_struct *task,
+					    struct stk_guard *guard)
+{
+	if (!stk_guard_enter(guard))
+		return false;
+	if (stk_sleep_concerns(sleep, task) &&
+	    stk_capture_admit(sleep->capture))
+		return true;
+	stk_guard_exit(guard);
+	return false;
+}
+
+/* A thread that was woken before it had gone to sleep has no use for its waker. */
+static void stk_sleep_forget_waker(struct stk_sleep *sleep,
+				   struct stk_thread *thread)
+{
+	const struct stk_span span = { .kind = STK_SPAN_ASLEEP,
+				       .waker = thread->waker };
+
+	if (span.waker)
+		stk_sink_measure(sleep->capture, &span, NULL);
+	thread->waker = 0;
+}
+
+/* In the waker, and maybe while @task is still on its way to sleep. */
+static void stk_sleep_waking(void *data, struct task_struct *task)
+{
+	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
+	bool in_irq = stk_context(STK_AT_CALL) != STK_IN_TASK;
+	struct stk_sleep *sleep = data;
+	struct stk_event *event;
+	struct stk_guard guard;
+	struct stk_held held;
+
+	if (task == current || !stk_sleep_enter(sleep, task, &guard))
+		return;
+	if (stk_sleep_wants(sleep, task)) {
+		event = in_irq ? stk_collect_interrupt(sleep->capture, &guard,
+						       &origin) :
+				 stk_collect_event(sleep->capture, &guard,
+						   &origin);
+		held = stk_sleep_hold(sleep, task);
+		if (held.thread) {
+			stk_sleep_forget_waker(sleep, held.thread);
+			held.thread->waker = stk_sleep_put_site(
+				sleep, event, in_irq ? STK_SPAN_IN_IRQ : 0);
+		}
+		stk_opens_unlock(held.bucket);
+	}
+	stk_guard_exit(&guard);
+}
+
+static void stk_sleep_wakeup(void *data, struct task_struct *task)
+{
+	struct stk_sleep *sleep = data;
+	struct stk_guard guard;
+	struct stk_held held;
+
+	if (!stk_sleep_enter(sleep, task, &guard))
+		return;
+	held = stk_sleep_hold(sleep, task);
+	if (held.thread && held.thread->phase == STK_SPAN_ASLEEP)
+		stk_sleep_turn(sleep, held.thread, STK_SPAN_WAITING,
+			       stk_sleep_now(sleep));
+	else if (held.thread)
+		stk_sleep_forget_waker(sleep, held.thread);
+	stk_opens_unlock(held.bucket);
+	stk_guard_exit(&guard);
+}
+
+static void stk_sleep_birth(void *data, struct task_struct *task)
+{
+	struct stk_sleep *sleep = data;
+	struct stk_guard guard;
+	struct stk_held held;
+	bool wanted;
+	u64 now;
+
+	if (!stk_sleep_enter(sleep, task, &guard))
+		return;
+	wanted = stk_sleep_wants(sleep, task);
+	now = stk_sleep_now(sleep);
+	held = stk_sleep_hold(sleep, task);
+	stk_sleep_drop(sleep, &held, now);
+	if (wanted && stk_sleep_follow(sleep, &held, task)) {
+		stk_sleep_turn(sleep, held.thread, STK_SPAN_WAITING, now);
+		held.thread->flags = STK_SPAN_NEW;
+	}
+	stk_opens_unlock(held.bucket);
+	stk_guard_exit(&guard);
+}
+
+void stk_sleep_sample(struct stk_sleep *sleep, struct stk_event *sample)
+{
+	struct stk_span span = { .kind = STK_SPAN_SAMPLE };
+	struct stk_held held;
+
+	if (!current->pid)
+		return;
+	held = stk_sleep_hold(sleep, current);
+	if (held.thread || stk_sleep_follow(sleep, &held, current)) {
+		stk_sleep_rename(sleep, held.thread);
+		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING,
+			       stk_sleep_now(sleep));
+		span.total = held.thread->ran;
+		/* If the sample is lost, the next one gets its time. */
+		if (span.total && stk_sink_sum(sleep->capture, sample, &span))
+			held.thread->ran = 0;
+	}
+	stk_opens_unlock(held.bucket);
+}
+
+/*
+ * Under the lock, a task that is not followed has not been switched out since we were
+ * armed. Its state changes before the scheduler reports a wake-up or its last switch.
+ */
+void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
+		     struct stk_event *site, unsigned long switches)
+{
+	u32 phase = STK_SPAN_RUNNING;
+	struct stk_guard guard;
+	struct stk_held held;
+
+	if (!stk_sleep_enter(sleep, task, &guard))
+		return;
+	held = stk_sleep_hold(sleep, task);
+	if (!held.thread && !stk_task_dead(task) &&
+	    stk_sleep_follow(sleep, &held, task)) {
+		if (site && stk_task_stayed_out(task, switches))
+			phase = task_is_running(task) ? STK_SPAN_WAITING :
+							STK_SPAN_ASLEEP;
+		stk_sleep_turn(sleep, held.thread, phase, 0);
+		if (phase == STK_SPAN_ASLEEP ||
+		    (phase == STK_SPAN_WAITING && sleep->wall))
+			held.thread->site = stk_sleep_put_site(sleep, site, 0);
+	}
+	stk_opens_unlock(held.bucket);
+	stk_guard_exit(&guard);
+}
+
+static bool stk_sleep_close_one(struct stk_open *open, void *data)
+{
+	struct stk_sleep *sleep = data;
+
+	stk_sleep_end(sleep, container_of(open, struct stk_thread, open),
+		      sleep->capture->length);
+	return true;
+}
+
+int stk_sleep_close(struct stk_sleep *sleep)
+{
+	unsigned int used = sleep->threads.used;
+
+	while (stk_opens_sweep(&sleep->threads, sleep->next_bucket,
+			       stk_sleep_close_one, sleep)) {
+		sleep->next_bucket++;
+		if (used != sleep->threads.used &&
+		    stk_sink_filling(&sleep->capture->sink))
+			return -EAGAIN;
+		used = sleep->threads.used;
+	}
+	return 0;
+}
+
+int stk_sleep_arm(struct stk_sleep *sleep, struct netlink_ext_ack *extack)
+{
+	struct stk_tracepoint *probe = sleep->probes;
+	int err;
+
+	err = stk_tracepoint_attach(probe++, "sched_switch", stk_sleep_switch,
+				    sleep);
+	err = err   ?:
+		      stk_tracepoint_attach(probe++, "sched_wakeup",
+					    stk_sleep_wakeup, sleep);
+	if (!err && sleep->waker)
+		err = stk_tracepoint_attach(probe++, "sched_waking",
+					    stk_sleep_waking, sleep);
+	if (!err && sleep->wall)
+		err = stk_tracepoint_attach(probe, "sched_wakeup_new",
+					    stk_sleep_birth, sleep);
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG(extack,
+			       "time off the CPU needs CONFIG_TRACEPOINTS");
+	return err;
+}
+
+void stk_sleep_disarm(struct stk_sleep *sleep)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sleep->probes); i++)
+		stk_tracepoint_detach(&sleep->probes[i]);
+}
+
+int stk_sleep_create(struct stk_capture *capture, u32 flags,
+		     struct netlink_ext_ack *extack)
+{
+	struct stk_sleep *sleep;
+
+	if (flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL)) {
+		NL_SET_ERR_MSG(extack, "unknown flag for the span of sleeps");
+		return -EINVAL;
+	}
+	sleep = kzalloc(sizeof(*sleep), GFP_KERNEL);
+	if (!sleep)
+		return -ENOMEM;
+	capture->sleep = sleep;
+	sleep->capture = capture;
+	sleep->wall = flags & STK_SLEEP_WALL;
+	sleep->waker = flags & STK_SLEEP_WAKER;
+	sleep->next_id = 1;
+	return stk_opens_init(&sleep->threads, sizeof(struct stk_thread),
+			      stk_sink_memory(&capture->sink) / 4);
+}
+
+void stk_sleep_destroy(struct stk_sleep *sleep)
+{
+	if (sleep)
+		stk_opens_destroy(&sleep->threads);
+	kfree(sleep);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes the stacks of the threads that went to sleep before a capture of sleeps began. */
+
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+
+#include "collect/task.h"
+#include "span/sleep.h"
+#include "task_state.h"
+
+/* Leaves in a portrait what the capture would have collected at a switch. */
+static void stk_survey_trim(struct stk_event *event, struct task_struct *task,
+			    const struct stk_collector *collector)
+{
+	void *from = event + 1, *to = from,
+	     *end = (void *)event + event->header.size;
+
+	while (from < end) {
+		const struct stk_header part = *(struct stk_header *)from;
+
+		if (part.type == STK_PART_WHO &&
+		    collector->what & STK_COLLECT_WHO) {
+			to = stk_collect_who(to, task, collector->what,
+					     collector->ns);
+		} else if (part.type >= STK_PART_UREGS ||
+			   (part.type == STK_PART_KSTACK &&
+			    collector->what & STK_COLLECT_KSTACK)) {
+			memmove(to, from, part.size);
+			to += part.size;
+		}
+		from += part.size;
+	}
+	event->header.size = to - (void *)event;
+	event->time = 0;
+}
+
+static void stk_survey_task(struct stk_sleep *sleep,
+			    struct stk_portrait *portrait,
+			    struct task_struct *task)
+{
+	unsigned long switches = stk_task_switches(task);
+	struct stk_event *site = NULL;
+
+	if (stk_task_stayed_out(task, switches)) {
+		site = portrait->event;
+		stk_task_portray(portrait, task, true);
+		stk_survey_trim(site, task, &sleep->capture->collector);
+	}
+	stk_sleep_adopt(sleep, task, site, switches);
+}
+
+int stk_sleep_survey(struct stk_sleep *sleep)
+{
+	struct stk_capture *capture = sleep->capture;
+	struct stk_portrait portrait = {
+		.event = kvmalloc(STK_TASK_MAX +
+					  STK_USTACK_ROOM(STK_EVENT_WORDS),
+				  GFP_KERNEL),
+		.ns = capture->collector.ns,
+		.user = capture->collector.spaces ? &capture->collector : NULL,
+		.max_words = STK_EVENT_WORDS,
+	};
+	int err = portrait.event ? 0 : -ENOMEM;
+
+	while (!err && sleep->next_id) {
+		bool passes;
+		struct task_struct *task =
+			stk_task_next(&sleep->next_id, &init_pid_ns,
+				      &capture->filter, &passes);
+
+		if (!task)
+			continue;
+		if (passes)
+			stk_survey_task(sleep, &portrait, task);
+		put_task_struct(task);
+		cond_resched();
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+		else if (passes && stk_sink_filling(&capture->sink))
+			err = -EAGAIN;
+	}
+	kvfree(portrait.event);
+	return err;
+}
