@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "export/export.h"
 #include "import/import.h"
+#include "user/allocator.h"
 #include "user/probe.h"
 #include "user/resolver.h"
 
@@ -53,6 +54,12 @@ int export_perfetto(const struct settings *settings,
 		    const struct view_ops **ops)
 {
 	return export_pprof(settings, ops);
+}
+
+int allocator_find(struct buf *targets, const struct allocator_search *search)
+{
+	return fail(
+		"the thin stkctl can't find an allocator's functions; use the full build");
 }
 
 static int run_gostack(struct job *job)

@@ -34,7 +34,10 @@ static int stk_capture_build_span(struct stk_capture *capture,
 		return stk_sleep_create(capture,
 					nla_get_u32(attrs[STK_A_SLEEP]),
 					extack);
-	return attrs[STK_A_HEAP] ? stk_heap_create(capture) : 0;
+	return attrs[STK_A_HEAP] ?
+		       stk_heap_create(capture, nla_get_u32(attrs[STK_A_HEAP]),
+				       extack) :
+		       0;
 }
 
 static enum hrtimer_restart stk_capture_expire(struct hrtimer *timer)

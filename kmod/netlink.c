@@ -42,7 +42,7 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_COUNTER] = { .type = NLA_BINARY },
 	[STK_A_DURATION] = { .type = NLA_U64 },
 	[STK_A_SLEEP] = { .type = NLA_U32 },
-	[STK_A_HEAP] = { .type = NLA_FLAG },
+	[STK_A_HEAP] = { .type = NLA_U32 },
 };
 
 /* The sender gets a file only with the reply that tells its number. */

@@ -49,12 +49,14 @@ struct job {
 	struct capture_spec spec;
 	struct buf targets; /* struct target, in the order to hook them */
 	struct buf user_targets;
+	struct buf counters;
 	const char *output;
 	struct picture picture;
 	const char *sysroot;
 	u64 duration;
 	u64 interval;
 	u64 blocked_for;
+	u64 elapsed; /* of a capture that has ended */
 
 	struct buf
 		notes; /* strings for stderr, held back so that an error is one line */
@@ -70,6 +72,7 @@ extern const struct command funcgraph_command;
 extern const struct command gostack_command;
 extern const struct command jstack_command;
 extern const struct command list_command;
+extern const struct command profile_command;
 extern const struct command pstack_command;
 extern const struct command report_command;
 extern const struct command stackcount_command;
@@ -114,6 +117,13 @@ bool job_folds(const struct job *job);
 
 /* Fails if user stacks could be neither shown nor recorded. */
 int job_require_unwinder(const struct job *job);
+
+/* Checks -K and -U. Then, once connected, has the capture collect those stacks. */
+int job_check_stacks(struct job *job);
+int job_choose_stacks(struct job *job);
+
+/* Hooks all targets, in a capture that has not started. */
+int job_hook(struct job *job, struct capture *capture);
 
 /* Gives @stream its resolver. */
 void job_resolve(struct job *job, bool is_live);

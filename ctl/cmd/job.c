@@ -3,6 +3,7 @@
 #include <stk/version.h>
 
 #include "cmd/command.h"
+#include "kernel/hook.h"
 #include "kernel/machine.h"
 #include "record/writer.h"
 #include "user/resolver.h"
@@ -52,9 +53,26 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	if (job->command == &funcgraph_command)
 		flags |= TARGET_KERNEL;
 	err = target_parse(&target, text, kind, flags);
-	buf_add(target.file ? &job->user_targets : &job->targets, &target,
-		sizeof(target));
+	if (target.is_counter)
+		buf_add(&job->counters, &target, sizeof(target));
+	else
+		buf_add(target.file ? &job->user_targets : &job->targets,
+			&target, sizeof(target));
 	return err;
+}
+
+int job_hook(struct job *job, struct capture *capture)
+{
+	bool debug = job_has(job, "debug");
+	int err = hook_targets(capture, &job->info, &job->targets, debug);
+
+	err = err   ?:
+		      hook_user_targets(capture, &job->info, &job->user_targets,
+					filter_process(&job->spec.filter),
+					debug);
+	return err   ?:
+		       hook_counters(capture, &job->info, &job->counters,
+				     job->spec.rate, debug);
 }
 
 void job_note_error(struct job *job, const char *consequence)
@@ -84,6 +102,47 @@ int job_require_unwinder(const struct job *job)
 	if (!resolver_is_built_in && !job->output)
 		return fail(
 			"the thin stkctl can't unwind user stacks; record them with -o FILE, and report that with the full build");
+	return 0;
+}
+
+int job_check_stacks(struct job *job)
+{
+	bool kernel_only = job_has(job, "kernel-stacks-only");
+	bool user_only = job_has(job, "user-stacks-only");
+
+	if (kernel_only && user_only)
+		return fail_usage("-K and -U exclude each other; choose one");
+	if (kernel_only && job->user_targets.size)
+		return fail_usage(
+			"a target in user space has no kernel stack; leave out -K");
+	if (kernel_only || user_only)
+		settings_set(&job->settings, "delimited", "");
+	return 0;
+}
+
+/* Where user stacks can't be had, the default is to do without. */
+int job_choose_stacks(struct job *job)
+{
+	bool user_only = job_has(job, "user-stacks-only");
+	int err;
+
+	if (!user_only)
+		job->spec.collect |= STK_COLLECT_KSTACK;
+	if (job_has(job, "plain-unwind"))
+		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
+	if (job_has(job, "kernel-stacks-only"))
+		return 0;
+
+	err = job_require_unwinder(job) ?:
+		      info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+	if (err && (user_only || job->user_targets.size))
+		return err;
+	if (err) {
+		job_note_error(job, "showing kernel stacks only");
+		return 0;
+	}
+	job->spec.collect |= STK_COLLECT_USTACK;
+	settings_set(&job->settings, "user", "1");
 	return 0;
 }
 
@@ -131,24 +190,27 @@ int job_open_stream(struct job *job)
 
 int job_end_stream(struct job *job)
 {
-	return stream_put_time(&job->stream, REC_END) ?:
+	return stream_put_time(&job->stream, REC_END, job->elapsed) ?:
 		       stream_finish(&job->stream, job_has(job, "strict"));
+}
+
+static void free_targets(struct buf *targets)
+{
+	struct target *target;
+
+	buf_for_each(target, targets)
+		target_free(target);
+	buf_free(targets);
 }
 
 void job_free(struct job *job)
 {
-	struct target *target;
-
 	stream_free(&job->stream);
-	output_free(&job->picture.file);
 	info_free(&job->info);
 	netlink_close(&job->nl);
-	buf_for_each(target, &job->targets)
-		target_free(target);
-	buf_free(&job->targets);
-	buf_for_each(target, &job->user_targets)
-		target_free(target);
-	buf_free(&job->user_targets);
+	free_targets(&job->targets);
+	free_targets(&job->user_targets);
+	free_targets(&job->counters);
 	buf_free(&job->notes);
 	filter_free(&job->spec.filter);
 	settings_free(&job->settings);

@@ -59,10 +59,7 @@ static int try_hooks(struct job *job)
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.buffer_size = STK_MIN_BUFFER;
 	err = capture_open(&capture, &job->nl, &job->info, &job->spec) ?:
-		      hook_targets(&capture, &job->info, &job->targets, job_has(job, "debug")) ?:
-		      hook_user_targets(&capture, &job->info,
-					&job->user_targets, 0,
-					job_has(job, "debug"));
+		      job_hook(job, &capture);
 	capture_close(&capture);
 	return err;
 }
@@ -79,8 +76,9 @@ static int run(struct job *job)
 				     TARGET_FUNCTION);
 	err = err ?: job_connect(job) ?: try_hooks(job);
 	return err   ?:
-		       print_matches((void *)(job->targets.data ?:
-						      job->user_targets.data));
+		       print_matches((void *)(job->targets.data		     ?:
+						      job->user_targets.data ?:
+						      job->counters.data));
 }
 
 const struct command list_command = {

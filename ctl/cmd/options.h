@@ -21,6 +21,17 @@ extern const struct opt user_options[];
 	{ 0, "sysroot", "DIR", "Look here for programs and debug info", \
 	  opt_set_sysroot }
 
+/* For commands that add up stacks. */
+#define OPT_STACKS                                                          \
+	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),     \
+		OPT_FLAG('U', "user-stacks-only", "Show user stacks only"), \
+		OPT_FLAG('d', "delimited",                                  \
+			 "Mark where the kernel's frames end"),             \
+		OPT_FLAG('s', "offset", "Show offsets in functions"),       \
+		OPT_FLAG('v', "verbose", "Show addresses"),                 \
+		OPT_FLAG(0, "plain-unwind",                                 \
+			 "Use only the kernel's own, slower unwinder")
+
 /* For commands that arm hooks and run for a time. */
 extern const struct opt capture_options[];
 

@@ -11,6 +11,7 @@
 #include "kernel/feed.h"
 #include "kernel/hook.h"
 #include "kernel/mappings.h"
+#include "util/progress.h"
 
 #define RING_PERIOD (100 * NSEC_PER_MSEC)
 #define TABLE_PERIOD NSEC_PER_SEC
@@ -60,15 +61,6 @@ static int catch_signals(struct session *session)
 	return 0;
 }
 
-/* The process whose files a target in user space means, or 0. */
-static u32 chosen_process(const struct filter *filter)
-{
-	const struct buf *ids = filter->pids.size ? &filter->pids :
-						    &filter->tids;
-
-	return ids->size ? *(const u32 *)ids->data : 0;
-}
-
 static int prepare(struct session *session)
 {
 	struct job *job = session->job;
@@ -76,18 +68,15 @@ static int prepare(struct session *session)
 
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
 	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
-		      hook_targets(&session->capture, &job->info, &job->targets, job_has(job, "debug")) ?:
-		      hook_user_targets(&session->capture, &job->info,
-					&job->user_targets,
-					chosen_process(&job->spec.filter),
-					job_has(job, "debug"));
+		      job_hook(job, &session->capture);
 	if (err)
 		return err;
 
 	feed_prefer_names(&session->feed, &job->targets);
 	settings_set_number(&job->settings, "hooks",
 			    hook_count(&job->targets) +
-				    hook_count(&job->user_targets));
+				    hook_count(&job->user_targets) +
+				    hook_count(&job->counters));
 	return job_open_stream(job) ?: catch_signals(session);
 }
 
@@ -117,6 +106,7 @@ static void print_notes(const struct job *job)
 	if (!job_has(job, "debug")) {
 		hook_report_skipped(&job->targets);
 		hook_report_skipped(&job->user_targets);
+		hook_report_skipped(&job->counters);
 	}
 }
 
@@ -129,7 +119,7 @@ static int start(struct session *session)
 	struct buf left_out = {};
 	int err;
 
-	err = capture_start(&session->capture, &left_out) ?:
+	err = capture_start(&session->capture, job->spec.duration, &session->feed.records, &left_out) ?:
 		      stream_put_settings(&job->stream, &job->settings);
 	if (!err && job_has(job, "debug"))
 		err = list_left_out(session, &left_out);
@@ -232,6 +222,24 @@ static int narrow(struct session *session)
 	return 0;
 }
 
+/* Events that are printed as they come are their own progress. */
+static void show_progress(const struct session *session)
+{
+	const struct job *job = session->job;
+	u64 seconds = session->capture.elapsed / NSEC_PER_SEC;
+
+	if (job->spec.sink == STK_SINK_RING && !job->output &&
+	    !job_has(job, "flame"))
+		return;
+	if (job->duration)
+		progress_show("%llu of %llu seconds, %llu events", seconds,
+			      ALIGN(job->duration, NSEC_PER_SEC) / NSEC_PER_SEC,
+			      job->stream.tally.events);
+	else
+		progress_show("%llu seconds, %llu events", seconds,
+			      job->stream.tally.events);
+}
+
 static int follow(struct session *session)
 {
 	struct job *job = session->job;
@@ -254,11 +262,13 @@ static int follow(struct session *session)
 		if (!err && time >= report) {
 			/* Skip the intervals that slow output has made us miss. */
 			report += ALIGN(time - report + 1, job->interval);
-			err = stream_put_time(&job->stream, REC_INTERVAL);
+			err = stream_put_time(&job->stream, REC_INTERVAL,
+					      session->capture.elapsed);
 		}
 		err = err ?: job->stream.sink->flush(job->stream.sink);
 		if (err)
 			return err;
+		show_progress(session);
 	}
 }
 
@@ -276,6 +286,7 @@ int job_capture(struct job *job)
 		      follow(&session) ?:
 					 drain(&session, true);
 
+	job->elapsed = session.capture.elapsed;
 	capture_close(&session.capture);
 	program_terminate(&session.program);
 	if (session.signals >= 0)

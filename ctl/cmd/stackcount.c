@@ -15,59 +15,14 @@ static const struct opt options[] = {
 	  set_interval },
 	OPT_FLAG('T', "timestamp", "Print the time above each report"),
 	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
-	OPT_FLAG('s', "offset", "Show offsets in functions"),
-	OPT_FLAG('v', "verbose", "Show addresses"),
 	OPT_FLAG('P', "perpid", "Count each process apart"),
-	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
-	OPT_FLAG('U', "user-stacks-only", "Show user stacks only"),
-	OPT_FLAG('d', "delimited", "Mark where the kernel's frames end"),
-	OPT_FLAG(0, "plain-unwind",
-		 "Use only the kernel's own, slower unwinder"),
+	OPT_STACKS,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),
 	OPT_LETTER('f', "folded"),
 	{}
 };
-
-static int check_stacks(struct job *job)
-{
-	bool kernel_only = job_has(job, "kernel-stacks-only");
-	bool user_only = job_has(job, "user-stacks-only");
-
-	if (kernel_only && user_only)
-		return fail_usage("-K and -U exclude each other; choose one");
-	if (kernel_only && job->user_targets.size)
-		return fail_usage(
-			"a target in user space has no kernel stack; leave out -K");
-	if (kernel_only || user_only)
-		settings_set(&job->settings, "delimited", "");
-	return 0;
-}
-
-/* Where user stacks can't be had, the default is to do without. */
-static int choose_stacks(struct job *job)
-{
-	bool user_only = job_has(job, "user-stacks-only");
-	int err;
-
-	if (!user_only)
-		job->spec.collect |= STK_COLLECT_KSTACK;
-	if (job_has(job, "kernel-stacks-only"))
-		return 0;
-
-	err = job_require_unwinder(job) ?:
-		      info_require(&job->info, STK_FEATURE_EVENT_USTACK);
-	if (err && (user_only || job->user_targets.size))
-		return err;
-	if (err) {
-		job_note_error(job, "showing kernel stacks only");
-		return 0;
-	}
-	job->spec.collect |= STK_COLLECT_USTACK;
-	settings_set(&job->settings, "user", "1");
-	return 0;
-}
 
 static u32 who_to_collect(const struct job *job)
 {
@@ -93,13 +48,11 @@ static int run(struct job *job)
 		settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.collect = who_to_collect(job);
-	if (job_has(job, "plain-unwind"))
-		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
-	return err			  ?:
-		       check_stacks(job)  ?:
-		       job_connect(job)	  ?:
-		       choose_stacks(job) ?:
-					    job_capture(job);
+	return err			      ?:
+		       job_check_stacks(job)  ?:
+		       job_connect(job)	      ?:
+		       job_choose_stacks(job) ?:
+						job_capture(job);
 }
 
 const struct command stackcount_command = {

@@ -35,6 +35,8 @@ static int require_features(const struct info *info,
 		err = info_require(info, STK_FEATURE_TREE);
 	if (!err && spec->tree.off_cpu)
 		err = info_require(info, STK_FEATURE_OFF_CPU);
+	if (!err && spec->span == STK_A_SLEEP)
+		err = info_require(info, STK_FEATURE_SLEEP);
 	if (!err && spec->collect & STK_COLLECT_KSTACK)
 		err = info_require(info, STK_FEATURE_KSTACK);
 	if (!err && spec->collect & STK_COLLECT_USTACK)
@@ -89,12 +91,15 @@ int capture_open(struct capture *capture, struct netlink *nl,
 		request_put_u32(nl, STK_A_USTACK_SIZE, spec->ustack_size);
 	if (spec->tree.depth)
 		put_tree(nl, &spec->tree);
+	if (spec->span)
+		request_put_u32(nl, spec->span, spec->span_flags);
 	err = filter_call(&spec->filter, nl, info, "make the capture") ?:
 		      reply_u32(nl, STK_A_FD, &fd);
 	if (err)
 		return err;
 
 	capture->fd = fd;
+	capture->may_pause = spec->span == STK_A_SLEEP;
 	return spec->sink == STK_SINK_RING ? map_rings(capture) : 0;
 }
 
@@ -151,9 +156,39 @@ int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
 	return 0;
 }
 
-int capture_start(struct capture *capture, struct buf *left_out)
+int capture_add_counter(struct capture *capture,
+			const struct stk_counter *counter)
 {
-	int err = netlink_call(begin(capture, STK_CMD_START), "arm the hooks");
+	struct netlink *nl = begin(capture, STK_CMD_COUNTER_ADD);
+
+	request_put(nl, STK_A_COUNTER, counter, sizeof(*counter));
+	return netlink_call(nl, "add a counter");
+}
+
+/* For a command that may want the table drained before it goes on. */
+static int persist(struct capture *capture, enum stk_cmd cmd, u64 duration,
+		   struct buf *records, const char *what)
+{
+	for (;;) {
+		struct netlink *nl = begin(capture, cmd);
+		int err;
+
+		if (duration)
+			request_put_u64(nl, STK_A_DURATION, duration);
+		err = netlink_call(nl, what);
+		if (!err || nl->refusal != EAGAIN || !capture->may_pause)
+			return err;
+		err = capture_read(capture, records);
+		if (err)
+			return err;
+	}
+}
+
+int capture_start(struct capture *capture, u64 duration, struct buf *records,
+		  struct buf *left_out)
+{
+	int err = persist(capture, STK_CMD_START, duration, records,
+			  "arm the hooks");
 
 	if (err)
 		return err;
@@ -209,7 +244,7 @@ int capture_stop(struct capture *capture, struct buf *records)
 {
 	/* Make room first, for the trees that are still open. */
 	return read_rings(capture, records) ?:
-		       netlink_call(begin(capture, STK_CMD_STOP), "disarm the hooks") ?:
+		       persist(capture, STK_CMD_STOP, 0, records, "disarm the hooks") ?:
 		       capture_read(capture, records);
 }
 
@@ -217,11 +252,15 @@ int capture_totals(struct capture *capture, struct buf *records)
 {
 	int err = netlink_call(begin(capture, STK_CMD_TOTALS),
 			       "get the totals");
+	struct nlattr *elapsed;
 
 	if (err)
 		return err;
-	if (!reply_find(capture->nl, STK_A_RECORDS))
+	elapsed = reply_find(capture->nl, STK_A_DURATION);
+	if (!reply_find(capture->nl, STK_A_RECORDS) || !elapsed ||
+	    nla_len(elapsed) != sizeof(u64))
 		return reply_malformed();
+	capture->elapsed = nla_get_u64(elapsed);
 	reply_collect(capture->nl, STK_A_RECORDS, records);
 	return 0;
 }

@@ -15,6 +15,12 @@ struct tree_spec {
 	u64 slower_than;
 };
 
+/* How often a counter takes a sample. Both 0: as suits the counter. */
+struct rate {
+	u64 period;
+	u64 frequency;
+};
+
 struct capture_spec {
 	enum stk_sink_kind sink;
 	u32 buffer_size; /* 0 for the default */
@@ -22,12 +28,18 @@ struct capture_spec {
 	u32 ustack_size; /* 0 for the default */
 	struct filter filter;
 	struct tree_spec tree;
+	enum stk_attr span; /* STK_A_SLEEP, STK_A_HEAP or 0 */
+	u32 span_flags;
+	struct rate rate;
+	u64 duration; /* after which the module stops counting; or 0 */
 };
 
 struct capture {
 	struct netlink *nl;
 	int fd;
 	struct buf rings; /* struct ring; none for a table */
+	bool may_pause; /* as it starts and stops */
+	u64 elapsed; /* as of the latest totals */
 };
 
 /* @capture needs capture_close() even if this fails. */
@@ -45,8 +57,15 @@ void capture_close(struct capture *capture);
 int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
 		      size_t count);
 
-/* Appends the addresses that trees leave out to @left_out, as u64. */
-int capture_start(struct capture *capture, struct buf *left_out);
+int capture_add_counter(struct capture *capture,
+			const struct stk_counter *counter);
+
+/*
+ * Appends what had to be drained on the way to @records, and the addresses that trees
+ * leave out to @left_out, as u64.
+ */
+int capture_start(struct capture *capture, u64 duration, struct buf *records,
+		  struct buf *left_out);
 
 /*
  * Unhooks the children that have not been seen, and sets @count to the hooks that

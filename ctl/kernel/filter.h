@@ -26,6 +26,15 @@ int filter_add_cpus(struct filter *filter, const char *text);
 
 bool filter_is_empty(const struct filter *filter);
 
+/* The process whose files a target in user space means, or 0. */
+static inline u32 filter_process(const struct filter *filter)
+{
+	const struct buf *ids = filter->pids.size ? &filter->pids :
+						    &filter->tids;
+
+	return ids->size ? *(const u32 *)ids->data : 0;
+}
+
 /* Adds @filter to the request, and then does netlink_call(). */
 int filter_call(const struct filter *filter, struct netlink *nl,
 		const struct info *info, const char *what);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernel/counter.h"
 #include "kernel/hook.h"
 #include "kernel/kallsyms.h"
 #include "user/probe.h"
@@ -10,10 +11,9 @@
 #include "util/file.h"
 
 static const char *const methods[] = {
-	[STK_METHOD_FTRACE] = "ftrace",
-	[STK_METHOD_KPROBE] = "kprobe",
-	[STK_METHOD_KRETPROBE] = "kretprobe",
-	[STK_METHOD_UPROBE] = "uprobe",
+	[STK_METHOD_FTRACE] = "ftrace",	      [STK_METHOD_KPROBE] = "kprobe",
+	[STK_METHOD_KRETPROBE] = "kretprobe", [STK_METHOD_UPROBE] = "uprobe",
+	[STK_METHOD_COUNTER] = "counter",
 };
 
 static const char *const refusals[] = {
@@ -174,7 +174,7 @@ static int add_uprobes(struct capture *capture, const struct info *info,
 	buf_for_each(match, &target->matches) {
 		struct stk_hook hook = { .address = match->address,
 					 .offset = match->semaphore,
-					 .kind = target->kind };
+					 .kind = match->kind ?: target->kind };
 
 		if (err || match->reason)
 			continue;
@@ -218,6 +218,23 @@ int hook_user_targets(struct capture *capture, const struct info *info,
 		err = err					     ?:
 			      info_require(info, STK_FEATURE_UPROBE) ?:
 			      hook_user_target(capture, info, target, pid);
+		if (!err && debug)
+			describe(target);
+		err = err ?: check_target(target);
+	}
+	return err;
+}
+
+int hook_counters(struct capture *capture, const struct info *info,
+		  struct buf *targets, struct rate rate, bool debug)
+{
+	struct target *target;
+	int err = 0;
+
+	buf_for_each(target, targets) {
+		err = err			   ?:
+			      counter_find(target) ?:
+			      counter_add(capture, info, target, rate);
 		if (!err && debug)
 			describe(target);
 		err = err ?: check_target(target);

@@ -18,6 +18,10 @@ int hook_targets(struct capture *capture, const struct info *info,
 int hook_user_targets(struct capture *capture, const struct info *info,
 		      struct buf *targets, u32 pid, bool debug);
 
+/* The same for counters. */
+int hook_counters(struct capture *capture, const struct info *info,
+		  struct buf *targets, struct rate rate, bool debug);
+
 /* Whether @match is traced, by its own hook or by an earlier one. */
 bool hook_covers(const struct match *match);
 

@@ -86,7 +86,7 @@ static bool has_field(const char *text)
 
 static bool is_other_kind(const char *pattern)
 {
-	static const char *const kinds[] = { "t:", "e:", "sw:", "hw:" };
+	static const char *const kinds[] = { "t:", "e:" };
 	const char *line = strchr(pattern, ':') + 1;
 	size_t i;
 
@@ -95,6 +95,17 @@ static bool is_other_kind(const char *pattern)
 			return true;
 	}
 	return *line && !line[strspn(line, "0123456789")];
+}
+
+static int parse_counter(struct target *target)
+{
+	target->is_counter = true;
+	if (target->flags & TARGET_KERNEL || target->module ||
+	    target->kind == STK_HOOK_RETURN || strchr(target->pattern, '+'))
+		return fail_usage(
+			"'%s' is a counter, which has no calls; name a kernel function",
+			target->text);
+	return 0;
 }
 
 static int parse_user(struct target *target)
@@ -148,7 +159,11 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
-	err = has_field(target->pattern) ? parse_user(target) : 0;
+	if (!strncmp(target->pattern, "sw:", 3) ||
+	    !strncmp(target->pattern, "hw:", 3))
+		err = parse_counter(target);
+	else
+		err = has_field(target->pattern) ? parse_user(target) : 0;
 	if (err)
 		return err;
 	err = flags & TARGET_REGEX ? parse_regex(target) :
@@ -170,6 +185,20 @@ int target_parse(struct target *target, const char *text,
 			"'%s' is not a whole function; leave out r: and offsets",
 			target->text);
 	return 0;
+}
+
+struct match *target_add_match(struct target *target, const char *name,
+			       u64 address)
+{
+	struct match match = {
+		.address = address,
+		.name = xzalloc(strlen(name) + 2),
+		.serial = buf_count(&target->matches, match),
+	};
+
+	memcpy(match.name, name, strlen(name));
+	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
+		      sizeof(match));
 }
 
 void target_forget_matches(struct target *target)

@@ -13,6 +13,8 @@ enum target_flags {
 	TARGET_REGEX = 1 << 0,
 	TARGET_FUNCTION = 1 << 1, /* neither "r:" nor an offset is allowed */
 	TARGET_KERNEL = 1 << 4, /* not in user space */
+	TARGET_ALLOCATOR =
+		1 << 5, /* all the functions of the allocator in @file */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
 	TARGET_OPTIONAL = 1
 			  << 3, /* ours: may be missing or refused, silently */
@@ -36,10 +38,12 @@ struct match {
 	char *name; /* followed by the module's, as in struct stk_symbol */
 	size_t serial;
 	u32 semaphore; /* in user space, where @address is an offset in the file too */
+	u32 counter_type; /* of a counter, whose config is in @address */
 	const char *reason; /* why stkctl itself will not hook it, or NULL */
 	bool is_part;
 	bool is_clone; /* matched without its suffix */
 	bool is_alias; /* has the address of the match before it */
+	u8 kind; /* of its hook, if that is not the target's */
 	u8 method; /* these two once it has been hooked */
 	u8 refusal;
 };
@@ -57,6 +61,7 @@ struct target {
 	char *file; /* a program or library; NULL for the kernel */
 	char *provider; /* of a USDT probe: a wildcard, or NULL */
 	bool is_usdt;
+	bool is_counter;
 	regex_t *regex;
 	const char *rejected; /* why a symbol of this very name does not do */
 	struct buf matches; /* struct match; by address once settled */
@@ -65,6 +70,9 @@ struct target {
 /* @text must outlive @target, which needs target_free() even if this fails. */
 int target_parse(struct target *target, const char *text,
 		 enum stk_hook_kind kind, unsigned int flags);
+/* Adds a match that has no module. It lasts until the next is added. */
+struct match *target_add_match(struct target *target, const char *name,
+			       u64 address);
 void target_forget_matches(struct target *target);
 void target_free(struct target *target);
 

@@ -112,6 +112,9 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		return check_words(part, &event->words, &event->nr_words);
 	case STK_PART_URETURNS:
 		return check_words(part, &event->returns, &event->nr_returns);
+	case STK_PART_SPAN:
+		event->span = (const void *)part;
+		return part->size >= sizeof(*event->span);
 	case PART_USTACK:
 		event->ustack = (const void *)part;
 		return part->size >= sizeof(*event->ustack) &&

@@ -32,6 +32,7 @@ struct event {
 	const struct stk_word *words;
 	const struct stk_word *returns;
 	const struct part_ustack *ustack;
+	const struct stk_span *span;
 	size_t nr_words;
 	size_t nr_returns;
 	size_t nr_frames;
@@ -90,6 +91,12 @@ const struct stk_header *record_seal(struct buf *buf, enum rec_type type);
 
 /* False for the extra events that a task dump has for its ending. */
 bool event_is_listed(const struct event *event);
+
+/* Whether it only tells how an earlier event ended. */
+static inline bool event_is_measure(const struct event *event)
+{
+	return event->span && event->span->kind > STK_SPAN_SAMPLE;
+}
 
 /* Returns the lock after @previous, the first after NULL, or NULL. */
 const struct stk_lock *event_next_lock(const struct event *event,

@@ -39,12 +39,13 @@ int stream_put_settings(struct stream *stream, const struct settings *settings)
 	return err;
 }
 
-int stream_put_time(struct stream *stream, enum rec_type type)
+int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed)
 {
 	time_t now = time(NULL);
 	struct rec_time record = {
 		.header = { .type = type, .size = sizeof(record) },
 		.seconds = now,
+		.elapsed = elapsed,
 	};
 	struct tm local;
 

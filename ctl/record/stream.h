@@ -44,7 +44,7 @@ int stream_deliver(struct stream *stream, const struct stk_header *record,
 int stream_put_settings(struct stream *stream, const struct settings *settings);
 
 /* Puts a REC_INTERVAL or REC_END with the present time. */
-int stream_put_time(struct stream *stream, enum rec_type type);
+int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed);
 
 /* Finishes the sink and prints the totals. ERR_LOST only if @strict. */
 int stream_finish(struct stream *stream, bool strict);

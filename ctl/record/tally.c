@@ -47,6 +47,14 @@ static const struct {
 		"events",
 		"tracing interrupts took half of a CPU's time; use fewer targets",
 	},
+	[STK_LOSS_OPEN_SPANS] = {
+		"events",
+		"there were too many threads or live blocks to follow; use a filter or a larger --buffer",
+	},
+	[STK_LOSS_THROTTLED] = {
+		"runs of samples",
+		"the kernel paused the counter; use a lower -F, or raise kernel.perf_event_max_sample_rate",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",
@@ -94,7 +102,7 @@ static void take_event(struct tally *tally, const struct event *event)
 {
 	u64 count = event->head->count;
 
-	if (!event_is_listed(event))
+	if (!event_is_listed(event) || event_is_measure(event))
 		return;
 	tally->events += count;
 	tally->events_here += count;

@@ -30,28 +30,54 @@ static bool is_called(const char *path, const char *name)
 	       (*rest == '-' && rest[1] >= '0' && rest[1] <= '9');
 }
 
-static int open_mapped(const char *name, u32 pid)
+void library_walk(u32 pid,
+		  bool (*visit)(const char *path, const char *link, void *data),
+		  void *data)
 {
-	char path[PATH_MAX];
+	char path[PATH_MAX], link[PATH_MAX];
 	struct dirent *entry;
-	int fd = -1;
+	bool done = false;
 	DIR *links;
 
 	snprintf(path, sizeof(path), "/proc/%u/map_files", pid);
 	links = opendir(path);
 	/* cppcheck-suppress readdirCalled ; the stream is not shared */
-	while (links && fd < 0 && (entry = readdir(links))) {
+	while (links && !done && (entry = readdir(links))) {
 		ssize_t size = readlinkat(dirfd(links), entry->d_name, path,
 					  sizeof(path) - 1);
 
-		path[size < 0 ? 0 : size] = '\0';
-		if (*name == '/' ? !strcmp(path, name) : is_called(path, name))
-			fd = file_open_regular("/proc/%u/map_files/%s", pid,
-					       entry->d_name);
+		if (size < 0)
+			continue;
+		path[size] = '\0';
+		snprintf(link, sizeof(link), "/proc/%u/map_files/%s", pid,
+			 entry->d_name);
+		done = visit(path, link, data);
 	}
 	if (links)
 		closedir(links);
-	return fd;
+}
+
+struct wanted {
+	const char *name;
+	int fd;
+};
+
+static bool open_if_wanted(const char *path, const char *link, void *data)
+{
+	struct wanted *wanted = data;
+
+	if (*wanted->name == '/' ? !strcmp(path, wanted->name) :
+				   is_called(path, wanted->name))
+		wanted->fd = file_open_regular("%s", link);
+	return wanted->fd >= 0;
+}
+
+static int open_mapped(const char *name, u32 pid)
+{
+	struct wanted wanted = { name, -1 };
+
+	library_walk(pid, open_if_wanted, &wanted);
+	return wanted.fd;
 }
 
 bool library_is_native(int fd)
@@ -100,6 +126,12 @@ static int open_in(const char *root, const char *directories, const char *name,
 	}
 	free(copy);
 	return fd;
+}
+
+int library_open_program(const char *name)
+{
+	return strchr(name, '/') ? file_open_regular("%s", name) :
+				   open_in("", getenv("PATH"), name, false);
 }
 
 int library_open(const char *name, u32 pid, int *fd)

@@ -4,6 +4,7 @@
 
 #include "go/table.h"
 #include "symbol/build_id.h"
+#include "user/allocator.h"
 #include "user/probe.h"
 #include "user/symbols.h"
 #include "util/error.h"
@@ -35,16 +36,12 @@ static struct match *add_match(struct target *target,
 			       const struct object *object, const char *name,
 			       u64 address)
 {
-	struct match match = { .serial = buf_count(&target->matches, match) };
-	u64 again;
+	u64 offset, again;
 
-	if (!object_offset(object, address, &match.address) ||
-	    !object_address(object, match.address, &again))
+	if (!object_offset(object, address, &offset) ||
+	    !object_address(object, offset, &again))
 		return NULL;
-	match.name = xzalloc(strlen(name) + 2);
-	memcpy(match.name, name, strlen(name));
-	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
-		      sizeof(match));
+	return target_add_match(target, name, offset);
 }
 
 /* C++ and Rust go by the mangled name, or by the other without its parameters. */
@@ -77,14 +74,20 @@ static void find_functions(struct target *target, struct object *object)
 	struct buf text = {};
 
 	buf_for_each(symbol, symbols_all(object)) {
+		enum stk_hook_kind kind = 0;
 		struct match *match;
 
-		if (!function_matches(target, symbol->name, &text))
+		if (target->flags & TARGET_ALLOCATOR)
+			kind = allocator_role(target, symbol->name, &text);
+		if (target->flags & TARGET_ALLOCATOR ?
+			    !kind :
+			    !function_matches(target, symbol->name, &text))
 			continue;
 		match = add_match(target, object, buf_str(&text),
 				  symbol->address);
 		if (!match)
 			continue;
+		match->kind = kind;
 		if (symbol->is_thumb)
 			match->reason = THUMB;
 		else if (symbol->is_indirect)

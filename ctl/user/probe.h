@@ -14,6 +14,14 @@ int probe_find(struct target *target, u32 pid, int *fd);
 /* Opens a program or a library, by path or by a short name such as "c". */
 int library_open(const char *name, u32 pid, int *fd);
 
+/* Opens what a shell would run for @name, or returns -1. */
+int library_open_program(const char *name);
+
+/* Calls @visit with the path of each file that @pid has mapped, until it returns true. */
+void library_walk(u32 pid,
+		  bool (*visit)(const char *path, const char *link, void *data),
+		  void *data);
+
 /* Whether it is an ELF file for the machine and the word size of this stkctl. */
 bool library_is_native(int fd);
 

@@ -19,6 +19,13 @@ static const struct frame *as_shown(struct view *view,
 	return symtab_intern(&view->symbols, &shown);
 }
 
+/* What calls a tracepoint's probes, on some kernels only if there are several. */
+static bool is_dispatcher(const struct frame *frame)
+{
+	return !strncmp(frame->function->name, "__traceiter_",
+			strlen("__traceiter_"));
+}
+
 const struct stack *stack_load(struct view *view, const struct event *event,
 			       unsigned int details, struct buf *buf)
 {
@@ -36,6 +43,8 @@ const struct stack *stack_load(struct view *view, const struct event *event,
 
 		frame = symtab_frame(&view->symbols, at.address, at.is_return,
 				     event->head->epoch);
+		if (!stack->nr_frames && at.is_return && is_dispatcher(frame))
+			continue;
 		if (view->merging)
 			frame = as_shown(view, frame, details);
 		stack->frames[stack->nr_frames++] = frame;

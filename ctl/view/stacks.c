@@ -1,20 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stackcount's view: each distinct stack with its count, as BCC prints it. */
+/* Each distinct stack with its count or its value, as BCC's stackcount prints it. */
 #include <stdio.h>
 
+#include "record/meaning.h"
 #include "view/stack.h"
 
 #define SECONDS_PER_DAY 86400
 
-/* A key is this, then the kernel's struct stack and the user's. */
+/* A key is this, the kernel's struct stack and the user's; then the same for a waker. */
 struct process {
-	u64 pid;
+	u32 pid;
+	u32 tid;
 	char comm[STK_COMM_LEN];
+	const char *note;
+	u32 phase;
+	u32 has_waker;
 };
 
 struct stacks {
 	struct view view;
 	unsigned int details;
+	const struct meaning *meaning; /* NULL but in a profile */
 	bool per_process;
 	bool delimited;
 	bool numbered;
@@ -39,9 +45,20 @@ static void stacks_begin(struct view *view)
 	stacks->per_process = view_has(view, "perpid");
 	stacks->delimited = view_has(view, "delimited");
 	stacks->numbered = view_has(view, "interval") && !view->merging;
+	if (!strcmp(settings_get(&view->settings, "command"), "profile"))
+		stacks->meaning = meaning_of(&view->settings);
 	if (is_json(out))
 		return;
 
+	if (stacks->meaning) {
+		print_text(out, "Tracing ");
+		print_string(out, NULL,
+			     settings_get(&view->settings, "targets"), 0);
+		print_text(out, ", in ");
+		print_text(out, stacks->meaning->unit);
+		print_text(out, "... Hit Ctrl-C to end.\n");
+		return;
+	}
 	print_text(out, "Tracing ");
 	print_uint(out, NULL, settings_number(&view->settings, "hooks"), 0);
 	print_text(out, " functions for \"");
@@ -49,23 +66,33 @@ static void stacks_begin(struct view *view)
 	print_text(out, "\"... Hit Ctrl-C to end.\n");
 }
 
+static void add_key(struct stacks *stacks, const struct event *event)
+{
+	struct process *process = buf_fill(&stacks->key, 0, sizeof(*process));
+
+	if (stacks->per_process && event->who) {
+		process->pid = event->who->tgid;
+		process->tid = event->who->tid;
+		memcpy(process->comm, event->who->comm,
+		       strlen(event->who->comm));
+	}
+	process->note = event->note;
+	process->phase = event->phase;
+	process->has_waker = !!event->waker;
+	stack_load(&stacks->view, event, stacks->details, &stacks->key);
+	stack_load_user(&stacks->view, event, stacks->details, &stacks->key);
+}
+
 static void stacks_event(struct view *view, const struct event *event)
 {
 	struct stacks *stacks = to_stacks(view);
 	struct buf *key = &stacks->key;
-	struct process *process;
 	u64 *count;
 
 	key->size = 0;
-	process = buf_fill(key, 0, sizeof(*process));
-	if (stacks->per_process && event->who) {
-		process->pid = event->who->tgid;
-		memcpy(process->comm, event->who->comm,
-		       strlen(event->who->comm));
-	}
-	stack_load(view, event, stacks->details, key);
-	stack_load_user(view, event, stacks->details, key);
-
+	add_key(stacks, event);
+	if (event->waker)
+		add_key(stacks, event->waker);
 	count = map_get(&stacks->counts, key->data, key->size, sizeof(*count));
 	*count += event->value;
 }
@@ -83,30 +110,67 @@ static void read_clock(struct stacks *stacks)
 			 seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
-static void print_count(struct stacks *stacks, const u64 *count)
+/* Returns what follows in the key. */
+static const void *print_key(struct stacks *stacks,
+			     const struct process *process)
 {
-	const struct process *process = map_key(count);
 	const struct stack *kernel = (const void *)(process + 1);
+	const struct stack *user = stack_after(kernel);
 	struct printer *out = &stacks->view.out;
 
-	json_begin(out, "stack");
-	if (stacks->numbered)
-		json_uint(out, "interval", stacks->interval);
-	if (stacks->clock[0])
-		json_string(out, "time", stacks->clock);
 	print_stack(out, kernel, "  ", stacks->details);
 	if (stacks->delimited)
 		print_text(out, "    --\n");
-	print_stack(out, stack_after(kernel), "  ", stacks->details);
+	print_stack(out, user, "  ", stacks->details);
+	if (process->note) {
+		print_text(out, "  ");
+		print_string(out, "note", process->note, 0);
+		print_text(out, "\n");
+	}
 	if (stacks->per_process) {
 		print_text(out, "    ");
 		print_string(out, "comm", process->comm, 0);
 		print_text(out, " [");
 		print_uint(out, "pid", process->pid, 0);
+		if (process->tid) {
+			print_text(out, "/");
+			print_uint(out, "tid", process->tid, 0);
+		}
 		print_text(out, "]\n");
 	}
+	if (process->phase) {
+		print_text(out, "    ");
+		print_string(out, "phase", phase_name(process->phase), 0);
+		print_text(out, "\n");
+	}
+	return stack_after(user);
+}
+
+static void print_count(struct stacks *stacks, const u64 *count)
+{
+	const struct meaning *meaning = stacks->meaning;
+	u64 value = meaning ? meaning_scale(meaning, *count) : *count;
+	const struct process *process = map_key(count), *waker;
+	struct printer *out = &stacks->view.out;
+
+	if (meaning && !value)
+		return;
+	json_begin(out, "stack");
+	if (stacks->numbered)
+		json_uint(out, "interval", stacks->interval);
+	if (stacks->clock[0])
+		json_string(out, "time", stacks->clock);
+	waker = print_key(stacks, process);
+	if (process->has_waker) {
+		print_text(out, "    woken by\n");
+		json_open(out, "waker", '{');
+		print_key(stacks, waker);
+		json_close(out, '}');
+	}
 	print_text(out, "    ");
-	print_uint(out, "count", *count, 0);
+	print_uint(out, meaning ? "value" : "count", value, 0);
+	if (meaning)
+		json_string(out, "unit", meaning->unit);
 	print_text(out, "\n\n");
 	json_end(out);
 }

@@ -16,6 +16,7 @@ static const struct kind {
 	const char *option;
 } kinds[] = {
 	{ "stackcount", &stacks_view, NULL, "perpid" },
+	{ "profile", &stacks_view, NULL, NULL },
 	{ "funcgraph", &graph_view, &summary_view, "on-cpu" },
 	{ "tasks", &tasks_view, NULL, NULL },
 	{ "pstack", &threads_view, NULL, NULL },
@@ -95,6 +96,7 @@ static void begin_recording(struct view *view, const struct stk_header *record)
 	view->word_bits = settings_number(&settings, "word-bits");
 	settings_free(&settings);
 
+	join_end(view);
 	symtab_reset(&view->symbols);
 	memset(&view->time, 0, sizeof(view->time));
 	if (!view->recording++) {
@@ -110,8 +112,14 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 
 	switch (record->type) {
 	case STK_REC_EVENT:
-		view->ops->event(view, event);
+		if (event->span)
+			join_add(view, event);
+		else
+			view->ops->event(view, event);
 		print_spill(&view->out);
+		break;
+	case STK_REC_TOTALS:
+		join_round(view);
 		break;
 	case STK_REC_SYMBOL:
 		symtab_add(&view->symbols, (const void *)record);
@@ -150,6 +158,7 @@ static int view_finish(struct sink *sink)
 {
 	struct view *view = to_view(sink);
 
+	join_end(view);
 	call(view, view->ops->end);
 	return print_flush(&view->out);
 }
@@ -159,6 +168,7 @@ static void view_free(struct sink *sink)
 	struct view *view = to_view(sink);
 
 	call(view, view->ops->free);
+	join_free(&view->join);
 	symtab_free(&view->symbols);
 	settings_free(&view->settings);
 	buf_free(&view->out.buf);

@@ -5,6 +5,7 @@
 
 #include "record/stream.h"
 #include "symbol/symtab.h"
+#include "view/join.h"
 #include "view/print.h"
 
 /* The first member of each view's own state. */
@@ -14,6 +15,7 @@ struct view {
 	struct settings settings; /* of the first recording */
 	struct printer out;
 	struct symtab symbols;
+	struct join join;
 	bool merging; /* there are several recordings */
 	unsigned int recording; /* the present one, from 1 */
 	unsigned int word_bits; /* of its kernel */

@@ -68,12 +68,16 @@ int stk_clock_add(struct stk_capture *capture,
 	struct stk_clock *clock;
 	int cpu;
 
-	if (request->flags || request->config || capture->clock ||
+	if (capture->clock) {
+		NL_SET_ERR_MSG(extack, "the capture has its clock already");
+		return -EEXIST;
+	}
+	if (request->flags || request->config ||
 	    request->period < STK_MIN_CLOCK_PERIOD ||
 	    request->period > STK_MAX_CLOCK_PERIOD) {
 		NL_SET_ERR_MSG(
 			extack,
-			"a capture has one clock, with only a period, from 100 us to an hour");
+			"the clock takes only a period, from 100 us to an hour");
 		return -EINVAL;
 	}
 	clock = kzalloc(sizeof(*clock), GFP_KERNEL);

@@ -120,12 +120,29 @@ static bool stk_counter_valid(const struct stk_counter *request)
 	       request->type == PERF_TYPE_RAW;
 }
 
+/* On whichever CPU. If that has just gone, the start will tell. */
+static int stk_counter_try(struct stk_perf_counter *counter,
+			   struct netlink_ext_ack *extack)
+{
+	int cpu = raw_smp_processor_id(), err;
+
+	counter->attr.disabled = true;
+	err = stk_counter_renew(counter, cpu);
+	stk_counter_release(counter, cpu);
+	counter->attr.disabled = false;
+	if (!err || err == -ENOMEM)
+		return err;
+	NL_SET_ERR_MSG(extack, "this machine can't sample that counter");
+	return -ENOENT;
+}
+
 int stk_counter_add(struct stk_capture *capture,
 		    const struct stk_counter *request,
 		    struct netlink_ext_ack *extack)
 {
 	struct stk_perf_counter *counter;
 	unsigned int count = 0;
+	int err;
 
 	if (!stk_counter_valid(request)) {
 		NL_SET_ERR_MSG(
@@ -133,8 +150,15 @@ int stk_counter_add(struct stk_capture *capture,
 			"a counter's type, flags or period are not allowed");
 		return -EINVAL;
 	}
-	list_for_each_entry(counter, &capture->perf_counters, node)
+	list_for_each_entry(counter, &capture->perf_counters, node) {
+		if (counter->attr.type == request->type &&
+		    counter->attr.config == request->config) {
+			NL_SET_ERR_MSG(extack,
+				       "the capture has that counter already");
+			return -EEXIST;
+		}
 		count++;
+	}
 	if (count == STK_MAX_COUNTERS) {
 		NL_SET_ERR_MSG(
 			extack,
@@ -158,8 +182,13 @@ int stk_counter_add(struct stk_capture *capture,
 	counter->attr.pinned = true;
 	counter->hotplug.up = stk_counter_up;
 	INIT_WORK(&counter->work, stk_counter_work);
-	list_add_tail(&counter->node, &capture->perf_counters);
-	return 0;
+
+	err = stk_counter_try(counter, extack);
+	if (err)
+		kfree(counter);
+	else
+		list_add_tail(&counter->node, &capture->perf_counters);
+	return err;
 }
 
 int stk_counters_arm(struct stk_capture *capture,
@@ -179,7 +208,7 @@ int stk_counters_arm(struct stk_capture *capture,
 		else if (err && err != -ENOMEM)
 			NL_SET_ERR_MSG(
 				extack,
-				"this machine can't sample that counter; the clock needs no hardware");
+				"a CPU can't sample that counter; leave it out with a filter");
 		if (err)
 			return err;
 	}

@@ -38,6 +38,7 @@ struct stk_request {
 
 struct stk_heap {
 	struct stk_capture *capture;
+	bool lists;
 	struct stk_opens blocks;
 	struct stk_opens requests;
 	struct delayed_work sweep;
@@ -121,12 +122,18 @@ static void stk_heap_free(struct stk_heap *heap, unsigned long address)
 	stk_heap_release(heap, &block);
 }
 
+static u64 stk_heap_put_site(struct stk_heap *heap, struct stk_event *event,
+			     u64 size)
+{
+	const struct stk_span span = { .kind = STK_SPAN_SITE, .total = size };
+
+	return stk_sink_sum(heap->capture, event, &span);
+}
+
 /* Lists a block that has its site, or else makes @event that. No room means no site. */
 static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 			  struct stk_event *event)
 {
-	const struct stk_span span = { .kind = STK_SPAN_SITE,
-				       .total = new->size };
 	u64 owner = stk_heap_owner(current);
 	struct stk_open_bucket *bucket = stk_opens_lock(&heap->blocks, owner,
 							new->open.key);
@@ -135,8 +142,8 @@ static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 
 	if (block) {
 		block->size = new->size;
-		block->site = event ? stk_sink_sum(heap->capture, event,
-						   &span) :
+		block->site = event ? stk_heap_put_site(heap, event,
+							new->size) :
 				      new->site;
 	} else {
 		stk_capture_lose(heap->capture, STK_LOSS_OPEN_SPANS, 1);
@@ -291,8 +298,10 @@ static void stk_heap_allocate(struct stk_heap *heap,
 	if (stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
 			    false))
 		event = stk_collect_event(capture, guard, origin);
-	if (event)
+	if (event && heap->lists)
 		stk_heap_list(heap, block, event);
+	else if (event)
+		stk_heap_put_site(heap, event, block->size);
 }
 
 void stk_heap_return(struct stk_heap *heap, const struct stk_hook *hook,
@@ -359,19 +368,27 @@ static void stk_heap_sweep(struct work_struct *work)
 	schedule_delayed_work(&heap->sweep, STK_HEAP_SWEEP_PERIOD);
 }
 
-int stk_heap_create(struct stk_capture *capture)
+int stk_heap_create(struct stk_capture *capture, u32 flags,
+		    struct netlink_ext_ack *extack)
 {
-	struct stk_heap *heap = kzalloc(sizeof(*heap), GFP_KERNEL);
+	struct stk_heap *heap;
 	int err;
 
+	if (flags & ~STK_HEAP_NO_MEASURES) {
+		NL_SET_ERR_MSG(extack, "unknown flag for the span of the heap");
+		return -EINVAL;
+	}
+	heap = kzalloc(sizeof(*heap), GFP_KERNEL);
 	if (!heap)
 		return -ENOMEM;
 	capture->heap = heap;
+	heap->lists = !(flags & STK_HEAP_NO_MEASURES);
 	heap->capture = capture;
 	INIT_DELAYED_WORK(&heap->sweep, stk_heap_sweep);
 
 	err = stk_opens_init(&heap->blocks, sizeof(struct stk_block),
-			     2 * stk_sink_memory(&capture->sink));
+			     heap->lists ? 2 * stk_sink_memory(&capture->sink) :
+					   0);
 	err = err   ?:
 		      stk_opens_init(&heap->requests,
 				     sizeof(struct stk_request),

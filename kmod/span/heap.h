@@ -6,7 +6,8 @@
 #include "capture.h"
 
 /* These may sleep. Creating sets @capture->heap, even if it then fails. */
-int stk_heap_create(struct stk_capture *capture);
+int stk_heap_create(struct stk_capture *capture, u32 flags,
+		    struct netlink_ext_ack *extack);
 void stk_heap_destroy(struct stk_heap *heap);
 
 /* From a uprobe on a function of the allocator, and outside the guard. May sleep. */

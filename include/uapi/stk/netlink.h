@@ -37,8 +37,9 @@
  *	no reply but the ack
  *
  *	Adds a source that takes samples on every CPU that the filter allows. With
- *	SLEEP it can only be STK_COUNTER_CLOCK; TREE and HEAP take none. Whether
- *	the machine has the counter shows at the start.
+ *	SLEEP it can only be STK_COUNTER_CLOCK; TREE and HEAP take none. Fails
+ *	with ENOENT if the machine can't sample the counter, and with EEXIST if it
+ *	has been added before.
  *
  * STK_CMD_START: FD, [DURATION]
  *	reply: [ADDRESSES]
@@ -197,7 +198,7 @@ enum stk_attr {
 	STK_A_COUNTER, /* struct stk_counter */
 	STK_A_DURATION, /* u64: ns */
 	STK_A_SLEEP, /* u32: STK_SLEEP_* */
-	STK_A_HEAP, /* flag */
+	STK_A_HEAP, /* u32: STK_HEAP_* */
 	__STK_A_END
 };
 
@@ -259,6 +260,10 @@ enum stk_tree_attr {
 #define STK_SLEEP_WAKER (1U << 0) /* also by the stack that woke it */
 /* Also the time that it waits for a CPU, and that it runs. Add a clock for that. */
 #define STK_SLEEP_WALL (1U << 1)
+
+/* The span of each block that the hooked allocator hands out, until it is freed. */
+#define STK_HEAP_NO_MEASURES \
+	(1U << 0) /* only the sites, and so no limit on blocks */
 
 struct stk_counter {
 	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
@@ -328,6 +333,7 @@ enum stk_hook_method {
 	STK_METHOD_KPROBE = 2,
 	STK_METHOD_KRETPROBE = 3,
 	STK_METHOD_UPROBE = 4,
+	STK_METHOD_COUNTER = 5, /* never in a reply: see STK_CMD_COUNTER_ADD */
 };
 
 enum stk_hook_refusal {

@@ -146,3 +146,8 @@ long count_folded(const char *text, const char *regex)
 	}
 	return sum;
 }
+
+long value_told(const char *text, const char *name)
+{
+	return atol(extract(text, format("^%s ([0-9]+)$", name)));
+}

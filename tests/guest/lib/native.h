@@ -29,4 +29,7 @@ char *build_id_of(const char *path);
 /* The sum of the counts on the folded lines that match @regex. */
 long count_folded(const char *text, const char *regex);
 
+/* The number on the line "NAME NUMBER" that a program has printed. */
+long value_told(const char *text, const char *name);
+
 #endif /* GUEST_NATIVE_H */

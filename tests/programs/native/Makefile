@@ -11,7 +11,8 @@ flags := -O2 -g -Wall -Werror -pthread -fomit-frame-pointer -funwind-tables \
 signed := $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
 c := $(CC) $(flags) $(arm_mode) $(signed) -D_GNU_SOURCE $(SDT_CFLAGS)
 
-programs := known known-fixed known-bare known-mini waiters plug_a.so plug_b.so
+programs := known known-fixed known-bare known-mini waiters plug_a.so plug_b.so \
+	work heap heap-own
 
 all: $(addprefix $(OUT)/,$(programs) known.debug)
 
@@ -39,3 +40,15 @@ $(OUT)/waiters: $(here)/waiters.cc $(here)/Makefile
 
 $(OUT)/plug_%.so: $(here)/plug.c $(here)/Makefile
 	$(c) -shared -fPIC -DINNER=plug_$*_inner -o $@ $<
+
+$(OUT)/work: $(here)/work.c $(here)/Makefile
+	$(c) -o $@ $<
+
+$(OUT)/heap: $(here)/heap.cc $(here)/Makefile
+	$(CXX) $(flags) $(arm_mode) -o $@ $<
+
+$(OUT)/own_malloc.o: $(here)/own_malloc.c $(here)/Makefile
+	$(c) -fno-builtin -c -o $@ $<
+
+$(OUT)/heap-own: $(here)/heap.cc $(OUT)/own_malloc.o
+	$(CXX) $(flags) $(arm_mode) -o $@ $^

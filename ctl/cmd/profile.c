@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* profile: where the time goes, or the memory. */
+#include <stdio.h>
+
+#include "cmd/options.h"
+#include "kernel/counter.h"
+#include "user/allocator.h"
+#include "util/parse.h"
+
+#define MODES "on-cpu, off-cpu, wall or memory"
+
+struct mode {
+	const char *name;
+	int (*describe)(struct job *job);
+	const char *options[3]; /* that only some modes take */
+	const char *if_empty;
+};
+
+static int set_mode(struct job *job, const struct opt *opt, const char *value)
+{
+	settings_set(&job->settings, opt->name, value);
+	return 0;
+}
+
+static int set_frequency(struct job *job, const struct opt *opt,
+			 const char *value)
+{
+	u64 *frequency = &job->spec.rate.frequency;
+
+	if (!parse_number(value, frequency) || !*frequency ||
+	    *frequency > MAX_FREQUENCY)
+		return fail_usage(
+			"'%s' is not a frequency; give one from 1 to %llu",
+			value, MAX_FREQUENCY);
+	settings_set_number(&job->settings, opt->name, *frequency);
+	return 0;
+}
+
+static int set_period(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 *period = &job->spec.rate.period;
+
+	if (!parse_number(value, period) || !*period || *period > INT64_MAX)
+		return fail_usage(
+			"'%s' is not a period; give a number of events, such as 1000",
+			value);
+	settings_set_number(&job->settings, opt->name, *period);
+	return 0;
+}
+
+static int set_event(struct job *job, const struct opt *opt, const char *value)
+{
+	settings_append(&job->settings, opt->name, ' ', value);
+	return job_add_target(job, value, STK_HOOK_ENTRY, 0);
+}
+
+static int set_allocator(struct job *job, const struct opt *opt,
+			 const char *value)
+{
+	settings_append(&job->settings, opt->name, ',', value);
+	return 0;
+}
+
+static const struct opt options[] = {
+	{ 0, "mode", "KIND", MODES, set_mode },
+	{ 'F', "frequency", "HZ", "Samples a second on each CPU; 99",
+	  set_frequency },
+	{ 'e', "event", "TARGET", "Sample this, not the clock", set_event },
+	{ 0, "period", "N", "Sample every Nth event of a counter", set_period },
+	OPT_FLAG(0, "waker", "Add the stack that ended each sleep"),
+	OPT_FLAG(0, "allocated", "All bytes asked for, freed or not"),
+	{ 0, "allocator", "LIST", "The files with malloc() and free()",
+	  set_allocator },
+	OPT_FLAG('t', "per-thread", "Keep the threads apart"),
+	OPT_STACKS,
+	OPT_LETTER('p', "pid"),
+	OPT_LETTER('c', "cpu"),
+	OPT_LETTER('D', "duration"),
+	OPT_LETTER('f', "folded"),
+	{}
+};
+
+static int add_clock(struct job *job, const char *before)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), "%sthe clock at %llu Hz", before,
+		 job->spec.rate.frequency ?: DEFAULT_FREQUENCY);
+	settings_set(&job->settings, "targets", text);
+	return job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY, 0);
+}
+
+static int describe_on_cpu(struct job *job)
+{
+	const struct rate *rate = &job->spec.rate;
+	char *events;
+
+	if (rate->period && rate->frequency)
+		return fail_usage(
+			"-F and --period exclude each other; choose one");
+	if (!job_has(job, "event"))
+		return rate->period ?
+			       fail_usage(
+				       "--period goes with -e; give the clock -F") :
+			       add_clock(job, "");
+	if ((rate->period || rate->frequency) &&
+	    (job->targets.size || job->user_targets.size))
+		return fail_usage(
+			"every call of a function counts; leave out -F and --period");
+	events = xstrdup(settings_get(&job->settings, "event"));
+	settings_set(&job->settings, "targets", events);
+	free(events);
+	return 0;
+}
+
+static int describe_off_cpu(struct job *job)
+{
+	job->spec.span = STK_A_SLEEP;
+	job->spec.span_flags = job_has(job, "waker") ? STK_SLEEP_WAKER : 0;
+	settings_set(&job->settings, "targets", "sleeps");
+	return 0;
+}
+
+static int describe_wall(struct job *job)
+{
+	describe_off_cpu(job);
+	job->spec.span_flags |= STK_SLEEP_WALL;
+	return add_clock(job, "switches and ");
+}
+
+static int describe_memory(struct job *job)
+{
+	const struct filter *filter = &job->spec.filter;
+	const struct allocator_search search = {
+		.pids = filter->pids.size ? &filter->pids : &filter->tids,
+		.program = job->program ? job->program[0] : NULL,
+		.named = settings_get(&job->settings, "allocator"),
+		.wants_frees = !job_has(job, "allocated"),
+	};
+	const struct target *target;
+	int err;
+
+	if (job_has(job, "kernel-stacks-only"))
+		return fail_usage("malloc() has no kernel stack; leave out -K");
+	err = allocator_find(&job->user_targets, &search);
+	if (err)
+		return err;
+	job->spec.span = STK_A_HEAP;
+	job->spec.span_flags = search.wants_frees ? 0 : STK_HEAP_NO_MEASURES;
+	settings_set(&job->settings, "user-stacks-only", "1");
+	settings_set(&job->settings, "targets", "allocations in");
+	buf_for_each(target, &job->user_targets)
+		settings_append(&job->settings, "targets", ' ',
+				basename(target->file));
+	return 0;
+}
+
+static const struct mode modes[] = {
+	{ "on-cpu",
+	  describe_on_cpu,
+	  { "frequency", "event", "period" },
+	  "got no samples; to see where tasks wait when they don't run, use --mode off-cpu" },
+	{ "off-cpu",
+	  describe_off_cpu,
+	  { "waker" },
+	  "got no sleeps; to see where tasks run, use --mode on-cpu" },
+	{ "wall",
+	  describe_wall,
+	  { "frequency", "waker" },
+	  "got no samples and no sleeps; check the filters" },
+	{ "memory",
+	  describe_memory,
+	  { "allocated", "allocator" },
+	  "got no allocations; if the program has its own malloc(), use --allocator" },
+};
+
+static bool takes(const struct mode *mode, const char *option)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(mode->options); i++) {
+		if (mode->options[i] && !strcmp(mode->options[i], option))
+			return true;
+	}
+	return false;
+}
+
+static int check_options(const struct job *job, const struct mode *mode)
+{
+	const struct mode *other;
+	const struct opt *opt;
+
+	for (opt = options; opt->name; opt++) {
+		if (!job_has(job, opt->name) || takes(mode, opt->name))
+			continue;
+		for (other = modes; other < modes + ARRAY_SIZE(modes);
+		     other++) {
+			if (takes(other, opt->name))
+				return fail_usage(
+					"--%s does not go with --mode %s; use --mode %s",
+					opt->name, mode->name, other->name);
+		}
+	}
+	return 0;
+}
+
+static int find_mode(struct job *job, const struct mode **mode)
+{
+	const char *name = job_has(job, "mode") ?
+				   settings_get(&job->settings, "mode") :
+				   modes->name;
+
+	for (*mode = modes; *mode < modes + ARRAY_SIZE(modes); ++*mode) {
+		if (!strcmp((*mode)->name, name)) {
+			settings_set(&job->settings, "mode", (*mode)->name);
+			return check_options(job, *mode);
+		}
+	}
+	return fail_usage("'%s' is not a mode; choose " MODES, name);
+}
+
+static int run(struct job *job)
+{
+	const struct mode *mode = NULL;
+	int err = job_expect_operands(job, 0, 0) ?: find_mode(job, &mode);
+
+	if (err)
+		return err;
+	settings_set(&job->settings, "perpid", "1");
+	job->spec.sink = STK_SINK_TABLE;
+	job->spec.duration = job->duration;
+	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
+			    (job_has(job, "per-thread") ? STK_COLLECT_TID : 0);
+
+	err = mode->describe(job);
+	err = err ?: job_check_stacks(job);
+	err = err ?: job_connect(job);
+	err = err ?: job_choose_stacks(job);
+	err = err ?: job_capture(job);
+	if (!err && !job->stream.tally.events)
+		notice("%s", mode->if_empty);
+	return err;
+}
+
+const struct command profile_command = {
+	.name = "profile",
+	.summary = "Show where the time goes, or the memory",
+	.operands = "",
+	.examples =
+		"  stkctl profile -p 4711 -D 10 --flame out.svg    where it runs\n"
+		"  stkctl profile --mode off-cpu --waker -p 4711   where it sleeps, and who wakes it\n"
+		"  stkctl profile --mode wall -t --flame w.html -- make\n"
+		"  stkctl profile --mode memory -f -- ./server     what it never freed\n"
+		"  stkctl profile -e sw:page-faults -D 5           by a counter\n",
+	.options = { options, filter_options, output_options, capture_options,
+		     user_options },
+	.runs_program = true,
+	.run = run,
+};

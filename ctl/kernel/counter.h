@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The targets "sw:" and "hw:": the clock, and perf's counters by perf's names. */
+#ifndef STKCTL_KERNEL_COUNTER_H
+#define STKCTL_KERNEL_COUNTER_H
+
+#include "kernel/capture.h"
+#include "kernel/target.h"
+
+#define COUNTER_CLOCK "sw:cpu-clock"
+/* Not in step with the scheduler's tick, or with what runs on the second. */
+#define DEFAULT_FREQUENCY 99
+#define MAX_FREQUENCY (NSEC_PER_SEC / STK_MIN_CLOCK_PERIOD)
+
+/* Fills in the matches. None is an error. */
+int counter_find(struct target *target);
+
+/* Sets the method of each match, or the reason why it has none. */
+int counter_add(struct capture *capture, const struct info *info,
+		struct target *target, struct rate rate);
+
+#endif /* STKCTL_KERNEL_COUNTER_H */

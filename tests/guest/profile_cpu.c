@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/* profile --mode on-cpu, by the clock and by counters. */
+/* guest-programs: native */
+#include "lib/guest.h"
+#include "lib/native.h"
+
+#define WORK NATIVE "work"
+
+/* Of the samples in "work split", each function has its share of the time. */
+static void check_split(struct __test_metadata *_metadata, const char *folded,
+			const char *told)
+{
+	static const char *const names[] = { "work_light", "work_medium",
+					     "work_heavy" };
+	double samples = count_folded(folded, ";work_(light|medium|heavy)"),
+	       time = 0;
+
+	for (int i = 0; i < COUNT_OF(names); i++)
+		time += value_told(told, names[i]);
+	ASSERT_GT(samples, 1000);
+	for (int i = 0; i < COUNT_OF(names); i++) {
+		double share =
+			count_folded(
+				folded,
+				format("^work;_start;.*;main;split;%s;work_spin",
+				       names[i])) /
+			samples;
+		double truth = value_told(told, names[i]) / time;
+
+		ASSERT_THAT(share > truth - 0.05 && share < truth + 0.05,
+			    "%s has %.3f, not %.3f", names[i], share, truth);
+	}
+}
+
+TEST(shares_match_a_known_split)
+{
+	struct run *run;
+
+	NEED(EVENT_USTACK);
+	run = stkctl("profile -F 997 -f -- " WORK " split");
+	ASSERT_EQ(0, run->lost);
+	ASSERT_EQ(run->events, count_folded(run->out, "."));
+	check_split(_metadata, run->out, run->err);
+}
+
+TEST(a_board_records_and_a_desktop_draws)
+{
+	struct run *run;
+
+	NEED(EVENT_USTACK);
+	run = succeed(spawn("stkctl-thin profile -F 997 -o - -- " WORK
+			    " split | tee thin.stk | stkctl flame"));
+	ASSERT_MATCH(run->out, "<svg.*");
+	ASSERT_MATCH(run->out, "work_heavy");
+	check_split(_metadata, stkctl("report --folded thin.stk")->out,
+		    run->err);
+}
+
+TEST(hardware_counter)
+{
+	struct run *run;
+
+	NEED(EVENT_USTACK);
+	run = stkctl_try("profile -e hw:cycles -F 997 -f -- " WORK " split");
+	if (run->status) {
+		ASSERT_MATCH(run->err,
+			     "hw:cycles.*can't sample it.*needs no hardware");
+		SKIP(return, "this machine has no counter of cycles");
+	}
+	ASSERT_GT(count_folded(run->out, ";main;split;work_heavy;work_spin"),
+		  count_folded(run->out, ";main;split;work_light;work_spin"));
+}
+
+/* A busy thread has a sample for each period, even if the timer comes late. */
+TEST(frequency_and_kernel_stacks)
+{
+	struct fx_thread *busy;
+	struct run *run;
+	long samples;
+
+	fx(FX_SET_GATE, 0, 0);
+	pin(0, 1);
+	busy = fx_start(1, FX_BUSY, 0);
+	pin(0, 0);
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == 1);
+	run = stkctl("profile -K -f -F 200 -D 2 --cpu 1");
+	fx_release(busy, 1);
+
+	samples = count_folded(run->out, ".");
+	ASSERT_THAT(samples > 360 && samples <= 420, "%ld samples", samples);
+	ASSERT_GT(count_folded(run->out, "ioctl.*;fx_busy"), samples * 8 / 10);
+	ASSERT_NO_MATCH(run->out, ";stk_clock|hrtimer_interrupt");
+}
+
+TEST(a_process_that_never_runs)
+{
+	pid_t pid = wait_asleep(start_ready(NATIVE "known sleep"));
+	struct run *run = stkctl("profile -p %d -D 0.5 --flame empty.svg", pid);
+
+	ASSERT_EQ(0, run->events);
+	ASSERT_MATCH(run->err, "no samples");
+	ASSERT_MATCH(read_file("empty.svg"), "</svg>");
+}
+
+TEST(an_idle_cpu_has_no_samples)
+{
+	struct run *run = stkctl("profile -K -f -F 500 -D 1");
+
+	ASSERT_EQ(0, count_folded(run->out, "^swapper.*idle[^;]*$"));
+}
+
+TEST(page_faults_are_counted_exactly)
+{
+	NEED(EVENT_USTACK);
+	NEED(COUNTER);
+	ASSERT_EQ(300,
+		  count_folded(stkctl("profile -e sw:page-faults -f -- " WORK
+				      " faults")
+				       ->out,
+			       ";main;faults;work_touch$"));
+	ASSERT_EQ(300, count_folded(stkctl("stackcount -f sw:faults -- " WORK
+					   " faults")
+					    ->out,
+				    ";main;faults;work_touch$"));
+	ASSERT_EQ(
+		30,
+		count_folded(
+			stkctl("profile -e sw:page-faults --period 10 -f -- taskset 1 " WORK
+			       " faults")
+				->out,
+			";work_touch$"));
+}
+
+TEST(context_switches_have_the_stack_that_switched)
+{
+	struct run *run;
+
+	NEED(EVENT_USTACK);
+	NEED(COUNTER);
+	run = stkctl("profile -e sw:context-switches -f -- " WORK " naps");
+	ASSERT_EQ(
+		10,
+		count_folded(
+			run->out,
+			";work_doze;.*;do_nanosleep;(__)?schedule(;__schedule)?$"));
+}
+
+TEST(a_function_as_the_event)
+{
+	struct run *run;
+
+	NEED(ENTRY);
+	run = capture("profile -K -f -e fx_leaf");
+	fx(FX_CALLERS, 3, 4);
+	ASSERT_EQ(3, count_folded(stop(run)->out, ";fx_caller_a;fx_leaf$"));
+}
+
+TEST(list_of_counters)
+{
+	NEED(COUNTER);
+	ASSERT_MATCH(stkctl("list 'sw:*'")->out,
+		     "^sw:cpu-clock\n(.*\n)*sw:page-faults$");
+	ASSERT_MATCH(stkctl_try("profile -e sw:nothing")->err,
+		     "no counter matches.*list sw:\\*");
+}
+
+TEST(a_returning_cpu_is_sampled)
+{
+	struct run *clock, *faults;
+
+	NEED(EVENT_USTACK);
+	SKIP_UNLESS(can_hotplug(1), "CPU 1 can't go offline");
+	set_online(1, false);
+	clock = capture("profile -f -F 997 --cpu 1");
+	faults = capture("profile -f -e sw:page-faults --cpu 1");
+	set_online(1, true);
+	set_online(1, false);
+	set_online(1, true);
+	succeed(spawn("taskset 2 " WORK " naps; taskset 2 " WORK " faults"));
+	ASSERT_GT(count_folded(stop_lossy(clock)->out, ";work_spin"), 0);
+	ASSERT_EQ(300, count_folded(stop_lossy(faults)->out, ";work_touch$"));
+}
+
+/* Samples land in hooks, trampolines and timed calls. */
+TEST(beside_other_captures)
+{
+	struct run *trees, *run;
+
+	NEED(TREE);
+	trees = capture("funcgraph -o /dev/null " FX_ONLY " fx_root");
+	start_load();
+	run = stkctl("profile -K -f -F 2000 -D 2");
+	stop_load();
+	stop_lossy(trees);
+	ASSERT_EQ(run->events, count_folded(run->out, "."));
+	ASSERT_GT(count_folded(run->out, "ioctl.*;fx_root;"), 0);
+}
+
+TEST(text_json_and_merging)
+{
+	pid_t pid = start_ready(NATIVE "known spin");
+	long first, second;
+
+	NEED(EVENT_USTACK);
+	first = stkctl("profile -p %d -D 0.5 -o a.stk", pid)->events;
+	second = stkctl("profile -p %d -D 0.5 -o b.stk", pid)->events;
+	ASSERT_MATCH(
+		stkctl("report a.stk")->out,
+		format("^  known_spin\n  known_leaf\n(  .*\n)*  _start\n    known \\[%d\\]\n    [0-9]+$",
+		       pid));
+	ASSERT_GT(check_json_lines(stkctl("report --json a.stk")->out), 0);
+	ASSERT_MATCH(stkctl("report --json a.stk")->out,
+		     "\"value\":[0-9]+,\"unit\":\"samples\"");
+	ASSERT_EQ(first + second,
+		  count_folded(stkctl("report --folded a.stk b.stk")->out,
+			       "^known;"));
+}
+
+TEST(every_command_with_stacks_draws)
+{
+	pid_t pid = wait_asleep(start_ready(NATIVE "known sleep"));
+	struct run *run;
+
+	stkctl("tasks --flame tasks.svg");
+	ASSERT_MATCH(read_file("tasks.svg"), "kthreadd");
+	stkctl("pstack --flame pstack.html %d", pid);
+	ASSERT_MATCH(read_file("pstack.html"), "known_sleep");
+
+	NEED(TREE);
+	run = capture("stackcount -K --flame callers.svg fx_leaf");
+	fx(FX_CALLERS, 3, 4);
+	stop(run);
+	ASSERT_MATCH(read_file("callers.svg"), "fx_caller_b");
+	run = capture("funcgraph --flame calls.svg " FX_ONLY " fx_root");
+	fx(FX_TREE, 1000, 0);
+	stop(run);
+	ASSERT_MATCH(read_file("calls.svg"), "fx_spin");
+}
+
+TEST_HARNESS_MAIN
