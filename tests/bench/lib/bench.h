@@ -48,7 +48,7 @@ long child_peak_rss(const struct child *child);
 
 /* Operations of one kind, of which each CPU does @count. */
 struct work {
-	const char *kind; /* getppid, udp or stacks */
+	const char *kind; /* one of those in work.c */
 	long count;
 	long rate; /* a second, or 0 for flat out */
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <pthread.h>
+#include <regex.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -72,9 +73,69 @@ static void run_stacks(int fd, long number)
 		err(1, "stk_bench_stacks");
 }
 
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* Ordinary code in user space: many instructions, on stacks that differ in depth. */
+static void run_parse(int fd, long number)
+{
+	char words[32][24];
+	regmatch_t parts[4];
+	regex_t regex;
+
+	for (long i = 0; i < 32; i++)
+		snprintf(words[i], sizeof(words[i]), "k%lx=%.3f",
+			 number * i * 7919 % 4096, number / (i + 1.0));
+	qsort(words, 32, sizeof(*words), compare_words);
+	if (regcomp(&regex, "^(k[0-9a-f]+)=([0-9]+)(\\.[0-9]{3})?$",
+		    REG_EXTENDED) ||
+	    regexec(&regex, words[number % 32], 4, parts, 0))
+		errx(1, "a word does not match");
+	regfree(&regex);
+}
+
+static void *echo(void *argument)
+{
+	int fd = (long)argument;
+	char byte;
+
+	while (read(fd, &byte, 1) == 1 && write(fd, &byte, 1) == 1)
+		;
+	close(fd);
+	return NULL;
+}
+
+/* In this class no wake-up preempts, so each exchange is two sleeps and two switches. */
+static int open_switches(void)
+{
+	const struct sched_param none = {};
+	pthread_t thread;
+	int ends[2];
+
+	if (sched_setscheduler(0, SCHED_BATCH, &none) ||
+	    socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) ||
+	    pthread_create(&thread, NULL, echo, (void *)(long)ends[1]))
+		err(1, "a thread to switch to");
+	pthread_detach(thread);
+	return ends[0];
+}
+
+static void run_switches(int fd, long number)
+{
+	char byte = 0;
+
+	if (write(fd, &byte, 1) != 1 || read(fd, &byte, 1) != 1)
+		err(1, "an exchange");
+}
+
 static const struct kind kinds[] = { { "getppid", NULL, run_getppid, 100 },
 				     { "udp", open_udp, run_udp, 10 },
 				     { "stacks", open_stacks, run_stacks, 10 },
+				     { "parse", NULL, run_parse, 1 },
+				     { "switches", open_switches, run_switches,
+				       10 },
 				     {} };
 
 static void *worker_run(void *argument)
