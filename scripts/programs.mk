@@ -96,10 +96,11 @@ guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)
 
 # The file "flags" changes when the flags do, which rebuilds the variant.
+# A .d file names its object through BUILD, which scripts give as a full path.
 define variant_rules
 $(BUILD)/obj/$1/%.o: %.c $(BUILD)/obj/$1/flags
 	$$(call quiet,CC,'$$< ($1)')
-	$$(Q)$$(call compiler,$1) -MMD -MP -c -o $$@ $$<
+	$$(Q)$$(call compiler,$1) -MMD -MP -MT '$$$$(BUILD)/obj/$1/$$*.o' -c -o $$@ $$<
 
 $(BUILD)/obj/$1/flags: FORCE
 	@mkdir -p $$(@D)
