@@ -2,8 +2,10 @@
 /*
  * Reads BCC's text, and stkctl's that is like it. A stack is indented lines:
  * kernel frames, "--" on request, user frames, perhaps the task, and a count.
+ * Before the count, "stkctl profile" may add a phase, and the waker's stack.
  */
 #include "import/symbol.h"
+#include "record/meaning.h"
 
 #define ADDRESS_WIDTH 16
 
@@ -15,18 +17,24 @@ static const struct banner {
 	{ "Tracing * functions for *", "Callers", "calls" },
 	{ "Sampling at *", "On-CPU profile", "samples" },
 	{ "Tracing off-CPU time (us) *", "Time asleep", "microseconds" },
+	{ "Tracing *, in samples...*", "On-CPU profile", "samples" },
+	{ "Tracing *, in microseconds...*", "Time", "microseconds" },
+	{ "Tracing *, in bytes...*", "Memory", "bytes" },
 };
 
 struct bcc {
 	struct input *in;
 	enum frame_kind only; /* if the banner says that there is one side */
 	enum frame_kind side;
+	size_t waker; /* the index of its first frame; or 0 */
 	u64 first_line; /* of the stack that has no count yet */
 };
 
 static bool bcc_claims(char *line)
 {
-	return is_blank(*line) && is_all(after_blanks(line), DIGITS);
+	/* After one space, it is a folded line with an empty stack. */
+	return (*line == '\t' || begins(line, "  ")) &&
+	       is_all(after_blanks(line), DIGITS);
 }
 
 static int read_banner(struct bcc *bcc, const char *line)
@@ -46,16 +54,17 @@ static int read_banner(struct bcc *bcc, const char *line)
 	return 0;
 }
 
-/* "comm [12]" from stackcount, and "-  comm (12)" from the others. */
+/* "comm [12]" or "comm [12/13]" as in stackcount, or "-  comm (12)". */
 static bool read_task(struct input *in, char *text)
 {
 	bool dashed = skip(&text, "- ");
-	char *end = strrchr(text, dashed ? '(' : '['), *after = end;
+	char *end = strrchr(text, dashed ? '(' : '['), *ids, *after, *thread;
 
 	if (!end || end == text || end[-1] != ' ')
 		return false;
-	after++;
-	if (!skip_all(&after, DIGITS) || strcmp(after, dashed ? ")" : "]"))
+	ids = end + 1;
+	after = ids + strspn(ids, DIGITS "/");
+	if (after == ids || strcmp(after, dashed ? ")" : "]"))
 		return false;
 
 	text = after_blanks(text);
@@ -65,33 +74,79 @@ static bool read_task(struct input *in, char *text)
 		text += 2;
 		end--;
 	}
+	thread = strchr(ids, '/');
+	if (thread)
+		end = (char *)memmove(end, thread, after - thread) +
+		      (after - thread);
 	input_push(in, text, end, KIND_TASK);
 	return true;
 }
 
+/* It is printed after the task, and belongs inside it. */
+static bool read_phase(struct input *in, char *text)
+{
+	size_t depth = input_depth(in), length = strlen(text);
+	enum phase phase;
+
+	if (!depth || input_at(in, depth - 1)->kind != KIND_TASK)
+		return false;
+	for (phase = PHASE_RUNNING; phase <= PHASE_ASLEEP; phase++) {
+		if (strcmp(text, phase_name(phase)))
+			continue;
+		text[-1] = '[';
+		text[length] = ']';
+		input_push(in, text - 1, text + length + 1,
+			   kind_of_phase(phase));
+		input_reverse(in, depth - 1, input_depth(in));
+		return true;
+	}
+	return false;
+}
+
 /* With no delimiter, the kernel's part ends at its entry point. */
-static void guess_sides(struct input *in)
+static void guess_sides(struct input *in, size_t first)
 {
 	size_t end = input_depth(in);
 
-	while (end && !is_kernel_entry(input_name(in, end - 1)))
+	while (end > first && !is_kernel_entry(input_name(in, end - 1)))
 		end--;
-	if (!end)
+	if (end == first)
 		return;
-	input_set_kind(in, 0, end, KIND_KERNEL);
+	input_set_kind(in, first, end, KIND_KERNEL);
 	input_set_kind(in, end, input_depth(in), KIND_USER);
+}
+
+static void end_task(struct bcc *bcc)
+{
+	if (bcc->only)
+		input_set_kind(bcc->in, 0, input_depth(bcc->in), bcc->only);
+	else if (!bcc->side)
+		guess_sides(bcc->in, bcc->waker);
+	bcc->side = KIND_UNKNOWN;
+}
+
+static void begin_waker(struct bcc *bcc)
+{
+	static const char mark[] = "--";
+
+	end_task(bcc);
+	input_push(bcc->in, mark, mark + strlen(mark), KIND_NOTE);
+	bcc->waker = input_depth(bcc->in);
 }
 
 static int read_count(struct bcc *bcc, const char *text)
 {
 	struct input *in = bcc->in;
+	size_t depth = input_depth(in);
 	u64 value;
 
-	if (bcc->only)
-		input_set_kind(in, 0, input_depth(in), bcc->only);
-	else if (!bcc->side)
-		guess_sides(in);
-	bcc->side = KIND_UNKNOWN;
+	end_task(bcc);
+	/* The waker goes on top, upside down. */
+	if (bcc->waker) {
+		input_reverse(in, 0, depth);
+		input_reverse(in, depth - bcc->waker + 1, depth);
+		bcc->waker = 0;
+	}
 	return input_value(in, text, &value) ?: input_commit(in, value);
 }
 
@@ -140,10 +195,12 @@ static int read_line(struct bcc *bcc, char *line)
 	if (!input_depth(in))
 		bcc->first_line = in->lines.number;
 	if (!strcmp(text, "--")) {
-		input_set_kind(in, 0, input_depth(in), KIND_KERNEL);
+		input_set_kind(in, bcc->waker, input_depth(in), KIND_KERNEL);
 		input_push(in, text, text + 1, KIND_NOTE); /* as -f has it */
 		bcc->side = KIND_USER;
-	} else if (!read_task(in, text)) {
+	} else if (!strcmp(text, "woken by")) {
+		begin_waker(bcc);
+	} else if (!read_task(in, text) && !read_phase(in, text)) {
 		read_frame(bcc, text);
 	}
 	return 0;

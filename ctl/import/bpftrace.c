@@ -72,16 +72,6 @@ static enum frame_kind guess_side(const struct input *in, size_t first,
 	return KIND_UNKNOWN;
 }
 
-static void reverse(struct input *in, size_t first, size_t end)
-{
-	for (; first + 1 < end; first++, end--) {
-		struct input_frame frame = *input_at(in, first);
-
-		*input_at(in, first) = *input_at(in, end - 1);
-		*input_at(in, end - 1) = frame;
-	}
-}
-
 /* The kernel's stack is the inner one, whichever key came first. */
 static void order_stacks(struct input *in, size_t split)
 {
@@ -96,9 +86,9 @@ static void order_stacks(struct input *in, size_t split)
 	input_set_kind(in, 0, split, first);
 	input_set_kind(in, split, end, second);
 	if (first == KIND_USER && second == KIND_KERNEL) {
-		reverse(in, 0, split);
-		reverse(in, split, end);
-		reverse(in, 0, end);
+		input_reverse(in, 0, split);
+		input_reverse(in, split, end);
+		input_reverse(in, 0, end);
 	}
 }
 
@@ -110,7 +100,7 @@ static void push_keys(struct bpftrace *trace)
 	for (at = 0; at < trace->keys.size; at += strlen(key + at) + 1)
 		input_push(trace->in, key + at, strchr(key + at, '\0'),
 			   KIND_TASK);
-	reverse(trace->in, first, input_depth(trace->in));
+	input_reverse(trace->in, first, input_depth(trace->in));
 }
 
 static int end_entry(struct bpftrace *trace, const char *text)
@@ -225,7 +215,7 @@ static int bpftrace_read(struct input *in)
 		if (trace.nr_others)
 			input_remark(
 				in,
-				"left out %llu entries of maps that have no stack in their key",
+				"entries left out, since their key has no stack: %llu",
 				trace.nr_others);
 	}
 	buf_free(&trace.map);

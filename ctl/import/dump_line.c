@@ -26,10 +26,10 @@ static bool is_old_state(char *at)
 char *dump_parse_task(char *text, char **start)
 {
 	size_t length = strlen(text), i;
-	char *state;
+	char *state = strstr(text, " state:");
 
 	*start = text;
-	if (begins(text, "task:") && (state = strstr(text, " state:"))) {
+	if (begins(text, "task:") && state) {
 		*start += strlen("task:");
 		return trim_end(*start, state);
 	}

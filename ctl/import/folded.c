@@ -114,6 +114,7 @@ static int folded_read(struct input *in)
 	struct folded folded = { .in = in };
 	char *line;
 
+	in->lines.keep_nbsp = true;
 	while ((line = lines_next(&in->lines))) {
 		if (read_line(&folded, line))
 			return ERR_FAILED;

@@ -57,6 +57,16 @@ void input_set_kind(struct input *in, size_t first, size_t end,
 	}
 }
 
+void input_reverse(struct input *in, size_t first, size_t end)
+{
+	for (; first + 1 < end; first++, end--) {
+		struct input_frame frame = *input_at(in, first);
+
+		*input_at(in, first) = *input_at(in, end - 1);
+		*input_at(in, end - 1) = frame;
+	}
+}
+
 int input_count(struct input *in, u32 node, size_t depth, u64 value)
 {
 	if (depth > MAX_FRAMES)

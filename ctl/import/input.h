@@ -60,6 +60,8 @@ void input_push(struct input *in, const char *start, const char *end,
 void input_set_kind(struct input *in, size_t first, size_t end,
 		    enum frame_kind kind);
 
+void input_reverse(struct input *in, size_t first, size_t end);
+
 /* Adds the frames to the profile, as "[unknown]" if there are none. */
 int input_commit(struct input *in, u64 value);
 

@@ -8,6 +8,7 @@
 #include "util/progress.h"
 
 #define WINDOW (128 << 10)
+#define NBSP "\xc2\xa0"
 #define UTF8_MARK "\xef\xbb\xbf"
 
 static bool has_magic(const struct buf *text, const char *magic)
@@ -84,6 +85,12 @@ int lines_open(struct lines *lines, int fd, const char *name,
 	    begin_utf16(lines))
 		return ERR_FAILED;
 
+	/* The preview needs one whole line, however long. */
+	while (!find(lines, 0, '\n') && !find(lines, 0, '\r') &&
+	       !lines->at_end && text->size <= MAX_LINE_MIB << 20) {
+		if (fill(lines))
+			return ERR_FAILED;
+	}
 	lines->newline = '\n';
 	if (!find(lines, 0, '\n') && find(lines, 0, '\r'))
 		lines->newline = '\r';
@@ -128,6 +135,27 @@ static int check(struct lines *lines, char *line, char *end)
 	return 0;
 }
 
+/* Returns the new end. */
+static char *tidy(const struct lines *lines, char *from, char *end)
+{
+	char *to = from;
+
+	*end = '\0';
+	if (!strchr(from, '\033') && (lines->keep_nbsp || !strstr(from, NBSP)))
+		return end;
+	while (*from) {
+		if (skip(&from, "\033[")) {
+			skip_all(&from, DIGITS ";?");
+			from += !!*from;
+		} else if (!lines->keep_nbsp && skip(&from, NBSP)) {
+			*to++ = ' ';
+		} else {
+			*to++ = *from++;
+		}
+	}
+	return to;
+}
+
 char *lines_next(struct lines *lines)
 {
 	char *end = find_end(lines), *line = lines->text.data + lines->next;
@@ -140,7 +168,7 @@ char *lines_next(struct lines *lines)
 	if (lines->err)
 		return NULL;
 
-	end = trim_end(line, end);
+	end = trim_end(line, tidy(lines, line, end));
 	*end = '\0';
 	/* Not only on the first line, since files get joined. */
 	if (!skip(&line, UTF8_MARK))

@@ -5,8 +5,8 @@
 
 #include <iconv.h>
 
-#include "util/error.h"
 #include "util/buf.h"
+#include "util/error.h"
 
 #define MAX_LINE_MIB 16
 
@@ -17,6 +17,7 @@ struct lines {
 	size_t length; /* of that line */
 	int err; /* why lines_next() returned NULL; 0 at the end */
 	bool allow_nul; /* read it as a space */
+	bool keep_nbsp; /* otherwise it is one too, as in text from a web page */
 
 	struct buf text; /* in UTF-8 */
 	size_t next; /* the offset in @text of the next line */
@@ -32,8 +33,8 @@ int lines_open(struct lines *lines, int fd, const char *name,
 	       const struct buf *head);
 
 /*
- * Returns the next line without the white space at its end, or NULL. The caller
- * may change it, and it lasts until the next call.
+ * Returns the next line without colours or white space at its end, or NULL. The
+ * caller may change it, and it lasts until the next call.
  */
 char *lines_next(struct lines *lines);
 

@@ -84,20 +84,3 @@ char *log_message(char *line, u64 *caller)
 	line = after_level(after_syslog(after_level(line)));
 	return after_brackets(after_record(line), caller);
 }
-
-void log_strip_colours(char *line)
-{
-	char *from = strchr(line, '\033'), *to = from;
-
-	if (!from)
-		return;
-	while (*from) {
-		if (skip(&from, "\033[")) {
-			skip_all(&from, DIGITS ";");
-			from += !!*from;
-		} else {
-			*to++ = *from++;
-		}
-	}
-	*trim_end(line, to) = '\0';
-}

@@ -11,7 +11,4 @@
  */
 char *log_message(char *line, u64 *caller);
 
-/* Takes the colours of "dmesg --color" out of @line. */
-void log_strip_colours(char *line);
-
 #endif /* STKCTL_IMPORT_LOG_H */

@@ -58,10 +58,10 @@ static bool is_address(const struct words *words, int i)
 	       is_made_of(&words->at[i], HEX_DIGITS);
 }
 
-/* The last, since a tracepoint's text may hold addresses too. */
+/* A tracepoint's text may hold addresses too; the frame's is last, and has an object. */
 static char *find_address(char *at)
 {
-	char *found = NULL;
+	char *found = NULL, *first = after_blanks(at);
 
 	while (*at) {
 		char *before = at, *start = after_blanks(at);
@@ -71,6 +71,9 @@ static char *find_address(char *at)
 		    start + strspn(start, HEX_DIGITS) == at)
 			found = start;
 	}
+	if (found && found != first && !strstr(found, " (/") &&
+	    !strstr(found, " (["))
+		return NULL;
 	return found;
 }
 

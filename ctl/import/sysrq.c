@@ -40,7 +40,6 @@ static bool sysrq_claims(char *line)
 	char *text, *comm;
 	u64 caller;
 
-	log_strip_colours(line);
 	text = log_message(line, &caller);
 	return text != line || dump_parse_task(text, &comm);
 }
@@ -136,7 +135,6 @@ static int read_line(struct sysrq *dump, char *line)
 	u64 caller;
 	int err = 0;
 
-	log_strip_colours(line);
 	text = log_message(line, &caller);
 	end = dump_parse_task(text, &comm);
 	if (end)
@@ -190,7 +188,7 @@ static int describe(const struct sysrq *dump)
 	if (dump->nr_guessed)
 		input_remark(
 			in,
-			"%llu tasks have only '?' frames, which are guesses; a kernel with frame pointers or ORC gives real ones",
+			"tasks with only '?' frames, which are guesses: %llu; a kernel with frame pointers or ORC gives real ones",
 			dump->nr_guessed);
 	return input_describe(in, "Tasks", "threads");
 }
