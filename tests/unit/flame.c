@@ -5,8 +5,6 @@
 #include "lib/make.h"
 #include "lib/run.h"
 
-#define EXPECT_HAS(part, text) EXPECT_NE(NULL, strstr(text, part))
-
 static void write_text(const char *name, const char *text)
 {
 	save(scratch(name), text, strlen(text));

@@ -26,4 +26,12 @@ void mute_notices(void);
 
 unsigned int count_lines(const char *text);
 
+/* Compares all of @text if it lacks @part, so that a failure shows it. */
+#define EXPECT_HAS(part, text) EXPECT_STREQ(part, part_or_all(part, text))
+
+static inline const char *part_or_all(const char *part, const char *text)
+{
+	return strstr(text, part) ? part : text;
+}
+
 #endif /* UNIT_RUN_H */
