@@ -206,6 +206,7 @@ static void free_targets(struct buf *targets)
 void job_free(struct job *job)
 {
 	stream_free(&job->stream);
+	output_free(&job->picture.file);
 	info_free(&job->info);
 	netlink_close(&job->nl);
 	free_targets(&job->targets);
