@@ -46,6 +46,8 @@ static bool add_location(struct rule *rule, unsigned int reg,
 		location.how = HOW_EXPRESSION;
 		location.count = count;
 	}
+	if (location.how != (reg == CFA ? HOW_FROM_REGISTER : HOW_AT_OFFSET))
+		rule->is_intricate = true;
 	buf_add(&rule->program, &location, sizeof(location));
 	for (i = 0; i < location.count; i++) {
 		struct operation op = { ops[i].atom, ops[i].number,
@@ -74,8 +76,18 @@ void cfi_add_saved(struct rule *rule, unsigned int reg, s64 offset)
 	buf_add(&rule->program, &location, sizeof(location));
 }
 
-static bool compile(struct rule *rule, Dwarf_Frame *frame)
+/* Every step sets the stack pointer to the CFA. */
+static bool is_default(int reg, int sp, const Dwarf_Op *ops, size_t count)
 {
+	return reg == sp && count == 2 && ops[0].atom == DW_OP_call_frame_cfa &&
+	       ops[1].atom == DW_OP_stack_value;
+}
+
+static bool compile(struct rule *rule, Dwarf_Frame *frame,
+		    const struct abi *abi)
+{
+	/* Only arm64 has general registers beyond these. */
+	int nr_regs = abi->machine == EM_AARCH64 ? NR_REGS : 17;
 	int link = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal), reg;
 	Dwarf_Op room[3], *ops;
 	size_t count;
@@ -87,26 +99,28 @@ static bool compile(struct rule *rule, Dwarf_Frame *frame)
 	rule->kind = RULE_DWARF;
 	rule->number = link;
 
-	for (reg = 0; reg < NR_REGS; reg++) {
+	for (reg = 0; reg < nr_regs; reg++) {
 		if (dwarf_frame_register(frame, reg, room, &ops, &count))
 			return false;
 		/* libdw also calls some registers undefined that are merely unchanged. */
 		if (!count && ops && reg == link)
 			rule->kind = RULE_OUTERMOST;
-		if (count && !add_location(rule, reg, ops, count))
+		if (count && !is_default(reg, abi->sp, ops, count) &&
+		    !add_location(rule, reg, ops, count))
 			return false;
 	}
 	return true;
 }
 
-static bool find_in(struct rule *rule, Dwarf_CFI *cfi, u64 address)
+static bool find_in(struct rule *rule, Dwarf_CFI *cfi, u64 address,
+		    const struct abi *abi)
 {
 	Dwarf_Frame *frame;
 	bool found;
 
 	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame))
 		return false;
-	found = compile(rule, frame);
+	found = compile(rule, frame, abi);
 	free(frame);
 	if (!found) {
 		buf_free(&rule->program);
@@ -115,13 +129,14 @@ static bool find_in(struct rule *rule, Dwarf_CFI *cfi, u64 address)
 	return found;
 }
 
-bool cfi_find(struct rule *rule, struct object *object, u64 address)
+bool cfi_find(struct rule *rule, const struct abi *abi, struct object *object,
+	      u64 address)
 {
 	if (!object->cfi_tried)
 		object->eh_frame = dwarf_getcfi_elf(object->file.elf);
 	object->cfi_tried = true;
-	return find_in(rule, object->eh_frame, address) ||
-	       find_in(rule, dwarf_getcfi(object_dwarf(object)), address);
+	return find_in(rule, object->eh_frame, address, abi) ||
+	       find_in(rule, dwarf_getcfi(object_dwarf(object)), address, abi);
 }
 
 struct machine {
@@ -254,7 +269,32 @@ static const struct location *next_location(const struct location *location)
 			      location->count);
 }
 
-bool cfi_step(struct unwinder *unwinder, const struct rule *rule)
+/* Nearly every rule: no register's place depends on another register. */
+static bool step_plain(struct unwinder *unwinder, const struct rule *rule)
+{
+	const struct location *location = (const void *)rule->program.data;
+	const void *end = rule->program.data + rule->program.size;
+	u64 mask = unwinder->abi->word == sizeof(u32) ? UINT32_MAX : UINT64_MAX;
+	struct regs *regs = &unwinder->regs;
+	u32 saved = 0;
+	u64 cfa;
+
+	if (location->base == unwinder->abi->pc)
+		cfa = unwinder->pc;
+	else if (!unwind_get(unwinder, regs, location->base, &cfa))
+		return false;
+	cfa = (cfa + location->offset) & mask;
+	regs_set(regs, unwinder->abi->sp, cfa, false);
+	while ((void *)++location < end) {
+		regs->values[location->reg] = (cfa + location->offset) & mask;
+		saved |= 1U << location->reg;
+	}
+	regs->known |= saved;
+	regs->saved |= saved;
+	return true;
+}
+
+static bool step_intricate(struct unwinder *unwinder, const struct rule *rule)
 {
 	const struct location *location = (const void *)rule->program.data;
 	const void *end = rule->program.data + rule->program.size;
@@ -276,11 +316,18 @@ bool cfi_step(struct unwinder *unwinder, const struct rule *rule)
 		else
 			caller.known &= ~(1U << location->reg);
 	}
-	if (!unwind_get(unwinder, &caller, rule->number, &unwinder->pc))
+	unwinder->regs = caller;
+	return true;
+}
+
+bool cfi_step(struct unwinder *unwinder, const struct rule *rule)
+{
+	if (!(rule->is_intricate ? step_intricate(unwinder, rule) :
+				   step_plain(unwinder, rule)) ||
+	    !unwind_get(unwinder, &unwinder->regs, rule->number, &unwinder->pc))
 		return false;
 	/* The call has overwritten it, so it must not be taken for the next caller. */
 	if (!rule->is_signal)
-		caller.known &= ~(1U << rule->number);
-	unwinder->regs = caller;
+		unwinder->regs.known &= ~(1U << rule->number);
 	return true;
 }

@@ -50,6 +50,9 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 	if (object->go && go_table_find(object->go, pc - is_return, &go)) {
 		set_extent(buf, pc - go.entry, go.end - go.entry);
 		buf_add_str(buf, go.function);
+	} else if (object_is_stub(object, pc - is_return)) {
+		set_extent(buf, 0, 1);
+		buf_add_str(buf, "[plt]");
 	} else if (symbol) {
 		set_extent(buf, pc - symbol->address, symbol->size);
 		demangle(buf, symbol->name, true);

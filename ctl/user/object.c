@@ -90,6 +90,21 @@ static bool open_file(struct object *object)
 			     fcntl(object->fd, F_DUPFD_CLOEXEC, 0));
 }
 
+static void find_stubs(struct object *object)
+{
+	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got",
+					     ".iplt" };
+	GElf_Shdr header;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		if (elf_section(object->file.elf, names[i], &header)) {
+			object->stubs[i].start = header.sh_addr;
+			object->stubs[i].size = header.sh_size;
+		}
+	}
+}
+
 bool object_load(struct object *object)
 {
 	size_t count = 0, i;
@@ -115,6 +130,7 @@ bool object_load(struct object *object)
 		     segment.p_type == PT_ARM_EXIDX))
 			buf_add(&object->segments, &segment, sizeof(segment));
 	}
+	find_stubs(object);
 	if (go_made(elf))
 		object->go = go_table_open(elf);
 	return true;
@@ -198,6 +214,17 @@ bool object_offset(const struct object *object, u64 address, u64 *offset)
 				  segment->p_offset;
 			return true;
 		}
+	}
+	return false;
+}
+
+bool object_is_stub(const struct object *object, u64 address)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(object->stubs); i++) {
+		if (address - object->stubs[i].start < object->stubs[i].size)
+			return true;
 	}
 	return false;
 }

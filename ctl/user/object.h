@@ -35,6 +35,9 @@ struct object {
 	GElf_Ehdr header;
 	struct buf segments; /* GElf_Phdr */
 	struct go_table *go;
+	struct {
+		u64 start, size;
+	} stubs[4];
 
 	/* Each is made on first use. */
 	bool debug_tried, symbols_tried, dwarf_tried, cfi_tried;
@@ -61,6 +64,9 @@ struct go_program *object_go_program(struct object *object);
 /* Convert between offsets in the file and the addresses that it was linked for. */
 bool object_address(const struct object *object, u64 offset, u64 *address);
 bool object_offset(const struct object *object, u64 address, u64 *offset);
+
+/* Whether this is one of the linker's stubs, which jump to a function elsewhere. */
+bool object_is_stub(const struct object *object, u64 address);
 
 /* Reads bytes at a linked address. */
 bool object_read(const struct object *object, u64 address, void *to,

@@ -124,7 +124,8 @@ static const struct rule *get_rule(struct resolver *resolver, struct file *file,
 	rule = map_find(&file->rules, &key, sizeof(key));
 	if (!rule) {
 		rule = map_get(&file->rules, &key, sizeof(key), sizeof(*rule));
-		rule_find(rule, object, address + is_return, is_return);
+		rule_find(rule, resolver->unwinder.abi, object,
+			  address + is_return, is_return);
 	}
 	return rule;
 }
@@ -408,7 +409,7 @@ void resolver_free(struct resolver *resolver)
 	if (!resolver)
 		return;
 	forget(resolver);
-	buf_free(&resolver->unwinder.words);
+	buf_free(&resolver->unwinder.sorted);
 	buf_free(&resolver->record);
 	buf_free(&resolver->event);
 	free(resolver);

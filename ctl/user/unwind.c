@@ -30,32 +30,40 @@ static int compare_words(const void *left, const void *right)
 	return compare_u64(a->address, b->address);
 }
 
+static void sort_words(struct unwinder *unwinder)
+{
+	struct buf *sorted = &unwinder->sorted;
+
+	sorted->size = 0;
+	buf_add(sorted, unwinder->words,
+		unwinder->nr_words * sizeof(*unwinder->words));
+	buf_sort(sorted, sizeof(*unwinder->words), compare_words);
+	unwinder->words = (const void *)sorted->data;
+}
+
 void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 		  const struct event *event)
 {
 	const struct stk_uregs *part = event->uregs;
 	const u64 *value = part->values;
-	unsigned int reg;
 	size_t i;
+	u32 left;
 
 	unwinder->abi = abi;
 	unwinder->pc = part->pc;
 	unwinder->is_return = part->returned_from;
 	unwinder->hit_hole = false;
 	unwinder->regs.known = 0;
-	for (reg = 0; reg < NR_REGS; reg++) {
-		if (part->present >> reg & 1)
-			regs_set(&unwinder->regs, reg, *value++, false);
-	}
+	for (left = part->present; left; left &= left - 1)
+		regs_set(&unwinder->regs, __builtin_ctz(left), *value++, false);
 	regs_set(&unwinder->regs, abi->sp, part->sp, false);
 
-	unwinder->words.size = 0;
-	buf_add(&unwinder->words, event->words,
-		event->nr_words * sizeof(*event->words));
+	unwinder->words = event->words;
+	unwinder->nr_words = event->nr_words;
+	/* Only a signal's stack before the usual one can put them out of order. */
 	for (i = 1; i < event->nr_words; i++) {
 		if (event->words[i].address < event->words[i - 1].address) {
-			buf_sort(&unwinder->words, sizeof(*event->words),
-				 compare_words);
+			sort_words(unwinder);
 			break;
 		}
 	}
@@ -63,9 +71,8 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
 {
-	const struct stk_word *words = (const void *)unwinder->words.data,
-			      *word;
-	size_t low = 0, high = buf_count(&unwinder->words, *words);
+	const struct stk_word *words = unwinder->words, *word;
+	size_t low = 0, high = unwinder->nr_words;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -138,7 +145,18 @@ static bool find_go_rule(struct rule *rule, struct object *object, u64 address,
 	return true;
 }
 
-void rule_find(struct rule *rule, struct object *object, u64 pc, bool is_return)
+static void make_frameless(struct rule *rule, const struct abi *abi)
+{
+	if (abi->link) {
+		rule->kind = RULE_LINK;
+		return;
+	}
+	cfi_begin(rule, abi->sp, abi->word, abi->pc);
+	cfi_add_saved(rule, abi->pc, -abi->word);
+}
+
+void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
+	       u64 pc, bool is_return)
 {
 	u64 address = pc - is_return;
 	const struct elf_symbol *symbol;
@@ -151,8 +169,12 @@ void rule_find(struct rule *rule, struct object *object, u64 pc, bool is_return)
 		return;
 	}
 	if (find_go_rule(rule, object, address, is_return) ||
-	    cfi_find(rule, object, address))
+	    cfi_find(rule, abi, object, address))
 		return;
+	if (!is_return && object_is_stub(object, address)) {
+		make_frameless(rule, abi);
+		return;
+	}
 	if (object->header.e_machine == EM_AARCH64 &&
 	    object->file.memory.size && arm64_code_find(rule, object, pc))
 		return;

@@ -33,7 +33,10 @@ struct unwinder {
 	bool is_return; /* so the call is in the byte before */
 	struct regs regs;
 	bool hit_hole; /* a word was needed from a page that was not in memory */
-	struct buf words; /* struct stk_word, by address */
+	const struct stk_word
+		*words; /* by address: the event's own, or @sorted */
+	size_t nr_words;
+	struct buf sorted;
 };
 
 enum rule_kind {
@@ -51,6 +54,7 @@ enum rule_kind {
 struct rule {
 	enum rule_kind kind;
 	bool is_signal; /* the caller was interrupted, and made no call */
+	bool is_intricate; /* DWARF: it takes more than offsets from the CFA */
 	u32 number; /* DWARF: the return address's register. Go: the frame's size. */
 	struct buf program; /* as the kind has it */
 };
@@ -62,8 +66,8 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 bool unwind_step(struct unwinder *unwinder, const struct rule *rule);
 
 /* Fills in the zeroed @rule for @pc, an address of the loaded @object. */
-void rule_find(struct rule *rule, struct object *object, u64 pc,
-	       bool is_return);
+void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
+	       u64 pc, bool is_return);
 
 /* For the kinds of rule. A value that the sieve has dropped can't be had. */
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value);
@@ -78,7 +82,8 @@ static inline void regs_set(struct regs *regs, unsigned int reg, u64 value,
 	regs->saved = (regs->saved & ~(1U << reg)) | (u32)is_address << reg;
 }
 
-bool cfi_find(struct rule *rule, struct object *object, u64 address);
+bool cfi_find(struct rule *rule, const struct abi *abi, struct object *object,
+	      u64 address);
 /* Make a rule by hand: the CFA is @base plus @offset, and @reg is at it plus @offset. */
 void cfi_begin(struct rule *rule, unsigned int base, s64 offset,
 	       unsigned int link);

@@ -7,6 +7,8 @@
 #include <stk/record.h>
 
 #define STK_MAX_UREGS 32
+/* If not, @address_mask below is all ones. */
+#define STK_ARCH_SIGNS_POINTERS IS_ENABLED(CONFIG_ARM64)
 
 struct stk_user_regs {
 	enum stk_abi abi;

@@ -78,25 +78,46 @@ static __always_inline bool stk_scan_add(struct stk_scan *scan,
 	return true;
 }
 
-static __always_inline bool stk_scan_words(struct stk_scan *scan,
+/* The word at @word in the piece lies at @word plus @shift in the stack. */
+static __always_inline bool stk_scan_word(struct stk_scan *scan,
+					  const struct stk_sieve *sieve,
+					  unsigned long mask, const void *word,
+					  unsigned long shift, size_t width)
+{
+	unsigned long value = width == sizeof(u32) ?
+				      *(u32 *)word :
+				      *(unsigned long *)word & mask;
+
+	return !stk_scan_keeps(sieve, scan->low, scan->size, value) ||
+	       stk_scan_add(scan, (unsigned long)word + shift, value);
+}
+
+/* Most of a sample's cost is here. So it works on a copy that stays in registers. */
+static __always_inline bool stk_scan_words(struct stk_scan *shared,
 					   unsigned long address, size_t bytes,
 					   size_t width)
 {
-	const unsigned long mask = scan->stack->regs.address_mask;
-	const unsigned long low = scan->low, size = scan->size;
-	const struct stk_sieve *sieve = scan->stack->sieve;
-	const void *piece = scan->piece, *word;
+	const unsigned long mask = STK_ARCH_SIGNS_POINTERS ?
+					   shared->stack->regs.address_mask :
+					   ULONG_MAX;
+	const unsigned long shift = address - (unsigned long)shared->piece;
+	const struct stk_sieve *sieve = shared->stack->sieve;
+	const void *word = shared->piece, *end = word + bytes;
+	struct stk_scan scan = *shared;
+	bool room = true;
 
-	for (word = piece; word < piece + bytes; word += width) {
-		unsigned long value = width == sizeof(u32) ?
-					      *(u32 *)word :
-					      *(unsigned long *)word & mask;
-
-		if (stk_scan_keeps(sieve, low, size, value) &&
-		    !stk_scan_add(scan, address + (word - piece), value))
-			return false;
-	}
-	return true;
+	for (; room && (end - word) % (4 * width); word += width)
+		room = stk_scan_word(&scan, sieve, mask, word, shift, width);
+	for (; room && word < end; word += 4 * width)
+		room = stk_scan_word(&scan, sieve, mask, word, shift, width) &&
+		       stk_scan_word(&scan, sieve, mask, word + width, shift,
+				     width) &&
+		       stk_scan_word(&scan, sieve, mask, word + 2 * width,
+				     shift, width) &&
+		       stk_scan_word(&scan, sieve, mask, word + 3 * width,
+				     shift, width);
+	shared->next = scan.next;
+	return room;
 }
 
 static int stk_scan_read(struct stk_scan *scan, unsigned long address,

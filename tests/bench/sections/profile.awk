@@ -7,14 +7,25 @@ function per_sample(run, extra)
 		    get(run ".events"))
 }
 
+function in_sampled_task(run)
+{
+	return over(get(run ".parse.cpu") - get("profile.none.parse.cpu"), get(run ".events"))
+}
+
 END {
 	at_most("profile, a sample with both stacks", "profile.cpu",
 		per_sample("profile.cpu", last_drain("profile.cpu", "profile.empty")),
 		"perf, dwarf", "profile.perf", per_sample("profile.perf"), 3)
+	inform("  in the sampled task alone", "profile.cpu", in_sampled_task("profile.cpu"),
+	       "perf, dwarf", "profile.perf", in_sampled_task("profile.perf"))
+	inform("  against perf with its unwinding", "profile.cpu",
+	       per_sample("profile.cpu", last_drain("profile.cpu", "profile.empty")),
+	       "perf script", "profile.script",
+	       per_sample("profile.perf") + over(get("profile.script.cpu"), get("profile.script.events")))
 	at_most("profile, bytes a sample", "profile.cpu",
-		over(get("profile.cpu.bytes"), get("profile.cpu.events")),
+		over(get("profile.cpu.size"), get("profile.cpu.events")),
 		"perf, dwarf", "profile.perf",
-		over(get("profile.perf.bytes"), get("profile.perf.events")), 50)
+		over(get("profile.perf.size"), get("profile.perf.events")), 50)
 	at_most("profile, off-CPU, a switch", "profile.off",
 		in_all("profile.off", "switches", "profile.none",
 		       last_drain("profile.off", "profile.off.empty")) / 2,
