@@ -28,7 +28,9 @@ kmod:
 		$(MAKE) -C '$(KDIR)' M='$(CURDIR)/kmod' $(strip $(kbuild_vars)) modules
 
 demo:
-	@scripts/guest --with stk,stkctl --file scripts/in-guest/demo demo
+	@mkdir -p '$(BUILD)'
+	@scripts/guest --with stk,stkctl --file scripts/in-guest/demo demo | \
+		awk -v svg='$(BUILD)/demo.svg' -f scripts/lib/demo.awk
 
 shell:
 	@scripts/guest --shell
@@ -62,7 +64,7 @@ make kmod         kmod/stk.ko alone
 make ctl          $(BUILD)/stkctl alone; needs no kernel headers
 make ctl STATIC=1 $(BUILD)/static/stkctl: the same, linked statically
 make ctl THIN=1   $(BUILD)/thin/stkctl: static, with no library but libnl-3
-make demo         show the three main commands in a QEMU guest
+make demo         show the main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
 make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
 make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B'

@@ -160,18 +160,25 @@ static int stk_capture_arm(struct stk_capture *capture,
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
+	/* A switch that found it dead must be over before the survey. */
+	if (capture->sleep)
+		stk_guard_wait();
 	return capture->trees ? stk_tree_open(capture->trees) : 0;
 }
 
 static void stk_capture_disarm(struct stk_capture *capture)
 {
-	u64 elapsed = stk_capture_elapsed(capture);
+	bool was_live = capture->live || capture->state == STK_CAPTURE_STARTED;
+	u64 elapsed;
 
 	if (capture->state == STK_CAPTURE_STOPPED)
 		return;
 	hrtimer_cancel(&capture->deadline);
-	if (capture->live || capture->state == STK_CAPTURE_STARTED) {
-		WRITE_ONCE(capture->live, false);
+	preempt_disable();
+	WRITE_ONCE(capture->live, false);
+	elapsed = stk_capture_elapsed(capture);
+	preempt_enable();
+	if (was_live) {
 		stk_guard_wait();
 		stk_hooks_count_missed(capture);
 	}

@@ -13,6 +13,7 @@ static const struct row {
 	{ "funcgraph", "", NULL, { "Time in calls", "nanoseconds", 1 } },
 	{ "tasks", "", NULL, { "Tasks", "threads", 1 } },
 	{ "pstack", "", NULL, { "Threads", "threads", 1 } },
+	{ "profile", "on-cpu", "event", { "Events", "events", 1 } },
 	{ "profile", "on-cpu", NULL, { "On-CPU profile", "samples", 1 } },
 	{ "profile",
 	  "off-cpu",

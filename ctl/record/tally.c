@@ -52,7 +52,7 @@ static const struct {
 		"there were too many threads or live blocks to follow; use a filter or a larger --buffer",
 	},
 	[STK_LOSS_THROTTLED] = {
-		"runs of samples",
+		"runs of events",
 		"the kernel paused the counter; use a lower -F, or raise kernel.perf_event_max_sample_rate",
 	},
 	[LOSS_UNKNOWN] = {

@@ -16,6 +16,8 @@ void paths_init(struct paths *paths, struct view *view,
 	paths->offsets = view_has(view, "offset");
 	paths->delimited = view_has(view, "delimited");
 	paths->per_thread = view_has(view, "per-thread");
+	paths->names_files = !strcmp(settings_get(&view->settings, "command"),
+				     "profile");
 	paths->user_only = !strcmp(settings_get(&view->settings, "command"),
 				   "pstack") &&
 			   !view_has(view, "kernel");
@@ -42,6 +44,24 @@ static enum frame_kind kind_of_frame(const struct frame *frame)
 	return frame->flags & FRAME_USER ? KIND_USER : KIND_KERNEL;
 }
 
+/* Where much of a stripped program has no names, its file at least tells frames apart. */
+static const char *name_of(struct paths *paths, const struct frame *frame)
+{
+	const struct function *function = frame->function;
+	struct buf *name;
+
+	if (!paths->names_files || frame->size ||
+	    !(frame->flags & FRAME_USER) || *function->module != '/')
+		return function->name;
+	name = map_get(&paths->files, &function, sizeof(void *), sizeof(*name));
+	if (!name->size) {
+		buf_add_char(name, '[');
+		buf_add_str(name, basename(function->module));
+		buf_add_char(name, ']');
+	}
+	return buf_str(name);
+}
+
 /* Adds all but the @skip innermost frames. */
 static void add_frames(struct paths *paths, const struct stack *stack, u32 skip)
 {
@@ -51,7 +71,7 @@ static void add_frames(struct paths *paths, const struct stack *stack, u32 skip)
 		add_step(paths, stack_note(stack), KIND_NOTE);
 	for (i = stack->nr_frames; i > skip; i--) {
 		const struct frame *frame = stack->frames[i - 1];
-		struct step *step = add_step(paths, frame->function->name,
+		struct step *step = add_step(paths, name_of(paths, frame),
 					     kind_of_frame(frame));
 
 		step->function = frame->function;
@@ -201,4 +221,5 @@ void paths_free(struct paths *paths)
 	buf_free(&paths->waker);
 	buf_free(&paths->phase);
 	buf_free(&paths->label);
+	map_free_bufs(&paths->files);
 }

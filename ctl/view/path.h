@@ -32,6 +32,9 @@ struct paths {
 	bool delimited;
 	bool user_only;
 	bool per_thread;
+	bool names_files;
+	struct map
+		files; /* struct buf: "[file]", by a function that has no name */
 	size_t nr_kept;
 	struct buf steps;
 	struct buf stack;

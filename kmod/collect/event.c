@@ -222,11 +222,11 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 				   ~(STK_COLLECT_WHO | STK_COLLECT_USTACK));
 }
 
-/* @periods is 0 unless it is the clock's. */
+/* @weight is 0 unless it is a sample. */
 static __always_inline void stk_collect_and_put(struct stk_capture *capture,
 						const struct stk_guard *guard,
 						const struct stk_origin *origin,
-						u64 periods)
+						u64 weight)
 {
 	enum stk_context context = stk_context(origin->kind);
 	bool governed = context != STK_IN_TASK;
@@ -240,15 +240,15 @@ static __always_inline void stk_collect_and_put(struct stk_capture *capture,
 	/* The code that enters and leaves an interrupt counts as the task's. */
 	if ((governed || raw_irqs_disabled_flags(guard->irq_flags)) &&
 	    stk_governor_paused()) {
-		stk_capture_lose(capture, STK_LOSS_OVERLOAD, 1);
+		stk_capture_lose(capture, STK_LOSS_OVERLOAD, weight ?: 1);
 		return;
 	}
 
 	start = governed ? stk_governor_enter() : 0;
 	event = stk_collect_event(capture, guard, origin);
-	if (event && periods)
-		event->count = periods;
-	if (event && periods && capture->sleep)
+	if (event && weight)
+		event->count = weight;
+	if (event && weight && capture->sleep)
 		stk_sleep_sample(capture->sleep, event);
 	else if (event)
 		stk_sink_put(capture, event);
@@ -262,9 +262,9 @@ void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 	stk_collect_and_put(capture, guard, origin, 0);
 }
 
-void stk_collect_tick(struct stk_capture *capture,
-		      const struct stk_guard *guard,
-		      const struct stk_origin *origin, u64 periods)
+void stk_collect_sample(struct stk_capture *capture,
+			const struct stk_guard *guard,
+			const struct stk_origin *origin, u64 weight)
 {
-	stk_collect_and_put(capture, guard, origin, periods);
+	stk_collect_and_put(capture, guard, origin, weight);
 }

@@ -54,9 +54,9 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 /* Inside the guard: takes one hit through filter, collector and sink. */
 void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
 		     const struct stk_origin *origin);
-/* The same for a sample of the clock, which stands for so many @periods. */
-void stk_collect_tick(struct stk_capture *capture,
-		      const struct stk_guard *guard,
-		      const struct stk_origin *origin, u64 periods);
+/* The same for a sample, which stands for so many periods of the clock or events of a counter. */
+void stk_collect_sample(struct stk_capture *capture,
+			const struct stk_guard *guard,
+			const struct stk_origin *origin, u64 weight);
 
 #endif /* STK_COLLECT_EVENT_H */

@@ -16,6 +16,7 @@
 struct stk_clock_cpu {
 	struct hrtimer timer;
 	struct stk_clock *clock;
+	u64 owed; /* periods that passed during the last sample */
 };
 
 struct stk_clock {
@@ -27,18 +28,23 @@ struct stk_clock {
 
 static enum hrtimer_restart stk_clock_tick(struct hrtimer *timer)
 {
-	struct stk_clock *clock =
-		container_of(timer, struct stk_clock_cpu, timer)->clock;
+	struct stk_clock_cpu *own = container_of(timer, struct stk_clock_cpu,
+						 timer);
 	const struct stk_origin origin = { STK_AT_SAMPLE,
 					   .regs = get_irq_regs() };
 	/* If it is late, interrupts were off, and the task has been here all along. */
-	u64 periods = hrtimer_forward_now(timer, clock->period);
+	u64 periods = own->owed +
+		      hrtimer_forward_now(timer, own->clock->period);
 	struct stk_guard guard;
 
+	own->owed = 0;
 	if (periods && (!is_idle_task(current) || in_serving_softirq()) &&
 	    stk_guard_enter(&guard)) {
-		stk_collect_tick(clock->capture, &guard, &origin, periods);
+		stk_collect_sample(own->clock->capture, &guard, &origin,
+				   periods);
 		stk_guard_exit(&guard);
+		/* A timer that is due again at once makes the kernel report a hang. */
+		own->owed = hrtimer_forward_now(timer, own->clock->period);
 	}
 	return HRTIMER_RESTART;
 }

@@ -54,7 +54,9 @@ static void stk_counter_overflow(struct perf_event *event,
 	if (event->hw.interrupts == STK_THROTTLED &&
 	    stk_capture_live(counter->capture))
 		stk_capture_lose(counter->capture, STK_LOSS_THROTTLED, 1);
-	stk_collect_hit(counter->capture, &guard, &origin);
+	/* To hold a frequency, perf keeps changing the period. */
+	stk_collect_sample(counter->capture, &guard, &origin,
+			   data->period ?: 1);
 	stk_guard_exit(&guard);
 }
 

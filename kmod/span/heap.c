@@ -205,10 +205,12 @@ static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
 	struct stk_request *request = stk_opens_find(bucket, owner,
 						     current->pid);
 
-	if (request && stk_heap_is_inside(request, new->sp))
-		goto unlock;
 	if (old)
 		stk_heap_take(heap, old, &new->old);
+	if (request && stk_heap_is_inside(request, new->sp)) {
+		stk_heap_release(heap, &new->old);
+		goto unlock;
+	}
 
 	if (request) {
 		stk_capture_lose(heap->capture, STK_LOSS_RETURNS, 1);

@@ -144,13 +144,13 @@ static u64 stk_sleep_put_site(struct stk_sleep *sleep, struct stk_event *event,
 	return event ? stk_sink_sum(sleep->capture, event, &span) : 0;
 }
 
-/* The tests that hold for a task's whole life: without them it was never followed. */
+/* If not, it was never followed. A thread's own id can change, by exec. */
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
 					       struct task_struct *task)
 {
 	const struct stk_filter *filter = &sleep->capture->filter;
 
-	return task->pid && (!filter->any || stk_filter_ids(filter, task));
+	return task->pid && (!filter->any || stk_filter_process(filter, task));
 }
 
 static __always_inline bool stk_sleep_wants(const struct stk_sleep *sleep,
@@ -446,6 +446,8 @@ int stk_sleep_create(struct stk_capture *capture, u32 flags,
 	sleep->wall = flags & STK_SLEEP_WALL;
 	sleep->waker = flags & STK_SLEEP_WAKER;
 	sleep->next_id = 1;
+	if (sleep->waker && capture->collector.spaces)
+		capture->collector.spaces->filter = NULL;
 	return stk_opens_init(&sleep->threads, sizeof(struct stk_thread),
 			      stk_sink_memory(&capture->sink) / 4);
 }

@@ -271,7 +271,8 @@ static int stk_spaces_hit(struct kprobe *kp, struct pt_regs *regs)
 	/* The guard does this behind lockdep's back, and the allocator asks lockdep. */
 	local_irq_save(flags);
 	if (stk_guard_enter(&guard)) {
-		if (stk_filter_process(spaces->filter, current))
+		if (!spaces->filter ||
+		    stk_filter_process(spaces->filter, current))
 			stk_space_note(spaces, vma);
 		stk_guard_exit(&guard);
 	}

@@ -63,7 +63,7 @@ struct stk_spaces {
 	struct delayed_work work;
 	struct mutex lock; /* looking at a space */
 
-	const struct stk_filter *filter;
+	const struct stk_filter *filter; /* NULL if any process can have events */
 	struct pid_namespace *ns;
 	struct kprobe hook;
 	bool hooked;

@@ -92,6 +92,16 @@ TEST(frequency_and_kernel_stacks)
 	ASSERT_NO_MATCH(run->out, ";stk_clock|hrtimer_interrupt");
 }
 
+/* The kernel's log must stay silent, even if a sample takes longer than that. */
+TEST(the_highest_frequency)
+{
+	pid_t pid = start_ready(NATIVE "known spin");
+	struct run *run = stkctl("profile -f -F 10000 -D 1 -p %d", pid);
+
+	ASSERT_GT(run->events, 0);
+	ASSERT_EQ(run->events, count_folded(run->out, "^known;"));
+}
+
 TEST(a_process_that_never_runs)
 {
 	pid_t pid = wait_asleep(start_ready(NATIVE "known sleep"));
@@ -122,8 +132,9 @@ TEST(page_faults_are_counted_exactly)
 					   " faults")
 					    ->out,
 				    ";main;faults;work_touch$"));
+	/* Each sample stands for its period. */
 	ASSERT_EQ(
-		30,
+		300,
 		count_folded(
 			stkctl("profile -e sw:page-faults --period 10 -f -- taskset 1 " WORK
 			       " faults")

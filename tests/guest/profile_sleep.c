@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* profile --mode off-cpu and --mode wall. */
 /* guest-programs: native */
+#include <sys/stat.h>
+
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -125,6 +127,24 @@ TEST(wakers)
 	ASSERT_MATCH(stkctl("report waker.stk")->out,
 		     "^    woken by\n(  .*\n)*  work_send\n");
 	ASSERT_GT(check_json_lines(stkctl("report --json waker.stk")->out), 1);
+}
+
+/* The waker is another process, and maps its library after its first wake-up. */
+TEST(a_waker_outside_the_filter)
+{
+	struct run *reader, *run;
+
+	NEED_BOTH_STACKS();
+	mkfifo("bytes", 0600);
+	reader = spawn("exec cat 0<>bytes");
+	wait_asleep(reader->pid);
+	run = capture("profile --mode off-cpu --waker -f -p %d", reader->pid);
+	succeed(spawn(WORK " plug >bytes"));
+	ASSERT_GT(
+		count_folded(
+			stop(run)->out,
+			";--;.*;work_say;plug_a_inner;plug_run;.*;main;.*;work$"),
+		0);
 }
 
 TEST(each_thread_adds_up_to_the_window)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module refuses malformed requests and misuse of its file, and keeps working. */
+#include <linux/perf_event.h>
 #include <netlink/genl/genl.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -93,6 +94,57 @@ TEST(malformed_captures)
 	ASSERT_REFUSED(
 		with_nested(table(), STK_A_TREE, STK_TREE_A_DEPTH, 4, &one));
 	ASSERT_EQ(0, module_references("stk"));
+}
+
+static struct nl_msg *add_counter(int fd, struct stk_counter counter)
+{
+	return with(fd_request(STK_CMD_COUNTER_ADD, fd), STK_A_COUNTER,
+		    sizeof(counter), &counter);
+}
+
+TEST(malformed_spans_and_counters)
+{
+	const struct stk_counter clock = { STK_COUNTER_CLOCK,
+					   .period = 1000000 };
+	const struct stk_counter faults = { PERF_TYPE_SOFTWARE, 0,
+					    PERF_COUNT_SW_PAGE_FAULTS, 1 };
+	int plain = open_capture(table());
+	int sleeps =
+		open_capture(with_u32(table(), STK_A_SLEEP, STK_SLEEP_WALL));
+	int heap = open_capture(with_u32(table(), STK_A_HEAP, 0));
+
+	ASSERT_REFUSED(with_u32(ring(), STK_A_SLEEP, 0));
+	ASSERT_REFUSED(with_u32(ring(), STK_A_HEAP, 0));
+	ASSERT_REFUSED(with_u32(table(), STK_A_SLEEP, 1 << 9));
+	ASSERT_REFUSED(with_u32(table(), STK_A_HEAP, 1 << 9));
+	ASSERT_REFUSED(
+		with_u32(with_u32(table(), STK_A_HEAP, 0), STK_A_SLEEP, 0));
+
+	ASSERT_REFUSED(fd_request(STK_CMD_COUNTER_ADD, plain));
+	ASSERT_REFUSED(add_counter(
+		plain, (struct stk_counter){ STK_COUNTER_CLOCK, .period = 1 }));
+	ASSERT_REFUSED(
+		add_counter(plain, (struct stk_counter){ STK_COUNTER_CLOCK,
+							 .period = -1 }));
+	ASSERT_REFUSED(
+		add_counter(plain, (struct stk_counter){ PERF_TYPE_BREAKPOINT,
+							 .period = 1 }));
+	ASSERT_REFUSED(add_counter(
+		plain, (struct stk_counter){ PERF_TYPE_SOFTWARE, 0, 999, 1 }));
+	ASSERT_REFUSED(add_counter(sleeps, faults));
+	ASSERT_REFUSED(add_counter(heap, clock));
+	ASSERT_REFUSED(add_hook(sleeps, leaf_hook()));
+	ASSERT_REFUSED(add_hook(heap, leaf_hook()));
+	ASSERT_REFUSED(fd_request(STK_CMD_START, heap));
+
+	ASSERT_EQ(0, transact(add_counter(plain, clock)).error);
+	ASSERT_EQ(EEXIST, transact(add_counter(plain, clock)).error);
+	ASSERT_EQ(0, transact(fd_request(STK_CMD_STOP, sleeps)).error);
+	ASSERT_REFUSED(add_counter(sleeps, clock));
+	close(plain);
+	close(sleeps);
+	close(heap);
+	WAIT_UNTIL(!module_references("stk"));
 }
 
 TEST(malformed_queries)

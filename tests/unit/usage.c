@@ -38,6 +38,15 @@ static const struct {
 	{ "tasks --flame x.svg -o x.stk", 2, "in place of the flame graph" },
 	{ "tasks --flame x.svg --json", 2, "both flame and json" },
 	{ "flame --diff -", 2, "only once" },
+	{ "profile --mode hot", 2, "not a mode" },
+	{ "profile -F 0", 2, "from 1 to 10000" },
+	{ "profile --waker", 2, "use --mode off-cpu" },
+	{ "profile --mode wall -e hw:cycles", 2, "use --mode on-cpu" },
+	{ "profile --mode memory -K", 2, "no kernel stack" },
+	{ "profile --period 5", 2, "goes with -e" },
+	{ "profile -e vfs_read -F 5", 2, "every call" },
+	{ "profile 4711", 2, "does not expect" },
+	{ "funcgraph sw:faults", 2, "is a counter" },
 	{ "funcgraph f g", 2, "does not expect 'g'" },
 	{ "funcgraph -m -1 f", 2, "not a depth" },
 	{ "funcgraph r:f", 2, "not a whole function" },
@@ -73,8 +82,8 @@ TEST(a_refusal_is_one_line)
 TEST(help_and_version)
 {
 	static const char *const commands[] = {
-		"",	  "stackcount", "funcgraph", "tasks",
-		"report", "list",	"doctor",
+		"",	   "stackcount", "funcgraph", "tasks",	"report",
+		"profile", "flame",	 "list",      "doctor",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {

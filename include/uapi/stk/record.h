@@ -46,7 +46,7 @@ enum stk_record_type {
  * Something that happened @count times.
  *
  * In a ring @time is CLOCK_MONOTONIC in nanoseconds, and @count is 1, except that
- * a sample of the clock that comes late stands for all the periods since the last.
+ * a sample stands for all the counter's events, or the clock's periods, since the last.
  * A table sums events whose parts are equal byte for byte, and leaves @time 0. It
  * may deliver the same parts many times; the reader adds them up.
  *

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* work MODE: spends its time in known places, and says how much where it can tell. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -171,6 +172,24 @@ static void faults(void)
 	work_touch(pages);
 }
 
+static FRAME void work_say(void)
+{
+	work_slumber();
+	if (write(STDOUT_FILENO, "\n", 1) != 1)
+		abort();
+}
+
+static void plug(void)
+{
+	void (*run)(void (*call)(void));
+
+	for (int i = 0; i < 5; i++)
+		work_say();
+	run = dlsym(dlopen("/opt/native/plug_a.so", RTLD_NOW), "plug_run");
+	for (int i = 0; i < 5; i++)
+		run(work_say);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -178,7 +197,7 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} modes[] = {
 		{ "split", split }, { "naps", naps },	  { "relay", relay },
-		{ "crowd", crowd }, { "faults", faults },
+		{ "crowd", crowd }, { "faults", faults }, { "plug", plug },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(modes) / sizeof(*modes);

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A profile of redis-server under load, beside perf's with DWARF. */
+/* guest-packages: redis-server redis-tools linux-perf */
+#include "lib/guest.h"
+#include "lib/native.h"
+
+/* Four standard deviations of the difference, for the fewest samples that will do. */
+#define MIN_SAMPLES 500
+#define TOLERANCE 0.12
+
+struct profile {
+	char *folded;
+	double total;
+};
+
+static struct profile profile_of(const struct run *run)
+{
+	return (struct profile){ run->out, count_folded(run->out, ".") };
+}
+
+static double share(struct profile profile, const char *path)
+{
+	const char *escaped = "";
+
+	for (; *path; path++)
+		escaped = format(strchr("[].", *path) ? "%s[%c]" : "%s%c",
+				 escaped, *path);
+	return count_folded(profile.folded, format("%s(;|$)", escaped)) /
+	       profile.total;
+}
+
+/* Each path from main() that has a tenth of @one has about as much of @other. */
+static int compare(struct profile one, struct profile other)
+{
+	char *seen = "";
+	int paths = 0;
+
+	for_each_line(line, one.folded) {
+		char *start = strstr(line, ";main;"), *end;
+
+		for (end = start; end && (end = strchr(end + 1, ';'));) {
+			char *path = strndup(start, end - start);
+			double own, others;
+
+			if (strstr(seen, format("%s\n", path)))
+				continue;
+			own = share(one, path);
+			if (own < 0.1)
+				break;
+			others = share(other, path);
+			if (own - others > TOLERANCE ||
+			    others - own > TOLERANCE || !others)
+				die("%s has %.2f and %.2f", path, own, others);
+			seen = format("%s%s\n", seen, path);
+			paths++;
+		}
+	}
+	return paths;
+}
+
+TEST(the_hottest_paths_agree)
+{
+	struct run *server, *perf, *run;
+	struct profile ours, theirs;
+
+	NEED(EVENT_USTACK);
+#ifndef __x86_64__
+	SKIP(return, "perf takes minutes to unwind on an emulated ARM");
+#endif
+	server = spawn("exec redis-server --save '' --appendonly no");
+	WAIT_UNTIL(strstr(peek(server), "Ready to accept"));
+	spawn("exec redis-benchmark -q -l -n 2000 -c 10 -P 4 -t set,get,lpush,lrange_100 >/dev/null");
+
+	perf = spawn(
+		"exec perf record -e cpu-clock -F 197 --call-graph dwarf -m 4M -p %d -o perf.data",
+		server->pid);
+	WAIT_UNTIL(exists("perf.data"));
+	run = stkctl("profile -f -F 199 -D 10 -p %d", server->pid);
+	finish(send_signal(perf, SIGINT));
+	kill(server->pid, SIGKILL);
+	ours = profile_of(run);
+	theirs = profile_of(succeed(spawn(
+		"perf script -F comm,ip,sym,dso --no-inline | stkctl flame --folded")));
+
+	ASSERT_EQ(0, run->lost);
+	SKIP_UNLESS(ours.total >= MIN_SAMPLES && theirs.total >= MIN_SAMPLES,
+		    "redis ran too little for a comparison");
+	ASSERT_GE(compare(theirs, ours), 10);
+	ASSERT_GE(compare(ours, theirs), 10);
+	ASSERT_GT(count_folded(ours.folded,
+			       "^redis-server;_start;.*;main;aeMain"),
+		  ours.total * 0.9);
+}
+
+TEST_HARNESS_MAIN
