@@ -116,7 +116,8 @@ TEST(an_idle_cpu_has_no_samples)
 {
 	struct run *run = stkctl("profile -K -f -F 500 -D 1");
 
-	ASSERT_EQ(0, count_folded(run->out, "^swapper.*idle[^;]*$"));
+	ASSERT_EQ(count_folded(run->out, "^swapper.*softirq"),
+		  count_folded(run->out, "^swapper"));
 }
 
 TEST(page_faults_are_counted_exactly)

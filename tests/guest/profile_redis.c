@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile of redis-server under load, beside perf's with DWARF. */
-/* guest-packages: redis-server redis-tools linux-perf */
+/* guest-packages: redis-server:amd64 redis-tools:amd64 linux-perf:amd64 */
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -18,21 +18,26 @@ static struct profile profile_of(const struct run *run)
 	return (struct profile){ run->out, count_folded(run->out, ".") };
 }
 
+/* @path is whole frames, each after a ';'. */
 static double share(struct profile profile, const char *path)
 {
-	const char *escaped = "";
+	const char *at = profile.folded, *end, *value;
+	long sum = 0;
 
-	for (; *path; path++)
-		escaped = format(strchr("[].", *path) ? "%s[%c]" : "%s%c",
-				 escaped, *path);
-	return count_folded(profile.folded, format("%s(;|$)", escaped)) /
-	       profile.total;
+	while ((at = strstr(at, path))) {
+		at += strlen(path);
+		end = strchr(at, '\n');
+		value = memrchr(at, ' ', end - at);
+		if (*at == ';' || at == value)
+			sum += atol(value);
+	}
+	return sum / profile.total;
 }
 
 /* Each path from main() that has a tenth of @one has about as much of @other. */
 static int compare(struct profile one, struct profile other)
 {
-	char *seen = "";
+	const char *seen = "";
 	int paths = 0;
 
 	for_each_line(line, one.folded) {
@@ -64,9 +69,8 @@ TEST(the_hottest_paths_agree)
 	struct profile ours, theirs;
 
 	NEED(EVENT_USTACK);
-#ifndef __x86_64__
-	SKIP(return, "perf takes minutes to unwind on an emulated ARM");
-#endif
+	SKIP_UNLESS(exists("/usr/bin/perf"),
+		    "only x86-64 guests get perf and redis");
 	server = spawn("exec redis-server --save '' --appendonly no");
 	WAIT_UNTIL(strstr(peek(server), "Ready to accept"));
 	spawn("exec redis-benchmark -q -l -n 2000 -c 10 -P 4 -t set,get,lpush,lrange_100 >/dev/null");
