@@ -68,7 +68,9 @@ static void describe_start(struct buf *line, const struct stk_header *record)
 			buf_printf(line, " --%s %s", options[i],
 				   settings_get(&settings, options[i]));
 	}
-	if (settings_has(&settings, "targets"))
+	/* A profile's options have said it all. */
+	if (settings_has(&settings, "targets") &&
+	    !settings_has(&settings, "mode"))
 		buf_printf(line, " %s", settings_get(&settings, "targets"));
 	if (settings_has(&settings, "release"))
 		buf_printf(line, ", on Linux %s (%s, CPUs: %s)",
