@@ -38,6 +38,7 @@ struct match {
 	char *name; /* followed by the module's, as in struct stk_symbol */
 	size_t serial;
 	u32 semaphore; /* in user space, where @address is an offset in the file too */
+	u32 offset; /* in the function, for a target that is a line */
 	u32 counter_type; /* of a counter, whose config is in @address */
 	const char *reason; /* why stkctl itself will not hook it, or NULL */
 	bool is_part;

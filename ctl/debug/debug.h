@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the kernel's debug info, BTF or DWARF, knows of variables and lines. The thin
+ * build has none of it, and says so.
+ */
+#ifndef STKCTL_DEBUG_DEBUG_H
+#define STKCTL_DEBUG_DEBUG_H
+
+#include <stk/program.h>
+
+#include "kernel/target.h"
+
+/* Where a hook in the kernel is. */
+struct spot {
+	const char *function; /* as in kallsyms, so maybe a clone */
+	const char *module; /* empty for the kernel itself */
+	u64 address; /* of the function, in the running kernel */
+	u32 offset;
+	bool is_return;
+};
+
+enum value_kind {
+	VALUE_HEX, /* also a pointer */
+	VALUE_UNSIGNED,
+	VALUE_SIGNED,
+	VALUE_STRING,
+};
+
+struct value {
+	/*
+	 * struct stk_op. They leave a number in A, cut to its bits and with its sign
+	 * extended; for VALUE_STRING, the address of the text.
+	 */
+	struct buf ops;
+	enum value_kind kind;
+	u32 size; /* in bytes; of a string, the array's, or 0 for a pointer */
+};
+
+/* Zero it, and set @sysroot. Files are opened when they are first needed. */
+struct debug {
+	const char *sysroot; /* or NULL */
+	struct debug_files *files;
+};
+
+/*
+ * Fills in the zeroed @value for @path at @spot: a parameter, a local variable or
+ * "$retval" or "$argN", followed by any of "->member", ".member" and "[3]". Without debug
+ * info, the error says what to install, and that $argN works anyway.
+ */
+int debug_value(struct debug *debug, const struct spot *spot, const char *path,
+		struct value *value);
+
+/* Fills in the matches of a target "file:line", each with its own offset. */
+int debug_find_line(struct debug *debug, struct target *target);
+
+void debug_free(struct debug *debug);
+
+#endif /* STKCTL_DEBUG_DEBUG_H */
