@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the thin build has in place of the parts that it leaves out. */
 #include "cmd/command.h"
+#include "debug/debug.h"
 #include "export/export.h"
 #include "import/import.h"
 #include "user/allocator.h"
@@ -60,6 +61,25 @@ int allocator_find(struct buf *targets, const struct allocator_search *search)
 {
 	return fail(
 		"the thin stkctl can't find an allocator's functions; use the full build");
+}
+
+int debug_value(struct debug *debug, const struct spot *spot, const char *path,
+		struct value *value)
+{
+	return fail(
+		"the thin stkctl can't read debug info for '%s'; use $argN and offsets, or the full build",
+		path);
+}
+
+int debug_find_line(struct debug *debug, struct target *target)
+{
+	return fail(
+		"the thin stkctl can't read debug info for '%s'; name a function and an offset, or use the full build",
+		target->text);
+}
+
+void debug_free(struct debug *debug)
+{
 }
 
 static int run_gostack(struct job *job)

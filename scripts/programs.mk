@@ -29,9 +29,11 @@ header = $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include $1 -x c /dev/null 
 elf_headers = $(call header,libelf.h,libelf-dev) \
 	$(call header,elfutils/libdw.h,libdw-dev) \
 	$(call header,lzma.h,liblzma-dev) $(call header,zlib.h,zlib1g-dev) \
-	$(call header,libiberty/demangle.h,libiberty-dev)
+	$(call header,libiberty/demangle.h,libiberty-dev) \
+	$(call header,bpf/btf.h,libbpf-dev) \
+	$(call header,traceevent/event-parse.h,libtraceevent-dev)
 elf_libs = $(eval elf_libs := $(elf_headers) \
-	-ldw -lelf -llzma -lz -liberty)$(elf_libs)
+	-lbpf -ltraceevent -ldw -lelf -llzma -lz -liberty)$(elf_libs)
 # Which other decompressors they call depends on how they were built.
 elf_static = $(call once,elf_static,$(PKG_CONFIG) libdw --libs --static)
 
@@ -90,7 +92,7 @@ quote = '$(subst ','\'',$1)'
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
 thin_sources := $(filter-out ctl/user/% ctl/go/% ctl/import/% ctl/export/% \
-	ctl/cmd/gostack.c,$(ctl_sources))
+	ctl/debug/% ctl/cmd/gostack.c,$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)

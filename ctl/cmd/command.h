@@ -3,6 +3,7 @@
 #ifndef STKCTL_CMD_COMMAND_H
 #define STKCTL_CMD_COMMAND_H
 
+#include "debug/debug.h"
 #include "flame/picture.h"
 #include "kernel/capture.h"
 #include "kernel/target.h"
@@ -53,6 +54,7 @@ struct job {
 	const char *output;
 	struct picture picture;
 	const char *sysroot;
+	struct debug debug;
 	u64 duration;
 	u64 interval;
 	u64 blocked_for;

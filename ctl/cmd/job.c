@@ -207,6 +207,7 @@ void job_free(struct job *job)
 {
 	stream_free(&job->stream);
 	output_free(&job->picture.file);
+	debug_free(&job->debug);
 	info_free(&job->info);
 	netlink_close(&job->nl);
 	free_targets(&job->targets);
