@@ -100,6 +100,7 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&capture->lock);
 	INIT_LIST_HEAD(&capture->perf_counters);
+	stk_sources_init(capture);
 	hrtimer_setup(&capture->deadline, stk_capture_expire, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL);
 	stk_retired_hold();
@@ -116,23 +117,20 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	return capture;
 }
 
-int stk_capture_add_counter(struct stk_capture *capture,
+int stk_capture_add_counter(struct stk_source *source,
 			    const struct stk_counter *counter,
 			    struct netlink_ext_ack *extack)
 {
 	bool is_clock = counter->type == STK_COUNTER_CLOCK;
+	struct stk_capture *capture = source->capture;
 
-	if (capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(extack, "add counters before the start");
-		return -EBUSY;
-	}
 	if (capture->trees || capture->heap || (capture->sleep && !is_clock)) {
 		NL_SET_ERR_MSG(extack,
 			       "this capture's span takes no such counter");
 		return -EINVAL;
 	}
-	return is_clock ? stk_clock_add(capture, counter, extack) :
-			  stk_counter_add(capture, counter, extack);
+	return is_clock ? stk_clock_add(source, counter, extack) :
+			  stk_counter_add(source, counter, extack);
 }
 
 static int stk_capture_arm(struct stk_capture *capture,
@@ -256,6 +254,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
 	stk_hooks_destroy(capture->hooks);
+	stk_sources_destroy(capture);
 	stk_heap_destroy(capture->heap);
 	stk_sleep_destroy(capture->sleep);
 	stk_tree_destroy(capture->trees);

@@ -15,6 +15,7 @@
 #include "filter.h"
 #include "guard.h"
 #include "sink/sink.h"
+#include "source/source.h"
 
 struct stk_clock;
 struct stk_heap;
@@ -49,9 +50,13 @@ struct stk_capture {
 	struct stk_heap *heap;
 	struct stk_collector collector;
 	struct stk_sink sink;
+	struct stk_source
+		plain; /* with no id and no programs; the first of @sources */
 
 	struct mutex lock; /* the commands, and the fields below */
 	enum stk_capture_state state;
+	struct list_head sources;
+	unsigned int source_count;
 	struct stk_hooks *hooks;
 	struct stk_clock *clock;
 	struct list_head perf_counters;
@@ -67,7 +72,7 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 void stk_capture_destroy(struct stk_capture *capture);
 
 /* The caller holds @capture->lock. */
-int stk_capture_add_counter(struct stk_capture *capture,
+int stk_capture_add_counter(struct stk_source *source,
 			    const struct stk_counter *counter,
 			    struct netlink_ext_ack *extack);
 /* @duration is 0 for no limit. These two may return -EAGAIN; see the protocol. */
@@ -75,6 +80,11 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 		      struct netlink_ext_ack *extack);
 int stk_capture_stop(struct stk_capture *capture);
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum);
+
+static inline bool stk_capture_has_span(const struct stk_capture *capture)
+{
+	return capture->trees || capture->sleep || capture->heap;
+}
 
 /* For how long a capture that has started has counted. Any context. */
 static __always_inline u64 stk_capture_elapsed(const struct stk_capture *capture)

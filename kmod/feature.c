@@ -95,6 +95,13 @@ int stk_feature_report(struct sk_buff *reply)
 		  "CONFIG_PERF_EVENTS" },
 		{ STK_FEATURE_SLEEP, "time off the CPU", tracepoints,
 		  "the scheduler's tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_TRACEPOINT, "tracepoints as targets",
+		  IS_ENABLED(CONFIG_EVENT_TRACING) &&
+			  IS_ENABLED(CONFIG_PERF_EVENTS),
+		  "perf events",
+		  "CONFIG_EVENT_TRACING and CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_PATTERN, "modules that are loaded later", ftrace,
+		  "ftrace, before their init runs", STK_FTRACE_NEEDS },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

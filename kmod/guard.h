@@ -74,6 +74,29 @@ static __always_inline void stk_guard_exit(const struct stk_guard *guard)
 	raw_local_irq_restore(guard->irq_flags);
 }
 
+/*
+ * Around code that may fault. A fault tells lockdep that interrupts are off, and nothing
+ * would take that back.
+ */
+static __always_inline bool stk_guard_hides_irqs(const struct stk_guard *guard)
+{
+	return IS_ENABLED(CONFIG_TRACE_IRQFLAGS) &&
+	       !raw_irqs_disabled_flags(guard->irq_flags) &&
+	       !stk_guard_tells_lockdep(guard);
+}
+
+static __always_inline void stk_guard_allow_faults(const struct stk_guard *guard)
+{
+	if (stk_guard_hides_irqs(guard))
+		trace_hardirqs_off();
+}
+
+static __always_inline void stk_guard_end_faults(const struct stk_guard *guard)
+{
+	if (stk_guard_hides_irqs(guard))
+		trace_hardirqs_on();
+}
+
 /* Whether stk_guard_wait() waits for this CPU. Inside the guard. */
 static __always_inline bool stk_guard_watched(void)
 {

@@ -43,6 +43,9 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_DURATION] = { .type = NLA_U64 },
 	[STK_A_SLEEP] = { .type = NLA_U32 },
 	[STK_A_HEAP] = { .type = NLA_U32 },
+	[STK_A_SOURCE] = { .type = NLA_NESTED },
+	[STK_A_PATTERN] = { .type = NLA_NUL_STRING },
+	[STK_A_MODULE] = { .type = NLA_NUL_STRING },
 };
 
 /* The sender gets a file only with the reply that tells its number. */
@@ -107,9 +110,9 @@ static int stk_cmd_capture_new(struct genl_info *info, struct sk_buff *reply,
 	return 0;
 }
 
-static int stk_cmd_hook_file(struct stk_capture *capture,
-			     const struct nlattr *fd, struct stk_hook *hooks,
-			     int count, struct netlink_ext_ack *extack)
+static int stk_cmd_hook_file(struct stk_source *source, const struct nlattr *fd,
+			     struct stk_hook *hooks, int count,
+			     struct netlink_ext_ack *extack)
 {
 	struct file *file = fget(nla_get_u32(fd));
 	int err;
@@ -118,12 +121,12 @@ static int stk_cmd_hook_file(struct stk_capture *capture,
 		NL_SET_ERR_MSG_ATTR(extack, fd, "no such open file");
 		return -EBADF;
 	}
-	err = stk_hooks_add_user(capture, file, hooks, count, extack);
+	err = stk_hooks_add_user(source, file, hooks, count, extack);
 	fput(file);
 	return err;
 }
 
-static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
+static int stk_cmd_hook_add(struct stk_source *source, struct genl_info *info,
 			    struct sk_buff *reply,
 			    struct netlink_ext_ack *extack)
 {
@@ -131,10 +134,6 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	struct stk_hook *hooks;
 	int count, err;
 
-	if (capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(extack, "add hooks before the start");
-		return -EBUSY;
-	}
 	count = stk_attr_count(attr, sizeof(*hooks), STK_MAX_BATCH, extack);
 	if (count < 0)
 		return count;
@@ -144,17 +143,17 @@ static int stk_cmd_hook_add(struct stk_capture *capture, struct genl_info *info,
 	if (!hooks)
 		return -ENOMEM;
 	if (info->attrs[STK_A_FILE])
-		err = stk_cmd_hook_file(capture, info->attrs[STK_A_FILE], hooks,
+		err = stk_cmd_hook_file(source, info->attrs[STK_A_FILE], hooks,
 					count, extack);
 	else
-		err = stk_hooks_add(capture, hooks, count, extack);
+		err = stk_hooks_add(source, hooks, count, extack);
 	if (!err)
 		err = nla_put(reply, STK_A_HOOKS, nla_len(attr), hooks);
 	kfree(hooks);
 	return err;
 }
 
-static int stk_cmd_counter_add(struct stk_capture *capture,
+static int stk_cmd_counter_add(struct stk_source *source,
 			       const struct nlattr *attr,
 			       struct netlink_ext_ack *extack)
 {
@@ -164,7 +163,35 @@ static int stk_cmd_counter_add(struct stk_capture *capture,
 	if (count < 0)
 		return count;
 	nla_memcpy(&counter, attr, sizeof(counter));
-	return stk_capture_add_counter(capture, &counter, extack);
+	return stk_capture_add_counter(source, &counter, extack);
+}
+
+static int stk_cmd_add(struct stk_capture *capture, struct genl_info *info,
+		       struct sk_buff *reply, struct netlink_ext_ack *extack)
+{
+	struct nlattr **attrs = info->attrs;
+	struct stk_source *source;
+
+	if (capture->state != STK_CAPTURE_NEW) {
+		NL_SET_ERR_MSG(extack,
+			       "add hooks and counters before the start");
+		return -EBUSY;
+	}
+	source = stk_source_get(capture, attrs, extack);
+	if (IS_ERR(source))
+		return PTR_ERR(source);
+	if (info->genlhdr->cmd == STK_CMD_HOOK_ADD)
+		return stk_cmd_hook_add(source, info, reply, extack);
+	if (info->genlhdr->cmd == STK_CMD_COUNTER_ADD)
+		return stk_cmd_counter_add(source, attrs[STK_A_COUNTER],
+					   extack);
+	if (!attrs[STK_A_PATTERN] || !attrs[STK_A_MODULE]) {
+		NL_SET_ERR_MSG(extack,
+			       "the command needs a pattern and a module");
+		return -EINVAL;
+	}
+	return stk_hooks_add_pattern(source, nla_data(attrs[STK_A_PATTERN]),
+				     nla_data(attrs[STK_A_MODULE]), extack);
 }
 
 static int stk_cmd_start(struct stk_capture *capture, struct genl_info *info,
@@ -196,9 +223,11 @@ static int stk_cmd_totals(struct stk_capture *capture, struct sk_buff *reply)
 	BUILD_BUG_ON(sizeof(totals) !=
 		     sizeof(struct stk_totals) + sizeof(totals.counters.lost));
 	stk_capture_totals(capture, &totals.counters);
-	return nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals) ?:
-		       nla_put(reply, STK_A_DURATION, sizeof(elapsed),
-			       &elapsed);
+	if (nla_put(reply, STK_A_RECORDS, sizeof(totals), &totals) ||
+	    nla_put(reply, STK_A_DURATION, sizeof(elapsed), &elapsed))
+		return -EMSGSIZE;
+	return nla_put_u32(reply, STK_A_COUNT,
+			   stk_hooks_skipped(capture->hooks));
 }
 
 static int stk_cmd_mappings(struct stk_spaces *spaces, struct sk_buff *reply)
@@ -295,11 +324,9 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	mutex_lock(&capture->lock);
 	switch (info->genlhdr->cmd) {
 	case STK_CMD_HOOK_ADD:
-		err = stk_cmd_hook_add(capture, info, reply, extack);
-		break;
 	case STK_CMD_COUNTER_ADD:
-		err = stk_cmd_counter_add(capture, info->attrs[STK_A_COUNTER],
-					  extack);
+	case STK_CMD_PATTERN_ADD:
+		err = stk_cmd_add(capture, info, reply, extack);
 		break;
 	case STK_CMD_START:
 		err = stk_cmd_start(capture, info, reply, extack);
@@ -419,7 +446,8 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	else
 		err = stk_cmd_on_capture(info, reply, extack, &gift);
 
-	if (err || cmd == STK_CMD_STOP || cmd == STK_CMD_COUNTER_ADD) {
+	if (err || cmd == STK_CMD_STOP || cmd == STK_CMD_COUNTER_ADD ||
+	    cmd == STK_CMD_PATTERN_ADD) {
 		nlmsg_free(reply);
 	} else {
 		genlmsg_end(reply, header);
@@ -515,6 +543,7 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_CAPTURE_NEW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_COUNTER_ADD, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_PATTERN_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },

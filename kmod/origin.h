@@ -27,6 +27,9 @@ struct stk_origin {
 	};
 	/* With STK_AT_RETURN: see stk_kretprobe_returning(). */
 	unsigned int returning;
+	/* The record of a tracepoint or the like, of up to STK_MAX_RAW bytes. */
+	unsigned int raw_size;
+	const void *raw;
 };
 
 enum stk_context {

@@ -156,6 +156,8 @@ static int stk_retired_notify(struct notifier_block *block, unsigned long state,
 		stk_retired_add(mod, false, !coming);
 	WRITE_ONCE(stk_epoch, stk_epoch + 1);
 	mutex_unlock(&stk_retired_lock);
+	if (coming)
+		stk_hooks_welcome(mod);
 	return NOTIFY_OK;
 }
 

@@ -202,6 +202,22 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 	return 0;
 }
 
+bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
+		       unsigned long *value)
+{
+	if (n > 14)
+		return false;
+	*value = regs->uregs[n];
+	return true;
+}
+
+/* The rest lie beyond a prologue of unknown size. */
+bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
+		       unsigned long *value)
+{
+	return n < 4 && stk_arch_register(origin->regs, n, value);
+}
+
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 {
 	*key = 0;

@@ -184,6 +184,22 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 		       0;
 }
 
+bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
+		       unsigned long *value)
+{
+	if (n > 31)
+		return false;
+	*value = n == 31 ? regs->sp : regs->regs[n];
+	return true;
+}
+
+/* Whatever a hook gets, it begins with the eight registers of the arguments. */
+bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
+		       unsigned long *value)
+{
+	return n < 8 && stk_arch_register(origin->regs, n, value);
+}
+
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 {
 	*key = regs->regs[29];

@@ -33,6 +33,18 @@ void stk_arch_unwind_self(struct stk_frames *frames)
 	stk_frames_cut(frames);
 }
 
+bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
+		       unsigned long *value)
+{
+	return false;
+}
+
+bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
+		       unsigned long *value)
+{
+	return false;
+}
+
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 {
 	*key = 0;

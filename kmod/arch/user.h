@@ -6,6 +6,8 @@
 #include <linux/sched.h>
 #include <stk/record.h>
 
+#include "arch/abi.h"
+
 #define STK_MAX_UREGS 32
 /* If not, @address_mask below is all ones. */
 #define STK_ARCH_SIGNS_POINTERS IS_ENABLED(CONFIG_ARM64)
@@ -23,20 +25,6 @@ struct stk_user_regs {
 
 /* @task is current, or off its CPU with its stack held. False if unsupported. */
 bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task);
-
-/* The register of a function's argument @n, up to 2; -1 if that is on the stack. */
-static inline int stk_user_argument_register(enum stk_abi abi, unsigned int n)
-{
-	if (abi == STK_ABI_X86_64)
-		return n == 2 ? 1 : 5 - n;
-	return abi == STK_ABI_I386 ? -1 : n;
-}
-
-static inline size_t stk_user_word_size(enum stk_abi abi)
-{
-	return abi == STK_ABI_I386 || abi == STK_ABI_ARM ? sizeof(u32) :
-							   sizeof(u64);
-}
 
 /*
  * Reads the current task's memory, and takes no fault. Also fails in the middle of

@@ -7,6 +7,7 @@
 #include <asm/switch_to.h>
 #include <asm/unwind.h>
 
+#include "arch/abi.h"
 #include "arch/arch.h"
 #include "arch/x86_rules.h"
 #include "compat/hijack.h"
@@ -394,6 +395,37 @@ noinline __no_sanitize_address void stk_arch_unwind_self(
 	else if (likely(stk_x86_locate(&cursor)) ||
 		 stk_x86_walk_from_slot(frames, &cursor))
 		stk_x86_walk_by_rules(frames, &cursor);
+}
+
+bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
+		       unsigned long *value)
+{
+#define STK_AT(name) offsetof(struct pt_regs, name)
+	static const u8 offsets[] = {
+		STK_AT(ax),  STK_AT(dx),  STK_AT(cx),  STK_AT(bx),
+		STK_AT(si),  STK_AT(di),  STK_AT(bp),  STK_AT(sp),
+		STK_AT(r8),  STK_AT(r9),  STK_AT(r10), STK_AT(r11),
+		STK_AT(r12), STK_AT(r13), STK_AT(r14), STK_AT(r15),
+	};
+
+	if (n >= ARRAY_SIZE(offsets))
+		return false;
+	*value = *(const unsigned long *)((const void *)regs + offsets[n]);
+	return true;
+}
+
+bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
+		       unsigned long *value)
+{
+	int index = stk_argument_register(STK_ABI_X86_64, n);
+
+	if (index >= 0)
+		return stk_arch_register(origin->regs, index, value);
+	return !copy_from_kernel_nofault(
+		value,
+		(void *)origin->regs->sp +
+			stk_argument_offset(STK_ABI_X86_64, n),
+		sizeof(*value));
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

@@ -48,12 +48,12 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		collector->what = nla_get_u32(attrs[STK_A_COLLECT]);
 	if (collector->what &
 	    ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK | STK_COLLECT_PLAIN_UNWIND |
-	      STK_COLLECT_USTACK)) {
+	      STK_COLLECT_USTACK | STK_COLLECT_HIT | STK_COLLECT_RAW)) {
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}
 	collector->ns = get_pid_ns(task_active_pid_ns(current));
-	collector->room = STK_EVENT_MAX;
+	collector->room = STK_EVENT_MAX + STK_VALUES_ROOM;
 	if (collector->what & STK_COLLECT_USTACK) {
 		err = stk_collector_init_user(capture, attrs, extack);
 		if (err)
@@ -124,9 +124,6 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 				       const struct stk_origin *origin,
 				       void *room)
 {
-	/* A fault tells lockdep that interrupts are off, and nothing would take that back. */
-	bool tell = !raw_irqs_disabled_flags(guard->irq_flags) &&
-		    !stk_guard_tells_lockdep(guard);
 	struct stk_ustack stack;
 	struct stk_space space;
 
@@ -144,11 +141,9 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 	stack.returned_from = origin->kind == STK_AT_USER ? origin->address : 0;
 	stack.flags = 0;
 	stack.remote = false;
-	if (tell)
-		trace_hardirqs_off();
+	stk_guard_allow_faults(guard);
 	room = stk_ustack_put(&stack, room);
-	if (tell)
-		trace_hardirqs_on();
+	stk_guard_end_faults(guard);
 	return room;
 }
 
@@ -174,68 +169,98 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 	return stk_frames_end(&frames, part);
 }
 
-static __always_inline struct stk_event *stk_collect(
-	struct stk_capture *capture, const struct stk_guard *guard,
-	const struct stk_origin *origin, u32 what)
+/* Counts the loss if there is none. */
+static __always_inline void *stk_collect_room(struct stk_capture *capture,
+					      const struct stk_guard *guard)
 {
 	const struct stk_collector *collector = &capture->collector;
-	void *start = raw_cpu_read(*collector->scratch), *end;
-	struct stk_event *event;
+	void *room = raw_cpu_read(*collector->scratch);
 
-	if (unlikely(!start)) {
+	if (unlikely(!room)) {
 		stk_capture_lose(capture, STK_LOSS_NEW_CPU, 1);
 		return NULL;
 	}
-	if (unlikely(guard->outer)) {
-		if (!is_power_of_2(guard->outer)) {
-			stk_capture_lose(capture, STK_LOSS_NESTED, 1);
-			return NULL;
-		}
-		start += collector->room;
-	}
+	if (likely(!guard->outer))
+		return room;
+	if (is_power_of_2(guard->outer))
+		return room + collector->room;
+	stk_capture_lose(capture, STK_LOSS_NESTED, 1);
+	return NULL;
+}
 
-	event = start;
+static __always_inline struct stk_event *stk_collect(
+	const struct stk_source *source, const struct stk_guard *guard,
+	const struct stk_origin *origin, u32 what, struct stk_event *event)
+{
+	const struct stk_collector *collector = &source->capture->collector;
+	void *end;
+
+	if (unlikely(!event))
+		return NULL;
 	end = stk_collect_head(event, raw_smp_processor_id());
 	if (what & STK_COLLECT_WHO)
 		end = stk_collect_who(end, current, what, collector->ns);
+	if (what & (STK_COLLECT_HIT | STK_COLLECT_RAW) ||
+	    source->values.count) {
+		bool wants_stacks = true;
+
+		end = stk_values_put(source, guard, origin, end, &wants_stacks);
+		what = wants_stacks ? what : 0;
+	}
 	if (what & STK_COLLECT_KSTACK)
 		end = stk_collect_kstack(end, origin, what);
 	if (what & STK_COLLECT_USTACK)
 		end = stk_collect_user(collector, guard, origin, end);
-	event->header.size = end - start;
+	event->header.size = end - (void *)event;
 	return event;
+}
+
+static noinline struct stk_event *stk_collect_plain(
+	struct stk_capture *capture, const struct stk_guard *guard,
+	const struct stk_origin *origin, u32 what)
+{
+	return stk_collect(&capture->plain, guard, origin, what,
+			   stk_collect_room(capture, guard));
 }
 
 struct stk_event *stk_collect_event(struct stk_capture *capture,
 				    const struct stk_guard *guard,
 				    const struct stk_origin *origin)
 {
-	return stk_collect(capture, guard, origin, capture->collector.what);
+	return stk_collect_plain(capture, guard, origin,
+				 capture->collector.what);
 }
 
 struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 					const struct stk_guard *guard,
 					const struct stk_origin *origin)
 {
-	return stk_collect(capture, guard, origin,
-			   capture->collector.what &
-				   ~(STK_COLLECT_WHO | STK_COLLECT_USTACK));
+	return stk_collect_plain(capture, guard, origin,
+				 capture->collector.what &
+					 ~(STK_COLLECT_WHO |
+					   STK_COLLECT_USTACK));
 }
 
 /* @weight is 0 unless it is a sample. */
-static __always_inline void stk_collect_and_put(struct stk_capture *capture,
+static __always_inline void stk_collect_and_put(const struct stk_source *source,
 						const struct stk_guard *guard,
 						const struct stk_origin *origin,
 						u64 weight)
 {
 	enum stk_context context = stk_context(origin->kind);
+	struct stk_capture *capture = source->capture;
 	bool governed = context != STK_IN_TASK;
 	struct stk_event *event;
 	u64 start;
 
 	if (!stk_capture_admit(capture) ||
 	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			     context != STK_IN_TASK))
+			     governed))
+		return;
+	event = stk_collect_room(capture, guard);
+	if (unlikely(!event) ||
+	    (source->filter.count &&
+	     !stk_values_pass(source, guard, origin, event)))
 		return;
 	/* The code that enters and leaves an interrupt counts as the task's. */
 	if ((governed || raw_irqs_disabled_flags(guard->irq_flags)) &&
@@ -245,26 +270,27 @@ static __always_inline void stk_collect_and_put(struct stk_capture *capture,
 	}
 
 	start = governed ? stk_governor_enter() : 0;
-	event = stk_collect_event(capture, guard, origin);
-	if (event && weight)
+	stk_collect(source, guard, origin, capture->collector.what, event);
+	if (weight)
 		event->count = weight;
-	if (event && weight && capture->sleep)
+	if (weight && capture->sleep)
 		stk_sleep_sample(capture->sleep, event);
-	else if (event)
+	else
 		stk_sink_put(capture, event);
 	if (unlikely(start))
 		stk_governor_exit(start);
 }
 
-void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
+void stk_collect_hit(const struct stk_source *source,
+		     const struct stk_guard *guard,
 		     const struct stk_origin *origin)
 {
-	stk_collect_and_put(capture, guard, origin, 0);
+	stk_collect_and_put(source, guard, origin, 0);
 }
 
-void stk_collect_sample(struct stk_capture *capture,
+void stk_collect_sample(const struct stk_source *source,
 			const struct stk_guard *guard,
 			const struct stk_origin *origin, u64 weight)
 {
-	stk_collect_and_put(capture, guard, origin, weight);
+	stk_collect_and_put(source, guard, origin, weight);
 }

@@ -8,6 +8,7 @@
 
 #include "collect/kstack.h"
 #include "collect/ustack.h"
+#include "collect/values.h"
 #include "origin.h"
 
 #define STK_EVENT_MAX                                                         \
@@ -18,6 +19,7 @@
 
 struct stk_capture;
 struct stk_guard;
+struct stk_source;
 
 struct stk_collector {
 	u32 what; /* STK_COLLECT_* */
@@ -52,10 +54,11 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 					const struct stk_origin *origin);
 
 /* Inside the guard: takes one hit through filter, collector and sink. */
-void stk_collect_hit(struct stk_capture *capture, const struct stk_guard *guard,
+void stk_collect_hit(const struct stk_source *source,
+		     const struct stk_guard *guard,
 		     const struct stk_origin *origin);
 /* The same for a sample, which stands for so many periods of the clock or events of a counter. */
-void stk_collect_sample(struct stk_capture *capture,
+void stk_collect_sample(const struct stk_source *source,
 			const struct stk_guard *guard,
 			const struct stk_origin *origin, u64 weight);
 

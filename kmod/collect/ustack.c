@@ -42,7 +42,7 @@ bool stk_ustack_begin(struct stk_ustack *stack)
 
 static bool stk_ustack_is_narrow(const struct stk_ustack *stack)
 {
-	return stk_user_word_size(stack->regs.abi) == sizeof(u32);
+	return stk_word_size(stack->regs.abi) == sizeof(u32);
 }
 
 /* A thread's stack lies right below its control block. Returns 0 if not known. */

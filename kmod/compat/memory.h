@@ -87,6 +87,21 @@ static inline bool stk_user_read_nofault(void *to, const void __user *from,
 	return !left;
 }
 
+/* Before Linux 5.8, x86 warns of an address that is not canonical. */
+static inline bool stk_kernel_read_nofault(void *to, unsigned long from,
+					   size_t size)
+{
+#if defined(CONFIG_X86_64) && !defined(HAVE_COPY_NOFAULT)
+	if ((long)from >> __VIRTUAL_MASK_SHIFT != -1)
+		return false;
+#endif
+	return !copy_from_kernel_nofault(to, (void *)from, size);
+}
+
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX TASK_SIZE
+#endif
+
 /* A hook on new mappings takes references, which a real-time kernel can't there. */
 #define STK_HAS_MMAP_HOOK                                                   \
 	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \

@@ -3,7 +3,7 @@
 
 #include "source/counter.h"
 
-int stk_counter_add(struct stk_capture *capture,
+int stk_counter_add(struct stk_source *source,
 		    const struct stk_counter *request,
 		    struct netlink_ext_ack *extack)
 {

@@ -8,9 +8,8 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size)
 	return 0;
 }
 
-int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
-		   unsigned long *sites, unsigned int count,
-		   struct netlink_ext_ack *extack)
+int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
+		   unsigned int count, struct netlink_ext_ack *extack)
 {
 	return -EOPNOTSUPP;
 }

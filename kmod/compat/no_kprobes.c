@@ -3,7 +3,7 @@
 
 #include "source/kprobe.h"
 
-int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share)
 {
 	request->refusal = STK_REFUSAL_UNSUPPORTED;

@@ -3,7 +3,7 @@
 
 #include "source/uprobe.h"
 
-int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct file *file, struct stk_hook *request)
 {
 	request->refusal = STK_REFUSAL_UNSUPPORTED;

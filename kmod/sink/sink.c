@@ -146,7 +146,8 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 	ssize_t copied = 0;
 	int cpu;
 
-	BUILD_BUG_ON(STK_EVENT_MAX + STK_USTACK_MAX(STK_EVENT_WORDS) >
+	BUILD_BUG_ON(STK_EVENT_MAX + STK_VALUES_ROOM +
+			     STK_USTACK_MAX(STK_EVENT_WORDS) >
 		     STK_MIN_READ);
 	if (sink->kind != STK_SINK_TABLE || size < STK_MIN_READ)
 		return -EINVAL;

@@ -20,7 +20,7 @@ struct stk_clock_cpu {
 };
 
 struct stk_clock {
-	struct stk_capture *capture;
+	const struct stk_source *source;
 	ktime_t period;
 	struct stk_hotplug hotplug;
 	struct stk_clock_cpu __percpu *cpus;
@@ -40,7 +40,7 @@ static enum hrtimer_restart stk_clock_tick(struct hrtimer *timer)
 	own->owed = 0;
 	if (periods && (!is_idle_task(current) || in_serving_softirq()) &&
 	    stk_guard_enter(&guard)) {
-		stk_collect_sample(own->clock->capture, &guard, &origin,
+		stk_collect_sample(own->clock->source, &guard, &origin,
 				   periods);
 		stk_guard_exit(&guard);
 		/* A timer that is due again at once makes the kernel report a hang. */
@@ -54,7 +54,7 @@ static void stk_clock_up(struct stk_hotplug *hotplug, unsigned int cpu)
 	struct stk_clock *clock = container_of(hotplug, struct stk_clock,
 					       hotplug);
 
-	if (stk_filter_has_cpu(&clock->capture->filter, cpu))
+	if (stk_filter_has_cpu(&clock->source->capture->filter, cpu))
 		hrtimer_start(&per_cpu_ptr(clock->cpus, cpu)->timer,
 			      clock->period, HRTIMER_MODE_REL_PINNED_HARD);
 }
@@ -67,10 +67,10 @@ static void stk_clock_down(struct stk_hotplug *hotplug, unsigned int cpu)
 	hrtimer_cancel(&per_cpu_ptr(clock->cpus, cpu)->timer);
 }
 
-int stk_clock_add(struct stk_capture *capture,
-		  const struct stk_counter *request,
+int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 		  struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = source->capture;
 	struct stk_clock *clock;
 	int cpu;
 
@@ -95,7 +95,7 @@ int stk_clock_add(struct stk_capture *capture,
 		return -ENOMEM;
 	}
 
-	clock->capture = capture;
+	clock->source = source;
 	clock->period = ns_to_ktime(request->period);
 	clock->hotplug.up = stk_clock_up;
 	clock->hotplug.down = stk_clock_down;

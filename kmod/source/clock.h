@@ -5,8 +5,7 @@
 
 #include "capture.h"
 
-int stk_clock_add(struct stk_capture *capture,
-		  const struct stk_counter *request,
+int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 		  struct netlink_ext_ack *extack);
 /* These take NULL. */
 int stk_clock_arm(struct stk_clock *clock);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Samples by perf's counters, with one perf event on each CPU. */
+/* Tracepoints, and samples by perf's counters, with one perf event on each CPU. */
 
 #include <linux/perf_event.h>
 #include <linux/slab.h>
@@ -8,7 +8,8 @@
 #include "source/counter.h"
 #include "source/hotplug.h"
 
-#define STK_MAX_COUNTERS 64
+/* A large kernel has some thousands of tracepoints. */
+#define STK_MAX_COUNTERS 8192
 #define STK_MAX_FREQUENCY (NSEC_PER_SEC / STK_MIN_CLOCK_PERIOD)
 /* The kernel's MAX_INTERRUPTS. */
 #define STK_THROTTLED (~0ULL)
@@ -16,6 +17,7 @@
 struct stk_perf_counter {
 	struct list_head node;
 	struct stk_capture *capture;
+	const struct stk_source *source;
 	struct perf_event_attr attr;
 	struct stk_hotplug hotplug;
 	/*
@@ -55,9 +57,27 @@ static void stk_counter_overflow(struct perf_event *event,
 	    stk_capture_live(counter->capture))
 		stk_capture_lose(counter->capture, STK_LOSS_THROTTLED, 1);
 	/* To hold a frequency, perf keeps changing the period. */
-	stk_collect_sample(counter->capture, &guard, &origin,
-			   data->period ?: 1);
+	stk_collect_sample(counter->source, &guard, &origin, data->period ?: 1);
 	stk_guard_exit(&guard);
+}
+
+static void stk_counter_trace(struct perf_event *event,
+			      struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	struct stk_perf_counter *counter = event->overflow_handler_context;
+	const struct stk_origin origin = {
+		.kind = STK_AT_CALL,
+		.caller = instruction_pointer(regs),
+		.raw_size = min_t(u32, data->raw->frag.size, STK_MAX_RAW),
+		.raw = data->raw->frag.data,
+	};
+	struct stk_guard guard;
+
+	if (stk_guard_enter(&guard)) {
+		stk_collect_hit(counter->source, &guard, &origin);
+		stk_guard_exit(&guard);
+	}
 }
 
 static void stk_counter_release(struct stk_perf_counter *counter, int cpu)
@@ -71,9 +91,14 @@ static int stk_counter_renew(struct stk_perf_counter *counter, int cpu)
 {
 	struct perf_event *event;
 
+	event = perf_event_create_kernel_counter(
+		&counter->attr, cpu, NULL,
+		counter->attr.type == PERF_TYPE_TRACEPOINT ?
+			stk_counter_trace :
+			stk_counter_overflow,
+		counter);
+	/* Only now: the last event of a tracepoint is slow to release. */
 	stk_counter_release(counter, cpu);
-	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL,
-						 stk_counter_overflow, counter);
 	if (IS_ERR(event))
 		return cpu_online(cpu) ? PTR_ERR(event) : 0;
 	counter->events[cpu] = event;
@@ -114,6 +139,8 @@ static bool stk_counter_valid(const struct stk_counter *request)
 	if (request->flags & ~STK_COUNTER_F_FREQUENCY || !request->period ||
 	    request->period > (request->flags ? STK_MAX_FREQUENCY : S64_MAX))
 		return false;
+	if (request->type == PERF_TYPE_TRACEPOINT)
+		return !request->flags && request->period == 1;
 	if (request->type == PERF_TYPE_SOFTWARE)
 		return request->config >= PERF_COUNT_SW_PAGE_FAULTS &&
 		       request->config <= PERF_COUNT_SW_EMULATION_FAULTS;
@@ -130,18 +157,20 @@ static int stk_counter_try(struct stk_perf_counter *counter,
 
 	counter->attr.disabled = true;
 	err = stk_counter_renew(counter, cpu);
-	stk_counter_release(counter, cpu);
 	counter->attr.disabled = false;
+	if (err)
+		stk_counter_release(counter, cpu);
 	if (!err || err == -ENOMEM)
 		return err;
 	NL_SET_ERR_MSG(extack, "this machine can't sample that counter");
 	return -ENOENT;
 }
 
-int stk_counter_add(struct stk_capture *capture,
+int stk_counter_add(struct stk_source *source,
 		    const struct stk_counter *request,
 		    struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = source->capture;
 	struct stk_perf_counter *counter;
 	unsigned int count = 0;
 	int err;
@@ -175,10 +204,15 @@ int stk_counter_add(struct stk_capture *capture,
 		return -ENOMEM;
 
 	counter->capture = capture;
+	counter->source = source;
 	counter->attr.size = sizeof(counter->attr);
 	counter->attr.type = request->type;
 	counter->attr.config = request->config;
 	counter->attr.sample_period = request->period;
+	/* Without the second, one that counts nanoseconds would fire for each. */
+	if (request->type == PERF_TYPE_TRACEPOINT)
+		counter->attr.sample_type = PERF_SAMPLE_RAW |
+					    PERF_SAMPLE_PERIOD;
 	counter->attr.freq = !!request->flags;
 	/* Otherwise it could take turns with others, and count only part of the time. */
 	counter->attr.pinned = true;

@@ -5,7 +5,7 @@
 
 #include "capture.h"
 
-int stk_counter_add(struct stk_capture *capture,
+int stk_counter_add(struct stk_source *source,
 		    const struct stk_counter *request,
 		    struct netlink_ext_ack *extack);
 int stk_counters_arm(struct stk_capture *capture,

@@ -161,13 +161,13 @@ static int stk_ftrace_check_on(void)
 	return fired ? 0 : -EBUSY;
 }
 
-static int stk_ftrace_register_all(struct stk_ftrace **list,
-				   struct stk_capture *capture,
+static int stk_ftrace_register_all(struct stk_source *source,
 				   unsigned long *sites, unsigned int count)
 {
+	struct stk_capture *capture = source->capture;
 	ftrace_func_t handler = capture->trees ? stk_ftrace_call :
 						 stk_ftrace_event;
-	void *data = capture->trees ?: (void *)capture;
+	void *data = capture->trees ?: (void *)source;
 	enum stk_own own =
 		capture->trees && stk_tree_uses_ftrace(capture->trees) ?
 			STK_OWN_ALL :
@@ -177,8 +177,8 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 	do {
 		unsigned int part = min(count, STK_FTRACE_SITES_PER_OPS);
 
-		err = stk_ftrace_register(list, handler, data, own, sites,
-					  part);
+		err = stk_ftrace_register(&source->ftrace, handler, data, own,
+					  sites, part);
 		own = STK_OWN_ANCHOR;
 		sites += part;
 		count -= part;
@@ -186,13 +186,11 @@ static int stk_ftrace_register_all(struct stk_ftrace **list,
 	return err;
 }
 
-int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
-		   unsigned long *sites, unsigned int count,
-		   struct netlink_ext_ack *extack)
+int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
+		   unsigned int count, struct netlink_ext_ack *extack)
 {
 	int err = stk_ftrace_check_on() ?:
-			  stk_ftrace_register_all(result, capture, sites,
-						  count);
+			  stk_ftrace_register_all(source, sites, count);
 
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(

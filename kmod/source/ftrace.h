@@ -15,10 +15,9 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size);
 #define stk_ftrace_own_site(function) \
 	stk_ftrace_site((unsigned long)(function), ULONG_MAX)
 
-/* Hooks @sites for @capture. With NULL, hooks all that a tree may time. */
-int stk_ftrace_arm(struct stk_ftrace **result, struct stk_capture *capture,
-		   unsigned long *sites, unsigned int count,
-		   struct netlink_ext_ack *extack);
+/* Hooks @sites, and adds that to @source->ftrace. With NULL, hooks all that a tree may time. */
+int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
+		   unsigned int count, struct netlink_ext_ack *extack);
 /*
  * For one that hooks all. Unless STK_FTRACE_SETS_MANY, every site is unhooked
  * first, and then they come back in order.

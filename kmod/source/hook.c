@@ -10,6 +10,7 @@
 #include "source/ftrace.h"
 #include "source/hook.h"
 #include "source/kprobe.h"
+#include "source/pattern.h"
 #include "source/safety.h"
 #include "source/uprobe.h"
 #include "span/tree.h"
@@ -20,11 +21,15 @@
 /* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
 #define STK_MAX_KPROBES 8192
 #define STK_MAX_UPROBES 16384
+/* Each source, and each module that comes, patches the kernel once more. */
+#define STK_MAX_ARMINGS 1024
 
 struct stk_accepted {
 	struct hlist_node node;
 	unsigned long address; /* with the offset */
 	unsigned long site; /* with STK_METHOD_FTRACE */
+	struct stk_source *source;
+	bool armed;
 	u8 kind;
 };
 
@@ -34,7 +39,10 @@ struct stk_hooks {
 	DECLARE_HASHTABLE(accepted, 10);
 	unsigned int site_count;
 	unsigned int kprobe_count;
-	struct stk_ftrace *ftrace;
+	bool armed; /* so a site that comes later is armed at once */
+	unsigned int armings;
+	struct list_head patterns;
+	unsigned int skipped; /* of their matches */
 	struct list_head kprobes;
 	unsigned int uprobe_count;
 	struct list_head uprobes;
@@ -52,6 +60,7 @@ int stk_hooks_create(struct stk_capture *capture)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&capture->hooks->kprobes);
 	INIT_LIST_HEAD(&capture->hooks->uprobes);
+	INIT_LIST_HEAD(&capture->hooks->patterns);
 	capture->hooks->capture = capture;
 
 	mutex_lock(&stk_hooks_lock);
@@ -73,6 +82,7 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 	mutex_unlock(&stk_hooks_lock);
 	hash_for_each_safe(hooks->accepted, bucket, next, hook, node)
 		kfree(hook);
+	stk_patterns_destroy(&hooks->patterns);
 	kvfree(hooks);
 }
 
@@ -127,8 +137,9 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_BAD_OFFSET;
 	if (stk_hook_seen(capture->hooks, hook))
 		return STK_REFUSAL_DUPLICATE;
-	if (capture->collector.what &
-		    (STK_COLLECT_KSTACK | STK_COLLECT_USTACK) &&
+	if ((capture->collector.what & (STK_COLLECT_KSTACK |
+					STK_COLLECT_USTACK | STK_COLLECT_HIT) ||
+	     hook->source->filter.reads || hook->source->values.reads) &&
 	    request->kind <= STK_HOOK_RETURN &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
@@ -153,9 +164,10 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 }
 
 /* @share: about how many hooks the capture will have. */
-static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
+static int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 			unsigned int share, struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = source->capture;
 	struct stk_hooks *hooks = capture->hooks;
 	struct stk_accepted *hook = kzalloc(sizeof(*hook), GFP_KERNEL);
 	int err;
@@ -164,6 +176,7 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 		return -ENOMEM;
 	hook->address = request->address + request->offset;
 	hook->kind = request->kind;
+	hook->source = source;
 
 	request->method = STK_METHOD_NONE;
 	request->refusal = stk_hook_choose(capture, request, hook);
@@ -174,7 +187,7 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 			       "too many hooks; use a narrower pattern");
 		err = -E2BIG;
 	} else if (!hook->site) {
-		err = stk_kprobe_add(&hooks->kprobes, capture, request, share);
+		err = stk_kprobe_add(&hooks->kprobes, source, request, share);
 	} else if (capture->trees) {
 		err = stk_tree_add_site(
 			capture->trees,
@@ -189,6 +202,7 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 		kfree(hook);
 		return err;
 	}
+	source->unarmed += !!hook->site;
 	if (hook->site)
 		hooks->site_count++;
 	else
@@ -197,9 +211,10 @@ static int stk_hook_add(struct stk_capture *capture, struct stk_hook *request,
 	return 0;
 }
 
-int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
+int stk_hooks_add(struct stk_source *source, struct stk_hook *requests,
 		  unsigned int count, struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = source->capture;
 	unsigned int share = capture->hooks->kprobe_count + count, i;
 	int err = 0;
 
@@ -215,7 +230,7 @@ int stk_hooks_add(struct stk_capture *capture, struct stk_hook *requests,
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		mutex_lock(&stk_hooks_lock);
-		err = stk_hook_add(capture, &requests[i], share, extack);
+		err = stk_hook_add(source, &requests[i], share, extack);
 		mutex_unlock(&stk_hooks_lock);
 		cond_resched();
 	}
@@ -234,10 +249,11 @@ static bool stk_hook_valid_in_user(const struct stk_capture *capture,
 	       request->kind == STK_HOOK_RETURN;
 }
 
-int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
+int stk_hooks_add_user(struct stk_source *source, struct file *file,
 		       struct stk_hook *requests, unsigned int count,
 		       struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = source->capture;
 	struct stk_hooks *hooks = capture->hooks;
 	struct stk_hook *request;
 	int err = 0;
@@ -264,19 +280,24 @@ int stk_hooks_add_user(struct stk_capture *capture, struct file *file,
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		request->method = STK_METHOD_NONE;
-		err = stk_uprobe_add(&hooks->uprobes, capture, file, request);
+		err = stk_uprobe_add(&hooks->uprobes, source, file, request);
 		hooks->uprobe_count += !!request->method;
 		cond_resched();
 	}
 	return err;
 }
 
-/* An array of all the sites, with the roots first, to be freed with kvfree(). */
-static unsigned long *stk_hooks_sites(struct stk_hooks *hooks)
+/*
+ * An array of the sites of @source that have yet to be armed, with the roots first, to be
+ * freed with kvfree(). They count as armed from now on.
+ */
+static unsigned long *stk_hooks_take_sites(struct stk_hooks *hooks,
+					   struct stk_source *source,
+					   unsigned int *count)
 {
-	unsigned long *sites = kvmalloc_array(hooks->site_count, sizeof(*sites),
+	unsigned long *sites = kvmalloc_array(source->unarmed, sizeof(*sites),
 					      GFP_KERNEL);
-	unsigned int front = 0, back = hooks->site_count;
+	unsigned int front = 0, back = source->unarmed;
 	struct stk_accepted *hook;
 	int bucket;
 
@@ -284,36 +305,58 @@ static unsigned long *stk_hooks_sites(struct stk_hooks *hooks)
 		return NULL;
 	hash_for_each(hooks->accepted, bucket, hook, node)
 	{
-		if (hook->site)
-			sites[hook->kind == STK_HOOK_ENTRY ? front++ : --back] =
-				hook->site;
+		if (!hook->site || hook->armed || hook->source != source)
+			continue;
+		sites[hook->kind == STK_HOOK_ENTRY ? front++ : --back] =
+			hook->site;
+		hook->armed = true;
 	}
+	*count = source->unarmed;
+	source->unarmed = 0;
 	return sites;
+}
+
+static int stk_hooks_arm_source(struct stk_hooks *hooks,
+				struct stk_source *source,
+				struct netlink_ext_ack *extack)
+{
+	unsigned long *sites;
+	unsigned int count;
+	int err;
+
+	if (!source->unarmed)
+		return 0;
+	if (hooks->armings == STK_MAX_ARMINGS) {
+		NL_SET_ERR_MSG(
+			extack,
+			"too many functions take their values in different ways; use a narrower pattern");
+		return -E2BIG;
+	}
+	hooks->armings++;
+	sites = stk_hooks_take_sites(hooks, source, &count);
+	if (!sites)
+		return -ENOMEM;
+	err = stk_ftrace_arm(source, sites, count, extack);
+	kvfree(sites);
+	return err;
 }
 
 static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 				struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
-	unsigned long *sites, none;
-	int err;
+	struct stk_source *source;
+	unsigned long none;
+	int err = 0;
 
 	if (capture->trees && stk_tree_wants_all(capture->trees))
-		return stk_ftrace_arm(&hooks->ftrace, capture, NULL, 0, extack);
+		return stk_ftrace_arm(&capture->plain, NULL, 0, extack);
 	/* A kprobe may be an ftrace hook too. One of ours tells if ftrace is off. */
 	if (!hooks->site_count && STK_HAS_FTRACE &&
 	    IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
-		return stk_ftrace_arm(&hooks->ftrace, capture, &none, 0,
-				      extack);
-	if (!hooks->site_count)
-		return 0;
-
-	sites = stk_hooks_sites(hooks);
-	if (!sites)
-		return -ENOMEM;
-	err = stk_ftrace_arm(&hooks->ftrace, capture, sites, hooks->site_count,
-			     extack);
-	kvfree(sites);
+		return stk_ftrace_arm(&capture->plain, &none, 0, extack);
+	list_for_each_entry(source, &capture->sources, node)
+		err = err ?: stk_hooks_arm_source(hooks, source, extack);
 	return err;
 }
 
@@ -332,7 +375,7 @@ static int stk_hooks_add_seen(struct stk_capture *capture,
 		if (!look->sites[i] || !stk_symbol_lookup(name, look->sites[i]))
 			continue;
 		request.address = name->start;
-		err = stk_hook_add(capture, &request, 1, extack);
+		err = stk_hook_add(&capture->plain, &request, 1, extack);
 		cond_resched();
 	}
 	return err;
@@ -341,19 +384,21 @@ static int stk_hooks_add_seen(struct stk_capture *capture,
 static int stk_hooks_unhook_rest(struct stk_hooks *hooks,
 				 struct stk_tree_span *span)
 {
+	struct stk_source *source = &hooks->capture->plain;
 	unsigned long *sites;
+	unsigned int count;
 	int err;
 
 	/* Every function seen was in a module that has gone. */
-	if (!hooks->site_count)
+	if (!source->unarmed)
 		return 0;
-	sites = stk_hooks_sites(hooks);
+	sites = stk_hooks_take_sites(hooks, source, &count);
 	if (!sites)
 		return -ENOMEM;
 
 	if (!STK_FTRACE_SETS_MANY)
 		WRITE_ONCE(span->generation, 1);
-	err = stk_ftrace_narrow(hooks->ftrace, sites, hooks->site_count);
+	err = stk_ftrace_narrow(source->ftrace, sites, count);
 	span->all_children = false;
 	if (!STK_FTRACE_SETS_MANY)
 		WRITE_ONCE(span->generation, 2);
@@ -389,7 +434,7 @@ int stk_hooks_narrow(struct stk_capture *capture,
 bool stk_hooks_any(const struct stk_hooks *hooks)
 {
 	return READ_ONCE(hooks->site_count) || hooks->kprobe_count ||
-	       hooks->uprobe_count;
+	       hooks->uprobe_count || !list_empty(&hooks->patterns);
 }
 
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
@@ -411,6 +456,7 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	err = stk_hooks_any(hooks) || capture->collector.spaces ?
 		      stk_hooks_arm_ftrace(capture, extack) :
 		      0;
+	hooks->armed = !err;
 	mutex_unlock(&stk_hooks_lock);
 
 	if (!err && capture->collector.spaces)
@@ -423,14 +469,19 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 void stk_hooks_disarm(struct stk_capture *capture)
 {
 	struct stk_hooks *hooks = capture->hooks;
+	struct stk_source *source;
 
 	stk_uprobes_remove(&hooks->uprobes);
 	stk_kprobes_remove(&hooks->kprobes);
 	if (capture->collector.spaces)
 		stk_spaces_unhook(capture->collector.spaces);
 	mutex_lock(&stk_hooks_lock);
-	stk_ftrace_disarm(hooks->ftrace);
-	hooks->ftrace = NULL;
+	hooks->armed = false;
+	stk_patterns_destroy(&hooks->patterns);
+	list_for_each_entry(source, &capture->sources, node) {
+		stk_ftrace_disarm(source->ftrace);
+		source->ftrace = NULL;
+	}
 	mutex_unlock(&stk_hooks_lock);
 }
 
@@ -440,8 +491,10 @@ static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
 
 	if (span)
 		stk_tree_drop_site(span, hook->site);
-	if (hooks->ftrace && !(span && stk_tree_wants_all(span)))
-		stk_ftrace_drop(hooks->ftrace, hook->site);
+	if (hook->armed)
+		stk_ftrace_drop(hook->source->ftrace, hook->site);
+	else
+		hook->source->unarmed--;
 	hooks->site_count--;
 	hash_del(&hook->node);
 	kfree(hook);
@@ -466,6 +519,63 @@ void stk_hooks_retire(unsigned long start, unsigned long size)
 		}
 	}
 	mutex_unlock(&stk_hooks_lock);
+}
+
+int stk_hooks_add_pattern(struct stk_source *source, const char *function,
+			  const char *module, struct netlink_ext_ack *extack)
+{
+	struct stk_capture *capture = source->capture;
+	int err;
+
+	if (!STK_HAS_FTRACE || stk_capture_has_span(capture)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"a pattern needs ftrace, and a capture without a span");
+		return -EOPNOTSUPP;
+	}
+	mutex_lock(&stk_hooks_lock);
+	err = stk_pattern_add(&capture->hooks->patterns, source, function,
+			      module, extack);
+	mutex_unlock(&stk_hooks_lock);
+	return err;
+}
+
+static void stk_hooks_add_late(struct stk_source *source, unsigned long address)
+{
+	struct stk_hook request = { .address = address,
+				    .kind = STK_HOOK_ENTRY };
+	struct netlink_ext_ack unheard = {};
+
+	if (stk_hook_add(source, &request, 1, &unheard) ||
+	    (request.refusal && request.refusal != STK_REFUSAL_DUPLICATE &&
+	     request.refusal != STK_REFUSAL_NOT_FUNCTION))
+		source->capture->hooks->skipped++;
+}
+
+void stk_hooks_welcome(struct module *mod)
+{
+	struct netlink_ext_ack unheard = {};
+	struct stk_pattern *pattern;
+	struct stk_hooks *hooks;
+
+	mutex_lock(&stk_hooks_lock);
+	list_for_each_entry(hooks, &stk_hooks_list, node) {
+		list_for_each_entry(pattern, &hooks->patterns, node) {
+			unsigned int before = hooks->site_count;
+
+			stk_pattern_search(pattern, mod, stk_hooks_add_late);
+			if (hooks->armed &&
+			    stk_hooks_arm_source(hooks, pattern->source,
+						 &unheard))
+				hooks->skipped += hooks->site_count - before;
+		}
+	}
+	mutex_unlock(&stk_hooks_lock);
+}
+
+unsigned int stk_hooks_skipped(const struct stk_hooks *hooks)
+{
+	return READ_ONCE(hooks->skipped);
 }
 
 void stk_hooks_count_missed(struct stk_capture *capture)

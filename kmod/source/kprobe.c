@@ -26,6 +26,7 @@
 struct stk_probe {
 	struct list_head node;
 	struct stk_capture *capture;
+	const struct stk_source *source;
 	struct stk_hook hook;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
@@ -47,7 +48,7 @@ static int stk_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 		return 0;
 	/* A trap in a function that a handler called looks like an NMI. */
 	if (!guard.outer)
-		stk_collect_hit(probe->capture, &guard, &origin);
+		stk_collect_hit(probe->source, &guard, &origin);
 	else if (stk_capture_live(probe->capture))
 		stk_capture_lose(probe->capture, STK_LOSS_NESTED, 1);
 	stk_guard_exit(&guard);
@@ -87,7 +88,7 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 							     *(bool *)ri->data),
 		};
 
-		stk_collect_hit(probe->capture, &guard, &origin);
+		stk_collect_hit(probe->source, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
 	return 0;
@@ -133,7 +134,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 	return stk_kretprobe_register(&probe->ret);
 }
 
-int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share)
 {
 	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
@@ -141,7 +142,8 @@ int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
 
 	if (!probe)
 		return -ENOMEM;
-	probe->capture = capture;
+	probe->capture = source->capture;
+	probe->source = source;
 	probe->hook = *request;
 
 	err = stk_kprobe_register(probe, share);

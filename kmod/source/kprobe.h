@@ -14,7 +14,7 @@
  * sets @request->refusal and returns 0. Return probes get 1/@share of the
  * capture's room for open calls.
  */
-int stk_kprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share);
 
 /* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "arch/arch.h"
+#include "glob.h"
 #include "source/safety.h"
 
 /* Each of these costs a pass over all of ftrace's records. */
@@ -55,31 +56,9 @@ static const char *const stk_safety_fragments[] = {
 	NULL
 };
 
-/* glob_match() is optional, and only '*' is needed. */
-static bool stk_safety_glob(const char *pattern, const char *name)
-{
-	const char *star = NULL, *resume = NULL;
-
-	while (*name) {
-		if (*pattern == '*') {
-			star = ++pattern;
-			resume = name;
-		} else if (*pattern == *name) {
-			pattern++;
-			name++;
-		} else if (star) {
-			pattern = star;
-			name = ++resume;
-		} else {
-			return false;
-		}
-	}
-	return !pattern[strspn(pattern, "*")];
-}
-
 static bool stk_safety_listed(const char *const *patterns, const char *name)
 {
-	while (*patterns && !stk_safety_glob(*patterns, name))
+	while (*patterns && !stk_glob(*patterns, name))
 		patterns++;
 	return *patterns;
 }

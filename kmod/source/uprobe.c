@@ -13,6 +13,7 @@
 struct stk_uprobe {
 	struct list_head node;
 	struct stk_capture *capture;
+	const struct stk_source *source;
 	struct stk_hook hook;
 	struct path path;
 	struct inode *inode;
@@ -46,7 +47,7 @@ static int stk_uprobe_fire(struct uprobe_consumer *consumer,
 	} else if (probe->capture->heap) {
 		stk_heap_enter(probe->capture->heap, &probe->hook);
 	} else if (stk_guard_enter(&guard)) {
-		stk_collect_hit(probe->capture, &guard, &origin);
+		stk_collect_hit(probe->source, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
 	return 0;
@@ -156,7 +157,7 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 	return STK_REFUSAL_NONE;
 }
 
-int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct file *file, struct stk_hook *request)
 {
 	struct inode *inode = d_real_inode(file->f_path.dentry);
@@ -170,7 +171,8 @@ int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
 	if (!probe)
 		return -ENOMEM;
 
-	probe->capture = capture;
+	probe->capture = source->capture;
+	probe->source = source;
 	probe->hook = *request;
 	probe->path = file->f_path;
 	path_get(&probe->path);

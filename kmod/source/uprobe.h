@@ -6,7 +6,7 @@
 #include "capture.h"
 
 /* Sets @request->method, or @request->refusal. */
-int stk_uprobe_add(struct list_head *probes, struct stk_capture *capture,
+int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct file *file, struct stk_hook *request);
 int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack);
 /* Afterwards no handler is running, and the semaphores are back where they were. */

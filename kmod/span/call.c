@@ -15,7 +15,7 @@
 #include "span/tree.h"
 
 /* One hit of a hook, on its way to becoming a frame. */
-struct stk_hit {
+struct stk_entered {
 	struct stk_tree_span *span;
 	struct stk_guard guard;
 	struct stk_origin origin;
@@ -24,7 +24,7 @@ struct stk_hit {
 };
 
 /* Returns a frame that does nothing yet, or NULL if there is no room. */
-static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
+static __always_inline struct stk_frame *stk_call_catch(struct stk_entered *hit)
 {
 	if (!hit->frame)
 		hit->frame = stk_borrow_return(hit->span->borrow,
@@ -36,7 +36,7 @@ static __always_inline struct stk_frame *stk_call_catch(struct stk_hit *hit)
 }
 
 /* Until the return, @off_cpu and @overhead hold the slot's running totals. */
-static __always_inline void stk_call_push(struct stk_hit *hit,
+static __always_inline void stk_call_push(struct stk_entered *hit,
 					  struct stk_slot *slot,
 					  struct stk_call *call, u16 depth)
 {
@@ -74,7 +74,7 @@ static __always_inline void stk_call_lose(struct stk_slot *slot)
 	slot->lost++;
 }
 
-static __always_inline void stk_call_child(struct stk_hit *hit,
+static __always_inline void stk_call_child(struct stk_entered *hit,
 					   struct stk_slot *slot)
 {
 	struct stk_tree_span *span = hit->span;
@@ -106,7 +106,7 @@ static __always_inline void stk_call_child(struct stk_hit *hit,
 	}
 }
 
-static noinline void stk_call_root(struct stk_hit *hit,
+static noinline void stk_call_root(struct stk_entered *hit,
 				   enum stk_context context,
 				   const struct stk_kind *kind)
 {
@@ -155,7 +155,7 @@ lose:
 	stk_capture_lose(capture, loss, 1);
 }
 
-static noinline void stk_call_exclude(struct stk_hit *hit,
+static noinline void stk_call_exclude(struct stk_entered *hit,
 				      struct stk_slot *slot)
 {
 	struct stk_frame *frame = stk_call_catch(hit);
@@ -173,7 +173,7 @@ static noinline void stk_call_exclude(struct stk_hit *hit,
 }
 
 /* It changes the context as it runs, so it is hidden from every context's tree. */
-static noinline void stk_call_irq_edge(struct stk_hit *hit)
+static noinline void stk_call_irq_edge(struct stk_entered *hit)
 {
 	struct stk_slot *slots[STK_IN_NMI];
 	enum stk_context context;
@@ -208,7 +208,7 @@ static noinline void stk_call_irq_edge(struct stk_hit *hit)
 }
 
 /* A root such as __do_softirq() or irq_enter() changes the context itself. */
-static bool stk_call_follows(const struct stk_hit *hit,
+static bool stk_call_follows(const struct stk_entered *hit,
 			     const struct stk_slot *slot,
 			     enum stk_context context)
 {
@@ -224,7 +224,7 @@ static bool stk_call_follows(const struct stk_hit *hit,
  * A call in a context that has no slot, by a task that may have one in another.
  * Either that slot follows its root here, or an interrupt is costing it time.
  */
-static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
+static noinline struct stk_slot *stk_call_elsewhere(struct stk_entered *hit,
 						    enum stk_context context)
 {
 	struct stk_bucket *bucket = stk_slots_bucket(&hit->span->slots,
@@ -249,21 +249,21 @@ static noinline struct stk_slot *stk_call_elsewhere(struct stk_hit *hit,
 }
 
 /* In an NMI, another handler, or a kprobe's trap, no return can be caught. */
-static __always_inline bool stk_call_nested(const struct stk_hit *hit,
+static __always_inline bool stk_call_nested(const struct stk_entered *hit,
 					    enum stk_context context)
 {
 	return hit->guard.outer || context == STK_IN_NMI ||
 	       (hit->origin.kind == STK_AT_FTRACE && stk_arch_in_trap());
 }
 
-static __always_inline bool stk_call_barred(const struct stk_hit *hit,
+static __always_inline bool stk_call_barred(const struct stk_entered *hit,
 					    enum stk_context context)
 {
 	return stk_call_nested(hit, context) || stk_task_returns_paused() ||
 	       !stk_guard_watched();
 }
 
-static noinline void stk_call_refuse(struct stk_hit *hit,
+static noinline void stk_call_refuse(struct stk_entered *hit,
 				     const struct stk_kind *kind,
 				     enum stk_context context)
 {
@@ -285,7 +285,7 @@ static noinline void stk_call_refuse(struct stk_hit *hit,
  * Which those are depends on the kernel's options, so before the capture goes
  * live, one call is timed to see what is hooked on its way back.
  */
-static noinline void stk_call_rehearse(struct stk_hit *hit,
+static noinline void stk_call_rehearse(struct stk_entered *hit,
 				       const struct stk_kind *kind)
 {
 	struct stk_tree_span *span = hit->span;
@@ -311,7 +311,7 @@ static noinline void stk_call_rehearse(struct stk_hit *hit,
 	}
 }
 
-static void stk_call_enter(struct stk_hit *hit, const struct stk_kind *kind)
+static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 {
 	enum stk_context context = stk_context(hit->origin.kind);
 	struct stk_tree_span *span = hit->span;
@@ -357,7 +357,7 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 				      struct ftrace_regs *fregs,
 				      unsigned int outer)
 {
-	struct stk_hit hit = {
+	struct stk_entered hit = {
 		.span = span,
 		.guard.outer = outer,
 		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
@@ -367,7 +367,7 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 }
 
 /* A short cut through stk_call_enter(), for a plain call inside an open tree. */
-static __always_inline bool stk_call_usual(struct stk_hit *hit,
+static __always_inline bool stk_call_usual(struct stk_entered *hit,
 					   const struct stk_bucket *bucket)
 {
 	enum stk_context context = stk_context(STK_AT_FTRACE);
@@ -397,7 +397,7 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 			 struct stk_tree_span *span, struct ftrace_regs *fregs,
 			 struct stk_bucket *bucket)
 {
-	struct stk_hit hit = {
+	struct stk_entered hit = {
 		.span = span,
 		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
 	};
@@ -415,7 +415,7 @@ bool stk_tree_kprobe_hit(struct stk_tree_span *span,
 {
 	const struct stk_kind kind = { hook->address, 0, hook->kind,
 				       hook->flags };
-	struct stk_hit hit = {
+	struct stk_entered hit = {
 		.span = span,
 		.origin = { STK_AT_ENTRY, hook->address, .regs = regs },
 		.frame = frame,

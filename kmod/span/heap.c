@@ -60,7 +60,7 @@ static unsigned long stk_heap_load(const struct stk_user_regs *regs,
 	unsigned long word;
 	u32 narrow;
 
-	if (stk_user_word_size(regs->abi) == sizeof(narrow))
+	if (stk_word_size(regs->abi) == sizeof(narrow))
 		return get_user(narrow, (u32 __user *)address) ? 0 : narrow;
 	return get_user(word, (unsigned long __user *)address) ? 0 : word;
 }
@@ -70,17 +70,18 @@ static unsigned long stk_heap_register(const struct stk_user_regs *regs,
 {
 	unsigned long value = regs->values[index];
 
-	return stk_user_word_size(regs->abi) == sizeof(u32) ? (u32)value :
-							      value;
+	return stk_word_size(regs->abi) == sizeof(u32) ? (u32)value : value;
 }
 
 static unsigned long stk_heap_argument(const struct stk_user_regs *regs,
 				       unsigned int n)
 {
-	int index = stk_user_argument_register(regs->abi, n);
+	int index = stk_argument_register(regs->abi, n);
 
 	return index < 0 ?
-		       stk_heap_load(regs, regs->sp + (n + 1) * sizeof(u32)) :
+		       stk_heap_load(regs,
+				     regs->sp + stk_argument_offset(regs->abi,
+								    n)) :
 		       stk_heap_register(regs, index);
 }
 

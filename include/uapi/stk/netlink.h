@@ -20,7 +20,7 @@
  *	power of two. TREE needs STK_SINK_RING; SLEEP and HEAP need
  *	STK_SINK_TABLE, and deliver events with STK_PART_SPAN.
  *
- * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE]
+ * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE], [SOURCE]
  *	reply: HOOKS, with @method and @refusal filled in
  *
  *	Adds sources to a capture that has not started. A refused hook is not
@@ -33,7 +33,14 @@
  *	mapping of the file. That check holds for all processes, so the file must be
  *	of the sender's own instruction set. The sender itself is not probed.
  *
- * STK_CMD_COUNTER_ADD: FD, COUNTER
+ * STK_CMD_PATTERN_ADD: FD, PATTERN, MODULE, [SOURCE]
+ *	no reply but the ack
+ *
+ *	For a capture without a span, on a kernel with ftrace. Whenever a module is
+ *	loaded whose name matches, hooks the entry of its functions that match, before
+ *	any of them runs. Both are wildcards, as for STK_OP_MATCH.
+ *
+ * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE]
  *	no reply but the ack
  *
  *	Adds a source that takes samples on every CPU that the filter allows. With
@@ -67,7 +74,8 @@
  *	still be drained. Drain a ring before, too, so that they find room.
  *
  * STK_CMD_TOTALS: FD
- *	reply: RECORDS, one struct stk_totals; DURATION, for how long it has counted
+ *	reply: RECORDS, one struct stk_totals; DURATION, for how long it has counted;
+ *	COUNT, the functions that a pattern matched and could not hook
  *
  * STK_CMD_SYMBOLS: ADDRESSES, EPOCH
  *	reply: RECORDS, a struct stk_symbol for each address, in order
@@ -141,7 +149,7 @@
 
 #define STK_MIN_BUFFER (4U << 10)
 #define STK_MAX_BUFFER (1U << 30)
-#define STK_MIN_READ (64U << 10)
+#define STK_MIN_READ (128U << 10)
 #define STK_MAX_BATCH 1024 /* entries of HOOKS or ADDRESSES in one message */
 #define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
 #define STK_MAX_DEPTH 1024
@@ -166,6 +174,7 @@ enum stk_cmd {
 	STK_CMD_OPEN,
 	STK_CMD_PEEK,
 	STK_CMD_COUNTER_ADD,
+	STK_CMD_PATTERN_ADD,
 	__STK_CMD_END
 };
 
@@ -199,6 +208,9 @@ enum stk_attr {
 	STK_A_DURATION, /* u64: ns */
 	STK_A_SLEEP, /* u32: STK_SLEEP_* */
 	STK_A_HEAP, /* u32: STK_HEAP_* */
+	STK_A_SOURCE, /* nested: enum stk_source_attr */
+	STK_A_PATTERN, /* string */
+	STK_A_MODULE, /* string */
 	__STK_A_END
 };
 
@@ -216,6 +228,23 @@ enum stk_sink_kind {
 /* Let the kernel's unwinder take every step, to check the cached one against. */
 #define STK_COLLECT_PLAIN_UNWIND (1U << 4)
 #define STK_COLLECT_USTACK (1U << 5) /* not with TREE */
+#define STK_COLLECT_HIT (1U << 6) /* STK_PART_HIT */
+#define STK_COLLECT_RAW (1U << 7) /* STK_PART_RAW */
+
+/*
+ * What the hooks or the counter of one request have in common; not with a span. A request
+ * with the ID of the one before it shares that one's programs, which program.h describes.
+ */
+enum stk_source_attr {
+	STK_SOURCE_A_UNSPEC,
+	STK_SOURCE_A_ID, /* u32, not 0: for struct stk_hit */
+	STK_SOURCE_A_FILTER, /* struct stk_op[] */
+	STK_SOURCE_A_VALUES, /* struct stk_op[]: runs for a hit that has passed */
+	STK_SOURCE_A_CONSTANTS, /* strings, each with its NUL */
+	__STK_SOURCE_A_END
+};
+
+#define STK_SOURCE_A_MAX (__STK_SOURCE_A_END - 1)
 
 /*
  * An event must pass every attribute, and one entry of each list. In an
@@ -269,7 +298,7 @@ struct stk_counter {
 	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
 	__u32 flags;
 	__u64 config; /* as there */
-	__u64 period; /* events between two samples; for the clock, ns */
+	__u64 period; /* events between two samples: 1 for a tracepoint, ns for the clock */
 };
 
 /* A timer of stk's own. It takes no samples of an idle CPU. */
@@ -381,6 +410,8 @@ enum stk_feature {
 	STK_FEATURE_CLOCK = 18,
 	STK_FEATURE_COUNTER = 19,
 	STK_FEATURE_SLEEP = 20,
+	STK_FEATURE_TRACEPOINT = 21,
+	STK_FEATURE_PATTERN = 22,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

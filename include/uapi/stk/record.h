@@ -78,6 +78,10 @@ enum stk_part_type {
 	STK_PART_UWORDS = 8,
 	STK_PART_URETURNS = 9,
 	STK_PART_SPAN = 10,
+	STK_PART_HIT = 11,
+	STK_PART_RAW = 12,
+	STK_PART_NUMBER = 13,
+	STK_PART_STRING = 14,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -92,6 +96,37 @@ struct stk_who {
 	__u32 tid;
 	char comm[STK_COMM_LEN];
 };
+
+/* What fired. The addresses are 0 unless that is a hook in the kernel. */
+struct stk_hit {
+	struct stk_header header;
+	__u32 source; /* STK_SOURCE_A_ID, or 0 */
+	__u32 reserved;
+	__u64 address; /* an instruction of the function */
+	__u64 caller; /* a return address; 0 if it is not known, as at an offset */
+};
+
+#define STK_MAX_RAW 8192
+
+/* The record of a tracepoint, as its format file describes it. */
+struct stk_raw {
+	struct stk_header header;
+	__u32 size;
+	__u32 reserved;
+	__u8 data[];
+};
+
+/* A program's values are a part each, in order: STK_PART_NUMBER or STK_PART_STRING. */
+struct stk_value {
+	struct stk_header header;
+	union {
+		__u64 number;
+		char text[8]; /* goes on to the end of the part */
+	};
+};
+
+#define STK_VALUE_FAULT (1U << 0)
+#define STK_VALUE_CUT (1U << 1) /* the string is longer */
 
 /*
  * A kernel stack, innermost frame first.

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a function finds its arguments, at its first instruction. */
+#ifndef STK_ARCH_ABI_H
+#define STK_ARCH_ABI_H
+
+#include <stk/record.h>
+
+static inline size_t stk_word_size(enum stk_abi abi)
+{
+	return abi == STK_ABI_I386 || abi == STK_ABI_ARM ? sizeof(u32) :
+							   sizeof(u64);
+}
+
+static inline unsigned int stk_arguments_in_registers(enum stk_abi abi)
+{
+	if (abi == STK_ABI_X86_64)
+		return 6;
+	if (abi == STK_ABI_ARM64)
+		return 8;
+	return abi == STK_ABI_ARM ? 4 : 0;
+}
+
+/* DWARF's number of the register that has word @n; -1 if that is on the stack. */
+static inline int stk_argument_register(enum stk_abi abi, unsigned int n)
+{
+	static const u8 x86_64[] = { 5, 4, 1, 2, 8, 9 };
+
+	if (n >= stk_arguments_in_registers(abi))
+		return -1;
+	return abi == STK_ABI_X86_64 ? x86_64[n] : n;
+}
+
+/* How far above the stack pointer it is, if so. */
+static inline unsigned long stk_argument_offset(enum stk_abi abi,
+						unsigned int n)
+{
+	bool pushes_return = abi == STK_ABI_X86_64 || abi == STK_ABI_I386;
+
+	return (n - stk_arguments_in_registers(abi) + pushes_return) *
+	       stk_word_size(abi);
+}
+
+#endif /* STK_ARCH_ABI_H */

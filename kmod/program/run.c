@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a program that has been checked. */
+
+#include <linux/sched.h>
+#include <linux/string.h>
+
+#include "collect/event.h"
+#include "glob.h"
+#include "program/read.h"
+
+struct stk_machine {
+	u64 a;
+	bool sound; /* there has been no fault */
+	/* S lies where it would as the next value, so putting either one ends it. */
+	bool has_string;
+	struct stk_string s;
+};
+
+static u64 stk_run_bits(u64 value, const struct stk_op *op)
+{
+	unsigned int spare = 64 - op->size;
+
+	value <<= spare - op->value;
+	return op->flags & STK_OP_F_SIGNED ? (u64)((s64)value >> spare) :
+					     value >> spare;
+}
+
+static noinline void stk_run_task(struct stk_machine *machine,
+				  const struct stk_run *run,
+				  const struct stk_op *op)
+{
+	struct stk_who who;
+
+	stk_collect_who(&who, current,
+			op->code == STK_OP_TID ? STK_COLLECT_TID :
+						 STK_COLLECT_COMM,
+			run->ns);
+	if (op->code == STK_OP_TID)
+		machine->a = who.tid;
+	else
+		stk_string_set(&machine->s, who.comm, sizeof(who.comm));
+}
+
+static noinline void stk_run_string(struct stk_machine *machine,
+				    const struct stk_run *run,
+				    const struct stk_op *op)
+{
+	machine->s.text = run->out + sizeof(struct stk_header);
+	if (!run->out) {
+		machine->sound = false;
+	} else if (op->code == STK_OP_COMM) {
+		machine->sound = true;
+		stk_run_task(machine, run, op);
+	} else if (op->code == STK_OP_STRING) {
+		machine->sound = machine->sound &&
+				 stk_read_string(machine->a + op->value,
+						 op->size, &machine->s);
+	} else {
+		machine->sound = stk_read_field_string(run->origin, op,
+						       &machine->s);
+	}
+	machine->has_string = machine->sound;
+}
+
+static __always_inline bool stk_run_test(const struct stk_machine *machine,
+					 const struct stk_program *program,
+					 const struct stk_op *op)
+{
+	/* With the top bit turned over, signed numbers compare as unsigned ones do. */
+	u64 sign = op->flags & STK_OP_F_SIGNED ? BIT_ULL(63) : 0;
+	bool holds;
+
+	if (op->code == STK_OP_EQUAL)
+		holds = machine->a == op->value;
+	else if (op->code == STK_OP_LESS)
+		holds = (machine->a ^ sign) < (op->value ^ sign);
+	else if (op->code == STK_OP_GREATER)
+		holds = (machine->a ^ sign) > (op->value ^ sign);
+	else if (op->code == STK_OP_ANY_BIT)
+		holds = machine->a & op->value;
+	else if (!machine->has_string)
+		return false;
+	else if (op->code == STK_OP_SAME)
+		holds = !machine->s.cut &&
+			!strcmp(machine->s.text,
+				program->constants + op->value);
+	else
+		holds = stk_glob(program->constants + op->value,
+				 machine->s.text);
+	return machine->sound && holds != !!(op->flags & STK_OP_F_NOT);
+}
+
+static noinline void stk_run_put(struct stk_machine *machine,
+				 struct stk_run *run, bool is_string)
+{
+	struct stk_value *value = run->out;
+	struct stk_header header = { is_string ? STK_PART_STRING :
+						 STK_PART_NUMBER,
+				     0, sizeof(*value) };
+
+	if (!machine->sound || (is_string && !machine->has_string)) {
+		header.flags = STK_VALUE_FAULT;
+		value->number = 0;
+	} else if (is_string) {
+		unsigned int length = machine->s.length,
+			     padded = ALIGN(length + 1, STK_ALIGN);
+
+		memset(machine->s.text + length, 0, padded - length);
+		header.flags = machine->s.cut ? STK_VALUE_CUT : 0;
+		header.size = sizeof(header) + padded;
+	} else {
+		value->number = machine->a;
+	}
+	value->header = header;
+	run->out += header.size;
+	machine->has_string = false;
+}
+
+bool stk_program_run(const struct stk_program *program, struct stk_run *run)
+{
+	const struct stk_op *op = program->ops, *end = op + program->count;
+	struct stk_machine machine;
+
+	machine.a = 0;
+	machine.sound = false;
+	machine.has_string = false;
+	/* No switch: with retpolines that is no table, and this order is the better one. */
+	for (; op < end; op++) {
+		u8 code = op->code;
+
+		if (code >= STK_OP_LESS && code <= STK_OP_MATCH) {
+			op += stk_run_test(&machine, program, op) ? op->yes :
+								    op->no;
+		} else if (code >= STK_OP_ARGUMENT && code <= STK_OP_RETVAL) {
+			machine.sound = stk_read_register(run->origin, op,
+							  &machine.a);
+		} else if (code == STK_OP_REJECT) {
+			return false;
+		} else if (code == STK_OP_BITS) {
+			machine.a = stk_run_bits(machine.a, op);
+		} else if (code == STK_OP_FIELD) {
+			machine.sound = stk_read_field(run->origin, op->value,
+						       op->size, &machine.a);
+		} else if (code >= STK_OP_PUT) {
+			stk_run_put(&machine, run, code == STK_OP_PUT_STRING);
+		} else if (code == STK_OP_LOAD) {
+			machine.sound = machine.sound &&
+					stk_read_number(machine.a + op->value,
+							op->size, &machine.a);
+		} else if (code == STK_OP_ADD) {
+			machine.a += op->value;
+		} else if (code == STK_OP_NO_STACK) {
+			run->no_stack = true;
+		} else if (code == STK_OP_CONSTANT || code == STK_OP_CPU) {
+			machine.a = code == STK_OP_CPU ?
+					    raw_smp_processor_id() :
+					    op->value;
+			machine.sound = true;
+		} else if (code == STK_OP_TID) {
+			stk_run_task(&machine, run, op);
+			machine.sound = true;
+		} else {
+			stk_run_string(&machine, run, op);
+		}
+	}
+	return true;
+}
