@@ -4,6 +4,7 @@
 #include "debug/debug.h"
 #include "export/export.h"
 #include "import/import.h"
+#include "pretty/pretty.h"
 #include "user/allocator.h"
 #include "user/probe.h"
 #include "user/resolver.h"
@@ -80,6 +81,22 @@ int debug_find_line(struct debug *debug, struct target *target)
 
 void debug_free(struct debug *debug)
 {
+}
+
+struct pretty *pretty_create(const char *format, const char *strings,
+			     unsigned int word_bits)
+{
+	return NULL;
+}
+
+void pretty_free(struct pretty *pretty)
+{
+}
+
+const char *pretty_print(struct pretty *pretty, const struct stk_raw *raw,
+			 struct symtab *symbols, u32 epoch)
+{
+	return NULL;
 }
 
 static int run_gostack(struct job *job)

@@ -91,7 +91,7 @@ quote = '$(subst ','\'',$1)'
 
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
-thin_sources := $(filter-out ctl/user/% ctl/go/% ctl/import/% ctl/export/% \
+thin_sources := $(filter-out ctl/user/% ctl/pretty/% ctl/go/% ctl/import/% ctl/export/% \
 	ctl/debug/% ctl/cmd/gostack.c,$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)

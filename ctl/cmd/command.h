@@ -36,6 +36,7 @@ struct command {
 	const struct opt *options[MAX_OPTION_TABLES]; /* each ends with {} */
 	bool runs_program;
 	bool has_symlink;
+	bool has_no_banner; /* its text is events alone */
 	int (*run)(struct job *job);
 };
 
@@ -55,6 +56,7 @@ struct job {
 	struct picture picture;
 	const char *sysroot;
 	struct debug debug;
+	struct recipe recipe;
 	u64 duration;
 	u64 interval;
 	u64 blocked_for;
@@ -79,6 +81,7 @@ extern const struct command pstack_command;
 extern const struct command report_command;
 extern const struct command stackcount_command;
 extern const struct command tasks_command;
+extern const struct command trace_command;
 
 /* Fills in @job from the words after argv[0]. Returns ERR_DONE after --help. */
 int job_parse(struct job *job, int argc, char **argv);

@@ -64,8 +64,12 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 int job_hook(struct job *job, struct capture *capture)
 {
 	bool debug = job_has(job, "debug");
-	int err = hook_targets(capture, &job->info, &job->targets, debug);
+	int err;
 
+	job->recipe.debug = &job->debug;
+	job->recipe.kernel_word = machine_word_size();
+	capture->recipe = &job->recipe;
+	err = hook_targets(capture, &job->info, &job->targets, debug);
 	err = err   ?:
 		      hook_user_targets(capture, &job->info, &job->user_targets,
 					filter_process(&job->spec.filter),
@@ -207,6 +211,7 @@ void job_free(struct job *job)
 {
 	stream_free(&job->stream);
 	output_free(&job->picture.file);
+	recipe_free(&job->recipe);
 	debug_free(&job->debug);
 	info_free(&job->info);
 	netlink_close(&job->nl);

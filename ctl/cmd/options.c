@@ -17,6 +17,23 @@ int opt_time(struct job *job, const struct opt *opt, const char *value, u64 *ns)
 	return 0;
 }
 
+int opt_test(struct job *job, const struct opt *opt, const char *value,
+	     const char **test)
+{
+	if (*test)
+		return fail_usage(
+			"give --%s once, and join its parts with && or ||",
+			opt->name);
+	*test = value;
+	settings_set(&job->settings, opt->name, value);
+	return recipe_check(&job->recipe);
+}
+
+int opt_set_filter(struct job *job, const struct opt *opt, const char *value)
+{
+	return opt_test(job, opt, value, &job->recipe.filter);
+}
+
 int opt_set_format(struct job *job, const struct opt *opt, const char *value)
 {
 	const char *old = settings_get(&job->settings, "format");

@@ -21,6 +21,9 @@ extern const struct opt user_options[];
 	{ 0, "sysroot", "DIR", "Look here for programs and debug info", \
 	  opt_set_sysroot }
 
+#define OPT_FILTER \
+	{ 0, "filter", "EXPR", "Only events where this holds", opt_set_filter }
+
 /* For commands that add up stacks. */
 #define OPT_STACKS                                                          \
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),     \
@@ -39,6 +42,12 @@ extern const struct opt capture_options[];
 int opt_set_format(struct job *job, const struct opt *opt, const char *value);
 int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
 int opt_set_flame(struct job *job, const struct opt *opt, const char *value);
+
+int opt_set_filter(struct job *job, const struct opt *opt, const char *value);
+
+/* Sets *@test, which is in the job's recipe, and checks its syntax. */
+int opt_test(struct job *job, const struct opt *opt, const char *value,
+	     const char **test);
 
 /* Reads a TIME above 0, and keeps it in the settings too, as nanoseconds. */
 int opt_time(struct job *job, const struct opt *opt, const char *value,

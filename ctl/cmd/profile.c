@@ -12,7 +12,7 @@
 struct mode {
 	const char *name;
 	int (*describe)(struct job *job);
-	const char *options[3]; /* that only some modes take */
+	const char *options[4]; /* that only some modes take */
 	const char *if_empty;
 };
 
@@ -73,6 +73,7 @@ static const struct opt options[] = {
 	  set_allocator },
 	OPT_FLAG('t', "per-thread", "Keep the threads apart"),
 	OPT_STACKS,
+	OPT_FILTER,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),
@@ -158,7 +159,7 @@ static int describe_memory(struct job *job)
 static const struct mode modes[] = {
 	{ "on-cpu",
 	  describe_on_cpu,
-	  { "frequency", "event", "period" },
+	  { "frequency", "event", "period", "filter" },
 	  "got no samples; to see where tasks wait when they don't run, use --mode off-cpu" },
 	{ "off-cpu",
 	  describe_off_cpu,

@@ -15,6 +15,8 @@
 
 #define RING_PERIOD (100 * NSEC_PER_MSEC)
 #define TABLE_PERIOD NSEC_PER_SEC
+/* An event has its time a little before it is in the ring. A hypervisor can make that long. */
+#define ROUND_SLACK (100 * NSEC_PER_MSEC)
 #define NEVER UINT64_MAX
 
 struct session {
@@ -26,6 +28,7 @@ struct session {
 	int signals; /* a signalfd */
 	sigset_t old_mask;
 	bool narrowed;
+	u64 last_event; /* the time of no event so far is later; 0 once they are all out */
 	struct buf totals; /* the latest that the stream has had */
 	struct buf new_totals;
 };
@@ -131,7 +134,7 @@ static int start(struct session *session)
 		return err;
 
 	print_notes(job);
-	if (!has_banner)
+	if (!has_banner || job->command->has_no_banner)
 		notice("tracing \"%s\"; Ctrl-C ends it",
 		       settings_get(&job->settings, "targets"));
 	/* The first flush replaces an old recording, so it comes after this. */
@@ -153,10 +156,27 @@ static void add_totals(struct session *session)
 	buf_add(&session->feed.records, new->data, new->size);
 }
 
+/* Tells views which events they may print, for as long as any can be held back. */
+static int end_round(struct session *session, u64 began, bool had_events)
+{
+	const struct rec_round round = { { REC_ROUND, 0, sizeof(round) },
+					 sub_u64(began, ROUND_SLACK) };
+
+	if (had_events)
+		session->last_event = now();
+	if (!session->last_event || !session->job->recipe.describes)
+		return 0;
+	if (round.time > session->last_event)
+		session->last_event = 0;
+	return stream_put(&session->job->stream, &round.header);
+}
+
 static int drain(struct session *session, bool is_last)
 {
 	struct capture *capture = &session->capture;
 	struct buf *records = &session->feed.records;
+	u64 began = now();
+	bool had_events;
 	int err;
 
 	/* Totals must never count an event that the stream has yet to get. */
@@ -172,9 +192,11 @@ static int drain(struct session *session, bool is_last)
 				   &session->job->stream);
 	if (err)
 		return err;
+	had_events = records->size;
 	add_totals(session);
-	return feed_put(&session->feed,
-			session->job->spec.sink == STK_SINK_RING);
+	err = feed_put_sources(&session->feed, &session->job->recipe.records);
+	err = err ?: feed_put(&session->feed, session->job->spec.tree.depth);
+	return err ?: end_round(session, began, had_events);
 }
 
 /* True if a signal, or the program's exit, ends the capture. */
@@ -286,6 +308,9 @@ int job_capture(struct job *job)
 		      follow(&session) ?:
 					 drain(&session, true);
 
+	if (session.capture.skipped)
+		notice("skipped %u functions that cannot be traced, in modules that were loaded later",
+		       session.capture.skipped);
 	job->elapsed = session.capture.elapsed;
 	capture_close(&session.capture);
 	program_terminate(&session.program);

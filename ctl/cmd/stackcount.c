@@ -17,6 +17,7 @@ static const struct opt options[] = {
 	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
 	OPT_FLAG('P', "perpid", "Count each process apart"),
 	OPT_STACKS,
+	OPT_FILTER,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),

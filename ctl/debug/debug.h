@@ -9,6 +9,7 @@
 #include <stk/program.h>
 
 #include "kernel/target.h"
+#include "record/format.h"
 
 /* Where a hook in the kernel is. */
 struct spot {
@@ -17,13 +18,6 @@ struct spot {
 	u64 address; /* of the function, in the running kernel */
 	u32 offset;
 	bool is_return;
-};
-
-enum value_kind {
-	VALUE_HEX, /* also a pointer */
-	VALUE_UNSIGNED,
-	VALUE_SIGNED,
-	VALUE_STRING,
 };
 
 struct value {

@@ -135,14 +135,15 @@ static struct netlink *begin(struct capture *capture, enum stk_cmd cmd)
 	return capture->nl;
 }
 
-int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
-		      size_t count)
+int capture_add_hooks(struct capture *capture, const struct source *source,
+		      int file, struct stk_hook *hooks, size_t count)
 {
 	struct netlink *nl = begin(capture, STK_CMD_HOOK_ADD);
 	size_t size = count * sizeof(*hooks);
 	const struct nlattr *answer;
 	int err;
 
+	source_put(source, nl);
 	if (file >= 0)
 		request_put_u32(nl, STK_A_FILE, file);
 	request_put(nl, STK_A_HOOKS, hooks, size);
@@ -156,11 +157,23 @@ int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
 	return 0;
 }
 
-int capture_add_counter(struct capture *capture,
+int capture_add_pattern(struct capture *capture, const struct source *source,
+			const char *function, const char *module)
+{
+	struct netlink *nl = begin(capture, STK_CMD_PATTERN_ADD);
+
+	source_put(source, nl);
+	request_put(nl, STK_A_PATTERN, function, strlen(function) + 1);
+	request_put(nl, STK_A_MODULE, module, strlen(module) + 1);
+	return netlink_call(nl, "add a pattern");
+}
+
+int capture_add_counter(struct capture *capture, const struct source *source,
 			const struct stk_counter *counter)
 {
 	struct netlink *nl = begin(capture, STK_CMD_COUNTER_ADD);
 
+	source_put(source, nl);
 	request_put(nl, STK_A_COUNTER, counter, sizeof(*counter));
 	return netlink_call(nl, "add a counter");
 }
@@ -262,7 +275,7 @@ int capture_totals(struct capture *capture, struct buf *records)
 		return reply_malformed();
 	capture->elapsed = nla_get_u64(elapsed);
 	reply_collect(capture->nl, STK_A_RECORDS, records);
-	return 0;
+	return reply_u32(capture->nl, STK_A_COUNT, &capture->skipped);
 }
 
 int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)

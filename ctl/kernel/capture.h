@@ -4,6 +4,7 @@
 #define STKCTL_KERNEL_CAPTURE_H
 
 #include "kernel/filter.h"
+#include "kernel/recipe.h"
 
 struct tree_spec {
 	u32 depth; /* 0 if the capture has no trees */
@@ -38,6 +39,8 @@ struct capture {
 	struct netlink *nl;
 	int fd;
 	struct buf rings; /* struct ring; none for a table */
+	struct recipe *recipe; /* set it before hooking targets */
+	u32 skipped; /* functions of modules that came later; as of the latest totals */
 	bool may_pause; /* as it starts and stops */
 	u64 elapsed; /* as of the latest totals */
 };
@@ -54,10 +57,12 @@ int capture_open_for_threads(struct capture *capture, struct netlink *nl,
 void capture_close(struct capture *capture);
 
 /* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. @file may be -1. */
-int capture_add_hooks(struct capture *capture, int file, struct stk_hook *hooks,
-		      size_t count);
+int capture_add_hooks(struct capture *capture, const struct source *source,
+		      int file, struct stk_hook *hooks, size_t count);
 
-int capture_add_counter(struct capture *capture,
+int capture_add_pattern(struct capture *capture, const struct source *source,
+			const char *function, const char *module);
+int capture_add_counter(struct capture *capture, const struct source *source,
 			const struct stk_counter *counter);
 
 /*

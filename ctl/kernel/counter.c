@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "kernel/counter.h"
+#include "kernel/tracepoint.h"
 #include "util/error.h"
 #include "util/parse.h"
 
@@ -87,10 +88,19 @@ static void find_raw(struct target *target)
 	buf_free(&number);
 }
 
-int counter_find(struct target *target)
+static bool is_tracepoint(const struct target *target)
+{
+	return *target->pattern == 't';
+}
+
+int counter_find(struct target *target, const struct info *info)
 {
 	const struct counter *row;
 
+	if (is_tracepoint(target))
+		return info_require(info, STK_FEATURE_TRACEPOINT) ?:
+			       tracepoint_find(target, !(target->flags &
+							 TARGET_FUNCTION));
 	for (row = counters; row < counters + ARRAY_SIZE(counters); row++) {
 		if ((target->is_exact || !is_other_name(row)) &&
 		    target_name_matches(target, row->name))
@@ -110,7 +120,9 @@ static struct stk_counter describe(const struct match *match, struct rate rate)
 	struct stk_counter counter = { match->counter_type, 0, match->address,
 				       rate.period };
 
-	if (rate.period)
+	if (counter.type == PERF_TYPE_TRACEPOINT)
+		counter.period = 1;
+	if (counter.period)
 		return counter;
 	if (counter.type == STK_COUNTER_CLOCK) {
 		counter.period = NSEC_PER_SEC /
@@ -124,30 +136,49 @@ static struct stk_counter describe(const struct match *match, struct rate rate)
 	return counter;
 }
 
+static int add_match_to(struct capture *capture, const struct target *target,
+			struct match *match, struct rate rate)
+{
+	struct stk_counter counter = describe(match, rate);
+	const struct source *source;
+	int err = recipe_compile(capture->recipe, target, match, &source);
+
+	if (err || match->reason)
+		return err;
+	err = capture_add_counter(capture, source, &counter);
+	if (!err)
+		match->method = STK_METHOD_COUNTER;
+	else if (capture->nl->refusal == EEXIST)
+		match->refusal = STK_REFUSAL_DUPLICATE;
+	else if (capture->nl->refusal != ENOENT)
+		return err;
+	else if (is_tracepoint(target))
+		match->reason =
+			"the kernel refuses it to perf; trace a function near it";
+	else
+		match->reason = "this machine can't sample it; " COUNTER_CLOCK
+				" needs no hardware";
+	return 0;
+}
+
 int counter_add(struct capture *capture, const struct info *info,
 		struct target *target, struct rate rate)
 {
 	struct match *match;
+	int err = 0;
 
 	buf_for_each(match, &target->matches) {
-		struct stk_counter counter = describe(match, rate);
-		int err = info_require(info, counter.type == STK_COUNTER_CLOCK ?
-						     STK_FEATURE_CLOCK :
-						     STK_FEATURE_COUNTER);
-
-		if (err)
-			return err;
-		err = capture_add_counter(capture, &counter);
-		if (err && capture->nl->refusal == ENOENT)
-			match->reason =
-				"this machine can't sample it; " COUNTER_CLOCK
-				" needs no hardware";
-		else if (err && capture->nl->refusal == EEXIST)
-			match->refusal = STK_REFUSAL_DUPLICATE;
-		else if (err)
-			return err;
-		else
+		err = err   ?:
+			      info_require(info,
+					   match->counter_type ==
+							   STK_COUNTER_CLOCK ?
+						   STK_FEATURE_CLOCK :
+						   STK_FEATURE_COUNTER);
+		/* Only to be listed. Trying each would patch the kernel twice. */
+		if (is_tracepoint(target) && target->flags & TARGET_FUNCTION)
 			match->method = STK_METHOD_COUNTER;
+		else if (!err && !match->reason)
+			err = add_match_to(capture, target, match, rate);
 	}
-	return 0;
+	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The targets "sw:" and "hw:": the clock, and perf's counters by perf's names. */
+/* The targets that perf delivers: "sw:" and "hw:" by perf's names, and "t:". Also the clock. */
 #ifndef STKCTL_KERNEL_COUNTER_H
 #define STKCTL_KERNEL_COUNTER_H
 
@@ -12,7 +12,7 @@
 #define MAX_FREQUENCY (NSEC_PER_SEC / STK_MIN_CLOCK_PERIOD)
 
 /* Fills in the matches. None is an error. */
-int counter_find(struct target *target);
+int counter_find(struct target *target, const struct info *info);
 
 /* Sets the method of each match, or the reason why it has none. */
 int counter_add(struct capture *capture, const struct info *info,

@@ -2,6 +2,7 @@
 /* Asks the module for each name once, in batches, and orders the events. */
 #include "kernel/feed.h"
 #include "kernel/target.h"
+#include "record/fields.h"
 #include "util/error.h"
 
 struct item {
@@ -105,6 +106,25 @@ static void want(struct feed *feed, u64 address)
 		map_get(&feed->wanted, &address, sizeof(address), 0);
 }
 
+static void want_fields(struct feed *feed, const struct event *event)
+{
+	const struct buf *fields = map_find(&feed->symbol_fields,
+					    &event->hit->source, sizeof(u32));
+	const struct field *field;
+	const u8 *data;
+	size_t length;
+	u64 address;
+
+	if (!fields)
+		return;
+	buf_for_each(field, fields) {
+		if (field_data(field, event->raw->data, event->raw->size, &data,
+			       &length) &&
+		    field_number(field, data, length, &address))
+			want(feed, address);
+	}
+}
+
 static int want_event(struct feed *feed, const struct event *event)
 {
 	const struct stk_lock *lock = NULL;
@@ -122,6 +142,12 @@ static int want_event(struct feed *feed, const struct event *event)
 		want(feed, at.address - at.is_return);
 	for (i = 0; i < event->nr_calls; i++)
 		want(feed, event->tree->calls[i].address);
+	if (event->hit && event->hit->address)
+		want(feed, event->hit->address);
+	if (event->hit && event->hit->caller)
+		want(feed, event->hit->caller - 1);
+	if (event->hit && event->raw && map_count(&feed->symbol_fields))
+		want_fields(feed, event);
 	if (event->work)
 		want(feed, event->work->function);
 	while (event->state && (lock = event_next_lock(event, lock)))
@@ -182,6 +208,36 @@ int feed_put(struct feed *feed, bool by_time)
 	return err;
 }
 
+static void note_source(struct feed *feed, const struct rec_source *source)
+{
+	struct buf fields = {};
+	struct field *field;
+
+	fields_parse(source_format(source), &fields);
+	buf_for_each(field, &fields) {
+		if (field->is_symbol)
+			buf_add(map_get(&feed->symbol_fields, &source->id,
+					sizeof(u32), sizeof(fields)),
+				field, sizeof(*field));
+	}
+	buf_free(&fields);
+}
+
+int feed_put_sources(struct feed *feed, struct buf *records)
+{
+	struct cursor cursor = cursor_of(records);
+	const struct stk_header *record;
+	int err = 0;
+
+	while (!err && (record = cursor_next(&cursor))) {
+		if (record->type == REC_SOURCE)
+			note_source(feed, (const void *)record);
+		err = stream_put(feed->stream, record);
+	}
+	records->size = 0;
+	return err;
+}
+
 int feed_name(struct feed *feed, u64 address, const char **name)
 {
 	int err;
@@ -200,4 +256,5 @@ void feed_free(struct feed *feed)
 	symtab_free(&feed->known);
 	map_free(&feed->hooked);
 	map_free(&feed->wanted);
+	map_free_bufs(&feed->symbol_fields);
 }

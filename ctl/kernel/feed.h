@@ -16,6 +16,7 @@ struct feed {
 	struct symtab known;
 	struct map hooked; /* the names of hooked functions, by address */
 	struct map wanted; /* addresses to ask for, all of @epoch */
+	struct map symbol_fields; /* a struct buf of struct field, by source */
 	u32 epoch;
 	struct buf items;
 };
@@ -25,6 +26,9 @@ void feed_prefer_names(struct feed *feed, const struct buf *targets);
 
 /* Puts all of @records, in order of time if @by_time, and empties it. */
 int feed_put(struct feed *feed, bool by_time);
+
+/* Puts the records of a recipe, and empties @records. */
+int feed_put_sources(struct feed *feed, struct buf *records);
 
 /* Looks up a function in the kernel's own text. @feed owns the name. */
 int feed_name(struct feed *feed, u64 address, const char **name);

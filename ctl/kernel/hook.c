@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns matches into hooks, and explains the module's refusals. */
+#include <limits.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -77,42 +79,118 @@ static bool runs_softirqs(const char *name)
 	return false;
 }
 
+/* A match that is to be hooked. */
+struct wish {
+	const struct source *source;
+	struct match *match;
+};
+
 /* Aliases are sent too. The module answers that they are duplicates. */
 static int add_batch(struct capture *capture, const struct target *target,
-		     struct match *matches, size_t count)
+		     const struct wish *wishes, size_t count)
 {
 	bool by_name = target->is_exact && !(target->flags & TARGET_OPTIONAL);
 	struct stk_hook hooks[STK_MAX_BATCH];
 	size_t i;
 	int err;
 
-	for (i = 0; i < count; i++)
+	for (i = 0; i < count; i++) {
+		const struct match *match = wishes[i].match;
+
 		hooks[i] = (struct stk_hook){
-			.address = matches[i].address,
-			.offset = target->offset,
+			.address = match->address,
+			.offset = target->offset + match->offset,
 			.kind = target->kind,
 			.flags = (by_name ? STK_HOOK_F_KPROBE : 0) |
-				 (runs_softirqs(matches[i].name) ?
+				 (runs_softirqs(match->name) ?
 					  STK_HOOK_F_RUNS_SOFTIRQS :
 					  0),
 		};
-	err = capture_add_hooks(capture, -1, hooks, count);
+	}
+	err = capture_add_hooks(capture, wishes->source, -1, hooks, count);
 	for (i = 0; !err && i < count; i++) {
-		matches[i].method = hooks[i].method;
-		matches[i].refusal = hooks[i].refusal;
+		wishes[i].match->method = hooks[i].method;
+		wishes[i].match->refusal = hooks[i].refusal;
+	}
+	return err;
+}
+
+static int compare_wishes(const void *left, const void *right)
+{
+	const struct wish *a = left, *b = right;
+
+	return compare_u64(a->source->id, b->source->id) ?:
+		       compare_u64((uintptr_t)a->match, (uintptr_t)b->match);
+}
+
+static int add_wishes(struct capture *capture, const struct target *target,
+		      struct buf *list)
+{
+	const struct wish *wishes = (void *)list->data;
+	size_t left = buf_count(list, *wishes), count;
+	int err = 0;
+
+	if (left && wishes->source)
+		buf_sort(list, sizeof(*wishes), compare_wishes);
+	for (; !err && left; left -= count, wishes += count) {
+		for (count = 1; count < min_u64(left, STK_MAX_BATCH) &&
+				wishes[count].source == wishes->source;)
+			count++;
+		err = add_batch(capture, target, wishes, count);
 	}
 	return err;
 }
 
 static int add_target(struct capture *capture, struct target *target)
 {
-	size_t count = buf_count(&target->matches, struct match), done;
-	struct match *matches = (void *)target->matches.data;
+	struct buf wishes = {};
+	struct wish wish;
 	int err = 0;
 
-	for (done = 0; !err && done < count; done += STK_MAX_BATCH)
-		err = add_batch(capture, target, matches + done,
-				min_u64(count - done, STK_MAX_BATCH));
+	buf_for_each(wish.match, &target->matches) {
+		if (!err && !wish.match->reason)
+			err = recipe_compile(capture->recipe, target,
+					     wish.match, &wish.source);
+		if (!err && !wish.match->reason)
+			buf_add(&wishes, &wish, sizeof(wish));
+	}
+	err = err ?: add_wishes(capture, target, &wishes);
+	buf_free(&wishes);
+	return err;
+}
+
+static bool may_wait(const struct target *target, const struct info *info)
+{
+	return target->flags & TARGET_LATER && target->module &&
+	       !target->regex && !target->has_offset &&
+	       target->kind == STK_HOOK_ENTRY &&
+	       info_has(info, STK_FEATURE_PATTERN);
+}
+
+/* Before the names are looked up, so that no module can come in between. */
+static int add_pattern(struct capture *capture, struct target *target)
+{
+	char *module = xstrdup(target->module), *at, path[PATH_MAX];
+	const struct source *source;
+	bool is_loaded;
+	int err;
+
+	/* The kernel names the module in snd-pcm.ko snd_pcm. */
+	for (at = module; !strchr(module, '[') && (at = strchr(at, '-'));)
+		*at = '_';
+	snprintf(path, sizeof(path), "/sys/module/%s", module);
+	is_loaded = !access(path, F_OK);
+
+	err = recipe_compile(capture->recipe, target, NULL, &source);
+	if (!err) {
+		err = capture_add_pattern(capture, source, target->pattern,
+					  module);
+		target->waits = !is_loaded;
+	} else if (err != ERR_USAGE && (is_loaded || strpbrk(module, "*?["))) {
+		/* Its values have names, which only a module that is there can explain. */
+		err = 0;
+	}
+	free(module);
 	return err;
 }
 
@@ -140,6 +218,8 @@ static int check_target(const struct target *target)
 		if (hook_covers(match))
 			return 0;
 	}
+	if (target->waits && !first)
+		return 0;
 	if (target->is_exact)
 		return fail("cannot trace '%s': %s", target->text,
 			    refusal_of(first));
@@ -150,9 +230,15 @@ static int check_target(const struct target *target)
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug)
 {
-	int err = targets->size ? kallsyms_find_live(capture->nl, targets) : 0;
 	struct target *target;
+	int err = 0;
 
+	buf_for_each(target, targets) {
+		if (!err && may_wait(target, info))
+			err = add_pattern(capture, target);
+	}
+	if (!err && targets->size)
+		err = kallsyms_find_live(capture->nl, targets);
 	buf_for_each(target, targets) {
 		err = err ?: info_require(info, feature_for(target));
 		err = err ?: add_target(capture, target);
@@ -168,6 +254,7 @@ int hook_targets(struct capture *capture, const struct info *info,
 static int add_uprobes(struct capture *capture, const struct info *info,
 		       struct target *target, int fd)
 {
+	const struct source *source;
 	struct match *match;
 	int err = 0;
 
@@ -178,9 +265,10 @@ static int add_uprobes(struct capture *capture, const struct info *info,
 
 		if (err || match->reason)
 			continue;
-		if (match->semaphore)
+		err = recipe_compile(capture->recipe, target, match, &source);
+		if (!err && match->semaphore)
 			err = info_require(info, STK_FEATURE_SEMAPHORE);
-		err = err ?: capture_add_hooks(capture, fd, &hook, 1);
+		err = err ?: capture_add_hooks(capture, source, fd, &hook, 1);
 		match->method = hook.method;
 		match->refusal = hook.refusal;
 	}
@@ -232,8 +320,8 @@ int hook_counters(struct capture *capture, const struct info *info,
 	int err = 0;
 
 	buf_for_each(target, targets) {
-		err = err			   ?:
-			      counter_find(target) ?:
+		err = err				 ?:
+			      counter_find(target, info) ?:
 			      counter_add(capture, info, target, rate);
 		if (!err && debug)
 			describe(target);
@@ -270,7 +358,13 @@ size_t hook_count(const struct buf *targets)
 void hook_report_skipped(const struct buf *targets)
 {
 	size_t count = count_matches(targets, false);
+	const struct target *target;
 
+	buf_for_each(target, targets) {
+		if (target->waits && !target->matches.size)
+			notice("nothing matches '%s' yet; it takes effect when such a module is loaded",
+			       target->text);
+	}
 	if (count)
 		notice("skipped %zu functions that cannot be traced; --debug lists them",
 		       count);

@@ -28,7 +28,7 @@ bool hook_covers(const struct match *match);
 /* The number of hooks that were added. */
 size_t hook_count(const struct buf *targets);
 
-/* Prints a notice if any function was skipped. */
+/* Prints a notice if any function was skipped, or a target waits for its module. */
 void hook_report_skipped(const struct buf *targets);
 
 #endif /* STKCTL_KERNEL_HOOK_H */

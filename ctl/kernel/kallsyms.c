@@ -145,7 +145,7 @@ static int check_matches(const char *path, const struct target *target)
 		return fail(
 			"'%s' is ambiguous, as %zu functions have that name; add :mod:MODULE, or name one clone",
 			target->text, count);
-	if (count || target->flags & TARGET_OPTIONAL)
+	if (count || target->flags & TARGET_OPTIONAL || target->waits)
 		return 0;
 
 	if (target->regex)
@@ -245,7 +245,7 @@ static bool find_quickly(struct netlink *nl, struct buf *targets)
 
 		target_settle(target, search.init_start, search.init_end);
 		count = count_addresses(target);
-		if (target->flags & TARGET_OPTIONAL)
+		if (target->flags & TARGET_OPTIONAL || target->waits)
 			continue;
 		if (!count || (count > 1 && target->has_offset))
 			return false;

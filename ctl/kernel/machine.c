@@ -117,3 +117,14 @@ int machine_explain_no_access(void)
 	return fail(
 		"permission denied, even to root; look for a security module's denial in the audit log");
 }
+
+unsigned int machine_word_size(void)
+{
+	struct settings settings = {};
+	unsigned int bits;
+
+	machine_describe(&settings);
+	bits = settings_number(&settings, "word-bits");
+	settings_free(&settings);
+	return bits / 8;
+}

@@ -22,6 +22,9 @@ unsigned int machine_cpus(void);
 /* The default for --buffer. */
 u32 machine_buffer_size(void);
 
+/* The kernel's, in bytes. */
+unsigned int machine_word_size(void);
+
 /* Sets "release", "machine", "word-bits" and "cpus". */
 void machine_describe(struct settings *settings);
 

@@ -4,11 +4,15 @@
 #include <netlink/genl/genl.h>
 #include <sys/socket.h>
 
+#include <stk/program.h>
+
 #include "kernel/machine.h"
 #include "kernel/netlink.h"
 #include "util/error.h"
 
-#define REQUEST_SIZE (STK_MAX_BATCH * sizeof(struct stk_hook) + 1024)
+#define REQUEST_SIZE                               \
+	(STK_MAX_BATCH * sizeof(struct stk_hook) + \
+	 2 * STK_MAX_OPS * sizeof(struct stk_op) + STK_MAX_CONSTANTS + 1024)
 /* The kernel fills a dump's batches to the size of our reads, up to 32 KiB. */
 #define DATAGRAM_SIZE (128 << 10)
 

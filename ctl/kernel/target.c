@@ -86,7 +86,7 @@ static bool has_field(const char *text)
 
 static bool is_other_kind(const char *pattern)
 {
-	static const char *const kinds[] = { "t:", "e:" };
+	static const char *const kinds[] = { "e:" };
 	const char *line = strchr(pattern, ':') + 1;
 	size_t i;
 
@@ -103,7 +103,7 @@ static int parse_counter(struct target *target)
 	if (target->flags & TARGET_KERNEL || target->module ||
 	    target->kind == STK_HOOK_RETURN || strchr(target->pattern, '+'))
 		return fail_usage(
-			"'%s' is a counter, which has no calls; name a kernel function",
+			"'%s' is a counter or a tracepoint, which has no calls; name a kernel function",
 			target->text);
 	return 0;
 }
@@ -159,7 +159,8 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
-	if (!strncmp(target->pattern, "sw:", 3) ||
+	if (!strncmp(target->pattern, "t:", 2) ||
+	    !strncmp(target->pattern, "sw:", 3) ||
 	    !strncmp(target->pattern, "hw:", 3))
 		err = parse_counter(target);
 	else
@@ -205,8 +206,10 @@ void target_forget_matches(struct target *target)
 {
 	struct match *match;
 
-	buf_for_each(match, &target->matches)
+	buf_for_each(match, &target->matches) {
 		free(match->name);
+		free(match->format);
+	}
 	buf_free(&target->matches);
 	target->rejected = NULL;
 }

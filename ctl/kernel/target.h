@@ -15,6 +15,8 @@ enum target_flags {
 	TARGET_KERNEL = 1 << 4, /* not in user space */
 	TARGET_ALLOCATOR =
 		1 << 5, /* all the functions of the allocator in @file */
+	TARGET_LATER =
+		1 << 6, /* with ":mod:", also in modules that are loaded later */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
 	TARGET_OPTIONAL = 1
 			  << 3, /* ours: may be missing or refused, silently */
@@ -39,6 +41,7 @@ struct match {
 	size_t serial;
 	u32 semaphore; /* in user space, where @address is an offset in the file too */
 	u32 offset; /* in the function, for a target that is a line */
+	char *format; /* of a tracepoint's record; or NULL */
 	u32 counter_type; /* of a counter, whose config is in @address */
 	const char *reason; /* why stkctl itself will not hook it, or NULL */
 	bool is_part;
@@ -62,7 +65,8 @@ struct target {
 	char *file; /* a program or library; NULL for the kernel */
 	char *provider; /* of a USDT probe: a wildcard, or NULL */
 	bool is_usdt;
-	bool is_counter;
+	bool is_counter; /* or a tracepoint */
+	bool waits; /* the module has its pattern, so it need not match yet */
 	regex_t *regex;
 	const char *rejected; /* why a symbol of this very name does not do */
 	struct buf matches; /* struct match; by address once settled */

@@ -17,6 +17,9 @@ enum rec_type {
 	REC_END, /* last: struct rec_time */
 	REC_FILE, /* struct rec_file */
 	REC_FRAME, /* struct rec_frame */
+	REC_SOURCE, /* struct rec_source */
+	REC_STRINGS, /* the text of tracefs's printk_formats, and a NUL */
+	REC_ROUND, /* struct rec_round */
 };
 
 /*
@@ -77,6 +80,35 @@ struct rec_frame {
 
 #define MAX_PLACES 128
 #define SIGNAL_FRAME_NAME "<signal handler called>"
+
+/*
+ * What a struct stk_hit with this @id is of. @text has strings, each with a NUL: the name, or
+ * none for functions of the kernel; the format of its record, or none; and for each value one
+ * of VALUE_LETTERS and its label.
+ */
+struct rec_source {
+	struct stk_header header;
+	u32 id;
+	u32 nr_values;
+	char text[];
+};
+
+#define SOURCE_RETURN (1U << 0)
+
+enum value_kind {
+	VALUE_HEX, /* also a pointer */
+	VALUE_UNSIGNED,
+	VALUE_SIGNED,
+	VALUE_STRING,
+};
+
+#define VALUE_LETTERS "xust"
+
+/* All events up to @time have come. */
+struct rec_round {
+	struct stk_header header;
+	u64 time;
+};
 
 #define PART_USTACK STK_PART_TOOL
 

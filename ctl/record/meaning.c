@@ -11,6 +11,7 @@ static const struct row {
 } rows[] = {
 	{ "stackcount", "", NULL, { "Callers", "calls", 1 } },
 	{ "funcgraph", "", NULL, { "Time in calls", "nanoseconds", 1 } },
+	{ "trace", "", NULL, { "Events", "events", 1 } },
 	{ "tasks", "", NULL, { "Tasks", "threads", 1 } },
 	{ "pstack", "", NULL, { "Threads", "threads", 1 } },
 	{ "profile", "on-cpu", "event", { "Events", "events", 1 } },

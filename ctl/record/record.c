@@ -80,6 +80,15 @@ static bool check_frame(const struct stk_header *record)
 	       has_strings(record, sizeof(*frame), 1 + 3 * frame->nr_places);
 }
 
+static bool check_source(const struct stk_header *record)
+{
+	const struct rec_source *source = (const void *)record;
+
+	return source->header.size >= sizeof(*source) &&
+	       source->nr_values <= UINT16_MAX &&
+	       has_strings(record, sizeof(*source), 2 + source->nr_values);
+}
+
 static bool check_part(const struct stk_header *part, struct event *event)
 {
 	switch (part->type) {
@@ -115,6 +124,17 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_SPAN:
 		event->span = (const void *)part;
 		return part->size >= sizeof(*event->span);
+	case STK_PART_HIT:
+		event->hit = (const void *)part;
+		return part->size >= sizeof(*event->hit);
+	case STK_PART_RAW:
+		event->raw = (const void *)part;
+		return part->size >= sizeof(*event->raw) &&
+		       event->raw->size <= part->size - sizeof(*event->raw);
+	case STK_PART_NUMBER:
+		return part->size >= sizeof(struct stk_value);
+	case STK_PART_STRING:
+		return has_strings(part, offsetof(struct stk_value, text), 1);
 	case PART_USTACK:
 		event->ustack = (const void *)part;
 		return part->size >= sizeof(*event->ustack) &&
@@ -167,6 +187,12 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 		return check_file(record);
 	case REC_FRAME:
 		return check_frame(record);
+	case REC_SOURCE:
+		return check_source(record);
+	case REC_STRINGS:
+		return has_strings(record, sizeof(*record), 1);
+	case REC_ROUND:
+		return record->size >= sizeof(struct rec_round);
 	case REC_SETTINGS:
 		return !((const char *)record)[record->size - 1];
 	case REC_ALIAS:
@@ -206,18 +232,29 @@ bool event_is_listed(const struct event *event)
 	return !event->state || flags & STK_EVENT_LISTED;
 }
 
+/* The next part whose type is from @low to @high. */
+static const void *next_part(const struct event *event, const void *previous,
+			     u16 low, u16 high)
+{
+	struct cursor parts = parts_from(event, previous ?: event->head + 1);
+	const struct stk_header *part;
+
+	if (previous)
+		cursor_next(&parts);
+	do {
+		part = cursor_next(&parts);
+	} while (part && (part->type < low || part->type > high));
+	return part;
+}
+
 const struct stk_lock *event_next_lock(const struct event *event,
 				       const struct stk_lock *previous)
 {
-	struct cursor parts = parts_from(event, event->head + 1);
-	const struct stk_header *part;
+	return next_part(event, previous, STK_PART_LOCK, STK_PART_LOCK);
+}
 
-	if (previous) {
-		parts = parts_from(event, previous);
-		cursor_next(&parts);
-	}
-	do {
-		part = cursor_next(&parts);
-	} while (part && part->type != STK_PART_LOCK);
-	return (const void *)part;
+const struct stk_value *event_next_value(const struct event *event,
+					 const struct stk_value *previous)
+{
+	return next_part(event, previous, STK_PART_NUMBER, STK_PART_STRING);
 }

@@ -33,6 +33,8 @@ struct event {
 	const struct stk_word *returns;
 	const struct part_ustack *ustack;
 	const struct stk_span *span;
+	const struct stk_hit *hit;
+	const struct stk_raw *raw;
 	size_t nr_words;
 	size_t nr_returns;
 	size_t nr_frames;
@@ -86,6 +88,16 @@ static inline struct rec_time record_time(const struct stk_header *record)
 	return time;
 }
 
+static inline const char *source_format(const struct rec_source *source)
+{
+	return source->text + strlen(source->text) + 1;
+}
+
+static inline const char *value_text(const struct stk_value *value)
+{
+	return (const char *)value + offsetof(struct stk_value, text);
+}
+
 /* Finishes the record that fills @buf: pads it, and fills in its header. */
 const struct stk_header *record_seal(struct buf *buf, enum rec_type type);
 
@@ -101,6 +113,10 @@ static inline bool event_is_measure(const struct event *event)
 /* Returns the lock after @previous, the first after NULL, or NULL. */
 const struct stk_lock *event_next_lock(const struct event *event,
 				       const struct stk_lock *previous);
+
+/* The same for its values. */
+const struct stk_value *event_next_value(const struct event *event,
+					 const struct stk_value *previous);
 
 /* Steps to the next address of the stack, past marks. False at the end. */
 static inline bool event_next_frame(const struct event *event,

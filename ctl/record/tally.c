@@ -55,6 +55,10 @@ static const struct {
 		"runs of events",
 		"the kernel paused the counter; use a lower -F, or raise kernel.perf_event_max_sample_rate",
 	},
+	[STK_LOSS_THUMB] = {
+		"or more events",
+		"Thumb code called a function whose return is probed, and the kernel can't return there; build the callers with -marm",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

@@ -48,6 +48,13 @@ static bool parse_scaled(const char *text, const struct unit *unit, u64 *value)
 	       *value <= INT64_MAX;
 }
 
+bool parse_fraction(const char *text, u64 scale, u64 *value)
+{
+	const struct unit units[] = { { "", scale }, {} };
+
+	return parse_scaled(text, units, value);
+}
+
 bool parse_time(const char *text, u64 *ns)
 {
 	static const struct unit units[] = { { "ns", 1 },

@@ -8,6 +8,9 @@
 /* Decimal, or hexadecimal after "0x"; no sign and no spaces. */
 bool parse_number(const char *text, u64 *value);
 
+/* A decimal number that may have a fraction, times @scale. */
+bool parse_fraction(const char *text, u64 scale, u64 *value);
+
 /* Seconds, or a number with ns, us, ms, s, m or h; may have a fraction. */
 bool parse_time(const char *text, u64 *ns);
 

@@ -130,6 +130,12 @@ void json_uint(struct printer *out, const char *key, u64 value)
 		print_uint(out, key, value, 0);
 }
 
+void json_null(struct printer *out, const char *key)
+{
+	begin_field(out, key);
+	json_literal(out, "null");
+}
+
 void json_flag(struct printer *out, const char *key, bool set)
 {
 	if (!set)

@@ -63,6 +63,8 @@ void json_close(struct printer *out, char bracket);
 void json_string(struct printer *out, const char *key, const char *value);
 void json_uint(struct printer *out, const char *key, u64 value);
 
+void json_null(struct printer *out, const char *key);
+
 /* Leaves the key out unless @set. */
 void json_flag(struct printer *out, const char *key, bool set);
 

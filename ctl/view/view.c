@@ -18,6 +18,7 @@ static const struct kind {
 	{ "stackcount", &stacks_view, NULL, "perpid" },
 	{ "profile", &stacks_view, NULL, NULL },
 	{ "funcgraph", &graph_view, &summary_view, "on-cpu" },
+	{ "trace", &trace_view, NULL, NULL },
 	{ "tasks", &tasks_view, NULL, NULL },
 	{ "pstack", &threads_view, NULL, NULL },
 };
@@ -88,15 +89,21 @@ static void call(struct view *view, void (*op)(struct view *view))
 		op(view);
 }
 
+static void end_recording(struct view *view)
+{
+	join_end(view);
+	queue_release(view, UINT64_MAX);
+}
+
 static void begin_recording(struct view *view, const struct stk_header *record)
 {
 	struct settings settings = {};
 
+	end_recording(view);
 	settings_from_record(&settings, record);
 	view->word_bits = settings_number(&settings, "word-bits");
 	settings_free(&settings);
 
-	join_end(view);
 	symtab_reset(&view->symbols);
 	memset(&view->time, 0, sizeof(view->time));
 	if (!view->recording++) {
@@ -114,9 +121,14 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 	case STK_REC_EVENT:
 		if (event->span)
 			join_add(view, event);
+		else if (view->ops->in_order)
+			queue_add(&view->queue, event);
 		else
 			view->ops->event(view, event);
 		print_spill(&view->out);
+		break;
+	case REC_ROUND:
+		queue_release(view, ((const struct rec_round *)record)->time);
 		break;
 	case STK_REC_TOTALS:
 		join_round(view);
@@ -158,7 +170,7 @@ static int view_finish(struct sink *sink)
 {
 	struct view *view = to_view(sink);
 
-	join_end(view);
+	end_recording(view);
 	call(view, view->ops->end);
 	return print_flush(&view->out);
 }
@@ -169,6 +181,7 @@ static void view_free(struct sink *sink)
 
 	call(view, view->ops->free);
 	join_free(&view->join);
+	queue_free(&view->queue);
 	symtab_free(&view->symbols);
 	settings_free(&view->settings);
 	buf_free(&view->out.buf);

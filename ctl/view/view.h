@@ -6,6 +6,7 @@
 #include "record/stream.h"
 #include "symbol/symtab.h"
 #include "view/join.h"
+#include "view/queue.h"
 #include "view/print.h"
 
 /* The first member of each view's own state. */
@@ -16,6 +17,7 @@ struct view {
 	struct printer out;
 	struct symtab symbols;
 	struct join join;
+	struct queue queue;
 	bool merging; /* there are several recordings */
 	unsigned int recording; /* the present one, from 1 */
 	unsigned int word_bits; /* of its kernel */
@@ -25,6 +27,7 @@ struct view {
 /* The state starts zeroed. Only @event is required. */
 struct view_ops {
 	size_t size;
+	bool in_order; /* it gets its events in order of time */
 	void (*begin)(struct view *view);
 	void (*event)(struct view *view, const struct event *event);
 	/* For every record, after all else has been done with it. */
@@ -41,6 +44,7 @@ extern const struct view_ops stacks_view;
 extern const struct view_ops summary_view;
 extern const struct view_ops tasks_view;
 extern const struct view_ops threads_view;
+extern const struct view_ops trace_view;
 
 /* Reads a value of --format. */
 int view_parse_format(const char *name, enum format *format);

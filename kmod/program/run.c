@@ -3,6 +3,7 @@
 
 #include <linux/sched.h>
 #include <linux/string.h>
+#include <stk/netlink.h>
 
 #include "collect/event.h"
 #include "glob.h"

@@ -18,6 +18,7 @@ struct stk_uprobe {
 	struct path path;
 	struct inode *inode;
 	struct pid *owner;
+	bool takes_return; /* this, or the capture's other probe on the instruction */
 	struct task_struct *registrar; /* while a consumer is being registered */
 	/*
 	 * An instruction that can't be probed is reported only when a breakpoint is
@@ -32,16 +33,32 @@ static bool stk_uprobe_is_owner(const struct stk_uprobe *probe)
 	return task_tgid(current) == probe->owner;
 }
 
-static int stk_uprobe_fire(struct uprobe_consumer *consumer,
-			   unsigned long returned_from)
+/*
+ * Whether the hit must be answered with UPROBE_HANDLER_REMOVE, which alone keeps the kernel from
+ * taking over the return. Before Linux 6.12 it also takes the breakpoint out of the process.
+ */
+static bool stk_uprobe_declines(struct uprobe_consumer *consumer,
+				struct pt_regs *regs)
+{
+	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
+						real.consumer);
+
+	if (stk_uprobe_is_owner(probe))
+		return true;
+	if (!probe->takes_return || !stk_arch_user_return_unsafe(regs))
+		return false;
+	stk_capture_lose(probe->capture, STK_LOSS_THUMB, 1);
+	return true;
+}
+
+static void stk_uprobe_fire(struct uprobe_consumer *consumer,
+			    unsigned long returned_from)
 {
 	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
 						real.consumer);
 	const struct stk_origin origin = { STK_AT_USER, returned_from };
 	struct stk_guard guard;
 
-	if (stk_uprobe_is_owner(probe))
-		return UPROBE_HANDLER_REMOVE;
 	if (probe->capture->heap && returned_from) {
 		stk_heap_return(probe->capture->heap, &probe->hook, &origin);
 	} else if (probe->capture->heap) {
@@ -50,19 +67,23 @@ static int stk_uprobe_fire(struct uprobe_consumer *consumer,
 		stk_collect_hit(probe->source, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
-	return 0;
 }
 
 static int stk_uprobe_hit(struct uprobe_consumer *consumer,
 			  STK_UPROBE_REGS(regs))
 {
-	return stk_uprobe_fire(consumer, 0);
+	if (stk_uprobe_declines(consumer, regs))
+		return UPROBE_HANDLER_REMOVE;
+	stk_uprobe_fire(consumer, 0);
+	return 0;
 }
 
 static int stk_uprobe_return(struct uprobe_consumer *consumer,
 			     unsigned long function, STK_UPROBE_REGS(regs))
 {
-	stk_uprobe_fire(consumer, function);
+	if (!stk_uprobe_is_owner(
+		    container_of(consumer, struct stk_uprobe, real.consumer)))
+		stk_uprobe_fire(consumer, function);
 	return 0;
 }
 
@@ -73,14 +94,10 @@ static int stk_uprobe_decline(struct uprobe_consumer *consumer,
 	return UPROBE_HANDLER_REMOVE;
 }
 
-/* Without this, the kernel would take over the owner's returns as well. */
 static int stk_uprobe_enter(struct uprobe_consumer *consumer,
 			    STK_UPROBE_REGS(regs))
 {
-	return stk_uprobe_is_owner(container_of(consumer, struct stk_uprobe,
-						real.consumer)) ?
-		       UPROBE_HANDLER_REMOVE :
-		       0;
+	return stk_uprobe_declines(consumer, regs) ? UPROBE_HANDLER_REMOVE : 0;
 }
 
 static bool stk_uprobe_tries(struct uprobe_consumer *consumer,
@@ -157,6 +174,22 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 	return STK_REFUSAL_NONE;
 }
 
+/* The kernel leaves a return alone only if all consumers decline. */
+static void stk_uprobe_share_return(struct list_head *probes,
+				    struct stk_uprobe *new)
+{
+	struct stk_uprobe *probe;
+
+	new->takes_return = new->real.consumer.ret_handler;
+	list_for_each_entry(probe, probes, node) {
+		if (probe->inode == new->inode &&
+		    probe->hook.address == new->hook.address) {
+			probe->takes_return = true;
+			new->takes_return = true;
+		}
+	}
+}
+
 int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct file *file, struct stk_hook *request)
 {
@@ -193,6 +226,7 @@ int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		request->refusal = STK_REFUSAL_INSTRUCTION;
 		return err == -ENOMEM ? err : 0;
 	}
+	stk_uprobe_share_return(probes, probe);
 	list_add_tail(&probe->node, probes);
 	request->method = STK_METHOD_UPROBE;
 	return 0;

@@ -14,13 +14,11 @@
 	} while (0)
 
 #ifdef __arm__
-#define NEED_LIBC() SKIP(return, "libc is Thumb code, which has no uprobes")
-#define ANY_HEAP HEAP "-own"
-#define OWN "--allocator " ANY_HEAP
+#define NEED_HEAP()  \
+	SKIP(return, \
+		   "libc and libstdc++ are Thumb code, which uprobes can't follow")
 #else
-#define NEED_LIBC() NEED_UPROBES()
-#define ANY_HEAP HEAP
-#define OWN ""
+#define NEED_HEAP() NEED_UPROBES()
 #endif
 
 #define memory(...) stkctl("profile --mode memory -f " __VA_ARGS__)
@@ -52,25 +50,25 @@ static void check_leaks(struct __test_metadata *_metadata,
 
 TEST(every_way_to_allocate)
 {
-	NEED_LIBC();
+	NEED_HEAP();
 	check_leaks(_metadata, memory("-- " HEAP));
 }
 
 TEST(an_allocator_of_its_own)
 {
-	NEED_UPROBES();
-	check_leaks(_metadata, memory(OWN " -- " HEAP "-own"));
+	NEED_HEAP();
+	check_leaks(_metadata, memory("-- " HEAP "-own"));
 }
 
 TEST(a_process_that_is_running)
 {
 	struct run *program, *run;
 
-	NEED_UPROBES();
+	NEED_HEAP();
 	unlink("go");
-	program = spawn("exec " ANY_HEAP " later");
+	program = spawn("exec " HEAP " later");
 	WAIT_UNTIL(strstr(peek(program), "ready"));
-	run = capture("profile --mode memory -f " OWN " -p %d", program->pid);
+	run = capture("profile --mode memory -f -p %d", program->pid);
 	write_file("go", "");
 	succeed(program);
 	check_leaks(_metadata, stop(run));
@@ -80,12 +78,11 @@ TEST(a_thread_outside_the_filter_frees)
 {
 	struct run *program, *run;
 
-	NEED_UPROBES();
+	NEED_HEAP();
 	unlink("go");
-	program = spawn("exec " ANY_HEAP " later");
+	program = spawn("exec " HEAP " later");
 	WAIT_UNTIL(strstr(peek(program), "ready"));
-	run = capture("profile --mode memory -f " OWN " --tid %d",
-		      program->pid);
+	run = capture("profile --mode memory -f --tid %d", program->pid);
 	write_file("go", "");
 	succeed(program);
 	check_leaks(_metadata, stop(run));
@@ -105,19 +102,16 @@ static void check_asked(struct __test_metadata *_metadata, const char *out)
 
 TEST(all_that_was_asked_for_counts_once)
 {
-	NEED_UPROBES();
-	check_asked(_metadata,
-		    memory("--allocated " OWN " -- " HEAP "-own")->out);
-#ifndef __arm__
+	NEED_HEAP();
+	check_asked(_metadata, memory("--allocated -- " HEAP "-own")->out);
 	check_asked(_metadata, memory("--allocated -- " HEAP)->out);
-#endif
 }
 
 TEST(threads_that_pass_addresses_round)
 {
 	struct run *run;
 
-	NEED_LIBC();
+	NEED_HEAP();
 	run = memory("-- " HEAP " rivals");
 	ASSERT_EQ(0, run->lost);
 	ASSERT_GE(run->events, 800);
@@ -128,8 +122,8 @@ TEST(too_many_blocks_are_counted)
 {
 	struct run *run;
 
-	NEED_UPROBES();
-	run = memory("--buffer 16K " OWN " -- " ANY_HEAP " many");
+	NEED_HEAP();
+	run = memory("--buffer 16K -- " HEAP " many");
 	ASSERT_GT(run->lost, 0);
 	ASSERT_MATCH(run->err, "live blocks.*--buffer");
 	/* The C++ library allocates too. */
@@ -140,9 +134,24 @@ TEST(too_many_blocks_are_counted)
 
 TEST(a_recording_gives_the_same)
 {
-	NEED_UPROBES();
-	stkctl("profile --mode memory -o heap.stk " OWN " -- " ANY_HEAP);
+	NEED_HEAP();
+	stkctl("profile --mode memory -o heap.stk -- " HEAP);
 	check_leaks(_metadata, stkctl("report --folded heap.stk"));
+}
+
+/* On 32-bit ARM, a return that was probed would crash it. */
+TEST(a_program_survives_callers_in_thumb_code)
+{
+	struct run *run;
+
+	NEED_UPROBES();
+	run = memory("--allocator " HEAP "-own -- " HEAP "-own");
+	ASSERT_NO_MATCH(run->err, "killed|failed");
+	ASSERT_TRUE(!run->lost || strstr(run->err, "Thumb"));
+	run = stkctl("stackcount " HEAP "-own:malloc r:" HEAP
+		     "-own:malloc -- " HEAP "-own");
+	ASSERT_NO_MATCH(run->err, "killed|failed");
+	ASSERT_GT(run->events + run->lost, 0);
 }
 
 TEST(no_allocator)

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <netlink/genl/genl.h>
 #include <sched.h>
+#include <stk/program.h>
 #include <sys/syscall.h>
 
 #include "lib/guest.h"
@@ -145,6 +146,72 @@ TEST(malformed_spans_and_counters)
 	close(sleeps);
 	close(heap);
 	WAIT_UNTIL(!module_references("stk"));
+}
+
+static struct nl_msg *with_program(int fd, int type, const struct stk_op *ops,
+				   int count)
+{
+	static uint32_t id;
+	struct nl_msg *request = add_hook(fd, leaf_hook());
+	struct nlattr *nest = nla_nest_start(request, STK_A_SOURCE);
+
+	nla_put_u32(request, STK_SOURCE_A_ID, ++id);
+	nla_put(request, type, count * sizeof(*ops), ops);
+	nla_put(request, STK_SOURCE_A_CONSTANTS, 2, "a");
+	nla_nest_end(request, nest);
+	return request;
+}
+
+TEST(programs_are_checked)
+{
+	static const struct stk_op bad[] = {
+		{ 0 },
+		{ 200 },
+		{ STK_OP_EQUAL, .yes = 1 },
+		{ STK_OP_EQUAL, .no = UINT16_MAX },
+		{ STK_OP_ADD, .flags = STK_OP_F_NOT },
+		{ STK_OP_LOAD, .size = 3 },
+		{ STK_OP_LOAD, .size = 16 },
+		{ STK_OP_FIELD, .size = 8, .value = -8 },
+		{ STK_OP_FIELD_STRING, .size = 8, .value = STK_MAX_RAW },
+		{ STK_OP_BITS, .size = 0 },
+		{ STK_OP_BITS, .size = 8, .value = 57 },
+		{ STK_OP_ARGUMENT, .value = 1ULL << 32 },
+		{ STK_OP_MATCH, .value = 2 },
+		{ STK_OP_PUT },
+		{ STK_OP_NO_STACK },
+	};
+	/* None of these has anything to read at a function's entry. */
+	static const struct stk_op faults[] = {
+		{ STK_OP_PUT_STRING },
+		{ STK_OP_SAME },
+		{ STK_OP_FIELD, .size = 8 },
+		{ STK_OP_FIELD_DYNAMIC },
+		{ STK_OP_FIELD_STRING },
+		{ STK_OP_RETVAL },
+		{ STK_OP_REGISTER, .value = 31 },
+		{ STK_OP_STRING },
+		{ STK_OP_PUT_STRING },
+	};
+	struct stk_op puts[STK_MAX_VALUES + 1] = {};
+	int fd = open_capture(ring());
+
+	for (int i = 0; i < COUNT_OF(bad); i++)
+		ASSERT_REFUSED(
+			with_program(fd, STK_SOURCE_A_FILTER, &bad[i], 1));
+	for (int i = 0; i < COUNT_OF(puts); i++)
+		puts[i].code = STK_OP_PUT;
+	ASSERT_REFUSED(
+		with_program(fd, STK_SOURCE_A_VALUES, puts, COUNT_OF(puts)));
+	ASSERT_REFUSED(fd_request(STK_CMD_PATTERN_ADD, fd));
+
+	NEED(ENTRY);
+	ASSERT_EQ(0, transact(with_program(fd, STK_SOURCE_A_VALUES, faults,
+					   COUNT_OF(faults)))
+			     .error);
+	ASSERT_EQ(0, transact(fd_request(STK_CMD_START, fd)).error);
+	fx(FX_CALLERS, 2, 0);
+	ASSERT_EQ(2, events_of(fd));
 }
 
 TEST(malformed_queries)

@@ -379,6 +379,8 @@ enum stk_loss {
 	STK_LOSS_OPEN_SPANS = 10, /* sleeps or blocks: too many open at once */
 	STK_LOSS_THROTTLED =
 		11, /* times that perf paused a counter for a tick */
+	STK_LOSS_THUMB =
+		12, /* returns to Thumb code; may end a uprobe in that process */
 	STK_LOSS_KINDS
 };
 

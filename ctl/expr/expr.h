@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compiles expressions, and filters in ftrace's grammar, to the programs of the module. */
+#ifndef STKCTL_EXPR_EXPR_H
+#define STKCTL_EXPR_EXPR_H
+
+#include "debug/debug.h"
+
+/* What a name stands for. */
+struct operand {
+	/* A string's operations may also leave it in S, as those of a field do. */
+	struct value value;
+	/* A constant beside it is multiplied by this, and may have a fraction. 0 is 1. */
+	u64 scale;
+	bool is_time; /* in nanoseconds; a constant beside it is a TIME */
+	bool is_untyped; /* a register or a word of memory */
+};
+
+struct names {
+	/* Fills in the zeroed @operand for a name, with all of its "->", "." and "[]". */
+	int (*find)(struct names *names, const char *path,
+		    struct operand *operand);
+	unsigned int word; /* the size of a pointer */
+};
+
+/*
+ * In all of these, @option is for messages, and errors of syntax are ERR_USAGE. With NULL
+ * for @names, only the syntax is checked.
+ */
+
+/* Appends to @ops a test of @text, and then @otherwise, which is skipped if that holds. */
+int expr_test(const char *option, const char *text, struct names *names,
+	      enum stk_op_code otherwise, struct buf *ops,
+	      struct buf *constants);
+
+/* Appends to @ops what puts the value of @text in the event, and tells its kind. */
+int expr_value(const char *option, const char *text, struct names *names,
+	       struct buf *ops, enum value_kind *kind);
+
+static inline void ops_add(struct buf *ops, struct stk_op op)
+{
+	buf_add(ops, &op, sizeof(op));
+}
+
+/* Leaves the low @size bytes of A, extended by their sign or by zeros. */
+static inline void ops_cut(struct buf *ops, unsigned int size, bool is_signed)
+{
+	if (size < sizeof(u64))
+		ops_add(ops, (struct stk_op){
+				     .code = STK_OP_BITS,
+				     .flags = is_signed ? STK_OP_F_SIGNED : 0,
+				     .size = size * 8 });
+}
+
+#endif /* STKCTL_EXPR_EXPR_H */

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Looks a name up among registers, a tracepoint's fields, the task's own, and debug info. */
+#include <sys/utsname.h>
+
+#include "expr/place.h"
+#include "record/fields.h"
+#include "record/record.h"
+#include "util/error.h"
+#include "util/parse.h"
+
+#define MAX_ARGUMENTS 32
+
+static const char *name_of(const struct place *place)
+{
+	return place->target->is_counter ? place->match->name :
+					   place->target->text;
+}
+
+static u32 offset_of(const struct place *place)
+{
+	return place->target->offset +
+	       (place->match ? place->match->offset : 0);
+}
+
+static void take_word(const struct place *place, struct operand *operand,
+		      u8 code, u64 value)
+{
+	ops_add(&operand->value.ops,
+		(struct stk_op){ .code = code, .value = value });
+	operand->value.size = place->names.word;
+	operand->is_untyped = true;
+}
+
+/* Beyond these, ARM's arguments are on a stack whose layout a hook in the kernel can't know. */
+static unsigned int count_arguments(const struct place *place)
+{
+	struct utsname names = {};
+
+	uname(&names);
+	if (place->target->file || (strncmp(names.machine, "arm", 3) &&
+				    strncmp(names.machine, "aarch64", 7)))
+		return MAX_ARGUMENTS;
+	return place->names.word == sizeof(u64) ? 8 : 4;
+}
+
+static int find_argument(struct place *place, const char *path,
+			 struct operand *operand)
+{
+	const struct target *target = place->target;
+	u64 number;
+
+	if (!parse_number(path + strlen("$arg"), &number) || !number ||
+	    number > count_arguments(place))
+		return fail_usage(
+			"there is no %s; arguments go from $arg1 to $arg%u here",
+			path, count_arguments(place));
+	if (target->is_counter || target->is_usdt)
+		return fail_usage("%s is no function, and has no %s%s",
+				  name_of(place), path,
+				  place->fields.size ? "; name a field" : "");
+	if (target->kind == STK_HOOK_RETURN || offset_of(place))
+		return fail_usage(
+			"%s is gone by the time of %s; trace the function's entry",
+			path, name_of(place));
+	take_word(place, operand, STK_OP_ARGUMENT, number - 1);
+	return 0;
+}
+
+static bool is_one_of(const char *path, const char *a, const char *b,
+		      const char *c)
+{
+	return !strcmp(path, a) || !strcmp(path, b) || !strcmp(path, c);
+}
+
+/* By ftrace's names. */
+static bool find_of_task(const char *path, struct operand *operand)
+{
+	struct stk_op op = {};
+
+	if (is_one_of(path, "comm", "COMM", "$comm"))
+		op.code = STK_OP_COMM;
+	else if (is_one_of(path, "cpu", "CPU", "common_cpu"))
+		op.code = STK_OP_CPU;
+	else if (!strcmp(path, "common_pid"))
+		op.code = STK_OP_TID;
+	else
+		return false;
+	ops_add(&operand->value.ops, op);
+	operand->value.kind = op.code == STK_OP_COMM ? VALUE_STRING :
+						       VALUE_UNSIGNED;
+	return true;
+}
+
+static int take_number(const struct field *field, u32 offset, u32 size,
+		       struct value *value)
+{
+	ops_add(&value->ops, (struct stk_op){ .code = STK_OP_FIELD,
+					      .size = size,
+					      .value = offset });
+	if (field->kind == FIELD_STRING_POINTER) {
+		value->kind = VALUE_STRING;
+		return 0;
+	}
+	value->size = size;
+	if (field->kind != FIELD_POINTER)
+		value->kind = field->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+	if (value->kind == VALUE_SIGNED)
+		ops_cut(&value->ops, size, true);
+	return 0;
+}
+
+static int take_element(const struct field *field, const char *rest,
+			struct value *value)
+{
+	u32 size = field->count ? field->size / field->count : 0;
+	char *end;
+	u64 index = strtoull(rest + 1, &end, 0);
+
+	if (field->place || !size || size > sizeof(u64) || size & (size - 1))
+		return fail(
+			"the elements of %s have no fixed place, or are no numbers; use another field",
+			field->name);
+	if (*rest != '[' || strcmp(end, "]") || index >= field->count)
+		return fail("%s has %u elements; name one, as in %s[0]",
+			    field->name, field->count, field->name);
+	return take_number(field, field->offset + index * size, size, value);
+}
+
+static int take_field(const struct field *field, const char *rest,
+		      struct value *value)
+{
+	struct stk_op op = { .code = STK_OP_FIELD_DYNAMIC,
+			     .value = field->offset };
+
+	if (field->kind == FIELD_ARRAY ||
+	    (field->kind == FIELD_STRING && *rest))
+		return take_element(field, *rest ? rest : "-", value);
+	if (*rest)
+		return fail(
+			"the field %s has no members; if it is a pointer, use +OFFSET(%s)",
+			field->name, field->name);
+	if (field->kind != FIELD_STRING)
+		return take_number(field, field->offset, field->size, value);
+
+	if (field->place == FIELD_IN_PLACE) {
+		op.code = STK_OP_FIELD_STRING;
+		op.size = field->size;
+	}
+	op.flags = field->place == FIELD_REL_LOC ? STK_OP_F_RELATIVE : 0;
+	ops_add(&value->ops, op);
+	value->kind = VALUE_STRING;
+	return 0;
+}
+
+static int find_field(const struct place *place, const char *path,
+		      struct operand *operand)
+{
+	size_t length = strcspn(path, "-.[");
+	const struct field *field;
+	struct buf others = {};
+	int err;
+
+	buf_for_each(field, &place->fields) {
+		/* The record has the id of the initial namespace. */
+		if (length == strlen(field->name) &&
+		    !strncmp(path, field->name, length) &&
+		    strcmp(field->name, "common_pid"))
+			return take_field(field, path + length,
+					  &operand->value);
+	}
+	if (find_of_task(path, operand))
+		return 0;
+	buf_for_each(field, &place->fields) {
+		if (!field->is_common)
+			buf_printf(&others, "%s, ", field->name);
+	}
+	err = fail("%s has no field '%s'; it has %scomm, cpu and common_pid",
+		   name_of(place), path, buf_str(&others));
+	buf_free(&others);
+	return err;
+}
+
+static int find_variable(const struct place *place, const char *path,
+			 struct operand *operand)
+{
+	const struct match *match = place->match;
+
+	if (place->target->file)
+		return fail(
+			"names such as '%s' work only in the kernel; use $argN and offsets",
+			path);
+	if (!match)
+		return fail(
+			"'%s' has no meaning until the module is loaded; use $argN and offsets",
+			path);
+	return debug_value(place->debug,
+			   &(struct spot){
+				   match->name, record_module(match->name),
+				   match->address, offset_of(place),
+				   place->target->kind == STK_HOOK_RETURN },
+			   path, &operand->value);
+}
+
+static int find(struct names *names, const char *path, struct operand *operand)
+{
+	struct place *place = container_of(names, struct place, names);
+	bool is_plain = !strpbrk(path, "-.["),
+	     is_counter = place->target->is_counter;
+
+	if (is_plain && !strncmp(path, "$arg", strlen("$arg")))
+		return find_argument(place, path, operand);
+	if (!strcmp(path, "$retval")) {
+		if (place->target->kind != STK_HOOK_RETURN)
+			return fail_usage(
+				"%s has no $retval; put r: before a function",
+				name_of(place));
+		take_word(place, operand, STK_OP_RETVAL, 0);
+		return 0;
+	}
+	/* A parameter may be called cpu or comm, and then that is meant. */
+	if (!is_counter && strcmp(path, "cpu") && strcmp(path, "comm") &&
+	    find_of_task(path, operand))
+		return 0;
+
+	place->is_particular = true;
+	if (is_counter)
+		return find_field(place, path, operand);
+	if (!find_variable(place, path, operand))
+		return 0;
+	buf_free(&operand->value.ops);
+	operand->value = (struct value){};
+	return find_of_task(path, operand) ? 0 : ERR_FAILED;
+}
+
+void place_init(struct place *place, const struct target *target,
+		const struct match *match, struct debug *debug,
+		unsigned int kernel_word)
+{
+	*place = (struct place){
+		.names = { find, target->file ? sizeof(long) : kernel_word },
+		.target = target,
+		.match = match,
+		.debug = debug,
+	};
+	if (match && match->format)
+		fields_parse(match->format, &place->fields);
+}
+
+void place_free(struct place *place)
+{
+	buf_free(&place->fields);
+}

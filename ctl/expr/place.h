@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the names of an expression mean at one match of a target. */
+#ifndef STKCTL_EXPR_PLACE_H
+#define STKCTL_EXPR_PLACE_H
+
+#include "expr/expr.h"
+
+struct place {
+	struct names names;
+	bool is_particular; /* a name was asked for that another match may not share */
+	/* The rest is private. */
+	const struct target *target;
+	const struct match *match;
+	struct debug *debug;
+	struct buf fields;
+};
+
+/* @match is NULL for a function of a module that has yet to be loaded. */
+void place_init(struct place *place, const struct target *target,
+		const struct match *match, struct debug *debug,
+		unsigned int kernel_word);
+void place_free(struct place *place);
+
+#endif /* STKCTL_EXPR_PLACE_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What to filter and to take at each hit, compiled for each place where one can come. */
+#ifndef STKCTL_KERNEL_RECIPE_H
+#define STKCTL_KERNEL_RECIPE_H
+
+#include "debug/debug.h"
+#include "kernel/netlink.h"
+#include "util/map.h"
+
+/* What the module is told of some hooks or a counter. */
+struct source {
+	u32 id;
+	struct buf filter; /* struct stk_op */
+	struct buf values;
+	struct buf constants;
+};
+
+/* Zero it, and set the first group. The strings must outlive it. */
+struct recipe {
+	const char *filter; /* these two may be NULL */
+	const char *stack_if;
+	struct buf arguments; /* const char *: "EXPR" or "LABEL=EXPR" */
+	bool describes; /* events say which source they are of */
+	struct debug *debug;
+	unsigned int kernel_word;
+
+	struct buf
+		records; /* for the caller to put in the stream, and to empty */
+	/* The rest is private. */
+	struct map sources;
+	struct map reasons;
+	bool has_strings;
+	const struct target *same_for; /* whose matches all get @same */
+	const struct source *same;
+};
+
+/* Checks the syntax of what has been set. */
+int recipe_check(const struct recipe *recipe);
+
+/*
+ * Sets *@source, which @recipe owns, to NULL if the match needs none. If it does not suit a
+ * match of a wildcard, that gets a reason instead. @match is NULL for what has yet to come.
+ */
+int recipe_compile(struct recipe *recipe, const struct target *target,
+		   struct match *match, const struct source **source);
+
+/* Adds STK_A_SOURCE to the request, unless @source is NULL. */
+void source_put(const struct source *source, struct netlink *nl);
+
+void recipe_free(struct recipe *recipe);
+
+#endif /* STKCTL_KERNEL_RECIPE_H */

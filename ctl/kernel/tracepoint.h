@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The targets "t:SYSTEM:NAME" and "t:NAME". */
+#ifndef STKCTL_KERNEL_TRACEPOINT_H
+#define STKCTL_KERNEL_TRACEPOINT_H
+
+#include "kernel/target.h"
+
+/* Fills in the matches, as counters; with @with_formats, ready to be added. None is an error. */
+int tracepoint_find(struct target *target, bool with_formats);
+
+#endif /* STKCTL_KERNEL_TRACEPOINT_H */

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prints one hit with its values, as a line of ftrace's trace_pipe or of JSON. */
+#include "pretty/pretty.h"
+#include "record/fields.h"
+#include "util/escape.h"
+#include "view/hit.h"
+#include "view/stack.h"
+
+struct described {
+	struct buf record; /* a struct rec_source */
+	struct buf fields;
+	struct pretty *pretty; /* NULL if the fields are printed one by one */
+	bool is_parsed;
+};
+
+static void forget_sources(struct hits *hits)
+{
+	size_t i;
+
+	for (i = 0; i < map_count(&hits->sources); i++) {
+		struct described *source = map_at(&hits->sources, i);
+
+		buf_free(&source->record);
+		buf_free(&source->fields);
+		pretty_free(source->pretty);
+	}
+	map_free(&hits->sources);
+	buf_free(&hits->strings);
+}
+
+void hits_record(struct hits *hits, const struct stk_header *record)
+{
+	const struct rec_source *new = (const void *)record;
+	struct described *source;
+
+	if (record->type == REC_SETTINGS) {
+		forget_sources(hits);
+	} else if (record->type == REC_STRINGS) {
+		buf_add_str(&hits->strings, (const char *)(record + 1));
+	} else if (record->type == REC_SOURCE) {
+		source = map_get(&hits->sources, &new->id, sizeof(new->id),
+				 sizeof(*source));
+		if (!source->record.size)
+			buf_add(&source->record, record, record->size);
+	}
+}
+
+static void print_task(struct printer *out, const struct event *event)
+{
+	static const struct stk_who nobody = { .comm = "<...>" };
+	const struct stk_who *who = event->who ?: &nobody;
+	bool is_idle = !who->tid &&
+		       !strncmp(who->comm, "swapper", strlen("swapper"));
+	u64 time = event->head->time;
+	size_t start;
+
+	print_string(out, "comm",
+		     is_idle && !is_json(out) ? "<idle>" : who->comm, 16);
+	json_uint(out, "pid", who->tgid);
+	print_text(out, "-");
+	print_uint(out, "tid", who->tid, -7);
+	json_uint(out, "cpu", event->head->cpu);
+	json_uint(out, "time_ns", time);
+	if (is_json(out))
+		return;
+	buf_add_str(&out->buf, " [");
+	buf_add_dec(&out->buf, event->head->cpu, 3);
+	buf_add_str(&out->buf, "] ");
+	start = out->buf.size;
+	buf_add_dec(&out->buf, time / NSEC_PER_SEC, 1);
+	buf_pad(&out->buf, start, 5);
+	buf_add_char(&out->buf, '.');
+	buf_add_dec(&out->buf, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+	buf_add_str(&out->buf, ": ");
+}
+
+static void print_function_hit(struct view *view, const struct event *event,
+			       bool is_return)
+{
+	const struct stk_hit *hit = event->hit;
+	u32 epoch = event->head->epoch;
+	const struct frame *frame = symtab_frame(&view->symbols, hit->address,
+						 false, epoch);
+	struct printer *out = &view->out;
+
+	print_string(out, "function", frame->function->name, 0);
+	if (*frame->function->module)
+		json_string(out, "module", frame->function->module);
+	json_flag(out, "return", is_return);
+	if (hit->caller) {
+		print_text(out, " <-");
+		print_string(out, "caller",
+			     symtab_frame(&view->symbols, hit->caller, true,
+					  epoch)
+				     ->function->name,
+			     0);
+	} else if (frame->offset && is_json(out)) {
+		json_uint(out, "offset", frame->offset);
+	} else if (frame->offset) {
+		print_text(out, "+0x");
+		print_hex(out, NULL, frame->offset, 0);
+	}
+}
+
+/* Begins " label=". Returns the key for JSON. */
+static const char *print_label(struct hits *hits, struct printer *out,
+			       const char *label)
+{
+	hits->text.size = 0;
+	escape(&hits->text, label, is_json(out) ? ESCAPE_JSON : ESCAPE_TEXT);
+	print_text(out, " ");
+	print_text(out, buf_str(&hits->text));
+	print_text(out, "=");
+	return buf_str(&hits->text);
+}
+
+static void print_number(struct printer *out, const char *key, char letter,
+			 u64 number)
+{
+	if (letter == VALUE_LETTERS[VALUE_SIGNED]) {
+		print_int(out, key, number, 0);
+	} else if (letter == VALUE_LETTERS[VALUE_UNSIGNED]) {
+		print_uint(out, key, number, 0);
+	} else {
+		print_text(out, "0x");
+		print_hex(out, key, number, 0);
+	}
+}
+
+static void print_fault(struct printer *out, const char *key)
+{
+	print_text(out, "(fault)");
+	json_null(out, key);
+}
+
+static void print_bytes(struct printer *out, const char *key, const u8 *data,
+			size_t length, bool is_text)
+{
+	struct buf text = {};
+	size_t i;
+
+	if (is_text)
+		buf_add(&text, data, length);
+	for (i = 0; !is_text && i < length; i++)
+		buf_add_hex(&text, data[i], 2);
+	print_string(out, key, buf_str(&text), 0);
+	buf_free(&text);
+}
+
+static void print_field(struct printer *out, const char *key,
+			const struct field *field, const struct stk_raw *raw)
+{
+	enum value_kind kind = field->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+	const u8 *data;
+	size_t length;
+	u64 number;
+
+	if (!field_data(field, raw->data, raw->size, &data, &length))
+		print_fault(out, key);
+	else if (field->kind < FIELD_STRING &&
+		 field_number(field, data, length, &number))
+		print_number(
+			out, key,
+			VALUE_LETTERS[field->kind == FIELD_NUMBER ? kind :
+								    VALUE_HEX],
+			number);
+	else
+		print_bytes(out, key, data, length,
+			    field->kind == FIELD_STRING);
+}
+
+/* The library trusts the record to be as its format says. */
+static bool is_whole(const struct described *source, const struct stk_raw *raw)
+{
+	const struct field *field;
+	const u8 *data;
+	size_t length;
+
+	buf_for_each(field, &source->fields) {
+		if (!field_data(field, raw->data, raw->size, &data, &length))
+			return false;
+	}
+	return true;
+}
+
+static void print_fields(struct hits *hits, struct view *view,
+			 struct described *source, const struct event *event)
+{
+	const char *format = source_format((const void *)source->record.data),
+		   *text = NULL;
+	struct printer *out = &view->out;
+	const struct field *field;
+
+	if (!source->is_parsed) {
+		fields_parse(format, &source->fields);
+		source->pretty = pretty_create(format, buf_str(&hits->strings),
+					       view->word_bits);
+		source->is_parsed = true;
+	}
+	if (source->pretty && is_whole(source, event->raw))
+		text = pretty_print(source->pretty, event->raw, &view->symbols,
+				    event->head->epoch);
+	if (text) {
+		print_text(out, *text ? " " : "");
+		print_string(out, "text", text, 0);
+	}
+	if (text && !is_json(out))
+		return;
+	json_open(out, "fields", '{');
+	buf_for_each(field, &source->fields) {
+		if (!field->is_common)
+			print_field(out, print_label(hits, out, field->name),
+				    field, event->raw);
+	}
+	json_close(out, '}');
+}
+
+static void print_value(struct printer *out, const char *key, char letter,
+			const struct stk_value *value)
+{
+	struct buf text = {};
+
+	if (value->header.flags & STK_VALUE_FAULT) {
+		print_fault(out, key);
+	} else if (value->header.type == STK_PART_NUMBER) {
+		print_number(out, key, letter, value->number);
+	} else {
+		buf_add_str(&text, value_text(value));
+		buf_add_str(&text,
+			    value->header.flags & STK_VALUE_CUT ? "[cut]" : "");
+		print_text(out, "\"");
+		print_string(out, key, buf_str(&text), 0);
+		print_text(out, "\"");
+	}
+	buf_free(&text);
+}
+
+static void print_values(struct hits *hits, struct printer *out,
+			 const struct rec_source *source,
+			 const struct event *event)
+{
+	const char *label = source_format(source);
+	const struct stk_value *value = NULL;
+	u32 i;
+
+	if (!source->nr_values)
+		return;
+	json_open(out, "values", '{');
+	for (i = 0;
+	     i < source->nr_values && (value = event_next_value(event, value));
+	     i++) {
+		label += strlen(label) + 1;
+		print_value(out, print_label(hits, out, label + !!*label),
+			    *label, value);
+	}
+	json_close(out, '}');
+}
+
+static void print_source_hit(struct hits *hits, struct view *view,
+			     struct described *source,
+			     const struct event *event)
+{
+	const struct rec_source *record = (const void *)source->record.data;
+	const char *name = record->text, *colon = strrchr(name, ':');
+	bool is_event = *source_format(record) || !strncmp(name, "sw:", 3) ||
+			!strncmp(name, "hw:", 3);
+	struct printer *out = &view->out;
+
+	if (event->hit->address) {
+		print_function_hit(view, event,
+				   record->header.flags & SOURCE_RETURN);
+	} else if (is_event) {
+		print_string(out, "event",
+			     is_json(out) || !colon ? name : colon + 1, 0);
+		print_text(out, ":");
+	} else {
+		print_string(out, "function", name, 0);
+		json_flag(out, "return", record->header.flags & SOURCE_RETURN);
+	}
+	if (event->raw)
+		print_fields(hits, view, source, event);
+	if (event->head->count != 1) {
+		print_text(out, " count=");
+		print_uint(out, "count", event->head->count, 0);
+	}
+	print_values(hits, out, record, event);
+}
+
+void hits_print(struct hits *hits, struct view *view, const struct event *event)
+{
+	struct described *source = event->hit ? map_find(&hits->sources,
+							 &event->hit->source,
+							 sizeof(u32)) :
+						NULL;
+	struct printer *out = &view->out;
+	const struct stack *kernel;
+
+	json_begin(out, "event");
+	print_task(out, event);
+	if (source)
+		print_source_hit(hits, view, source, event);
+	else
+		print_string(out, "event", UNKNOWN_NAME, 0);
+	print_text(out, "\n");
+
+	if (event->kstack || event->ustack || event->uregs) {
+		hits->stack.size = 0;
+		stack_load(view, event, 0, &hits->stack);
+		stack_load_user(view, event, 0, &hits->stack);
+		kernel = (const void *)hits->stack.data;
+		if (event->kstack && (kernel->nr_frames || !event->ustack))
+			print_stack(out, kernel, " => ", 0);
+		print_stack(out, stack_after(kernel), " => ", 0);
+	}
+	json_end(out);
+}
+
+void hits_free(struct hits *hits)
+{
+	forget_sources(hits);
+	buf_free(&hits->text);
+	buf_free(&hits->stack);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Prints one hit with its values, as a line of ftrace's trace_pipe or of JSON. */
+#ifndef STKCTL_VIEW_HIT_H
+#define STKCTL_VIEW_HIT_H
+
+#include "view/view.h"
+
+/* Empty when zeroed. */
+struct hits {
+	struct map sources; /* by id */
+	struct buf strings; /* of REC_STRINGS */
+	struct buf text;
+	struct buf stack;
+};
+
+/* Takes every record of the stream. */
+void hits_record(struct hits *hits, const struct stk_header *record);
+
+void hits_print(struct hits *hits, struct view *view,
+		const struct event *event);
+
+void hits_free(struct hits *hits);
+
+#endif /* STKCTL_VIEW_HIT_H */

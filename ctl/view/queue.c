@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Holds events back until they can be handed to a view in order of time. */
+#include "view/view.h"
+
+struct held {
+	u64 time;
+	size_t offset;
+};
+
+static void hold(struct queue *queue, const struct stk_event *head)
+{
+	struct held held = { head->time, queue->records.size };
+
+	buf_add(&queue->places, &held, sizeof(held));
+	buf_add(&queue->records, head, head->header.size);
+}
+
+void queue_add(struct queue *queue, const struct event *event)
+{
+	hold(queue, event->head);
+}
+
+static int compare_held(const void *left, const void *right)
+{
+	const struct held *a = left, *b = right;
+
+	return compare_u64(a->time, b->time) ?:
+					       compare_u64(a->offset, b->offset);
+}
+
+void queue_release(struct view *view, u64 time)
+{
+	struct queue old = view->queue;
+	const struct held *held;
+
+	view->queue = (struct queue){};
+	buf_sort(&old.places, sizeof(*held), compare_held);
+	buf_for_each(held, &old.places) {
+		const struct stk_event *head =
+			(const void *)(old.records.data + held->offset);
+		struct event event;
+
+		if (held->time > time) {
+			hold(&view->queue, head);
+		} else if (!record_check(&head->header, &event)) {
+			view->ops->event(view, &event);
+			print_spill(&view->out);
+		}
+	}
+	queue_free(&old);
+}
+
+void queue_free(struct queue *queue)
+{
+	buf_free(&queue->records);
+	buf_free(&queue->places);
+}

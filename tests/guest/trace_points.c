@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tracepoints as targets, beside tracefs. */
+#include <sched.h>
+#include <sys/mount.h>
+
+#include "lib/guest.h"
+
+#define ITEM "t:stk_fixture:fx_item"
+
+static struct run *items(const char *words)
+{
+	struct run *run = wait_armed(spawn("exec %s", words));
+
+	fx(FX_EVENTS, 10, 0);
+	return stop(run);
+}
+
+/* What follows "@event: " on each line. */
+static char *texts_of(const char *trace, const char *event)
+{
+	char *all = strdup(""), *mark = format(": %s: ", event);
+
+	for_each_line(line, trace) {
+		char *text = strstr(line, mark),
+		     *module = strstr(line, " [stk_fixture]");
+
+		if (module)
+			*module = '\0';
+		if (text)
+			all = format("%s%s\n", all, text + strlen(mark));
+	}
+	return all;
+}
+
+static void witness(const char *event, const char *filter)
+{
+	reset_tracefs();
+	write_file(format(TRACEFS "events/%s/filter", event), filter);
+	write_file(format(TRACEFS "events/%s/enable", event), "1");
+	write_file(TRACEFS "trace", "");
+	write_file(TRACEFS "tracing_on", "1");
+}
+
+static char *testimony(const char *event)
+{
+	write_file(format(TRACEFS "events/%s/enable", event), "0");
+	write_file(format(TRACEFS "events/%s/filter", event), "0");
+	return texts_of(read_file(TRACEFS "trace"), strchr(event, '/') + 1);
+}
+
+TEST(fields_print_and_filter_as_in_tracefs)
+{
+	static const struct {
+		const char *filter;
+		int count;
+	} cases[] = {
+		{ "number != 99", 10 },
+		{ "number <= -2 || number >= 5", 4 },
+		{ "flags & 2 && !(name == \"beta\")", 4 },
+		{ "name ~ \"*mm*\" || fixed != \"fixed\"", 3 },
+	};
+
+	NEED(TRACEPOINT);
+	for (int i = 0; i < COUNT_OF(cases); i++) {
+		char *ours, *theirs;
+
+		witness("stk_fixture/fx_item", cases[i].filter);
+		ours = texts_of(items(format("stkctl trace --filter '%s' " ITEM,
+					     cases[i].filter))
+					->out,
+				"fx_item");
+		theirs = testimony("stk_fixture/fx_item");
+		ASSERT_THAT(count_of(ours, "\n") == cases[i].count &&
+				    !strcmp(ours, theirs),
+			    "%s\nand not\n%s", ours, theirs);
+	}
+}
+
+TEST(the_kernels_own)
+{
+	char *filter = format("prev_pid == %d && prev_state == 1", getpid()),
+	     *ours;
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	witness("sched/sched_switch", filter);
+	run = capture("trace --filter '%s' t:sched:sched_switch", filter);
+	for (int i = 0; i < 5; i++)
+		let_pass(10);
+	ours = texts_of(stop(run)->out, "sched_switch");
+	ASSERT_GE(count_of(ours, "\n"), 5);
+	ASSERT_NE(NULL, strstr(testimony("sched/sched_switch"), ours));
+}
+
+/* This one counts nanoseconds, which perf would take for so many events. */
+TEST(each_hit_is_one_event)
+{
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	run = capture("trace -p %d t:sched:sched_stat_runtime", getpid());
+	let_pass(10);
+	ASSERT_MATCH(stop(run)->out,
+		     "sched_stat_runtime: comm=.* runtime=[0-9]+ \\[ns\\]");
+	ASSERT_LT(run->events, 10000);
+	ASSERT_NO_MATCH(run->out, "count=");
+}
+
+TEST(system_calls)
+{
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	SKIP_UNLESS(exists(TRACEFS "events/syscalls"),
+		    "the kernel lacks CONFIG_FTRACE_SYSCALLS");
+	run = capture(
+		"trace -p %d --arg filename --filter 'filename ~ \"/no/*\"' t:syscalls:sys_enter_chdir",
+		getpid());
+	ASSERT_EQ(-1, chdir(strdup("/no/such")));
+	ASSERT_EQ(0, chdir(strdup("/tmp")));
+	ASSERT_MATCH(stop(run)->out,
+		     ": sys_enter_chdir: filename: 0x.* filename=\"/no/such\"$");
+	ASSERT_EQ(1, run->events);
+}
+
+TEST(values_and_json)
+{
+	char *out;
+
+	NEED(TRACEPOINT);
+	out = items("stkctl trace --json --arg 'pair[1]' --filter 'pair[1] == 98' t:fx_item")
+		      ->out;
+	ASSERT_EQ(1, check_json_lines(out));
+	ASSERT_MATCH(
+		out,
+		"\"event\":\"" ITEM
+		"\",\"text\":\"number=-2 flags=TWO .*\"fields\":\\{\"number\":-2,\"flags\":2,"
+		"\"fixed\":\"fixed\",\"pair\":\"01006200\",\"name\":\"beta\",.*\"values\":\\{\"pair\\[1\\]\":98\\}");
+}
+
+TEST(stacks_start_at_the_tracepoint)
+{
+	NEED(TRACEPOINT);
+	ASSERT_EQ(
+		3,
+		count_from(
+			stacks_of(items(
+				"stkctl stackcount -K --filter 'number < 0' " ITEM)),
+			"fx_receive fx_run_events fx_serve"));
+	ASSERT_MATCH(items("stkctl profile -K -f -e " ITEM)->out,
+		     ";fx_run_events;fx_receive 10$");
+	ASSERT_EQ(1,
+		  count_of(items("stkctl trace --stack-if 'number == 1' " ITEM)
+				   ->out,
+			   " => fx_receive\n => fx_run_events\n"));
+}
+
+TEST(thin_build_and_no_tracefs)
+{
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	MUST(unshare(CLONE_NEWNS));
+	MUST(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	MUST(umount2("/sys/kernel/tracing", MNT_DETACH));
+	umount2("/sys/kernel/debug", MNT_DETACH);
+	run = items("stkctl-thin trace --filter 'name == beta' " ITEM);
+	ASSERT_MATCH(
+		run->out,
+		": fx_item: number=-2 flags=2 fixed=fixed pair=01006200 name=beta function=0x");
+	items("stkctl-thin trace -o thin.stk " ITEM);
+	ASSERT_MATCH(
+		stkctl("report thin.stk")->out,
+		": fx_item: number=-1 flags=ODD\\|TWO .* function=fx_leaf$");
+	ASSERT_NO_MATCH(read_file("/proc/mounts"), "tracefs");
+}
+
+TEST(wildcards_and_lists)
+{
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	ASSERT_MATCH(stkctl("list 't:sched:*'")->out, "^t:sched:sched_switch$");
+	run = stkctl(
+		"trace --filter 'child_pid > 0' 't:sched:sched_process_*' -- sh -c '/bin/true; :'");
+	ASSERT_MATCH(run->out, "sched_process_fork: ");
+	ASSERT_MATCH(run->err, "skipped [0-9]+ ");
+
+	run = stkctl_try("trace --filter 'nmber == 1' " ITEM);
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "no field 'nmber'; it has number, flags,");
+	ASSERT_MATCH(stkctl_try("trace t:no:such")->err,
+		     "no tracepoint matches");
+}
+
+/* They fire in every context, and inside our own handlers. */
+TEST(many_at_once_and_kill_9)
+{
+	char *settings = tracefs_settings();
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	run = capture(
+		"trace -o all.stk --stack 't:irq:*' 't:timer:hrtimer_*' 't:sched:sched_w*' 't:kmem:k*' 't:*:sched_switch'");
+	send_packets(5);
+	stop_lossy(run);
+	ASSERT_EQ(run->events,
+		  check_json_lines(stkctl("report --json all.stk")->out));
+
+	finish(send_signal(capture("trace " ITEM), SIGKILL));
+	WAIT_UNTIL(!module_references("stk"));
+	ASSERT_STREQ(settings, tracefs_settings());
+}
+
+TEST_HARNESS_MAIN
