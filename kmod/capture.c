@@ -13,6 +13,7 @@
 #include "span/heap.h"
 #include "span/sleep.h"
 #include "span/tree.h"
+#include "trigger/trigger.h"
 
 static int stk_capture_build_span(struct stk_capture *capture,
 				  struct nlattr **attrs,
@@ -67,6 +68,7 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 		return err;
 
 	err = stk_collector_init(capture, attrs, extack);
+	err = err ?: stk_trigger_attach(capture, attrs, extack);
 	if (err)
 		return err;
 
@@ -181,6 +183,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 		stk_hooks_count_missed(capture);
 	}
 	capture->length = elapsed;
+	stk_trigger_stop(capture->trigger);
 	if (capture->trees)
 		stk_tree_stop(capture->trees);
 	if (capture->sleep)
@@ -219,6 +222,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	capture->start = ktime_get_mono_fast_ns();
 	if (capture->sleep)
 		stk_sleep_open(capture->sleep);
+	stk_trigger_start(capture->trigger);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
 			      HRTIMER_MODE_REL);
@@ -258,6 +262,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 	stk_heap_destroy(capture->heap);
 	stk_sleep_destroy(capture->sleep);
 	stk_tree_destroy(capture->trees);
+	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);
 	stk_filter_destroy(&capture->filter);

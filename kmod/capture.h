@@ -22,6 +22,7 @@ struct stk_heap;
 struct stk_hooks;
 struct stk_sleep;
 struct stk_tree_span;
+struct stk_trigger;
 
 enum stk_capture_state {
 	STK_CAPTURE_NEW,
@@ -52,6 +53,8 @@ struct stk_capture {
 	struct stk_sink sink;
 	struct stk_source
 		plain; /* with no id and no programs; the first of @sources */
+	struct stk_trigger *trigger; /* of a history */
+	struct stk_trigger *pulls; /* another capture's, which this one holds */
 
 	struct mutex lock; /* the commands, and the fields below */
 	enum stk_capture_state state;

@@ -11,6 +11,7 @@
 
 #include "capture.h"
 #include "file.h"
+#include "trigger/trigger.h"
 
 static struct stk_sink *stk_file_sink(struct file *file)
 {
@@ -22,15 +23,22 @@ static struct stk_sink *stk_file_sink(struct file *file)
 static ssize_t stk_file_read(struct file *file, char __user *buf, size_t size,
 			     loff_t *pos)
 {
-	return stk_sink_read(stk_file_sink(file), buf, size);
+	struct stk_capture *capture = file->private_data;
+
+	if (capture->trigger)
+		return stk_trigger_read(capture->trigger, buf, size);
+	return stk_sink_read(&capture->sink, buf, size);
 }
 
 static __poll_t stk_file_poll(struct file *file, poll_table *wait)
 {
-	struct stk_sink *sink = stk_file_sink(file);
+	struct stk_capture *capture = file->private_data;
+	bool readable;
 
-	poll_wait(file, &sink->readers, wait);
-	return stk_sink_filling(sink) ? EPOLLIN | EPOLLRDNORM : 0;
+	poll_wait(file, &capture->sink.readers, wait);
+	readable = capture->trigger ? stk_trigger_fired(capture->trigger) :
+				      stk_sink_filling(&capture->sink);
+	return readable ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
 static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)

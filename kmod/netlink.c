@@ -12,6 +12,7 @@
 #include "source/tasks.h"
 #include "span/tree.h"
 #include "symbol.h"
+#include "trigger/trigger.h"
 #include "user/peek.h"
 
 /* Room for a full batch of hooks, in four pages. */
@@ -26,6 +27,8 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_COLLECT] = { .type = NLA_U32 },
 	[STK_A_FILTER] = { .type = NLA_NESTED },
 	[STK_A_TREE] = { .type = NLA_NESTED },
+	[STK_A_TRIGGER] = { .type = NLA_NESTED },
+	[STK_A_PULLS] = { .type = NLA_U32 },
 	[STK_A_HOOKS] = { .type = NLA_BINARY },
 	[STK_A_ADDRESSES] = { .type = NLA_BINARY },
 	[STK_A_EPOCH] = { .type = NLA_U32 },
@@ -339,6 +342,9 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	case STK_CMD_STOP:
 		err = stk_capture_stop(capture);
 		break;
+	case STK_CMD_REARM:
+		err = stk_trigger_rearm(capture->trigger, extack);
+		break;
 	case STK_CMD_TOTALS:
 		err = stk_cmd_totals(capture, reply);
 		break;
@@ -447,7 +453,7 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 		err = stk_cmd_on_capture(info, reply, extack, &gift);
 
 	if (err || cmd == STK_CMD_STOP || cmd == STK_CMD_COUNTER_ADD ||
-	    cmd == STK_CMD_PATTERN_ADD) {
+	    cmd == STK_CMD_PATTERN_ADD || cmd == STK_CMD_REARM) {
 		nlmsg_free(reply);
 	} else {
 		genlmsg_end(reply, header);
@@ -551,6 +557,7 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_OPEN, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_PEEK, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_STOP, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_REARM, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },
 	{

@@ -13,6 +13,7 @@
 #include "guard.h"
 #include "retired.h"
 #include "span/sleep.h"
+#include "trigger/trigger.h"
 
 static int stk_collector_init_user(struct stk_capture *capture,
 				   struct nlattr **attrs,
@@ -261,6 +262,9 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 	if (unlikely(!event) ||
 	    (source->filter.count &&
 	     !stk_values_pass(source, guard, origin, event)))
+		return;
+	/* The sink would drop it, so spare the stack. */
+	if (unlikely(capture->pulls) && !stk_trigger_armed(capture->pulls))
 		return;
 	/* The code that enters and leaves an interrupt counts as the task's. */
 	if ((governed || raw_irqs_disabled_flags(guard->irq_flags)) &&

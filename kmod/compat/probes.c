@@ -309,3 +309,27 @@ PROBE((void)hrtimer_setup)
 #include <linux/hrtimer.h>
 PROBE((void)HRTIMER_MODE_REL_PINNED_HARD)
 #endif
+
+/* 5.9 */
+#ifdef PROBE_SCHED_SET_FIFO
+#include <linux/sched.h>
+PROBE(sched_set_fifo(current))
+#endif
+
+/* 4.11 */
+#ifdef PROBE_SCHED_TYPES
+#include <linux/sched.h>
+#include <uapi/linux/sched/types.h>
+#endif
+
+/* 5.5 */
+#ifdef PROBE_KCPUSTAT_FETCH
+#include <linux/kernel_stat.h>
+PROBE(kcpustat_cpu_fetch(NULL, 0))
+#endif
+
+/* Until 4.10 */
+#ifdef PROBE_CPUTIME_UNITS
+#include <linux/kernel_stat.h>
+PROBE((void)cputime_one_jiffy)
+#endif

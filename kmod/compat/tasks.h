@@ -45,6 +45,30 @@ static inline bool stk_task_on_cpu(const struct task_struct *task)
 #endif
 }
 
+/* In state D, and neither an idle kernel thread nor frozen. */
+static inline bool stk_task_adds_load(const struct task_struct *task)
+{
+#ifdef PF_FROZEN
+	if (task->flags & PF_FROZEN)
+		return false;
+#endif
+	return (READ_ONCE(stk_task_state(task)) & TASK_IDLE) ==
+	       TASK_UNINTERRUPTIBLE;
+}
+
+#ifndef HAVE_SCHED_SET_FIFO
+#ifdef HAVE_SCHED_TYPES
+#include <uapi/linux/sched/types.h>
+#endif
+/* May sleep. */
+static inline void sched_set_fifo(struct task_struct *task)
+{
+	const struct sched_param param = { MAX_RT_PRIO / 2 };
+
+	sched_setscheduler_nocheck(task, SCHED_FIFO, &param);
+}
+#endif
+
 /* On the scheduler's clock, in ns. */
 struct stk_sched_info {
 	u64 last_arrival; /* on a CPU */
@@ -118,12 +142,18 @@ static inline struct pid *stk_find_ge_pid(int nr, struct pid_namespace *ns)
 #else
 	for (; nr < PID_MAX_LIMIT; nr++) {
 		void *page = READ_ONCE(ns->pidmap[nr / BITS_PER_PAGE].page);
+		unsigned long bit = BITS_PER_PAGE;
 		struct pid *pid = NULL;
 
-		if (!page)
-			nr |= BITS_PER_PAGE_MASK;
-		else if (test_bit(nr & BITS_PER_PAGE_MASK, page))
+		if (page)
+			bit = find_next_bit(page, BITS_PER_PAGE,
+					    nr & BITS_PER_PAGE_MASK);
+		if (bit < BITS_PER_PAGE) {
+			nr = (nr & ~BITS_PER_PAGE_MASK) + bit;
 			pid = find_pid_ns(nr, ns);
+		} else {
+			nr |= BITS_PER_PAGE_MASK;
+		}
 		if (pid)
 			return pid;
 	}

@@ -8,7 +8,9 @@
 
 #include "capture.h"
 #include "guard.h"
+#include "sink/history.h"
 #include "sink/sink.h"
+#include "trigger/trigger.h"
 
 static void stk_sink_wake(struct irq_work *work)
 {
@@ -22,7 +24,7 @@ static int stk_sink_init_cpu(struct stk_sink *sink, int cpu)
 	int node = cpu_to_node(cpu);
 
 	own->present = true;
-	if (sink->kind == STK_SINK_RING)
+	if (sink->kind != STK_SINK_TABLE)
 		return stk_ring_init(&own->ring, sink->size);
 	return stk_table_init(&own->tables[0], sink->size / 2, node) ?:
 		       stk_table_init(&own->tables[1], sink->size / 2, node);
@@ -37,7 +39,7 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 	init_waitqueue_head(&sink->readers);
 	mutex_init(&sink->read_lock);
 
-	if (kind != STK_SINK_RING && kind != STK_SINK_TABLE) {
+	if (kind < STK_SINK_RING || kind > STK_SINK_HISTORY) {
 		NL_SET_ERR_MSG(extack, "unknown kind of sink");
 		return -EINVAL;
 	}
@@ -47,7 +49,7 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 	}
 	sink->kind = kind;
 	sink->size = PAGE_ALIGN(size);
-	if (kind == STK_SINK_RING)
+	if (kind != STK_SINK_TABLE)
 		sink->size = roundup_pow_of_two(sink->size);
 
 	sink->cpus = kzalloc(sizeof(*sink->cpus), GFP_KERNEL);
@@ -177,6 +179,8 @@ bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
 		stk_capture_lose(capture, STK_LOSS_NEW_CPU, 1);
 		return false;
 	}
+	if (unlikely(capture->pulls) && !stk_trigger_pull(capture->pulls, NULL))
+		return false;
 	write->ring = &own->ring;
 	write->was_filling = stk_ring_filling(write->ring);
 	if (stk_ring_reserve(write->ring, size, &write->pos))
@@ -285,6 +289,8 @@ void stk_sink_put(struct stk_capture *capture, struct stk_event *event)
 {
 	if (capture->sink.kind == STK_SINK_TABLE)
 		stk_sink_count(capture, event);
-	else
+	else if (capture->sink.kind == STK_SINK_RING)
 		stk_sink_append(capture, event);
+	else
+		stk_history_put(capture, event);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a capture's events go: a ring or a table on each CPU. */
+/* Where a capture's events go: a ring, a table or a history on each CPU. */
 #ifndef STK_SINK_H
 #define STK_SINK_H
 
@@ -20,6 +20,9 @@ struct stk_sink_cpu {
 	struct stk_ring ring;
 	struct stk_table tables[2]; /* one counts while the other is drained */
 	u64 last_id; /* of a span */
+	/* Of a history, which is kept in @ring. */
+	bool writing;
+	u64 overwritten; /* the time of the latest event that had to go */
 };
 
 struct stk_sink {
@@ -28,6 +31,7 @@ struct stk_sink {
 	struct stk_sink_cpu __percpu *percpu;
 	u32 size;
 	struct cpumask *cpus; /* those that have a buffer */
+	bool frozen; /* a history takes no events */
 
 	/* A handler may run under any lock, so it can't wake anyone itself. */
 	struct irq_work wake ____cacheline_aligned;

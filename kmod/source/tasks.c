@@ -114,6 +114,15 @@ void stk_walk_destroy(struct stk_walk *walk)
 	kfree(walk);
 }
 
+void stk_walk_rewind(struct stk_walk *walk)
+{
+	walk->sched = true;
+	walk->next_id = 1;
+	walk->next_cpu = 0;
+	walk->sent = 0;
+	walk->ready = false;
+}
+
 static bool stk_walk_wants(const struct stk_walk *walk, char state,
 			   u64 blocked_time)
 {

@@ -13,6 +13,9 @@ struct stk_walk *stk_walk_create(struct nlattr **attrs,
 				 struct netlink_ext_ack *extack);
 void stk_walk_destroy(struct stk_walk *walk);
 
+/* Starts over, and as with STK_A_SCHED. Any task may then take the steps. */
+void stk_walk_rewind(struct stk_walk *walk);
+
 /* The next bytes to send, owned by the walk, until it advances. NULL at the end. */
 const void *stk_walk_peek(struct stk_walk *walk, u32 *size);
 void stk_walk_advance(struct stk_walk *walk, u32 size);

@@ -11,7 +11,7 @@
  *	reply: VERSION, FEATURE...
  *
  * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [USTACK_SIZE], [FILTER],
- *		[TREE | SLEEP | HEAP]
+ *		[TREE | SLEEP | HEAP], [TRIGGER | PULLS]
  *	reply: FD, BUFFER_SIZE (as rounded), CPUS (those that have a buffer)
  *
  *	Makes a capture, source -> filter -> [span] -> collect -> sink, and
@@ -124,6 +124,16 @@
  *	DATA ends early at a page that is not in memory. Fails with EBUSY if the
  *	mmap lock is held. Needs CAP_SYS_PTRACE too.
  *
+ * STK_CMD_REARM: FD
+ *	no reply but the ack
+ *
+ *	For a capture with STK_SINK_HISTORY, which is made with a TRIGGER. That
+ *	fires when its condition holds, or at the first record of a capture that
+ *	was made with PULLS; the other records of that one are dropped. The
+ *	history then stands still and the module dumps all tasks, with no help from
+ *	the sender. This command forgets all of that, and lets the trigger fire
+ *	again once its cooldown is over. Fails with EAGAIN unless it has fired.
+ *
  * The capture's file
  *	poll() reports it readable when a buffer is filling up, not for every
  *	event, so a reader also drains on a timer.
@@ -137,6 +147,10 @@
  *	counting goes on in the other half of each buffer. Reads return whole
  *	records, then 0 to end the round. They need a buffer of at least
  *	STK_MIN_READ bytes.
+ *
+ *	A history is readable from a firing until STK_CMD_REARM. read() gives a
+ *	struct stk_firing, each CPU's events and the task dump, cut anywhere, and
+ *	then 0. STK_CMD_STOP waits for a firing that is under way.
  */
 #ifndef _UAPI_STK_NETLINK_H
 #define _UAPI_STK_NETLINK_H
@@ -175,6 +189,7 @@ enum stk_cmd {
 	STK_CMD_PEEK,
 	STK_CMD_COUNTER_ADD,
 	STK_CMD_PATTERN_ADD,
+	STK_CMD_REARM,
 	__STK_CMD_END
 };
 
@@ -211,6 +226,8 @@ enum stk_attr {
 	STK_A_SOURCE, /* nested: enum stk_source_attr */
 	STK_A_PATTERN, /* string */
 	STK_A_MODULE, /* string */
+	STK_A_TRIGGER, /* nested: enum stk_trigger_attr */
+	STK_A_PULLS, /* u32: for a ring, the file of a capture with a trigger */
 	__STK_A_END
 };
 
@@ -219,7 +236,22 @@ enum stk_attr {
 enum stk_sink_kind {
 	STK_SINK_RING = 1,
 	STK_SINK_TABLE = 2,
+	STK_SINK_HISTORY = 3, /* a ring that overwrites; see STK_CMD_REARM */
 };
+
+enum stk_trigger_attr {
+	STK_TRIGGER_A_UNSPEC,
+	STK_TRIGGER_A_COOLDOWN, /* u64: the least ns from one firing to the next */
+	/* The rest is for a condition. */
+	STK_TRIGGER_A_CONDITION, /* a filter whose record is a struct stk_metrics */
+	STK_TRIGGER_A_EVERY, /* u64: ns between two checks */
+	STK_TRIGGER_A_CENSUS, /* flag: walk the tasks, for the metrics of those */
+	__STK_TRIGGER_A_END
+};
+
+#define STK_TRIGGER_A_MAX (__STK_TRIGGER_A_END - 1)
+#define STK_MIN_EVERY 10000000ULL
+#define STK_MAX_EVERY 3600000000000ULL
 
 #define STK_COLLECT_COMM (1U << 0)
 #define STK_COLLECT_TGID (1U << 1)

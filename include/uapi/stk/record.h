@@ -38,6 +38,7 @@ enum stk_record_type {
 	STK_REC_SYMBOL = 2,
 	STK_REC_TOTALS = 3,
 	STK_REC_MAPPING = 4,
+	STK_REC_FIRING = 5,
 	/* The module never uses types from here on; recordings do. */
 	STK_REC_TOOL = 0x100,
 };
@@ -364,6 +365,39 @@ struct stk_symbol {
 
 /* The address is in the kernel's own text: the name holds in every epoch. */
 #define STK_SYMBOL_PERMANENT (1U << 0)
+
+/* The state of the machine, as a trigger's condition sees it. */
+struct stk_metrics {
+	/* Hundredths of a percent of all online CPUs' time, since the last check. */
+	__u64 usr; /* with nice and guest */
+	__u64 sys;
+	__u64 irq;
+	__u64 softirq;
+	__u64 steal;
+	__u64 iowait;
+	__u64 idle;
+	__u64 load; /* of one minute, in hundredths */
+	/* From the latest whole walk over the threads. */
+	__u64 runnable;
+	__u64 blocked; /* in state D, and counting for the load */
+	__u64 blocked_for; /* ns: the longest of those */
+};
+
+/* A trigger has fired. Times are nanoseconds of CLOCK_MONOTONIC. */
+struct stk_firing {
+	struct stk_header header;
+	__u64 time;
+	__u64 real_time; /* the same moment, since 1970 */
+	__u64 since; /* the history is whole from here on */
+	__u64 dump_start;
+	__u64 dump_end;
+	__u64 window; /* that @metrics cover; 0 if an event fired, and there are none */
+	struct stk_metrics metrics;
+};
+
+#define STK_FIRING_CENSUS (1U << 0) /* the metrics of threads are valid */
+#define STK_FIRING_OVERWRITTEN (1U << 1) /* the buffer's size set @since */
+#define STK_FIRING_DUMP_CUT (1U << 2) /* no memory for the rest of the tasks */
 
 enum stk_loss {
 	STK_LOSS_RING_FULL = 0, /* events */
