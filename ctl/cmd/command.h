@@ -82,6 +82,7 @@ extern const struct command report_command;
 extern const struct command stackcount_command;
 extern const struct command tasks_command;
 extern const struct command trace_command;
+extern const struct command watch_command;
 
 /* Fills in @job from the words after argv[0]. Returns ERR_DONE after --help. */
 int job_parse(struct job *job, int argc, char **argv);
@@ -109,6 +110,14 @@ bool job_can_use(struct job *job, enum stk_feature feature,
 
 /* Opens @nl and fills in @info. */
 int job_connect(struct job *job);
+
+/* Prints the notes, and the targets that were skipped. */
+void job_print_notes(const struct job *job);
+
+/* Adds the command and the machine to the settings. */
+void job_describe(struct job *job);
+/* Adds what a task dump can see on this kernel. */
+void job_describe_dump(struct job *job);
 
 /* Gives @stream its view or its file. The settings must be complete. */
 int job_open_stream(struct job *job);

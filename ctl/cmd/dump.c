@@ -26,6 +26,14 @@ static int read_dump(struct job *job, const struct capture *capture,
 	return err;
 }
 
+void job_describe_dump(struct job *job)
+{
+	if (info_has(&job->info, STK_FEATURE_WORKERS))
+		settings_set(&job->settings, "has-workers", "1");
+	if (info_has(&job->info, STK_FEATURE_LOCKS))
+		settings_set(&job->settings, "has-locks", "1");
+}
+
 int job_dump(struct job *job)
 {
 	struct feed feed = { .nl = &job->nl, .stream = &job->stream };

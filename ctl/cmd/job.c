@@ -179,14 +179,19 @@ int job_open_view(struct job *job, const struct settings *settings,
 	return err;
 }
 
-int job_open_stream(struct job *job)
+void job_describe(struct job *job)
 {
-	if (job_has(job, "user"))
-		job_resolve(job, true);
 	if (!job_has(job, "command"))
 		settings_set(&job->settings, "command", job->command->name);
 	settings_set(&job->settings, "version", STK_VERSION);
 	machine_describe(&job->settings);
+}
+
+int job_open_stream(struct job *job)
+{
+	if (job_has(job, "user"))
+		job_resolve(job, true);
+	job_describe(job);
 	if (job->output)
 		return writer_open(job->output, &job->stream.sink);
 	return job_open_view(job, &job->settings, false);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cmd/options.h"
+#include "kernel/counter.h"
 #include "util/parse.h"
 #include "view/view.h"
 
@@ -32,6 +33,13 @@ int opt_test(struct job *job, const struct opt *opt, const char *value,
 int opt_set_filter(struct job *job, const struct opt *opt, const char *value)
 {
 	return opt_test(job, opt, value, &job->recipe.filter);
+}
+
+int opt_add_argument(struct job *job, const struct opt *opt, const char *value)
+{
+	buf_add(&job->recipe.arguments, &value, sizeof(value));
+	settings_append(&job->settings, opt->name, ' ', value);
+	return recipe_check(&job->recipe);
 }
 
 int opt_set_format(struct job *job, const struct opt *opt, const char *value)
@@ -112,13 +120,12 @@ static int set_output(struct job *job, const struct opt *opt, const char *value)
 	return set_path(&job->output, opt, value);
 }
 
-static int set_duration(struct job *job, const struct opt *opt,
-			const char *value)
+int opt_set_duration(struct job *job, const struct opt *opt, const char *value)
 {
 	return opt_time(job, opt, value, &job->duration);
 }
 
-static int set_buffer(struct job *job, const struct opt *opt, const char *value)
+int opt_set_buffer(struct job *job, const struct opt *opt, const char *value)
 {
 	u64 size;
 
@@ -128,6 +135,19 @@ static int set_buffer(struct job *job, const struct opt *opt, const char *value)
 			"'%s' is not a size for --buffer; give one from 4K to 1G",
 			value);
 	job->spec.buffer_size = size;
+	return 0;
+}
+
+int opt_set_frequency(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 *frequency = &job->spec.rate.frequency;
+
+	if (!parse_number(value, frequency) || !*frequency ||
+	    *frequency > MAX_FREQUENCY)
+		return fail_usage(
+			"'%s' is not a frequency; give one from 1 to %llu",
+			value, MAX_FREQUENCY);
+	settings_set_number(&job->settings, opt->name, *frequency);
 	return 0;
 }
 
@@ -184,9 +204,10 @@ const struct opt output_options[] = {
 
 const struct opt capture_options[] = {
 	{ 0, "duration", "TIME", "Stop after 10, 0.5, 250ms, 2m",
-	  set_duration },
+	  opt_set_duration },
 	OPT_FLAG(0, "all", "Trace all tasks while PROGRAM runs"),
-	{ 0, "buffer", "SIZE", "Memory for each CPU, such as 8M", set_buffer },
+	{ 0, "buffer", "SIZE", "Memory for each CPU, such as 8M",
+	  opt_set_buffer },
 	OPT_FLAG(0, "debug", "Say how each function is hooked"),
 	{}
 };

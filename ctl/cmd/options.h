@@ -24,6 +24,9 @@ extern const struct opt user_options[];
 #define OPT_FILTER \
 	{ 0, "filter", "EXPR", "Only events where this holds", opt_set_filter }
 
+#define OPT_ARG \
+	{ 0, "arg", "EXPR", "Show this value; may repeat", opt_add_argument }
+
 /* For commands that add up stacks. */
 #define OPT_STACKS                                                          \
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),     \
@@ -42,7 +45,12 @@ extern const struct opt capture_options[];
 int opt_set_format(struct job *job, const struct opt *opt, const char *value);
 int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
 int opt_set_flame(struct job *job, const struct opt *opt, const char *value);
+int opt_set_duration(struct job *job, const struct opt *opt, const char *value);
+int opt_set_buffer(struct job *job, const struct opt *opt, const char *value);
+int opt_set_frequency(struct job *job, const struct opt *opt,
+		      const char *value);
 
+int opt_add_argument(struct job *job, const struct opt *opt, const char *value);
 int opt_set_filter(struct job *job, const struct opt *opt, const char *value);
 
 /* Sets *@test, which is in the job's recipe, and checks its syntax. */

@@ -22,20 +22,6 @@ static int set_mode(struct job *job, const struct opt *opt, const char *value)
 	return 0;
 }
 
-static int set_frequency(struct job *job, const struct opt *opt,
-			 const char *value)
-{
-	u64 *frequency = &job->spec.rate.frequency;
-
-	if (!parse_number(value, frequency) || !*frequency ||
-	    *frequency > MAX_FREQUENCY)
-		return fail_usage(
-			"'%s' is not a frequency; give one from 1 to %llu",
-			value, MAX_FREQUENCY);
-	settings_set_number(&job->settings, opt->name, *frequency);
-	return 0;
-}
-
 static int set_period(struct job *job, const struct opt *opt, const char *value)
 {
 	u64 *period = &job->spec.rate.period;
@@ -64,7 +50,7 @@ static int set_allocator(struct job *job, const struct opt *opt,
 static const struct opt options[] = {
 	{ 0, "mode", "KIND", MODES, set_mode },
 	{ 'F', "frequency", "HZ", "Samples a second on each CPU; 99",
-	  set_frequency },
+	  opt_set_frequency },
 	{ 'e', "event", "TARGET", "Sample this, not the clock", set_event },
 	{ 0, "period", "N", "Sample every Nth event of a counter", set_period },
 	OPT_FLAG(0, "waker", "Add the stack that ended each sleep"),

@@ -99,7 +99,7 @@ static int list_left_out(struct session *session, const struct buf *addresses)
 	return 0;
 }
 
-static void print_notes(const struct job *job)
+void job_print_notes(const struct job *job)
 {
 	size_t at;
 
@@ -133,7 +133,7 @@ static int start(struct session *session)
 	if (err)
 		return err;
 
-	print_notes(job);
+	job_print_notes(job);
 	if (!has_banner || job->command->has_no_banner)
 		notice("tracing \"%s\"; Ctrl-C ends it",
 		       settings_get(&job->settings, "targets"));

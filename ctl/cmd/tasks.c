@@ -47,10 +47,7 @@ static void complete_settings(struct job *job)
 		settings_set(settings, "state", "D");
 	if (!job_has(job, "state") && filter_is_empty(&job->spec.filter))
 		settings_set(settings, "sched", "1");
-	if (info_has(&job->info, STK_FEATURE_WORKERS))
-		settings_set(settings, "has-workers", "1");
-	if (info_has(&job->info, STK_FEATURE_LOCKS))
-		settings_set(settings, "has-locks", "1");
+	job_describe_dump(job);
 }
 
 static int run(struct job *job)

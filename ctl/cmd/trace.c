@@ -4,13 +4,6 @@
 
 #include "cmd/options.h"
 
-static int add_argument(struct job *job, const struct opt *opt,
-			const char *value)
-{
-	buf_add(&job->recipe.arguments, &value, sizeof(value));
-	return recipe_check(&job->recipe);
-}
-
 static int set_stack_if(struct job *job, const struct opt *opt,
 			const char *value)
 {
@@ -18,7 +11,7 @@ static int set_stack_if(struct job *job, const struct opt *opt,
 }
 
 static const struct opt options[] = {
-	{ 0, "arg", "EXPR", "Show this value; may repeat", add_argument },
+	OPT_ARG,
 	OPT_FILTER,
 	OPT_FLAG(0, "stack", "Show each event's stacks"),
 	{ 0, "stack-if", "EXPR", "Show them where this holds", set_stack_if },

@@ -26,6 +26,20 @@ static void put_tree(struct netlink *nl, const struct tree_spec *tree)
 	request_end_nest(nl, nest);
 }
 
+static void put_trigger(struct netlink *nl, const struct trigger_spec *trigger)
+{
+	struct nlattr *nest = request_nest(nl, STK_A_TRIGGER);
+
+	request_put_u64(nl, STK_TRIGGER_A_COOLDOWN, trigger->cooldown);
+	if (trigger->condition) {
+		request_put(nl, STK_TRIGGER_A_CONDITION,
+			    trigger->condition->data, trigger->condition->size);
+		request_put_u64(nl, STK_TRIGGER_A_EVERY, trigger->every);
+		request_put_flag(nl, STK_TRIGGER_A_CENSUS, trigger->census);
+	}
+	request_end_nest(nl, nest);
+}
+
 static int require_features(const struct info *info,
 			    const struct capture_spec *spec)
 {
@@ -91,6 +105,10 @@ int capture_open(struct capture *capture, struct netlink *nl,
 		request_put_u32(nl, STK_A_USTACK_SIZE, spec->ustack_size);
 	if (spec->tree.depth)
 		put_tree(nl, &spec->tree);
+	if (spec->sink == STK_SINK_HISTORY)
+		put_trigger(nl, &spec->trigger);
+	if (spec->pulls)
+		request_put_u32(nl, STK_A_PULLS, spec->pulls->fd);
 	if (spec->span)
 		request_put_u32(nl, spec->span, spec->span_flags);
 	err = filter_call(&spec->filter, nl, info, "make the capture") ?:
@@ -217,6 +235,16 @@ int capture_narrow(struct capture *capture, u32 *count)
 	if (err)
 		return nl->refusal == EAGAIN ? 1 : err;
 	return reply_u32(nl, STK_A_COUNT, count);
+}
+
+int capture_disarm(struct capture *capture)
+{
+	return netlink_call(begin(capture, STK_CMD_STOP), "stop watching");
+}
+
+int capture_rearm(struct capture *capture)
+{
+	return netlink_call(begin(capture, STK_CMD_REARM), "watch again");
 }
 
 static int read_rings(struct capture *capture, struct buf *records)

@@ -22,6 +22,14 @@ struct rate {
 	u64 frequency;
 };
 
+/* For STK_SINK_HISTORY. */
+struct trigger_spec {
+	u64 cooldown;
+	const struct buf *condition; /* struct stk_op; or NULL */
+	u64 every;
+	bool census;
+};
+
 struct capture_spec {
 	enum stk_sink_kind sink;
 	u32 buffer_size; /* 0 for the default */
@@ -32,6 +40,8 @@ struct capture_spec {
 	enum stk_attr span; /* STK_A_SLEEP, STK_A_HEAP or 0 */
 	u32 span_flags;
 	struct rate rate;
+	struct trigger_spec trigger;
+	const struct capture *pulls; /* whose trigger this one fires; or NULL */
 	u64 duration; /* after which the module stops counting; or 0 */
 };
 
@@ -77,6 +87,11 @@ int capture_start(struct capture *capture, u64 duration, struct buf *records,
  * are left. Returns 1, and does nothing, while the module is still looking.
  */
 int capture_narrow(struct capture *capture, u32 *count);
+
+/* Stops it, and leaves its records where they are. */
+int capture_disarm(struct capture *capture);
+/* Forgets a firing that has been read. */
+int capture_rearm(struct capture *capture);
 
 /* These append to @records: what is there now, all that is left, the totals. */
 int capture_read(struct capture *capture, struct buf *records);

@@ -110,6 +110,9 @@ struct rec_round {
 	u64 time;
 };
 
+/* A flag of the event that made a trigger fire. */
+#define EVENT_CAUSE (1U << 15)
+
 #define PART_USTACK STK_PART_TOOL
 
 /* What an event's STK_PART_UREGS and its words become: ids, innermost first. */

@@ -14,6 +14,7 @@ static const struct row {
 	{ "trace", "", NULL, { "Events", "events", 1 } },
 	{ "tasks", "", NULL, { "Tasks", "threads", 1 } },
 	{ "pstack", "", NULL, { "Threads", "threads", 1 } },
+	{ "watch", "", NULL, { "Before the firing", "samples", 1 } },
 	{ "profile", "on-cpu", "event", { "Events", "events", 1 } },
 	{ "profile", "on-cpu", NULL, { "On-CPU profile", "samples", 1 } },
 	{ "profile",

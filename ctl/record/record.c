@@ -181,6 +181,8 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 				   2);
 	case STK_REC_TOTALS:
 		return record->size >= sizeof(struct stk_totals);
+	case STK_REC_FIRING:
+		return record->size >= sizeof(struct stk_firing);
 	case STK_REC_MAPPING:
 		return has_strings(record, sizeof(struct stk_mapping), 1);
 	case REC_FILE:

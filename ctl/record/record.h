@@ -110,6 +110,12 @@ static inline bool event_is_measure(const struct event *event)
 	return event->span && event->span->kind > STK_SPAN_SAMPLE;
 }
 
+/* In a firing: whether it is neither the cause nor from the task dump. */
+static inline bool event_is_sample(const struct event *event)
+{
+	return !event->state && !event->head->header.flags;
+}
+
 /* Returns the lock after @previous, the first after NULL, or NULL. */
 const struct stk_lock *event_next_lock(const struct event *event,
 				       const struct stk_lock *previous);

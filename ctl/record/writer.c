@@ -143,6 +143,22 @@ static int open_file(const char *path, bool *created)
 	return fd;
 }
 
+static struct writer *create(int fd, const char *name)
+{
+	struct writer *writer = xzalloc(sizeof(*writer));
+
+	writer->sink = (struct sink){
+		.put = writer_put,
+		.flush = writer_flush,
+		.finish = writer_finish,
+		.free = writer_free,
+		.fd = fd,
+	};
+	writer->name = name;
+	writer->checksum = CHECKSUM_SEED;
+	return writer;
+}
+
 int writer_open(const char *path, struct sink **sink)
 {
 	bool is_stdout = !strcmp(path, "-"), created = false;
@@ -157,18 +173,18 @@ int writer_open(const char *path, struct sink **sink)
 	if (fd < 0)
 		return fail("cannot write %s: %m; give -o another path", path);
 
-	writer = xzalloc(sizeof(*writer));
-	writer->sink = (struct sink){
-		.put = writer_put,
-		.flush = writer_flush,
-		.finish = writer_finish,
-		.free = writer_free,
-		.fd = fd,
-	};
-	writer->name = is_stdout ? "the output" : path;
+	writer = create(fd, is_stdout ? "the output" : path);
 	writer->is_stdout = is_stdout;
 	writer->created = created;
-	writer->checksum = CHECKSUM_SEED;
 	*sink = &writer->sink;
+	return 0;
+}
+
+int writer_open_fd(int fd, const char *name, struct sink **sink)
+{
+	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (fd < 0)
+		return fail("cannot write %s: %m", name);
+	*sink = &create(fd, name)->sink;
 	return 0;
 }

@@ -12,4 +12,7 @@
  */
 int writer_open(const char *path, struct sink **sink);
 
+/* The same for a file that is open, and stays so. @name is for errors. */
+int writer_open_fd(int fd, const char *name, struct sink **sink);
+
 #endif /* STKCTL_RECORD_WRITER_H */

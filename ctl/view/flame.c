@@ -55,8 +55,8 @@ static void flame_event(struct view *view, const struct event *event)
 static void describe_start(struct buf *line, const struct stk_header *record)
 {
 	static const char *const options[] = {
-		"mode", "event", "frequency", "pid",   "tid",
-		"comm", "cpu",	 "cgroup",    "state",
+		"mode", "event",  "frequency", "pid",  "tid", "comm",
+		"cpu",	"cgroup", "state",     "when", "on",
 	};
 	struct settings settings = {};
 	size_t i;
@@ -70,7 +70,7 @@ static void describe_start(struct buf *line, const struct stk_header *record)
 	}
 	/* A profile's options have said it all. */
 	if (settings_has(&settings, "targets") &&
-	    !settings_has(&settings, "mode"))
+	    !settings_has(&settings, "mode") && !settings_has(&settings, "on"))
 		buf_printf(line, " %s", settings_get(&settings, "targets"));
 	if (settings_has(&settings, "release"))
 		buf_printf(line, ", on Linux %s (%s, CPUs: %s)",

@@ -65,6 +65,12 @@ void print_int(struct printer *out, const char *key, s64 value, int width)
 	end_field(out, start, width);
 }
 
+void print_decimal(struct printer *out, const char *key, const char *digits)
+{
+	begin_field(out, key);
+	buf_add_str(&out->buf, digits);
+}
+
 void print_hex(struct printer *out, const char *key, u64 value, int width)
 {
 	size_t start = begin_field(out, key);

@@ -45,6 +45,9 @@ void print_string(struct printer *out, const char *key, const char *value,
 void print_uint(struct printer *out, const char *key, u64 value, int width);
 void print_int(struct printer *out, const char *key, s64 value, int width);
 
+/* A number that is text already, such as "1.50". */
+void print_decimal(struct printer *out, const char *key, const char *digits);
+
 /* A string with "0x" in JSON; bare digits in text. */
 void print_hex(struct printer *out, const char *key, u64 value, int width);
 

@@ -21,6 +21,7 @@ static const struct kind {
 	{ "trace", &trace_view, NULL, NULL },
 	{ "tasks", &tasks_view, NULL, NULL },
 	{ "pstack", &threads_view, NULL, NULL },
+	{ "watch", &firing_view, NULL, NULL },
 };
 
 static const struct kind *kind_of(const struct settings *settings)
@@ -108,6 +109,8 @@ static void begin_recording(struct view *view, const struct stk_header *record)
 	memset(&view->time, 0, sizeof(view->time));
 	if (!view->recording++) {
 		call(view, view->ops->begin);
+		if (view->is_nested)
+			view->out.buf.size = 0;
 		print_flush(&view->out);
 	}
 }
@@ -119,6 +122,8 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 
 	switch (record->type) {
 	case STK_REC_EVENT:
+		if (view->samples_only && !event_is_sample(event))
+			break;
 		if (event->span)
 			join_add(view, event);
 		else if (view->ops->in_order)
@@ -202,6 +207,9 @@ struct view *view_create(const struct view_ops *ops,
 	};
 	view->ops = ops;
 	view->merging = merging;
+	view->samples_only = ops != &firing_view &&
+			     !strcmp(settings_get(settings, "command"),
+				     "watch");
 	buf_add(&view->settings.strings, settings->strings.data,
 		settings->strings.size);
 	return view;

@@ -19,6 +19,8 @@ struct view {
 	struct join join;
 	struct queue queue;
 	bool merging; /* there are several recordings */
+	bool is_nested; /* in another view, so it has no banner */
+	bool samples_only; /* of a firing: neither its cause nor its tasks */
 	unsigned int recording; /* the present one, from 1 */
 	unsigned int word_bits; /* of its kernel */
 	struct rec_time time; /* of the interval that ends; or zeroed */
@@ -38,6 +40,7 @@ struct view_ops {
 	void (*free)(struct view *view);
 };
 
+extern const struct view_ops firing_view;
 extern const struct view_ops folded_view;
 extern const struct view_ops graph_view;
 extern const struct view_ops stacks_view;

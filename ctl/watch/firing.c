@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One firing, on its way from the module to a file. */
+#include <time.h>
+
+#include "kernel/feed.h"
+#include "record/writer.h"
+#include "watch/firing.h"
+
+static int add_losses(struct capture *capture, u64 *lost)
+{
+	struct buf reply = {};
+	int err = capture->fd < 0 ? 0 : capture_totals(capture, &reply);
+	const struct stk_totals *totals = (const void *)reply.data;
+	size_t kinds = sub_u64(reply.size, sizeof(*totals)) / sizeof(u64), i;
+
+	for (i = 0; i < kinds && i < STK_LOSS_KINDS; i++)
+		lost[i] += totals->lost[i];
+	buf_free(&reply);
+	return err;
+}
+
+int firing_take(struct firing *firing, struct capture *history,
+		struct capture *events)
+{
+	u64 lost[STK_LOSS_KINDS] = {};
+	size_t i;
+	int err;
+
+	firing_free(firing);
+	err = capture_read(history, &firing->history);
+	if (err || !firing->history.size)
+		return err;
+	if (firing->history.size < sizeof(firing->head))
+		return reply_malformed();
+	memcpy(&firing->head, firing->history.data, sizeof(firing->head));
+	if (firing->head.header.type != STK_REC_FIRING)
+		return reply_malformed();
+
+	if (events->fd >= 0)
+		err = capture_read(events, &firing->cause);
+	err = err ?: add_losses(history, lost) ?: add_losses(events, lost);
+	for (i = 0; i < STK_LOSS_KINDS; i++) {
+		firing->lost[i] = sub_u64(lost[i], firing->lost_ever[i]);
+		firing->lost_ever[i] = lost[i];
+	}
+	return err ?: 1;
+}
+
+static int put_cause(const struct firing *firing, const struct recipe *recipe,
+		     struct feed *feed)
+{
+	struct stk_header *header;
+	struct buf sources = {};
+	int err;
+
+	if (!firing->cause.size)
+		return 0;
+	/* A copy, since each file needs them. */
+	buf_add(&sources, recipe->records.data, recipe->records.size);
+	err = feed_put_sources(feed, &sources);
+	buf_free(&sources);
+	if (err)
+		return err;
+	buf_add(&feed->records, firing->cause.data, firing->cause.size);
+	header = (void *)feed->records.data;
+	header->flags |= EVENT_CAUSE;
+	return feed_put(feed, false);
+}
+
+/* The samples from @since on, and then the tasks. */
+static int put_history(const struct firing *firing, struct feed *feed,
+		       u64 since)
+{
+	struct cursor cursor = cursor_of(&firing->history);
+	bool in_samples = true;
+
+	cursor_next(&cursor);
+	while (cursor.left) {
+		const struct stk_header *record = cursor_next(&cursor);
+		struct event event;
+		int err;
+
+		if (!record || record_check(record, &event) || !event.head)
+			return reply_malformed();
+		if (in_samples && !event_is_sample(&event)) {
+			in_samples = false;
+			err = feed_put(feed, true);
+			if (err)
+				return err;
+		}
+		if (!in_samples || event.head->time >= since)
+			buf_add(&feed->records, record, record->size);
+	}
+	return feed_put(feed, in_samples);
+}
+
+static int put_ending(const struct firing *firing, struct stream *stream,
+		      u64 since)
+{
+	time_t seconds = firing->head.real_time / NSEC_PER_SEC;
+	struct rec_time end = {
+		.header = { .type = REC_END, .size = sizeof(end) },
+		.seconds = seconds,
+		.elapsed = sub_u64(firing->head.time, since),
+	};
+	struct stk_totals totals = { .events = stream->tally.events };
+	struct buf buf = {};
+	struct tm local;
+	int err;
+
+	if (localtime_r(&seconds, &local))
+		end.utc_offset = local.tm_gmtoff;
+	buf_add(&buf, &totals, sizeof(totals));
+	buf_add(&buf, firing->lost, sizeof(firing->lost));
+	err = stream_put(stream, record_seal(&buf, (int)STK_REC_TOTALS));
+	buf_free(&buf);
+	return err ?: stream_put(stream, &end.header);
+}
+
+static int put_all(const struct firing *firing, struct job *job)
+{
+	struct stream *stream = &job->stream;
+	struct feed feed = { .nl = &job->nl, .stream = stream };
+	u64 before = settings_number(&job->settings, "before");
+	u64 since = max_u64(firing->head.since,
+			    sub_u64(firing->head.time, before));
+	struct stk_firing head = firing->head;
+	int err;
+
+	head.header.size = sizeof(head);
+	feed_prefer_names(&feed, &job->targets);
+	err = stream_put_settings(stream, &job->settings);
+	err = err ?: stream_put(stream, &head.header);
+	err = err ?: put_cause(firing, &job->recipe, &feed);
+	err = err ?: put_history(firing, &feed, since);
+	err = err ?: put_ending(firing, stream, since);
+	feed_free(&feed);
+	return err;
+}
+
+int firing_save(const struct firing *firing, struct job *job,
+		struct spool *spool)
+{
+	struct stream *stream = &job->stream;
+	int err;
+
+	stream->tally = (struct tally){};
+	err = spool_begin(spool);
+	err = err ?: writer_open_fd(spool->fd, spool->dir, &stream->sink);
+	err = err ?: put_all(firing, job);
+	err = err ?: stream->sink->finish(stream->sink);
+	err = err ?: spool_publish(spool, firing->head.real_time);
+	stream_free(stream);
+	spool_end(spool);
+	return err;
+}
+
+void firing_free(struct firing *firing)
+{
+	buf_free(&firing->history);
+	buf_free(&firing->cause);
+}

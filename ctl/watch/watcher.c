@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Arms a trigger, and saves its firings. Between those, the process never wakes. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "kernel/hook.h"
+#include "util/file.h"
+#include "watch/firing.h"
+#include "watch/watcher.h"
+
+struct watcher {
+	struct job *job;
+	const struct watch_spec *spec;
+	struct capture history;
+	struct capture events;
+	struct spool spool;
+	struct firing firing;
+	int signals; /* a signalfd */
+	u64 saved;
+	u64 lost;
+};
+
+static u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+/* They are blocked, so a file that is being written is finished first. */
+static int catch_signals(struct watcher *watcher)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP); /* unless under nohup */
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	watcher->signals = signalfd(-1, &set, SFD_CLOEXEC);
+	if (watcher->signals < 0)
+		return fail(
+			"cannot wait for signals: %m; the kernel needs CONFIG_SIGNALFD");
+	return 0;
+}
+
+static int prepare(struct watcher *watcher)
+{
+	const struct stk_counter clock = {
+		.type = STK_COUNTER_CLOCK,
+		.period = NSEC_PER_SEC / watcher->spec->frequency,
+	};
+	struct job *job = watcher->job;
+	int err;
+
+	err = capture_open(&watcher->history, &job->nl, &job->info,
+			   &watcher->spec->history);
+	err = err ?: capture_add_counter(&watcher->history, NULL, &clock);
+	if (!err && job_has(job, "on")) {
+		job->spec.pulls = &watcher->history;
+		err = capture_open(&watcher->events, &job->nl, &job->info,
+				   &job->spec);
+		err = err ?: job_hook(job, &watcher->events);
+		job->spec.pulls = NULL;
+	}
+	job_describe(job);
+	return err ?: spool_open(&watcher->spool) ?: catch_signals(watcher);
+}
+
+/* The trigger is armed last, so that patching the hooks does not fire it. */
+static int start(struct watcher *watcher)
+{
+	struct job *job = watcher->job;
+	struct buf unused = {};
+	int err = 0;
+
+	if (watcher->events.fd >= 0)
+		err = capture_start(&watcher->events, 0, &unused, &unused);
+	err = err   ?:
+		      capture_start(&watcher->history, job->duration, &unused,
+				    &unused);
+	buf_free(&unused);
+	if (err)
+		return err;
+	job_print_notes(job);
+	notice("watching for \"%s\"; Ctrl-C ends it",
+	       settings_get(&job->settings,
+			    job_has(job, "on") ? "on" : "when"));
+	return 0;
+}
+
+/* Nobody need be reading: the file is what counts. */
+static void print_path(struct watcher *watcher)
+{
+	struct buf line = {};
+
+	buf_printf(&line, "%s\n", buf_str(&watcher->spool.path));
+	if (file_write(STDOUT_FILENO, "the output", &line) == ERR_FAILED)
+		notice("%s", error_message());
+	buf_free(&line);
+}
+
+static bool has_enough(const struct watcher *watcher)
+{
+	return watcher->spec->count && watcher->saved >= watcher->spec->count;
+}
+
+/* The module goes on first, since the disk may be the very thing that hangs. */
+static int serve(struct watcher *watcher)
+{
+	int err = firing_take(&watcher->firing, &watcher->history,
+			      &watcher->events);
+
+	if (err <= 0)
+		return err;
+	err = capture_rearm(&watcher->history);
+	if (err)
+		return err;
+	if (firing_save(&watcher->firing, watcher->job, &watcher->spool)) {
+		notice("a firing is lost: %s", error_message());
+		watcher->lost++;
+	} else {
+		print_path(watcher);
+		watcher->saved++;
+	}
+	firing_free(&watcher->firing);
+	return 0;
+}
+
+static int follow(struct watcher *watcher)
+{
+	u64 duration = watcher->job->duration, started = now();
+
+	while (!has_enough(watcher)) {
+		u64 left = sub_u64(duration, now() - started);
+		struct timespec timeout = {
+			min_u64(left / NSEC_PER_SEC, INT32_MAX),
+			left % NSEC_PER_SEC,
+		};
+		struct pollfd fds[] = {
+			{ .fd = watcher->signals, .events = POLLIN },
+			{ .fd = watcher->history.fd, .events = POLLIN },
+		};
+		int err;
+
+		if (duration && !left)
+			break;
+		if (ppoll(fds, ARRAY_SIZE(fds), duration ? &timeout : NULL,
+			  NULL) < 0 &&
+		    errno != EINTR)
+			return fail("cannot wait for a firing: %m");
+		if (fds[0].revents)
+			break;
+		err = fds[1].revents ? serve(watcher) : 0;
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* A firing may have come just before the end. */
+static int finish(struct watcher *watcher)
+{
+	int err = 0;
+
+	if (!has_enough(watcher))
+		err = capture_disarm(&watcher->history) ?: serve(watcher);
+	if (err)
+		return err;
+	notice("%llu events, %llu lost", watcher->saved, watcher->lost);
+	return watcher->lost && job_has(watcher->job, "strict") ? ERR_LOST : 0;
+}
+
+int watcher_run(struct job *job, const struct watch_spec *spec)
+{
+	struct watcher watcher = {
+		.job = job,
+		.spec = spec,
+		.history.fd = -1,
+		.events.fd = -1,
+		.spool = { .dir = spec->dir, .max_size = spec->max_size },
+		.signals = -1,
+	};
+	int err = prepare(&watcher);
+
+	err = err ?: start(&watcher);
+	err = err ?: follow(&watcher);
+	err = err ?: finish(&watcher);
+
+	capture_close(&watcher.events);
+	capture_close(&watcher.history);
+	if (watcher.signals >= 0)
+		close(watcher.signals);
+	firing_free(&watcher.firing);
+	spool_free(&watcher.spool);
+	return err;
+}
