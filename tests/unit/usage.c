@@ -96,7 +96,7 @@ TEST(help_and_version)
 {
 	static const char *const commands[] = {
 		"",	   "stackcount", "funcgraph", "tasks",	"report",
-		"profile", "flame",	 "list",      "doctor",
+		"profile", "flame",	 "list",      "doctor", "watch",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {

@@ -115,7 +115,8 @@ char *peek_errors(struct run *run)
 static bool said_armed(struct run *run)
 {
 	return strstr(peek(run), "Tracing ") ||
-	       strstr(peek_errors(run), "stkctl: tracing");
+	       strstr(peek_errors(run), "stkctl: tracing") ||
+	       strstr(peek_errors(run), "stkctl: watching");
 }
 
 bool arms(struct run *run)
