@@ -79,6 +79,12 @@ int debug_find_line(struct debug *debug, struct target *target)
 		target->text);
 }
 
+int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
+{
+	return fail(
+		"the thin stkctl can't read debug info; use the full build");
+}
+
 void debug_free(struct debug *debug)
 {
 }

@@ -136,6 +136,9 @@ int job_require_unwinder(const struct job *job);
 int job_check_stacks(struct job *job);
 int job_choose_stacks(struct job *job);
 
+/* Gives the targets that are lines their matches, unless they have them. */
+int job_find_lines(struct job *job);
+
 /* Hooks all targets, in a capture that has not started. */
 int job_hook(struct job *job, struct capture *capture);
 
@@ -153,6 +156,9 @@ int job_capture(struct job *job);
 
 /* Prints the native stacks of @pid, as pstack does. Connects @job first. */
 int job_pstack(struct job *job, u32 pid);
+
+/* Prints the variables at the one operand. Needs no stk.ko. */
+int job_list_variables(struct job *job);
 
 void job_free(struct job *job);
 

@@ -61,6 +61,18 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	return err;
 }
 
+int job_find_lines(struct job *job)
+{
+	struct target *target;
+	int err = 0;
+
+	buf_for_each(target, &job->targets) {
+		if (!err && target->line && !target->matches.size)
+			err = debug_find_line(&job->debug, target);
+	}
+	return err;
+}
+
 int job_hook(struct job *job, struct capture *capture)
 {
 	bool debug = job_has(job, "debug");
@@ -69,7 +81,8 @@ int job_hook(struct job *job, struct capture *capture)
 	job->recipe.debug = &job->debug;
 	job->recipe.kernel_word = machine_word_size();
 	capture->recipe = &job->recipe;
-	err = hook_targets(capture, &job->info, &job->targets, debug);
+	err = job_find_lines(job) ?:
+		      hook_targets(capture, &job->info, &job->targets, debug);
 	err = err   ?:
 		      hook_user_targets(capture, &job->info, &job->user_targets,
 					filter_process(&job->spec.filter),

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* list: the functions and probes that can be traced. */
-#include "cmd/command.h"
+#include "cmd/options.h"
 #include "kernel/hook.h"
 #include "view/print.h"
 
 static const struct opt options[] = {
 	OPT_FLAG('r', "regexp", "PATTERN is a regular expression"),
 	OPT_FLAG(0, "debug", "Say how each is hooked, or why not"),
+	OPT_FLAG(0, "vars", "Show the variables of a function or a line"),
+	OPT_SYSROOT,
 	{}
 };
 
@@ -69,6 +71,8 @@ static int run(struct job *job)
 	const char *pattern = job_has(job, "regexp") ? ".*" : "*";
 	int err = job_expect_operands(job, 0, 1);
 
+	if (job_has(job, "vars"))
+		return job_list_variables(job);
 	if (job->nr_operands)
 		pattern = job->operands[0];
 	err = err   ?:
@@ -85,9 +89,11 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "List what can be traced",
 	.operands = "[PATTERN]",
-	.examples = "  stkctl list 'tcp_*'              by wildcard\n"
-		    "  stkctl list '*:mod:ext4'         those of one module\n"
-		    "  stkctl list -r '.*_(read|write)$'\n",
+	.examples =
+		"  stkctl list 'tcp_*'              by wildcard\n"
+		"  stkctl list '*:mod:ext4'         those of one module\n"
+		"  stkctl list --vars udp_sendmsg   what --arg can name there\n"
+		"  stkctl list -r '.*_(read|write)$'\n",
 	.options = { options },
 	.run = run,
 };

@@ -33,6 +33,8 @@ struct value {
 /* Zero it, and set @sysroot. Files are opened when they are first needed. */
 struct debug {
 	const char *sysroot; /* or NULL */
+	const char *
+		live_root; /* for tests: what stands for the running system's / */
 	struct debug_files *files;
 };
 
@@ -46,6 +48,9 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 
 /* Fills in the matches of a target "file:line", each with its own offset. */
 int debug_find_line(struct debug *debug, struct target *target);
+
+/* Appends a string for each variable at @spot, with its C type. */
+int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines);
 
 void debug_free(struct debug *debug);
 

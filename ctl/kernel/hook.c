@@ -61,7 +61,8 @@ static enum stk_feature feature_for(const struct target *target)
 {
 	if (target->kind == STK_HOOK_RETURN)
 		return STK_FEATURE_RETURN;
-	return target->offset ? STK_FEATURE_OFFSET : STK_FEATURE_ENTRY;
+	return target->offset || target->line ? STK_FEATURE_OFFSET :
+						STK_FEATURE_ENTRY;
 }
 
 static bool runs_softirqs(const char *name)
@@ -162,7 +163,7 @@ static int add_target(struct capture *capture, struct target *target)
 static bool may_wait(const struct target *target, const struct info *info)
 {
 	return target->flags & TARGET_LATER && target->module &&
-	       !target->regex && !target->has_offset &&
+	       !target->regex && !target->has_offset && !target->line &&
 	       target->kind == STK_HOOK_ENTRY &&
 	       info_has(info, STK_FEATURE_PATTERN);
 }
@@ -199,7 +200,7 @@ static void describe(const struct target *target)
 	const struct match *match;
 
 	buf_for_each(match, &target->matches) {
-		u64 address = match->address + target->offset;
+		u64 address = match->address + target->offset + match->offset;
 
 		if (match->method)
 			notice("hooked %s at 0x%llx by %s", match->name,

@@ -7,9 +7,9 @@
 #include "kernel/target.h"
 
 /*
- * Finds each struct target of @targets and adds its hooks, in order. A target
- * with nothing that can be traced is an error. With @debug, says what became of
- * every function.
+ * Finds each struct target of @targets and adds its hooks, in order. A line must
+ * have its matches already. A target with nothing that can be traced is an error.
+ * With @debug, says what became of every function.
  */
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug);

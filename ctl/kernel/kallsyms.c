@@ -164,16 +164,20 @@ static int check_matches(const char *path, const struct target *target)
 
 static int search_targets(const char *path, struct search *search)
 {
+	bool is_needed = false;
 	struct target *target;
 
 	buf_for_each(target, search->targets) {
+		if (target->line)
+			continue;
+		is_needed = true;
 		if (target->prefix)
 			search->initials[(u8)*target->pattern] = true;
 		else
 			memset(search->initials, true,
 			       sizeof(search->initials));
 	}
-	return search_file(path, search);
+	return is_needed ? search_file(path, search) : 0;
 }
 
 int kallsyms_find(const char *path, struct buf *targets)
@@ -185,6 +189,8 @@ int kallsyms_find(const char *path, struct buf *targets)
 	buf_for_each(target, targets) {
 		if (err)
 			break;
+		if (target->line)
+			continue;
 		target_settle(target, search.init_start, search.init_end);
 		err = check_matches(path, target);
 	}
@@ -234,7 +240,8 @@ static bool find_quickly(struct netlink *nl, struct buf *targets)
 	struct target *target;
 
 	buf_for_each(target, targets) {
-		if (!target->prefix || !offer_from_modules(nl, target))
+		if (!target->line &&
+		    (!target->prefix || !offer_from_modules(nl, target)))
 			return false;
 	}
 	if (search_targets(KALLSYMS_PATH, &search) || !search.reached_last)
@@ -243,6 +250,8 @@ static bool find_quickly(struct netlink *nl, struct buf *targets)
 	buf_for_each(target, targets) {
 		size_t count;
 
+		if (target->line)
+			continue;
 		target_settle(target, search.init_start, search.init_end);
 		count = count_addresses(target);
 		if (target->flags & TARGET_OPTIONAL || target->waits)
@@ -260,7 +269,9 @@ int kallsyms_find_live(struct netlink *nl, struct buf *targets)
 
 	if (find_quickly(nl, targets))
 		return 0;
-	buf_for_each(target, targets)
-		target_forget_matches(target);
+	buf_for_each(target, targets) {
+		if (!target->line)
+			target_forget_matches(target);
+	}
 	return kallsyms_find(KALLSYMS_PATH, targets);
 }

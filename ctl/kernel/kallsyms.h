@@ -18,7 +18,7 @@ int kallsyms_scan(const char *path, const char *last,
 
 /*
  * Fills in the matches of each struct target in @targets, in one pass. A target
- * that matches nothing is an error, unless it is optional.
+ * that matches nothing is an error, unless it is optional. Lines are left alone.
  */
 int kallsyms_find(const char *path, struct buf *targets);
 

@@ -79,7 +79,7 @@ static bool stem_matches(const struct target *target, const char *name,
 	return target_name_matches(target, stem);
 }
 
-static bool module_matches(const struct target *target, const char *module)
+bool target_module_matches(const struct target *target, const char *module)
 {
 	char pattern[MAX_NAME], *at;
 
@@ -103,8 +103,8 @@ void target_offer(struct target *target, const struct ksym *symbol)
 	const char *name = symbol->name, *reason;
 	size_t stem, name_size;
 
-	if (strncmp(name, target->pattern, target->prefix) ||
-	    !module_matches(target, symbol->module))
+	if (strncmp(name, target->pattern, target->prefix) || target->line ||
+	    !target_module_matches(target, symbol->module))
 		return;
 	stem = target_stem(name, &match.is_part);
 	match.is_clone = !target_name_matches(target, name);

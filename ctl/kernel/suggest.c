@@ -47,6 +47,27 @@ static size_t edit_distance(const struct ranking *ranking, const char *name,
 	return row[length];
 }
 
+static struct ranking rank_for(const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	return (struct ranking){
+		.wanted = wanted,
+		.length = length,
+		.limit = min_u64(1 + length / 5, MAX_DISTANCE),
+	};
+}
+
+bool suggest_is_near(const char *wanted, const char *name)
+{
+	struct ranking ranking = rank_for(wanted);
+	size_t length = strlen(name);
+
+	return (ranking.length > 2 && strstr(name, wanted)) ||
+	       (length < MAX_LENGTH &&
+		edit_distance(&ranking, name, length) <= ranking.limit);
+}
+
 static void insert(struct ranking *ranking, const struct candidate *candidate)
 {
 	size_t i;
@@ -87,13 +108,11 @@ static void consider(const struct ksym *symbol, void *context)
 
 int suggest_names(const char *path, const struct target *target)
 {
-	struct ranking ranking = { .wanted = target->pattern };
+	struct ranking ranking = rank_for(target->pattern);
 	struct buf cure = {};
 	size_t i;
 	int err;
 
-	ranking.length = strlen(ranking.wanted);
-	ranking.limit = min_u64(1 + ranking.length / 5, MAX_DISTANCE);
 	err = kallsyms_scan(path, NULL, consider, &ranking);
 	if (err)
 		return err;

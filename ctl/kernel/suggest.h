@@ -8,4 +8,7 @@
 /* Fails, with the names in the kallsyms file @path that are nearest. */
 int suggest_names(const char *path, const struct target *target);
 
+/* Whether one who wrote @wanted may have meant @name. */
+bool suggest_is_near(const char *wanted, const char *name);
+
 #endif /* STKCTL_KERNEL_SUGGEST_H */

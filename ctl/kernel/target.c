@@ -87,14 +87,40 @@ static bool has_field(const char *text)
 static bool is_other_kind(const char *pattern)
 {
 	static const char *const kinds[] = { "e:" };
-	const char *line = strchr(pattern, ':') + 1;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (!strncmp(pattern, kinds[i], strlen(kinds[i])))
 			return true;
 	}
-	return *line && !line[strspn(line, "0123456789")];
+	return false;
+}
+
+/* No function's name is a number. */
+static bool is_line(const char *pattern)
+{
+	const char *colon = strchr(pattern, ':');
+
+	return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")];
+}
+
+static int parse_line(struct target *target)
+{
+	char *colon = strchr(target->pattern, ':');
+	u64 line;
+
+	if (colon == target->pattern || !parse_number(colon + 1, &line) ||
+	    !line || line > INT32_MAX || target->kind == STK_HOOK_RETURN)
+		return fail_usage(
+			"'%s' is no line; write it as in fs/read_write.c:470",
+			target->text);
+	if (target->flags & (TARGET_FUNCTION | TARGET_KERNEL))
+		return fail_usage("'%s' is not a whole function; name one",
+				  target->text);
+	*colon = '\0';
+	target->line = line;
+	target->is_exact = true;
+	return 0;
 }
 
 static int parse_counter(struct target *target)
@@ -159,6 +185,8 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
+	if (is_line(target->pattern))
+		return parse_line(target);
 	if (!strncmp(target->pattern, "t:", 2) ||
 	    !strncmp(target->pattern, "sw:", 3) ||
 	    !strncmp(target->pattern, "hw:", 3))

@@ -59,6 +59,7 @@ struct target {
 	bool is_exact;
 	bool has_offset;
 	u32 offset;
+	u32 line; /* of the source file in @pattern, or 0 */
 	char *pattern;
 	size_t prefix; /* bytes at the start of @pattern that are literal */
 	char *module; /* a wildcard, or NULL */
@@ -85,6 +86,7 @@ void target_free(struct target *target);
 size_t target_stem(const char *name, bool *is_part);
 
 bool target_name_matches(const struct target *target, const char *name);
+bool target_module_matches(const struct target *target, const char *module);
 
 /* Returns why @symbol is no function that could be traced, or NULL. */
 const char *target_rejects(const struct ksym *symbol);

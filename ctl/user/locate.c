@@ -55,7 +55,7 @@ static int keep_if(int fd, bool wanted)
 }
 
 /* The library is large and slow to load, so only those who ask for it pay. */
-static int ask_debuginfod(const struct buf *build_id, const char *function)
+static int download(const struct buf *build_id, const char *function)
 {
 #ifndef STK_STATIC
 	const char *urls = getenv("DEBUGINFOD_URLS");
@@ -83,10 +83,22 @@ static int ask_debuginfod(const struct buf *build_id, const char *function)
 		return -1;
 	fd = find(client, build_id->data, build_id->size, NULL);
 	end(client);
-	return fd < 0 ? -1 : keep_if(fd, has_build_id(fd, build_id));
+	return fd < 0 ? -1 : fd;
 #else
 	return -1;
 #endif
+}
+
+int locate_download(const struct buf *build_id)
+{
+	return download(build_id, "debuginfod_find_debuginfo");
+}
+
+static int ask_debuginfod(const struct buf *build_id, const char *function)
+{
+	int fd = download(build_id, function);
+
+	return keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
 }
 
 static int open_by_build_id(const char *root, const struct buf *id,

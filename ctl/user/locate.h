@@ -11,4 +11,7 @@ int locate_object(const struct object *object);
 /* For a loaded object. */
 int locate_debug_file(const struct object *object);
 
+/* Debug info from debuginfod, if the user named a server. The caller checks it. */
+int locate_download(const struct buf *build_id);
+
 #endif /* STKCTL_USER_LOCATE_H */

@@ -102,7 +102,8 @@ TEST(errors_give_the_cause)
 	EXPECT_SAYS("inlined, misspelt", find("foobaz"));
 	EXPECT_SAYS("did you mean foobar?", find("foobaz"));
 	EXPECT_SAYS("did you mean alias_a, alias_b?", find("alias"));
-	EXPECT_SAYS("not supported yet", find("fs/read_write.c:470"));
+	EXPECT_SAYS("is no line", find("fs/read_write.c:0"));
+	EXPECT_SAYS("is no line", find("r:fs/read_write.c:470"));
 	EXPECT_SAYS("lacks a name", find(""));
 	EXPECT_SAYS("kernel.kptr_restrict",
 		    find_in("00000000 T foo\n", "foo", 0));

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* list --vars: what an expression can name at a function or a line. */
+#include "cmd/command.h"
+#include "kernel/kallsyms.h"
+#include "view/print.h"
+
+static int print_spot(struct printer *out, struct debug *debug,
+		      const struct spot *spot)
+{
+	struct buf lines = {};
+	int err = debug_list(debug, spot, &lines);
+	size_t at;
+
+	if (!err) {
+		print_string(out, NULL, spot->function, 0);
+		if (spot->offset)
+			buf_printf(&out->buf, "+0x%x", spot->offset);
+		print_text(out, *spot->module ? ":mod:" : "");
+		print_string(out, NULL, spot->module, 0);
+		print_text(out, "\n");
+	}
+	for (at = 0; at < lines.size; at += strlen(lines.data + at) + 1) {
+		print_text(out, "  ");
+		print_string(out, NULL, lines.data + at, 0);
+		print_text(out, "\n");
+	}
+	buf_free(&lines);
+	return err;
+}
+
+/* One function that is not described must not hide the others. */
+static int print_target(struct debug *debug, const struct target *target)
+{
+	size_t count = buf_count(&target->matches, struct match), failed = 0;
+	const struct match *match;
+	struct printer out = {};
+	int err;
+
+	buf_for_each(match, &target->matches) {
+		struct spot spot = {
+			.function = match->name,
+			.module = record_module(match->name),
+			.address = match->address,
+			.offset = target->offset + match->offset,
+		};
+
+		failed += !!print_spot(&out, debug, &spot);
+		print_spill(&out);
+	}
+	err = print_flush(&out);
+	buf_free(&out.buf);
+	if (!err && failed && failed < count)
+		notice("left out %zu of %zu functions; for the last, %s",
+		       failed, count, error_message());
+	return err ?: failed == count ? ERR_FAILED : 0;
+}
+
+int job_list_variables(struct job *job)
+{
+	int err;
+
+	if (job->nr_operands != 1)
+		return fail_usage(
+			"--vars needs one function or line, as in 'stkctl list --vars udp_sendmsg'");
+	err = job_add_target(job, job->operands[0], STK_HOOK_ENTRY, 0);
+	if (!err && !job->targets.size)
+		return fail_usage(
+			"'%s' is no kernel function or line; --vars takes only those",
+			job->operands[0]);
+	err = err ?: job_find_lines(job);
+	err = err ?: kallsyms_find(KALLSYMS_PATH, &job->targets);
+	return err ?: print_target(&job->debug, (void *)job->targets.data);
+}

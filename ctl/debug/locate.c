@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the file with an image's DWARF, and takes none of another build. */
+#include <elf.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "debug/image.h"
+#include "user/locate.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define DEBUG "/usr/lib/debug"
+#define MODULES "/lib/modules/"
+
+struct hunt {
+	struct image *image;
+	struct utsname names;
+	struct buf build_id;
+	const char *root;
+	char *other_build; /* the first such file */
+};
+
+static bool read_whole(int fd, struct buf *contents)
+{
+	bool ok = fd >= 0 && !file_read(fd, "", contents, SIZE_MAX);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+static void read_build_id(const struct image *image, struct buf *id)
+{
+	const char *root = image_root(image);
+	struct buf notes = {};
+	Elf32_Nhdr head;
+	u64 at = 0;
+
+	read_whole(*image->module ?
+			   file_open_regular(
+				   "%s/sys/module/%s/notes/.note.gnu.build-id",
+				   root, image->module) :
+			   file_open_regular("%s/sys/kernel/notes", root),
+		   &notes);
+	while (!id->size && at + sizeof(head) <= notes.size) {
+		u64 name = at + sizeof(head), contents;
+
+		memcpy(&head, notes.data + at, sizeof(head));
+		contents = name + ALIGN((u64)head.n_namesz, 4);
+		at = contents + ALIGN((u64)head.n_descsz, 4);
+		if (at <= notes.size && head.n_type == NT_GNU_BUILD_ID &&
+		    head.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(notes.data + name, ELF_NOTE_GNU, head.n_namesz))
+			buf_add(id, notes.data + contents, head.n_descsz);
+	}
+	buf_free(&notes);
+}
+
+__printf(2, 3) static void try(struct hunt *hunt, const char *format, ...)
+{
+	va_list args;
+	char *path;
+	int fd;
+
+	if (hunt->image->dwarf)
+		return;
+	va_start(args, format);
+	fd = vasprintf(&path, format, args);
+	va_end(args);
+	if (fd < 0)
+		return;
+	fd = file_open_regular("%s%s", hunt->root, path);
+	if (fd >= 0 &&
+	    image_open_elf(hunt->image, fd, &hunt->build_id) ==
+		    ELF_OTHER_BUILD &&
+	    !hunt->other_build &&
+	    asprintf(&hunt->other_build, "%s%s", hunt->root, path) < 0)
+		hunt->other_build = NULL;
+	free(path);
+}
+
+static void try_build_id(struct hunt *hunt)
+{
+	struct buf hex = {};
+	size_t i;
+
+	for (i = 0; i < hunt->build_id.size; i++)
+		buf_add_hex(&hex, (u8)hunt->build_id.data[i], 2);
+	buf_str(&hex);
+	try(hunt, DEBUG "/.build-id/%.2s/%s.debug", hex.data, hex.data + 2);
+	buf_free(&hex);
+}
+
+static void try_kernel(struct hunt *hunt)
+{
+	const char *release = hunt->names.release;
+
+	try(hunt, DEBUG "/boot/vmlinux-%s", release);
+	try(hunt, DEBUG "/boot/vmlinux-%s.debug", release);
+	try(hunt, DEBUG MODULES "%s/vmlinux", release);
+	try(hunt, MODULES "%s/build/vmlinux", release);
+	try(hunt, MODULES "%s/vmlinux", release);
+	try(hunt, "/boot/vmlinux-%s", release);
+	try(hunt, "/boot/vmlinux");
+	try(hunt, "/vmlinux");
+}
+
+/* The kernel names the module in snd-pcm.ko.xz snd_pcm. */
+static bool is_file_of(const char *path, const char *module)
+{
+	const char *name = strrchr(path, '/');
+
+	for (name = name ? name + 1 : path; *module; name++, module++) {
+		if ((*name == '-' ? '_' : *name) != *module)
+			return false;
+	}
+	return !strncmp(name, ".ko", 3);
+}
+
+/* @path is as in modules.dep. Debug files and the build tree's are not compressed. */
+static void try_installed(struct hunt *hunt, const char *path)
+{
+	const char *release = hunt->names.release;
+	int plain = strstr(strrchr(path, '/') ?: path, ".ko") + 3 - path;
+	int top = strncmp(path, "kernel/", 7) ? 0 : 7;
+
+	try(hunt, DEBUG MODULES "%s/%.*s", release, plain, path);
+	try(hunt, DEBUG MODULES "%s/%.*s.debug", release, plain, path);
+	try(hunt, MODULES "%s/build/%.*s", release, plain - top, path + top);
+	try(hunt, "/%.*s", plain - top, path + top);
+	try(hunt, MODULES "%s/%s", release, path);
+}
+
+static void try_listed(struct hunt *hunt, const char *root)
+{
+	struct buf list = {};
+	char *line, *rest;
+
+	read_whole(file_open_regular("%s" MODULES "%s/modules.dep", root,
+				     hunt->names.release),
+		   &list);
+	buf_str(&list);
+	for (rest = list.data; (line = strsep(&rest, "\n"));) {
+		*strchrnul(line, ':') = '\0';
+		if (is_file_of(line, hunt->image->module))
+			try_installed(hunt, line);
+	}
+	buf_free(&list);
+}
+
+static void try_loose(struct hunt *hunt, const char *name)
+{
+	const char *release = hunt->names.release;
+
+	try(hunt, MODULES "%s/%s.ko", release, name);
+	try(hunt, MODULES "%s/extra/%s.ko", release, name);
+	try(hunt, MODULES "%s/updates/%s.ko", release, name);
+	try(hunt, MODULES "%s.ko", name);
+	try(hunt, "/%s.ko", name);
+}
+
+static void try_module(struct hunt *hunt)
+{
+	char *name = xstrdup(hunt->image->module), *at;
+
+	try_loose(hunt, name);
+	for (at = name; (at = strchr(at, '_'));)
+		*at = '-';
+	try_loose(hunt, name);
+	free(name);
+
+	if (!hunt->image->dwarf)
+		try_listed(hunt, hunt->root);
+	/* An unpacked debug package has no list of its own. */
+	if (!hunt->image->dwarf && *hunt->root)
+		try_listed(hunt, image_root(hunt->image));
+}
+
+static void try_root(struct hunt *hunt, const char *root)
+{
+	hunt->root = root;
+	try_build_id(hunt);
+	if (*hunt->image->module)
+		try_module(hunt);
+	else
+		try_kernel(hunt);
+}
+
+static int find_file(struct hunt *hunt)
+{
+	struct image *image = hunt->image;
+	int fd;
+
+	read_build_id(image, &hunt->build_id);
+	if (!hunt->build_id.size || uname(&hunt->names))
+		return fail(
+			"%s shows no build id to check its DWARF by; mount /sys",
+			image_name(image));
+	if (image->debug->sysroot)
+		try_root(hunt, image->debug->sysroot);
+	try_root(hunt, image_root(image));
+	fd = image->dwarf ? -1 : locate_download(&hunt->build_id);
+	if (fd >= 0)
+		image_open_elf(image, fd, &hunt->build_id);
+	if (image->dwarf)
+		return 0;
+
+	if (hunt->other_build)
+		return fail(
+			"%s is of another build than %s as it runs; name the directory of the right file with --sysroot",
+			hunt->other_build, image_name(image));
+	return fail(
+		"there is no DWARF for %s; install linux-image-%s-dbg or kernel-debuginfo, or build with CONFIG_DEBUG_INFO and name the directory with --sysroot",
+		image_name(image), hunt->names.release);
+}
+
+int image_need_dwarf(struct image *image)
+{
+	struct hunt hunt = { .image = image };
+
+	if (!image->dwarf && !image->no_dwarf &&
+	    (find_file(&hunt) || image_read_symbols(image)))
+		image->no_dwarf = xstrdup(error_message());
+	buf_free(&hunt.build_id);
+	free(hunt.other_build);
+	return image->no_dwarf ? fail("%s", image->no_dwarf) : 0;
+}
