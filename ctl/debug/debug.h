@@ -33,8 +33,7 @@ struct value {
 /* Zero it, and set @sysroot. Files are opened when they are first needed. */
 struct debug {
 	const char *sysroot; /* or NULL */
-	const char *
-		live_root; /* for tests: what stands for the running system's / */
+	const char *live_root; /* for tests: stands for the system's root */
 	struct debug_files *files;
 };
 

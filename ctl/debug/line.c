@@ -10,8 +10,7 @@
 struct candidate {
 	u64 address;
 	const struct image_symbol *symbol;
-	const void *
-		copy; /* the function or inlined call; NULL if that is unknown */
+	const void *copy; /* the function or inlined call, if known */
 	int column;
 };
 

@@ -3,16 +3,15 @@
  * What tests/unit/variables.c takes for a kernel. It is built twice, once with TWIN, and
  * has no libc. Comments in capitals name lines. Nothing may need a relocation.
  */
+#include <linux/types.h>
+
+#include "variables.h"
+
 #ifdef __clang__
 #define WHOLE __attribute__((noinline))
 #else
 #define WHOLE __attribute__((noipa))
 #endif
-
-struct hidden;
-
-void keep(const void *pointer, long number);
-struct hidden *other_file(void);
 
 #ifdef TWIN
 struct hidden {
@@ -38,8 +37,6 @@ struct hidden *other_file(void)
 	return &hidden;
 }
 #else
-typedef unsigned short port;
-
 enum mood {
 	SAD = -1,
 	GLAD = 1
@@ -61,7 +58,7 @@ struct order {
 	union {
 		unsigned long serial;
 		struct {
-			port from, to;
+			__u16 from, to;
 		};
 	};
 	unsigned int priority : 3;
