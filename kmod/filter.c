@@ -134,7 +134,7 @@ int stk_filter_init(struct stk_filter *filter, const struct nlattr *attr,
 		    bool for_capture, struct netlink_ext_ack *extack)
 {
 	struct nlattr *tb[STK_FILTER_A_MAX + 1];
-	int err;
+	int type, err;
 
 	if (!attr || !nla_len(attr))
 		return 0;
@@ -147,7 +147,8 @@ int stk_filter_init(struct stk_filter *filter, const struct nlattr *attr,
 		NL_SET_ERR_MSG(extack, "this filter is for captures only");
 		return -EINVAL;
 	}
-	filter->any = true;
+	for (type = 1; type <= STK_FILTER_A_MAX; type++)
+		filter->any |= tb[type] && type != STK_FILTER_A_NOT_SELF;
 
 	if (tb[STK_FILTER_A_NOT_SELF])
 		filter->not_self = get_pid(task_tgid(current));
@@ -271,10 +272,8 @@ bool stk_filter_may_pass_mm(const struct stk_filter *filter,
 }
 
 bool __stk_filter_pass(const struct stk_filter *filter,
-		       struct task_struct *task, unsigned int cpu, bool in_irq)
+		       struct task_struct *task, unsigned int cpu)
 {
-	if (filter->not_self && !in_irq && task_tgid(task) == filter->not_self)
-		return false;
 	if (!stk_filter_has_cpu(filter, cpu))
 		return false;
 	if (filter->comm_count && !stk_filter_has_comm(filter, task))

@@ -4,7 +4,8 @@
 #define STK_FILTER_H
 
 #include <linux/cpumask.h>
-#include <linux/sched.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
 #include <net/netlink.h>
 
 struct stk_comm;
@@ -17,11 +18,11 @@ struct stk_id_list {
 
 /* All zero passes everything. */
 struct stk_filter {
+	struct pid *not_self;
 	bool any; /* something below is set */
 	struct stk_id_list tgids;
 	struct stk_id_list tids;
 	struct stk_offspring *offspring;
-	struct pid *not_self;
 	unsigned int comm_count;
 	struct stk_comm *comms;
 	struct cpumask *cpus;
@@ -53,14 +54,16 @@ bool stk_filter_may_pass_mm(const struct stk_filter *filter,
 			    const struct mm_struct *mm);
 
 bool __stk_filter_pass(const struct stk_filter *filter,
-		       struct task_struct *task, unsigned int cpu, bool in_irq);
+		       struct task_struct *task, unsigned int cpu);
 
 /* Any context. @in_irq: the event only interrupted @task. */
 static __always_inline bool stk_filter_pass(const struct stk_filter *filter,
 					    struct task_struct *task,
 					    unsigned int cpu, bool in_irq)
 {
-	return !filter->any || __stk_filter_pass(filter, task, cpu, in_irq);
+	if (filter->not_self && !in_irq && task_tgid(task) == filter->not_self)
+		return false;
+	return !filter->any || __stk_filter_pass(filter, task, cpu);
 }
 
 #endif /* STK_FILTER_H */

@@ -63,9 +63,13 @@ void stk_arch_forget_text(unsigned long start, unsigned long size);
 /* Where a function's ftrace site would be, or 0 if it can't have one. */
 unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size);
 
-/* With STK_AT_FTRACE or STK_AT_ENTRY: word @n of the arguments, if that can be had. */
-bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
-		       unsigned long *value);
+/*
+ * With STK_AT_FTRACE or STK_AT_ENTRY: where word @n of the arguments is. The first gives its
+ * index among the words of the hook's registers, or -1. The second reads it from the stack.
+ */
+int stk_arch_argument_index(unsigned int n);
+bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
+			     unsigned long *value);
 /* The register with DWARF's number @n, if there is one. */
 bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 		       unsigned long *value);

@@ -10,6 +10,7 @@
 #include <asm/opcodes.h>
 #include <asm/stacktrace.h>
 
+#include "arch/abi.h"
 #include "arch/arch.h"
 #include "compat/hijack.h"
 #include "guard.h"
@@ -211,11 +212,16 @@ bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 	return true;
 }
 
-/* The rest lie beyond a prologue of unknown size. */
-bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
-		       unsigned long *value)
+int stk_arch_argument_index(unsigned int n)
 {
-	return n < 4 && stk_arch_register(origin->regs, n, value);
+	return stk_argument_register(STK_ABI_ARM, n);
+}
+
+/* They lie beyond a prologue of unknown size. */
+bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
+			     unsigned long *value)
+{
+	return false;
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

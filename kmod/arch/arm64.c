@@ -5,6 +5,7 @@
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 
+#include "arch/abi.h"
 #include "arch/arch.h"
 #include "compat/hijack.h"
 
@@ -194,10 +195,15 @@ bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 }
 
 /* Whatever a hook gets, it begins with the eight registers of the arguments. */
-bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
-		       unsigned long *value)
+int stk_arch_argument_index(unsigned int n)
 {
-	return n < 8 && stk_arch_register(origin->regs, n, value);
+	return stk_argument_register(STK_ABI_ARM64, n);
+}
+
+bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
+			     unsigned long *value)
+{
+	return false;
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

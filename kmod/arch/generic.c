@@ -39,8 +39,13 @@ bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 	return false;
 }
 
-bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
-		       unsigned long *value)
+int stk_arch_argument_index(unsigned int n)
+{
+	return -1;
+}
+
+bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
+			     unsigned long *value)
 {
 	return false;
 }

@@ -397,30 +397,35 @@ noinline __no_sanitize_address void stk_arch_unwind_self(
 		stk_x86_walk_by_rules(frames, &cursor);
 }
 
+#define STK_WORD(name) (offsetof(struct pt_regs, name) / sizeof(long))
+
+/* By DWARF's numbers. */
+static const u8 stk_x86_words[] = {
+	STK_WORD(ax),  STK_WORD(dx),  STK_WORD(cx),  STK_WORD(bx),
+	STK_WORD(si),  STK_WORD(di),  STK_WORD(bp),  STK_WORD(sp),
+	STK_WORD(r8),  STK_WORD(r9),  STK_WORD(r10), STK_WORD(r11),
+	STK_WORD(r12), STK_WORD(r13), STK_WORD(r14), STK_WORD(r15),
+};
+
 bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 		       unsigned long *value)
 {
-#define STK_AT(name) offsetof(struct pt_regs, name)
-	static const u8 offsets[] = {
-		STK_AT(ax),  STK_AT(dx),  STK_AT(cx),  STK_AT(bx),
-		STK_AT(si),  STK_AT(di),  STK_AT(bp),  STK_AT(sp),
-		STK_AT(r8),  STK_AT(r9),  STK_AT(r10), STK_AT(r11),
-		STK_AT(r12), STK_AT(r13), STK_AT(r14), STK_AT(r15),
-	};
-
-	if (n >= ARRAY_SIZE(offsets))
+	if (n >= ARRAY_SIZE(stk_x86_words))
 		return false;
-	*value = *(const unsigned long *)((const void *)regs + offsets[n]);
+	*value = ((const unsigned long *)regs)[stk_x86_words[n]];
 	return true;
 }
 
-bool stk_arch_argument(const struct stk_origin *origin, unsigned int n,
-		       unsigned long *value)
+int stk_arch_argument_index(unsigned int n)
 {
-	int index = stk_argument_register(STK_ABI_X86_64, n);
+	int number = stk_argument_register(STK_ABI_X86_64, n);
 
-	if (index >= 0)
-		return stk_arch_register(origin->regs, index, value);
+	return number < 0 ? -1 : stk_x86_words[number];
+}
+
+bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
+			     unsigned long *value)
+{
 	return !copy_from_kernel_nofault(
 		value,
 		(void *)origin->regs->sp +

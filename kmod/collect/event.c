@@ -53,6 +53,8 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}
+	capture->plain.has_values = collector->what &
+				    (STK_COLLECT_HIT | STK_COLLECT_RAW);
 	collector->ns = get_pid_ns(task_active_pid_ns(current));
 	collector->room = STK_EVENT_MAX + STK_VALUES_ROOM;
 	if (collector->what & STK_COLLECT_USTACK) {
@@ -191,7 +193,8 @@ static __always_inline void *stk_collect_room(struct stk_capture *capture,
 
 static __always_inline struct stk_event *stk_collect(
 	const struct stk_source *source, const struct stk_guard *guard,
-	const struct stk_origin *origin, u32 what, struct stk_event *event)
+	const struct stk_origin *origin, u32 what, bool with_values,
+	struct stk_event *event)
 {
 	const struct stk_collector *collector = &source->capture->collector;
 	void *end;
@@ -201,12 +204,12 @@ static __always_inline struct stk_event *stk_collect(
 	end = stk_collect_head(event, raw_smp_processor_id());
 	if (what & STK_COLLECT_WHO)
 		end = stk_collect_who(end, current, what, collector->ns);
-	if (what & (STK_COLLECT_HIT | STK_COLLECT_RAW) ||
-	    source->values.count) {
-		bool wants_stacks = true;
+	if (with_values) {
+		struct stk_run run = { origin, collector->ns, end };
 
-		end = stk_values_put(source, guard, origin, end, &wants_stacks);
-		what = wants_stacks ? what : 0;
+		stk_values_put(source, guard, &run);
+		end = run.out;
+		what = run.no_stack ? 0 : what;
 	}
 	if (what & STK_COLLECT_KSTACK)
 		end = stk_collect_kstack(end, origin, what);
@@ -220,7 +223,7 @@ static noinline struct stk_event *stk_collect_plain(
 	struct stk_capture *capture, const struct stk_guard *guard,
 	const struct stk_origin *origin, u32 what)
 {
-	return stk_collect(&capture->plain, guard, origin, what,
+	return stk_collect(&capture->plain, guard, origin, what, false,
 			   stk_collect_room(capture, guard));
 }
 
@@ -246,7 +249,7 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 static __always_inline void stk_collect_and_put(const struct stk_source *source,
 						const struct stk_guard *guard,
 						const struct stk_origin *origin,
-						u64 weight)
+						u64 weight, bool with_values)
 {
 	enum stk_context context = stk_context(origin->kind);
 	struct stk_capture *capture = source->capture;
@@ -259,12 +262,16 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 			     governed))
 		return;
 	event = stk_collect_room(capture, guard);
-	if (unlikely(!event) ||
-	    (source->filter.count &&
-	     !stk_values_pass(source, guard, origin, event)))
+	if (unlikely(!event))
 		return;
+	if (with_values && source->filter.count) {
+		struct stk_run run = { origin, capture->collector.ns, event };
+
+		if (!stk_values_run(&source->filter, guard, &run))
+			return;
+	}
 	/* The sink would drop it, so spare the stack. */
-	if (unlikely(capture->pulls) && !stk_trigger_armed(capture->pulls))
+	if (with_values && capture->pulls && !stk_trigger_armed(capture->pulls))
 		return;
 	/* The code that enters and leaves an interrupt counts as the task's. */
 	if ((governed || raw_irqs_disabled_flags(guard->irq_flags)) &&
@@ -274,7 +281,8 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 	}
 
 	start = governed ? stk_governor_enter() : 0;
-	stk_collect(source, guard, origin, capture->collector.what, event);
+	stk_collect(source, guard, origin, capture->collector.what, with_values,
+		    event);
 	if (weight)
 		event->count = weight;
 	if (weight && capture->sleep)
@@ -285,16 +293,34 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 		stk_governor_exit(start);
 }
 
+/* Two copies, so that counting stacks pays nothing for values. */
+static noinline void stk_collect_bare(const struct stk_source *source,
+				      const struct stk_guard *guard,
+				      const struct stk_origin *origin)
+{
+	stk_collect_and_put(source, guard, origin, 0, false);
+}
+
+static noinline void stk_collect_with_values(const struct stk_source *source,
+					     const struct stk_guard *guard,
+					     const struct stk_origin *origin)
+{
+	stk_collect_and_put(source, guard, origin, 0, true);
+}
+
 void stk_collect_hit(const struct stk_source *source,
 		     const struct stk_guard *guard,
 		     const struct stk_origin *origin)
 {
-	stk_collect_and_put(source, guard, origin, 0);
+	if (source->has_values)
+		stk_collect_with_values(source, guard, origin);
+	else
+		stk_collect_bare(source, guard, origin);
 }
 
 void stk_collect_sample(const struct stk_source *source,
 			const struct stk_guard *guard,
 			const struct stk_origin *origin, u64 weight)
 {
-	stk_collect_and_put(source, guard, origin, weight);
+	stk_collect_and_put(source, guard, origin, weight, source->has_values);
 }

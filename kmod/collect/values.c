@@ -5,29 +5,6 @@
 #include "capture.h"
 #include "compat/hijack.h"
 
-static __always_inline bool stk_values_run(const struct stk_program *program,
-					   const struct stk_guard *guard,
-					   struct stk_run *run)
-{
-	bool passed;
-
-	if (program->reads)
-		stk_guard_allow_faults(guard);
-	passed = stk_program_run(program, run);
-	if (program->reads)
-		stk_guard_end_faults(guard);
-	return passed;
-}
-
-bool stk_values_pass(const struct stk_source *source,
-		     const struct stk_guard *guard,
-		     const struct stk_origin *origin, void *room)
-{
-	struct stk_run run = { origin, source->capture->collector.ns, room };
-
-	return stk_values_run(&source->filter, guard, &run);
-}
-
 /* The unwinder knows what a trampoline stands for, on every architecture. */
 static noinline unsigned long stk_values_unwind_caller(
 	const struct stk_origin *origin)
@@ -79,20 +56,15 @@ static void *stk_values_put_raw(struct stk_raw *raw,
 	return (void *)raw + size;
 }
 
-void *stk_values_put(const struct stk_source *source,
-		     const struct stk_guard *guard,
-		     const struct stk_origin *origin, void *room,
-		     bool *wants_stacks)
+void stk_values_put(const struct stk_source *source,
+		    const struct stk_guard *guard, struct stk_run *run)
 {
-	const struct stk_collector *collector = &source->capture->collector;
-	struct stk_run run = { origin, collector->ns, room };
+	u32 what = source->capture->collector.what;
 
-	if (collector->what & STK_COLLECT_HIT)
-		run.out = stk_values_put_hit(run.out, source, origin);
-	if (collector->what & STK_COLLECT_RAW && origin->raw)
-		run.out = stk_values_put_raw(run.out, origin);
+	if (what & STK_COLLECT_HIT)
+		run->out = stk_values_put_hit(run->out, source, run->origin);
+	if (what & STK_COLLECT_RAW && run->origin->raw)
+		run->out = stk_values_put_raw(run->out, run->origin);
 	if (source->values.count)
-		stk_values_run(&source->values, guard, &run);
-	*wants_stacks = !run.no_stack;
-	return run.out;
+		stk_values_run(&source->values, guard, run);
 }

@@ -3,24 +3,32 @@
 #ifndef STK_COLLECT_VALUES_H
 #define STK_COLLECT_VALUES_H
 
+#include "guard.h"
 #include "program/program.h"
 
 #define STK_VALUES_ROOM                                                  \
 	(sizeof(struct stk_hit) + sizeof(struct stk_raw) + STK_MAX_RAW + \
 	 (STK_MAX_VALUES + 1) * STK_VALUE_ROOM)
 
-struct stk_guard;
 struct stk_source;
 
-/* Runs the source's filter, which may use STK_VALUE_ROOM bytes of @room. */
-bool stk_values_pass(const struct stk_source *source,
-		     const struct stk_guard *guard,
-		     const struct stk_origin *origin, void *room);
+/* False if it rejects the hit. */
+static __always_inline bool stk_values_run(const struct stk_program *program,
+					   const struct stk_guard *guard,
+					   struct stk_run *run)
+{
+	bool passed;
 
-/* Returns the end of the parts. Clears *@wants_stacks if the source's program says so. */
-void *stk_values_put(const struct stk_source *source,
-		     const struct stk_guard *guard,
-		     const struct stk_origin *origin, void *room,
-		     bool *wants_stacks);
+	if (program->reads)
+		stk_guard_allow_faults(guard);
+	passed = stk_program_run(program, run);
+	if (program->reads)
+		stk_guard_end_faults(guard);
+	return passed;
+}
+
+/* Moves @run->out past the parts. */
+void stk_values_put(const struct stk_source *source,
+		    const struct stk_guard *guard, struct stk_run *run);
 
 #endif /* STK_COLLECT_VALUES_H */

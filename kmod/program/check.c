@@ -4,6 +4,7 @@
 #include <linux/log2.h>
 #include <linux/slab.h>
 
+#include "arch/arch.h"
 #include "netlink.h"
 #include "program/program.h"
 
@@ -91,7 +92,7 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 	unsigned int i, values = 0;
 
 	for (i = 0; i < program->count; i++) {
-		const struct stk_op *op = &program->ops[i];
+		struct stk_op *op = &program->ops[i];
 
 		if (!stk_op_has_form(op, program->count - i - 1) ||
 		    !stk_op_is_in_range(op, constants, is_filter)) {
@@ -101,6 +102,8 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 			return -EINVAL;
 		}
 		values += op->code >= STK_OP_PUT;
+		if (op->code == STK_OP_ARGUMENT)
+			op->size = stk_arch_argument_index(op->value) + 1;
 		program->reads |=
 			op->code == STK_OP_LOAD || op->code == STK_OP_STRING ||
 			(op->code == STK_OP_ARGUMENT && op->value > 3);

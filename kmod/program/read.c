@@ -101,7 +101,7 @@ bool stk_read_register(const struct stk_origin *origin, const struct stk_op *op,
 		return stk_read_user_register(origin, op, value);
 	if (op->code == STK_OP_ARGUMENT) {
 		found = (kind == STK_AT_FTRACE || kind == STK_AT_ENTRY) &&
-			stk_arch_argument(origin, op->value, &word);
+			stk_arch_stack_argument(origin, op->value, &word);
 	} else if (op->code == STK_OP_REGISTER) {
 		found = (kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION) &&
 			stk_arch_register(origin->regs, op->value, &word);

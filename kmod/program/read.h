@@ -12,7 +12,7 @@ struct stk_string {
 	bool cut;
 };
 
-/* For STK_OP_ARGUMENT, STK_OP_REGISTER and STK_OP_RETVAL. */
+/* For STK_OP_REGISTER and STK_OP_RETVAL, and an STK_OP_ARGUMENT that is not at hand. */
 bool stk_read_register(const struct stk_origin *origin, const struct stk_op *op,
 		       u64 *value);
 

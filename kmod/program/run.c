@@ -63,34 +63,6 @@ static noinline void stk_run_string(struct stk_machine *machine,
 	machine->has_string = machine->sound;
 }
 
-static __always_inline bool stk_run_test(const struct stk_machine *machine,
-					 const struct stk_program *program,
-					 const struct stk_op *op)
-{
-	/* With the top bit turned over, signed numbers compare as unsigned ones do. */
-	u64 sign = op->flags & STK_OP_F_SIGNED ? BIT_ULL(63) : 0;
-	bool holds;
-
-	if (op->code == STK_OP_EQUAL)
-		holds = machine->a == op->value;
-	else if (op->code == STK_OP_LESS)
-		holds = (machine->a ^ sign) < (op->value ^ sign);
-	else if (op->code == STK_OP_GREATER)
-		holds = (machine->a ^ sign) > (op->value ^ sign);
-	else if (op->code == STK_OP_ANY_BIT)
-		holds = machine->a & op->value;
-	else if (!machine->has_string)
-		return false;
-	else if (op->code == STK_OP_SAME)
-		holds = !machine->s.cut &&
-			!strcmp(machine->s.text,
-				program->constants + op->value);
-	else
-		holds = stk_glob(program->constants + op->value,
-				 machine->s.text);
-	return machine->sound && holds != !!(op->flags & STK_OP_F_NOT);
-}
-
 static noinline void stk_run_put(struct stk_machine *machine,
 				 struct stk_run *run, bool is_string)
 {
@@ -117,51 +89,111 @@ static noinline void stk_run_put(struct stk_machine *machine,
 	machine->has_string = false;
 }
 
+static noinline bool stk_run_compare(const struct stk_machine *machine,
+				     const char *text, const struct stk_op *op)
+{
+	bool holds;
+
+	if (!machine->sound || !machine->has_string)
+		return false;
+	if (op->code == STK_OP_SAME)
+		holds = !machine->s.cut && !strcmp(machine->s.text, text);
+	else
+		holds = stk_glob(text, machine->s.text);
+	return holds != !!(op->flags & STK_OP_F_NOT);
+}
+
+static __always_inline bool stk_run_test(u64 a, const struct stk_op *op)
+{
+	bool holds;
+
+	if (op->code == STK_OP_EQUAL)
+		holds = a == op->value;
+	else if (op->code == STK_OP_ANY_BIT)
+		holds = a & op->value;
+	else if (op->flags & STK_OP_F_SIGNED)
+		holds = op->code == STK_OP_LESS ?
+			(s64)a<(s64)op->value : (s64)a>(s64) op->value;
+	else
+		holds = op->code == STK_OP_LESS ? a < op->value : a > op->value;
+	return holds != !!(op->flags & STK_OP_F_NOT);
+}
+
+/* All that is not a test, and not needed by the simplest filter. */
+static noinline void stk_run_other(struct stk_machine *machine,
+				   struct stk_run *run, const struct stk_op *op)
+{
+	switch (op->code) {
+	case STK_OP_FIELD:
+		machine->sound = stk_read_field(run->origin, op->value,
+						op->size, &machine->a);
+		break;
+	case STK_OP_PUT:
+	case STK_OP_PUT_STRING:
+		stk_run_put(machine, run, op->code == STK_OP_PUT_STRING);
+		break;
+	case STK_OP_ARGUMENT:
+	case STK_OP_REGISTER:
+	case STK_OP_RETVAL:
+		machine->sound = stk_read_register(run->origin, op,
+						   &machine->a);
+		break;
+	case STK_OP_LOAD:
+		machine->sound = machine->sound &&
+				 stk_read_number(machine->a + op->value,
+						 op->size, &machine->a);
+		break;
+	case STK_OP_ADD:
+		machine->a += op->value;
+		break;
+	case STK_OP_NO_STACK:
+		run->no_stack = true;
+		break;
+	case STK_OP_CONSTANT:
+	case STK_OP_CPU:
+		machine->a = op->code == STK_OP_CPU ? raw_smp_processor_id() :
+						      op->value;
+		machine->sound = true;
+		break;
+	case STK_OP_TID:
+		stk_run_task(machine, run, op);
+		machine->sound = true;
+		break;
+	default:
+		stk_run_string(machine, run, op);
+	}
+}
+
 bool stk_program_run(const struct stk_program *program, struct stk_run *run)
 {
 	const struct stk_op *op = program->ops, *end = op + program->count;
-	struct stk_machine machine;
+	const struct stk_origin *origin = run->origin;
+	struct stk_machine machine = {};
 
-	machine.a = 0;
-	machine.sound = false;
-	machine.has_string = false;
-	/* No switch: with retpolines that is no table, and this order is the better one. */
 	for (; op < end; op++) {
 		u8 code = op->code;
 
-		if (code >= STK_OP_LESS && code <= STK_OP_MATCH) {
-			op += stk_run_test(&machine, program, op) ? op->yes :
-								    op->no;
-		} else if (code >= STK_OP_ARGUMENT && code <= STK_OP_RETVAL) {
-			machine.sound = stk_read_register(run->origin, op,
-							  &machine.a);
-		} else if (code == STK_OP_REJECT) {
-			return false;
+		if (code == STK_OP_ARGUMENT && op->size &&
+		    origin->kind <= STK_AT_ENTRY) {
+			machine.a = ((const unsigned long *)
+					     origin->regs)[op->size - 1];
+			machine.sound = true;
 		} else if (code == STK_OP_BITS) {
 			machine.a = stk_run_bits(machine.a, op);
-		} else if (code == STK_OP_FIELD) {
-			machine.sound = stk_read_field(run->origin, op->value,
-						       op->size, &machine.a);
-		} else if (code >= STK_OP_PUT) {
-			stk_run_put(&machine, run, code == STK_OP_PUT_STRING);
-		} else if (code == STK_OP_LOAD) {
-			machine.sound = machine.sound &&
-					stk_read_number(machine.a + op->value,
-							op->size, &machine.a);
-		} else if (code == STK_OP_ADD) {
-			machine.a += op->value;
-		} else if (code == STK_OP_NO_STACK) {
-			run->no_stack = true;
-		} else if (code == STK_OP_CONSTANT || code == STK_OP_CPU) {
-			machine.a = code == STK_OP_CPU ?
-					    raw_smp_processor_id() :
-					    op->value;
-			machine.sound = true;
-		} else if (code == STK_OP_TID) {
-			stk_run_task(&machine, run, op);
-			machine.sound = true;
+		} else if (code == STK_OP_REJECT) {
+			return false;
+		} else if (code >= STK_OP_LESS && code <= STK_OP_ANY_BIT) {
+			op += machine.sound && stk_run_test(machine.a, op) ?
+				      op->yes :
+				      op->no;
+		} else if (code == STK_OP_SAME || code == STK_OP_MATCH) {
+			op += stk_run_compare(&machine,
+					      program->constants + op->value,
+					      op) ?
+				      op->yes :
+				      op->no;
 		} else {
-			stk_run_string(&machine, run, op);
+			stk_run_other(&machine, run, op);
 		}
 	}
 	return true;

@@ -55,6 +55,7 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 	if (!source)
 		return ERR_PTR(-ENOMEM);
 	source->capture = capture;
+	source->has_values = true;
 	source->id = nla_get_u32(tb[STK_SOURCE_A_ID]);
 
 	err = stk_program_init(&source->filter, tb[STK_SOURCE_A_FILTER],

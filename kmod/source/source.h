@@ -12,6 +12,7 @@ struct stk_ftrace;
 struct stk_source {
 	struct stk_capture *capture;
 	u32 id;
+	bool has_values; /* or a filter: a hit may take more than the task and its stacks */
 	struct stk_program filter;
 	struct stk_program values;
 	struct list_head node;

@@ -8,6 +8,9 @@ END {
 	inform("  in the traced task alone", "trace.point",
 	       in_task("trace.point", "getppid", "trace.none"), "perf record",
 	       "trace.perf", in_task("trace.perf", "getppid", "trace.none"))
+	inform("  the same if the filter rejects it", "trace.floor",
+	       in_task("trace.floor", "getppid", "trace.none"), "perf record",
+	       "trace.perf", in_task("trace.perf", "getppid", "trace.none"))
 	at_most("trace, a call that the filter rejects", "trace.reject",
 		in_all("trace.reject", "getppid", "trace.none"), "kprobe event",
 		"trace.kprobe", in_all("trace.kprobe", "getppid", "trace.none"), 2)

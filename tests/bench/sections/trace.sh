@@ -7,6 +7,7 @@ hook=$(hook_of getppid)
 
 attempt measure trace.none $work
 stk trace.point $work -- stkctl trace --strict -o stk.data t:syscalls:sys_enter_getppid
+stk trace.floor $work -- stkctl trace --strict --filter 'cpu > 9' t:syscalls:sys_enter_getppid
 # shellcheck disable=SC2016 # stkctl's name
 stk trace.reject $work -- stkctl trace --strict --filter '$arg2:s32 == 99' "$hook"
 with_peers || exit 0
