@@ -2,20 +2,20 @@
 /* The names of what a condition can test. */
 #include "record/metric.h"
 
-#define NAME(field) #field, offsetof(struct stk_metrics, field)
+#define AT(field) offsetof(struct stk_metrics, field)
 
-const struct metric metrics[] = { { NAME(usr), 100, "%", false },
-				  { NAME(sys), 100, "%", false },
-				  { NAME(irq), 100, "%", false },
-				  { NAME(softirq), 100, "%", false },
-				  { NAME(steal), 100, "%", false },
-				  { NAME(iowait), 100, "%", false },
-				  { NAME(idle), 100, "%", false },
-				  { NAME(load), 100, "", false },
-				  { NAME(runnable), 1, "", true },
-				  { NAME(blocked), 1, "", true },
-				  { NAME(blocked_for), NSEC_PER_SEC, " s",
-				    true },
+const struct metric metrics[] = { { "usr", AT(usr), 100, "%", false },
+				  { "sys", AT(sys), 100, "%", false },
+				  { "irq", AT(irq), 100, "%", false },
+				  { "softirq", AT(softirq), 100, "%", false },
+				  { "steal", AT(steal), 100, "%", false },
+				  { "iowait", AT(iowait), 100, "%", false },
+				  { "idle", AT(idle), 100, "%", false },
+				  { "load", AT(load), 100, "", false },
+				  { "runnable", AT(runnable), 1, "", true },
+				  { "blocked", AT(blocked), 1, "", true },
+				  { "blocked_for", AT(blocked_for),
+				    NSEC_PER_SEC, " s", true },
 				  {} };
 
 void metric_format(struct buf *text, const struct metric *metric,

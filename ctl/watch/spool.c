@@ -85,6 +85,7 @@ static u64 list_old(DIR *dir, struct buf *files)
 	const struct dirent *entry;
 	u64 total = 0;
 
+	/* cppcheck-suppress readdirCalled ; no other thread has this DIR */
 	while ((entry = readdir(dir))) {
 		struct old_file file;
 		struct stat status;
