@@ -4,6 +4,7 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 
+#include "app/listener.h"
 #include "capture.h"
 #include "guard.h"
 #include "retired.h"
@@ -72,8 +73,10 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 	if (err)
 		return err;
 
-	return stk_capture_build_span(capture, attrs, extack) ?:
-		       stk_hooks_create(capture);
+	err = stk_capture_build_span(capture, attrs, extack);
+	if (!err && capture->collector.what & STK_COLLECT_MARKS)
+		err = stk_listener_create(capture, extack);
+	return err ?: stk_hooks_create(capture);
 }
 
 struct stk_capture *stk_capture_create(struct nlattr **attrs,
@@ -141,7 +144,8 @@ static int stk_capture_arm(struct stk_capture *capture,
 	int err;
 
 	if (!stk_hooks_any(capture->hooks) && !capture->sleep &&
-	    !capture->clock && list_empty(&capture->perf_counters)) {
+	    !stk_listener_any(capture->listener) && !capture->clock &&
+	    list_empty(&capture->perf_counters)) {
 		NL_SET_ERR_MSG(
 			extack,
 			"the capture has no hook, or its module was unloaded");
@@ -157,6 +161,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 	if (err)
 		return err;
 
+	stk_listener_start(capture->listener);
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
@@ -188,6 +193,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 		stk_tree_stop(capture->trees);
 	if (capture->sleep)
 		stk_sleep_disarm(capture->sleep);
+	stk_listener_stop(capture->listener);
 	stk_counters_remove(capture);
 	stk_clock_destroy(capture->clock);
 	if (capture->hooks)
@@ -258,6 +264,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
 	stk_hooks_destroy(capture->hooks);
+	stk_listener_destroy(capture->listener);
 	stk_sources_destroy(capture);
 	stk_heap_destroy(capture->heap);
 	stk_sleep_destroy(capture->sleep);

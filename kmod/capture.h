@@ -20,6 +20,7 @@
 struct stk_clock;
 struct stk_heap;
 struct stk_hooks;
+struct stk_listener;
 struct stk_sleep;
 struct stk_tree_span;
 struct stk_trigger;
@@ -62,6 +63,7 @@ struct stk_capture {
 	unsigned int source_count;
 	struct stk_hooks *hooks;
 	struct stk_clock *clock;
+	struct stk_listener *listener;
 	struct list_head perf_counters;
 	/* The time in which it counts, in ns of CLOCK_MONOTONIC. */
 	u64 start;

@@ -2,6 +2,7 @@
 /* What works on this kernel, by which method, and what the rest needs. */
 
 #include <net/netlink.h>
+#include <stk/events.h>
 #include <stk/netlink.h>
 #include <stk/version.h>
 
@@ -102,6 +103,10 @@ int stk_feature_report(struct sk_buff *reply)
 		  "CONFIG_EVENT_TRACING and CONFIG_PERF_EVENTS" },
 		{ STK_FEATURE_PATTERN, "modules that are loaded later", ftrace,
 		  "ftrace, before their init runs", STK_FTRACE_NEEDS },
+		{ STK_FEATURE_APP_EVENTS, "application events",
+		  STK_HAS_FORK_HOOK, STK_EVENTS_PATH ", and " STK_FORK_METHOD,
+		  "CONFIG_TRACEPOINTS or CONFIG_KPROBES",
+		  STK_EVENTS_PATH ", without following forks" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

@@ -9,6 +9,7 @@
 #include <linux/fs.h>
 #include <linux/poll.h>
 
+#include "app/listener.h"
 #include "capture.h"
 #include "file.h"
 #include "trigger/trigger.h"
@@ -38,7 +39,8 @@ static __poll_t stk_file_poll(struct file *file, poll_table *wait)
 	poll_wait(file, &capture->sink.readers, wait);
 	readable = capture->trigger ? stk_trigger_fired(capture->trigger) :
 				      stk_sink_filling(&capture->sink);
-	return readable ? EPOLLIN | EPOLLRDNORM : 0;
+	return (readable ? EPOLLIN | EPOLLRDNORM : 0) |
+	       (stk_listener_has_offer(capture) ? EPOLLPRI : 0);
 }
 
 static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)

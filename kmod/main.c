@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <stk/version.h>
 
+#include "app/device.h"
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/hijack.h"
@@ -29,20 +30,27 @@ static int __init stk_init(void)
 	if (err)
 		goto no_hotplug;
 
+	err = stk_app_init();
+	if (err)
+		goto no_app;
+
 	err = stk_netlink_init();
 	if (!err)
 		return 0;
 
+	stk_app_exit();
+no_app:
 	stk_hotplug_exit();
 no_hotplug:
 	stk_retired_exit();
 	return err;
 }
 
-/* Captures and dumps hold the module, so none is left. */
+/* Captures, dumps and applications hold the module, so none is left. */
 static void __exit stk_exit(void)
 {
 	stk_netlink_exit();
+	stk_app_exit();
 	stk_hotplug_exit();
 	stk_retired_exit();
 	stk_visit_exit();

@@ -4,6 +4,7 @@
 #include <linux/file.h>
 #include <net/genetlink.h>
 
+#include "app/listener.h"
 #include "capture.h"
 #include "feature.h"
 #include "file.h"
@@ -49,6 +50,9 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_SOURCE] = { .type = NLA_NESTED },
 	[STK_A_PATTERN] = { .type = NLA_NUL_STRING },
 	[STK_A_MODULE] = { .type = NLA_NUL_STRING },
+	[STK_A_APP_EVENT] = { .type = NLA_U32 },
+	[STK_A_DECLINE] = { .type = NLA_FLAG },
+	[STK_A_TEXT] = { .type = NLA_NUL_STRING },
 };
 
 /* The sender gets a file only with the reply that tells its number. */
@@ -331,6 +335,12 @@ static int stk_cmd_on_capture(struct genl_info *info, struct sk_buff *reply,
 	case STK_CMD_PATTERN_ADD:
 		err = stk_cmd_add(capture, info, reply, extack);
 		break;
+	case STK_CMD_APP_EVENTS:
+		err = stk_listener_next(capture, info->attrs, reply, extack);
+		break;
+	case STK_CMD_APP_ADD:
+		err = stk_listener_answer(capture, info->attrs, extack);
+		break;
 	case STK_CMD_START:
 		err = stk_cmd_start(capture, info, reply, extack);
 		break;
@@ -431,6 +441,7 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 
 	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS ||
 					    cmd == STK_CMD_MAPPINGS ||
+					    cmd == STK_CMD_APP_EVENTS ||
 					    cmd == STK_CMD_PEEK ?
 				    STK_REPLY_SIZE :
 				    GENLMSG_DEFAULT_SIZE,
@@ -449,11 +460,14 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 		err = stk_cmd_symbols(info, reply, extack);
 	else if (cmd == STK_CMD_MODULE_SYMBOLS)
 		err = stk_cmd_module_symbols(info, reply, extack);
+	else if (cmd == STK_CMD_MARK)
+		err = stk_app_mark(info->attrs[STK_A_TEXT], reply, extack);
 	else
 		err = stk_cmd_on_capture(info, reply, extack, &gift);
 
 	if (err || cmd == STK_CMD_STOP || cmd == STK_CMD_COUNTER_ADD ||
-	    cmd == STK_CMD_PATTERN_ADD || cmd == STK_CMD_REARM) {
+	    cmd == STK_CMD_PATTERN_ADD || cmd == STK_CMD_REARM ||
+	    cmd == STK_CMD_APP_ADD) {
 		nlmsg_free(reply);
 	} else {
 		genlmsg_end(reply, header);
@@ -550,6 +564,9 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_HOOK_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_COUNTER_ADD, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_PATTERN_ADD, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_APP_EVENTS, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_APP_ADD, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_MARK, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_START, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_NARROW, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_MODULE_SYMBOLS, .doit = stk_netlink_doit },

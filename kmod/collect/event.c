@@ -49,7 +49,8 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		collector->what = nla_get_u32(attrs[STK_A_COLLECT]);
 	if (collector->what &
 	    ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK | STK_COLLECT_PLAIN_UNWIND |
-	      STK_COLLECT_USTACK | STK_COLLECT_HIT | STK_COLLECT_RAW)) {
+	      STK_COLLECT_USTACK | STK_COLLECT_HIT | STK_COLLECT_RAW |
+	      STK_COLLECT_MARKS)) {
 		NL_SET_ERR_MSG(extack, "unknown thing to collect");
 		return -EINVAL;
 	}

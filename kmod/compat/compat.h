@@ -32,6 +32,7 @@
 #endif
 #ifndef EPOLLIN
 #define EPOLLIN POLLIN
+#define EPOLLPRI POLLPRI
 #define EPOLLRDNORM POLLRDNORM
 #endif
 
@@ -41,6 +42,10 @@
 
 #ifndef HAVE_LOCKED_DOWN
 #define security_locked_down(what) 0
+#endif
+
+#ifndef CAP_PERFMON
+#define perfmon_capable() capable(CAP_SYS_ADMIN)
 #endif
 
 /* Waits for the sections that have interrupts off. */

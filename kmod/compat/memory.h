@@ -11,12 +11,27 @@
 #include "arch/arch.h"
 
 #ifndef HAVE_MMAP_LOCK
+#define mmap_read_lock(mm) down_read(&(mm)->mmap_sem)
 #define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_sem)
 #define mmap_read_unlock(mm) up_read(&(mm)->mmap_sem)
 #endif
 
 #ifndef HAVE_MMGET
 #define mmget(mm) atomic_inc(&(mm)->mm_users)
+#define mmgrab(mm) atomic_inc(&(mm)->mm_count)
+#endif
+
+#ifdef HAVE_ACCESS_OK_TYPE
+#define stk_access_ok(address, size) access_ok(VERIFY_WRITE, address, size)
+#else
+#define stk_access_ok access_ok
+#endif
+
+#ifndef untagged_addr
+#define untagged_addr(address) (address)
+#endif
+#ifndef untagged_addr_remote
+#define untagged_addr_remote(mm, address) untagged_addr(address)
 #endif
 
 #ifndef HAVE_KMAP_LOCAL

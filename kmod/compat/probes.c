@@ -213,6 +213,12 @@ PROBE(mmap_read_unlock(NULL))
 PROBE(mmget(NULL))
 #endif
 
+/* Until 4.20 */
+#ifdef PROBE_ACCESS_OK_TYPE
+#include <linux/uaccess.h>
+PROBE((void)VERIFY_WRITE)
+#endif
+
 /* 4.12 */
 #ifdef PROBE_RAW_COPY
 #include <linux/uaccess.h>

@@ -48,6 +48,27 @@
  *	with ENOENT if the machine can't sample the counter, and with EEXIST if it
  *	has been added before.
  *
+ * STK_CMD_APP_EVENTS: FD, [PREFIX]
+ *	reply: [APP_EVENT, APP_NAME, APP_FORMAT], the oldest event on offer
+ *
+ *	With PREFIX, which is for a capture without a span that has not started, each
+ *	event of events.h whose name starts so is offered to the capture: those that
+ *	exist, and those that are made later. While the capture is live, a program that
+ *	registers an event on offer waits for the answer, for up to STK_APP_ANSWER_MS.
+ *	After that, none waits until all offers are answered, and writes count as lost.
+ *
+ * STK_CMD_APP_ADD: FD, APP_EVENT, [SOURCE | DECLINE]
+ *	no reply but the ack
+ *
+ *	Answers the oldest offer, before or after the start. Unless it is declined, the
+ *	event is a source of the capture, and stays registered until that stops.
+ *
+ * STK_CMD_MARK: TEXT
+ *	reply: COUNT, the captures that took it
+ *
+ *	Puts an event with WHO and MARK into each live capture that has
+ *	STK_COLLECT_MARKS, whatever its filters.
+ *
  * STK_CMD_START: FD, [DURATION]
  *	reply: [ADDRESSES]
  *
@@ -136,7 +157,7 @@
  *
  * The capture's file
  *	poll() reports it readable when a buffer is filling up, not for every
- *	event, so a reader also drains on a timer.
+ *	event, so a reader also drains on a timer. POLLPRI tells of an event on offer.
  *
  *	mmap() maps the ring of CPU n, shared and writable: one page of struct
  *	stk_ring_control and BUFFER_SIZE bytes of data, at the offset of n
@@ -168,6 +189,8 @@
 #define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
 #define STK_MAX_DEPTH 1024
 #define STK_MAX_PEEK (16U << 10)
+#define STK_MAX_MARK 1024 /* bytes, with the NUL */
+#define STK_APP_ANSWER_MS 2000
 #define STK_MIN_USTACK (1U << 10)
 #define STK_DEFAULT_USTACK (128U << 10)
 #define STK_MAX_USTACK (8U << 20)
@@ -190,6 +213,9 @@ enum stk_cmd {
 	STK_CMD_COUNTER_ADD,
 	STK_CMD_PATTERN_ADD,
 	STK_CMD_REARM,
+	STK_CMD_APP_EVENTS,
+	STK_CMD_APP_ADD,
+	STK_CMD_MARK,
 	__STK_CMD_END
 };
 
@@ -228,6 +254,11 @@ enum stk_attr {
 	STK_A_MODULE, /* string */
 	STK_A_TRIGGER, /* nested: enum stk_trigger_attr */
 	STK_A_PULLS, /* u32: for a ring, the file of a capture with a trigger */
+	STK_A_APP_EVENT, /* u32: an id */
+	STK_A_APP_NAME, /* string: printable ASCII */
+	STK_A_APP_FORMAT, /* string: a tracepoint's format file, up to "print fmt" */
+	STK_A_DECLINE, /* flag */
+	STK_A_TEXT, /* string */
 	__STK_A_END
 };
 
@@ -262,6 +293,7 @@ enum stk_trigger_attr {
 #define STK_COLLECT_USTACK (1U << 5) /* not with TREE */
 #define STK_COLLECT_HIT (1U << 6) /* STK_PART_HIT */
 #define STK_COLLECT_RAW (1U << 7) /* STK_PART_RAW */
+#define STK_COLLECT_MARKS (1U << 8) /* see STK_CMD_MARK; not with a span */
 
 /*
  * What the hooks or the counter of one request have in common; not with a span. A request
@@ -395,6 +427,7 @@ enum stk_hook_method {
 	STK_METHOD_KRETPROBE = 3,
 	STK_METHOD_UPROBE = 4,
 	STK_METHOD_COUNTER = 5, /* never in a reply: see STK_CMD_COUNTER_ADD */
+	STK_METHOD_APP_EVENT = 6, /* nor this: see STK_CMD_APP_ADD */
 };
 
 enum stk_hook_refusal {
@@ -444,6 +477,7 @@ enum stk_feature {
 	STK_FEATURE_SLEEP = 20,
 	STK_FEATURE_TRACEPOINT = 21,
 	STK_FEATURE_PATTERN = 22,
+	STK_FEATURE_APP_EVENTS = 23,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

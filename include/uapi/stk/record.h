@@ -83,6 +83,7 @@ enum stk_part_type {
 	STK_PART_RAW = 12,
 	STK_PART_NUMBER = 13,
 	STK_PART_STRING = 14,
+	STK_PART_MARK = 15,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -128,6 +129,12 @@ struct stk_value {
 
 #define STK_VALUE_FAULT (1U << 0)
 #define STK_VALUE_CUT (1U << 1) /* the string is longer */
+
+/* A note from STK_CMD_MARK. */
+struct stk_mark {
+	struct stk_header header;
+	char text[];
+};
 
 /*
  * A kernel stack, innermost frame first.
@@ -415,6 +422,8 @@ enum stk_loss {
 		11, /* times that perf paused a counter for a tick */
 	STK_LOSS_THUMB =
 		12, /* returns to Thumb code; may end a uprobe in that process */
+	STK_LOSS_UNANSWERED =
+		13, /* writes of an event that was still on offer */
 	STK_LOSS_KINDS
 };
 
