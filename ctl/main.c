@@ -14,8 +14,8 @@ static const struct command *const commands[] = {
 	&stackcount_command, &profile_command,	 &trace_command,
 	&watch_command,	     &funcgraph_command, &tasks_command,
 	&pstack_command,     &gostack_command,	 &jstack_command,
-	&flame_command,	     &report_command,	 &list_command,
-	&doctor_command,
+	&flame_command,	     &report_command,	 &mark_command,
+	&list_command,	     &doctor_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -76,6 +76,7 @@ extern const struct command funcgraph_command;
 extern const struct command gostack_command;
 extern const struct command jstack_command;
 extern const struct command list_command;
+extern const struct command mark_command;
 extern const struct command profile_command;
 extern const struct command pstack_command;
 extern const struct command report_command;

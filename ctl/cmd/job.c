@@ -3,6 +3,7 @@
 #include <stk/version.h>
 
 #include "cmd/command.h"
+#include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "kernel/machine.h"
 #include "record/writer.h"
@@ -122,6 +123,11 @@ int job_require_unwinder(const struct job *job)
 	return 0;
 }
 
+static bool has_user_targets(const struct job *job)
+{
+	return job->user_targets.size || app_events_any(&job->counters);
+}
+
 int job_check_stacks(struct job *job)
 {
 	bool kernel_only = job_has(job, "kernel-stacks-only");
@@ -129,7 +135,7 @@ int job_check_stacks(struct job *job)
 
 	if (kernel_only && user_only)
 		return fail_usage("-K and -U exclude each other; choose one");
-	if (kernel_only && job->user_targets.size)
+	if (kernel_only && has_user_targets(job))
 		return fail_usage(
 			"a target in user space has no kernel stack; leave out -K");
 	if (kernel_only || user_only)
@@ -152,7 +158,7 @@ int job_choose_stacks(struct job *job)
 
 	err = job_require_unwinder(job) ?:
 		      info_require(&job->info, STK_FEATURE_EVENT_USTACK);
-	if (err && (user_only || job->user_targets.size))
+	if (err && (user_only || has_user_targets(job)))
 		return err;
 	if (err) {
 		job_note_error(job, "showing kernel stacks only");

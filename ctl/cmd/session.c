@@ -8,6 +8,7 @@
 
 #include "cmd/command.h"
 #include "cmd/program.h"
+#include "kernel/app_event.h"
 #include "kernel/feed.h"
 #include "kernel/hook.h"
 #include "kernel/mappings.h"
@@ -179,6 +180,10 @@ static int drain(struct session *session, bool is_last)
 	bool had_events;
 	int err;
 
+	err = app_events_answer(capture, &session->job->counters);
+	if (err)
+		return err;
+
 	/* Totals must never count an event that the stream has yet to get. */
 	session->new_totals.size = 0;
 	if (is_last)
@@ -218,7 +223,7 @@ static int wait_until(struct session *session, u64 deadline)
 	struct pollfd fds[] = {
 		{ .fd = session->job->stream.sink->fd },
 		{ .fd = session->signals, .events = POLLIN },
-		{ .fd = session->capture.fd, .events = POLLIN },
+		{ .fd = session->capture.fd, .events = POLLIN | POLLPRI },
 	};
 
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)

@@ -50,6 +50,8 @@ static int run(struct job *job)
 	job->spec.sink = STK_SINK_RING;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
 			    STK_COLLECT_TID | STK_COLLECT_HIT | STK_COLLECT_RAW;
+	if (!job_folds(job))
+		job->spec.collect |= STK_COLLECT_MARKS;
 	/* Printing an event of write() must not make another. */
 	job->spec.filter.not_self = true;
 

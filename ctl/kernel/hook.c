@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernel/app_event.h"
 #include "kernel/counter.h"
 #include "kernel/hook.h"
 #include "kernel/kallsyms.h"
@@ -13,9 +14,12 @@
 #include "util/file.h"
 
 static const char *const methods[] = {
-	[STK_METHOD_FTRACE] = "ftrace",	      [STK_METHOD_KPROBE] = "kprobe",
-	[STK_METHOD_KRETPROBE] = "kretprobe", [STK_METHOD_UPROBE] = "uprobe",
+	[STK_METHOD_FTRACE] = "ftrace",
+	[STK_METHOD_KPROBE] = "kprobe",
+	[STK_METHOD_KRETPROBE] = "kretprobe",
+	[STK_METHOD_UPROBE] = "uprobe",
 	[STK_METHOD_COUNTER] = "counter",
+	[STK_METHOD_APP_EVENT] = "subscription",
 };
 
 static const char *const refusals[] = {
@@ -318,12 +322,12 @@ int hook_counters(struct capture *capture, const struct info *info,
 		  struct buf *targets, struct rate rate, bool debug)
 {
 	struct target *target;
-	int err = 0;
+	int err = app_events_hook(capture, targets);
 
 	buf_for_each(target, targets) {
-		err = err				 ?:
-			      counter_find(target, info) ?:
-			      counter_add(capture, info, target, rate);
+		if (!err && !target->is_app_event)
+			err = counter_find(target, info) ?:
+				      counter_add(capture, info, target, rate);
 		if (!err && debug)
 			describe(target);
 		err = err ?: check_target(target);
@@ -340,6 +344,8 @@ static size_t count_matches(const struct buf *targets, bool hooked)
 	buf_for_each(target, targets) {
 		if (target->flags & TARGET_OPTIONAL)
 			continue;
+		count += hooked && target->is_app_event &&
+			 !target->matches.size;
 		buf_for_each(match, &target->matches) {
 			if (hooked)
 				count += !!match->method;
@@ -363,8 +369,11 @@ void hook_report_skipped(const struct buf *targets)
 
 	buf_for_each(target, targets) {
 		if (target->waits && !target->matches.size)
-			notice("nothing matches '%s' yet; it takes effect when such a module is loaded",
-			       target->text);
+			notice("nothing matches '%s' yet; it takes effect when %s",
+			       target->text,
+			       target->is_app_event ?
+				       "a program registers it" :
+				       "such a module is loaded");
 	}
 	if (count)
 		notice("skipped %zu functions that cannot be traced; --debug lists them",

@@ -84,18 +84,6 @@ static bool has_field(const char *text)
 	return text[strcspn(text, ":[")] == ':';
 }
 
-static bool is_other_kind(const char *pattern)
-{
-	static const char *const kinds[] = { "e:" };
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!strncmp(pattern, kinds[i], strlen(kinds[i])))
-			return true;
-	}
-	return false;
-}
-
 /* No function's name is a number. */
 static bool is_line(const char *pattern)
 {
@@ -129,17 +117,13 @@ static int parse_counter(struct target *target)
 	if (target->flags & TARGET_KERNEL || target->module ||
 	    target->kind == STK_HOOK_RETURN || strchr(target->pattern, '+'))
 		return fail_usage(
-			"'%s' is a counter or a tracepoint, which has no calls; name a kernel function",
+			"'%s' is a counter or an event, which has no calls; name a kernel function",
 			target->text);
 	return 0;
 }
 
 static int parse_user(struct target *target)
 {
-	if (is_other_kind(target->pattern))
-		return fail(
-			"targets such as '%s' are not supported yet; name a function or a USDT probe",
-			target->text);
 	if (target->flags & TARGET_KERNEL || target->module)
 		return fail_usage(
 			"'%s' is in user space; name a kernel function",
@@ -185,9 +169,10 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
-	if (is_line(target->pattern))
+	target->is_app_event = !strncmp(target->pattern, "e:", 2);
+	if (!target->is_app_event && is_line(target->pattern))
 		return parse_line(target);
-	if (!strncmp(target->pattern, "t:", 2) ||
+	if (target->is_app_event || !strncmp(target->pattern, "t:", 2) ||
 	    !strncmp(target->pattern, "sw:", 3) ||
 	    !strncmp(target->pattern, "hw:", 3))
 		err = parse_counter(target);
@@ -200,7 +185,8 @@ int target_parse(struct target *target, const char *text,
 	if (err)
 		return err;
 
-	if (!*target->pattern || (target->module && !*target->module))
+	if (!*target->pattern || !strcmp(target->pattern, "e:") ||
+	    (target->module && !*target->module))
 		return fail_usage(
 			"'%s' lacks a name; give one such as vfs_read or '*:mod:ext4'",
 			target->text);

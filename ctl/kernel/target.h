@@ -66,7 +66,8 @@ struct target {
 	char *file; /* a program or library; NULL for the kernel */
 	char *provider; /* of a USDT probe: a wildcard, or NULL */
 	bool is_usdt;
-	bool is_counter; /* or a tracepoint */
+	bool is_counter; /* or a tracepoint, or the next */
+	bool is_app_event;
 	bool waits; /* the module has its pattern, so it need not match yet */
 	regex_t *regex;
 	const char *rejected; /* why a symbol of this very name does not do */

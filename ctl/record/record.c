@@ -131,6 +131,9 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		event->raw = (const void *)part;
 		return part->size >= sizeof(*event->raw) &&
 		       event->raw->size <= part->size - sizeof(*event->raw);
+	case STK_PART_MARK:
+		event->mark = (const void *)part;
+		return has_strings(part, sizeof(*event->mark), 1);
 	case STK_PART_NUMBER:
 		return part->size >= sizeof(struct stk_value);
 	case STK_PART_STRING:

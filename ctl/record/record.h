@@ -35,6 +35,7 @@ struct event {
 	const struct stk_span *span;
 	const struct stk_hit *hit;
 	const struct stk_raw *raw;
+	const struct stk_mark *mark;
 	size_t nr_words;
 	size_t nr_returns;
 	size_t nr_frames;

@@ -59,6 +59,10 @@ static const struct {
 		"or more events",
 		"Thumb code called a function whose return is probed, and the kernel can't return there; build the callers with -marm",
 	},
+	[STK_LOSS_UNANSWERED] = {
+		"events",
+		"stkctl was held up while a program registered them; keep it running, and its output flowing",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

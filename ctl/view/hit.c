@@ -193,8 +193,11 @@ static void print_fields(struct hits *hits, struct view *view,
 
 	if (!source->is_parsed) {
 		fields_parse(format, &source->fields);
-		source->pretty = pretty_create(format, buf_str(&hits->strings),
-					       view->word_bits);
+		/* An application's event has none. */
+		if (strstr(format, "\nprint fmt:"))
+			source->pretty = pretty_create(format,
+						       buf_str(&hits->strings),
+						       view->word_bits);
 		source->is_parsed = true;
 	}
 	if (source->pretty && is_whole(source, event->raw))
@@ -286,6 +289,14 @@ static void print_source_hit(struct hits *hits, struct view *view,
 	print_values(hits, out, record, event);
 }
 
+/* As ftrace prints what was written to trace_marker. */
+static void print_mark(struct printer *out, const struct stk_mark *mark)
+{
+	print_string(out, "event", "tracing_mark_write", 0);
+	print_text(out, ": ");
+	print_string(out, "text", mark->text, 0);
+}
+
 void hits_print(struct hits *hits, struct view *view, const struct event *event)
 {
 	struct described *source = event->hit ? map_find(&hits->sources,
@@ -299,6 +310,8 @@ void hits_print(struct hits *hits, struct view *view, const struct event *event)
 	print_task(out, event);
 	if (source)
 		print_source_hit(hits, view, source, event);
+	else if (event->mark)
+		print_mark(out, event->mark);
 	else
 		print_string(out, "event", UNKNOWN_NAME, 0);
 	print_text(out, "\n");

@@ -128,7 +128,7 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 			join_add(view, event);
 		else if (view->ops->in_order)
 			queue_add(&view->queue, event);
-		else
+		else if (!event->mark) /* which only a timeline has a place for */
 			view->ops->event(view, event);
 		print_spill(&view->out);
 		break;

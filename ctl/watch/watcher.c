@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "util/file.h"
 #include "watch/firing.h"
@@ -148,6 +149,7 @@ static int follow(struct watcher *watcher)
 		struct pollfd fds[] = {
 			{ .fd = watcher->signals, .events = POLLIN },
 			{ .fd = watcher->history.fd, .events = POLLIN },
+			{ .fd = watcher->events.fd, .events = POLLPRI },
 		};
 		int err;
 
@@ -160,6 +162,9 @@ static int follow(struct watcher *watcher)
 		if (fds[0].revents)
 			break;
 		err = fds[1].revents ? serve(watcher) : 0;
+		if (!err && fds[2].revents)
+			err = app_events_answer(&watcher->events,
+						&watcher->job->counters);
 		if (err)
 			return err;
 	}
