@@ -2,7 +2,7 @@
 # Build the parts of stk that a guest gets, and lay out its root file system.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
-all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,tests
+all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,orders32,tests
 
 # part_sources PART: its sources, which is nothing if there is no such part.
 part_sources()
@@ -12,6 +12,7 @@ part_sources()
 	fixtures) compgen -G "$top/tests/fixture/Kbuild" ;;
 	stkctl | stkctl-thin | stkctl32) compgen -G "$top/ctl/main.c" ;;
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
+	orders32) compgen -G "$top/tests/guest/tools/orders.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
 	tests/*) compgen -G "$top/tests/guest/${1#*/}.c" ;;
 	programs/*) compgen -G "$top/tests/$1/*" ;;
@@ -23,7 +24,7 @@ part_arch()
 {
 	if [[ $1 =~ ^programs/(go|java)$ && $kernel_arch == armhf ]]; then
 		return
-	elif [ "$1" != stkctl32 ]; then
+	elif [[ $1 != stkctl32 && $1 != orders32 ]]; then
 		echo "$kernel_arch"
 	elif kernel_has COMPAT &&
 		# glibc waits through the old calls whenever the time fits in them.
@@ -139,7 +140,7 @@ root_add_part()
 	part_files "$2" | while read -r file; do
 		case $2 in
 		stk | fixtures) path=/lib/modules/${file##*/} ;;
-		stkctl*) path=/usr/bin/$2 ;;
+		stkctl* | orders32) path=/usr/bin/$2 ;;
 		tools) path=/usr/bin/${file##*/} ;;
 		*) path=/tests/${file##*/} ;;
 		esac

@@ -2,7 +2,7 @@
 # What a test program gets in its guest, and what its source asks for.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
-test_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools
+test_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,orders32
 
 # program_setting PROGRAM NAME: the value of a comment "NAME: value" in it.
 program_setting()

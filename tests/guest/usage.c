@@ -224,7 +224,7 @@ TEST(doctor)
 
 	for_each_line(line, out)
 		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
-	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_PATTERN; id++)
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_APP_EVENTS; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
 }
