@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Writes the event "order" for customers of the ages 1 to 20.
+ * Writes the event "order" for customers of the ages 1 to 20. Build it with
+ * -Iinclude/uapi, and try:
  *
- *	cc -g -O2 -Iinclude/uapi -o orders examples/orders.c
  *	stkctl trace --filter 'age <= 10 || age >= 15' --stack-if 'age == 20' \
  *		e:order -- ./orders
  */

@@ -46,8 +46,7 @@ static int stk_app_index(struct idr *indexes, struct stk_app_event *event)
 	struct stk_app_event *other;
 	int index;
 
-	idr_for_each_entry(indexes, other, index)
-	{
+	idr_for_each_entry(indexes, other, index) {
 		if (other == event)
 			return index;
 	}
@@ -251,7 +250,8 @@ static int stk_app_release(struct inode *inode, struct file *file)
 	int index;
 
 	mutex_lock(&stk_app_lock);
-	idr_for_each_entry(indexes, event, index) stk_app_event_put(event);
+	idr_for_each_entry(indexes, event, index)
+		stk_app_event_put(event);
 	/* Exit and exec let go of the memory before the files. */
 	stk_app_processes_sweep();
 	mutex_unlock(&stk_app_lock);

@@ -27,19 +27,24 @@ static bool stk_app_may_keep(u16 flags)
 	return !(flags & USER_EVENT_REG_PERSIST) || perfmon_capable();
 }
 
+static bool stk_app_is_multi(const struct stk_app_event *event)
+{
+	return event->flags & USER_EVENT_REG_MULTI_FORMAT;
+}
+
 /* NULL if there is none yet. A name that is taken goes before bad fields. */
 static struct stk_app_event *stk_app_event_find(const struct stk_app_event *new)
 {
 	struct stk_app_event *event;
 
 	list_for_each_entry(event, &stk_app_events, node) {
-		if ((event->flags ^ new->flags) & USER_EVENT_REG_MULTI_FORMAT ||
+		if (stk_app_is_multi(event) != stk_app_is_multi(new) ||
 		    strcmp(event->name, new->name))
 			continue;
 		if (!IS_ERR(new->layout) &&
 		    stk_app_layout_same(event->layout, new->layout))
 			return event;
-		if (!(new->flags &USER_EVENT_REG_MULTI_FORMAT))
+		if (!stk_app_is_multi(new))
 			return ERR_PTR(-EADDRINUSE);
 	}
 	return IS_ERR(new->layout) ? ERR_CAST(new->layout) : NULL;
@@ -67,7 +72,7 @@ static int stk_app_event_add(struct stk_app_event *event)
 	if (!stk_app_has_room(event->maker))
 		return -EMFILE;
 	event->id = ++last_id ?: ++last_id;
-	if (event->flags & USER_EVENT_REG_MULTI_FORMAT)
+	if (stk_app_is_multi(event))
 		event->title = kasprintf(GFP_KERNEL_ACCOUNT, "%s.%x",
 					 event->name, event->id);
 	else
@@ -90,8 +95,7 @@ static struct stk_app_event *stk_app_event_build(struct stk_app_event *new)
 	char *fields = new->name;
 	int err;
 
-	strsep(&fields, " ");
-	if (!*new->name || strchr(new->name, ':'))
+	if (!*strsep(&fields, " ") || strchr(new->name, ':'))
 		return ERR_PTR(-EINVAL);
 	if (!stk_app_may_keep(new->flags))
 		return ERR_PTR(-EPERM);

@@ -70,10 +70,13 @@ static unsigned int stk_app_field_parse(struct stk_app_field *field, char *type)
 			field->flags = STK_FIELD_DYNAMIC;
 		stk_app_skip(&rest, "unsigned ");
 	}
-	strsep(&rest, " ");
+	rest = strchr(rest, ' ');
+	if (!rest)
+		return 0;
+	*rest++ = '\0';
 	field->type = type;
 	field->name = strsep(&rest, " ");
-	if (!field->name || is_struct != !!rest)
+	if (is_struct != !!rest)
 		return 0;
 	if (is_struct)
 		return kstrtouint(rest, 10, &size) ? 0 : size;

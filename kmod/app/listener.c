@@ -129,8 +129,7 @@ void stk_app_deliver(struct stk_app_event *event, const void *record,
 	rcu_read_lock();
 	if (!stk_guard_enter(&guard))
 		goto out;
-	list_for_each_entry_rcu(sub, &event->subscriptions, of_event)
-	{
+	list_for_each_entry_rcu(sub, &event->subscriptions, of_event) {
 		/* Pairs with stk_listener_answer(). */
 		struct stk_source *source = smp_load_acquire(&sub->source);
 		struct stk_capture *capture = sub->listener->capture;

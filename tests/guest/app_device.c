@@ -328,7 +328,7 @@ TEST(a_child_has_its_own_bit)
 		if (app_write(fd, 0, NULL, 0))
 			_exit(1);
 		raise(SIGSTOP);
-		_exit(app_word(word) || app_unregister(fd, &word, 0));
+		_exit(app_word(word) ? 1 : app_unregister(fd, &word, 0));
 	}
 	ASSERT_EQ(0, app_unregister(fd, &word, 0));
 	capture = trace("ev");
@@ -478,7 +478,7 @@ TEST(a_user_needs_the_file_opened_and_gets_no_more)
 	MUST(chmod("/dev/for_group", 0660));
 	MUST(setegid(NOBODY));
 	MUST(seteuid(NOBODY));
-	ASSERT_TRUE(open(STK_EVENTS_PATH, O_RDWR) < 0 && errno == EACCES);
+	ASSERT_TRUE(eaccess(STK_EVENTS_PATH, W_OK) && errno == EACCES);
 	fd = MUST(open("/dev/for_group", O_RDWR));
 	index = app_register(fd, "ev", &word);
 	ASSERT_EQ(-EPERM, try_flags(fd, "new", &other, USER_EVENT_REG_PERSIST));
