@@ -309,6 +309,7 @@ void stk_app_processes_sweep(void)
 	list_for_each_entry_safe(process, next, all, node) {
 		if (!atomic_read(&process->mm->mm_users))
 			stk_app_process_set(process, NULL);
+		cond_resched();
 	}
 }
 
@@ -360,6 +361,8 @@ bool stk_app_bits_update(void)
 	bool any = false;
 
 	list_for_each_entry(process, all, node) {
+		/* Any user can make this list long, with a full set in each. */
+		cond_resched();
 		if (!stk_app_process_stale(process))
 			continue;
 		WRITE_ONCE(stk_app_awaited,

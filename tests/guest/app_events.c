@@ -112,6 +112,27 @@ TEST(every_type_in_text_and_json)
 		     "\"e:all\".*\"d\": ?-4,.*\"r\": ?\"hi\"");
 }
 
+/* The most fields that a description can have, all with the same empty name. */
+TEST(awkward_fields_do_not_end_a_capture)
+{
+	static const char zeros[STK_MAX_DESCRIPTION];
+	char dense[STK_MAX_DESCRIPTION] = "d ";
+	struct run *run = capture("trace 'e:*'");
+	int fd = app_open(), count = 0, index;
+
+	for (; strlen(dense) + strlen("u8 ;") < sizeof(dense); count++)
+		strcat(dense, "u8 ;");
+	index = app_register(fd, dense, &word);
+	ASSERT_EQ(count, app_write(fd, index, zeros, count));
+	index = app_register(
+		fd, "odd u8 common_pid; u8 int; __data_loc char[] none",
+		&other);
+	ASSERT_EQ(6, app_write(fd, index, zeros, 6));
+	ASSERT_EQ(2, stop(run)->events);
+	ASSERT_EQ(count, count_of(run->out, " _=0"));
+	ASSERT_MATCH(run->out, ": odd: .*int=0 none=");
+}
+
 TEST(list_and_many_formats)
 {
 	struct user_reg reg = app_request("many u8 old", &word);
