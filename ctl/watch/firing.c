@@ -5,8 +5,9 @@
 #include "kernel/feed.h"
 #include "record/writer.h"
 #include "watch/firing.h"
+#include "watch/say.h"
 
-static int add_losses(struct capture *capture, u64 *lost)
+int firing_add_losses(struct capture *capture, u64 *lost)
 {
 	struct buf reply = {};
 	int err = capture->fd < 0 ? 0 : capture_totals(capture, &reply);
@@ -19,11 +20,27 @@ static int add_losses(struct capture *capture, u64 *lost)
 	return err;
 }
 
-int firing_take(struct firing *firing, struct capture *history,
-		struct capture *events)
+/* Best effort: the firing is worth more than these counts, which go to the next. */
+static void take_losses(struct firing *firing, struct capture *history,
+			struct capture *events)
 {
 	u64 lost[STK_LOSS_KINDS] = {};
 	size_t i;
+
+	if (firing_add_losses(history, lost) ||
+	    firing_add_losses(events, lost)) {
+		say("a firing lacks its counts of losses: %s", error_message());
+		memcpy(lost, firing->lost_ever, sizeof(lost));
+	}
+	for (i = 0; i < STK_LOSS_KINDS; i++) {
+		firing->lost[i] = sub_u64(lost[i], firing->lost_ever[i]);
+		firing->lost_ever[i] = lost[i];
+	}
+}
+
+int firing_take(struct firing *firing, struct capture *history,
+		struct capture *events)
+{
 	int err;
 
 	firing_free(firing);
@@ -38,11 +55,8 @@ int firing_take(struct firing *firing, struct capture *history,
 
 	if (events->fd >= 0)
 		err = capture_read(events, &firing->cause);
-	err = err ?: add_losses(history, lost) ?: add_losses(events, lost);
-	for (i = 0; i < STK_LOSS_KINDS; i++) {
-		firing->lost[i] = sub_u64(lost[i], firing->lost_ever[i]);
-		firing->lost_ever[i] = lost[i];
-	}
+	if (!err)
+		take_losses(firing, history, events);
 	return err ?: 1;
 }
 

@@ -19,6 +19,9 @@ struct firing {
 int firing_take(struct firing *firing, struct capture *history,
 		struct capture *events);
 
+/* Adds those of @capture since its start to @lost, by enum stk_loss. Its @fd may be -1. */
+int firing_add_losses(struct capture *capture, u64 *lost);
+
 /* Publishes it in @spool, through the job's stream. */
 int firing_save(const struct firing *firing, struct job *job,
 		struct spool *spool);

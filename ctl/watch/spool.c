@@ -5,15 +5,21 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "util/error.h"
+#include "watch/say.h"
 #include "watch/spool.h"
 
 /* In UTC, so that names sort by age all year. */
 #define NAME_SHAPE "watch-########-######.###Z.stk"
+#define DRAFT_SUFFIX ".draft"
+#define DRAFT_SHAPE ".watch-XXXXXX" DRAFT_SUFFIX
+/* In seconds. A younger draft may be about to get its lock. */
+#define DRAFT_GRACE 60
 
 struct old_file {
 	char name[sizeof(NAME_SHAPE)];
@@ -45,11 +51,15 @@ int spool_begin(struct spool *spool)
 	spool->fd = open(spool->dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 	if (spool->fd >= 0)
 		return 0;
-	buf_printf(&spool->draft, "%s/.watch-XXXXXX", spool->dir);
+	buf_printf(&spool->draft, "%s/" DRAFT_SHAPE, spool->dir);
 	buf_add_char(&spool->draft, '\0');
-	spool->fd = mkostemp(spool->draft.data, O_CLOEXEC);
-	if (spool->fd >= 0)
+	spool->fd = mkostemps(spool->draft.data, strlen(DRAFT_SUFFIX),
+			      O_CLOEXEC);
+	if (spool->fd >= 0) {
+		/* Tells another watch that it is in use. */
+		flock(spool->fd, LOCK_EX | LOCK_NB);
 		return 0;
+	}
 	cause = errno;
 	spool->draft.size = 0;
 	error_set("cannot write in %s: %m", spool->dir);
@@ -67,19 +77,37 @@ void spool_end(struct spool *spool)
 	spool->fd = -1;
 }
 
-static bool is_ours(const char *name)
+/* In @shape, # is a digit and X is any character. */
+static bool has_shape(const char *name, const char *shape)
 {
-	const char *shape;
-
-	for (shape = NAME_SHAPE; *shape; shape++, name++) {
+	for (; *shape && *name; shape++, name++) {
 		if (*shape == '#' ? *name < '0' || *name > '9' :
-				    *name != *shape)
+				    *shape != 'X' && *name != *shape)
 			return false;
 	}
-	return !*name;
+	return !*shape && !*name;
 }
 
-/* Returns their size. */
+/* A watch that was killed as it wrote has left its draft behind. */
+static void remove_if_abandoned(DIR *dir, const char *name)
+{
+	struct stat status;
+	int fd;
+
+	if (fstatat(dirfd(dir), name, &status, AT_SYMLINK_NOFOLLOW) ||
+	    !S_ISREG(status.st_mode) ||
+	    status.st_mtime > time(NULL) - DRAFT_GRACE)
+		return;
+	fd = openat(dirfd(dir), name,
+		    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	if (!flock(fd, LOCK_SH | LOCK_NB) || errno != EWOULDBLOCK)
+		unlinkat(dirfd(dir), name, 0);
+	close(fd);
+}
+
+/* Returns their size. Removes abandoned drafts on the way. */
 static u64 list_old(DIR *dir, struct buf *files)
 {
 	const struct dirent *entry;
@@ -90,7 +118,9 @@ static u64 list_old(DIR *dir, struct buf *files)
 		struct old_file file;
 		struct stat status;
 
-		if (!is_ours(entry->d_name) ||
+		if (has_shape(entry->d_name, DRAFT_SHAPE))
+			remove_if_abandoned(dir, entry->d_name);
+		if (!has_shape(entry->d_name, NAME_SHAPE) ||
 		    fstatat(dirfd(dir), entry->d_name, &status,
 			    AT_SYMLINK_NOFOLLOW) ||
 		    !S_ISREG(status.st_mode))
@@ -110,38 +140,37 @@ static int oldest_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-static int make_room(const struct spool *spool, u64 size)
+/* Spares the latest, which need not sort last: the clock may have been set back. */
+static void prune(const struct spool *spool)
 {
+	const char *latest = strrchr(spool->path.data, '/') + 1;
+	DIR *dir = opendir(spool->dir);
 	const struct old_file *file;
 	struct buf files = {};
-	int err = 0;
 	u64 total;
-	DIR *dir;
 
-	if (size > spool->max_size)
-		return fail(
-			"its %llu bytes are more than --max-size; raise that, or use a shorter --before",
-			size);
-	dir = opendir(spool->dir);
-	if (!dir)
-		return fail("cannot read %s: %m", spool->dir);
-	total = size + list_old(dir, &files);
+	if (!dir) {
+		say("cannot read %s for --max-size: %m", spool->dir);
+		return;
+	}
+	total = list_old(dir, &files);
 	buf_sort(&files, sizeof(*file), oldest_first);
 	buf_for_each(file, &files) {
 		if (total <= spool->max_size)
 			break;
-		if (unlinkat(dirfd(dir), file->name, 0) && errno != ENOENT) {
-			err = fail("cannot remove %s/%s for --max-size: %m",
-				   spool->dir, file->name);
-			break;
-		}
-		notice("removed %s/%s to keep to --max-size", spool->dir,
-		       file->name);
+		if (!strcmp(file->name, latest))
+			continue;
+		if (unlinkat(dirfd(dir), file->name, 0) && errno != ENOENT)
+			say("cannot remove %s/%s for --max-size: %m",
+			    spool->dir, file->name);
+		else
+			say("removed %s/%s to keep to --max-size", spool->dir,
+			    file->name);
+		/* Even if it stays: newer files are not to go in its place. */
 		total -= file->size;
 	}
 	buf_free(&files);
 	closedir(dir);
-	return err;
 }
 
 static const char *set_path(struct spool *spool, u64 milliseconds)
@@ -192,18 +221,19 @@ int spool_publish(struct spool *spool, u64 real_time)
 {
 	u64 milliseconds = real_time / NSEC_PER_MSEC;
 	struct stat status;
-	int err;
 
 	if (fsync(spool->fd) || fstat(spool->fd, &status))
 		return fail("cannot write %s: %m", spool->dir);
-	err = make_room(spool, status.st_size);
-	if (err)
-		return err;
+	if ((u64)status.st_size > spool->max_size)
+		return fail(
+			"its %llu bytes are more than --max-size; raise that, or use a shorter --before",
+			(u64)status.st_size);
 	while (give_name(spool, set_path(spool, milliseconds++))) {
 		if (errno != EEXIST)
 			return fail("cannot write %s: %m", spool->path.data);
 	}
 	sync_dir(spool);
+	prune(spool);
 	return 0;
 }
 

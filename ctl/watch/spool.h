@@ -18,7 +18,7 @@ int spool_open(struct spool *spool);
 
 /* Opens @fd. Needs spool_end(), even if it fails. */
 int spool_begin(struct spool *spool);
-/* Removes old files to make room, and names the new one after @real_time. */
+/* Names the new file after @real_time, and then removes old ones to keep to the size. */
 int spool_publish(struct spool *spool, u64 real_time);
 /* What has not been published is gone. */
 void spool_end(struct spool *spool);

@@ -4,14 +4,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "kernel/app_event.h"
 #include "kernel/hook.h"
+#include "record/tally.h"
 #include "util/file.h"
 #include "watch/firing.h"
+#include "watch/say.h"
 #include "watch/watcher.h"
 
 struct watcher {
@@ -91,10 +94,10 @@ static int start(struct watcher *watcher)
 	buf_free(&unused);
 	if (err)
 		return err;
-	job_print_notes(job);
-	notice("watching for \"%s\"; Ctrl-C ends it",
-	       settings_get(&job->settings,
-			    job_has(job, "on") ? "on" : "when"));
+	if (say_ready(STDERR_FILENO))
+		job_print_notes(job);
+	say("watching for \"%s\"; Ctrl-C ends it",
+	    settings_get(&job->settings, job_has(job, "on") ? "on" : "when"));
 	return 0;
 }
 
@@ -103,9 +106,11 @@ static void print_path(struct watcher *watcher)
 {
 	struct buf line = {};
 
+	if (!say_ready(STDOUT_FILENO))
+		return;
 	buf_printf(&line, "%s\n", buf_str(&watcher->spool.path));
 	if (file_write(STDOUT_FILENO, "the output", &line) == ERR_FAILED)
-		notice("%s", error_message());
+		say("%s", error_message());
 	buf_free(&line);
 }
 
@@ -119,21 +124,25 @@ static int serve(struct watcher *watcher)
 {
 	int err = firing_take(&watcher->firing, &watcher->history,
 			      &watcher->events);
+	char *refusal;
 
 	if (err <= 0)
 		return err;
 	err = capture_rearm(&watcher->history);
-	if (err)
-		return err;
+	/* The firing is saved all the same, which may leave another message. */
+	refusal = err ? xstrdup(error_message()) : NULL;
 	if (firing_save(&watcher->firing, watcher->job, &watcher->spool)) {
-		notice("a firing is lost: %s", error_message());
+		say("a firing is lost: %s", error_message());
 		watcher->lost++;
 	} else {
 		print_path(watcher);
 		watcher->saved++;
 	}
 	firing_free(&watcher->firing);
-	return 0;
+	if (refusal)
+		error_set("%s", refusal);
+	free(refusal);
+	return err;
 }
 
 static int follow(struct watcher *watcher)
@@ -171,17 +180,44 @@ static int follow(struct watcher *watcher)
 	return 0;
 }
 
+/* An event that --on lost might have fired. Returns true if there is none for sure. */
+static bool report_missed(struct watcher *watcher)
+{
+	struct tally tally = {};
+	struct buf lines = {};
+	bool is_whole;
+	size_t at;
+
+	if (firing_add_losses(&watcher->events, tally.lost)) {
+		say("cannot tell whether --on lost events: %s",
+		    error_message());
+		return false;
+	}
+	is_whole = tally_describe(&tally, &lines);
+	/* The first line has the sums, and the others the causes. */
+	for (at = strlen(lines.data) + 1; at < lines.size;
+	     at += strlen(lines.data + at) + 1)
+		say("--on: %s", lines.data + at);
+	buf_free(&lines);
+	return is_whole;
+}
+
 /* A firing may have come just before the end. */
 static int finish(struct watcher *watcher)
 {
+	bool is_whole;
 	int err = 0;
 
 	if (!has_enough(watcher))
 		err = capture_disarm(&watcher->history) ?: serve(watcher);
 	if (err)
 		return err;
-	notice("%llu events, %llu lost", watcher->saved, watcher->lost);
-	return watcher->lost && job_has(watcher->job, "strict") ? ERR_LOST : 0;
+	say("%llu events, %llu lost", watcher->saved, watcher->lost);
+	is_whole = report_missed(watcher) && !watcher->lost;
+	if (say_dropped())
+		say("%llu lines not printed: the output was stalled; keep reading it, or send it to a file",
+		    say_dropped());
+	return !is_whole && job_has(watcher->job, "strict") ? ERR_LOST : 0;
 }
 
 int watcher_run(struct job *job, const struct watch_spec *spec)

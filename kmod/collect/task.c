@@ -12,6 +12,7 @@
 #include "arch/arch.h"
 #include "collect/task.h"
 #include "collect/worker.h"
+#include "compat/cpustat.h"
 #include "compat/memory.h"
 #include "guard.h"
 #include "source/visit.h"
@@ -45,11 +46,25 @@ struct task_struct *stk_task_next(int *id, struct pid_namespace *ns,
 	return task;
 }
 
+/* No less than what the scheduler has left out of @cpu's task clock since boot. */
+static u64 stk_task_clock_lag(unsigned int cpu)
+{
+	const u64 *spent = kcpustat_cpu(cpu).cpustat;
+	u64 lag = 0;
+
+	if (IS_ENABLED(CONFIG_IRQ_TIME_ACCOUNTING))
+		lag += spent[CPUTIME_IRQ] + spent[CPUTIME_SOFTIRQ];
+	if (IS_ENABLED(CONFIG_PARAVIRT_TIME_ACCOUNTING))
+		lag += spent[CPUTIME_STEAL];
+	return lag * STK_CPUSTAT_UNIT;
+}
+
 /*
  * Nothing records when a task last ran, but two values can't be later than that.
  * exec_start is behind by the CPU's interrupt and steal time since boot, where
  * the kernel accounts for those. The other is behind by that of the last slice,
- * or by the part of it before the scheduler picked the task again.
+ * or by the part of it before the scheduler picked the task again. Without that
+ * one, exec_start is corrected, and then errs on the late side.
  */
 u64 stk_task_blocked_time(struct task_struct *task)
 {
@@ -65,6 +80,8 @@ u64 stk_task_blocked_time(struct task_struct *task)
 			info.last_arrival += task->se.sum_exec_runtime -
 					     task->se.prev_sum_exec_runtime;
 		last_ran = max(last_ran, info.last_arrival);
+	} else {
+		last_ran += stk_task_clock_lag(task_cpu(task));
 	}
 	blocked = cpu_clock(task_cpu(task)) - last_ran;
 	return max_t(s64, blocked, 0);

@@ -22,6 +22,7 @@ struct stk_condition {
 	struct stk_usage *usage;
 	struct stk_census census;
 	struct stk_firing seen; /* the latest values */
+	bool pending; /* their window has not been tested */
 	char room[STK_VALUE_ROOM] __aligned(STK_ALIGN);
 };
 
@@ -33,6 +34,9 @@ static void stk_condition_test(struct stk_condition *condition)
 	struct stk_run run = { &origin, &init_pid_ns, condition->room };
 	struct stk_guard guard;
 
+	if (!condition->pending)
+		return;
+	condition->pending = false;
 	if (!seen->window || (condition->wants_census &&
 			      !(seen->header.flags & STK_FIRING_CENSUS)))
 		return;
@@ -50,9 +54,12 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 	struct stk_census *census = &condition->census;
 	struct stk_firing *seen = &condition->seen;
 	u64 now = ktime_get_ns(), next;
-	bool due = now >= condition->next_check, changed = due;
+	bool due = now >= condition->next_check;
 
 	if (due) {
+		/* The walk outlasted this window, so the one before has to do. */
+		stk_condition_test(condition);
+		condition->pending = true;
 		seen->window = stk_usage_measure(condition->usage, now,
 						 &seen->metrics);
 		/* To catch up after a late check would make a window too short to tell. */
@@ -60,13 +67,11 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 	}
 	if (census->next_id ? now >= condition->next_piece :
 			      due && condition->wants_census) {
-		if (stk_census_step(census, &seen->metrics)) {
+		if (stk_census_step(census, &seen->metrics))
 			seen->header.flags |= STK_FIRING_CENSUS;
-			changed = true;
-		}
 		condition->next_piece = ktime_get_ns() + STK_CENSUS_PAUSE;
 	}
-	if (changed)
+	if (!census->next_id)
 		stk_condition_test(condition);
 
 	next = condition->next_check;

@@ -9,7 +9,9 @@
 #include <linux/slab.h>
 
 #include "file.h"
+#include "guard.h"
 #include "sink/history.h"
+#include "source/visit.h"
 #include "trigger/condition.h"
 #include "trigger/snapshot.h"
 #include "trigger/trigger.h"
@@ -103,6 +105,38 @@ static void stk_trigger_kick(struct irq_work *kick)
 	wake_up_all(&container_of(kick, struct stk_trigger, kick)->wait);
 }
 
+static void stk_trigger_greet(void *unused)
+{
+}
+
+/*
+ * Waits for the handlers that began before the freeze. stk_guard_wait() would also
+ * wait for a CPU that is stuck in the kernel, which may be just what fired.
+ *
+ * Handlers run with interrupts off, so a CPU that takes one has left them. One that
+ * takes none is in the way only while it is in a handler. That flag is set before the
+ * test for a frozen history, and covers the record of the puller too.
+ */
+static void stk_trigger_settle(void)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		while (stk_visit_cpu(cpu, stk_trigger_greet, NULL) ==
+		       -ETIMEDOUT) {
+			bool in_handler;
+
+			/* The freeze before the flag, and the flag before the rings. */
+			smp_mb();
+			in_handler = READ_ONCE(per_cpu(stk_guard_held, cpu));
+			/* Handlers have no barrier; this lets their last stores land. */
+			schedule_timeout_uninterruptible(2);
+			if (!in_handler)
+				break;
+		}
+	}
+}
+
 static void stk_trigger_dump(struct stk_trigger *trigger)
 {
 	struct stk_sink *sink = &trigger->capture->sink;
@@ -122,7 +156,7 @@ static void stk_trigger_dump(struct stk_trigger *trigger)
 	firing->dump_end = ktime_get_ns();
 
 	/* For the history's last writers, and for the record of the puller. */
-	stk_guard_wait();
+	stk_trigger_settle();
 	overwritten = stk_history_overwritten(sink);
 	firing->since = max(trigger->thawed_at, overwritten);
 	if (overwritten)

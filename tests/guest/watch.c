@@ -2,7 +2,9 @@
 /* watch: what fires it, what a firing holds, and what becomes of the files. */
 #include "lib/guest.h"
 
+#include <fcntl.h>
 #include <glob.h>
+#include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
@@ -82,6 +84,23 @@ TEST(a_burst_is_caught_while_stkctl_is_stopped)
 	ASSERT_GT(number(json, "sys"), 65);
 	ASSERT_LE(number(json, "sys"), 100);
 	ASSERT_EQ(500000000, (long)number(json, "before_ns"));
+}
+
+/* Without preemption, no RCU grace period ends during the spin. */
+TEST(a_firing_is_saved_while_a_cpu_is_stuck)
+{
+	struct fx_thread *stuck;
+	struct run *run;
+
+	pin(0, 0);
+	run = watch("--when 'sys > 40' --every 300ms --count 1");
+	pin(0, 1);
+	stuck = fx_start(1, FX_TREE, 5000000);
+	pin(0, 0);
+	WAIT_UNTIL(files("*").gl_pathc);
+	ASSERT_EQ('R', task_state(stuck->tid));
+	fx_join(stuck, 1);
+	succeed(run);
 }
 
 /* The other CPU is idle, with its tick stopped, and that counts too. */
@@ -282,6 +301,74 @@ TEST(max_size_removes_only_its_own_oldest)
 	WAIT_UNTIL(strstr(peek_errors(run), "more than --max-size"));
 	ASSERT_EQ(3, finish(send_signal(run, SIGTERM))->status);
 	ASSERT_EQ(3, files("*").gl_pathc);
+}
+
+TEST(pruning_spares_the_new_file_and_drafts_in_use)
+{
+	char *dir = format("/tmp/%d", getpid());
+	static const char *const drafts[] = { ".watch-killed.draft",
+					      ".watch-in_use.draft",
+					      ".watch-config" };
+	char *fixed = format("%s/watch-20010101-000000.000Z.stk", dir);
+	const struct timespec long_ago[2] = { { 1, 0 }, { 1, 0 } };
+	struct run *run;
+
+	succeed(spawn(
+		"mkdir %s && cd %s && for year in 2001 9999; do "
+		"head -c 1048576 /dev/zero >watch-${year}0101-000000.000Z.stk; done",
+		dir, dir));
+	/* A mount point can't be removed. */
+	MUST(mount(fixed, fixed, NULL, MS_BIND, NULL));
+	for (int i = 0; i < COUNT_OF(drafts); i++) {
+		int fd = MUST(open(format("%s/%s", dir, drafts[i]),
+				   O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
+
+		MUST(futimens(fd, long_ago));
+		if (i == 1)
+			MUST(flock(fd, LOCK_EX));
+	}
+	run = succeed(watch(ALWAYS " --count 1 --max-size 1M"));
+	MUST(umount(fixed));
+	ASSERT_MATCH(run->err, "cannot remove .*watch-2001");
+	ASSERT_EQ(2, files("*").gl_pathc);
+	ASSERT_EQ(0, files("watch-9999*").gl_pathc);
+	ASSERT_EQ(0, files(".watch-killed*").gl_pathc);
+	ASSERT_EQ(2, files(".watch-*").gl_pathc);
+}
+
+TEST(a_stalled_reader_does_not_stop_the_watch)
+{
+	static const char page[4096];
+	struct run *run;
+	int fd;
+
+	MUST(mkfifo("stalled", 0600));
+	fd = MUST(open("stalled", O_RDWR | O_NONBLOCK | O_CLOEXEC));
+	while (write(fd, page, sizeof(page)) > 0)
+		;
+	run = succeed(watch(ALWAYS " --cooldown 0 --count 2 >stalled"));
+	ASSERT_EQ(2, files("*").gl_pathc);
+	ASSERT_MATCH(run->err, "2 lines not printed");
+}
+
+/* A walk takes three pieces, and each window must still fire only once. */
+TEST(a_long_walk_tests_each_window_once)
+{
+	struct fx_thread *asleep = fx_park(300, 'S');
+	double last = 0;
+	glob_t found;
+
+	succeed(watch(
+		"--when 'runnable >= 0' --every 1s --cooldown 0 --count 3"));
+	fx_release(asleep, 300);
+	found = files("*");
+	for (int i = 0; i < 3; i++) {
+		char *json = stkctl("report --json %s", found.gl_pathv[i])->out;
+		double time = number(json, "time_ns");
+
+		ASSERT_THAT(time >= last + 500e6, "%f after %f", time, last);
+		last = time;
+	}
 }
 
 TEST(a_full_disk_is_reported_and_watching_goes_on)
