@@ -7,13 +7,13 @@
 
 struct pretty;
 
-/* NULL if the format is not understood. @strings is the text of printk_formats. */
+/* NULL if the format is not understood. @strings is the text of printk_formats. Forks. */
 struct pretty *pretty_create(const char *format, const char *strings,
 			     unsigned int word_bits);
 /* Takes NULL. */
 void pretty_free(struct pretty *pretty);
 
-/* Every field must lie inside @raw. The text lasts until the next call; NULL if there is none. */
+/* The text lasts until the next call. NULL if the library can't print @raw, or not safely. */
 const char *pretty_print(struct pretty *pretty, const struct stk_raw *raw,
 			 struct symtab *symbols, u32 epoch);
 

@@ -169,20 +169,6 @@ static void print_field(struct printer *out, const char *key,
 			    field->kind == FIELD_STRING);
 }
 
-/* The library trusts the record to be as its format says. */
-static bool is_whole(const struct described *source, const struct stk_raw *raw)
-{
-	const struct field *field;
-	const u8 *data;
-	size_t length;
-
-	buf_for_each(field, &source->fields) {
-		if (!field_data(field, raw->data, raw->size, &data, &length))
-			return false;
-	}
-	return true;
-}
-
 static void print_fields(struct hits *hits, struct view *view,
 			 struct described *source, const struct event *event)
 {
@@ -200,7 +186,7 @@ static void print_fields(struct hits *hits, struct view *view,
 						       view->word_bits);
 		source->is_parsed = true;
 	}
-	if (source->pretty && is_whole(source, event->raw))
+	if (source->pretty)
 		text = pretty_print(source->pretty, event->raw, &view->symbols,
 				    event->head->epoch);
 	if (text) {

@@ -92,6 +92,31 @@ TEST(the_kernels_own)
 	ASSERT_NE(NULL, strstr(testimony("sched/sched_switch"), ours));
 }
 
+/* In JSON, only a hit that was printed by its format has a text. */
+TEST(common_formats_pass_the_checks)
+{
+	static const char *const events[] = {
+		"sched:sched_wakeup",	  "sched:sched_switch",
+		"kmem:kmalloc",		  "kmem:kfree",
+		"net:net_dev_queue",	  "net:net_dev_start_xmit",
+		"raw_syscalls:sys_enter", "irq:softirq_entry",
+	};
+	char *targets = strdup(""), *out;
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	for (int i = 0; i < COUNT_OF(events); i++)
+		targets = format("%s t:%s", targets, events[i]);
+	run = capture("trace -o common.stk -p %d%s", getpid(), targets);
+	send_packets(5);
+	let_pass(10);
+	stop_lossy(run);
+	out = stkctl("report --json common.stk")->out;
+	ASSERT_MATCH(out, "net_dev_queue\",\"text\":\"dev=lo ");
+	for (int i = 0; i < COUNT_OF(events); i++)
+		ASSERT_NO_MATCH(out, format("%s\",\"fields\"", events[i]));
+}
+
 /* This one counts nanoseconds, which perf would take for so many events. */
 TEST(each_hit_is_one_event)
 {

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Decides whether libtraceevent may print a record. */
+#ifndef STKCTL_PRETTY_CHECK_H
+#define STKCTL_PRETTY_CHECK_H
+
+#include <traceevent/event-parse.h>
+
+#include "util/util.h"
+
+/*
+ * Whether printing divides by no zero and starts no read outside @record. That
+ * must be followed by zeros, which end a string, a number or an address.
+ */
+bool pretty_is_safe(struct tep_event *event, const struct tep_record *record);
+
+#endif /* STKCTL_PRETTY_CHECK_H */
