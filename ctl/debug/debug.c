@@ -129,6 +129,7 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		else
 			err = refuse_name(&variables, name,
 					  is_whole_function(image, spot));
+		value->is_declared = variable;
 		if (err)
 			blame(spot);
 	}

@@ -26,6 +26,7 @@ struct value {
 	 * extended; for VALUE_STRING, the address of the text.
 	 */
 	struct buf ops;
+	bool is_declared; /* there is a variable of that name, even if it can't be read */
 	enum value_kind kind;
 	u32 size; /* in bytes; of a string, the array's, or 0 for a pointer */
 };

@@ -227,7 +227,8 @@ static int find(struct names *names, const char *path, struct operand *operand)
 		return find_field(place, path, operand);
 	if (!find_variable(place, path, operand))
 		return 0;
-	buf_free(&operand->value.ops);
+	if (operand->value.is_declared)
+		return ERR_FAILED;
 	operand->value = (struct value){};
 	return find_of_task(path, operand) ? 0 : ERR_FAILED;
 }
