@@ -67,3 +67,14 @@ bool stk_glob(const char *pattern, const char *text)
 		pattern++;
 	return !*pattern;
 }
+
+size_t stk_glob_cost(const char *pattern)
+{
+	const char *at = strrchr(pattern, ']') ?: pattern;
+	size_t passes = 1;
+
+	/* A class that has no end is searched for one each time. */
+	while (*at)
+		passes += *at++ == '[';
+	return passes * strlen(pattern);
+}

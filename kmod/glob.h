@@ -5,7 +5,9 @@
 
 #include <linux/types.h>
 
-/* With *, ?, [a-z], [!a-z] and \. Any context; at most the product of the lengths. */
+/* With *, ?, [a-z], [!a-z] and \. Any context. */
 bool stk_glob(const char *pattern, const char *text);
+/* The steps that it can take for each byte of the text, within a small factor. */
+size_t stk_glob_cost(const char *pattern);
 
 #endif /* STK_GLOB_H */

@@ -19,8 +19,8 @@ enum stk_origin_kind {
 struct stk_origin {
 	enum stk_origin_kind kind;
 	unsigned long address; /* an instruction of the hooked function */
-	unsigned long
-		caller; /* with STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL */
+	/* With STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL. */
+	unsigned long caller;
 	union {
 		struct pt_regs *regs;
 		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */

@@ -217,10 +217,11 @@ static void read_memory(struct operand *operand, struct type type, u64 offset,
 	bool is_string = type.kind == VALUE_STRING;
 
 	*operand = (struct operand){
-		.value = { value->ops, type.kind,
-			   is_string ? 0 :
-			   type.size ?:
-				       word },
+		.value = { .ops = value->ops,
+			   .kind = type.kind,
+			   .size = is_string ? 0 :
+				   type.size ?:
+					       word },
 		.is_untyped = !is_string && !type.size,
 	};
 	ops_add(&value->ops,
@@ -253,11 +254,18 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 		read_memory(operand, type, offset, word_size(scanner));
 	} else if (type.kind == VALUE_STRING) {
 		operand_read_string(operand);
-	} else if (type.size && operand_sets_string(operand)) {
+	} else if (type.size &&
+		   (operand_sets_string(operand) ||
+		    (value->kind == VALUE_STRING && value->size))) {
 		scanner->at = colon;
 		return scan_fail(scanner, "that is text; leave out the type");
 	} else if (type.size) {
-		ops_cut(&value->ops, type.size, type.kind == VALUE_SIGNED);
+		/* A word of 32 bits has its sign there, also as an s64. */
+		ops_cut(&value->ops,
+			operand->is_untyped && value->size < type.size ?
+				value->size :
+				type.size,
+			type.kind == VALUE_SIGNED);
 		value->kind = type.kind;
 		value->size = type.size;
 		operand->is_untyped = false;

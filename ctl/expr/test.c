@@ -117,6 +117,21 @@ static bool parse_constant(const char *text, const struct operand *operand,
 	return isdigit((u8)*text) && !errno && !*end;
 }
 
+/* As in ftrace, 0xffffffff is -1 beside an int. False if @number is wider than @size. */
+static bool fit(u64 *number, unsigned int size, bool is_signed)
+{
+	u64 sign;
+
+	if (!size || size >= sizeof(u64))
+		return true;
+	sign = 1ULL << (size * 8 - 1);
+	if (*number >= 2 * sign)
+		return is_signed && *number >= -sign;
+	if (is_signed)
+		*number = (*number ^ sign) - sign;
+	return true;
+}
+
 /* These two return what is wrong with the constant, or NULL. */
 static const char *test_number(struct stk_op *test,
 			       const struct operand *operand,
@@ -147,6 +162,9 @@ static const char *test_number(struct stk_op *test,
 		return "the left side is never negative; give it a type such as :s32 or :s64";
 
 	test->value = is_negative ? -number : number;
+	if (test->code == STK_OP_EQUAL &&
+	    !fit(&test->value, operand->value.size, is_signed))
+		return "this does not fit the type of the left side";
 	test->flags |= is_signed && is_ordered ? STK_OP_F_SIGNED : 0;
 	return NULL;
 }

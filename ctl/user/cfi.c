@@ -285,7 +285,7 @@ static bool step_plain(struct unwinder *unwinder, const struct rule *rule)
 		return false;
 	cfa = (cfa + location->offset) & mask;
 	regs_set(regs, unwinder->abi->sp, cfa, false);
-	while ((void *)++location < end) {
+	for (location++; (void *)location < end; location++) {
 		regs->values[location->reg] = (cfa + location->offset) & mask;
 		saved |= 1U << location->reg;
 	}

@@ -74,6 +74,9 @@ bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
 bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 		       unsigned long *value);
 
+/* Whether the kernel's @address may be read: false for a device, which would notice. */
+bool stk_arch_is_memory(unsigned long address);
+
 /* At a function's entry: its return address, and the key of compat/hijack.h. */
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key);
 

@@ -4,6 +4,7 @@
  * exported but returns nothing for another task.
  */
 
+#include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
@@ -268,3 +269,30 @@ bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
 #endif
 }
 #endif
+
+#define STK_PAR_FAULT BIT(0)
+#define STK_PAR_SUPERSECTION BIT(1) /* only devices are mapped so */
+#define STK_PAR_PAGE GENMASK_ULL(39, PAGE_SHIFT)
+
+/* Devices lie from VMALLOC_START up. Before ARMv7, the MMU can't be asked about them. */
+bool stk_arch_is_memory(unsigned long address)
+{
+	u64 result;
+	u32 low;
+
+	if (address < VMALLOC_START)
+		return true;
+	if (__LINUX_ARM_ARCH__ < 7)
+		return false;
+
+	asm volatile("mcr p15, 0, %0, c7, c8, 0" : : "r"(address));
+	isb();
+	if (IS_ENABLED(CONFIG_ARM_LPAE)) {
+		asm volatile("mrrc p15, 0, %Q0, %R0, c7" : "=r"(result));
+	} else {
+		asm volatile("mrc p15, 0, %0, c7, c4, 0" : "=r"(low));
+		result = low & STK_PAR_SUPERSECTION ? STK_PAR_FAULT : low;
+	}
+	return !(result & STK_PAR_FAULT) &&
+	       pfn_valid((result & STK_PAR_PAGE) >> PAGE_SHIFT);
+}

@@ -230,3 +230,18 @@ bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
 	return called;
 }
 #endif
+
+#define STK_PAR_FAULT BIT_ULL(0)
+#define STK_PAR_OUTER_CACHE GENMASK_ULL(63, 60) /* 0 for a device */
+
+/* The MMU is asked, since no walk of the tables is safe in every context. */
+bool stk_arch_is_memory(unsigned long address)
+{
+	u64 saved = read_sysreg(par_el1), result;
+
+	asm volatile("at s1e1r, %0" : : "r"(address));
+	isb();
+	result = read_sysreg(par_el1);
+	write_sysreg(saved, par_el1);
+	return !(result & STK_PAR_FAULT) && result & STK_PAR_OUTER_CACHE;
+}

@@ -4,6 +4,8 @@
  * and time, and tasks are listed, but every stack is marked cut.
  */
 
+#include <linux/mm.h>
+
 #include "arch/arch.h"
 
 void stk_arch_unwind_callers(struct stk_frames *frames,
@@ -54,4 +56,9 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 {
 	*key = 0;
 	return 0;
+}
+
+bool stk_arch_is_memory(unsigned long address)
+{
+	return virt_addr_valid((void *)address);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* x86-64: stacks from the kernel's own unwinder, ORC or frame pointers. */
 
+#include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/spinlock.h>
 #include <linux/uaccess.h>
@@ -449,3 +450,17 @@ bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
 	return stk_kretprobe_call(probe, (struct pt_regs *)fregs);
 }
 #endif
+
+/*
+ * This also keeps from faults that old kernels mishandle: in an NMI, before a
+ * fault's handler has read CR2, and in the vsyscall page.
+ */
+bool stk_arch_is_memory(unsigned long address)
+{
+	const pteval_t wrong = _PAGE_PCD | _PAGE_PWT | _PAGE_USER;
+	unsigned int level;
+	pte_t *entry = lookup_address(address, &level);
+
+	return entry &&
+	       (pte_flags(*entry) & (_PAGE_PRESENT | wrong)) == _PAGE_PRESENT;
+}

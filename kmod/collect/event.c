@@ -246,6 +246,26 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 					   STK_COLLECT_USTACK));
 }
 
+/* For a filter in an interrupt that can cost as much as a stack. */
+static noinline bool stk_collect_governed_filter(
+	const struct stk_source *source, const struct stk_guard *guard,
+	struct stk_run *run, u64 weight)
+{
+	bool passed;
+	u64 start;
+
+	if (stk_governor_paused()) {
+		stk_capture_lose(source->capture, STK_LOSS_OVERLOAD,
+				 weight ?: 1);
+		return false;
+	}
+	start = stk_governor_enter();
+	passed = stk_values_run(&source->filter, guard, run);
+	if (start)
+		stk_governor_exit(start);
+	return passed;
+}
+
 /* @weight is 0 unless it is a sample. */
 static __always_inline void stk_collect_and_put(const struct stk_source *source,
 						const struct stk_guard *guard,
@@ -268,7 +288,10 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 	if (with_values && source->filter.count) {
 		struct stk_run run = { origin, capture->collector.ns, event };
 
-		if (!stk_values_run(&source->filter, guard, &run))
+		if (governed && source->filter.is_slow ?
+			    !stk_collect_governed_filter(source, guard, &run,
+							 weight) :
+			    !stk_values_run(&source->filter, guard, &run))
 			return;
 	}
 	/* The sink would drop it, so spare the stack. */

@@ -11,6 +11,13 @@
 #include "arch/arch.h"
 #include "compat/hijack.h"
 
+/* Where a kprobe has a fault handler, the kernel counts each fault as a missed hit. */
+#ifdef HAVE_KPROBE_FAULT_HANDLER
+#define stk_kprobe_on_fault(kp, handler) ((kp)->fault_handler = (handler))
+#else
+#define stk_kprobe_on_fault(kp, handler) ((void)(handler))
+#endif
+
 struct stk_kretprobe {
 	struct kretprobe rp;
 #ifdef HAVE_KRETPROBE_LOCKS

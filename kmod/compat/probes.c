@@ -132,6 +132,12 @@ PROBE((void)((struct ftrace_ret_stack *)0)->retp)
 PROBE((void)sizeof(struct kretprobe_instance))
 #endif
 
+/* Until 5.13 */
+#ifdef PROBE_KPROBE_FAULT_HANDLER
+#include <linux/kprobes.h>
+PROBE((void)((struct kprobe *)0)->fault_handler)
+#endif
+
 /* Until 5.10 */
 #ifdef PROBE_KRETPROBE_LOCKS
 #include <linux/kprobes.h>

@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "netlink.h"
+#include "glob.h"
 #include "program/program.h"
 
 #define STK_MAX_ARGUMENTS 32
@@ -90,6 +91,7 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 			     bool is_filter, struct netlink_ext_ack *extack)
 {
 	unsigned int i, values = 0;
+	size_t wildcards = 0;
 
 	for (i = 0; i < program->count; i++) {
 		struct stk_op *op = &program->ops[i];
@@ -107,7 +109,17 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 		program->reads |=
 			op->code == STK_OP_LOAD || op->code == STK_OP_STRING ||
 			(op->code == STK_OP_ARGUMENT && op->value > 3);
+		if (op->code == STK_OP_MATCH)
+			wildcards +=
+				stk_glob_cost(program->constants + op->value);
+		if (wildcards > STK_MAX_WILDCARDS) {
+			NL_SET_ERR_MSG(
+				extack,
+				"a test's wildcards would take too long; use fewer or shorter ones, and close each [");
+			return -E2BIG;
+		}
 	}
+	program->is_slow = program->reads || constants;
 	if (values > STK_MAX_VALUES) {
 		NL_SET_ERR_MSG(extack, "a program takes more than " __stringify(
 					       STK_MAX_VALUES) " values");

@@ -15,6 +15,7 @@ struct pid_namespace;
 struct stk_program {
 	unsigned int count;
 	bool reads; /* memory, and so it may fault */
+	bool is_slow; /* it reads memory, or compares text */
 	/* An STK_OP_ARGUMENT has been given stk_arch_argument_index() + 1 as its @size. */
 	struct stk_op *ops;
 	char *constants;

@@ -32,7 +32,10 @@ static bool stk_read_memory(void *to, u64 address, size_t size)
 	if (address > ULONG_MAX - size)
 		return false;
 	if (address >= TASK_SIZE_MAX)
-		return stk_kernel_read_nofault(to, address, size);
+		return stk_arch_is_memory(address) &&
+		       (offset_in_page(address) + size <= PAGE_SIZE ||
+			stk_arch_is_memory(address + size - 1)) &&
+		       stk_kernel_read_nofault(to, address, size);
 	return current->mm &&
 	       stk_arch_user_read(to,
 				  (const void __user *)(unsigned long)address,

@@ -46,10 +46,12 @@ static noinline void stk_run_string(struct stk_machine *machine,
 				    const struct stk_run *run,
 				    const struct stk_op *op)
 {
-	machine->s.text = run->out + sizeof(struct stk_header);
 	if (!run->out) {
 		machine->sound = false;
-	} else if (op->code == STK_OP_COMM) {
+		return;
+	}
+	machine->s.text = run->out + sizeof(struct stk_header);
+	if (op->code == STK_OP_COMM) {
 		machine->sound = true;
 		stk_run_task(machine, run, op);
 	} else if (op->code == STK_OP_STRING) {
@@ -105,17 +107,18 @@ static noinline bool stk_run_compare(const struct stk_machine *machine,
 
 static __always_inline bool stk_run_test(u64 a, const struct stk_op *op)
 {
+	/* With their top bits turned, signed numbers have the order of unsigned ones. */
+	u64 turn = op->flags & STK_OP_F_SIGNED ? BIT_ULL(63) : 0;
 	bool holds;
 
 	if (op->code == STK_OP_EQUAL)
 		holds = a == op->value;
 	else if (op->code == STK_OP_ANY_BIT)
 		holds = a & op->value;
-	else if (op->flags & STK_OP_F_SIGNED)
-		holds = op->code == STK_OP_LESS ?
-			(s64)a<(s64)op->value : (s64)a>(s64) op->value;
+	else if (op->code == STK_OP_LESS)
+		holds = (a ^ turn) < (op->value ^ turn);
 	else
-		holds = op->code == STK_OP_LESS ? a < op->value : a > op->value;
+		holds = (a ^ turn) > (op->value ^ turn);
 	return holds != !!(op->flags & STK_OP_F_NOT);
 }
 

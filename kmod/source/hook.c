@@ -485,7 +485,8 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	mutex_unlock(&stk_hooks_lock);
 }
 
-static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
+static void stk_hook_retire_site(struct stk_hooks *hooks,
+				 const struct stk_accepted *hook)
 {
 	struct stk_tree_span *span = hooks->capture->trees;
 
@@ -496,6 +497,12 @@ static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
 	else
 		hook->source->unarmed--;
 	hooks->site_count--;
+}
+
+static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
+{
+	if (hook->site)
+		stk_hook_retire_site(hooks, hook);
 	hash_del(&hook->node);
 	kfree(hook);
 }
@@ -514,7 +521,7 @@ void stk_hooks_retire(unsigned long start, unsigned long size)
 	mutex_lock(&stk_hooks_lock);
 	list_for_each_entry(hooks, &stk_hooks_list, node) {
 		hash_for_each_safe(hooks->accepted, bucket, next, hook, node) {
-			if (hook->site && hook->site - start < size)
+			if ((hook->site ?: hook->address) - start < size)
 				stk_hook_retire(hooks, hook);
 		}
 	}

@@ -30,6 +30,8 @@ struct stk_probe {
 	struct stk_hook hook;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
+	atomic_long_t
+		faults; /* of our reads, that the kernel took for missed hits */
 	struct stk_unprobed unprobed;
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
@@ -54,6 +56,13 @@ static int stk_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	stk_guard_exit(&guard);
 	return 0;
 }
+
+static int stk_kprobe_fault(struct kprobe *kp, struct pt_regs *regs, int trap)
+{
+	atomic_long_inc(&container_of(kp, struct stk_probe, ret.rp.kp)->faults);
+	return 0;
+}
+NOKPROBE_SYMBOL(stk_kprobe_fault);
 
 /* NULL while the probe is being removed. */
 static struct stk_probe *stk_kprobe_of(struct kretprobe_instance *ri)
@@ -148,6 +157,7 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 
 	err = stk_kprobe_register(probe, share);
 	if (!err) {
+		stk_kprobe_on_fault(&probe->ret.rp.kp, stk_kprobe_fault);
 		if (!kprobe_ftrace(&probe->ret.rp.kp))
 			stk_unprobed_note(&probe->unprobed,
 					  probe->ret.rp.kp.addr);
@@ -264,6 +274,9 @@ void stk_kprobes_remove(struct list_head *probes)
 static void stk_kprobe_take(struct stk_probe *probe, enum stk_loss cause,
 			    unsigned long *taken, unsigned long now, bool count)
 {
+	/* The kernel counts without a lock, and so can fall behind our faults. */
+	if ((long)(now - *taken) <= 0)
+		return;
 	if (count)
 		stk_capture_lose(probe->capture, cause, now - *taken);
 	*taken = now;
@@ -278,7 +291,9 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 		if (probe->hook.kind > STK_HOOK_CHILD)
 			continue;
 		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
-				READ_ONCE(probe->ret.rp.kp.nmissed), count);
+				READ_ONCE(probe->ret.rp.kp.nmissed) -
+					atomic_long_read(&probe->faults),
+				count);
 		stk_kprobe_take(probe, STK_LOSS_RETURNS, &probe->missed_returns,
 				(unsigned int)READ_ONCE(probe->ret.rp.nmissed),
 				count);

@@ -12,13 +12,15 @@
 
 struct stk_uprobe {
 	struct list_head node;
+	struct list_head among_all;
 	struct stk_capture *capture;
 	const struct stk_source *source;
 	struct stk_hook hook;
 	struct path path;
 	struct inode *inode;
 	struct pid *owner;
-	bool takes_return; /* this, or the capture's other probe on the instruction */
+	unsigned int
+		returns; /* probes of any capture that take the return here */
 	struct task_struct *registrar; /* while a consumer is being registered */
 	/*
 	 * An instruction that can't be probed is reported only when a breakpoint is
@@ -27,6 +29,9 @@ struct stk_uprobe {
 	struct stk_consumer trial;
 	struct stk_consumer real;
 };
+
+static LIST_HEAD(stk_uprobes);
+static DEFINE_MUTEX(stk_uprobes_lock);
 
 static bool stk_uprobe_is_owner(const struct stk_uprobe *probe)
 {
@@ -45,7 +50,7 @@ static bool stk_uprobe_declines(struct uprobe_consumer *consumer,
 
 	if (stk_uprobe_is_owner(probe))
 		return true;
-	if (!probe->takes_return || !stk_arch_user_return_unsafe(regs))
+	if (!READ_ONCE(probe->returns) || !stk_arch_user_return_unsafe(regs))
 		return false;
 	stk_capture_lose(probe->capture, STK_LOSS_THUMB, 1);
 	return true;
@@ -175,19 +180,25 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 }
 
 /* The kernel leaves a return alone only if all consumers decline. */
-static void stk_uprobe_share_return(struct list_head *probes,
-				    struct stk_uprobe *new)
+static void stk_uprobe_share_return(struct stk_uprobe *own, bool joins)
 {
+	int change = own->real.consumer.ret_handler ? (joins ? 1 : -1) : 0;
 	struct stk_uprobe *probe;
 
-	new->takes_return = new->real.consumer.ret_handler;
-	list_for_each_entry(probe, probes, node) {
-		if (probe->inode == new->inode &&
-		    probe->hook.address == new->hook.address) {
-			probe->takes_return = true;
-			new->takes_return = true;
-		}
+	mutex_lock(&stk_uprobes_lock);
+	if (joins)
+		list_add(&own->among_all, &stk_uprobes);
+	else
+		list_del(&own->among_all);
+	list_for_each_entry(probe, &stk_uprobes, among_all) {
+		if (probe->inode != own->inode ||
+		    probe->hook.address != own->hook.address)
+			continue;
+		WRITE_ONCE(probe->returns, probe->returns + change);
+		if (probe != own && probe->real.consumer.ret_handler)
+			own->returns++;
 	}
+	mutex_unlock(&stk_uprobes_lock);
 }
 
 int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
@@ -226,7 +237,7 @@ int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		request->refusal = STK_REFUSAL_INSTRUCTION;
 		return err == -ENOMEM ? err : 0;
 	}
-	stk_uprobe_share_return(probes, probe);
+	stk_uprobe_share_return(probe, true);
 	list_add_tail(&probe->node, probes);
 	request->method = STK_METHOD_UPROBE;
 	return 0;
@@ -270,7 +281,10 @@ void stk_uprobes_remove(struct list_head *probes)
 		cond_resched();
 	}
 	uprobe_unregister_sync();
-	list_for_each_entry_safe(probe, next, probes, node)
+	list_for_each_entry_safe(probe, next, probes, node) {
+		stk_uprobe_share_return(probe, false);
 		stk_uprobe_free(probe);
+		cond_resched();
+	}
 	INIT_LIST_HEAD(probes);
 }

@@ -43,7 +43,9 @@ static int compare(struct profile one, struct profile other)
 	for_each_line(line, one.folded) {
 		char *start = strstr(line, ";main;"), *end;
 
-		for (end = start; end && (end = strchr(end + 1, ';'));) {
+		if (!start)
+			continue;
+		for (end = start; (end = strchr(end + 1, ';'));) {
 			char *path = strndup(start, end - start);
 			double own, others;
 

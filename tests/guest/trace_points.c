@@ -141,8 +141,8 @@ TEST(system_calls)
 	run = capture(
 		"trace -p %d --arg filename --filter 'filename ~ \"/no/*\"' t:syscalls:sys_enter_chdir",
 		getpid());
-	ASSERT_EQ(-1, chdir(strdup("/no/such")));
-	ASSERT_EQ(0, chdir(strdup("/tmp")));
+	ASSERT_EQ(-1, chdir(format("/no/such")));
+	ASSERT_EQ(0, chdir(format("/tmp")));
 	ASSERT_MATCH(stop(run)->out,
 		     ": sys_enter_chdir: filename: 0x.* filename=\"/no/such\"$");
 	ASSERT_EQ(1, run->events);

@@ -153,6 +153,7 @@ TEST(the_grammar_of_filters)
 {
 	ASSERT_STREQ("-3 -2 -1 5 6 ",
 		     passing("$arg1:s32 <= -1 || $arg1:s32 >= 5"));
+	ASSERT_STREQ("-2 ", passing("$arg1:s32 == 0xfffffffe"));
 	ASSERT_STREQ("-3 1 3 5 ",
 		     passing("$arg1:s32 == -3 || $arg1:s32 > 0 && $arg1 & 1"));
 	ASSERT_STREQ(
@@ -201,6 +202,33 @@ TEST(a_bad_pointer_is_a_fault)
 	ASSERT_STREQ(
 		"",
 		passing("+0($arg4):u32 == 0 || +0($arg4):u32 != 0 || $arg4:string ~ \"*\""));
+}
+
+/* QEMU's I/O APIC, or its serial port. */
+#ifdef __x86_64__
+#define DEVICE 0xfec00000
+#else
+#define DEVICE 0x09000000
+#endif
+
+TEST(a_device_is_not_read)
+{
+	struct run *run = capture(
+		"trace -p %d --arg 'n=+0($arg4):u32' --arg 's=$arg4:string' fx_receive",
+		getpid());
+
+	fx(FX_EVENT_AT_DEVICE, DEVICE, 0);
+	ASSERT_MATCH(stop(run)->out, " n=\\(fault\\) s=\\(fault\\)$");
+}
+
+TEST(a_fault_in_a_kprobe_is_no_lost_event)
+{
+	struct run *run;
+
+	NEED(RETURN);
+	run = received("--arg 'n=+0($retval):u8' r:fx_receive", NULL);
+	ASSERT_EQ(10, count_of(run->out, " n=(fault)\n"));
+	ASSERT_EQ(0, run->lost);
 }
 
 TEST(stacks_only_where_asked_for)
@@ -301,6 +329,12 @@ TEST(what_would_be_wrong_is_refused)
 		      "column 9.*never negative.*:s32");
 	check_refused(_metadata, "--filter '$arg3 == \"beta\"' fx_receive",
 		      ":string");
+	check_refused(_metadata, "--filter '$arg1:u8 == 256' fx_receive",
+		      "does not fit");
+	check_refused(_metadata,
+		      format("--filter 'comm ~ \"*%s\"' fx_receive",
+			     "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["),
+		      "too long.*close each");
 	check_refused(_metadata, "--arg '$retval' fx_receive", "put r: before");
 	check_refused(_metadata, "--arg '$arg1' r:fx_receive", "entry");
 	check_refused(_metadata, "--arg '$arg0' fx_receive", "from \\$arg1");

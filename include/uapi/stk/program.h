@@ -18,6 +18,8 @@
 #define STK_MAX_OPS 1024
 #define STK_MAX_VALUES 16 /* STK_OP_PUT* in one program */
 #define STK_MAX_STRING 1024 /* bytes of S, with its NUL */
+/* Bytes of the wildcards of all STK_OP_MATCH; each unclosed [ counts its wildcard again. */
+#define STK_MAX_WILDCARDS 1024
 #define STK_MAX_CONSTANTS 4096 /* bytes of all strings to compare with */
 
 /* A field that an operation does not use is 0. */
