@@ -234,8 +234,12 @@ static ssize_t stk_app_write(struct kiocb *iocb, struct iov_iter *from)
 
 static int stk_app_open(struct inode *inode, struct file *file)
 {
-	struct idr *indexes = kmalloc(sizeof(*indexes), GFP_KERNEL_ACCOUNT);
+	struct idr *indexes;
 
+	/* A load that fails yet frees the module, whoever holds it. */
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
+		return -ENODEV;
+	indexes = kmalloc(sizeof(*indexes), GFP_KERNEL_ACCOUNT);
 	if (!indexes)
 		return -ENOMEM;
 	idr_init(indexes);

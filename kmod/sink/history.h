@@ -15,7 +15,7 @@ static inline void stk_history_freeze(struct stk_sink *sink)
 	WRITE_ONCE(sink->frozen, true);
 }
 
-/* The rest needs a frozen history, and a stk_guard_wait() since. */
+/* The rest needs a frozen history, which the handlers from before have left. */
 
 /* The time of the latest event that was overwritten on any CPU, or 0. */
 u64 stk_history_overwritten(const struct stk_sink *sink);

@@ -18,7 +18,8 @@
  *	EFAULT		a bad pointer; but a word that can't be written is ENOMEM
  *
  * ioctl(DIAG_IOCSUNREG, struct user_unreg *)
- *	Clears the bit, and never touches it again. ENOENT if it is not registered.
+ *	Clears the bit, and never touches it again. ENOENT if it is not registered;
+ *	after ENOMEM, it still is.
  *
  * ioctl(DIAG_IOCSDEL, const char *name)
  *	Deletes the persistent events of that name. Others go by themselves, with
