@@ -89,10 +89,10 @@ TEST(wrong_usage)
 	REFUSED(USAGE, "tasks --state Q", "Q");
 }
 
-TEST(not_supported)
+TEST(unknown_tracepoint_or_line)
 {
-	REFUSED(FAILED, "stackcount t:sched:sched_switch", "not supported");
-	REFUSED(FAILED, "stackcount fs/read_write.c:470", "not supported");
+	REFUSED(FAILED, "stackcount t:sched:absent", "t:sched:absent|CONFIG_");
+	REFUSED(FAILED, "stackcount fs/absent.c:470", "fs/absent.c");
 }
 
 TEST(things_that_are_not_there)
@@ -211,7 +211,7 @@ TEST(list)
 	ASSERT_STREQ("fx_caller_a\nfx_caller_b\n",
 		     stkctl("list 'fx_caller*'")->out);
 	ASSERT_STREQ("fx_leaf:mod:stk_fixture\n",
-		     stkctl("list 'fx_l*:mod:stk_*'")->out);
+		     stkctl("list 'fx_le*:mod:stk_*'")->out);
 	ASSERT_TRUE(strstr(all, "\nip_rcv\n"));
 	ASSERT_NULL(strstr(all, ".cold\n"));
 	ASSERT_NULL(strstr(all, "\n__pfx_"));
