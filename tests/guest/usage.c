@@ -91,7 +91,7 @@ TEST(wrong_usage)
 
 TEST(unknown_tracepoint_or_line)
 {
-	REFUSED(FAILED, "stackcount t:sched:absent", "t:sched:absent|CONFIG_");
+	REFUSED(FAILED, "stackcount t:sched:absent", "tracepoint|CONFIG_");
 	REFUSED(FAILED, "stackcount fs/absent.c:470", "fs/absent.c");
 }
 
