@@ -50,9 +50,9 @@ test_cflags = -Itests -isystem $(harness) -pthread -Wno-sign-compare
 sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 
-# Parts of libnl that nothing here calls refer to name lookups. A static glibc
-# can't do those, yet would link them in and warn about each.
-lookups := getaddrinfo getprotobyname getprotobynumber
+# Parts of libnl and libtraceevent that nothing here calls look up names or load
+# plugins. A static glibc can't, yet would link that in and warn about each.
+lookups := dlopen getaddrinfo getprotobyname getprotobynumber
 static = -static $(nl_static) -lm \
 	$(foreach f,$(lookups),-Wl,--wrap=$f,--defsym=__wrap_$f=abort)
 

@@ -4,6 +4,7 @@
 
 #include "debug/location.h"
 #include "debug/scope.h"
+#include "user/lines.h"
 #include "util/error.h"
 
 #define MAX_NESTING 256
@@ -238,20 +239,6 @@ static void add_function(struct site *site, const struct spot *spot,
 	add_all_locals(&origin, variables, 0);
 }
 
-/* Clang writes no index of addresses. */
-static bool find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
-{
-	Dwarf_CU *at = NULL;
-
-	if (dwarf_addrdie(dwarf, address, unit))
-		return true;
-	while (!dwarf_get_units(dwarf, at, &at, NULL, NULL, unit, NULL)) {
-		if (dwarf_haspc(unit, address) > 0)
-			return true;
-	}
-	return false;
-}
-
 static int find_scopes(struct site *site, const struct spot *spot,
 		       struct buf *scopes)
 {
@@ -274,7 +261,7 @@ static int find_scopes(struct site *site, const struct spot *spot,
 	if (site->is_entry && image->abi.machine == EM_AARCH64)
 		last += min_u64(ARM64_PADDING, symbol->size - 1);
 	for (; site->address <= last; site->address += 4) {
-		if (!find_unit(image->dwarf, site->address, &unit))
+		if (!lines_find_unit(image->dwarf, site->address, &unit))
 			continue;
 		if (!scope_find(&unit, site->address, scope_owner(image, spot),
 				scopes))

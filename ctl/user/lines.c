@@ -8,7 +8,7 @@
 #define MAX_NESTING 256
 
 /* Clang and Rust write no index of addresses. */
-static bool find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
+bool lines_find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
 {
 	Dwarf_CU *at = NULL;
 
@@ -97,7 +97,7 @@ static void find_in_dwarf(struct object *object, u64 address,
 	int number = 0;
 	size_t i;
 
-	if (!dwarf || !find_unit(dwarf, address, &unit))
+	if (!dwarf || !lines_find_unit(dwarf, address, &unit))
 		return;
 	line = dwarf_getsrc_die(&unit, address);
 	dwarf_lineno(line, &number);

@@ -3,6 +3,8 @@
 #ifndef STKCTL_USER_LINES_H
 #define STKCTL_USER_LINES_H
 
+#include <elfutils/libdw.h>
+
 #include "user/object.h"
 
 /* The object owns the strings. */
@@ -12,6 +14,9 @@ struct source_place {
 	const char *file;
 	u32 line;
 };
+
+/* The compilation unit that holds @address. */
+bool lines_find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit);
 
 /* Appends a struct source_place for each function at @address, innermost first. */
 void lines_find(struct object *object, u64 address, struct buf *places);
