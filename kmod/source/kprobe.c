@@ -30,8 +30,8 @@ struct stk_probe {
 	struct stk_hook hook;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
-	atomic_long_t
-		faults; /* of our reads, that the kernel took for missed hits */
+	/* Of our reads, which the kernel took for missed hits. */
+	atomic_long_t faults;
 	struct stk_unprobed unprobed;
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };

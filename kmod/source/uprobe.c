@@ -19,8 +19,8 @@ struct stk_uprobe {
 	struct path path;
 	struct inode *inode;
 	struct pid *owner;
-	unsigned int
-		returns; /* probes of any capture that take the return here */
+	/* The probes of any capture that take the return here. */
+	unsigned int returns;
 	struct task_struct *registrar; /* while a consumer is being registered */
 	/*
 	 * An instruction that can't be probed is reported only when a breakpoint is

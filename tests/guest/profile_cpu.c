@@ -194,6 +194,13 @@ TEST(a_returning_cpu_is_sampled)
 }
 
 /* Samples land in hooks, trampolines and timed calls. */
+/* ARM's unwinder can't get through ftrace's trampoline, where those samples fall. */
+#ifdef __arm__
+#define IN_HOOKED_CALL "(ioctl.*;fx_root;|\\[stack cut\\];fx_.*;ftrace_)"
+#else
+#define IN_HOOKED_CALL "ioctl.*;fx_root;"
+#endif
+
 TEST(beside_other_captures)
 {
 	struct run *trees, *run;
@@ -205,7 +212,7 @@ TEST(beside_other_captures)
 	stop_load();
 	stop_lossy(trees);
 	ASSERT_EQ(run->events, count_folded(run->out, "."));
-	ASSERT_GT(count_folded(run->out, "ioctl.*;fx_root;"), 0);
+	ASSERT_GT(count_folded(run->out, IN_HOOKED_CALL), 0);
 }
 
 TEST(text_json_and_merging)
