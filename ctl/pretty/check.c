@@ -274,7 +274,7 @@ static bool take_width(struct check *check, const char **at,
 	u64 width;
 
 	if (**at != '*') {
-		width = isdigit((u8) * *at) ? strtoull(*at, NULL, 10) : 0;
+		width = isdigit((u8)at[0][0]) ? strtoull(*at, NULL, 10) : 0;
 		*at += strspn(*at, DIGITS);
 		return width <= STK_MAX_RAW;
 	}

@@ -101,7 +101,9 @@ static bool can_parse(const char *format, const char *strings,
 		pretty = parse(format, strings, word_bits);
 		is_parsed = pretty;
 		pretty_free(pretty);
-		_exit(write(verdict[1], &is_parsed, sizeof(is_parsed)) < 0);
+		if (write(verdict[1], &is_parsed, sizeof(is_parsed)) < 0)
+			_exit(1);
+		_exit(0);
 	}
 	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
 		;

@@ -68,7 +68,7 @@ TEST(what_the_kernel_writes_is_printed)
 	PRINTS("1.2.3.4 61 62",
 	       "\"%pI4 %*ph\", REC->buf, REC->two, __get_dynamic_array(name)");
 	PRINTS("2 2 0X2 2 2 2 2",
-	       "\"%o %i %#X %zu %zu %Lu %-2hhu\", REC->two, REC->two, REC->two, REC->two, REC->two, REC->two, REC->two");
+	       "\"%o %i %#X %zu %zu %llu %-2hhu\", REC->two, REC->two, REC->two, REC->two, REC->two, REC->two, REC->two");
 }
 
 TEST(division)
