@@ -19,11 +19,16 @@ static const struct frame *as_shown(struct view *view,
 	return symtab_intern(&view->symbols, &shown);
 }
 
-/* What calls a tracepoint's probes, on some kernels only if there are several. */
+/*
+ * What calls a tracepoint's probes, on some kernels only if there are several; and
+ * perf's probe, which on newer kernels has a helper of its own.
+ */
 static bool is_dispatcher(const struct frame *frame)
 {
-	return !strncmp(frame->function->name, "__traceiter_",
-			strlen("__traceiter_"));
+	const char *name = frame->function->name;
+
+	return !strncmp(name, "__traceiter_", strlen("__traceiter_")) ||
+	       !strncmp(name, "perf_trace_", strlen("perf_trace_"));
 }
 
 const struct stack *stack_load(struct view *view, const struct event *event,
