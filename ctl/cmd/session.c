@@ -13,6 +13,7 @@
 #include "kernel/hook.h"
 #include "kernel/mappings.h"
 #include "util/progress.h"
+#include "util/wait.h"
 
 #define RING_PERIOD (100 * NSEC_PER_MSEC)
 #define TABLE_PERIOD NSEC_PER_SEC
@@ -34,35 +35,13 @@ struct session {
 	struct buf new_totals;
 };
 
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 /* They stay blocked to the end, so that a second Ctrl-C costs no results. */
 static int catch_signals(struct session *session)
 {
-	struct sigaction hangup;
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGCHLD);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP); /* unless under nohup */
 	/* Were it ignored, the program would be reaped behind our back. */
 	signal(SIGCHLD, SIG_DFL);
-
-	sigprocmask(SIG_BLOCK, &set, &session->old_mask);
-	session->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (session->signals < 0)
-		return fail(
-			"cannot wait for signals: %m; the kernel needs CONFIG_SIGNALFD");
-	return 0;
+	return signals_catch(SIGCHLD, SFD_NONBLOCK, &session->old_mask,
+			     &session->signals);
 }
 
 static int prepare(struct session *session)
@@ -164,7 +143,7 @@ static int end_round(struct session *session, u64 began, bool had_events)
 					 sub_u64(began, ROUND_SLACK) };
 
 	if (had_events)
-		session->last_event = now();
+		session->last_event = monotonic_now();
 	if (!session->last_event || !session->job->recipe.describes)
 		return 0;
 	if (round.time > session->last_event)
@@ -176,7 +155,7 @@ static int drain(struct session *session, bool is_last)
 {
 	struct capture *capture = &session->capture;
 	struct buf *records = &session->feed.records;
-	u64 began = now();
+	u64 began = monotonic_now();
 	bool had_events;
 	int err;
 
@@ -218,7 +197,7 @@ static bool take_signals(struct session *session)
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
 static int wait_until(struct session *session, u64 deadline)
 {
-	u64 ns = sub_u64(deadline, now());
+	u64 ns = sub_u64(deadline, monotonic_now());
 	struct timespec timeout = { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
 	struct pollfd fds[] = {
 		{ .fd = session->job->stream.sink->fd },
@@ -272,16 +251,16 @@ static int follow(struct session *session)
 	struct job *job = session->job;
 	u64 period = job->spec.sink == STK_SINK_RING ? RING_PERIOD :
 						       TABLE_PERIOD;
-	u64 time = now();
+	u64 time = monotonic_now();
 	u64 end = job->duration ? time + job->duration : NEVER;
 	u64 report = job->interval ? time + job->interval : NEVER;
 
 	for (;;) {
 		int err;
 
-		err = wait_until(session,
-				 min_u64(now() + period, min_u64(report, end)));
-		time = now();
+		err = wait_until(session, min_u64(monotonic_now() + period,
+						  min_u64(report, end)));
+		time = monotonic_now();
 		if (err || time >= end)
 			return err < 0 ? err : 0;
 

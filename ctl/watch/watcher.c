@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "kernel/hook.h"
 #include "record/tally.h"
 #include "util/file.h"
+#include "util/wait.h"
 #include "watch/firing.h"
 #include "watch/say.h"
 #include "watch/watcher.h"
@@ -28,33 +28,6 @@ struct watcher {
 	u64 saved;
 	u64 lost;
 };
-
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
-/* They are blocked, so a file that is being written is finished first. */
-static int catch_signals(struct watcher *watcher)
-{
-	struct sigaction hangup;
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP); /* unless under nohup */
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	watcher->signals = signalfd(-1, &set, SFD_CLOEXEC);
-	if (watcher->signals < 0)
-		return fail(
-			"cannot wait for signals: %m; the kernel needs CONFIG_SIGNALFD");
-	return 0;
-}
 
 static int prepare(struct watcher *watcher)
 {
@@ -76,7 +49,9 @@ static int prepare(struct watcher *watcher)
 		job->spec.pulls = NULL;
 	}
 	job_describe(job);
-	return err ?: spool_open(&watcher->spool) ?: catch_signals(watcher);
+	err = err ?: spool_open(&watcher->spool);
+	/* They are blocked, so a file that is being written is finished first. */
+	return err ?: signals_catch(0, 0, NULL, &watcher->signals);
 }
 
 /* The trigger is armed last, so that patching the hooks does not fire it. */
@@ -147,10 +122,10 @@ static int serve(struct watcher *watcher)
 
 static int follow(struct watcher *watcher)
 {
-	u64 duration = watcher->job->duration, started = now();
+	u64 duration = watcher->job->duration, started = monotonic_now();
 
 	while (!has_enough(watcher)) {
-		u64 left = sub_u64(duration, now() - started);
+		u64 left = sub_u64(duration, monotonic_now() - started);
 		struct timespec timeout = {
 			min_u64(left / NSEC_PER_SEC, INT32_MAX),
 			left % NSEC_PER_SEC,
