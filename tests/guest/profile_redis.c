@@ -1,21 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile of redis-server under load, beside perf's with DWARF. */
 /* guest-packages: redis-server:amd64 redis-tools:amd64 linux-perf:amd64 */
+#include <search.h>
+
 #include "lib/guest.h"
 #include "lib/native.h"
 
 /* Four standard deviations of the difference, for the fewest samples that will do. */
 #define MIN_SAMPLES 500
 #define TOLERANCE 0.12
+#define MAX_ALIASES 65536
 
 struct profile {
 	char *folded;
 	double total;
 };
 
+/* A function can have several names, and each tool picks its own. */
+static void learn_aliases(void)
+{
+	const char *first = "";
+
+	hcreate(MAX_ALIASES);
+	for_each_line(line, read_file("/proc/kallsyms")) {
+		char *name = strrchr(line, ' ') + 1;
+		ENTRY alias = { .key = name };
+
+		if (strncmp(line, first, strcspn(line, " "))) {
+			first = line;
+			continue;
+		}
+		alias.data = strrchr(first, ' ') + 1;
+		hsearch(alias, ENTER);
+	}
+}
+
 static struct profile profile_of(const struct run *run)
 {
-	return (struct profile){ run->out, count_folded(run->out, ".") };
+	char *folded;
+	size_t size;
+	FILE *out = open_memstream(&folded, &size);
+
+	for (const char *at = run->out; *at;) {
+		char *name = strndup(at, strcspn(at, " ;\n"));
+		const ENTRY wanted = { .key = name },
+			    *alias = hsearch(wanted, FIND);
+
+		at += strlen(name);
+		fprintf(out, "%s%.1s", alias ? (char *)alias->data : name, at);
+		at += !!*at;
+	}
+	fclose(out);
+	return (struct profile){ folded, count_folded(folded, ".") };
 }
 
 /* @path is whole frames, each after a ';'. */
@@ -84,6 +120,7 @@ TEST(the_hottest_paths_agree)
 	run = stkctl("profile -f -F 199 -D 10 -p %d", server->pid);
 	finish(send_signal(perf, SIGINT));
 	kill(server->pid, SIGKILL);
+	learn_aliases();
 	ours = profile_of(run);
 	theirs = profile_of(succeed(spawn(
 		"perf script -F comm,ip,sym,dso --no-inline | stkctl flame --folded")));
