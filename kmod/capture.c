@@ -11,35 +11,54 @@
 #include "source/clock.h"
 #include "source/counter.h"
 #include "source/hook.h"
+#include "source/switches.h"
 #include "span/heap.h"
+#include "span/locks.h"
+#include "span/slab.h"
 #include "span/sleep.h"
 #include "span/tree.h"
 #include "trigger/trigger.h"
+
+/* Besides trees. The attribute of each holds its flags. */
+static const struct stk_span_maker {
+	enum stk_attr attr;
+	enum stk_sink_kind sink;
+	int (*create)(struct stk_capture *capture, u32 flags,
+		      struct netlink_ext_ack *extack);
+} stk_span_makers[] = {
+	{ STK_A_SLEEP, STK_SINK_TABLE, stk_sleep_create },
+	{ STK_A_HEAP, STK_SINK_TABLE, stk_heap_create },
+	{ STK_A_LOCKS, STK_SINK_TABLE, stk_locks_create },
+	{ STK_A_SLAB, STK_SINK_TABLE, stk_slab_create },
+	{ STK_A_SWITCHES, STK_SINK_RING, stk_switches_create },
+};
 
 static int stk_capture_build_span(struct stk_capture *capture,
 				  struct nlattr **attrs,
 				  struct netlink_ext_ack *extack)
 {
-	int sums = !!attrs[STK_A_SLEEP] + !!attrs[STK_A_HEAP];
+	const struct stk_span_maker *maker = NULL;
+	unsigned int i;
 
-	if (sums + !!attrs[STK_A_TREE] > 1) {
-		NL_SET_ERR_MSG(extack, "a capture has at most one span");
-		return -EINVAL;
-	}
-	if (sums && capture->sink.kind != STK_SINK_TABLE) {
-		NL_SET_ERR_MSG(extack, "this span needs a table");
-		return -EINVAL;
+	for (i = 0; i < ARRAY_SIZE(stk_span_makers); i++) {
+		if (!attrs[stk_span_makers[i].attr])
+			continue;
+		if (maker || attrs[STK_A_TREE]) {
+			NL_SET_ERR_MSG(extack,
+				       "a capture has at most one span");
+			return -EINVAL;
+		}
+		maker = &stk_span_makers[i];
 	}
 	if (attrs[STK_A_TREE])
 		return stk_tree_create(capture, attrs[STK_A_TREE], extack);
-	if (attrs[STK_A_SLEEP])
-		return stk_sleep_create(capture,
-					nla_get_u32(attrs[STK_A_SLEEP]),
-					extack);
-	return attrs[STK_A_HEAP] ?
-		       stk_heap_create(capture, nla_get_u32(attrs[STK_A_HEAP]),
-				       extack) :
-		       0;
+	if (!maker)
+		return 0;
+	if (capture->sink.kind != maker->sink) {
+		NL_SET_ERR_MSG(extack, "this span needs another kind of sink");
+		return -EINVAL;
+	}
+	return maker->create(capture, nla_get_u32(attrs[maker->attr]), extack);
 }
 
 static enum hrtimer_restart stk_capture_expire(struct hrtimer *timer)
@@ -129,7 +148,9 @@ int stk_capture_add_counter(struct stk_source *source,
 	bool is_clock = counter->type == STK_COUNTER_CLOCK;
 	struct stk_capture *capture = source->capture;
 
-	if (capture->trees || capture->heap || (capture->sleep && !is_clock)) {
+	if (stk_capture_has_span(capture) &&
+	    !(is_clock && capture->follower &&
+	      capture->follower->ops->sample)) {
 		NL_SET_ERR_MSG(extack,
 			       "this capture's span takes no such counter");
 		return -EINVAL;
@@ -143,7 +164,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 {
 	int err;
 
-	if (!stk_hooks_any(capture->hooks) && !capture->sleep &&
+	if (!stk_hooks_any(capture->hooks) && !capture->follower &&
 	    !stk_listener_any(capture->listener) && !capture->clock &&
 	    list_empty(&capture->perf_counters)) {
 		NL_SET_ERR_MSG(
@@ -156,8 +177,8 @@ static int stk_capture_arm(struct stk_capture *capture,
 	err = err ?: stk_counters_arm(capture, extack);
 	if (!err && capture->trees)
 		err = stk_tree_start(capture->trees, extack);
-	if (!err && capture->sleep)
-		err = stk_sleep_arm(capture->sleep, extack);
+	if (!err && capture->follower)
+		err = capture->follower->ops->arm(capture->follower, extack);
 	if (err)
 		return err;
 
@@ -165,9 +186,6 @@ static int stk_capture_arm(struct stk_capture *capture,
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
-	/* A switch that found it dead must be over before the survey. */
-	if (capture->sleep)
-		stk_guard_wait();
 	return capture->trees ? stk_tree_open(capture->trees) : 0;
 }
 
@@ -191,8 +209,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	stk_trigger_stop(capture->trigger);
 	if (capture->trees)
 		stk_tree_stop(capture->trees);
-	if (capture->sleep)
-		stk_sleep_disarm(capture->sleep);
+	stk_follower_disarm(capture->follower);
 	stk_listener_stop(capture->listener);
 	stk_counters_remove(capture);
 	stk_clock_destroy(capture->clock);
@@ -213,8 +230,8 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	if (capture->state == STK_CAPTURE_NEW)
 		err = stk_capture_arm(capture, extack);
 	capture->state = STK_CAPTURE_ARMED;
-	if (!err && capture->sleep) {
-		err = stk_sleep_survey(capture->sleep);
+	if (!err) {
+		err = stk_follower_survey(capture->follower);
 		if (err == -EAGAIN)
 			return err;
 	}
@@ -226,8 +243,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	capture->state = STK_CAPTURE_STARTED;
 	capture->length = min_t(u64, duration ?: S64_MAX, S64_MAX);
 	capture->start = ktime_get_mono_fast_ns();
-	if (capture->sleep)
-		stk_sleep_open(capture->sleep);
+	stk_follower_open(capture->follower);
 	stk_trigger_start(capture->trigger);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
@@ -238,7 +254,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 int stk_capture_stop(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
-	return capture->sleep ? stk_sleep_close(capture->sleep) : 0;
+	return stk_follower_close(capture->follower);
 }
 
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
@@ -267,7 +283,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 	stk_listener_destroy(capture->listener);
 	stk_sources_destroy(capture);
 	stk_heap_destroy(capture->heap);
-	stk_sleep_destroy(capture->sleep);
+	stk_follower_destroy(capture->follower);
 	stk_tree_destroy(capture->trees);
 	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);

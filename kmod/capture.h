@@ -18,10 +18,10 @@
 #include "source/source.h"
 
 struct stk_clock;
+struct stk_follower;
 struct stk_heap;
 struct stk_hooks;
 struct stk_listener;
-struct stk_sleep;
 struct stk_tree_span;
 struct stk_trigger;
 
@@ -48,7 +48,7 @@ struct stk_capture {
 	struct stk_filter filter;
 	/* The span: at most one of these. Without one, each hit is an event. */
 	struct stk_tree_span *trees;
-	struct stk_sleep *sleep;
+	struct stk_follower *follower;
 	struct stk_heap *heap;
 	struct stk_collector collector;
 	struct stk_sink sink;
@@ -88,7 +88,7 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum);
 
 static inline bool stk_capture_has_span(const struct stk_capture *capture)
 {
-	return capture->trees || capture->sleep || capture->heap;
+	return capture->trees || capture->follower || capture->heap;
 }
 
 /* For how long a capture that has started has counted. Any context. */

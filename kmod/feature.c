@@ -9,6 +9,7 @@
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/fork.h"
+#include "compat/locks.h"
 #include "compat/memory.h"
 #include "compat/uprobe.h"
 #include "feature.h"
@@ -107,6 +108,22 @@ int stk_feature_report(struct sk_buff *reply)
 		  STK_HAS_FORK_HOOK, STK_EVENTS_PATH ", and " STK_FORK_METHOD,
 		  "CONFIG_TRACEPOINTS or CONFIG_KPROBES",
 		  STK_EVENTS_PATH ", without following forks" },
+		{ STK_FEATURE_CONTENTION, "waits for locks", STK_HAS_CONTENTION,
+		  "the contention tracepoints",
+		  "CONFIG_TRACEPOINTS on Linux 5.19 or later, or in part CONFIG_KPROBES",
+		  kprobes ? "kretprobes, for mutexes and rwsems" : NULL },
+		{ STK_FEATURE_SPIN_WAITS, "waits for spinlocks",
+		  STK_CAN_TIME_SPINS, "a kretprobe on their slow path",
+		  STK_TIME_SPINS_NEEDS,
+		  STK_HAS_CONTENTION && IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) ?
+			  "the contention tracepoints, which miss a lock's first waiter" :
+			  NULL },
+		{ STK_FEATURE_SLAB, "the kernel's allocations", tracepoints,
+		  "the allocator's tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_CHAINS, "who holds a lock",
+		  STK_CAN_FIND_LOCKS && unwinder,
+		  "the waiter's entry on its own stack",
+		  "kernel stacks, without CONFIG_PREEMPT_RT" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

@@ -53,6 +53,10 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_APP_EVENT] = { .type = NLA_U32 },
 	[STK_A_DECLINE] = { .type = NLA_FLAG },
 	[STK_A_TEXT] = { .type = NLA_NUL_STRING },
+	[STK_A_LOCKS] = { .type = NLA_U32 },
+	[STK_A_SLAB] = { .type = NLA_U32 },
+	[STK_A_SWITCHES] = { .type = NLA_U32 },
+	[STK_A_CHAINS] = { .type = NLA_FLAG },
 };
 
 /* The sender gets a file only with the reply that tells its number. */
@@ -426,6 +430,37 @@ static int stk_cmd_module_symbols(struct genl_info *info, struct sk_buff *reply,
 	return err;
 }
 
+static int stk_cmd_code(struct nlattr **attrs, struct sk_buff *reply,
+			struct netlink_ext_ack *extack)
+{
+	u32 size = attrs[STK_A_COUNT] ? nla_get_u32(attrs[STK_A_COUNT]) : 0;
+	struct nlattr *data;
+	int err;
+
+	if (!attrs[STK_A_ADDRESS] || !attrs[STK_A_EPOCH] || !size ||
+	    size > STK_MAX_PEEK) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the command needs an address, its epoch and a size of up to 16 KiB");
+		return -EINVAL;
+	}
+	err = security_locked_down(LOCKDOWN_KCORE);
+	if (err) {
+		NL_SET_ERR_MSG(extack,
+			       "lockdown forbids reading the kernel's memory");
+		return err;
+	}
+	data = nla_reserve(reply, STK_A_DATA, size);
+	if (!data)
+		return -EMSGSIZE;
+	err = stk_symbol_read_code(nla_data(data),
+				   nla_get_u64(attrs[STK_A_ADDRESS]), size,
+				   nla_get_u32(attrs[STK_A_EPOCH]));
+	if (err == -ENOENT)
+		NL_SET_ERR_MSG(extack, "no function is there, or not any more");
+	return err;
+}
+
 static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 			   struct netlink_ext_ack *extack)
 {
@@ -442,7 +477,8 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	reply = genlmsg_new(cmd == STK_CMD_HOOK_ADD || cmd == STK_CMD_SYMBOLS ||
 					    cmd == STK_CMD_MAPPINGS ||
 					    cmd == STK_CMD_APP_EVENTS ||
-					    cmd == STK_CMD_PEEK ?
+					    cmd == STK_CMD_PEEK ||
+					    cmd == STK_CMD_CODE ?
 				    STK_REPLY_SIZE :
 				    GENLMSG_DEFAULT_SIZE,
 			    GFP_KERNEL);
@@ -460,6 +496,8 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 		err = stk_cmd_symbols(info, reply, extack);
 	else if (cmd == STK_CMD_MODULE_SYMBOLS)
 		err = stk_cmd_module_symbols(info, reply, extack);
+	else if (cmd == STK_CMD_CODE)
+		err = stk_cmd_code(info->attrs, reply, extack);
 	else if (cmd == STK_CMD_MARK)
 		err = stk_app_mark(info->attrs[STK_A_TEXT], reply, extack);
 	else
@@ -577,6 +615,7 @@ static const struct genl_ops stk_ops[] = {
 	{ .cmd = STK_CMD_REARM, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_TOTALS, .doit = stk_netlink_doit },
 	{ .cmd = STK_CMD_SYMBOLS, .doit = stk_netlink_doit },
+	{ .cmd = STK_CMD_CODE, .doit = stk_netlink_doit },
 	{
 		.cmd = STK_CMD_TASKS,
 		.start = stk_netlink_dump_start,

@@ -40,17 +40,30 @@ enum stk_context {
 };
 
 /*
- * The context of the hooked code. A kprobe's trap may count as an NMI, and is
+ * The preempt count of the hooked code. A kprobe's trap may count as an NMI, and is
  * taken off. A kprobe that needs no trap and fires in a real NMI looks the same,
  * so that gets the context beneath.
  */
-static __always_inline enum stk_context stk_context(enum stk_origin_kind kind)
+static __always_inline unsigned int stk_context_count(enum stk_origin_kind kind)
 {
 	unsigned int count = preempt_count();
 
 	if ((kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION) &&
 	    count & NMI_MASK)
 		count -= NMI_OFFSET + HARDIRQ_OFFSET;
+	return count;
+}
+
+static __always_inline bool stk_in_interrupt(enum stk_origin_kind kind)
+{
+	return stk_context_count(kind) &
+	       (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET);
+}
+
+static __always_inline enum stk_context stk_context(enum stk_origin_kind kind)
+{
+	unsigned int count = stk_context_count(kind);
+
 	/* With no branch, a hook costs the same as it did when it was measured. */
 	return !!(count & NMI_MASK) + !!(count & (NMI_MASK | HARDIRQ_MASK)) +
 	       !!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));

@@ -2,8 +2,10 @@
 /* The names of kernel addresses, now or in an earlier epoch. */
 
 #include <linux/kernel.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 
+#include "program/read.h"
 #include "retired.h"
 #include "symbol.h"
 
@@ -89,6 +91,37 @@ void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch)
 		found = stk_retired_correct(&name, found, address, epoch);
 	if (found)
 		stk_symbol_fill(symbol, &name);
+}
+
+static bool stk_symbol_stayed(u64 address, u32 size, u32 epoch,
+			      struct stk_symbol *then, struct stk_symbol *now)
+{
+	stk_symbol_describe(then, address, epoch);
+	stk_symbol_describe(now, address, stk_epoch_now());
+	return then->size && address + size <= then->start + then->size &&
+	       then->start == now->start && then->size == now->size &&
+	       !memcmp(then->text, now->text, STK_SYMBOL_MAX - sizeof(*now));
+}
+
+int stk_symbol_read_code(void *to, u64 address, u32 size, u32 epoch)
+{
+	void *symbols = kmalloc(2 * STK_SYMBOL_MAX, GFP_KERNEL);
+	u32 done, piece;
+	bool ok;
+
+	if (!symbols)
+		return -ENOMEM;
+	ok = stk_symbol_stayed(address, size, epoch, symbols,
+			       symbols + STK_SYMBOL_MAX);
+	for (done = 0; ok && done < size; done += piece) {
+		piece = min_t(u32, size - done, PAGE_SIZE);
+		ok = stk_read_kernel(to + done, address + done, piece);
+	}
+	/* Its module may have gone meanwhile. */
+	ok = ok && stk_symbol_stayed(address, size, epoch, symbols,
+				     symbols + STK_SYMBOL_MAX);
+	kfree(symbols);
+	return ok ? 0 : -ENOENT;
 }
 
 const char *stk_symbol_in_text(const struct mod_kallsyms *kallsyms,

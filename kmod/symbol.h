@@ -29,6 +29,9 @@ bool stk_symbol_is_compiled(unsigned long address);
 /* Fills in a record of at most STK_SYMBOL_MAX bytes. May sleep. */
 void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch);
 
+/* STK_CMD_CODE. May sleep. */
+int stk_symbol_read_code(void *to, u64 address, u32 size, u32 epoch);
+
 /* The name of a module's symbol, if that is a function in this range of text. */
 const char *stk_symbol_in_text(const struct mod_kallsyms *kallsyms,
 			       const Elf_Sym *sym, unsigned long start,

@@ -12,7 +12,7 @@
 #include "governor.h"
 #include "guard.h"
 #include "retired.h"
-#include "span/sleep.h"
+#include "span/follower.h"
 #include "trigger/trigger.h"
 
 static int stk_collector_init_user(struct stk_capture *capture,
@@ -200,8 +200,6 @@ static __always_inline struct stk_event *stk_collect(
 	const struct stk_collector *collector = &source->capture->collector;
 	void *end;
 
-	if (unlikely(!event))
-		return NULL;
 	end = stk_collect_head(event, raw_smp_processor_id());
 	if (what & STK_COLLECT_WHO)
 		end = stk_collect_who(end, current, what, collector->ns);
@@ -224,8 +222,11 @@ static noinline struct stk_event *stk_collect_plain(
 	struct stk_capture *capture, const struct stk_guard *guard,
 	const struct stk_origin *origin, u32 what)
 {
-	return stk_collect(&capture->plain, guard, origin, what, false,
-			   stk_collect_room(capture, guard));
+	struct stk_event *event = stk_collect_room(capture, guard);
+
+	return event ? stk_collect(&capture->plain, guard, origin, what, false,
+				   event) :
+		       NULL;
 }
 
 struct stk_event *stk_collect_event(struct stk_capture *capture,
@@ -272,9 +273,8 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 						const struct stk_origin *origin,
 						u64 weight, bool with_values)
 {
-	enum stk_context context = stk_context(origin->kind);
 	struct stk_capture *capture = source->capture;
-	bool governed = context != STK_IN_TASK;
+	bool governed = stk_in_interrupt(origin->kind);
 	struct stk_event *event;
 	u64 start;
 
@@ -309,8 +309,8 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 		    event);
 	if (weight)
 		event->count = weight;
-	if (weight && capture->sleep)
-		stk_sleep_sample(capture->sleep, event);
+	if (weight && capture->follower)
+		capture->follower->ops->sample(capture->follower, event);
 	else
 		stk_sink_put(capture, event);
 	if (unlikely(start))

@@ -13,6 +13,7 @@
 
 #define STK_EVENT_MAX                                                         \
 	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX + \
+	 sizeof(struct stk_lock_id) + sizeof(struct stk_blocks) +             \
 	 sizeof(struct stk_span))
 
 #define STK_COLLECT_WHO (STK_COLLECT_COMM | STK_COLLECT_TGID | STK_COLLECT_TID)

@@ -208,6 +208,7 @@ static void stk_task_put_stack(struct stk_portrait *portrait,
 	void *end = stk_task_put(portrait, task, has_stack);
 	struct stk_frames frames;
 
+	portrait->kstack = end;
 	stk_frames_begin(&frames, end);
 	if (unwind)
 		unwind(&frames, task);

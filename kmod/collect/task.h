@@ -23,6 +23,7 @@ struct stk_portrait {
 	/* Results: the parts in @event. */
 	const struct stk_who *who;
 	const struct stk_state *state;
+	const struct stk_kstack *kstack; /* if one was asked for */
 };
 
 /*

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Picks the objects for this kernel's options, and asks the compiler the rest.
 
-stk-y += compat/genl.o compat/hijack.o compat/kthread.o
+stk-y += compat/genl.o compat/hijack.o compat/kthread.o compat/slab.o
 
 ifneq ($(stk-ftrace),)
 stk-y += source/ftrace.o

@@ -345,3 +345,82 @@ PROBE(kcpustat_cpu_fetch(NULL, 0))
 #include <linux/kernel_stat.h>
 PROBE((void)cputime_one_jiffy)
 #endif
+
+/* 5.19 */
+#ifdef PROBE_CONTENTION
+#include <trace/events/lock.h>
+PROBE(trace_contention_begin(NULL, LCB_F_MUTEX))
+#endif
+
+/* Before 4.10, only with some options */
+#ifdef PROBE_MUTEX_OWNER
+#include <linux/mutex.h>
+PROBE((void)offsetof(struct mutex, owner))
+#endif
+
+/* Before 5.3, only with some options */
+#ifdef PROBE_RWSEM_OWNER
+#include <linux/rwsem.h>
+PROBE((void)offsetof(struct rw_semaphore, owner))
+#endif
+
+/* 5.3, where the count tells of a writer too */
+#ifdef PROBE_RWSEM_ATOMIC_OWNER
+#include <linux/rwsem.h>
+PROBE((void)((struct rw_semaphore *)0)->owner.counter)
+#endif
+
+/* After 6.12, where the waiters are a ring that has no head in the lock */
+#ifdef PROBE_MUTEX_FIRST_WAITER
+#include <linux/mutex.h>
+PROBE((void)offsetof(struct mutex, first_waiter))
+#endif
+
+#ifdef PROBE_RWSEM_FIRST_WAITER
+#include <linux/rwsem.h>
+PROBE((void)offsetof(struct rw_semaphore, first_waiter))
+#endif
+
+/* Until 5.19 */
+#ifdef PROBE_KMALLOC_PLAIN
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+PROBE(trace_kmalloc_node(0, NULL, 0, 0, 0, 0))
+#endif
+
+/* 6.0 alone */
+#ifdef PROBE_KMALLOC_CACHE_AND_SIZES
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+PROBE(trace_kmalloc_node(0, NULL, NULL, 0, 0, 0, 0))
+#endif
+
+/* 6.1. Until 5.19 it has as many parameters, but no cache. */
+#ifdef PROBE_KMALLOC_UNIFIED
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+PROBE(trace_kmem_cache_alloc(0, NULL, NULL, 0, 0))
+static inline void probe_kmalloc(void)
+{
+	trace_kmalloc(0, NULL, 0, 0, 0, 0);
+}
+#endif
+
+/* 5.12 */
+#ifdef PROBE_CACHE_FREE_NAME
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+PROBE(trace_kmem_cache_free(0, NULL, NULL))
+#endif
+
+/* Until 6.7 */
+#ifdef PROBE_SLAB_DEF
+#include <linux/mm.h>
+#include <linux/slab.h>
+#ifdef CONFIG_SLAB
+#include <linux/slab_def.h>
+#elif defined(CONFIG_SLUB)
+#include <linux/slub_def.h>
+#endif
+PROBE((void)((struct kmem_cache *)0)->size)
+#endif

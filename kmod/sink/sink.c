@@ -224,7 +224,7 @@ static __always_inline bool stk_sink_account(struct stk_capture *capture,
 					     u64 count, bool is_event)
 {
 	if (unlikely(result == STK_TABLE_FULL)) {
-		stk_capture_lose(capture, STK_LOSS_TABLE_FULL, count);
+		stk_capture_lose(capture, STK_LOSS_TABLE_FULL, count ?: 1);
 		return false;
 	}
 	if (is_event)
@@ -242,8 +242,8 @@ static void stk_sink_count(struct stk_capture *capture, struct stk_event *event)
 			 true);
 }
 
-u64 stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
-		 const struct stk_span *span)
+u64 __stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
+		   const struct stk_span *span, bool has_extra)
 {
 	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
 	struct stk_span *part = (void *)event + event->header.size;
@@ -256,10 +256,14 @@ u64 stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
 	*part = *span;
 	part->header.type = STK_PART_SPAN;
 	part->header.size = sizeof(*part);
-	part->id = ++own->last_id * nr_cpu_ids + raw_smp_processor_id();
+	if (stk_span_is_measure(span))
+		part->longest = span->total;
+	else
+		part->id = ++own->last_id * nr_cpu_ids + raw_smp_processor_id();
 	event->header.size += sizeof(*part);
 
-	result = stk_table_sum(stk_sink_own_table(&capture->sink), event);
+	result = stk_table_sum(stk_sink_own_table(&capture->sink), event,
+			       has_extra);
 	return stk_sink_account(capture, result, event->count,
 				!stk_span_is_measure(part)) ?
 		       part->id :

@@ -59,11 +59,16 @@ static inline u64 stk_sink_memory(const struct stk_sink *sink)
 void stk_sink_put(struct stk_capture *capture, struct stk_event *event);
 
 /*
- * For a table, and not in an NMI. Adds @span to @event, which has room for it, and
- * returns the id by which measures can refer to that; or 0.
+ * For a table, and not in a handler that has interrupted another. Adds @span to @event, which
+ * has room for it, and returns the id by which measures can refer to that; or 0.
  */
-u64 stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
-		 const struct stk_span *span);
+u64 __stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
+		   const struct stk_span *span, bool has_extra);
+#define stk_sink_sum(capture, event, span) \
+	__stk_sink_sum(capture, event, span, false)
+/* The same, for an event that ends with a struct stk_blocks. */
+#define stk_sink_sum_blocks(capture, event, span) \
+	__stk_sink_sum(capture, event, span, true)
 /* The same for an event that is only a measure. @who may be NULL. */
 void stk_sink_measure(struct stk_capture *capture, const struct stk_span *span,
 		      const struct stk_who *who);

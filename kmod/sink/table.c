@@ -168,25 +168,36 @@ enum stk_table_result stk_table_count(struct stk_table *table,
 	return STK_TABLE_COUNTED;
 }
 
+static u64 *stk_span_extra(struct stk_span *span)
+{
+	return (u64 *)span - 1;
+}
+
 enum stk_table_result stk_table_sum(struct stk_table *table,
-				    struct stk_event *event)
+				    struct stk_event *event, bool has_extra)
 {
 	struct stk_span *span = stk_event_span(event), *sum;
+	bool is_measure = stk_span_is_measure(span);
 	struct stk_entry *entry;
 	u32 hash;
 
-	entry = stk_table_find(table, event,
-			       sizeof(*span) - offsetof(struct stk_span, total),
-			       &hash);
+	entry = stk_table_find(
+		table, event,
+		(void *)(span + 1) - (void *)(has_extra ? stk_span_extra(span) :
+							  &span->total),
+		&hash);
 	/* A lost site is one gap. A lost measure would leave a span open for ever. */
 	if (!entry)
 		return stk_table_insert(table, event, hash,
-					stk_span_is_measure(span) ?
-						table->size :
-						table->size / 4 * 3);
+					is_measure ? table->size :
+						     table->size / 4 * 3);
 	sum = stk_event_span(&entry->event);
 	local64_add(event->count, &entry->count);
 	sum->total += span->total;
+	if (has_extra)
+		*stk_span_extra(sum) += *stk_span_extra(span);
+	if (is_measure)
+		sum->longest = max(sum->longest, span->longest);
 	span->id = sum->id;
 	return STK_TABLE_COUNTED;
 }

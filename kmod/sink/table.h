@@ -39,9 +39,13 @@ bool stk_table_filling(const struct stk_table *table);
 /* Inside the guard, on the table's CPU. */
 enum stk_table_result stk_table_count(struct stk_table *table,
 				      const struct stk_event *event);
-/* The same for an event with a span, whose @id becomes the entry's. Not in an NMI. */
+/*
+ * The same for an event with a span, whose @id becomes the entry's. With @has_extra, the word
+ * before the span is summed too, and what comes before that must tell the event apart. Not in a
+ * handler that has interrupted another.
+ */
 enum stk_table_result stk_table_sum(struct stk_table *table,
-				    struct stk_event *event);
+				    struct stk_event *event, bool has_extra);
 
 static inline struct stk_span *stk_event_span(struct stk_event *event)
 {

@@ -13,6 +13,7 @@
 #include "source/pattern.h"
 #include "source/safety.h"
 #include "source/uprobe.h"
+#include "span/follower.h"
 #include "span/tree.h"
 #include "symbol.h"
 
@@ -90,8 +91,11 @@ static bool stk_hook_valid(const struct stk_capture *capture,
 			   const struct stk_hook *request)
 {
 	if (request->flags & ~(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS) ||
-	    capture->sleep || capture->heap)
+	    capture->heap)
 		return false;
+	if (capture->follower)
+		return !request->offset &&
+		       stk_follower_method(capture->follower, request->kind);
 	switch (request->kind) {
 	case STK_HOOK_ENTRY:
 		return !capture->trees || !request->offset;
@@ -125,7 +129,11 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 					     struct stk_accepted *hook)
 {
 	const struct stk_name *name = &capture->hooks->name;
-	bool returns = capture->trees || hook->kind == STK_HOOK_RETURN;
+	bool returns = capture->follower ?
+			       stk_follower_method(capture->follower,
+						   hook->kind) ==
+				       STK_METHOD_KRETPROBE :
+			       capture->trees || hook->kind == STK_HOOK_RETURN;
 
 	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
 	    name->start != request->address ||
@@ -140,7 +148,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 	if ((capture->collector.what & (STK_COLLECT_KSTACK |
 					STK_COLLECT_USTACK | STK_COLLECT_HIT) ||
 	     hook->source->filter.reads || hook->source->values.reads) &&
-	    request->kind <= STK_HOOK_RETURN &&
+	    (request->kind <= STK_HOOK_RETURN || capture->follower) &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
 	if (returns && stk_safety_forbids_return(name->function))
@@ -148,6 +156,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 
 	hook->site = stk_ftrace_site(name->start, name->size);
 	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
+	    !capture->follower &&
 	    (!capture->trees || stk_tree_uses_ftrace(capture->trees))) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
@@ -240,7 +249,7 @@ int stk_hooks_add(struct stk_source *source, struct stk_hook *requests,
 static bool stk_hook_valid_in_user(const struct stk_capture *capture,
 				   const struct stk_hook *request)
 {
-	if (request->flags || capture->trees || capture->sleep)
+	if (request->flags || capture->trees || capture->follower)
 		return false;
 	if (capture->heap)
 		return request->kind >= STK_HOOK_MALLOC &&

@@ -10,6 +10,7 @@
 #include "guard.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
+#include "span/follower.h"
 #include "span/tree.h"
 
 /*
@@ -81,6 +82,19 @@ static int stk_kprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return !probe || !stk_filter_ids(&probe->capture->filter, current);
 }
 
+static __always_inline struct stk_origin stk_kprobe_at_return(
+	const struct stk_probe *probe, struct kretprobe_instance *ri,
+	struct pt_regs *regs, bool stacked)
+{
+	return (struct stk_origin){
+		.kind = STK_AT_RETURN,
+		.address = probe->hook.address,
+		.caller = stk_kretprobe_caller(ri, regs),
+		.regs = regs,
+		.returning = stk_kretprobe_returning(ri, stacked),
+	};
+}
+
 static int stk_kprobe_return(struct kretprobe_instance *ri,
 			     struct pt_regs *regs)
 {
@@ -88,14 +102,8 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 	struct stk_guard guard;
 
 	if (probe && stk_guard_enter(&guard)) {
-		const struct stk_origin origin = {
-			STK_AT_RETURN,
-			probe->hook.address,
-			stk_kretprobe_caller(ri, regs),
-			.regs = regs,
-			.returning = stk_kretprobe_returning(ri,
-							     *(bool *)ri->data),
-		};
+		const struct stk_origin origin = stk_kprobe_at_return(
+			probe, ri, regs, *(bool *)ri->data);
 
 		stk_collect_hit(probe->source, &guard, &origin);
 		stk_guard_exit(&guard);
@@ -113,6 +121,64 @@ static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
 				    (struct stk_frame *)ri->data);
 }
 
+static bool stk_kprobe_call_follower(struct stk_probe *probe,
+				     struct pt_regs *regs,
+				     struct stk_call_note *note)
+{
+	const struct stk_origin origin = {
+		.kind = STK_AT_ENTRY,
+		.address = probe->hook.address,
+		.regs = regs,
+	};
+	struct stk_follower *follower = probe->capture->follower;
+	struct stk_guard guard;
+	bool wanted;
+
+	if (!stk_follower_enter(follower, &guard))
+		return false;
+	wanted = follower->ops->called(follower, &guard, &origin,
+				       probe->hook.kind, note);
+	stk_guard_exit(&guard);
+	return wanted;
+}
+
+static int stk_kprobe_hit_follower(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_call_note note;
+
+	stk_kprobe_call_follower(container_of(kp, struct stk_probe, ret.rp.kp),
+				 regs, &note);
+	return 0;
+}
+
+static int stk_kprobe_enter_follower(struct kretprobe_instance *ri,
+				     struct pt_regs *regs)
+{
+	struct stk_call_note *note = (struct stk_call_note *)ri->data;
+	struct stk_probe *probe = stk_kprobe_of(ri);
+
+	note->stacked = stk_kretprobe_stacked(regs);
+	return !probe || !stk_kprobe_call_follower(probe, regs, note);
+}
+
+static int stk_kprobe_return_follower(struct kretprobe_instance *ri,
+				      struct pt_regs *regs)
+{
+	const struct stk_call_note *note = (struct stk_call_note *)ri->data;
+	struct stk_probe *probe = stk_kprobe_of(ri);
+	struct stk_guard guard;
+
+	if (probe && stk_follower_enter(probe->capture->follower, &guard)) {
+		const struct stk_origin origin =
+			stk_kprobe_at_return(probe, ri, regs, note->stacked);
+		struct stk_follower *follower = probe->capture->follower;
+
+		follower->ops->returned(follower, &guard, &origin, note);
+		stk_guard_exit(&guard);
+	}
+	return 0;
+}
+
 static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 {
 	struct stk_capture *capture = probe->capture;
@@ -122,7 +188,9 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 	rp->kp.offset = probe->hook.offset;
 	rp->kp.flags = KPROBE_FLAG_DISABLED;
 	if (probe->hook.method == STK_METHOD_KPROBE) {
-		rp->kp.pre_handler = stk_kprobe_hit;
+		rp->kp.pre_handler = capture->follower ?
+					     stk_kprobe_hit_follower :
+					     stk_kprobe_hit;
 		return register_kprobe(&rp->kp);
 	}
 
@@ -135,6 +203,10 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		rp->data_size = sizeof(struct stk_frame);
 		rp->entry_handler = stk_kprobe_enter_tree;
 		rp->handler = stk_tree_return;
+	} else if (capture->follower) {
+		rp->data_size = sizeof(struct stk_call_note);
+		rp->entry_handler = stk_kprobe_enter_follower;
+		rp->handler = stk_kprobe_return_follower;
 	} else {
 		rp->data_size = sizeof(bool);
 		rp->entry_handler = stk_kprobe_enter;
@@ -288,7 +360,7 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 
 	list_for_each_entry(probe, probes, node) {
 		/* These only hide calls; nothing of their own is ever shown. */
-		if (probe->hook.kind > STK_HOOK_CHILD)
+		if (probe->capture->trees && probe->hook.kind > STK_HOOK_CHILD)
 			continue;
 		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
 				READ_ONCE(probe->ret.rp.kp.nmissed) -

@@ -13,6 +13,7 @@
 
 #include "capture.h"
 #include "collect/task.h"
+#include "collect/wait.h"
 #include "file.h"
 #include "filter.h"
 #include "source/tasks.h"
@@ -25,6 +26,7 @@ struct stk_walk {
 	char states[sizeof(STK_STATE_LETTERS)];
 	u64 blocked_for;
 	bool sched;
+	struct stk_wait_search *chains; /* or NULL */
 	struct file *capture; /* that takes the mappings; or NULL */
 
 	int next_id; /* 0 once the tasks are done */
@@ -72,6 +74,12 @@ static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 	walk->sched = attrs[STK_A_SCHED];
 	walk->next_id = 1;
 
+	if (attrs[STK_A_CHAINS]) {
+		walk->chains = stk_wait_search_create();
+		if (!walk->chains)
+			return -ENOMEM;
+		room += sizeof(struct stk_wait);
+	}
 	if (attrs[STK_A_FD]) {
 		int err = stk_walk_init_user(walk, attrs[STK_A_FD], extack);
 
@@ -109,6 +117,7 @@ void stk_walk_destroy(struct stk_walk *walk)
 	stk_filter_destroy(&walk->filter);
 	if (walk->capture)
 		fput(walk->capture);
+	kvfree(walk->chains);
 	kvfree(walk->portrait.event);
 	put_pid_ns(walk->portrait.ns);
 	kfree(walk);
@@ -143,16 +152,19 @@ static bool stk_walk_step_task(struct stk_walk *walk)
 					  walk->blocked_for ?
 						  stk_task_blocked_time(task) :
 						  0);
-	if (listed) {
+	if (listed || walk->chains) {
 		stk_task_portray(portrait, task, true);
 		/* What counts is the state that goes with the stack. */
-		listed = stk_walk_wants(walk, portrait->state->state,
+		listed = listed &&
+			 stk_walk_wants(walk, portrait->state->state,
 					portrait->state->blocked_time);
 	}
-	found = listed || (walk->sched && stk_task_busy(task));
+	found = listed || walk->chains || (walk->sched && stk_task_busy(task));
 	if (listed)
 		portrait->event->header.flags = STK_EVENT_LISTED;
-	else if (found)
+	if (walk->chains)
+		stk_wait_describe(walk->chains, portrait, task);
+	else if (found && !listed)
 		stk_task_portray(portrait, task, false);
 	put_task_struct(task);
 

@@ -3,8 +3,8 @@
  * The spans that have begun and not ended, of whichever kind, by a key of two words.
  *
  * They begin and end on different CPUs, so there are locks. Those are taken only
- * inside the guard and never in an NMI, and nothing under them takes a lock of the
- * kernel's. So no traced code can hold one, or wait for what we do.
+ * inside the guard, by a handler that has interrupted no other, and nothing under them
+ * takes a lock of the kernel's. So no traced code can hold one, or wait for what we do.
  */
 #ifndef STK_SPAN_OPEN_H
 #define STK_SPAN_OPEN_H
@@ -24,18 +24,26 @@ struct stk_open_bucket {
 	struct stk_open *first;
 };
 
+/* Free ones that a CPU keeps, so that it seldom needs the pool's lock. */
+struct stk_spares {
+	struct stk_open *first;
+	unsigned int count;
+};
+
 struct stk_opens {
 	struct stk_open_bucket *buckets;
 	unsigned int bucket_bits;
 	size_t size; /* of one */
 	void *pool;
 	unsigned int capacity;
+	struct stk_spares __percpu *spares;
+	unsigned int batch; /* a CPU keeps up to twice as many */
 
 	arch_spinlock_t lock
 		____cacheline_aligned; /* the rest; inside a bucket's */
-	struct stk_open *free;
+	struct stk_spares free;
 	unsigned int touched; /* those after this many have never been used */
-	unsigned int used;
+	unsigned int used; /* with the spares */
 };
 
 /* Both may sleep. Takes about @memory bytes. Zeroed @opens can be destroyed. */
@@ -51,11 +59,16 @@ bool stk_opens_sweep(struct stk_opens *opens, unsigned int index,
 		     void *data);
 
 /* The rest runs inside the guard. */
+static __always_inline struct stk_open_bucket *stk_opens_bucket(
+	struct stk_opens *opens, u64 owner, unsigned long key)
+{
+	return &opens->buckets[hash_64(owner ^ key, opens->bucket_bits)];
+}
+
 static __always_inline struct stk_open_bucket *stk_opens_lock(
 	struct stk_opens *opens, u64 owner, unsigned long key)
 {
-	struct stk_open_bucket *bucket =
-		&opens->buckets[hash_64(owner ^ key, opens->bucket_bits)];
+	struct stk_open_bucket *bucket = stk_opens_bucket(opens, owner, key);
 
 	arch_spin_lock(&bucket->lock);
 	return bucket;

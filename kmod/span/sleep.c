@@ -25,6 +25,7 @@ struct stk_thread {
 	u64 site;
 	u64 waker;
 	struct stk_who who;
+	struct stk_queued queued[]; /* one, with STK_SLEEP_DELAYS */
 };
 
 /* A thread while its bucket is locked. */
@@ -32,14 +33,6 @@ struct stk_held {
 	struct stk_open_bucket *bucket;
 	struct stk_thread *thread; /* NULL if it is not followed */
 };
-
-static __always_inline u64 stk_sleep_now(const struct stk_sleep *sleep)
-{
-	/* Pairs with stk_sleep_open(). */
-	return smp_load_acquire(&sleep->open) ?
-		       stk_capture_elapsed(sleep->capture) :
-		       0;
-}
 
 static __always_inline struct stk_held stk_sleep_hold(struct stk_sleep *sleep,
 						      struct task_struct *task)
@@ -55,16 +48,21 @@ static noinline bool stk_sleep_follow(struct stk_sleep *sleep,
 				      struct stk_held *held,
 				      struct task_struct *task)
 {
-	const struct stk_collector *collector = &sleep->capture->collector;
+	const struct stk_collector *collector =
+		&sleep->follower.capture->collector;
 
 	held->thread = stk_opens_add(&sleep->threads, held->bucket, 0,
 				     (unsigned long)task);
-	if (held->thread)
-		stk_collect_who(&held->thread->who, task, collector->what,
-				collector->ns);
-	else
-		stk_capture_lose(sleep->capture, STK_LOSS_OPEN_SPANS, 1);
-	return held->thread;
+	if (!held->thread) {
+		stk_capture_lose(sleep->follower.capture, STK_LOSS_OPEN_SPANS,
+				 1);
+		return false;
+	}
+	stk_collect_who(&held->thread->who, task, collector->what,
+			collector->ns);
+	if (sleep->delays)
+		held->thread->queued->last.cpu = task_cpu(task);
+	return true;
 }
 
 static void stk_sleep_rename(const struct stk_sleep *sleep,
@@ -72,7 +70,7 @@ static void stk_sleep_rename(const struct stk_sleep *sleep,
 {
 	struct stk_comm comm = stk_comm_read(current->comm);
 
-	if (sleep->capture->collector.what & STK_COLLECT_COMM)
+	if (sleep->follower.capture->collector.what & STK_COLLECT_COMM)
 		__builtin_memcpy(thread->who.comm, &comm, sizeof(comm));
 }
 
@@ -89,8 +87,22 @@ static void stk_sleep_measure(struct stk_sleep *sleep,
 	};
 
 	if (total || span.site || span.waker)
-		stk_sink_measure(sleep->capture, &span,
+		stk_sink_measure(sleep->follower.capture, &span,
 				 span.site ? NULL : &thread->who);
+}
+
+static void stk_sleep_turn_delays(struct stk_sleep *sleep,
+				  struct stk_thread *thread, u32 phase,
+				  u64 time)
+{
+	struct stk_queued *queued = thread->queued;
+
+	if (thread->phase == STK_SPAN_RUNNING)
+		queued->run_time += time;
+	else if (thread->phase == STK_SPAN_WAITING)
+		stk_delays_end(sleep->delays, queued, thread->since, time);
+	if (phase == STK_SPAN_WAITING)
+		stk_delays_begin(queued);
 }
 
 /* Ends the thread's phase, and begins @phase. */
@@ -102,8 +114,10 @@ static void stk_sleep_turn(struct stk_sleep *sleep, struct stk_thread *thread,
 	/* A thread that has been woken waits with the stack that it slept with. */
 	bool goes_on = sleep->wall && phase == STK_SPAN_WAITING;
 
-	if (thread->phase == STK_SPAN_ASLEEP ||
-	    (thread->phase == STK_SPAN_WAITING && sleep->wall)) {
+	if (sleep->delays) {
+		stk_sleep_turn_delays(sleep, thread, phase, time);
+	} else if (thread->phase == STK_SPAN_ASLEEP ||
+		   (thread->phase == STK_SPAN_WAITING && sleep->wall)) {
 		stk_sleep_measure(sleep, thread, thread->phase, time,
 				  thread->flags |
 					  (goes_on ? 0 : STK_SPAN_LAST));
@@ -122,8 +136,12 @@ static void stk_sleep_end(struct stk_sleep *sleep, struct stk_thread *thread,
 			  u64 now)
 {
 	stk_sleep_turn(sleep, thread, STK_NO_PHASE, now);
-	stk_sleep_measure(sleep, thread, STK_SPAN_RUNNING,
-			  sleep->wall ? thread->ran : 0, 0);
+	if (sleep->delays)
+		stk_delays_put(sleep->delays, thread->queued, &thread->who,
+			       now);
+	else
+		stk_sleep_measure(sleep, thread, STK_SPAN_RUNNING,
+				  sleep->wall ? thread->ran : 0, 0);
 }
 
 static noinline void stk_sleep_drop(struct stk_sleep *sleep,
@@ -141,14 +159,14 @@ static u64 stk_sleep_put_site(struct stk_sleep *sleep, struct stk_event *event,
 	const struct stk_span span = { .header.flags = flags,
 				       .kind = STK_SPAN_SITE };
 
-	return event ? stk_sink_sum(sleep->capture, event, &span) : 0;
+	return event ? stk_sink_sum(sleep->follower.capture, event, &span) : 0;
 }
 
 /* If not, it was never followed. A thread's own id can change, by exec. */
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
 					       struct task_struct *task)
 {
-	const struct stk_filter *filter = &sleep->capture->filter;
+	const struct stk_filter *filter = &sleep->follower.capture->filter;
 
 	return task->pid && (!filter->any || stk_filter_process(filter, task));
 }
@@ -156,8 +174,8 @@ static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
 static __always_inline bool stk_sleep_wants(const struct stk_sleep *sleep,
 					    struct task_struct *task)
 {
-	return stk_filter_pass(&sleep->capture->filter, task, task_cpu(task),
-			       false);
+	return stk_filter_pass(&sleep->follower.capture->filter, task,
+			       task_cpu(task), false);
 }
 
 static void stk_sleep_leave(struct stk_sleep *sleep,
@@ -172,8 +190,9 @@ static void stk_sleep_leave(struct stk_sleep *sleep,
 	struct stk_held held;
 
 	/* Not under our lock: the unwinder may take one. */
-	if (wanted && (asleep || sleep->wall))
-		event = stk_collect_event(sleep->capture, guard, origin);
+	if (wanted && (asleep || sleep->wall) && !sleep->delays)
+		event = stk_collect_event(sleep->follower.capture, guard,
+					  origin);
 
 	held = stk_sleep_hold(sleep, current);
 	if (held.thread)
@@ -188,7 +207,11 @@ static void stk_sleep_leave(struct stk_sleep *sleep,
 		stk_sleep_turn(sleep, held.thread,
 			       asleep ? STK_SPAN_ASLEEP : STK_SPAN_WAITING,
 			       now);
-		held.thread->site = stk_sleep_put_site(sleep, event, 0);
+		if (!sleep->delays)
+			held.thread->site = stk_sleep_put_site(sleep, event, 0);
+		else if (stk_delays_due(held.thread->queued, now))
+			stk_delays_put(sleep->delays, held.thread->queued,
+				       &held.thread->who, now);
 	}
 	stk_opens_unlock(held.bucket);
 }
@@ -206,6 +229,8 @@ static void stk_sleep_arrive(struct stk_sleep *sleep, struct task_struct *task,
 		/* If its switch out went unseen, that time was not spent running. */
 		if (unlikely(held.thread->phase == STK_SPAN_RUNNING))
 			held.thread->phase = STK_NO_PHASE;
+		if (sleep->delays && now)
+			held.thread->queued->switches++;
 		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING, now);
 	}
 	stk_opens_unlock(held.bucket);
@@ -222,9 +247,12 @@ static void stk_sleep_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 		return;
 	leaves = stk_sleep_concerns(sleep, prev);
 	arrives = stk_sleep_concerns(sleep, next);
-	if ((leaves || arrives) && stk_capture_admit(sleep->capture)) {
-		u64 now = stk_sleep_now(sleep);
+	if ((leaves || arrives || sleep->delays) &&
+	    stk_capture_admit(sleep->follower.capture)) {
+		u64 now = stk_follower_now(&sleep->follower);
 
+		if (sleep->delays)
+			stk_delays_switch(sleep->delays, next, now);
 		if (leaves)
 			stk_sleep_leave(sleep, &guard, &origin, preempt, now);
 		if (arrives)
@@ -241,7 +269,7 @@ static __always_inline bool stk_sleep_enter(struct stk_sleep *sleep,
 	if (!stk_guard_enter(guard))
 		return false;
 	if (stk_sleep_concerns(sleep, task) &&
-	    stk_capture_admit(sleep->capture))
+	    stk_capture_admit(sleep->follower.capture))
 		return true;
 	stk_guard_exit(guard);
 	return false;
@@ -255,7 +283,7 @@ static void stk_sleep_forget_waker(struct stk_sleep *sleep,
 				       .waker = thread->waker };
 
 	if (span.waker)
-		stk_sink_measure(sleep->capture, &span, NULL);
+		stk_sink_measure(sleep->follower.capture, &span, NULL);
 	thread->waker = 0;
 }
 
@@ -263,7 +291,7 @@ static void stk_sleep_forget_waker(struct stk_sleep *sleep,
 static void stk_sleep_waking(void *data, struct task_struct *task)
 {
 	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
-	bool in_irq = stk_context(STK_AT_CALL) != STK_IN_TASK;
+	bool in_irq = stk_in_interrupt(STK_AT_CALL);
 	struct stk_sleep *sleep = data;
 	struct stk_event *event;
 	struct stk_guard guard;
@@ -272,10 +300,10 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 	if (task == current || !stk_sleep_enter(sleep, task, &guard))
 		return;
 	if (stk_sleep_wants(sleep, task)) {
-		event = in_irq ? stk_collect_interrupt(sleep->capture, &guard,
-						       &origin) :
-				 stk_collect_event(sleep->capture, &guard,
-						   &origin);
+		event = in_irq ? stk_collect_interrupt(sleep->follower.capture,
+						       &guard, &origin) :
+				 stk_collect_event(sleep->follower.capture,
+						   &guard, &origin);
 		held = stk_sleep_hold(sleep, task);
 		if (held.thread) {
 			stk_sleep_forget_waker(sleep, held.thread);
@@ -285,6 +313,22 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 		stk_opens_unlock(held.bucket);
 	}
 	stk_guard_exit(&guard);
+}
+
+/* A thread that was not followed may pass the filter on the CPU that it now waits for. */
+static noinline void stk_sleep_join_queue(struct stk_sleep *sleep,
+					  struct stk_held *held,
+					  struct task_struct *task,
+					  unsigned int cpu)
+{
+	if (!task_is_running(task) || stk_task_on_cpu(task) ||
+	    !stk_filter_pass(&sleep->follower.capture->filter, task, cpu,
+			     false) ||
+	    !stk_sleep_follow(sleep, held, task))
+		return;
+	held->thread->queued->last.cpu = cpu;
+	stk_sleep_turn(sleep, held->thread, STK_SPAN_WAITING,
+		       stk_follower_now(&sleep->follower));
 }
 
 static void stk_sleep_wakeup(void *data, struct task_struct *task)
@@ -298,9 +342,11 @@ static void stk_sleep_wakeup(void *data, struct task_struct *task)
 	held = stk_sleep_hold(sleep, task);
 	if (held.thread && held.thread->phase == STK_SPAN_ASLEEP)
 		stk_sleep_turn(sleep, held.thread, STK_SPAN_WAITING,
-			       stk_sleep_now(sleep));
+			       stk_follower_now(&sleep->follower));
 	else if (held.thread)
 		stk_sleep_forget_waker(sleep, held.thread);
+	else if (sleep->delays)
+		stk_sleep_join_queue(sleep, &held, task, task_cpu(task));
 	stk_opens_unlock(held.bucket);
 	stk_guard_exit(&guard);
 }
@@ -316,7 +362,7 @@ static void stk_sleep_birth(void *data, struct task_struct *task)
 	if (!stk_sleep_enter(sleep, task, &guard))
 		return;
 	wanted = stk_sleep_wants(sleep, task);
-	now = stk_sleep_now(sleep);
+	now = stk_follower_now(&sleep->follower);
 	held = stk_sleep_hold(sleep, task);
 	stk_sleep_drop(sleep, &held, now);
 	if (wanted && stk_sleep_follow(sleep, &held, task)) {
@@ -327,21 +373,43 @@ static void stk_sleep_birth(void *data, struct task_struct *task)
 	stk_guard_exit(&guard);
 }
 
-void stk_sleep_sample(struct stk_sleep *sleep, struct stk_event *sample)
+static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 {
+	struct stk_sleep *sleep = data;
+	struct stk_guard guard;
+	struct stk_held held;
+
+	if (!stk_sleep_enter(sleep, task, &guard))
+		return;
+	held = stk_sleep_hold(sleep, task);
+	if (held.thread)
+		stk_delays_move(held.thread->queued, cpu,
+				stk_follower_now(&sleep->follower));
+	else
+		stk_sleep_join_queue(sleep, &held, task, cpu);
+	stk_opens_unlock(held.bucket);
+	stk_guard_exit(&guard);
+}
+
+/* Gives @sample the time that the current task has run. */
+static void stk_sleep_sample(struct stk_follower *follower,
+			     struct stk_event *sample)
+{
+	struct stk_sleep *sleep = stk_to_sleep(follower);
 	struct stk_span span = { .kind = STK_SPAN_SAMPLE };
 	struct stk_held held;
 
-	if (!current->pid)
+	if (!current->pid || sleep->delays)
 		return;
 	held = stk_sleep_hold(sleep, current);
 	if (held.thread || stk_sleep_follow(sleep, &held, current)) {
 		stk_sleep_rename(sleep, held.thread);
 		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING,
-			       stk_sleep_now(sleep));
+			       stk_follower_now(&sleep->follower));
 		span.total = held.thread->ran;
 		/* If the sample is lost, the next one gets its time. */
-		if (span.total && stk_sink_sum(sleep->capture, sample, &span))
+		if (span.total &&
+		    stk_sink_sum(sleep->follower.capture, sample, &span))
 			held.thread->ran = 0;
 	}
 	stk_opens_unlock(held.bucket);
@@ -367,8 +435,9 @@ void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
 			phase = task_is_running(task) ? STK_SPAN_WAITING :
 							STK_SPAN_ASLEEP;
 		stk_sleep_turn(sleep, held.thread, phase, 0);
-		if (phase == STK_SPAN_ASLEEP ||
-		    (phase == STK_SPAN_WAITING && sleep->wall))
+		if (!sleep->delays &&
+		    (phase == STK_SPAN_ASLEEP ||
+		     (phase == STK_SPAN_WAITING && sleep->wall)))
 			held.thread->site = stk_sleep_put_site(sleep, site, 0);
 	}
 	stk_opens_unlock(held.bucket);
@@ -380,81 +449,87 @@ static bool stk_sleep_close_one(struct stk_open *open, void *data)
 	struct stk_sleep *sleep = data;
 
 	stk_sleep_end(sleep, container_of(open, struct stk_thread, open),
-		      sleep->capture->length);
+		      sleep->follower.capture->length);
 	return true;
 }
 
-int stk_sleep_close(struct stk_sleep *sleep)
+static int stk_sleep_close(struct stk_follower *follower)
 {
-	unsigned int used = sleep->threads.used;
-
-	while (stk_opens_sweep(&sleep->threads, sleep->next_bucket,
-			       stk_sleep_close_one, sleep)) {
-		sleep->next_bucket++;
-		if (used != sleep->threads.used &&
-		    stk_sink_filling(&sleep->capture->sink))
-			return -EAGAIN;
-		used = sleep->threads.used;
-	}
-	return 0;
+	return stk_follower_sweep(follower, &stk_to_sleep(follower)->threads,
+				  stk_sleep_close_one);
 }
 
-int stk_sleep_arm(struct stk_sleep *sleep, struct netlink_ext_ack *extack)
+static int stk_sleep_arm(struct stk_follower *follower,
+			 struct netlink_ext_ack *extack)
 {
-	struct stk_tracepoint *probe = sleep->probes;
-	int err;
+	struct stk_sleep *sleep = stk_to_sleep(follower);
+	int err = 0;
 
-	err = stk_tracepoint_attach(probe++, "sched_switch", stk_sleep_switch,
-				    sleep);
+	/* First, so that no thread that is followed can move unseen. */
+	if (sleep->delays && IS_ENABLED(CONFIG_SMP))
+		err = stk_follower_attach(follower, "sched_migrate_task",
+					  stk_sleep_migrate);
 	err = err   ?:
-		      stk_tracepoint_attach(probe++, "sched_wakeup",
-					    stk_sleep_wakeup, sleep);
+		      stk_follower_attach(follower, "sched_switch",
+					  stk_sleep_switch);
+	err = err   ?:
+		      stk_follower_attach(follower, "sched_wakeup",
+					  stk_sleep_wakeup);
 	if (!err && sleep->waker)
-		err = stk_tracepoint_attach(probe++, "sched_waking",
-					    stk_sleep_waking, sleep);
+		err = stk_follower_attach(follower, "sched_waking",
+					  stk_sleep_waking);
 	if (!err && sleep->wall)
-		err = stk_tracepoint_attach(probe, "sched_wakeup_new",
-					    stk_sleep_birth, sleep);
+		err = stk_follower_attach(follower, "sched_wakeup_new",
+					  stk_sleep_birth);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack,
 			       "time off the CPU needs CONFIG_TRACEPOINTS");
 	return err;
 }
 
-void stk_sleep_disarm(struct stk_sleep *sleep)
+static void stk_sleep_destroy(struct stk_follower *follower)
 {
-	unsigned int i;
+	struct stk_sleep *sleep = stk_to_sleep(follower);
 
-	for (i = 0; i < ARRAY_SIZE(sleep->probes); i++)
-		stk_tracepoint_detach(&sleep->probes[i]);
+	stk_delays_destroy(sleep->delays);
+	stk_opens_destroy(&sleep->threads);
 }
+
+static const struct stk_follower_ops stk_sleep_ops = {
+	.size = sizeof(struct stk_sleep),
+	.arm = stk_sleep_arm,
+	.survey = stk_sleep_survey,
+	.sample = stk_sleep_sample,
+	.close = stk_sleep_close,
+	.destroy = stk_sleep_destroy,
+};
 
 int stk_sleep_create(struct stk_capture *capture, u32 flags,
 		     struct netlink_ext_ack *extack)
 {
+	size_t size = sizeof(struct stk_thread);
 	struct stk_sleep *sleep;
 
-	if (flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL)) {
-		NL_SET_ERR_MSG(extack, "unknown flag for the span of sleeps");
+	if (flags != STK_SLEEP_DELAYS &&
+	    flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL)) {
+		NL_SET_ERR_MSG(extack, "wrong flags for the span of sleeps");
 		return -EINVAL;
 	}
-	sleep = kzalloc(sizeof(*sleep), GFP_KERNEL);
+	sleep = stk_follower_create(capture, &stk_sleep_ops);
 	if (!sleep)
 		return -ENOMEM;
-	capture->sleep = sleep;
-	sleep->capture = capture;
-	sleep->wall = flags & STK_SLEEP_WALL;
+	sleep->wall = flags & (STK_SLEEP_WALL | STK_SLEEP_DELAYS);
 	sleep->waker = flags & STK_SLEEP_WAKER;
 	sleep->next_id = 1;
 	if (sleep->waker && capture->collector.spaces)
 		capture->collector.spaces->filter = NULL;
-	return stk_opens_init(&sleep->threads, sizeof(struct stk_thread),
-			      stk_sink_memory(&capture->sink) / 4);
-}
-
-void stk_sleep_destroy(struct stk_sleep *sleep)
-{
-	if (sleep)
-		stk_opens_destroy(&sleep->threads);
-	kfree(sleep);
+	if (flags == STK_SLEEP_DELAYS) {
+		size += sizeof(struct stk_queued);
+		sleep->delays = stk_delays_create(capture);
+		if (!sleep->delays)
+			return -ENOMEM;
+	}
+	return stk_opens_init(&sleep->threads, size,
+			      stk_sink_memory(&capture->sink) /
+				      (sleep->delays ? 1 : 4));
 }

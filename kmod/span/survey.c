@@ -44,15 +44,17 @@ static void stk_survey_task(struct stk_sleep *sleep,
 
 	if (stk_task_stayed_out(task, switches)) {
 		site = portrait->event;
-		stk_task_portray(portrait, task, true);
-		stk_survey_trim(site, task, &sleep->capture->collector);
+		stk_task_portray(portrait, task, !sleep->delays);
+		stk_survey_trim(site, task,
+				&sleep->follower.capture->collector);
 	}
 	stk_sleep_adopt(sleep, task, site, switches);
 }
 
-int stk_sleep_survey(struct stk_sleep *sleep)
+int stk_sleep_survey(struct stk_follower *follower)
 {
-	struct stk_capture *capture = sleep->capture;
+	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_capture *capture = follower->capture;
 	struct stk_portrait portrait = {
 		.event = kvmalloc(STK_TASK_MAX +
 					  STK_USTACK_ROOM(STK_EVENT_WORDS),
@@ -63,6 +65,12 @@ int stk_sleep_survey(struct stk_sleep *sleep)
 	};
 	int err = portrait.event ? 0 : -ENOMEM;
 
+	/* A switch that found the capture dead must be over. */
+	if (sleep->next_id == 1) {
+		stk_guard_wait();
+		if (sleep->delays)
+			stk_delays_survey(sleep->delays);
+	}
 	while (!err && sleep->next_id) {
 		bool passes;
 		struct task_struct *task =

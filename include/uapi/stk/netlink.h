@@ -11,14 +11,14 @@
  *	reply: VERSION, FEATURE...
  *
  * STK_CMD_CAPTURE_NEW: SINK, BUFFER_SIZE, [COLLECT], [USTACK_SIZE], [FILTER],
- *		[TREE | SLEEP | HEAP], [TRIGGER | PULLS]
+ *		[TREE | SLEEP | HEAP | LOCKS | SLAB | SWITCHES], [TRIGGER | PULLS]
  *	reply: FD, BUFFER_SIZE (as rounded), CPUS (those that have a buffer)
  *
  *	Makes a capture, source -> filter -> [span] -> collect -> sink, and
  *	opens a close-on-exec file for it in the sender. Closing the file ends
  *	the capture and undoes everything. A ring's size is rounded up to a
- *	power of two. TREE needs STK_SINK_RING; SLEEP and HEAP need
- *	STK_SINK_TABLE, and deliver events with STK_PART_SPAN.
+ *	power of two. TREE and SWITCHES need STK_SINK_RING. SLEEP, HEAP, LOCKS and
+ *	SLAB need STK_SINK_TABLE, and deliver events with STK_PART_SPAN.
  *
  * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE], [SOURCE]
  *	reply: HOOKS, with @method and @refusal filled in
@@ -44,7 +44,7 @@
  *	no reply but the ack
  *
  *	Adds a source that takes samples on every CPU that the filter allows. With
- *	SLEEP it can only be STK_COUNTER_CLOCK; TREE and HEAP take none. Fails
+ *	SLEEP it can only be STK_COUNTER_CLOCK; other spans take none. Fails
  *	with ENOENT if the machine can't sample the counter, and with EEXIST if it
  *	has been added before.
  *
@@ -78,7 +78,8 @@
  *
  *	With SLEEP, this first takes the stacks of the threads that are asleep, and
  *	fails with EAGAIN whenever those fill the table. Drain it, and repeat the
- *	command. The same goes for STK_CMD_STOP, which ends their sleeps.
+ *	command. The same goes for STK_CMD_STOP, which ends their sleeps, and with
+ *	LOCKS the waits that are still going on.
  *
  * STK_CMD_NARROW: FD
  *	reply: COUNT, the number of functions that stay hooked
@@ -112,7 +113,14 @@
  *	/proc/kallsyms has these last, behind all of the kernel's data. Fails with
  *	E2BIG if they don't fit the reply, and EOPNOTSUPP without CONFIG_SYSFS.
  *
- * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [FD]
+ * STK_CMD_CODE: ADDRESS, COUNT, EPOCH
+ *	reply: DATA
+ *
+ *	Reads up to STK_MAX_PEEK bytes of one function of the kernel or a module, as
+ *	they are now. Fails with ENOENT if that is no function, or not the one that was
+ *	there in EPOCH.
+ *
+ * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [CHAINS], [FD]
  *	replies: RECORDS, each with any number of struct stk_event
  *
  *	Every thread that passes the filters appears once, in order of id,
@@ -120,6 +128,9 @@
  *	With SCHED, runnable tasks, busy workers and holders of locks that do
  *	not pass appear too, without the flag and the stack. Then follows one
  *	event flagged STK_EVENT_CURRENT for each online CPU, with WHO and STATE.
+ *
+ *	With CHAINS, every task appears with its stack, since any may hold a lock; only
+ *	the flag tells those that pass. One that waits for a lock ends with WAIT.
  *
  *	FD is a capture with STK_COLLECT_USTACK, which need not have started. Listed
  *	threads then have user stacks, and their mappings go to that capture. A
@@ -216,6 +227,7 @@ enum stk_cmd {
 	STK_CMD_APP_EVENTS,
 	STK_CMD_APP_ADD,
 	STK_CMD_MARK,
+	STK_CMD_CODE,
 	__STK_CMD_END
 };
 
@@ -259,6 +271,10 @@ enum stk_attr {
 	STK_A_APP_FORMAT, /* string: a tracepoint's format file, up to "print fmt" */
 	STK_A_DECLINE, /* flag */
 	STK_A_TEXT, /* string */
+	STK_A_LOCKS, /* u32: STK_LOCKS_* */
+	STK_A_SLAB, /* u32: STK_SLAB_* */
+	STK_A_SWITCHES, /* u32: 0 */
+	STK_A_CHAINS, /* flag */
 	__STK_A_END
 };
 
@@ -353,10 +369,33 @@ enum stk_tree_attr {
 #define STK_SLEEP_WAKER (1U << 0) /* also by the stack that woke it */
 /* Also the time that it waits for a CPU, and that it runs. Add a clock for that. */
 #define STK_SLEEP_WALL (1U << 1)
+/* On its own, and without stacks: STK_PART_DELAYS for each thread, in place of spans. */
+#define STK_SLEEP_DELAYS (1U << 2)
 
 /* The span of each block that the hooked allocator hands out, until it is freed. */
 #define STK_HEAP_NO_MEASURES \
 	(1U << 0) /* only the sites, and so no limit on blocks */
+
+/*
+ * The span of each wait for a lock that is held. Its sites have STK_PART_LOCK_ID, and no user
+ * stack. It takes the kinds of STK_LOCKS_KIND() from the kernel's tracepoints; for the others,
+ * add hooks of STK_HOOK_WAIT. The filter decides when a wait begins.
+ */
+#define STK_LOCKS_KIND(kind) (1U << (kind))
+#define STK_LOCKS_ADDRESS (1U << 31) /* keeps each lock apart */
+
+/*
+ * The span of each block of the kernel's slab allocator, until it is freed. It is its own
+ * source, but for the calls that have no tracepoint: see STK_HOOK_ALLOC_BULK. Its sites have
+ * STK_PART_BLOCKS, and no user stack. Without STK_COLLECT_KSTACK, their stack is the call
+ * site alone. The filter decides at the allocation.
+ */
+#define STK_SLAB_ADDRESS (1U << 0) /* keeps each address apart */
+
+/*
+ * STK_A_SWITCHES is a source, and counts as a span in that the capture takes no other: an
+ * event with STK_PART_SWITCH whenever a task that passes the filter gets or leaves a CPU.
+ */
 
 struct stk_counter {
 	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
@@ -418,6 +457,15 @@ enum stk_hook_kind {
 	STK_HOOK_MEMALIGN = 9,
 	STK_HOOK_POSIX_MEMALIGN = 10,
 	STK_HOOK_FREE = 11,
+	/* With SLAB: the kernel's kmem_cache_alloc_bulk(), and so on. */
+	STK_HOOK_ALLOC_BULK = 12,
+	STK_HOOK_FREE_BULK = 13,
+	STK_HOOK_FREE_RCU = 14, /* kvfree_call_rcu() */
+	/*
+	 * With LOCKS, and plus an enum stk_lock_kind: a function that waits for the lock
+	 * in its first argument.
+	 */
+	STK_HOOK_WAIT = 32,
 };
 
 enum stk_hook_method {
@@ -478,6 +526,10 @@ enum stk_feature {
 	STK_FEATURE_TRACEPOINT = 21,
 	STK_FEATURE_PATTERN = 22,
 	STK_FEATURE_APP_EVENTS = 23,
+	STK_FEATURE_CONTENTION = 24,
+	STK_FEATURE_SPIN_WAITS = 25,
+	STK_FEATURE_SLAB = 26,
+	STK_FEATURE_CHAINS = 27,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

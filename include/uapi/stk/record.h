@@ -84,6 +84,11 @@ enum stk_part_type {
 	STK_PART_NUMBER = 13,
 	STK_PART_STRING = 14,
 	STK_PART_MARK = 15,
+	STK_PART_SWITCH = 16,
+	STK_PART_DELAYS = 17,
+	STK_PART_LOCK_ID = 18,
+	STK_PART_BLOCKS = 19,
+	STK_PART_WAIT = 20,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -285,7 +290,7 @@ struct stk_tree {
 	((__u32)(v) >= (__u32)-4095 && (__u32)(((__u64)(v) >> 32) + 1) <= 1)
 
 /*
- * The last part of every event in a capture with a span of sleeps or of the heap.
+ * The last part of every event in a capture with a span of sleeps, locks or blocks.
  *
  * A span's stacks are known at its start and its length at its end, maybe hours later
  * and on another CPU. So the start is an event of its own, a *site*, and the end is a
@@ -303,11 +308,15 @@ struct stk_span {
 	__u64 site; /* or 0 */
 	__u64 waker; /* the site of the wake-up; or 0 */
 	__u64 total; /* ns or bytes, for all of the event's @count */
-	__u64 id;
+	union {
+		__u64 id;
+		__u64 longest; /* in a measure: the largest share of @total */
+	};
 };
 
 enum stk_span_kind {
-	STK_SPAN_SITE = 1, /* in the heap, @total is what was asked for */
+	/* In the heap, @total is what was asked for; in the slab, what was given. */
+	STK_SPAN_SITE = 1,
 	STK_SPAN_SAMPLE =
 		2, /* @total is what the thread ran since its last sample */
 	/* The rest are measures. */
@@ -315,13 +324,109 @@ enum stk_span_kind {
 	STK_SPAN_WAITING = 4, /* for a CPU */
 	STK_SPAN_ASLEEP = 5,
 	STK_SPAN_FREED = 6,
+	STK_SPAN_BLOCKED = 7, /* on a lock */
 };
 
 #define STK_SPAN_LAST (1U << 0)
-/* A waker that is an interrupt. It has only a kernel stack. */
+/* A site in an interrupt. It has nothing of the task that was interrupted. */
 #define STK_SPAN_IN_IRQ (1U << 1)
 /* A measure without a site, of a thread that has yet to run. Otherwise that was lost. */
 #define STK_SPAN_NEW (1U << 2)
+/* A wait that was still going on when the capture ended. */
+#define STK_SPAN_UNFINISHED (1U << 3)
+/* A block that was freed on another CPU than it was allocated on. */
+#define STK_SPAN_OTHER_CPU (1U << 4)
+
+enum stk_lock_kind {
+	STK_LOCK_MUTEX = 1,
+	STK_LOCK_RWSEM_READ = 2,
+	STK_LOCK_RWSEM_WRITE = 3,
+	STK_LOCK_SPIN = 4,
+	STK_LOCK_RWLOCK_READ = 5,
+	STK_LOCK_RWLOCK_WRITE = 6,
+	STK_LOCK_RT_MUTEX = 7,
+	STK_LOCK_SEMAPHORE = 8,
+	STK_LOCK_PERCPU_READ = 9,
+	STK_LOCK_PERCPU_WRITE = 10,
+	STK_LOCK_KINDS
+};
+
+struct stk_lock_id {
+	struct stk_header header;
+	__u32 kind; /* enum stk_lock_kind */
+	__u32 reserved;
+	__u64 address; /* 0 if it was not asked for, or is not known */
+};
+
+/* Of a site in the slab, just before its span, whose flags it has. A table sums @requested. */
+struct stk_blocks {
+	struct stk_header header;
+	__u64 address; /* 0 if it was not asked for */
+	__u64 requested; /* bytes, for all of the event's @count */
+};
+
+/*
+ * In the task dump: the task sleeps in the code that waits for a lock. @address is 0 unless
+ * the task was found among that lock's waiters. @holder is 0 unless the lock names a task that
+ * exists, and that was born before the wait began.
+ */
+struct stk_wait {
+	struct stk_header header;
+	__u32 kind; /* enum stk_lock_kind */
+	__u32 holder; /* a thread */
+	__u64 address;
+	__u64 holder_switches; /* as in struct stk_state, at that moment */
+	__u32 readers; /* with STK_WAIT_READERS; 0 if the kernel does not tell */
+	__u32 reserved;
+};
+
+/* The lock is held for reading. The kernel does not record by whom. */
+#define STK_WAIT_READERS (1U << 0)
+/* The holder was asleep. While its switches stay the same, it has been ever since. */
+#define STK_WAIT_HOLDER_ASLEEP (1U << 1)
+
+/* The event's task leaves its CPU to @next. */
+struct stk_switch {
+	struct stk_header header;
+	struct stk_who next;
+	__s16 prio; /* these as in struct stk_state */
+	__s16 next_prio;
+	__u8 state; /* R if it was preempted; W if it is being woken already */
+	__u8 reserved[3];
+};
+
+/* @next passes the filter, so the switch away from it will be an event too. */
+#define STK_SWITCH_NEXT_PASSES (1U << 0)
+
+/* A task that ran while another was waiting for its CPU. */
+struct stk_holder {
+	struct stk_who who;
+	__u64 time; /* ns; 0 in an entry that is not used */
+	__u32 cpu;
+	__u32 reserved;
+};
+
+#define STK_MAX_HOLDERS 4
+
+/*
+ * What a thread has had from the scheduler since its last such event. The event's @count is
+ * the number of times that it got a CPU, and may be 0. Times are nanoseconds.
+ */
+struct stk_delays {
+	struct stk_header header;
+	__u64 until; /* CLOCK_MONOTONIC */
+	__u64 run_time;
+	__u64 count; /* of its waits for a CPU */
+	__u64 total;
+	/* The longest of those, or 0 if an earlier event has had a longer one. */
+	__u64 worst;
+	__u64 worst_start; /* CLOCK_MONOTONIC */
+	/* Only with @worst: those that ran longest meanwhile, in that order. */
+	struct stk_holder holders[];
+};
+
+/* The worst delay was still going on when the capture ended. */
+#define STK_DELAYS_UNFINISHED (1U << 0)
 
 /* What the scheduler knows of a task. The event's @cpu is the task's CPU. */
 struct stk_state {

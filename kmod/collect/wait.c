@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds the mutex or rwsem that a task has been waiting for, and who holds it.
+ *
+ * A waiter keeps its entry in the lock's list on its own stack. An entry that the neighbours
+ * link back to is live, and leads to the lock, which names its owner. None of that needs debug
+ * info. It is read without the lock, which may be stuck or gone, and so without a fault; the
+ * result counts only if the task has slept throughout.
+ */
+
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#include <linux/threads.h>
+
+#include "collect/wait.h"
+#include "compat/locks.h"
+#include "glob.h"
+#include "program/read.h"
+#include "symbol.h"
+#include "task_state.h"
+
+#define STK_STACK_WORDS (THREAD_SIZE / sizeof(long))
+#define STK_WAITER_WORDS (sizeof(struct stk_lock_waiter) / sizeof(long))
+/* Others may join or leave the list while it is walked. */
+#define STK_WAIT_TRIES 4
+#define STK_MAX_WAITERS 65536
+/* The two clocks of a task's birth and of its sleep differ by less than this. */
+#define STK_CLOCK_SLACK (10 * NSEC_PER_MSEC)
+#define STK_CLOCK_DRIFT_SHIFT 10
+
+struct stk_wait_search {
+	struct stk_name name;
+	struct stk_lock_layout layout;
+	unsigned long base; /* of the stack that @words is a copy of */
+	unsigned long words[STK_STACK_WORDS];
+};
+
+/* The function that called the scheduler. The first row that fits counts. */
+static const struct {
+	const char *pattern;
+	enum stk_lock_kind kind;
+} stk_wait_functions[] = {
+	{ "*rt_mutex*", 0 },
+	{ "*percpu*", 0 },
+	{ "__mutex_lock*", STK_LOCK_MUTEX },
+	{ "mutex_lock*", STK_LOCK_MUTEX },
+	{ "*ww_mutex_lock*", STK_LOCK_MUTEX },
+	{ "*rwsem_down_read*", STK_LOCK_RWSEM_READ },
+	{ "__down_read*", STK_LOCK_RWSEM_READ },
+	{ "down_read*", STK_LOCK_RWSEM_READ },
+	{ "*rwsem_down_write*", STK_LOCK_RWSEM_WRITE },
+	{ "__down_write*", STK_LOCK_RWSEM_WRITE },
+	{ "down_write*", STK_LOCK_RWSEM_WRITE },
+};
+
+#define stk_wait_read(to, address) stk_read_kernel(to, address, sizeof(*(to)))
+
+struct stk_wait_search *stk_wait_search_create(void)
+{
+	return kvmalloc(sizeof(struct stk_wait_search), GFP_KERNEL);
+}
+
+static enum stk_lock_kind stk_wait_kind(struct stk_name *name,
+					const struct stk_kstack *kstack)
+{
+	const u64 *frame, *end = (const void *)kstack + kstack->header.size;
+	unsigned int i;
+
+	for (frame = kstack->frames; frame < end; frame++) {
+		if (*frame >= STK_MARK_MIN)
+			continue;
+		if (!stk_symbol_lookup(name, *frame - 1))
+			return 0;
+		if (!strstr(name->function, "schedule") &&
+		    !strstr(name->function, "switch"))
+			break;
+	}
+	for (i = 0; frame < end && i < ARRAY_SIZE(stk_wait_functions); i++) {
+		if (stk_glob(stk_wait_functions[i].pattern, name->function))
+			return stk_wait_functions[i].kind;
+	}
+	return 0;
+}
+
+static bool stk_wait_copy_stack(struct stk_wait_search *search,
+				struct task_struct *task)
+{
+	size_t piece = min_t(size_t, THREAD_SIZE, PAGE_SIZE), done;
+
+	search->base = (unsigned long)task_stack_page(task);
+	for (done = 0; done < THREAD_SIZE; done += piece) {
+		if (!stk_read_kernel((void *)search->words + done,
+				     search->base + done, piece))
+			return false;
+	}
+	return true;
+}
+
+/* A waiter's entry lies in the stack of the task that it names. The lock's head does not. */
+static bool stk_wait_is_waiter(unsigned long address,
+			       const struct stk_lock_waiter *entry)
+{
+	unsigned long stack;
+
+	return stk_wait_read(&stack, entry->task + offsetof(struct task_struct,
+							    stack)) &&
+	       address - stack < THREAD_SIZE;
+}
+
+/*
+ * Walks the list from the entry at @own. Returns the first node that is @wanted or that is no
+ * waiter's; or 0 if there is none, or the list is not whole.
+ */
+static unsigned long stk_wait_walk(unsigned long own, unsigned long wanted)
+{
+	struct stk_lock_waiter entry;
+	unsigned long at = own, from;
+	unsigned int steps;
+
+	if (!stk_wait_read(&entry, at))
+		return 0;
+	for (steps = 0; steps < STK_MAX_WAITERS; steps++) {
+		from = at;
+		at = entry.prev;
+		entry.task = 0;
+		/* A head can be the last thing in its page. */
+		if ((!stk_wait_read(&entry, at) &&
+		     !stk_read_kernel(&entry, at, sizeof(struct list_head))) ||
+		    entry.next != from)
+			return 0;
+		if (at == wanted || !stk_wait_is_waiter(at, &entry))
+			return at;
+		if (at == own || fatal_signal_pending(current))
+			return 0;
+		cond_resched();
+	}
+	return 0;
+}
+
+/*
+ * Where the list has no head in the lock, the lock points into it. The waiter has kept that
+ * lock's address, so it is the one word of its stack that does.
+ */
+static unsigned long stk_wait_find_ring(const struct stk_wait_search *search,
+					unsigned long own)
+{
+	unsigned long lock = 0, first;
+	struct stk_lock_waiter entry;
+	unsigned int i;
+
+	for (i = 0; i < STK_STACK_WORDS; i++) {
+		unsigned long word = search->words[i];
+
+		if (word == lock || word % sizeof(long) ||
+		    word - search->base < THREAD_SIZE ||
+		    !stk_wait_read(&first, word + search->layout.waiters) ||
+		    !stk_wait_read(&entry, first) ||
+		    !stk_wait_is_waiter(first, &entry) ||
+		    stk_wait_walk(own, first) != first)
+			continue;
+		if (lock)
+			return 0;
+		lock = word;
+	}
+	return lock;
+}
+
+/* From the innermost frame out, since the callers may be on lists of their own. */
+static unsigned long stk_wait_find_lock(const struct stk_wait_search *search,
+					struct task_struct *task)
+{
+	unsigned int i;
+
+	for (i = 0; i + STK_WAITER_WORDS <= STK_STACK_WORDS; i++) {
+		const struct stk_lock_waiter *entry =
+			(const void *)&search->words[i];
+		unsigned long own = search->base + i * sizeof(long), back, head;
+
+		if (entry->task != (unsigned long)task ||
+		    !stk_wait_read(&back,
+				   entry->next +
+					   offsetof(struct stk_lock_waiter,
+						    prev)) ||
+		    back != own)
+			continue;
+		if (search->layout.is_ring) {
+			/* An entry that was alone in its ring looks live ever after. */
+			head = stk_wait_find_ring(search, own);
+			if (head)
+				return head;
+		} else if (entry->next != own) {
+			head = stk_wait_walk(own, 0);
+			return head ? head - search->layout.waiters : 0;
+		}
+	}
+	return 0;
+}
+
+/* An owner that has exited leaves its address in the lock, and another task may have that. */
+static void stk_wait_name_holder(struct stk_wait *wait, unsigned long owner,
+				 const struct stk_portrait *portrait)
+{
+	u64 blocked = portrait->state->blocked_time;
+	struct task_struct *holder;
+	pid_t id;
+
+	if (!stk_wait_read(&id, owner + offsetof(struct task_struct, pid)) ||
+	    id <= 0 || id >= PID_MAX_LIMIT)
+		return;
+	rcu_read_lock();
+	holder = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
+	if ((unsigned long)holder == owner &&
+	    holder->start_time + blocked <=
+		    portrait->event->time + STK_CLOCK_SLACK +
+			    (blocked >> STK_CLOCK_DRIFT_SHIFT)) {
+		unsigned long nvcsw = READ_ONCE(holder->nvcsw),
+			      nivcsw = READ_ONCE(holder->nivcsw);
+
+		wait->holder = task_pid_nr_ns(holder, portrait->ns);
+		wait->holder_switches = (u64)nvcsw + nivcsw;
+		if (!task_is_running(holder) &&
+		    stk_task_stayed_out(holder, nvcsw + nivcsw))
+			wait->header.flags |= STK_WAIT_HOLDER_ASLEEP;
+	}
+	rcu_read_unlock();
+}
+
+static void stk_wait_find_holder(struct stk_wait *wait, int offset,
+				 const struct stk_portrait *portrait)
+{
+	unsigned long owner, again, count = STK_RWSEM_WRITER;
+	bool is_rwsem = wait->kind != STK_LOCK_MUTEX;
+
+	if (offset < 0 || !stk_wait_read(&owner, wait->address + offset) ||
+	    (is_rwsem && STK_RWSEM_COUNTS_READERS &&
+	     !stk_wait_read(&count, wait->address)))
+		return;
+	/* With readers, the owner is only one that has had it at some time. */
+	if (is_rwsem &&
+	    (owner & STK_RWSEM_READERS || !(count & STK_RWSEM_WRITER))) {
+		wait->readers = count >> STK_RWSEM_READER_SHIFT;
+		if (wait->readers || !STK_RWSEM_COUNTS_READERS)
+			wait->header.flags |= STK_WAIT_READERS;
+		return;
+	}
+	stk_wait_name_holder(wait, owner & ~STK_OWNER_FLAGS, portrait);
+	/* It held the lock while it was looked at. */
+	smp_rmb();
+	if (!stk_wait_read(&again, wait->address + offset) ||
+	    (again ^ owner) & ~STK_OWNER_FLAGS ||
+	    (!is_rwsem && (again | owner) & STK_MUTEX_HANDED_OVER)) {
+		wait->holder = 0;
+		wait->header.flags = 0;
+	}
+}
+
+void stk_wait_describe(struct stk_wait_search *search,
+		       struct stk_portrait *portrait, struct task_struct *task)
+{
+	struct stk_event *event = portrait->event;
+	struct stk_wait *wait = (void *)event + event->header.size;
+	struct stk_wait unknown = { .header = { STK_PART_WAIT, 0,
+						sizeof(*wait) } };
+	int tries = STK_CAN_FIND_LOCKS ? STK_WAIT_TRIES : 0;
+
+	if (portrait->state->state == 'R')
+		return;
+	unknown.kind = stk_wait_kind(&search->name, portrait->kstack);
+	if (!unknown.kind)
+		return;
+	event->header.size += sizeof(*wait);
+	search->layout = stk_lock_layout(unknown.kind);
+
+	*wait = unknown;
+	while (tries-- && !wait->address && stk_wait_copy_stack(search, task))
+		wait->address = stk_wait_find_lock(search, task);
+	if (wait->address)
+		stk_wait_find_holder(wait, search->layout.owner, portrait);
+	if (task_is_running(task) ||
+	    !stk_task_stayed_out(task, portrait->state->switches))
+		*wait = unknown;
+}

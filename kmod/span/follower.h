@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A span that is its own source: it follows something through the kernel's tracepoints, and
+ * through kprobes where those are missing.
+ */
+#ifndef STK_SPAN_FOLLOWER_H
+#define STK_SPAN_FOLLOWER_H
+
+#include "capture.h"
+#include "span/open.h"
+#include "tracepoint.h"
+
+#define STK_MAX_TRACEPOINTS 6
+
+/* What a follower keeps from the entry of a hooked call until its return. */
+struct stk_call_note {
+	unsigned long words[3];
+	bool stacked; /* not the follower's */
+};
+
+/* Only @size and @arm are required. */
+struct stk_follower_ops {
+	size_t size; /* of the state, which starts with a struct stk_follower */
+
+	/* These may sleep. */
+	int (*arm)(struct stk_follower *follower,
+		   struct netlink_ext_ack *extack);
+	/*
+	 * The first runs once the capture is live, and the second after it is disarmed. They
+	 * return -EAGAIN to have the sink drained, and are then called again.
+	 */
+	int (*survey)(struct stk_follower *follower);
+	int (*close)(struct stk_follower *follower);
+	void (*destroy)(struct stk_follower *follower);
+	/* How to hook a function of this kind; STK_METHOD_NONE if it takes none. */
+	enum stk_hook_method (*method)(unsigned int kind);
+
+	/* These run inside the guard. The first returns whether the second is wanted. */
+	bool (*called)(struct stk_follower *follower,
+		       const struct stk_guard *guard,
+		       const struct stk_origin *origin, unsigned int kind,
+		       struct stk_call_note *note);
+	void (*returned)(struct stk_follower *follower,
+			 const struct stk_guard *guard,
+			 const struct stk_origin *origin,
+			 const struct stk_call_note *note);
+	/* Takes the clock's samples in place of the sink. */
+	void (*sample)(struct stk_follower *follower, struct stk_event *sample);
+};
+
+struct stk_follower {
+	struct stk_capture *capture;
+	const struct stk_follower_ops *ops;
+	/* Until then, spans are followed and time stands still. */
+	bool open;
+	struct stk_tracepoint probes[STK_MAX_TRACEPOINTS];
+	unsigned int probe_count;
+	unsigned int next_bucket; /* of the closing */
+};
+
+/* May sleep. Returns the zeroed state, which is @capture->follower too; or NULL. */
+void *stk_follower_create(struct stk_capture *capture,
+			  const struct stk_follower_ops *ops);
+
+/* The steps of a capture's life, in order. They may sleep, and take NULL. */
+int stk_follower_survey(struct stk_follower *follower);
+void stk_follower_open(struct stk_follower *follower);
+void stk_follower_disarm(struct stk_follower *follower);
+int stk_follower_close(struct stk_follower *follower);
+void stk_follower_destroy(struct stk_follower *follower);
+
+/* For @arm. The probe's data is the follower. -EOPNOTSUPP if there is no such tracepoint. */
+int stk_follower_attach(struct stk_follower *follower, const char *name,
+			void *probe);
+
+/* For @close: has @ends, whose data is the follower, end all that are open. */
+int stk_follower_sweep(struct stk_follower *follower, struct stk_opens *opens,
+		       bool (*ends)(struct stk_open *open, void *data));
+
+/* For @create: refuses a capture that collects anything but the task and its kernel stack. */
+int stk_follower_check_collect(const struct stk_capture *capture,
+			       struct netlink_ext_ack *extack);
+
+static inline enum stk_hook_method stk_follower_method(
+	const struct stk_follower *follower, unsigned int kind)
+{
+	return follower->ops->method ? follower->ops->method(kind) :
+				       STK_METHOD_NONE;
+}
+
+/* Nanoseconds since the start. Any context. */
+static __always_inline u64 stk_follower_now(const struct stk_follower *follower)
+{
+	/* Pairs with stk_follower_open(). */
+	return smp_load_acquire(&follower->open) ?
+		       stk_capture_elapsed(follower->capture) :
+		       0;
+}
+
+/* Enters the guard, if the follower may use its locks and its table. Any context. */
+static __always_inline bool stk_follower_enter(struct stk_follower *follower,
+					       struct stk_guard *guard)
+{
+	if (!stk_guard_enter(guard))
+		return false;
+	if (likely(stk_capture_admit(follower->capture))) {
+		if (likely(!guard->outer))
+			return true;
+		stk_capture_lose(follower->capture, STK_LOSS_NESTED, 1);
+	}
+	stk_guard_exit(guard);
+	return false;
+}
+
+/*
+ * Inside the guard: the event for a site, with the flags for its span in @span. NULL if the
+ * filter rejects it, or if it is lost.
+ */
+struct stk_event *stk_follower_collect(struct stk_follower *follower,
+				       const struct stk_guard *guard,
+				       const struct stk_origin *origin,
+				       struct stk_span *span);
+
+/* Inside the guard, at a function's entry: word @n of its arguments, or 0. */
+unsigned long stk_follower_argument(const struct stk_origin *origin,
+				    unsigned int n);
+
+#endif /* STK_SPAN_FOLLOWER_H */

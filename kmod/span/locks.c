@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The span of a wait for a lock that is held.
+ *
+ * The stack is taken when the wait begins, where it holds up no other task. At its end the
+ * task has the lock, and only a measure is counted. A task that spins stays on its CPU, so
+ * those waits are kept there, and add no lock of ours to the contention.
+ */
+
+#include "compat/locks.h"
+#include "span/follower.h"
+#include "span/locks.h"
+
+/* An rwlock and the spinlock in it, at each of four levels of interrupts. */
+#define STK_MAX_SPINS 8
+#define STK_ALL_KINDS GENMASK(STK_LOCK_KINDS - 1, STK_LOCK_MUTEX)
+
+struct stk_waiter {
+	struct stk_open
+		open; /* by task and lock; a spinner's owner is its kind */
+	u64 site;
+	u64 since;
+};
+
+struct stk_spinners {
+	unsigned int depth;
+	struct stk_waiter waiters[STK_MAX_SPINS];
+};
+
+struct stk_locks {
+	struct stk_follower follower;
+	u32 flags;
+	struct stk_opens sleepers;
+	struct stk_spinners __percpu *spinners;
+};
+
+static struct stk_locks *stk_to_locks(struct stk_follower *follower)
+{
+	return container_of(follower, struct stk_locks, follower);
+}
+
+static bool stk_lock_spins(unsigned int kind)
+{
+	return kind == STK_LOCK_SPIN || kind == STK_LOCK_RWLOCK_READ ||
+	       kind == STK_LOCK_RWLOCK_WRITE;
+}
+
+static void stk_locks_measure(struct stk_locks *locks,
+			      const struct stk_waiter *waiter, u64 now,
+			      u16 flags)
+{
+	const struct stk_span span = {
+		.header.flags = STK_SPAN_LAST | flags,
+		.kind = STK_SPAN_BLOCKED,
+		.site = waiter->site,
+		/* The clocks of two CPUs can disagree a little. */
+		.total = now > waiter->since ? now - waiter->since : 0,
+	};
+
+	if (span.site)
+		stk_sink_measure(locks->follower.capture, &span, NULL);
+}
+
+static struct stk_waiter *stk_locks_find(struct stk_locks *locks,
+					 unsigned long key,
+					 struct stk_open_bucket **bucket)
+{
+	*bucket = stk_opens_lock(&locks->sleepers, (unsigned long)current, key);
+	return stk_opens_find(*bucket, (unsigned long)current, key);
+}
+
+/* A mutex tells of each change between spinning and sleeping. */
+static bool stk_locks_is_waiting(struct stk_locks *locks, unsigned long key)
+{
+	struct stk_open_bucket *bucket;
+	bool found = stk_locks_find(locks, key, &bucket);
+
+	stk_opens_unlock(bucket);
+	return found;
+}
+
+/* The waiters of an rwlock queue on a spinlock in it, which is part of that wait. */
+static bool stk_locks_is_in_rwlock(struct stk_locks *locks,
+				   unsigned long address)
+{
+	const struct stk_spinners *spinners = raw_cpu_ptr(locks->spinners);
+	const struct stk_open *outer;
+
+	if (!spinners->depth)
+		return false;
+	outer = &spinners->waiters[spinners->depth - 1].open;
+	return outer->owner > STK_LOCK_SPIN &&
+	       address - outer->key < sizeof(arch_rwlock_t);
+}
+
+static bool stk_locks_begin(struct stk_locks *locks,
+			    const struct stk_guard *guard,
+			    const struct stk_origin *origin,
+			    const struct stk_lock_id *lock, unsigned long key)
+{
+	struct stk_capture *capture = locks->follower.capture;
+	struct stk_spinners *spinners = raw_cpu_ptr(locks->spinners);
+	struct stk_span span = { .kind = STK_SPAN_SITE };
+	struct stk_open_bucket *bucket = NULL;
+	struct stk_waiter *waiter = NULL;
+	struct stk_event *event;
+
+	/* Not under our lock: the unwinder may take one. */
+	event = stk_follower_collect(&locks->follower, guard, origin, &span);
+	if (!event)
+		return false;
+	*(struct stk_lock_id *)((void *)event + event->header.size) = *lock;
+	event->header.size += sizeof(*lock);
+
+	if (!stk_lock_spins(lock->kind)) {
+		bucket = stk_opens_lock(&locks->sleepers,
+					(unsigned long)current, key);
+		waiter = stk_opens_add(&locks->sleepers, bucket,
+				       (unsigned long)current, key);
+	} else if (spinners->depth < STK_MAX_SPINS) {
+		waiter = &spinners->waiters[spinners->depth++];
+		waiter->open.key = key;
+		waiter->open.owner = lock->kind;
+	}
+	if (waiter) {
+		waiter->site = stk_sink_sum(capture, event, &span);
+		/* Last, or no wait could be shorter than our own work. */
+		waiter->since = stk_follower_now(&locks->follower);
+	} else {
+		stk_capture_lose(capture, STK_LOSS_OPEN_SPANS, 1);
+	}
+	if (bucket)
+		stk_opens_unlock(bucket);
+	return waiter;
+}
+
+static struct stk_lock_id stk_locks_id(const struct stk_locks *locks,
+				       unsigned int kind, unsigned long address)
+{
+	return (struct stk_lock_id){
+		.header = { STK_PART_LOCK_ID, 0, sizeof(struct stk_lock_id) },
+		.kind = kind,
+		.address = locks->flags & STK_LOCKS_ADDRESS ? address : 0,
+	};
+}
+
+/* Spins end in the opposite order. A semaphore has the address of the spinlock in it. */
+static void stk_locks_end(struct stk_locks *locks, unsigned long key)
+{
+	struct stk_spinners *spinners = raw_cpu_ptr(locks->spinners);
+	struct stk_open_bucket *bucket;
+	struct stk_waiter *waiter;
+
+	if (spinners->depth &&
+	    spinners->waiters[spinners->depth - 1].open.key == key) {
+		stk_locks_measure(locks, &spinners->waiters[--spinners->depth],
+				  stk_follower_now(&locks->follower), 0);
+		return;
+	}
+	if (!READ_ONCE(stk_opens_bucket(&locks->sleepers,
+					(unsigned long)current, key)
+			       ->first))
+		return;
+	waiter = stk_locks_find(locks, key, &bucket);
+	if (waiter) {
+		stk_locks_measure(locks, waiter,
+				  stk_follower_now(&locks->follower), 0);
+		stk_opens_remove(&locks->sleepers, bucket, &waiter->open);
+	}
+	stk_opens_unlock(bucket);
+}
+
+static void stk_locks_trace_begin(void *data, void *lock, unsigned int flags)
+{
+	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
+	struct stk_locks *locks = data;
+	const struct stk_lock_id id = stk_locks_id(locks,
+						   stk_contention_kind(flags),
+						   (unsigned long)lock);
+	struct stk_spinners *spinners;
+	struct stk_guard guard;
+
+	if (!stk_follower_enter(&locks->follower, &guard))
+		return;
+	spinners = raw_cpu_ptr(locks->spinners);
+	if (locks->flags & STK_LOCKS_KIND(id.kind) &&
+	    stk_contention_is_real(lock, flags) &&
+	    (id.kind != STK_LOCK_SPIN ||
+	     !stk_locks_is_in_rwlock(locks, (unsigned long)lock)) &&
+	    (id.kind != STK_LOCK_MUTEX ||
+	     !stk_locks_is_waiting(locks, (unsigned long)lock)) &&
+	    stk_locks_begin(locks, &guard, &origin, &id, (unsigned long)lock)) {
+		stk_guard_exit(&guard);
+		return;
+	}
+	/* Its end must not be taken for that of the semaphore around it. */
+	if (id.kind == STK_LOCK_SPIN && spinners->depth < STK_MAX_SPINS)
+		spinners->waiters[spinners->depth++] =
+			(struct stk_waiter){ .open.key = (unsigned long)lock };
+	stk_guard_exit(&guard);
+}
+
+static void stk_locks_trace_end(void *data, void *lock, int result)
+{
+	struct stk_locks *locks = data;
+	struct stk_guard guard;
+
+	if (stk_follower_enter(&locks->follower, &guard)) {
+		stk_locks_end(locks, (unsigned long)lock);
+		stk_guard_exit(&guard);
+	}
+}
+
+static enum stk_hook_method stk_locks_method(unsigned int hook)
+{
+	unsigned int kind = hook - STK_HOOK_WAIT;
+
+	if (!kind || kind >= STK_LOCK_KINDS ||
+	    (stk_lock_spins(kind) && !STK_CAN_TIME_SPINS))
+		return STK_METHOD_NONE;
+	return STK_METHOD_KRETPROBE;
+}
+
+/* The note is the key, since no other call that is open has the same. */
+static bool stk_locks_called(struct stk_follower *follower,
+			     const struct stk_guard *guard,
+			     const struct stk_origin *origin, unsigned int hook,
+			     struct stk_call_note *note)
+{
+	struct stk_locks *locks = stk_to_locks(follower);
+	unsigned long address = stk_follower_argument(origin, 0);
+	const struct stk_lock_id id = stk_locks_id(locks, hook - STK_HOOK_WAIT,
+						   address);
+
+	return !stk_locks_is_in_rwlock(locks, address) &&
+	       stk_locks_begin(locks, guard, origin, &id, (unsigned long)note);
+}
+
+static void stk_locks_returned(struct stk_follower *follower,
+			       const struct stk_guard *guard,
+			       const struct stk_origin *origin,
+			       const struct stk_call_note *note)
+{
+	stk_locks_end(stk_to_locks(follower), (unsigned long)note);
+}
+
+static int stk_locks_arm(struct stk_follower *follower,
+			 struct netlink_ext_ack *extack)
+{
+	int err;
+
+	if (!(stk_to_locks(follower)->flags & STK_ALL_KINDS))
+		return 0;
+	err = stk_follower_attach(follower, "contention_end",
+				  stk_locks_trace_end);
+	err = err   ?:
+		      stk_follower_attach(follower, "contention_begin",
+					  stk_locks_trace_begin);
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG(extack,
+			       "this kernel has no contention tracepoints");
+	return err;
+}
+
+static bool stk_locks_close_one(struct stk_open *open, void *data)
+{
+	struct stk_locks *locks = data;
+
+	stk_locks_measure(locks, container_of(open, struct stk_waiter, open),
+			  locks->follower.capture->length, STK_SPAN_UNFINISHED);
+	return true;
+}
+
+static int stk_locks_close(struct stk_follower *follower)
+{
+	struct stk_locks *locks = stk_to_locks(follower);
+	struct stk_guard guard;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct stk_spinners *spinners = per_cpu_ptr(locks->spinners,
+							    cpu);
+
+		if (!spinners->depth || !stk_guard_enter(&guard))
+			continue;
+		while (spinners->depth)
+			stk_locks_close_one(
+				&spinners->waiters[--spinners->depth].open,
+				locks);
+		stk_guard_exit(&guard);
+	}
+	return stk_follower_sweep(follower, &locks->sleepers,
+				  stk_locks_close_one);
+}
+
+static void stk_locks_destroy(struct stk_follower *follower)
+{
+	stk_opens_destroy(&stk_to_locks(follower)->sleepers);
+	free_percpu(stk_to_locks(follower)->spinners);
+}
+
+static const struct stk_follower_ops stk_locks_ops = {
+	.size = sizeof(struct stk_locks),
+	.arm = stk_locks_arm,
+	.close = stk_locks_close,
+	.destroy = stk_locks_destroy,
+	.method = stk_locks_method,
+	.called = stk_locks_called,
+	.returned = stk_locks_returned,
+};
+
+int stk_locks_create(struct stk_capture *capture, u32 flags,
+		     struct netlink_ext_ack *extack)
+{
+	int err = stk_follower_check_collect(capture, extack);
+	struct stk_locks *locks;
+
+	if (err)
+		return err;
+	if (flags & ~(STK_ALL_KINDS | STK_LOCKS_ADDRESS)) {
+		NL_SET_ERR_MSG(extack, "unknown flag for the span of locks");
+		return -EINVAL;
+	}
+	locks = stk_follower_create(capture, &stk_locks_ops);
+	if (!locks)
+		return -ENOMEM;
+	locks->flags = flags;
+	locks->spinners = alloc_percpu(struct stk_spinners);
+	if (!locks->spinners)
+		return -ENOMEM;
+	return stk_opens_init(&locks->sleepers, sizeof(struct stk_waiter),
+			      stk_sink_memory(&capture->sink) / 4);
+}
