@@ -11,10 +11,12 @@
 #include "util/progress.h"
 
 static const struct command *const commands[] = {
-	&stackcount_command, &profile_command,	 &trace_command,
-	&watch_command,	     &funcgraph_command, &tasks_command,
-	&pstack_command,     &gostack_command,	 &jstack_command,
-	&flame_command,	     &report_command,	 &mark_command,
+	&stackcount_command, &funcgraph_command, &tasks_command,
+	&profile_command,    &top_command,	 &stat_command,
+	&trace_command,	     &sched_command,	 &lock_command,
+	&kmem_command,	     &watch_command,	 &pstack_command,
+	&gostack_command,    &jstack_command,	 &flame_command,
+	&report_command,     &annotate_command,	 &mark_command,
 	&list_command,	     &doctor_command,
 };
 

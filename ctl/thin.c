@@ -5,6 +5,7 @@
 #include "export/export.h"
 #include "import/import.h"
 #include "pretty/pretty.h"
+#include "screen/screen.h"
 #include "user/allocator.h"
 #include "user/probe.h"
 #include "user/resolver.h"
@@ -117,4 +118,23 @@ const struct command gostack_command = {
 	.operands = "PID",
 	.examples = "  stkctl gostack 4711\n",
 	.run = run_gostack,
+};
+
+int screen_choose(const struct view_ops **ops)
+{
+	return fail("the thin stkctl has no screen; the full build has");
+}
+
+static int run_annotate(struct job *job)
+{
+	return fail(
+		"the thin stkctl can't disassemble; give the recording to the full build");
+}
+
+const struct command annotate_command = {
+	.name = "annotate",
+	.summary = "Not in the thin build",
+	.operands = "FILE FUNCTION",
+	.examples = "  stkctl annotate run.stk main\n",
+	.run = run_annotate,
 };

@@ -30,10 +30,11 @@ elf_headers = $(call header,libelf.h,libelf-dev) \
 	$(call header,elfutils/libdw.h,libdw-dev) \
 	$(call header,lzma.h,liblzma-dev) $(call header,zlib.h,zlib1g-dev) \
 	$(call header,libiberty/demangle.h,libiberty-dev) \
-	$(call header,bpf/btf.h,libbpf-dev) \
+	$(call header,bpf/btf.h,libbpf-dev) $(call header,curses.h,libncurses-dev) \
+	$(call header,capstone/capstone.h,libcapstone-dev) \
 	$(call header,traceevent/event-parse.h,libtraceevent-dev)
 elf_libs = $(eval elf_libs := $(elf_headers) \
-	-lbpf -ltraceevent -ldw -lelf -llzma -lz -liberty)$(elf_libs)
+	-lbpf -ltraceevent -lncurses -ltinfo -ldw -lelf -llzma -lz -liberty)$(elf_libs)
 # Which other decompressors they call depends on how they were built.
 elf_static = $(call once,elf_static,$(PKG_CONFIG) libdw --libs --static)
 
@@ -63,7 +64,7 @@ full_cflags = -Ictl
 full_libs = $(nl_libs) $(elf_libs) -lm
 
 static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
-static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static)
+static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static) -lcapstone
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
 thin_libs = -Wl,--gc-sections $(static)
@@ -92,7 +93,7 @@ quote = '$(subst ','\'',$1)'
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
 thin_sources := $(filter-out ctl/user/% ctl/pretty/% ctl/go/% ctl/import/% ctl/export/% \
-	ctl/debug/% ctl/cmd/gostack.c,$(ctl_sources))
+	ctl/debug/% ctl/annotate/% ctl/screen/% ctl/cmd/gostack.c ctl/cmd/annotate.c,$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)

@@ -6,11 +6,14 @@
 #include "debug/debug.h"
 #include "flame/picture.h"
 #include "kernel/capture.h"
+#include "kernel/meter.h"
 #include "kernel/target.h"
 #include "record/stream.h"
 #include "util/error.h"
 
 struct job;
+struct printer;
+struct view_ops;
 
 struct opt {
 	char letter; /* 0 if there is none */
@@ -26,7 +29,7 @@ struct opt {
 /* In a command's first table: its letter for an option of a shared one. */
 #define OPT_LETTER(letter, name) { letter, name, NULL, NULL, NULL }
 
-#define MAX_OPTION_TABLES 5
+#define MAX_OPTION_TABLES 6
 
 struct command {
 	const char *name;
@@ -38,6 +41,10 @@ struct command {
 	bool has_symlink;
 	bool has_no_banner; /* its text is events alone */
 	int (*run)(struct job *job);
+	/* Steps of job_capture(), each of which may be NULL. */
+	int (*hooked)(struct job *job); /* the settings can still change */
+	int (*started)(struct job *job);
+	int (*drain)(struct job *job); /* puts what the module does not count */
 };
 
 /* Zero it, and set @command. Strings that it points to are argv's. */
@@ -52,6 +59,10 @@ struct job {
 	struct buf targets; /* struct target, in the order to hook them */
 	struct buf user_targets;
 	struct buf counters;
+	struct meters meters;
+	struct map words; /* see job_keep() */
+	const struct view_ops *view; /* in place of the stream's own; or NULL */
+	bool keeps_code;
 	const char *output;
 	struct picture picture;
 	const char *sysroot;
@@ -70,18 +81,24 @@ struct job {
 	struct stream stream;
 };
 
+extern const struct command annotate_command;
 extern const struct command doctor_command;
 extern const struct command flame_command;
 extern const struct command funcgraph_command;
 extern const struct command gostack_command;
 extern const struct command jstack_command;
+extern const struct command kmem_command;
 extern const struct command list_command;
+extern const struct command lock_command;
 extern const struct command mark_command;
 extern const struct command profile_command;
 extern const struct command pstack_command;
 extern const struct command report_command;
+extern const struct command sched_command;
 extern const struct command stackcount_command;
+extern const struct command stat_command;
 extern const struct command tasks_command;
+extern const struct command top_command;
 extern const struct command trace_command;
 extern const struct command watch_command;
 
@@ -101,6 +118,18 @@ int job_pid_operand(const struct job *job, u32 *pid);
 
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags);
+
+/* A copy of @text that lasts as long as @job. */
+const char *job_keep(struct job *job, const char *text);
+void job_forget_targets(struct job *job);
+
+/* Adds a line to the notes. */
+#define job_note(job, format, ...) \
+	buf_printf(&(job)->notes, format "%c", ##__VA_ARGS__, '\0')
+
+/* For a span: hooks these functions as @kind, if the kernel has them. The list ends with NULL. */
+int job_add_optional(struct job *job, const char *const *names,
+		     enum stk_hook_kind kind);
 
 /* Notes @consequence, with the latest error as its reason. */
 void job_note_error(struct job *job, const char *consequence);
@@ -133,6 +162,9 @@ bool job_folds(const struct job *job);
 /* Fails if user stacks could be neither shown nor recorded. */
 int job_require_unwinder(const struct job *job);
 
+/* Fails if -F or --period was given for targets that are not sampled. */
+int job_check_rate(const struct job *job);
+
 /* Checks -K and -U. Then, once connected, has the capture collect those stacks. */
 int job_check_stacks(struct job *job);
 int job_choose_stacks(struct job *job);
@@ -155,11 +187,18 @@ int job_end_stream(struct job *job);
 /* Runs the capture that a connected @job describes, to its end. */
 int job_capture(struct job *job);
 
+/* Shows recordings. @adapt may refuse the first one's settings, or change them. */
+int job_replay(struct job *job, char **paths, int count,
+	       int (*adapt)(struct job *job, struct settings *settings));
+
+/* For a command that makes no recording: sends stdout to the file of -o, if there is one. */
+int job_redirect(struct job *job);
+
 /* Prints the native stacks of @pid, as pstack does. Connects @job first. */
 int job_pstack(struct job *job, u32 pid);
 
 /* Prints the variables at the one operand. Needs no stk.ko. */
-int job_list_variables(struct job *job);
+int job_list_variables(struct job *job, struct printer *out);
 
 void job_free(struct job *job);
 

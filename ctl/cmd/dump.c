@@ -20,6 +20,7 @@ static int read_dump(struct job *job, const struct capture *capture,
 	if (capture->fd >= 0)
 		request_put_u32(nl, STK_A_FD, capture->fd);
 	request_put_flag(nl, STK_A_SCHED, job_has(job, "sched"));
+	request_put_flag(nl, STK_A_CHAINS, job_has(job, "chains"));
 	err = filter_call(&job->spec.filter, nl, &job->info, "dump the tasks");
 	if (!err)
 		reply_collect(nl, STK_A_RECORDS, records);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The steps that commands share, between their options and their output. */
+#include <fcntl.h>
 #include <stk/version.h>
+#include <unistd.h>
 
 #include "cmd/command.h"
 #include "kernel/app_event.h"
@@ -62,6 +64,17 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	return err;
 }
 
+int job_add_optional(struct job *job, const char *const *names,
+		     enum stk_hook_kind kind)
+{
+	int err = 0;
+
+	for (; !err && *names && info_has(&job->info, STK_FEATURE_RETURN);
+	     names++)
+		err = job_add_target(job, *names, kind, TARGET_OPTIONAL);
+	return err;
+}
+
 int job_find_lines(struct job *job)
 {
 	struct target *target;
@@ -95,10 +108,7 @@ int job_hook(struct job *job, struct capture *capture)
 
 void job_note_error(struct job *job, const char *consequence)
 {
-	buf_add_str(&job->notes, consequence);
-	buf_add_str(&job->notes, " (");
-	buf_add_str(&job->notes, error_message());
-	buf_add(&job->notes, ")", sizeof(")"));
+	job_note(job, "%s (%s)", consequence, error_message());
 }
 
 bool job_can_use(struct job *job, enum stk_feature feature,
@@ -126,6 +136,15 @@ int job_require_unwinder(const struct job *job)
 static bool has_user_targets(const struct job *job)
 {
 	return job->user_targets.size || app_events_any(&job->counters);
+}
+
+int job_check_rate(const struct job *job)
+{
+	if ((job->spec.rate.period || job->spec.rate.frequency) &&
+	    (job->targets.size || job->user_targets.size))
+		return fail_usage(
+			"every call of a function counts; leave out -F and --period");
+	return 0;
 }
 
 int job_check_stacks(struct job *job)
@@ -184,17 +203,29 @@ bool job_folds(const struct job *job)
 	return !strcmp(format, "folded") || !strcmp(format, "flame");
 }
 
+static int open_picture(struct job *job, const struct settings *settings,
+			bool merging)
+{
+	int err = job->picture.file.path ? 0 : picture_open(&job->picture, "-");
+
+	if (!err)
+		job->stream.sink = flame_view_draw(settings, merging,
+						   &job->picture);
+	return err;
+}
+
 int job_open_view(struct job *job, const struct settings *settings,
 		  bool merging)
 {
 	int err;
 
 	if (strcmp(settings_get(settings, "format"), "flame"))
-		return view_open(settings, merging, &job->stream.sink);
-	err = job->picture.file.path ? 0 : picture_open(&job->picture, "-");
+		err = view_open(job->view, settings, merging,
+				&job->stream.sink);
+	else
+		err = open_picture(job, settings, merging);
 	if (!err)
-		job->stream.sink = flame_view_draw(settings, merging,
-						   &job->picture);
+		to_view(job->stream.sink)->sysroot = job->sysroot;
 	return err;
 }
 
@@ -216,6 +247,23 @@ int job_open_stream(struct job *job)
 	return job_open_view(job, &job->settings, false);
 }
 
+int job_redirect(struct job *job)
+{
+	int fd;
+
+	if (!job->output || !strcmp(job->output, "-"))
+		return 0;
+	/* It may hold the kernel's addresses. */
+	fd = open(job->output,
+		  O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return fail("cannot write %s: %m; give -o another path",
+			    job->output);
+	dup2(fd, STDOUT_FILENO);
+	close(fd);
+	return 0;
+}
+
 int job_end_stream(struct job *job)
 {
 	return stream_put_time(&job->stream, REC_END, job->elapsed) ?:
@@ -231,6 +279,18 @@ static void free_targets(struct buf *targets)
 	buf_free(targets);
 }
 
+void job_forget_targets(struct job *job)
+{
+	free_targets(&job->targets);
+	free_targets(&job->user_targets);
+	free_targets(&job->counters);
+}
+
+const char *job_keep(struct job *job, const char *text)
+{
+	return map_key(map_get(&job->words, text, strlen(text), 0));
+}
+
 void job_free(struct job *job)
 {
 	stream_free(&job->stream);
@@ -239,9 +299,9 @@ void job_free(struct job *job)
 	debug_free(&job->debug);
 	info_free(&job->info);
 	netlink_close(&job->nl);
-	free_targets(&job->targets);
-	free_targets(&job->user_targets);
-	free_targets(&job->counters);
+	job_forget_targets(job);
+	meters_free(&job->meters);
+	map_free(&job->words);
 	buf_free(&job->notes);
 	filter_free(&job->spec.filter);
 	settings_free(&job->settings);

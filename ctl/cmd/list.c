@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* list: the functions and probes that can be traced. */
+/* list: the targets that can be traced, in the form that the other commands take. */
 #include "cmd/options.h"
 #include "kernel/hook.h"
 #include "view/print.h"
@@ -9,6 +9,9 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "debug", "Say how each is hooked, or why not"),
 	OPT_FLAG(0, "vars", "Show the variables of a function or a line"),
 	OPT_SYSROOT,
+	OPT_JSON,
+	OPT_REDIRECT,
+	OPT_LETTER('p', "pid"),
 	{}
 };
 
@@ -16,73 +19,109 @@ static int compare_names(const void *left, const void *right)
 {
 	const struct match *a = left, *b = right;
 
-	return strcmp(a->name, b->name) ?:
-		       strcmp(record_module(a->name), record_module(b->name));
+	return strcmp(a->name, b->name)					      ?:
+		       strcmp(record_module(a->name), record_module(b->name)) ?:
+		       compare_u64(a->offset, b->offset);
 }
 
-static int print_matches(struct target *target)
+static const char *kind_of(const struct target *target)
 {
-	const struct match *match, *last = NULL;
-	struct printer out = {};
-	int err;
+	if (target->is_app_event)
+		return "application";
+	if (target->is_counter)
+		return *target->pattern == 't' ? "tracepoint" : "counter";
+	if (target->file)
+		return target->is_usdt ? "usdt" : "user";
+	return "function";
+}
+
+static void print_matches(struct printer *out, struct target *target)
+{
+	struct buf label = {}, last = {};
+	const struct match *match;
 
 	buf_sort(&target->matches, sizeof(*match), compare_names);
 	buf_for_each(match, &target->matches) {
-		if (!hook_covers(match))
+		const char *module = record_module(match->name);
+
+		label.size = 0;
+		target_label(target, match, &label);
+		if (target->module)
+			buf_printf(&label, ":mod:%s", module);
+		if (!hook_covers(match) ||
+		    !strcmp(buf_str(&label), buf_str(&last)))
 			continue;
-		if (last && !(target->module ? compare_names(last, match) :
-					       strcmp(last->name, match->name)))
-			continue;
-		last = match;
-		if (target->file) {
-			print_text(&out, target->is_usdt ? "u:" : "");
-			print_string(&out, NULL, target->file, 0);
-			print_text(&out, ":");
-		}
-		print_string(&out, NULL, match->name, 0);
-		if (target->module) {
-			print_text(&out, ":mod:");
-			print_string(&out, NULL, record_module(match->name), 0);
-		}
-		print_text(&out, "\n");
-		print_spill(&out);
+		last.size = 0;
+		buf_add(&last, label.data, label.size);
+
+		json_begin(out, "target");
+		print_string(out, "target", buf_str(&label), 0);
+		json_string(out, "kind", kind_of(target));
+		if (*module)
+			json_string(out, "module", module);
+		print_text(out, "\n");
+		json_end(out);
 	}
-	err = print_flush(&out);
-	buf_free(&out.buf);
-	return err;
+	buf_free(&label);
+	buf_free(&last);
 }
 
 /* Only the module knows what it can hook, so ask it in an unstarted capture. */
-static int try_hooks(struct job *job)
+static int list(struct job *job, struct printer *out, const char *pattern)
 {
-	struct capture capture;
-	int err;
+	struct capture capture = { .fd = -1 };
+	int err = job_add_target(job, pattern, STK_HOOK_ENTRY, TARGET_LISTED);
 
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.buffer_size = STK_MIN_BUFFER;
-	err = capture_open(&capture, &job->nl, &job->info, &job->spec) ?:
-		      job_hook(job, &capture);
+	if (!err && !job->nl.socket)
+		err = job_connect(job);
+	err = err ?: capture_open(&capture, &job->nl, &job->info, &job->spec);
+	err = err ?: job_hook(job, &capture);
 	capture_close(&capture);
+	if (!err)
+		print_matches(out, (void *)(job->targets.data		   ?:
+						    job->user_targets.data ?:
+						    job->counters.data));
+	job_forget_targets(job);
 	return err;
+}
+
+/* A kind that this machine has none of is no error. Those in user space need a file. */
+static int list_all(struct job *job, struct printer *out)
+{
+	static const char *const patterns[] = { "*", "t:*", "sw:*", "hw:*",
+						"e:*" };
+	int err = job_connect(job);
+	bool any = false;
+	size_t i;
+
+	settings_set(&job->settings, "regexp", "");
+	for (i = 0; !err && i < ARRAY_SIZE(patterns); i++) {
+		if (!list(job, out, patterns[i]))
+			any = true;
+		else if (job_has(job, "debug"))
+			notice("%s", error_message());
+	}
+	return err ?: any ? 0 : ERR_FAILED;
 }
 
 static int run(struct job *job)
 {
-	const char *pattern = job_has(job, "regexp") ? ".*" : "*";
+	struct printer out = { .format = job_has(job, "format") ? FORMAT_JSON :
+								  FORMAT_TEXT,
+			       .is_held = true };
 	int err = job_expect_operands(job, 0, 1);
 
 	if (job_has(job, "vars"))
-		return job_list_variables(job);
-	if (job->nr_operands)
-		pattern = job->operands[0];
-	err = err   ?:
-		      job_add_target(job, pattern, STK_HOOK_ENTRY,
-				     TARGET_FUNCTION);
-	err = err ?: job_connect(job) ?: try_hooks(job);
-	return err   ?:
-		       print_matches((void *)(job->targets.data		     ?:
-						      job->user_targets.data ?:
-						      job->counters.data));
+		err = job_list_variables(job, &out);
+	else if (!err)
+		err = job->nr_operands ? list(job, &out, job->operands[0]) :
+					 list_all(job, &out);
+	err = err ?: job_redirect(job);
+	err = err ?: print_flush(&out);
+	buf_free(&out.buf);
+	return err;
 }
 
 const struct command list_command = {
@@ -90,10 +129,13 @@ const struct command list_command = {
 	.summary = "List what can be traced",
 	.operands = "[PATTERN]",
 	.examples =
+		"  stkctl list                      functions, tracepoints, counters and events\n"
 		"  stkctl list 'tcp_*'              by wildcard\n"
 		"  stkctl list '*:mod:ext4'         those of one module\n"
+		"  stkctl list 't:sched:*'          tracepoints\n"
+		"  stkctl list 'c:str*'             in a library\n"
 		"  stkctl list --vars udp_sendmsg   what --arg can name there\n"
 		"  stkctl list -r '.*_(read|write)$'\n",
-	.options = { options },
+	.options = { options, filter_options },
 	.run = run,
 };

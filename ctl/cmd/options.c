@@ -115,7 +115,7 @@ static int set_cgroup(struct job *job, const struct opt *opt, const char *value)
 	return set_path(&job->spec.filter.cgroup, opt, value);
 }
 
-static int set_output(struct job *job, const struct opt *opt, const char *value)
+int opt_set_output(struct job *job, const struct opt *opt, const char *value)
 {
 	return set_path(&job->output, opt, value);
 }
@@ -123,6 +123,23 @@ static int set_output(struct job *job, const struct opt *opt, const char *value)
 int opt_set_duration(struct job *job, const struct opt *opt, const char *value)
 {
 	return opt_time(job, opt, value, &job->duration);
+}
+
+int opt_set_interval(struct job *job, const struct opt *opt, const char *value)
+{
+	return opt_time(job, opt, value, &job->interval);
+}
+
+int opt_set_text(struct job *job, const struct opt *opt, const char *value)
+{
+	settings_set(&job->settings, opt->name, value);
+	return 0;
+}
+
+int opt_add_event(struct job *job, const struct opt *opt, const char *value)
+{
+	settings_append(&job->settings, opt->name, ' ', value);
+	return job_add_target(job, value, STK_HOOK_ENTRY, 0);
 }
 
 int opt_set_buffer(struct job *job, const struct opt *opt, const char *value)
@@ -194,8 +211,9 @@ const struct opt filter_options[] = {
 };
 
 const struct opt output_options[] = {
-	{ 'o', "output", "FILE", "Write a recording; - is stdout", set_output },
-	{ 0, "json", NULL, "Print JSON Lines", opt_set_format },
+	{ 'o', "output", "FILE", "Write a recording; - is stdout",
+	  opt_set_output },
+	OPT_JSON,
 	{ 0, "folded", NULL, "Print folded stacks", opt_set_format },
 	OPT_FLAME,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost"),

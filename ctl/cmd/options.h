@@ -38,6 +38,20 @@ extern const struct opt user_options[];
 		OPT_FLAG(0, "plain-unwind",                                 \
 			 "Use only the kernel's own, slower unwinder")
 
+/* Other ways to show samples and events. job_choose_view() follows them. */
+extern const struct opt breakdown_options[];
+int job_choose_view(struct job *job, struct settings *settings);
+
+/* Checks --sort against the table that a stream with these @settings has. */
+int job_check_sort(const struct job *job, const struct settings *settings);
+
+#define OPT_JSON { 0, "json", NULL, "Print JSON Lines", opt_set_format }
+/* For job_redirect(). */
+#define OPT_REDIRECT \
+	{ 'o', "output", "FILE", "Write to this file", opt_set_output }
+#define OPT_INTERVAL(help) { 'i', "interval", "TIME", help, opt_set_interval }
+#define OPT_SORT(help) { 's', "sort", "COLUMN", help, opt_set_text }
+
 /* For commands that arm hooks and run for a time. */
 extern const struct opt capture_options[];
 
@@ -46,6 +60,11 @@ int opt_set_format(struct job *job, const struct opt *opt, const char *value);
 int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
 int opt_set_flame(struct job *job, const struct opt *opt, const char *value);
 int opt_set_duration(struct job *job, const struct opt *opt, const char *value);
+int opt_set_interval(struct job *job, const struct opt *opt, const char *value);
+int opt_set_output(struct job *job, const struct opt *opt, const char *value);
+/* Only keeps it in the settings. */
+int opt_set_text(struct job *job, const struct opt *opt, const char *value);
+int opt_add_event(struct job *job, const struct opt *opt, const char *value);
 int opt_set_buffer(struct job *job, const struct opt *opt, const char *value);
 int opt_set_frequency(struct job *job, const struct opt *opt,
 		      const char *value);

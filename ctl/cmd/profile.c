@@ -12,15 +12,9 @@
 struct mode {
 	const char *name;
 	int (*describe)(struct job *job);
-	const char *options[4]; /* that only some modes take */
+	const char *options[5]; /* that only some modes take */
 	const char *if_empty;
 };
-
-static int set_mode(struct job *job, const struct opt *opt, const char *value)
-{
-	settings_set(&job->settings, opt->name, value);
-	return 0;
-}
 
 static int set_period(struct job *job, const struct opt *opt, const char *value)
 {
@@ -34,12 +28,6 @@ static int set_period(struct job *job, const struct opt *opt, const char *value)
 	return 0;
 }
 
-static int set_event(struct job *job, const struct opt *opt, const char *value)
-{
-	settings_append(&job->settings, opt->name, ' ', value);
-	return job_add_target(job, value, STK_HOOK_ENTRY, 0);
-}
-
 static int set_allocator(struct job *job, const struct opt *opt,
 			 const char *value)
 {
@@ -48,11 +36,12 @@ static int set_allocator(struct job *job, const struct opt *opt,
 }
 
 static const struct opt options[] = {
-	{ 0, "mode", "KIND", MODES, set_mode },
+	{ 0, "mode", "KIND", MODES, opt_set_text },
 	{ 'F', "frequency", "HZ", "Samples a second on each CPU; 99",
 	  opt_set_frequency },
-	{ 'e', "event", "TARGET", "Sample this, not the clock", set_event },
+	{ 'e', "event", "TARGET", "Sample this, not the clock", opt_add_event },
 	{ 0, "period", "N", "Sample every Nth event of a counter", set_period },
+	OPT_FLAG(0, "each", "Keep each sample, with its time"),
 	OPT_FLAG(0, "waker", "Add the stack that ended each sleep"),
 	OPT_FLAG(0, "allocated", "All bytes asked for, freed or not"),
 	{ 0, "allocator", "LIST", "The files with malloc() and free()",
@@ -90,14 +79,10 @@ static int describe_on_cpu(struct job *job)
 			       fail_usage(
 				       "--period goes with -e; give the clock -F") :
 			       add_clock(job, "");
-	if ((rate->period || rate->frequency) &&
-	    (job->targets.size || job->user_targets.size))
-		return fail_usage(
-			"every call of a function counts; leave out -F and --period");
 	events = xstrdup(settings_get(&job->settings, "event"));
 	settings_set(&job->settings, "targets", events);
 	free(events);
-	return 0;
+	return job_check_rate(job);
 }
 
 static int describe_off_cpu(struct job *job)
@@ -145,7 +130,7 @@ static int describe_memory(struct job *job)
 static const struct mode modes[] = {
 	{ "on-cpu",
 	  describe_on_cpu,
-	  { "frequency", "event", "period", "filter" },
+	  { "frequency", "event", "period", "filter", "each" },
 	  "got no samples; to see where tasks wait when they don't run, use --mode off-cpu" },
 	{ "off-cpu",
 	  describe_off_cpu,
@@ -208,18 +193,25 @@ static int find_mode(struct job *job, const struct mode **mode)
 
 static int run(struct job *job)
 {
+	bool keeps_each;
 	const struct mode *mode = NULL;
 	int err = job_expect_operands(job, 0, 0) ?: find_mode(job, &mode);
 
 	if (err)
 		return err;
+	keeps_each = job_has(job, "each") ||
+		     (job_has(job, "script") && takes(mode, "each"));
 	settings_set(&job->settings, "perpid", "1");
-	job->spec.sink = STK_SINK_TABLE;
+	job->spec.sink = keeps_each ? STK_SINK_RING : STK_SINK_TABLE;
+	job->keeps_code = job->output;
 	job->spec.duration = job->duration;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
-			    (job_has(job, "per-thread") ? STK_COLLECT_TID : 0);
+			    (job_has(job, "per-thread") || keeps_each ?
+				     STK_COLLECT_TID :
+				     0);
 
 	err = mode->describe(job);
+	err = err ?: job_choose_view(job, &job->settings);
 	err = err ?: job_check_stacks(job);
 	err = err ?: job_connect(job);
 	err = err ?: job_choose_stacks(job);
@@ -238,9 +230,10 @@ const struct command profile_command = {
 		"  stkctl profile --mode off-cpu --waker -p 4711   where it sleeps, and who wakes it\n"
 		"  stkctl profile --mode wall -t --flame w.html -- make\n"
 		"  stkctl profile --mode memory -f -- ./server     what it never freed\n"
+		"  stkctl profile --by function -- ./server        self and total shares\n"
 		"  stkctl profile -e sw:page-faults -D 5           by a counter\n",
 	.options = { options, filter_options, output_options, capture_options,
-		     user_options },
+		     user_options, breakdown_options },
 	.runs_program = true,
 	.run = run,
 };

@@ -30,6 +30,7 @@ struct session {
 	int signals; /* a signalfd */
 	sigset_t old_mask;
 	bool narrowed;
+	u64 began; /* for a job that has no capture */
 	u64 last_event; /* the time of no event so far is later; 0 once they are all out */
 	struct buf totals; /* the latest that the stream has had */
 	struct buf new_totals;
@@ -44,18 +45,27 @@ static int catch_signals(struct session *session)
 			     &session->signals);
 }
 
+static int step(struct job *job, int (*function)(struct job *job))
+{
+	return function ? function(job) : 0;
+}
+
 static int prepare(struct session *session)
 {
 	struct job *job = session->job;
-	int err;
+	int err = 0;
 
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
-	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
-		      job_hook(job, &session->capture);
+	if (job->spec.sink)
+		err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
+			      job_hook(job, &session->capture);
+	err = err ?: step(job, job->command->hooked);
 	if (err)
 		return err;
 
 	feed_prefer_names(&session->feed, &job->targets);
+	session->feed.keeps_code = job->keeps_code;
+	settings_set_number(&job->settings, "collected", job->spec.collect);
 	settings_set_number(&job->settings, "hooks",
 			    hook_count(&job->targets) +
 				    hook_count(&job->user_targets) +
@@ -100,10 +110,14 @@ static int start(struct session *session)
 	bool owns_stdout = job->output ? !strcmp(job->output, "-") :
 					 !has_banner && !job->picture.file.path;
 	struct buf left_out = {};
-	int err;
+	int err = 0;
 
-	err = capture_start(&session->capture, job->spec.duration, &session->feed.records, &left_out) ?:
-		      stream_put_settings(&job->stream, &job->settings);
+	if (job->spec.sink)
+		err = capture_start(&session->capture, job->spec.duration,
+				    &session->feed.records, &left_out);
+	session->began = monotonic_now();
+	err = err ?: stream_put_settings(&job->stream, &job->settings);
+	err = err ?: step(job, job->command->started);
 	if (!err && job_has(job, "debug"))
 		err = list_left_out(session, &left_out);
 	else if (!err && left_out.size)
@@ -141,10 +155,12 @@ static int end_round(struct session *session, u64 began, bool had_events)
 {
 	const struct rec_round round = { { REC_ROUND, 0, sizeof(round) },
 					 sub_u64(began, ROUND_SLACK) };
+	const struct capture_spec *spec = &session->job->spec;
 
 	if (had_events)
 		session->last_event = monotonic_now();
-	if (!session->last_event || !session->job->recipe.describes)
+	if (!session->last_event || spec->sink != STK_SINK_RING ||
+	    spec->tree.depth)
 		return 0;
 	if (round.time > session->last_event)
 		session->last_event = 0;
@@ -159,7 +175,17 @@ static int drain(struct session *session, bool is_last)
 	bool had_events;
 	int err;
 
-	err = app_events_answer(capture, &session->job->counters);
+	err = step(session->job, session->job->command->drain);
+	if (!session->job->spec.sink) {
+		capture->elapsed = began - session->began;
+		return err;
+	}
+	/* A program that waits for the answer is still there to have its vDSO read. */
+	if (!err && job_has(session->job, "user") &&
+	    app_events_any(&session->job->counters))
+		err = mappings_put(&session->mappings, capture,
+				   &session->job->stream);
+	err = err ?: app_events_answer(capture, &session->job->counters);
 	if (err)
 		return err;
 
@@ -197,18 +223,30 @@ static bool take_signals(struct session *session)
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
 static int wait_until(struct session *session, u64 deadline)
 {
-	u64 ns = sub_u64(deadline, monotonic_now());
-	struct timespec timeout = { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
+	struct sink *sink = session->job->stream.sink;
 	struct pollfd fds[] = {
-		{ .fd = session->job->stream.sink->fd },
+		{ .fd = sink->fd },
 		{ .fd = session->signals, .events = POLLIN },
 		{ .fd = session->capture.fd, .events = POLLIN | POLLPRI },
+		{ .fd = sink->input ? STDIN_FILENO : -1, .events = POLLIN },
 	};
+	int ready;
 
-	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
-		return errno == EINTR ? 0 : fail("cannot wait for events: %m");
-	if (fds[0].revents & (POLLERR | POLLHUP))
-		return ERR_DONE;
+	do {
+		u64 ns = sub_u64(deadline, monotonic_now());
+		struct timespec timeout = { ns / NSEC_PER_SEC,
+					    ns % NSEC_PER_SEC };
+
+		ready = ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+		if (ready < 0 && errno != EINTR)
+			return fail("cannot wait for events: %m");
+		if (ready > 0 &&
+		    (fds[0].revents | fds[3].revents) & (POLLERR | POLLHUP))
+			return ERR_DONE;
+		/* A terminal that is resized tells so by a signal. */
+		if (sink->input && sink->input(sink))
+			return 1;
+	} while (ready < 0 || (ready == 1 && fds[3].revents));
 	return fds[1].revents && take_signals(session);
 }
 
@@ -234,8 +272,9 @@ static void show_progress(const struct session *session)
 	const struct job *job = session->job;
 	u64 seconds = session->capture.elapsed / NSEC_PER_SEC;
 
-	if (job->spec.sink == STK_SINK_RING && !job->output &&
-	    !job_has(job, "flame"))
+	if ((job->spec.sink == STK_SINK_RING && !job->output &&
+	     !job_has(job, "flame")) ||
+	    job->stream.sink->input)
 		return;
 	if (job->duration)
 		progress_show("%llu of %llu seconds, %llu events", seconds,
@@ -282,6 +321,7 @@ int job_capture(struct job *job)
 {
 	struct session session = {
 		.job = job,
+		.capture.fd = -1,
 		.feed = { .nl = &job->nl, .stream = &job->stream },
 		.signals = -1,
 	};

@@ -4,15 +4,8 @@
 
 #include "cmd/options.h"
 
-static int set_interval(struct job *job, const struct opt *opt,
-			const char *value)
-{
-	return opt_time(job, opt, value, &job->interval);
-}
-
 static const struct opt options[] = {
-	{ 'i', "interval", "TIME", "Print the counts this often",
-	  set_interval },
+	OPT_INTERVAL("Print the counts this often"),
 	OPT_FLAG('T', "timestamp", "Print the time above each report"),
 	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
 	OPT_FLAG('P', "perpid", "Count each process apart"),

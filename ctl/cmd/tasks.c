@@ -35,6 +35,7 @@ static const struct opt options[] = {
 	  set_blocked },
 	OPT_FLAG(0, "group", "Print each distinct stack once"),
 	OPT_FLAG(0, "sched", "End with run queues, workers and locks"),
+	OPT_FLAG(0, "chains", "Who waits for which lock, and who holds it"),
 	OPT_FLAG(0, "user", "Add the user stacks"),
 	{}
 };
@@ -45,15 +46,23 @@ static void complete_settings(struct job *job)
 
 	if (job->blocked_for && !job_has(job, "state"))
 		settings_set(settings, "state", "D");
-	if (!job_has(job, "state") && filter_is_empty(&job->spec.filter))
+	if (!job_has(job, "state") && !job_has(job, "chains") &&
+	    filter_is_empty(&job->spec.filter))
 		settings_set(settings, "sched", "1");
 	job_describe_dump(job);
 }
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0) ?: job_connect(job);
+	int err = job_expect_operands(job, 0, 0);
 
+	if (!err && job_has(job, "chains") &&
+	    (job_has(job, "group") || job_has(job, "sched")))
+		return fail_usage(
+			"--chains goes with neither --group nor --sched; give one at a time");
+	err = err ?: job_connect(job);
+	if (!err && job_has(job, "chains"))
+		err = info_require(&job->info, STK_FEATURE_CHAINS);
 	if (err)
 		return err;
 	complete_settings(job);
@@ -68,6 +77,7 @@ const struct command tasks_command = {
 		"  stkctl tasks                    every thread, then the run queues\n"
 		"  stkctl tasks --blocked-for 5    hung in state D for 5 seconds\n"
 		"  stkctl tasks --group            each distinct stack once\n"
+		"  stkctl tasks --chains           deadlocks, and who holds up whom\n"
 		"  stkctl tasks --pid 1 --json     one process, for a script\n",
 	.options = { options, filter_options, output_options, user_options },
 	.run = run,

@@ -12,29 +12,35 @@ static int print_spot(struct printer *out, struct debug *debug,
 	size_t at;
 
 	if (!err) {
-		print_string(out, NULL, spot->function, 0);
-		if (spot->offset)
+		json_begin(out, "variables");
+		print_string(out, "function", spot->function, 0);
+		if (spot->offset && !is_json(out))
 			buf_printf(&out->buf, "+0x%x", spot->offset);
+		json_uint(out, "offset", spot->offset);
 		print_text(out, *spot->module ? ":mod:" : "");
-		print_string(out, NULL, spot->module, 0);
+		if (*spot->module)
+			print_string(out, "module", spot->module, 0);
 		print_text(out, "\n");
-	}
-	for (at = 0; at < lines.size; at += strlen(lines.data + at) + 1) {
-		print_text(out, "  ");
-		print_string(out, NULL, lines.data + at, 0);
-		print_text(out, "\n");
+		json_open(out, "variables", '[');
+		for (at = 0; at < lines.size;
+		     at += strlen(lines.data + at) + 1) {
+			print_text(out, "  ");
+			print_string(out, NULL, lines.data + at, 0);
+			print_text(out, "\n");
+		}
+		json_close(out, ']');
+		json_end(out);
 	}
 	buf_free(&lines);
 	return err;
 }
 
 /* One function that is not described must not hide the others. */
-static int print_target(struct debug *debug, const struct target *target)
+static int print_target(struct printer *out, struct debug *debug,
+			const struct target *target)
 {
 	size_t count = buf_count(&target->matches, struct match), failed = 0;
 	const struct match *match;
-	struct printer out = {};
-	int err;
 
 	buf_for_each(match, &target->matches) {
 		struct spot spot = {
@@ -44,18 +50,15 @@ static int print_target(struct debug *debug, const struct target *target)
 			.offset = target->offset + match->offset,
 		};
 
-		failed += !!print_spot(&out, debug, &spot);
-		print_spill(&out);
+		failed += !!print_spot(out, debug, &spot);
 	}
-	err = print_flush(&out);
-	buf_free(&out.buf);
-	if (!err && failed && failed < count)
+	if (failed && failed < count)
 		notice("left out %zu of %zu functions; for the last, %s",
 		       failed, count, error_message());
-	return err ?: failed == count ? ERR_FAILED : 0;
+	return failed == count ? ERR_FAILED : 0;
 }
 
-int job_list_variables(struct job *job)
+int job_list_variables(struct job *job, struct printer *out)
 {
 	int err;
 
@@ -69,5 +72,5 @@ int job_list_variables(struct job *job)
 			job->operands[0]);
 	err = err ?: job_find_lines(job);
 	err = err ?: kallsyms_find(KALLSYMS_PATH, &job->targets);
-	return err ?: print_target(&job->debug, (void *)job->targets.data);
+	return err ?: print_target(out, &job->debug, (void *)job->targets.data);
 }

@@ -35,6 +35,7 @@ struct value {
 struct debug {
 	const char *sysroot; /* or NULL */
 	const char *live_root; /* for tests: stands for the system's root */
+	const char *release; /* for images that are recorded */
 	struct debug_files *files;
 };
 

@@ -39,6 +39,11 @@ static int place_section(Dwfl_Module *file, void **data, const char *name,
 	char path[PATH_MAX], line[32];
 	u64 value;
 
+	/* Any places do, as long as they differ. */
+	if (image->recorded) {
+		*address = header->sh_offset;
+		return 0;
+	}
 	snprintf(path, sizeof(path), "%s/sys/module/%s/sections/%s",
 		 image_root(image), image->module, section);
 	if (!file_read_line(path, line, sizeof(line)) ||
@@ -157,7 +162,8 @@ int image_read_symbols(struct image *image)
 			buf_add(&image->symbols, &symbol, sizeof(symbol));
 	}
 	buf_sort(&image->symbols, sizeof(struct image_symbol), compare_symbols);
-	return *image->module ? 0 : find_shift(image, anchor);
+	return *image->module || image->recorded ? 0 :
+						   find_shift(image, anchor);
 }
 
 const struct image_symbol *image_symbol_at(struct image *image, u64 address)

@@ -19,6 +19,8 @@ struct debug_files {
 struct image {
 	struct debug *debug;
 	const char *module; /* empty for the kernel itself */
+	/* Any of its functions, if it is of a recording and not what is running. */
+	const struct rec_code *recorded;
 	struct map definitions; /* of image.c, by name */
 
 	bool tried_btf;

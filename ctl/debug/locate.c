@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the file with an image's DWARF, and takes none of another build. */
-#include <elf.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "debug/image.h"
+#include "symbol/build_id.h"
 #include "user/locate.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -29,33 +29,6 @@ static bool read_whole(int fd, struct buf *contents)
 	if (fd >= 0)
 		close(fd);
 	return ok;
-}
-
-static void read_build_id(const struct image *image, struct buf *id)
-{
-	const char *root = image_root(image);
-	struct buf notes = {};
-	Elf32_Nhdr head;
-	u64 at = 0;
-
-	read_whole(*image->module ?
-			   file_open_regular(
-				   "%s/sys/module/%s/notes/.note.gnu.build-id",
-				   root, image->module) :
-			   file_open_regular("%s/sys/kernel/notes", root),
-		   &notes);
-	while (!id->size && at + sizeof(head) <= notes.size) {
-		u64 name = at + sizeof(head), contents;
-
-		memcpy(&head, notes.data + at, sizeof(head));
-		contents = name + ALIGN((u64)head.n_namesz, 4);
-		at = contents + ALIGN((u64)head.n_descsz, 4);
-		if (at <= notes.size && head.n_type == NT_GNU_BUILD_ID &&
-		    head.n_namesz == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(notes.data + name, ELF_NOTE_GNU, head.n_namesz))
-			buf_add(id, notes.data + contents, head.n_descsz);
-	}
-	buf_free(&notes);
 }
 
 __printf(2, 3) static void try(struct hunt *hunt, const char *format, ...)
@@ -193,8 +166,17 @@ static int find_file(struct hunt *hunt)
 	struct image *image = hunt->image;
 	int fd;
 
-	read_build_id(image, &hunt->build_id);
-	if (!hunt->build_id.size || uname(&hunt->names))
+	if (image->recorded) {
+		buf_add(&hunt->build_id, image->recorded->data,
+			image->recorded->build_id_size);
+		snprintf(hunt->names.release, sizeof(hunt->names.release), "%s",
+			 image->debug->release);
+	} else {
+		build_id_of_running(image_root(image), image->module,
+				    &hunt->build_id);
+		uname(&hunt->names);
+	}
+	if (!hunt->build_id.size)
 		return fail(
 			"%s shows no build id to check its DWARF by; mount /sys",
 			image_name(image));
@@ -209,7 +191,7 @@ static int find_file(struct hunt *hunt)
 
 	if (hunt->other_build)
 		return fail(
-			"%s is of another build than %s as it runs; name the directory of the right file with --sysroot",
+			"%s is of another build than %s as it is traced; name the directory of the right file with --sysroot",
 			hunt->other_build, image_name(image));
 	return fail(
 		"there is no DWARF for %s; install linux-image-%s-dbg or kernel-debuginfo, or build with CONFIG_DEBUG_INFO and name the directory with --sysroot",

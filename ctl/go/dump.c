@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes stacks from a process that goes on running, and rejects torn ones. */
-#include <time.h>
 
 #include "go/dump.h"
 #include "util/error.h"
+#include "util/wait.h"
 
 /* Each round samples the threads once, and tries all that are still missing. */
 #define ROUNDS 12
@@ -189,7 +189,6 @@ int go_dump_take(struct go_dump *dump, struct go_runtime *runtime)
 	int round, err = take_all(dump, runtime);
 	struct goroutine *goroutine;
 	struct buf threads = {};
-	struct timespec now;
 
 	/* What fails now stays missing, and is reported as that. */
 	for (round = 1; !err && round <= ROUNDS && misses_any(dump); round++) {
@@ -203,8 +202,7 @@ int go_dump_take(struct go_dump *dump, struct go_runtime *runtime)
 	}
 	buf_free(&threads);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	dump->time = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	dump->time = monotonic_now();
 	return err;
 }
 

@@ -133,7 +133,7 @@ int app_events_hook(struct capture *capture, struct buf *targets)
 		if (err || !target->is_app_event)
 			continue;
 		/* A list is of what is there now. */
-		target->waits = !(target->flags & TARGET_FUNCTION);
+		target->waits = !(target->flags & TARGET_LISTED);
 		if (!target->waits && !target->matches.size)
 			err = fail(
 				"no application's event matches '%s'; start the program that registers it",

@@ -49,8 +49,10 @@ static int require_features(const struct info *info,
 		err = info_require(info, STK_FEATURE_TREE);
 	if (!err && spec->tree.off_cpu)
 		err = info_require(info, STK_FEATURE_OFF_CPU);
-	if (!err && spec->span == STK_A_SLEEP)
+	if (!err && (spec->span == STK_A_SLEEP || spec->span == STK_A_SWITCHES))
 		err = info_require(info, STK_FEATURE_SLEEP);
+	if (!err && spec->span == STK_A_SLAB)
+		err = info_require(info, STK_FEATURE_SLAB);
 	if (!err && spec->collect & STK_COLLECT_KSTACK)
 		err = info_require(info, STK_FEATURE_KSTACK);
 	if (!err && spec->collect & STK_COLLECT_USTACK)
@@ -117,7 +119,8 @@ int capture_open(struct capture *capture, struct netlink *nl,
 		return err;
 
 	capture->fd = fd;
-	capture->may_pause = spec->span == STK_A_SLEEP;
+	capture->may_pause = spec->span == STK_A_SLEEP ||
+			     spec->span == STK_A_LOCKS;
 	return spec->sink == STK_SINK_RING ? map_rings(capture) : 0;
 }
 

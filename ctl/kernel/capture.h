@@ -31,13 +31,13 @@ struct trigger_spec {
 };
 
 struct capture_spec {
-	enum stk_sink_kind sink;
+	enum stk_sink_kind sink; /* 0 if there is nothing for the module to do */
 	u32 buffer_size; /* 0 for the default */
 	u32 collect;
 	u32 ustack_size; /* 0 for the default */
 	struct filter filter;
 	struct tree_spec tree;
-	enum stk_attr span; /* STK_A_SLEEP, STK_A_HEAP or 0 */
+	enum stk_attr span; /* STK_A_SLEEP or the like; or 0 */
 	u32 span_flags;
 	struct rate rate;
 	struct trigger_spec trigger;

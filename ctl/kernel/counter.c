@@ -100,7 +100,7 @@ int counter_find(struct target *target, const struct info *info)
 	if (is_tracepoint(target))
 		return info_require(info, STK_FEATURE_TRACEPOINT) ?:
 			       tracepoint_find(target, !(target->flags &
-							 TARGET_FUNCTION));
+							 TARGET_LISTED));
 	for (row = counters; row < counters + ARRAY_SIZE(counters); row++) {
 		if ((target->is_exact || !is_other_name(row)) &&
 		    target_name_matches(target, row->name))
@@ -175,7 +175,7 @@ int counter_add(struct capture *capture, const struct info *info,
 						   STK_FEATURE_CLOCK :
 						   STK_FEATURE_COUNTER);
 		/* Only to be listed. Trying each would patch the kernel twice. */
-		if (is_tracepoint(target) && target->flags & TARGET_FUNCTION)
+		if (is_tracepoint(target) && target->flags & TARGET_LISTED)
 			match->method = STK_METHOD_COUNTER;
 		else if (!err && !match->reason)
 			err = add_match_to(capture, target, match, rate);

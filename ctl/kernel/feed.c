@@ -148,6 +148,10 @@ static int want_event(struct feed *feed, const struct event *event)
 		want(feed, event->hit->caller - 1);
 	if (event->hit && event->raw && map_count(&feed->symbol_fields))
 		want_fields(feed, event);
+	if (event->lock && event->lock->address)
+		want(feed, event->lock->address);
+	if (event->wait && event->wait->address)
+		want(feed, event->wait->address);
 	if (event->work)
 		want(feed, event->work->function);
 	while (event->state && (lock = event_next_lock(event, lock)))
@@ -185,6 +189,19 @@ static int compare_items(const void *left, const void *right)
 		       compare_u64((uintptr_t)a->record, (uintptr_t)b->record);
 }
 
+static int put_code(struct feed *feed, const struct event *event)
+{
+	struct stack_cursor at = {};
+	u32 epoch;
+
+	if (!feed->keeps_code || !event_next_frame(event, &at) || at.is_return)
+		return 0;
+	epoch = event->head->epoch;
+	return code_put(&feed->code, feed->nl, feed->stream,
+			symtab_frame(&feed->known, at.address, false, epoch),
+			epoch);
+}
+
 int feed_put(struct feed *feed, bool by_time)
 {
 	int err = split_records(feed);
@@ -202,7 +219,8 @@ int feed_put(struct feed *feed, bool by_time)
 	}
 	err = err ?: ask_wanted(feed);
 	buf_for_each(item, &feed->items)
-		err = err   ?:
+		err = err				   ?:
+			      put_code(feed, &item->event) ?:
 			      stream_put_checked(feed->stream, item->record,
 						 &item->event);
 	return err;
@@ -254,6 +272,7 @@ void feed_free(struct feed *feed)
 	buf_free(&feed->records);
 	buf_free(&feed->items);
 	symtab_free(&feed->known);
+	code_free(&feed->code);
 	map_free(&feed->hooked);
 	map_free(&feed->wanted);
 	map_free_bufs(&feed->symbol_fields);

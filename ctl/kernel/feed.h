@@ -3,20 +3,22 @@
 #ifndef STKCTL_KERNEL_FEED_H
 #define STKCTL_KERNEL_FEED_H
 
-#include "kernel/netlink.h"
+#include "kernel/code.h"
 #include "record/stream.h"
 #include "symbol/symtab.h"
 
-/* Zero it, and set the first two. */
+/* Zero it, and set the first three. */
 struct feed {
 	struct netlink *nl;
 	struct stream *stream;
+	bool keeps_code; /* of the kernel's functions that events are in */
 	struct buf records; /* the caller adds to these */
 	/* The rest is private. */
 	struct symtab known;
 	struct map hooked; /* the names of hooked functions, by address */
 	struct map wanted; /* addresses to ask for, all of @epoch */
 	struct map symbol_fields; /* a struct buf of struct field, by source */
+	struct code_keeper code;
 	u32 epoch;
 	struct buf items;
 };

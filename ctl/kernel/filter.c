@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <stk/record.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -90,6 +89,29 @@ bool filter_is_empty(const struct filter *filter)
 	       !filter->offspring && !filter->not_self;
 }
 
+static bool is_listed(const struct buf *list, const void *entry, size_t size)
+{
+	size_t at;
+
+	for (at = 0; at < list->size; at += size) {
+		if (!memcmp(list->data + at, entry, size))
+			return true;
+	}
+	return !list->size;
+}
+
+bool filter_passes(const struct filter *filter, const struct stk_event *head,
+		   const struct stk_who *who)
+{
+	static const struct stk_who nobody;
+
+	who = who ?: &nobody;
+	return filter_has_cpu(filter, head->cpu) &&
+	       is_listed(&filter->pids, &who->tgid, sizeof(u32)) &&
+	       is_listed(&filter->tids, &who->tid, sizeof(u32)) &&
+	       is_listed(&filter->comms, who->comm, STK_COMM_LEN);
+}
+
 static int check_cpus(const struct buf *cpus)
 {
 	unsigned int highest, limit;
@@ -120,6 +142,13 @@ static int check_ids(const struct buf *ids, const char *kind)
 	return 0;
 }
 
+int filter_check(const struct filter *filter)
+{
+	return check_cpus(&filter->cpus)		   ?:
+		       check_ids(&filter->pids, "process") ?:
+		       check_ids(&filter->tids, "thread");
+}
+
 static int open_if_cgroup(const char *mount, const char *group)
 {
 	struct statfs status;
@@ -141,8 +170,9 @@ static int open_if_cgroup(const char *mount, const char *group)
 }
 
 /* "/a" is tried below the mount too, since /proc/PID/cgroup writes it so. */
-static int open_cgroup(const char *group)
+int filter_open_cgroup(const struct filter *filter)
 {
+	const char *group = filter->cgroup;
 	int fd = *group == '/' ? open_if_cgroup("", group) : -1;
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
@@ -185,10 +215,8 @@ static void put_filter(const struct filter *filter, struct netlink *nl,
 int filter_call(const struct filter *filter, struct netlink *nl,
 		const struct info *info, const char *what)
 {
-	int err = check_cpus(&filter->cpus), cgroup = -1;
+	int err = filter_check(filter), cgroup = -1;
 
-	err = err ?: check_ids(&filter->pids, "process");
-	err = err ?: check_ids(&filter->tids, "thread");
 	if (!err && filter->offspring)
 		err = info_require(info, STK_FEATURE_OFFSPRING);
 	if (!err && filter->cgroup)
@@ -196,7 +224,7 @@ int filter_call(const struct filter *filter, struct netlink *nl,
 	if (err)
 		return err;
 	if (filter->cgroup) {
-		cgroup = open_cgroup(filter->cgroup);
+		cgroup = filter_open_cgroup(filter);
 		if (cgroup < 0)
 			return cgroup;
 	}

@@ -3,6 +3,8 @@
 #ifndef STKCTL_KERNEL_FILTER_H
 #define STKCTL_KERNEL_FILTER_H
 
+#include <stk/record.h>
+
 #include "kernel/info.h"
 
 #define FILTER_MAX_CPUS 8192
@@ -34,6 +36,22 @@ static inline u32 filter_process(const struct filter *filter)
 
 	return ids->size ? *(const u32 *)ids->data : 0;
 }
+
+/* Whether an event of a recording passes. One that lacks what is asked for does not. */
+bool filter_passes(const struct filter *filter, const struct stk_event *head,
+		   const struct stk_who *who);
+
+static inline bool filter_has_cpu(const struct filter *filter, u32 cpu)
+{
+	return !filter->cpus.size ||
+	       (cpu / 32 < buf_count(&filter->cpus, u32) &&
+		((const u32 *)filter->cpus.data)[cpu / 32] & 1U << cpu % 32);
+}
+
+/* Fails unless its CPUs and its tasks exist. */
+int filter_check(const struct filter *filter);
+/* Returns the open directory of @filter->cgroup, or an error. */
+int filter_open_cgroup(const struct filter *filter);
 
 /* Adds @filter to the request, and then does netlink_call(). */
 int filter_call(const struct filter *filter, struct netlink *nl,

@@ -94,7 +94,8 @@ struct wish {
 static int add_batch(struct capture *capture, const struct target *target,
 		     const struct wish *wishes, size_t count)
 {
-	bool by_name = target->is_exact && !(target->flags & TARGET_OPTIONAL);
+	bool by_name = target->kind >= STK_HOOK_ALLOC_BULK ||
+		       (target->is_exact && !(target->flags & TARGET_OPTIONAL));
 	struct stk_hook hooks[STK_MAX_BATCH];
 	size_t i;
 	int err;

@@ -68,6 +68,13 @@ bool info_has(const struct info *info, enum stk_feature id)
 	return feature && feature->method;
 }
 
+const char *info_needs(const struct info *info, enum stk_feature id)
+{
+	const struct feature *feature = find(info, id);
+
+	return feature ? feature->needs : "a newer stk.ko";
+}
+
 int info_require(const struct info *info, enum stk_feature id)
 {
 	const struct feature *feature = find(info, id);

@@ -24,6 +24,9 @@ void info_free(struct info *info);
 
 bool info_has(const struct info *info, enum stk_feature id);
 
+/* What it lacks, in whole or in part; or NULL. */
+const char *info_needs(const struct info *info, enum stk_feature id);
+
 /* Fails with the option that is missing. */
 int info_require(const struct info *info, enum stk_feature id);
 

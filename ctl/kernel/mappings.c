@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <link.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "kernel/mappings.h"
@@ -29,29 +28,17 @@ struct open_file {
 	s64 changed;
 };
 
-/* Only when it is needed, since the traced program inherits the limit. */
-static bool allow_more_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) ||
-	    limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static bool open_file(struct mappings *mappings, struct capture *capture,
 		      const struct stk_mapping *mapping, int *fd)
 {
 	int err = capture_open_file(capture, mapping->ticket, fd);
 
-	if (err && capture->nl->refusal == EMFILE && allow_more_files())
+	if (err && capture->nl->refusal == EMFILE && file_allow_more())
 		err = capture_open_file(capture, mapping->ticket, fd);
 	if (!err) {
 		/* The resolver needs a few more for each. */
 		if (*fd > FD_SETSIZE / 4)
-			allow_more_files();
+			file_allow_more();
 		buf_add(&mappings->fds, fd, sizeof(*fd));
 	} else if (!mappings->warned) {
 		notice("frames in %s have no names: %s", mapping->path,

@@ -61,7 +61,8 @@ static int compile(const struct recipe *recipe, struct draft *draft,
 		err = expr_test("stack-if", recipe->stack_if, names,
 				STK_OP_NO_STACK, &source->values,
 				&source->constants);
-	if (!err && is_return && recipe->describes && !takes_retval(recipe))
+	if (!err && is_return && recipe->describes && !recipe->only_counts &&
+	    !takes_retval(recipe))
 		err = add_argument(draft, "$retval", names);
 	buf_for_each(argument, &recipe->arguments)
 		err = err ?: add_argument(draft, *argument, names);
@@ -160,6 +161,7 @@ int recipe_compile(struct recipe *recipe, const struct target *target,
 	     is_return = target->kind == STK_HOOK_RETURN;
 	const char *format = match && match->format ? match->format : "";
 	struct draft draft = {};
+	struct buf name = {};
 	struct place place;
 	int err;
 
@@ -168,13 +170,22 @@ int recipe_compile(struct recipe *recipe, const struct target *target,
 		return 0;
 
 	place_init(&place, target, match, recipe->debug, recipe->kernel_word);
-	begin_record(&draft.record, is_kernel || !match ? "" : match->name,
-		     format);
+	if (match && !is_kernel && recipe->only_counts)
+		target_label(target, match, &name);
+	else if (match && !is_kernel)
+		buf_add_str(&name, match->name);
+	begin_record(&draft.record, buf_str(&name),
+		     recipe->only_counts ? "" : format);
+	buf_free(&name);
 	err = compile(recipe, &draft, &place.names, is_return);
-	if (!err && recipe->describes)
+	if (!err && recipe->describes && !recipe->only_counts)
 		add_strings(recipe, format);
 	if (!err)
-		*source = keep(recipe, &draft, is_return ? SOURCE_RETURN : 0);
+		*source = keep(recipe, &draft,
+			       (is_return ? SOURCE_RETURN : 0) |
+				       (target->offset || target->line ?
+						SOURCE_OFFSET :
+						0));
 	if (!err && is_kernel && !place.is_particular) {
 		recipe->same_for = target;
 		recipe->same = *source;

@@ -21,6 +21,7 @@ struct recipe {
 	const char *stack_if;
 	struct buf arguments; /* const char *: "EXPR" or "LABEL=EXPR" */
 	bool describes; /* events say which source they are of */
+	bool only_counts; /* with that: names are whole targets, and there are no values */
 	struct debug *debug;
 	unsigned int kernel_word;
 

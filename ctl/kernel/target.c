@@ -216,6 +216,20 @@ struct match *target_add_match(struct target *target, const char *name,
 		      sizeof(match));
 }
 
+void target_label(const struct target *target, const struct match *match,
+		  struct buf *label)
+{
+	buf_add_str(label, target->kind == STK_HOOK_RETURN ? "r:" : "");
+	if (target->file) {
+		buf_add_str(label, target->is_usdt ? "u:" : "");
+		buf_add_str(label, target->file);
+		buf_add_char(label, ':');
+	}
+	buf_add_str(label, match->name);
+	if (target->offset || target->line)
+		buf_printf(label, "+0x%x", target->offset + match->offset);
+}
+
 void target_forget_matches(struct target *target)
 {
 	struct match *match;

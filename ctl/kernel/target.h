@@ -17,6 +17,8 @@ enum target_flags {
 		1 << 5, /* all the functions of the allocator in @file */
 	TARGET_LATER =
 		1 << 6, /* with ":mod:", also in modules that are loaded later */
+	TARGET_LISTED =
+		1 << 7, /* never to be armed, so only what is there now counts */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
 	TARGET_OPTIONAL = 1
 			  << 3, /* ours: may be missing or refused, silently */
@@ -82,6 +84,10 @@ struct match *target_add_match(struct target *target, const char *name,
 			       u64 address);
 void target_forget_matches(struct target *target);
 void target_free(struct target *target);
+
+/* Appends @match in the form of a target, without its module. */
+void target_label(const struct target *target, const struct match *match,
+		  struct buf *label);
 
 /* The length of @name without the suffixes of clones and parts. */
 size_t target_stem(const char *name, bool *is_part);

@@ -20,6 +20,8 @@ enum rec_type {
 	REC_SOURCE, /* struct rec_source */
 	REC_STRINGS, /* the text of tracefs's printk_formats, and a NUL */
 	REC_ROUND, /* struct rec_round */
+	REC_COUNT, /* struct rec_count */
+	REC_CODE, /* struct rec_code */
 };
 
 /*
@@ -94,6 +96,7 @@ struct rec_source {
 };
 
 #define SOURCE_RETURN (1U << 0)
+#define SOURCE_OFFSET (1U << 1) /* an instruction inside a function */
 
 enum value_kind {
 	VALUE_HEX, /* also a pointer */
@@ -108,6 +111,34 @@ enum value_kind {
 struct rec_round {
 	struct stk_header header;
 	u64 time;
+};
+
+/*
+ * What one of perf's counters has counted since its last such record. For a target whose hits
+ * are events, it is 0 and only gives the name. @value has been scaled up to @enabled.
+ */
+struct rec_count {
+	struct stk_header header;
+	u64 value;
+	u64 enabled; /* ns */
+	u64 running; /* the part of that in which it had the hardware */
+	char name[];
+};
+
+#define COUNT_UNSUPPORTED (1U << 0)
+#define COUNT_TIME (1U << 1) /* @value is in nanoseconds */
+#define COUNT_OF_PATTERN (1U << 2) /* not worth showing if it is 0 */
+
+/*
+ * A function of the kernel or a module, as it was in memory. @data has the build id of that,
+ * then the code, then the names as in struct stk_symbol.
+ */
+struct rec_code {
+	struct stk_header header;
+	u64 start;
+	u32 size;
+	u32 build_id_size;
+	char data[];
 };
 
 /* A flag of the event that made a trigger fire. */

@@ -89,13 +89,46 @@ static bool check_source(const struct stk_header *record)
 	       has_strings(record, sizeof(*source), 2 + source->nr_values);
 }
 
+static bool check_code(const struct stk_header *record)
+{
+	const struct rec_code *code = (const void *)record;
+
+	return code->header.size >= sizeof(*code) &&
+	       (u64)code->build_id_size + code->size < code->header.size &&
+	       has_strings(record,
+			   sizeof(*code) + code->build_id_size + code->size, 2);
+}
+
+static bool check_who(const struct stk_who *who)
+{
+	return memchr(who->comm, 0, STK_COMM_LEN);
+}
+
+static bool check_delays(const struct stk_header *part, struct event *event)
+{
+	size_t i;
+
+	event->delays = (const void *)part;
+	if (part->size < sizeof(*event->delays))
+		return false;
+	event->value = event->delays->total;
+	event->nr_holders = min_u64((part->size - sizeof(*event->delays)) /
+					    sizeof(struct stk_holder),
+				    STK_MAX_HOLDERS);
+	for (i = 0; i < event->nr_holders; i++) {
+		if (!check_who(&event->delays->holders[i].who))
+			return false;
+	}
+	return true;
+}
+
 static bool check_part(const struct stk_header *part, struct event *event)
 {
 	switch (part->type) {
 	case STK_PART_WHO:
 		event->who = (const void *)part;
 		return part->size >= sizeof(*event->who) &&
-		       memchr(event->who->comm, 0, STK_COMM_LEN);
+		       check_who(event->who);
 	case STK_PART_KSTACK:
 		event->kstack = (const void *)part;
 		event->nr_frames = (part->size - sizeof(*part)) / sizeof(u64);
@@ -134,6 +167,21 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_MARK:
 		event->mark = (const void *)part;
 		return has_strings(part, sizeof(*event->mark), 1);
+	case STK_PART_SWITCH:
+		event->change = (const void *)part;
+		return part->size >= sizeof(*event->change) &&
+		       check_who(&event->change->next);
+	case STK_PART_DELAYS:
+		return check_delays(part, event);
+	case STK_PART_LOCK_ID:
+		event->lock = (const void *)part;
+		return part->size >= sizeof(*event->lock);
+	case STK_PART_BLOCKS:
+		event->blocks = (const void *)part;
+		return part->size >= sizeof(*event->blocks);
+	case STK_PART_WAIT:
+		event->wait = (const void *)part;
+		return part->size >= sizeof(*event->wait);
 	case STK_PART_NUMBER:
 		return part->size >= sizeof(struct stk_value);
 	case STK_PART_STRING:
@@ -171,7 +219,8 @@ static bool check_event(const struct stk_header *record, struct event *event)
 		if (!check_part(part, event))
 			return false;
 	}
-	return !parts.left && (event->who || !event->state);
+	return !parts.left && (event->who || !(event->state || event->change ||
+					       event->delays));
 }
 
 static bool is_valid(const struct stk_header *record, struct event *event)
@@ -194,6 +243,10 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 		return check_frame(record);
 	case REC_SOURCE:
 		return check_source(record);
+	case REC_COUNT:
+		return has_strings(record, sizeof(struct rec_count), 1);
+	case REC_CODE:
+		return check_code(record);
 	case REC_STRINGS:
 		return has_strings(record, sizeof(*record), 1);
 	case REC_ROUND:

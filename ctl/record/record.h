@@ -36,12 +36,18 @@ struct event {
 	const struct stk_hit *hit;
 	const struct stk_raw *raw;
 	const struct stk_mark *mark;
+	const struct stk_switch *change;
+	const struct stk_delays *delays;
+	const struct stk_lock_id *lock;
+	const struct stk_blocks *blocks;
+	const struct stk_wait *wait;
+	size_t nr_holders;
 	size_t nr_words;
 	size_t nr_returns;
 	size_t nr_frames;
 	size_t nr_calls;
 
-	/* What views add up: the count, unless a span gave nanoseconds or bytes. */
+	/* What views add up: the count, unless a span or delays gave nanoseconds or bytes. */
 	u64 value;
 	enum phase phase;
 	const char *note; /* stands for stacks that were not taken; or NULL */
@@ -78,6 +84,11 @@ static inline const char *record_module(const char *text)
 static inline const char *record_file_path(const struct rec_file *file)
 {
 	return file->data + file->build_id_size + file->image_size;
+}
+
+static inline const char *record_code_name(const struct rec_code *code)
+{
+	return code->data + code->build_id_size + code->size;
 }
 
 /* A checked REC_INTERVAL or REC_END, with zeros for what an older one lacks. */

@@ -27,6 +27,12 @@ const char *settings_get(const struct settings *settings, const char *key);
 u64 settings_number(const struct settings *settings, const char *key);
 bool settings_has(const struct settings *settings, const char *key);
 
+static inline bool settings_is(const struct settings *settings, const char *key,
+			       const char *value)
+{
+	return !strcmp(settings_get(settings, key), value);
+}
+
 /* Builds a REC_SETTINGS in the empty @buf. */
 const struct stk_header *settings_to_record(const struct settings *settings,
 					    struct buf *buf);

@@ -20,6 +20,8 @@ struct sink {
 	int (*flush)(struct sink *sink);
 	/* Writes what is left. The stream need not have had its end. */
 	int (*finish)(struct sink *sink);
+	/* If set, takes what has been typed on stdin. Returns 1 to end the capture. */
+	int (*input)(struct sink *sink);
 	void (*free)(struct sink *sink);
 	int fd; /* what it writes to */
 };

@@ -49,7 +49,7 @@ static const struct {
 	},
 	[STK_LOSS_OPEN_SPANS] = {
 		"events",
-		"there were too many threads or live blocks to follow; use a filter or a larger --buffer",
+		"there were too many threads, waits or live blocks to follow; use a filter or a larger --buffer",
 	},
 	[STK_LOSS_THROTTLED] = {
 		"runs of events",
@@ -130,6 +130,11 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 		break;
 	case STK_REC_TOTALS:
 		take_totals(tally, (const void *)record);
+		break;
+	case REC_COUNT:
+		if (!(record->flags & COUNT_TIME))
+			tally->events +=
+				((const struct rec_count *)record)->value;
 		break;
 	case REC_SETTINGS:
 		tally->unended++;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a build id in the notes of an ELF file of our own byte order. */
 #include <elf.h>
+#include <unistd.h>
 
 #include "symbol/build_id.h"
 #include "util/file.h"
@@ -78,4 +79,17 @@ void build_id_read(int fd, struct buf *id)
 				 segment.p_align == 8 ? 8 : 4, id))
 			return;
 	}
+}
+
+void build_id_of_running(const char *root, const char *module, struct buf *id)
+{
+	int fd = *module ? file_open_regular(
+				   "%s/sys/module/%s/notes/.note.gnu.build-id",
+				   root, module) :
+			   file_open_regular("%s/sys/kernel/notes", root);
+
+	if (fd < 0)
+		return;
+	search_notes(fd, 0, UINT32_MAX, 4, id);
+	close(fd);
 }

@@ -10,4 +10,7 @@
 /* Appends the file's GNU build id to @id, if it has one. */
 void build_id_read(int fd, struct buf *id);
 
+/* The same for the running kernel, or its @module. @root goes before /sys. */
+void build_id_of_running(const char *root, const char *module, struct buf *id);
+
 #endif /* STKCTL_SYMBOL_BUILD_ID_H */

@@ -85,25 +85,29 @@ static bool find_in_go(struct object *object, u64 address, struct buf *places)
 	return site;
 }
 
+struct source_place lines_in_unit(Dwarf_Die *unit, u64 address)
+{
+	Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+	int number = 0;
+
+	dwarf_lineno(line, &number);
+	return (struct source_place){ .file = dwarf_linesrc(line, NULL, NULL),
+				      .line = number };
+}
+
 static void find_in_dwarf(struct object *object, u64 address,
 			  struct buf *places)
 {
 	Dwarf *dwarf = object_dwarf(object);
-	struct source_place place = {};
+	struct source_place place;
 	Dwarf_Files *files = NULL;
 	struct buf calls = {};
-	Dwarf_Line *line;
 	Dwarf_Die unit;
-	int number = 0;
 	size_t i;
 
 	if (!dwarf || !lines_find_unit(dwarf, address, &unit))
 		return;
-	line = dwarf_getsrc_die(&unit, address);
-	dwarf_lineno(line, &number);
-	place.file = dwarf_linesrc(line, NULL, NULL);
-	place.line = number;
-
+	place = lines_in_unit(&unit, address);
 	dwarf_getsrcfiles(&unit, &files, NULL);
 	descend(&unit, address, &calls, 0);
 	for (i = buf_count(&calls, Dwarf_Die); i--;) {

@@ -18,6 +18,9 @@ struct source_place {
 /* The compilation unit that holds @address. */
 bool lines_find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit);
 
+/* The innermost line at @address, without its function. */
+struct source_place lines_in_unit(Dwarf_Die *unit, u64 address);
+
 /* Appends a struct source_place for each function at @address, innermost first. */
 void lines_find(struct object *object, u64 address, struct buf *places);
 

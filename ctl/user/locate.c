@@ -154,7 +154,7 @@ int locate_object(const struct object *object)
 	if (fd < 0)
 		fd = ask_debuginfod(&object->build_id,
 				    "debuginfod_find_executable");
-	if (fd < 0)
+	if (fd < 0 && !object->is_quiet)
 		notice("there is no copy of %s as it was traced; put one in a directory, and name that with --sysroot",
 		       path);
 	return fd;

@@ -70,6 +70,19 @@ Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 	return NULL;
 }
 
+void object_init(struct object *object, const struct search_path *search,
+		 const struct rec_file *record)
+{
+	object->search = search;
+	object->path = xstrdup(record_file_path(record));
+	object->size = record->size;
+	object->changed = record->changed;
+	object->fd = -1;
+	buf_add(&object->build_id, record->data, record->build_id_size);
+	buf_add(&object->file.memory, record->data + record->build_id_size,
+		record->image_size);
+}
+
 static bool open_file(struct object *object)
 {
 	u64 size;

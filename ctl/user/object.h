@@ -28,6 +28,7 @@ struct object {
 	s64 changed;
 	int fd; /* borrowed; -1 if the file has to be found */
 	u32 pid; /* a live process that has it, or 0 */
+	bool is_quiet; /* no notice if it is not found */
 
 	/* From object_load(). */
 	bool tried;
@@ -49,6 +50,10 @@ struct object {
 	struct go_program *go_program;
 	bool go_is_understood;
 };
+
+/* Sets the first group of a zeroed @object, for a file that has to be found. */
+void object_init(struct object *object, const struct search_path *search,
+		 const struct rec_file *record);
 
 /* Finds and opens the file, once. False if it is missing or no ELF file. */
 bool object_load(struct object *object);

@@ -61,6 +61,15 @@ static void deliver(struct resolver *resolver, const struct stk_header *record)
 					       &event);
 }
 
+/* Before the first frame that is in it. Takes NULL. */
+static void deliver_file(struct resolver *resolver, struct file *file)
+{
+	if (!file || !file->record.size)
+		return;
+	deliver(resolver, (const void *)file->record.data);
+	buf_free(&file->record);
+}
+
 static void take_file(struct resolver *resolver, const struct rec_file *record)
 {
 	struct file *file = map_get(&resolver->files, &record->id,
@@ -69,14 +78,7 @@ static void take_file(struct resolver *resolver, const struct rec_file *record)
 
 	if (object->path)
 		return;
-	object->search = &resolver->search;
-	object->path = xstrdup(record_file_path(record));
-	object->size = record->size;
-	object->changed = record->changed;
-	object->fd = -1;
-	buf_add(&object->build_id, record->data, record->build_id_size);
-	buf_add(&object->file.memory, record->data + record->build_id_size,
-		record->image_size);
+	object_init(object, &resolver->search, record);
 	buf_add(&file->record, record, record->header.size);
 }
 
@@ -144,10 +146,7 @@ static u32 get_frame(struct resolver *resolver, const struct rec_frame *head,
 	if (*id != 0)
 		return *id;
 
-	if (file && file->record.size) {
-		deliver(resolver, (const void *)file->record.data);
-		buf_free(&file->record);
-	}
+	deliver_file(resolver, file);
 	*id = map_count(&resolver->frames);
 	((struct rec_frame *)resolver->record.data)->id = *id;
 	deliver(resolver, record);
@@ -316,6 +315,7 @@ static const struct stk_header *rename_frame(struct resolver *resolver,
 	struct file *file = find_file(resolver, frame->file);
 	const struct rec_frame *new;
 
+	deliver_file(resolver, file);
 	if (!file || !(resolver->with_lines || resolver->search.sysroot) ||
 	    !object_load(&file->object))
 		return &frame->header;

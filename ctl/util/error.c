@@ -11,6 +11,8 @@
 #define MESSAGE_SIZE 2048
 
 static char message[MESSAGE_SIZE];
+static struct buf lines;
+static bool is_held;
 
 void error_set(const char *format, ...)
 {
@@ -31,17 +33,24 @@ const char *error_message(void)
 void notice(const char *format, ...)
 {
 	char text[MESSAGE_SIZE];
-	struct buf line = {};
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 
-	buf_add_str(&line, "stkctl: ");
-	escape(&line, text, ESCAPE_TEXT);
-	buf_add_char(&line, '\n');
+	buf_add_str(&lines, "stkctl: ");
+	escape(&lines, text, ESCAPE_TEXT);
+	buf_add_char(&lines, '\n');
+	notices_hold(is_held);
+}
+
+void notices_hold(bool hold)
+{
+	is_held = hold;
+	if (hold || !lines.size)
+		return;
 	progress_clear();
-	fwrite(line.data, 1, line.size, stderr);
-	buf_free(&line);
+	fwrite(lines.data, 1, lines.size, stderr);
+	buf_free(&lines);
 }

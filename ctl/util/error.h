@@ -29,4 +29,7 @@ const char *error_message(void);
 /* Prints one line on stderr, with control characters escaped. */
 __printf(1, 2) void notice(const char *format, ...);
 
+/* While a screen is up, keeps the notices back. Letting go prints them. */
+void notices_hold(bool hold);
+
 #endif /* STKCTL_UTIL_ERROR_H */

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -154,4 +155,15 @@ char *file_path_of(int fd)
 	snprintf(link, sizeof(link), FD_LINK, fd);
 	size = readlink(link, path, sizeof(path));
 	return xstrndup(path, size < 0 ? 0 : size);
+}
+
+bool file_allow_more(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    limit.rlim_cur == limit.rlim_max)
+		return false;
+	limit.rlim_cur = limit.rlim_max;
+	return !setrlimit(RLIMIT_NOFILE, &limit);
 }

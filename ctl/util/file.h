@@ -32,6 +32,9 @@ bool file_version(int fd, u64 *size, s64 *changed);
 __printf(1, 2) int file_open_regular(const char *format, ...);
 __printf(1, 2) int file_open_own(const char *format, ...);
 
+/* Raises the limit on open files. Only when it is needed, since a traced program inherits it. */
+bool file_allow_more(void);
+
 /* The caller frees it. */
 char *file_path_of(int fd);
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "util/escape.h"
 #include "util/progress.h"
+#include "util/wait.h"
 
 #define DELAY (500 * NSEC_PER_MSEC)
 #define PERIOD (100 * NSEC_PER_MSEC)
@@ -29,14 +29,12 @@ static bool has_terminal(void)
 
 static bool is_due(void)
 {
-	struct timespec time;
 	pid_t foreground;
 	u64 now;
 
 	if (due == NEVER)
 		return false;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	now = time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	now = monotonic_now();
 	if (!due)
 		due = has_terminal() ? now + DELAY : NEVER;
 	if (now < due)

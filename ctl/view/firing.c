@@ -31,7 +31,7 @@ static struct account *to_account(struct view *view)
 	return container_of(view, struct account, view);
 }
 
-static void print_moment(struct printer *out, u64 real_time)
+static void print_date(struct printer *out, u64 real_time)
 {
 	time_t seconds = real_time / NSEC_PER_SEC;
 	struct buf text = {};
@@ -97,7 +97,7 @@ static void print_firing(struct account *account)
 
 	json_begin(out, "firing");
 	print_text(out, "Fired at ");
-	print_moment(out, firing->real_time);
+	print_date(out, firing->real_time);
 	print_option(account, " when ", "when");
 	print_option(account, " on ", "on");
 	print_option(account, " if ", "filter");

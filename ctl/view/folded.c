@@ -57,8 +57,8 @@ static void folded_print(struct view *view)
 {
 	const struct meaning *meaning = meaning_of(&view->settings);
 	/* Elsewhere a 0 says something: a call was made, but took no time. */
-	bool hides_zero = !strcmp(settings_get(&view->settings, "command"),
-				  "profile");
+	bool hides_zero = view_is_of(view, "profile") ||
+			  view_is_of(view, "sched") || view_is_of(view, "lock");
 	struct map *values = &to_folded(view)->values;
 	size_t i;
 

@@ -45,33 +45,31 @@ void hits_record(struct hits *hits, const struct stk_header *record)
 	}
 }
 
-static void print_task(struct printer *out, const struct event *event)
+void print_cpu_and_time(struct printer *out, const struct stk_event *head)
+{
+	print_text(out, " [");
+	if (is_json(out))
+		json_uint(out, "cpu", head->cpu);
+	else
+		buf_add_dec(&out->buf, head->cpu, 3);
+	print_text(out, "] ");
+	print_moment(out, "time_ns", head->time, 12);
+	print_text(out, ": ");
+}
+
+void print_event_head(struct printer *out, const struct event *event)
 {
 	static const struct stk_who nobody = { .comm = "<...>" };
 	const struct stk_who *who = event->who ?: &nobody;
 	bool is_idle = !who->tid &&
 		       !strncmp(who->comm, "swapper", strlen("swapper"));
-	u64 time = event->head->time;
-	size_t start;
 
 	print_string(out, "comm",
 		     is_idle && !is_json(out) ? "<idle>" : who->comm, 16);
 	json_uint(out, "pid", who->tgid);
 	print_text(out, "-");
 	print_uint(out, "tid", who->tid, -7);
-	json_uint(out, "cpu", event->head->cpu);
-	json_uint(out, "time_ns", time);
-	if (is_json(out))
-		return;
-	buf_add_str(&out->buf, " [");
-	buf_add_dec(&out->buf, event->head->cpu, 3);
-	buf_add_str(&out->buf, "] ");
-	start = out->buf.size;
-	buf_add_dec(&out->buf, time / NSEC_PER_SEC, 1);
-	buf_pad(&out->buf, start, 5);
-	buf_add_char(&out->buf, '.');
-	buf_add_dec(&out->buf, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
-	buf_add_str(&out->buf, ": ");
+	print_cpu_and_time(out, event->head);
 }
 
 static void print_function_hit(struct view *view, const struct event *event,
@@ -283,17 +281,54 @@ static void print_mark(struct printer *out, const struct stk_mark *mark)
 	print_string(out, "text", mark->text, 0);
 }
 
+static struct described *source_of(struct hits *hits, const struct event *event)
+{
+	return event->hit ? map_find(&hits->sources, &event->hit->source,
+				     sizeof(u32)) :
+			    NULL;
+}
+
+const char *hits_name(struct hits *hits, struct view *view,
+		      const struct event *event)
+{
+	const struct described *source = source_of(hits, event);
+	const struct rec_source *record =
+		source ? (const void *)source->record.data : NULL;
+	const struct frame *frame;
+
+	if (!record || !event->hit->address)
+		return record ? record->text : NULL;
+	frame = symtab_frame(&view->symbols, event->hit->address, false,
+			     event->head->epoch);
+	hits->text.size = 0;
+	buf_add_str(&hits->text,
+		    record->header.flags & SOURCE_RETURN ? "r:" : "");
+	buf_add_str(&hits->text, frame->function->name);
+	if (record->header.flags & SOURCE_OFFSET)
+		buf_printf(&hits->text, "+0x%x", frame->offset);
+	return buf_str(&hits->text);
+}
+
+void hits_print_values(struct hits *hits, struct view *view,
+		       const struct event *event)
+{
+	struct described *source = source_of(hits, event);
+
+	if (source && event->raw)
+		print_fields(hits, view, source, event);
+	if (source)
+		print_values(hits, &view->out,
+			     (const void *)source->record.data, event);
+}
+
 void hits_print(struct hits *hits, struct view *view, const struct event *event)
 {
-	struct described *source = event->hit ? map_find(&hits->sources,
-							 &event->hit->source,
-							 sizeof(u32)) :
-						NULL;
+	struct described *source = source_of(hits, event);
 	struct printer *out = &view->out;
 	const struct stack *kernel;
 
 	json_begin(out, "event");
-	print_task(out, event);
+	print_event_head(out, event);
 	if (source)
 		print_source_hit(hits, view, source, event);
 	else if (event->mark)

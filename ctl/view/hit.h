@@ -19,6 +19,18 @@ void hits_record(struct hits *hits, const struct stk_header *record);
 void hits_print(struct hits *hits, struct view *view,
 		const struct event *event);
 
+/* What fired, as a target; or NULL. It lasts until @hits is used again. */
+const char *hits_name(struct hits *hits, struct view *view,
+		      const struct event *event);
+
+/* Only the fields and the values of that line. */
+void hits_print_values(struct hits *hits, struct view *view,
+		       const struct event *event);
+
+/* "comm-tid [cpu] seconds: ", and the end of that. */
+void print_event_head(struct printer *out, const struct event *event);
+void print_cpu_and_time(struct printer *out, const struct stk_event *head);
+
 void hits_free(struct hits *hits);
 
 #endif /* STKCTL_VIEW_HIT_H */

@@ -27,7 +27,14 @@ static void show(struct view *view, struct event *event, u64 value)
 {
 	event->value = value;
 	if (value)
-		view->ops->event(view, event);
+		view_show(view, event);
+}
+
+static void show_span(struct view *view, const struct event *site,
+		      const struct event *measure)
+{
+	if (view_wants(view, site))
+		view->ops->span(view, site, measure);
 }
 
 static void add_site(struct join *join, const struct event *event)
@@ -55,7 +62,16 @@ void join_add(struct view *view, const struct event *event)
 		show(view, &whole, event->span->total);
 	} else {
 		add_site(&view->join, event);
+		if (view->ops->span)
+			show_span(view, event, NULL);
 	}
+}
+
+static void load_site(const struct site *site, struct event *event)
+{
+	record_check((const void *)site->record.data, event);
+	if (event->span->header.flags & STK_SPAN_IN_IRQ)
+		event->who = &interrupt;
 }
 
 /* Fills in @event. A recording that was cut off can lack a site. */
@@ -65,7 +81,7 @@ static struct site *find_site(struct join *join, u64 id, struct event *event)
 
 	if (!site || !site->record.size)
 		return NULL;
-	record_check((const void *)site->record.data, event);
+	load_site(site, event);
 	return site;
 }
 
@@ -101,13 +117,12 @@ static void take_measure(struct view *view, const struct event *measure,
 		whole.note = note_for(span);
 	if (has_phases)
 		whole.phase = phase_of(span->kind);
-	if (waker && span->kind == STK_SPAN_ASLEEP) {
-		if (woken_by.span->header.flags & STK_SPAN_IN_IRQ)
-			woken_by.who = &interrupt;
+	if (waker && span->kind == STK_SPAN_ASLEEP)
 		whole.waker = &woken_by;
-	}
 
-	if (span->kind < STK_SPAN_FREED)
+	if (site && view->ops->span)
+		show_span(view, &whole, measure);
+	else if (span->kind < STK_SPAN_FREED || span->kind == STK_SPAN_BLOCKED)
 		show(view, &whole, span->total);
 	else if (site && span->kind == STK_SPAN_FREED)
 		site->bytes = sub_u64(site->bytes, span->total);
@@ -174,9 +189,10 @@ void join_end(struct view *view)
 		const struct site *site = map_at(&join->sites, i);
 		struct event event;
 
-		if (site->record.size &&
-		    !record_check((const void *)site->record.data, &event))
-			show(view, &event, site->bytes);
+		if (!site->record.size)
+			continue;
+		load_site(site, &event);
+		show(view, &event, site->bytes);
 	}
 	join_free(join);
 }

@@ -16,10 +16,9 @@ void paths_init(struct paths *paths, struct view *view,
 	paths->offsets = view_has(view, "offset");
 	paths->delimited = view_has(view, "delimited");
 	paths->per_thread = view_has(view, "per-thread");
-	paths->names_files = !strcmp(settings_get(&view->settings, "command"),
-				     "profile");
-	paths->user_only = !strcmp(settings_get(&view->settings, "command"),
-				   "pstack") &&
+	paths->names_files = view_is_of(view, "profile") ||
+			     view_is_of(view, "top");
+	paths->user_only = view_is_of(view, "pstack") &&
 			   !view_has(view, "kernel");
 }
 
@@ -189,10 +188,13 @@ void paths_add(struct paths *paths, const struct event *event)
 	if (event->tree) {
 		add_tree(paths, event);
 	} else if (event_is_listed(event)) {
-		add_task(paths, event->who, &paths->task);
+		if (event->who || !event->blocks)
+			add_task(paths, event->who, &paths->task);
 		if (event->phase)
 			add_phase(paths, event->phase);
 		add_stacks(paths, event);
+		if (!count_steps(paths))
+			add_task(paths, NULL, &paths->task);
 		if (event->waker)
 			add_waker(paths, event->waker);
 		deliver(paths, event->value);

@@ -94,6 +94,32 @@ void print_time(struct printer *out, const char *key, u64 ns, u64 unit,
 	end_field(out, start, width);
 }
 
+void print_moment(struct printer *out, const char *key, u64 ns, int width)
+{
+	size_t start = begin_field(out, key);
+
+	buf_add_dec(&out->buf, is_json(out) ? ns : ns / NSEC_PER_SEC, 1);
+	if (!is_json(out)) {
+		buf_add_char(&out->buf, '.');
+		buf_add_dec(&out->buf, ns % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+	}
+	end_field(out, start, width);
+}
+
+void print_percent(struct printer *out, const char *key, u64 part, u64 whole,
+		   int width)
+{
+	u64 hundredths = whole ? 10000.0 * min_u64(part, whole) / whole + 0.5 :
+				 0;
+	size_t start = begin_field(out, key);
+
+	buf_add_dec(&out->buf, hundredths / 100, 1);
+	buf_add_char(&out->buf, '.');
+	buf_add_dec(&out->buf, hundredths % 100, 2);
+	print_text(out, "%");
+	end_field(out, start, width);
+}
+
 void json_open(struct printer *out, const char *key, char bracket)
 {
 	if (!is_json(out))
@@ -152,7 +178,7 @@ void json_flag(struct printer *out, const char *key, bool set)
 
 void print_spill(struct printer *out)
 {
-	if (out->buf.size >= SPILL_SIZE)
+	if (out->buf.size >= SPILL_SIZE && !out->is_held)
 		print_flush(out);
 }
 

@@ -26,6 +26,7 @@ struct printer {
 	struct buf buf;
 	int err; /* the first write that failed */
 	bool after_value;
+	bool is_held; /* the caller takes the text from @buf */
 };
 
 static inline bool is_json(const struct printer *out)
@@ -54,6 +55,13 @@ void print_hex(struct printer *out, const char *key, u64 value, int width);
 /* Nanoseconds in JSON; in text, @unit with three decimals. */
 void print_time(struct printer *out, const char *key, u64 ns, u64 unit,
 		int width);
+
+/* The same for a time of CLOCK_MONOTONIC, in seconds with six decimals. */
+void print_moment(struct printer *out, const char *key, u64 ns, int width);
+
+/* @part of @whole with two decimals; in text with a '%', which is in @width. */
+void print_percent(struct printer *out, const char *key, u64 part, u64 whole,
+		   int width);
 
 /* A line of JSON is an object of @type. json_end() may write the buffer out. */
 void json_begin(struct printer *out, const char *type);

@@ -43,7 +43,7 @@ void queue_release(struct view *view, u64 time)
 		if (held->time > time) {
 			hold(&view->queue, head);
 		} else if (!record_check(&head->header, &event)) {
-			view->ops->event(view, &event);
+			view_show(view, &event);
 			print_spill(&view->out);
 		}
 	}

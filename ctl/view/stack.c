@@ -169,6 +169,17 @@ void print_frame(struct printer *out, const char *key,
 	json_close(out, '}');
 }
 
+void print_innermost(struct printer *out, const char *key,
+		     const struct stack *stack, unsigned int details)
+{
+	if (stack->nr_frames) {
+		print_frame(out, key, stack->frames[0], details);
+	} else {
+		print_text(out, UNKNOWN_NAME);
+		json_null(out, key);
+	}
+}
+
 void print_stack(struct printer *out, const struct stack *stack,
 		 const char *prefix, unsigned int details)
 {

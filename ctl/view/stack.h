@@ -64,6 +64,10 @@ void print_function(struct printer *out, const struct function *function,
 void print_frame(struct printer *out, const char *key,
 		 const struct frame *frame, unsigned int details);
 
+/* The same for the first frame of @stack, or what stands for it. */
+void print_innermost(struct printer *out, const char *key,
+		     const struct stack *stack, unsigned int details);
+
 /* In text a line for each frame, after @prefix. */
 void print_stack(struct printer *out, const struct stack *stack,
 		 const char *prefix, unsigned int details);

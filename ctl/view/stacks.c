@@ -45,7 +45,7 @@ static void stacks_begin(struct view *view)
 	stacks->per_process = view_has(view, "perpid");
 	stacks->delimited = view_has(view, "delimited");
 	stacks->numbered = view_has(view, "interval") && !view->merging;
-	if (!strcmp(settings_get(&view->settings, "command"), "profile"))
+	if (view_is_of(view, "profile"))
 		stacks->meaning = meaning_of(&view->settings);
 	if (is_json(out))
 		return;

@@ -75,3 +75,22 @@ void print_task(struct printer *out, const struct task *task, bool blocked_time)
 		print_text(out, " s\n");
 	}
 }
+
+void print_task_trace(struct printer *out, const struct stack *stack)
+{
+	print_text(out, "Call Trace:\n");
+	print_stack(out, stack, " ", TASK_DETAILS);
+	if (!stack_is_empty(stack_after(stack)))
+		print_text(out, "User Trace:\n");
+	print_stack(out, stack_after(stack), " ", TASK_DETAILS);
+	print_text(out, "\n");
+}
+
+void print_who(struct printer *out, const struct stk_who *who)
+{
+	print_string(out, "comm", who->comm, 0);
+	json_uint(out, "pid", who->tgid);
+	print_text(out, " [");
+	print_uint(out, "tid", who->tid, 0);
+	print_text(out, "]");
+}

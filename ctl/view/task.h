@@ -29,4 +29,10 @@ void print_task_work(struct printer *out, const struct task *task);
 void print_task(struct printer *out, const struct task *task,
 		bool blocked_time);
 
+/* Its kernel stack, and the user stack that follows that. */
+void print_task_trace(struct printer *out, const struct stack *stack);
+
+/* "comm [tid]" */
+void print_who(struct printer *out, const struct stk_who *who);
+
 #endif /* STKCTL_VIEW_TASK_H */

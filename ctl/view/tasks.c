@@ -27,16 +27,6 @@ static void tasks_begin(struct view *view)
 	tasks->has_ending = view_has(view, "sched");
 }
 
-static void print_trace(struct printer *out, const struct stack *stack)
-{
-	print_text(out, "Call Trace:\n");
-	print_stack(out, stack, " ", TASK_DETAILS);
-	if (!stack_is_empty(stack_after(stack)))
-		print_text(out, "User Trace:\n");
-	print_stack(out, stack_after(stack), " ", TASK_DETAILS);
-	print_text(out, "\n");
-}
-
 /* Most threads share their stack with many others, so format each only once. */
 static void print_trace_again(struct tasks *tasks, const struct stack *stack)
 {
@@ -49,7 +39,7 @@ static void print_trace_again(struct tasks *tasks, const struct stack *stack)
 		buf_add(&out->buf, text->data, text->size);
 		return;
 	}
-	print_trace(out, stack);
+	print_task_trace(out, stack);
 	if (!is_json(out))
 		buf_add(text, out->buf.data + start, out->buf.size - start);
 }
@@ -100,7 +90,7 @@ static void print_group(struct tasks *tasks, const struct buf *group)
 		print_spill(out);
 	}
 	json_close(out, ']');
-	print_trace(out, map_key(group));
+	print_task_trace(out, map_key(group));
 	json_end(out);
 }
 

@@ -8,30 +8,40 @@
 #include "util/error.h"
 #include "view/view.h"
 
+/* The first row that fits counts. */
 static const struct kind {
 	const char *command;
+	const char *flag; /* that the stream must have; or NULL */
 	const struct view_ops *view;
-	const struct view_ops *summary;
 	/* An option that changes what events mean, and so prevents a merge. */
 	const char *option;
 } kinds[] = {
-	{ "stackcount", &stacks_view, NULL, "perpid" },
-	{ "profile", &stacks_view, NULL, NULL },
-	{ "funcgraph", &graph_view, &summary_view, "on-cpu" },
-	{ "trace", &trace_view, NULL, NULL },
-	{ "tasks", &tasks_view, NULL, NULL },
-	{ "pstack", &threads_view, NULL, NULL },
-	{ "watch", &firing_view, NULL, NULL },
+	{ "stackcount", NULL, &stacks_view, "perpid" },
+	{ "profile", NULL, &stacks_view, NULL },
+	{ "funcgraph", "summary", &summary_view, "on-cpu" },
+	{ "funcgraph", NULL, &graph_view, "on-cpu" },
+	{ "trace", NULL, &trace_view, NULL },
+	{ "tasks", "chains", &chains_view, NULL },
+	{ "tasks", NULL, &tasks_view, NULL },
+	{ "pstack", NULL, &threads_view, NULL },
+	{ "watch", NULL, &firing_view, NULL },
+	{ "stat", NULL, &counts_view, NULL },
+	{ "top", NULL, &top_view, NULL },
+	{ "sched", "map", &switch_map_view, NULL },
+	{ "sched", "switches", &switches_view, NULL },
+	{ "sched", NULL, &latency_view, NULL },
+	{ "lock", NULL, &locks_view, "per-lock" },
+	{ "kmem", NULL, &kmem_view, "alloc" },
 };
 
 static const struct kind *kind_of(const struct settings *settings)
 {
-	size_t i;
+	const struct kind *kind;
 
-	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!strcmp(kinds[i].command,
-			    settings_get(settings, "command")))
-			return &kinds[i];
+	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+		if (!strcmp(kind->command, settings_get(settings, "command")) &&
+		    (!kind->flag || settings_has(settings, kind->flag)))
+			return kind;
 	}
 	return NULL;
 }
@@ -79,9 +89,18 @@ int view_check_merge(const struct settings *first, const struct settings *other)
 	return 0;
 }
 
-static struct view *to_view(struct sink *sink)
+bool view_wants(const struct view *view, const struct event *event)
 {
-	return container_of(sink, struct view, sink);
+	return !view->only ||
+	       filter_passes(view->only, event->head, event->who) ||
+	       (event->change &&
+		filter_passes(view->only, event->head, &event->change->next));
+}
+
+void view_show(struct view *view, const struct event *event)
+{
+	if (view->ops->event && view_wants(view, event))
+		view->ops->event(view, event);
 }
 
 static void call(struct view *view, void (*op)(struct view *view))
@@ -129,7 +148,7 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 		else if (view->ops->in_order)
 			queue_add(&view->queue, event);
 		else if (!event->mark) /* which only a timeline has a place for */
-			view->ops->event(view, event);
+			view_show(view, event);
 		print_spill(&view->out);
 		break;
 	case REC_ROUND:
@@ -215,10 +234,10 @@ struct view *view_create(const struct view_ops *ops,
 	return view;
 }
 
-int view_open(const struct settings *settings, bool merging, struct sink **sink)
+int view_open(const struct view_ops *ops, const struct settings *settings,
+	      bool merging, struct sink **sink)
 {
 	const struct kind *kind = kind_of(settings);
-	const struct view_ops *ops;
 	enum format format;
 	struct view *view;
 	int err = 0;
@@ -235,9 +254,7 @@ int view_open(const struct settings *settings, bool merging, struct sink **sink)
 		err = export_perfetto(settings, &ops);
 	else if (format == FORMAT_FOLDED)
 		ops = &folded_view;
-	else if (kind->summary && settings_has(settings, "summary"))
-		ops = kind->summary;
-	else
+	else if (!ops)
 		ops = kind->view;
 	if (err)
 		return err;

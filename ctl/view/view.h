@@ -3,6 +3,7 @@
 #ifndef STKCTL_VIEW_VIEW_H
 #define STKCTL_VIEW_VIEW_H
 
+#include "kernel/filter.h"
 #include "record/stream.h"
 #include "symbol/symtab.h"
 #include "view/join.h"
@@ -18,6 +19,8 @@ struct view {
 	struct symtab symbols;
 	struct join join;
 	struct queue queue;
+	const struct filter *only; /* the events to show; NULL for all */
+	const char *sysroot; /* or NULL */
 	bool merging; /* there are several recordings */
 	bool is_nested; /* in another view, so it has no banner */
 	bool samples_only; /* of a firing: neither its cause nor its tasks */
@@ -26,12 +29,18 @@ struct view {
 	struct rec_time time; /* of the interval that ends; or zeroed */
 };
 
-/* The state starts zeroed. Only @event is required. */
+/* The state starts zeroed. Only @size is required. */
 struct view_ops {
 	size_t size;
 	bool in_order; /* it gets its events in order of time */
 	void (*begin)(struct view *view);
 	void (*event)(struct view *view, const struct event *event);
+	/*
+	 * In place of that for spans: each site as it comes, with no @measure, and again with
+	 * each of its measures.
+	 */
+	void (*span)(struct view *view, const struct event *site,
+		     const struct event *measure);
 	/* For every record, after all else has been done with it. */
 	void (*record)(struct view *view, const struct stk_header *record,
 		       const struct event *event);
@@ -40,21 +49,31 @@ struct view_ops {
 	void (*free)(struct view *view);
 };
 
+extern const struct view_ops chains_view;
+extern const struct view_ops counts_view;
 extern const struct view_ops firing_view;
 extern const struct view_ops folded_view;
 extern const struct view_ops graph_view;
+extern const struct view_ops kmem_view;
+extern const struct view_ops latency_view;
+extern const struct view_ops locks_view;
+extern const struct view_ops script_view;
+extern const struct view_ops shares_view;
 extern const struct view_ops stacks_view;
 extern const struct view_ops summary_view;
+extern const struct view_ops switch_map_view;
+extern const struct view_ops switches_view;
 extern const struct view_ops tasks_view;
 extern const struct view_ops threads_view;
+extern const struct view_ops top_view;
 extern const struct view_ops trace_view;
 
 /* Reads a value of --format. */
 int view_parse_format(const char *name, enum format *format);
 
-/* Picks the view for a stream that has these @settings, and copies them. */
-int view_open(const struct settings *settings, bool merging,
-	      struct sink **sink);
+/* Picks the view for a stream that has these @settings, unless @ops names one. Copies them. */
+int view_open(const struct view_ops *ops, const struct settings *settings,
+	      bool merging, struct sink **sink);
 
 /* The same with these @ops, for a caller that has more to set up. */
 struct view *view_create(const struct view_ops *ops,
@@ -63,6 +82,21 @@ struct view *view_create(const struct view_ops *ops,
 /* Fails if streams with these settings cannot share a view. */
 int view_check_merge(const struct settings *first,
 		     const struct settings *other);
+
+static inline struct view *to_view(struct sink *sink)
+{
+	return container_of(sink, struct view, sink);
+}
+
+bool view_wants(const struct view *view, const struct event *event);
+
+/* Hands @event to the view, if that wants it. */
+void view_show(struct view *view, const struct event *event);
+
+static inline bool view_is_of(const struct view *view, const char *command)
+{
+	return settings_is(&view->settings, "command", command);
+}
 
 /* Whether the command had this long option. */
 static inline bool view_has(const struct view *view, const char *option)

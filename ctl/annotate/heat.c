@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adds up a stream by instruction. */
+#include "annotate/heat.h"
+
+static void code_key(struct buf *key, const char *name, const char *module,
+		     u32 size)
+{
+	buf_add(key, &size, sizeof(size));
+	buf_add(key, name, strlen(name) + 1);
+	buf_add_str(key, module);
+}
+
+static void add_code(struct heat *heat, const struct rec_code *code)
+{
+	const char *name = record_code_name(code);
+	struct buf key = {}, *copy;
+
+	code_key(&key, name, record_module(name), code->size);
+	copy = map_get(&heat->code, key.data, key.size, sizeof(*copy));
+	if (!copy->size)
+		buf_add(copy, code, code->header.size);
+	buf_free(&key);
+}
+
+const struct rec_code *heat_code(struct heat *heat, const struct body *body)
+{
+	const struct buf *copy;
+	struct buf key = {};
+
+	code_key(&key, body->function->name, body->function->module,
+		 body->size);
+	copy = map_find(&heat->code, key.data, key.size);
+	buf_free(&key);
+	return copy ? (const void *)copy->data : NULL;
+}
+
+static void add_file(struct heat *heat, const struct rec_file *file)
+{
+	struct object *object = map_get(&heat->objects, &file->id, sizeof(u32),
+					sizeof(*object));
+
+	heat->search.sysroot = heat->view->sysroot;
+	if (!object->path)
+		object_init(object, &heat->search, file);
+	object->is_quiet = true;
+}
+
+void heat_record(struct heat *heat, const struct stk_header *record)
+{
+	const struct rec_frame *frame = (const void *)record;
+
+	if (record->type == REC_CODE)
+		add_code(heat, (const void *)record);
+	else if (record->type == REC_FILE)
+		add_file(heat, (const void *)record);
+	else if (record->type == REC_FRAME)
+		memcpy(map_get(&heat->frames, &frame->id, sizeof(u32),
+			       sizeof(*frame)),
+		       frame, sizeof(*frame));
+}
+
+static bool find_in_user(struct heat *heat, u32 id, struct body *body,
+			 u32 *offset)
+{
+	const struct rec_frame *frame = map_find(&heat->frames, &id,
+						 sizeof(id));
+	const struct user_frame *user = symtab_user_frame(&heat->view->symbols,
+							  id);
+
+	if (!frame)
+		return false;
+	*offset = frame->offset;
+	body->is_user = true;
+	body->function = user->frames[user->count - 1][false]->function;
+	body->size = frame->size;
+	body->object = map_find(&heat->objects, &frame->file, sizeof(u32));
+	body->in_file = frame->in_file - frame->offset;
+	return true;
+}
+
+static bool find_instruction(struct heat *heat, const struct event *event,
+			     struct body *body, u32 *offset)
+{
+	struct stack_cursor at = {};
+	const struct frame *frame;
+
+	if (event_next_frame(event, &at)) {
+		frame = symtab_frame(&heat->view->symbols, at.address,
+				     at.is_return, event->head->epoch);
+		body->function = frame->function;
+		body->size = frame->size;
+		*offset = frame->offset;
+		return !at.is_return;
+	}
+	if (event->kstack &&
+	    !(event->kstack->header.flags & STK_KSTACK_IN_USER))
+		return false;
+	return event->ustack && event->ustack->nr_frames &&
+	       find_in_user(heat, event->ustack->frames[0], body, offset);
+}
+
+void heat_add(struct heat *heat, const struct event *event)
+{
+	struct body found = {}, *body;
+	u32 offset = 0;
+	u64 key[4];
+
+	if (!find_instruction(heat, event, &found, &offset) ||
+	    offset >= found.size)
+		return;
+	key[0] = (uintptr_t)found.function;
+	key[1] = (uintptr_t)found.object;
+	key[2] = found.in_file;
+	key[3] = found.size;
+	body = map_get(&heat->bodies, key, sizeof(key), sizeof(*body));
+	if (!body->function)
+		*body = found;
+	*(u64 *)map_get(&body->values, &offset, sizeof(offset),
+			sizeof(u64)) += event->value;
+	body->sum += event->value;
+}
+
+void heat_clear(struct heat *heat)
+{
+	size_t i;
+
+	for (i = 0; i < map_count(&heat->bodies); i++)
+		map_free(&((struct body *)map_at(&heat->bodies, i))->values);
+	map_free(&heat->bodies);
+}
+
+void heat_free(struct heat *heat)
+{
+	size_t i;
+
+	heat_clear(heat);
+	debug_free(&heat->debug);
+	for (i = 0; i < map_count(&heat->objects); i++)
+		object_free(map_at(&heat->objects, i));
+	map_free(&heat->objects);
+	map_free(&heat->frames);
+	map_free_bufs(&heat->code);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* tasks --chains: who waits for which lock, who holds it, and what that one is doing. */
+#include "view/blockage.h"
+
+struct chains {
+	struct view view;
+	struct blockage blockage;
+	bool any;
+};
+
+static struct chains *to_chains(struct view *view)
+{
+	return container_of(view, struct chains, view);
+}
+
+static void print_holder(struct printer *out, const struct party *party)
+{
+	print_text(out, ", held by ");
+	if (party->holder) {
+		json_open(out, "holder", '{');
+		print_who(out, &party->holder->task.who);
+		json_close(out, '}');
+		return;
+	}
+	json_null(out, "holder");
+	print_text(out, "unknown");
+	if (!(party->wait.header.flags & STK_WAIT_READERS))
+		return;
+	json_flag(out, "held_for_reading", true);
+	print_text(out, " (");
+	if (party->wait.readers) {
+		print_uint(out, "readers", party->wait.readers, 0);
+		print_text(out, " ");
+	}
+	print_text(out, party->wait.readers == 1 ? "reader)" : "readers)");
+}
+
+static void print_wait(struct printer *out, const struct party *party)
+{
+	json_open(out, "waits_for", '{');
+	print_text(out, " waits for ");
+	print_string(out, "kind", lock_kind_name(party->lock.kind), 0);
+	print_text(out, " ");
+	print_lock_address(out, &party->lock);
+	print_holder(out, party);
+	json_close(out, '}');
+	print_text(out, "\n");
+}
+
+static void print_title(struct printer *out, const struct chain *chain,
+			const struct party *head)
+{
+	size_t count = buf_count(&chain->members, void *);
+
+	if (chain->cycle) {
+		/* A new task often has the address that an exited owner has left in the lock. */
+		if (chain->cycle == 1)
+			print_text(
+				out,
+				"Deadlock of 1 task (on itself, or on one that exited with the lock)");
+		else
+			buf_printf(&out->buf, "Deadlock of %zu tasks",
+				   chain->cycle);
+		if (count > chain->cycle)
+			buf_printf(&out->buf, ", with %zu more behind it",
+				   count - chain->cycle);
+	} else {
+		count -= !head->waits;
+		buf_printf(&out->buf, "%zu task%s for ", count,
+			   count == 1 ? " waits" : "s wait");
+		if (!head->waits)
+			print_who(out, &head->task.who);
+		else
+			print_text(out,
+				   head->holder ?
+					   "one another, but not all at once" :
+					   "a lock whose holder is unknown");
+	}
+	print_text(out, ":\n");
+}
+
+static void print_as_text(struct printer *out, const struct chain *chain)
+{
+	struct party *const *member = (const void *)chain->members.data;
+	struct party *const *last = member +
+				    buf_count(&chain->members, void *) - 1;
+
+	print_title(out, chain, *member);
+	buf_for_each(member, &chain->members) {
+		if (!(*member)->waits)
+			continue;
+		print_text(out, " ");
+		print_who(out, &(*member)->task.who);
+		print_wait(out, *member);
+		print_spill(out);
+	}
+	print_text(out, "\n");
+	buf_for_each(member, &chain->members) {
+		print_task(out, &(*member)->task,
+			   (*member)->task.state.state != 'R');
+		if (member == last || member[1]->stack != (*member)->stack ||
+		    member[1]->depth != (*member)->depth)
+			print_task_trace(out, (*member)->stack);
+		print_spill(out);
+	}
+}
+
+static void print_as_json(struct printer *out, const struct chain *chain)
+{
+	struct party *const *member;
+
+	json_begin(out, "chain");
+	json_flag(out, "deadlock", chain->cycle);
+	json_open(out, "tasks", '[');
+	buf_for_each(member, &chain->members) {
+		json_open(out, NULL, '{');
+		print_task(out, &(*member)->task, true);
+		json_flag(out, "in_cycle", (*member)->in_cycle);
+		if ((*member)->waits)
+			print_wait(out, *member);
+		print_task_trace(out, (*member)->stack);
+		json_close(out, '}');
+		print_spill(out);
+	}
+	json_close(out, ']');
+	json_end(out);
+}
+
+static void print_dump(struct chains *chains)
+{
+	struct blockage *blockage = &chains->blockage;
+	struct printer *out = &chains->view.out;
+	size_t i;
+
+	blockage_sort(blockage);
+	for (i = 0; i < map_count(&blockage->chains); i++) {
+		const struct chain *chain = map_at(&blockage->chains, i);
+
+		if (!chain->is_listed)
+			continue;
+		chains->any = true;
+		if (is_json(out))
+			print_as_json(out, chain);
+		else
+			print_as_text(out, chain);
+	}
+	blockage_free(blockage);
+}
+
+/* Whatever the filter, any task may be a holder. */
+static void chains_record(struct view *view, const struct stk_header *record,
+			  const struct event *event)
+{
+	if (event->head)
+		blockage_add(&to_chains(view)->blockage, view, event);
+	else if (record->type == REC_SETTINGS)
+		print_dump(to_chains(view));
+}
+
+static void chains_end(struct view *view)
+{
+	print_dump(to_chains(view));
+	if (!to_chains(view)->any)
+		print_text(&view->out,
+			   "No task waits for a mutex or an rwsem.\n");
+}
+
+static void chains_free(struct view *view)
+{
+	blockage_free(&to_chains(view)->blockage);
+}
+
+const struct view_ops chains_view = {
+	.size = sizeof(struct chains),
+	.record = chains_record,
+	.end = chains_end,
+	.free = chains_free,
+};

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every event with its stacks, as perf script lists them. */
+#include "record/meaning.h"
+#include "util/error.h"
+#include "view/hit.h"
+#include "view/stack.h"
+
+struct script {
+	struct view view;
+	struct hits hits;
+	struct buf stacks;
+	bool has_sums;
+};
+
+static struct script *to_script(struct view *view)
+{
+	return container_of(view, struct script, view);
+}
+
+static void print_object(struct printer *out, const struct frame *frame)
+{
+	const char *module = frame->function->module;
+	bool is_user = frame->flags & FRAME_USER;
+
+	print_text(out, is_user ? " (" : " ([");
+	print_string(out, NULL,
+		     *module ? module :
+		     is_user ? UNKNOWN_NAME :
+			       "kernel.kallsyms",
+		     0);
+	print_text(out, is_user ? ")\n" : "])\n");
+}
+
+/* As a frame, so that it reaches a flame graph. */
+static void print_note(struct printer *out, const char *key, const char *note)
+{
+	if (!note)
+		return;
+	print_text(out, "\t               0 ");
+	print_string(out, key, note, 0);
+	print_text(out, " (" UNKNOWN_NAME ")\n");
+}
+
+static void print_frames(struct printer *out, const struct stack *stack)
+{
+	const char *note = stack->flags & STACK_IN_USER ? NULL :
+							  stack_note(stack);
+	u32 i;
+
+	if (is_json(out)) {
+		print_stack(out, stack, "", SHOW_ADDRESS | SHOW_OFFSET);
+		return;
+	}
+	for (i = 0; i < stack->nr_frames; i++) {
+		const struct frame *frame = stack->frames[i];
+
+		print_text(out, "\t");
+		print_hex(out, NULL, frame->address, 16);
+		print_text(out, " ");
+		print_string(out, NULL, frame->function->name, 0);
+		if (frame->size)
+			buf_printf(&out->buf, "+0x%x", frame->offset);
+		if (frame->flags & FRAME_INLINED)
+			print_text(out, " (inlined)\n");
+		else
+			print_object(out, frame);
+	}
+	print_note(out, NULL, note);
+}
+
+/* As perf calls it, and so without the kind of target. */
+static const char *name_of(struct script *script, const struct event *event)
+{
+	const struct settings *settings = &script->view.settings;
+	const char *name = event->mark ? "mark" :
+					 hits_name(&script->hits, &script->view,
+						   event);
+
+	if (!name && settings_has(settings, "event"))
+		name = settings_get(settings, "event");
+	if (!name)
+		name = strcmp(meaning_of(settings)->unit, "samples") ?
+			       meaning_of(settings)->unit :
+			       "cpu-clock";
+	if (!strncmp(name, "t:", 2) || !strncmp(name, "sw:", 3) ||
+	    !strncmp(name, "hw:", 3))
+		return strchr(name, ':') + 1;
+	return name;
+}
+
+static void script_event(struct view *view, const struct event *event)
+{
+	static const struct stk_who nobody = { .comm = UNKNOWN_NAME };
+	const struct stk_who *who = event->who ?: &nobody;
+	bool has_stacks = event->kstack || event->ustack || event->uregs ||
+			  event->note;
+	struct script *script = to_script(view);
+	struct printer *out = &view->out;
+	const struct stack *kernel;
+
+	if (!event_is_listed(event))
+		return;
+	script->has_sums |= !event->head->time;
+	json_begin(out, "event");
+	print_string(out, "comm", who->comm, has_stacks ? 0 : 16);
+	json_uint(out, "pid", who->tgid);
+	print_text(out, " ");
+	if (who->tid || !is_json(out))
+		print_uint(out, "tid", who->tid ?: who->tgid, 5);
+	print_cpu_and_time(out, event->head);
+	print_uint(out, "period",
+		   meaning_scale(meaning_of(&view->settings), event->value),
+		   10);
+	print_text(out, " ");
+	print_string(out, "event", name_of(script, event), 0);
+	print_text(out, ":");
+	hits_print_values(&script->hits, view, event);
+	if (event->mark) {
+		print_text(out, " ");
+		print_string(out, "text", event->mark->text, 0);
+	}
+	print_text(out, "\n");
+
+	if (has_stacks) {
+		script->stacks.size = 0;
+		stack_load(view, event, SHOW_ADDRESS | SHOW_OFFSET,
+			   &script->stacks);
+		stack_load_user(view, event, SHOW_ADDRESS | SHOW_OFFSET,
+				&script->stacks);
+		kernel = (const void *)script->stacks.data;
+		print_frames(out, kernel);
+		print_frames(out, stack_after(kernel));
+		print_note(out, "note", event->note);
+		print_note(out, "phase", phase_name(event->phase));
+		print_text(out, "\n");
+	}
+	json_end(out);
+}
+
+static void script_record(struct view *view, const struct stk_header *record,
+			  const struct event *event)
+{
+	hits_record(&to_script(view)->hits, record);
+}
+
+static void script_end(struct view *view)
+{
+	if (to_script(view)->has_sums)
+		notice("these are sums, which have no time; 'profile --each' and 'trace' keep each event");
+}
+
+static void script_free(struct view *view)
+{
+	hits_free(&to_script(view)->hits);
+	buf_free(&to_script(view)->stacks);
+}
+
+const struct view_ops script_view = {
+	.size = sizeof(struct script),
+	.in_order = true,
+	.event = script_event,
+	.record = script_record,
+	.end = script_end,
+	.free = script_free,
+};
