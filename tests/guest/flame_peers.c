@@ -1,26 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* flame finds the fixture's known stacks in what perf, bpftrace and sysrq-t print. */
 /* guest-packages: linux-perf:amd64 bpftrace:amd64 */
-#include <sys/utsname.h>
-
 #include "lib/guest.h"
 
 #define PRINTK "/proc/sys/kernel/printk"
 #define CALLERS(name) \
 	";fx_ioctl;fx_serve;fx_run_callers;fx_caller_" name ";fx_leaf "
-
-static bool is_peers_kernel(void)
-{
-	struct utsname names;
-
-	MUST(uname(&names));
-	return matches(names.release, "^6\\.1\\..*-amd64$");
-}
-
-#define NEED_PEERS()               \
-	SKIP_UNLESS(               \
-		is_peers_kernel(), \
-		"perf and bpftrace are run only on Debian's 6.1 for x86-64")
 
 TEST(perf_script)
 {

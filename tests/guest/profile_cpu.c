@@ -79,9 +79,8 @@ TEST(frequency_and_kernel_stacks)
 	long samples;
 
 	fx(FX_SET_GATE, 0, 0);
-	pin(0, 1);
-	busy = fx_start(1, FX_BUSY, 0);
 	pin(0, 0);
+	busy = fx_start_on(1, 1, FX_BUSY, 0);
 	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == 1);
 	run = stkctl("profile -K -f -F 200 -D 2 --cpu 1");
 	fx_release(busy, 1);
@@ -254,6 +253,41 @@ TEST(every_command_with_stacks_draws)
 	fx(FX_TREE, 1000, 0);
 	stop(run);
 	ASSERT_MATCH(read_file("calls.svg"), "fx_spin");
+}
+
+TEST(report_breaks_a_profile_down)
+{
+	struct run *run;
+	char *out;
+
+	NEED(EVENT_USTACK);
+	run = stkctl("profile -F 997 --each -o - -- " WORK " split >each.stk");
+	out = stkctl("report --json --by function each.stk")->out;
+	check_json_lines(out);
+	ASSERT_EQ(run->events, (long)json_sum(out, "\"share\"", "self"));
+	ASSERT_MATCH(out,
+		     "\"sum\".*\n.*\"function\":\"work_spin\",\"object\":\"" WORK
+		     "\"");
+	ASSERT_EQ(count_folded(stkctl("report --folded each.stk")->out,
+			       ";work_heavy(;|$)"),
+		  (long)json_sum(out, "\"work_heavy\"", "total"));
+	ASSERT_MATCH(
+		stkctl("report --callers each.stk")->out,
+		"CALLERS\n.*[0-9]  work_spin\n.*[0-9]    work_heavy\n.*[0-9]      split$");
+
+	/* What perf's own users would do with it. */
+	out = stkctl("report --script each.stk")->out;
+	ASSERT_EQ(run->events,
+		  (long)json_sum(stkctl("report --script --json each.stk")->out,
+				 ".", "period"));
+	ASSERT_MATCH(
+		out,
+		"^work +[0-9]+ \\[00.\\] +[1-9][0-9]*\\.[0-9]{6}: +1 cpu-clock:\n\t +[0-9a-f]+ work_spin\\+0x[0-9a-f]+ \\(" WORK
+		"\\)$");
+	check_split(
+		_metadata,
+		stkctl("report --script each.stk | stkctl flame --folded")->out,
+		run->err);
 }
 
 TEST_HARNESS_MAIN

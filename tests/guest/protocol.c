@@ -417,4 +417,58 @@ TEST(root_of_a_user_namespace)
 	check_all_denied(_metadata, fd);
 }
 
+TEST(spans_that_are_their_own_source)
+{
+	struct stk_hook hook = leaf_hook();
+	int fd;
+
+	ASSERT_REFUSED(with_u32(ring(), STK_A_LOCKS, 0));
+	ASSERT_REFUSED(with_u32(table(), STK_A_LOCKS, 1));
+	ASSERT_REFUSED(with_u32(table(), STK_A_SLAB, 2));
+	ASSERT_REFUSED(with_u32(table(), STK_A_SWITCHES, 0));
+	ASSERT_REFUSED(with_u32(table(), STK_A_SLEEP,
+				STK_SLEEP_DELAYS | STK_SLEEP_WALL));
+	ASSERT_REFUSED(
+		with_u32(with_u32(table(), STK_A_SLAB, 0), STK_A_LOCKS, 0));
+	ASSERT_REFUSED(with_u32(with_u32(table(), STK_A_LOCKS, 0),
+				STK_A_COLLECT, STK_COLLECT_HIT));
+	hook.kind = STK_HOOK_FREE_BULK;
+	ASSERT_REFUSED(add_hook(open_capture(table()), hook));
+	ASSERT_REFUSED(add_hook(open_capture(with_u32(table(), STK_A_LOCKS, 0)),
+				hook));
+
+	/* A function that is no allocator has arguments that mean something else. */
+	NEED(SLAB);
+	NEED(RETURN);
+	hook.address = symbol_address("fx_receive");
+	for (hook.kind = STK_HOOK_ALLOC_BULK; hook.kind <= STK_HOOK_FREE_RCU;
+	     hook.kind++) {
+		fd = open_capture(with_u32(table(), STK_A_SLAB, 0));
+		start_capture(fd, hook);
+		fx(FX_EVENTS, 6, -4096);
+		close(fd);
+	}
+}
+
+static struct nl_msg *code_request(uint64_t address, uint32_t size)
+{
+	struct nl_msg *request = with(new_request(STK_CMD_CODE, 0),
+				      STK_A_ADDRESS, sizeof(address), &address);
+
+	return with_u32(with_u32(request, STK_A_COUNT, size), STK_A_EPOCH, 0);
+}
+
+TEST(only_functions_are_read_as_code)
+{
+	uint64_t function = symbol_address("vfs_read");
+
+	ASSERT_EQ(16, nla_len(reply_attr(transact(code_request(function, 16)),
+					 STK_A_DATA)));
+	ASSERT_REFUSED(code_request(function, 0));
+	ASSERT_REFUSED(code_request(function, STK_MAX_PEEK));
+	ASSERT_REFUSED(code_request(function, STK_MAX_PEEK + 1));
+	ASSERT_REFUSED(code_request((uintptr_t)&function, 8));
+	ASSERT_REFUSED(code_request(-8, 16));
+}
+
 TEST_HARNESS_MAIN

@@ -81,9 +81,8 @@ static struct fx_thread *occupy_cpu(int threads)
 {
 	struct fx_thread *busy;
 
-	pin(0, 1);
-	busy = fx_start(threads, FX_BUSY, 0);
 	pin(0, 0);
+	busy = fx_start_on(1, threads, FX_BUSY, 0);
 	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == threads);
 	return busy;
 }

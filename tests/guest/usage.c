@@ -87,6 +87,15 @@ TEST(wrong_usage)
 	REFUSED(USAGE, "stackcount -K -U fx_leaf", "-K|-U");
 	REFUSED(USAGE, "stackcount -r 'fx_('", "fx_\\(");
 	REFUSED(USAGE, "tasks --state Q", "Q");
+	REFUSED(USAGE, "tasks --chains --group", "--group");
+	REFUSED(USAGE, "sched", "latency");
+	REFUSED(USAGE, "sched replay", "replay.*latency");
+	REFUSED(USAGE, "sched latency --sort size", "size.*worst");
+	REFUSED(USAGE, "lock --kind mutex,futex", "futex.*rwsem");
+	REFUSED(USAGE, "kmem --sort x", "live-bytes");
+	REFUSED(USAGE, "stat --folded", "stackcount");
+	REFUSED(USAGE, "stat --comm sh -e hw:cycles", "hw:cycles.*--comm");
+	REFUSED(USAGE, "top -E 0", "'0'");
 }
 
 TEST(unknown_tracepoint_or_line)
@@ -217,6 +226,30 @@ TEST(list)
 	ASSERT_NULL(strstr(all, "\n__pfx_"));
 }
 
+/* Whatever it lists, the other commands take. */
+TEST(list_has_every_kind)
+{
+	char *all, *json;
+
+	NEED(ENTRY);
+	stkctl("list -o all");
+	all = read_file("all");
+	ASSERT_TRUE(strstr(all, "\nsw:page-faults\n"));
+	ASSERT_EQ(has_feature(STK_FEATURE_TRACEPOINT),
+		  !!strstr(all, "\nt:sched:sched_switch\n"));
+	ASSERT_STREQ("r:fx_caller_a\nr:fx_caller_b\n",
+		     stkctl("list 'r:fx_caller*'")->out);
+	json = stkctl("list --json 'fx_caller*'")->out;
+	ASSERT_EQ(2, check_json_lines(json));
+	ASSERT_MATCH(
+		json,
+		"\"target\":\"fx_caller_a\",\"kind\":\"function\",\"module\":\"stk_fixture\"");
+	ASSERT_MATCH(
+		stkctl("stat -D 0.1 $(stkctl list 'r:fx_le*:mod:stk_*') $(stkctl list 'sw:page*')")
+			->out,
+		"sw:page-faults\n.* r:fx_leaf$");
+}
+
 TEST(doctor)
 {
 	char *out = stkctl("doctor")->out;
@@ -224,7 +257,7 @@ TEST(doctor)
 
 	for_each_line(line, out)
 		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
-	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_APP_EVENTS; id++)
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_CHAINS; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
 }
@@ -286,6 +319,11 @@ TEST(missing_features_name_their_options)
 	CHECK_FEATURE(OFFSPRING, "TRACEPOINTS|KPROBES",
 		      "stackcount fx_leaf -- true");
 	CHECK_FEATURE(EVENT_USTACK, "KPROBES|PERF_EVENTS", NULL);
+	CHECK_FEATURE(SLEEP, "TRACEPOINTS", "sched latency");
+	CHECK_FEATURE(SLEEP, "TRACEPOINTS", "sched script");
+	CHECK_FEATURE(SLAB, "TRACEPOINTS", "kmem");
+	CHECK_FEATURE(CONTENTION, "TRACEPOINTS", "lock");
+	CHECK_FEATURE(SPIN_WAITS, "QUEUED_SPINLOCKS", NULL);
 	CHECK_FEATURE(UPROBE, "UPROBE_EVENTS", NULL);
 	CHECK_FEATURE(SEMAPHORE, "UPROBE_EVENTS", NULL);
 }
@@ -297,10 +335,11 @@ TEST(version)
 
 TEST(help_has_examples)
 {
-	static const char *const commands[] = { "stackcount", "funcgraph",
-						"tasks",      "pstack",
-						"gostack",    "jstack",
-						"report",     "list" };
+	static const char *const commands[] = {
+		"stackcount", "funcgraph", "tasks", "pstack",  "gostack",
+		"jstack",     "report",	   "list",  "stat",    "top",
+		"sched",      "lock",	   "kmem",  "annotate"
+	};
 	char *overview = stkctl("--help")->out;
 
 	for (int i = 0; i < COUNT_OF(commands); i++) {

@@ -23,11 +23,6 @@ static glob_t files(const char *pattern)
 	return found;
 }
 
-static double number(const char *text, const char *key)
-{
-	return atof(extract(text, format("\"%s\":([0-9.]+)", key)));
-}
-
 static void pause_run(struct run *run)
 {
 	send_signal(run, SIGSTOP);
@@ -40,9 +35,8 @@ static void burst(int ms)
 	struct fx_thread *other;
 
 	set_comm("culprit");
-	pin(0, 1);
-	other = fx_start(1, FX_TREE, ms * 1000);
 	pin(0, 0);
+	other = fx_start_on(1, 1, FX_TREE, ms * 1000);
 	fx(FX_TREE, ms * 1000, 0);
 	fx_join(other, 1);
 	unpin();
@@ -81,32 +75,24 @@ TEST(a_burst_is_caught_while_stkctl_is_stopped)
 	ASSERT_MATCH(text, "^task:stkctl-thin +state:T");
 
 	check_json_lines(json);
-	ASSERT_GT(number(json, "sys"), 65);
-	ASSERT_LE(number(json, "sys"), 100);
-	ASSERT_EQ(500000000, (long)number(json, "before_ns"));
+	ASSERT_GT(json_number(json, "sys"), 65);
+	ASSERT_LE(json_number(json, "sys"), 100);
+	ASSERT_EQ(500000000, (long)json_number(json, "before_ns"));
 }
 
 /* Without preemption, no RCU grace period ends during the spin. */
-/* Now and then the file still waits for that CPU. A wait for RCU would fail every try. */
 TEST(a_firing_is_saved_while_a_cpu_is_stuck)
 {
-	bool in_time = false;
+	struct fx_thread *stuck;
+	struct run *run;
 
-	for (size_t tries = 0; tries < 3 && !in_time; tries++) {
-		struct fx_thread *stuck;
-		struct run *run;
-
-		pin(0, 0);
-		run = watch("--when 'sys > 40' --every 300ms --count 1");
-		pin(0, 1);
-		stuck = fx_start(1, FX_TREE, 5000000);
-		pin(0, 0);
-		WAIT_UNTIL(files("*").gl_pathc > tries);
-		in_time = task_state(stuck->tid) == 'R';
-		fx_join(stuck, 1);
-		succeed(run);
-	}
-	ASSERT_TRUE(in_time);
+	pin(0, 0);
+	run = watch("--when 'sys > 40' --every 300ms --count 1");
+	stuck = fx_start_on(1, 1, FX_TREE, 5000000);
+	WAIT_UNTIL(files("*").gl_pathc);
+	ASSERT_EQ('R', task_state(stuck->tid));
+	fx_join(stuck, 1);
+	succeed(run);
 }
 
 /* The other CPU is idle, with its tick stopped, and that counts too. */
@@ -126,8 +112,8 @@ TEST(one_cpu_of_two_in_user_space)
 	succeed(run);
 	MUST(kill(child, SIGKILL));
 	json = report("--json")->out;
-	ASSERT_GT(number(json, "usr"), 20.5);
-	ASSERT_GE(number(json, "window_ns"), 300e6);
+	ASSERT_GT(json_number(json, "usr"), 20.5);
+	ASSERT_GE(json_number(json, "window_ns"), 300e6);
 	ASSERT_MATCH(json, "\"samples\":[0-9]+,\"comm\":\"spinner\"");
 	ASSERT_NO_MATCH(json, "\"blocked_for\"");
 }
@@ -158,9 +144,9 @@ TEST(a_hang_is_caught_among_many_threads)
 	fx_join(hung, 2);
 
 	json = report("--json")->out;
-	ASSERT_GE(number(json, "blocked_for"), 1);
-	ASSERT_GE(number(json, "blocked"), 2);
-	ASSERT_LT(number(json, "blocked"), 10);
+	ASSERT_GE(json_number(json, "blocked_for"), 1);
+	ASSERT_GE(json_number(json, "blocked"), 2);
+	ASSERT_LT(json_number(json, "blocked"), 10);
 	json = report("")->out;
 	ASSERT_MATCH(strstr(json, "In state D"),
 		     format("^task:.* state:D .* pid:%d ", hung->tid));
@@ -175,12 +161,11 @@ TEST(runnable_counts_threads_that_wait_for_a_cpu)
 
 	fx(FX_SET_GATE, 0, 0);
 	run = watch("--when 'runnable >= 8' --count 1");
-	pin(0, 1);
-	busy = fx_start(8, FX_BUSY, 0);
 	pin(0, 0);
+	busy = fx_start_on(1, 8, FX_BUSY, 0);
 	succeed(run);
 	fx_release(busy, 8);
-	ASSERT_GE(number(report("--json")->out, "runnable"), 8);
+	ASSERT_GE(json_number(report("--json")->out, "runnable"), 8);
 }
 
 TEST(the_ring_keeps_the_latest_and_says_that_it_was_small)
@@ -273,8 +258,8 @@ TEST(cooldown_and_count_hold)
 	ASSERT_EQ(3, run->events);
 	for (int i = 0; i < 3; i++) {
 		const char *path = found.gl_pathv[i];
-		double time = number(stkctl("report --json %s", path)->out,
-				     "time_ns");
+		double time = json_number(stkctl("report --json %s", path)->out,
+					  "time_ns");
 		struct stat status;
 
 		MUST(stat(path, &status));
@@ -370,7 +355,7 @@ TEST(a_long_walk_tests_each_window_once)
 	found = files("*");
 	for (int i = 0; i < 3; i++) {
 		char *json = stkctl("report --json %s", found.gl_pathv[i])->out;
-		double time = number(json, "time_ns");
+		double time = json_number(json, "time_ns");
 
 		ASSERT_THAT(time >= last + 500e6, "%f after %f", time, last);
 		last = time;
@@ -426,7 +411,7 @@ TEST(cpus_come_and_go_and_stkctl_is_killed)
 		if (!strstr(line, "\"firing\""))
 			continue;
 		for (int i = 0; i < COUNT_OF(uses); i++)
-			sum += number(line, uses[i]);
+			sum += json_number(line, uses[i]);
 		ASSERT_THAT(sum > 99.9 && sum < 100.1, "%s", line);
 	}
 }

@@ -21,6 +21,15 @@ void fx_close(void)
 	device = -1;
 }
 
+void fx_swap_gate(void)
+{
+	static int other = -1;
+	int own = device;
+
+	device = other;
+	other = own;
+}
+
 static struct fx_request request(enum fx_op op, long a, long b)
 {
 	static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
@@ -67,13 +76,15 @@ static void *request_once(void *arg)
 	struct fx_request req;
 
 	self->tid = syscall(SYS_gettid);
+	if (self->cpu >= 0)
+		pin(0, self->cpu);
 	req = request(self->op, self->a, 0);
 	self->result = req.result;
 	self->us = req.elapsed / 1e3;
 	return NULL;
 }
 
-struct fx_thread *fx_start(int n, enum fx_op op, long a)
+struct fx_thread *fx_start_on(int cpu, int n, enum fx_op op, long a)
 {
 	struct fx_thread *threads = zeroed(n * sizeof(*threads));
 
@@ -82,9 +93,15 @@ struct fx_thread *fx_start(int n, enum fx_op op, long a)
 	for (int i = 0; i < n; i++) {
 		threads[i].op = op;
 		threads[i].a = a;
+		threads[i].cpu = cpu;
 		start_thread(&threads[i].handle, request_once, &threads[i]);
 	}
 	return threads;
+}
+
+struct fx_thread *fx_start(int n, enum fx_op op, long a)
+{
+	return fx_start_on(-1, n, op, a);
 }
 
 void fx_join(struct fx_thread *threads, int n)
@@ -105,6 +122,19 @@ struct fx_thread *fx_park(int n, char state)
 	for (int i = 0; i < n; i++)
 		WAIT_UNTIL(task_state(threads[i].tid) == state);
 	return threads;
+}
+
+struct fx_thread *fx_lock(enum fx_lock first, enum fx_lock second)
+{
+	struct fx_thread *thread = fx_start(1, FX_LOCK,
+					    FX_LOCKS(first, second));
+
+	WAIT_UNTIL(__atomic_load_n(&thread->tid, __ATOMIC_RELAXED));
+	/* It may sleep for other things on its way. A return probe can hide its stack. */
+	WAIT_UNTIL(
+		starts_with(read_file(format("/proc/%d/syscall", thread->tid)),
+			    format("%d ", SYS_ioctl)));
+	return thread;
 }
 
 void fx_release(struct fx_thread *threads, int n)

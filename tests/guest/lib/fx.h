@@ -17,6 +17,8 @@
 
 /* A test has one gate, which its threads and later children share. */
 long fx(enum fx_op op, long a, long b);
+/* Changes to a second gate, or back. */
+void fx_swap_gate(void);
 /* Lets go of the module, until the next request. */
 void fx_close(void);
 /* Returns the microseconds that the fixture measured around the calls. */
@@ -26,6 +28,7 @@ struct fx_thread {
 	pthread_t handle;
 	enum fx_op op;
 	long a;
+	int cpu; /* or -1 */
 	pid_t tid;
 	long result;
 	double us;
@@ -33,10 +36,17 @@ struct fx_thread {
 
 /* Starts @n threads that each make one request. Returns an array. */
 struct fx_thread *fx_start(int n, enum fx_op op, long a);
+/*
+ * The same on one CPU. The caller must not visit that to pass it on: a thread that spins there
+ * in the kernel could keep it from leaving.
+ */
+struct fx_thread *fx_start_on(int cpu, int n, enum fx_op op, long a);
 void fx_join(struct fx_thread *threads, int n);
 
 /* Shuts the gate, and returns when @n more threads sleep there in @state. */
 struct fx_thread *fx_park(int n, char state);
+/* Starts a thread that does FX_LOCK, and returns when it sleeps: at the gate, or for a lock. */
+struct fx_thread *fx_lock(enum fx_lock first, enum fx_lock second);
 /* Opens the gate, and fails the test unless they all return normally. */
 void fx_release(struct fx_thread *threads, int n);
 

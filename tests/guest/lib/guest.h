@@ -60,6 +60,12 @@
 	SKIP_UNLESS(fx(FX_NMI, 0, 0) != -EOPNOTSUPP, \
 		    "the fixture can raise an NMI only on x86")
 
+#define NEED_PEERS()                                             \
+	SKIP_UNLESS(                                             \
+		matches(read_file("/proc/sys/kernel/osrelease"), \
+			"^6\\.1\\..*-amd64$"),                   \
+		"perf and bpftrace are run only on Debian's 6.1 for x86-64")
+
 /* A program that defines NO_SHORTCUTS gets the kernel as it was booted. */
 static void __attribute__((constructor)) guest_set_up(void)
 {

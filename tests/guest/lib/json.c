@@ -93,3 +93,28 @@ int check_json_lines(const char *text)
 	}
 	return n;
 }
+
+double json_number(const char *text, const char *key)
+{
+	return atof(extract(text, format("\"%s\":([0-9.]+)", key)));
+}
+
+char *json_lines(const char *text, const char *regex)
+{
+	char *found = format("%s", "");
+
+	for_each_line(line, text)
+		if (matches(line, regex))
+			found = format("%s%s\n", found, line);
+	return found;
+}
+
+double json_sum(const char *text, const char *regex, const char *key)
+{
+	double sum = 0;
+
+	for_each_line(line, text)
+		if (matches(line, regex))
+			sum += json_number(line, key);
+	return sum;
+}

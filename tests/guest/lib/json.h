@@ -11,4 +11,11 @@
  */
 int check_json_lines(const char *text);
 
+/* The first number under @key. Fails the test if there is none. */
+double json_number(const char *text, const char *key);
+
+/* The lines that @regex matches, and the sum of their first numbers under @key. */
+char *json_lines(const char *text, const char *regex);
+double json_sum(const char *text, const char *regex, const char *key);
+
 #endif /* GUEST_JSON_H */
