@@ -48,12 +48,12 @@ peers_add_headers()
 # peers_choose SECTION...: add what they need to the array "files".
 peers_choose()
 {
-	[[ " $* " =~ \ (stackcount|user|profile|trace|startup|wall)\  ]] || return 0
+	[[ " $* " =~ \ (stackcount|user|profile|trace|sums|startup|wall|bytes)\  ]] || return 0
 	"$top/scripts/install-packages" bench
 	files+=(--file /usr/bin/bpftrace)
 
 	[[ " $* " != *" user "* ]] || files+=(--file /usr/bin/eu-stack)
-	[[ " $* " =~ \ (stackcount|user|profile|trace)\  ]] || return 0
+	[[ " $* " =~ \ (stackcount|user|profile|trace|sums|bytes)\  ]] || return 0
 	files+=(--file /usr/bin/perf)
 	[[ " $* " == *" stackcount "* ]] || return 0
 	peers_add_python
