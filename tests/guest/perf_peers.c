@@ -107,13 +107,21 @@ TEST(sched_latency)
 {
 	struct run *recorder, *run;
 	char *row, *theirs;
+	pid_t crowd;
 
 	NEED_PEERS();
+	/* perf can leave out the first wait of a new thread. */
+	crowd = start_ready(WORK " crowd");
+	let_pass(300);
+	MUST(kill(crowd, SIGSTOP));
 	/* This "perf sched record" takes sched_waking, which its "latency" does not read. */
 	recorder = record(
 		"record -a -R -c 1 -e sched:sched_switch,sched:sched_wakeup,sched:sched_wakeup_new,sched:sched_stat_runtime");
 	run = capture("sched latency --json");
-	finish(spawn("exec timeout 2 " WORK " crowd"));
+	MUST(kill(crowd, SIGCONT));
+	let_pass(2000);
+	MUST(kill(crowd, SIGSTOP));
+	let_pass(100);
 	row = json_lines(stop(run)->out, "^[^[]*\"comm\":\"napper\"");
 	theirs = extract(ask_peer(recorder, "sched latency -p"),
 			 "^ +(napper:.*)$");

@@ -56,14 +56,22 @@ double fx_timed(enum fx_op op, long a, long b)
 	return request(op, a, b).elapsed / 1e3;
 }
 
-static void start_thread(pthread_t *handle, void *(*body)(void *), void *arg)
+/* @cpu is -1 for any. A thread that moved itself could be stuck behind its creator. */
+static void start_thread(pthread_t *handle, int cpu, void *(*body)(void *),
+			 void *arg)
 {
 	pthread_attr_t attr;
+	cpu_set_t cpus;
 	int err;
 
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, THREAD_STACK);
 	pthread_attr_setguardsize(&attr, 0);
+	if (cpu >= 0) {
+		CPU_ZERO(&cpus);
+		CPU_SET(cpu, &cpus);
+		pthread_attr_setaffinity_np(&attr, sizeof(cpus), &cpus);
+	}
 	err = pthread_create(handle, &attr, body, arg);
 	if (err)
 		die("pthread_create: %s", strerror(err));
@@ -76,8 +84,6 @@ static void *request_once(void *arg)
 	struct fx_request req;
 
 	self->tid = syscall(SYS_gettid);
-	if (self->cpu >= 0)
-		pin(0, self->cpu);
 	req = request(self->op, self->a, 0);
 	self->result = req.result;
 	self->us = req.elapsed / 1e3;
@@ -93,8 +99,8 @@ struct fx_thread *fx_start_on(int cpu, int n, enum fx_op op, long a)
 	for (int i = 0; i < n; i++) {
 		threads[i].op = op;
 		threads[i].a = a;
-		threads[i].cpu = cpu;
-		start_thread(&threads[i].handle, request_once, &threads[i]);
+		start_thread(&threads[i].handle, cpu, request_once,
+			     &threads[i]);
 	}
 	return threads;
 }
@@ -185,7 +191,7 @@ void start_load(void)
 	load_wanted = true;
 	load_rounds = 0;
 	for (int i = 0; i < LOAD_THREADS; i++)
-		start_thread(&load_threads[i], make_load, NULL);
+		start_thread(&load_threads[i], -1, make_load, NULL);
 	WAIT_UNTIL(load_rounds);
 }
 

@@ -28,7 +28,6 @@ struct fx_thread {
 	pthread_t handle;
 	enum fx_op op;
 	long a;
-	int cpu; /* or -1 */
 	pid_t tid;
 	long result;
 	double us;
