@@ -59,6 +59,8 @@ struct stk_capture {
 
 	struct mutex lock; /* the commands, and the fields below */
 	enum stk_capture_state state;
+	bool is_stuck; /* a hook could not be taken out */
+	size_t probe_memory; /* what the kernel keeps for its return probes */
 	struct list_head sources;
 	unsigned int source_count;
 	struct stk_hooks *hooks;

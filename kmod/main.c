@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading. Until a capture starts, nothing is hooked. */
+/* Loading and unloading. Nothing stays hooked without a capture or an application's event. */
 
 #include <linux/module.h>
 #include <stk/version.h>

@@ -36,8 +36,10 @@ int stk_offspring_create(struct stk_offspring **result,
 
 	err = stk_fork_attach(&offspring->fork, stk_offspring_fork, offspring);
 	if (err) {
-		NL_SET_ERR_MSG(extack,
-			       "following a program needs CONFIG_TRACEPOINTS");
+		if (err == -EOPNOTSUPP)
+			NL_SET_ERR_MSG(
+				extack,
+				"following a program needs CONFIG_TRACEPOINTS");
 		stk_offspring_destroy(offspring);
 		return err;
 	}

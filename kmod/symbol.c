@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-#include "program/read.h"
+#include "nofault.h"
 #include "retired.h"
 #include "symbol.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A probe on one of the kernel's own tracepoints, found by name. */
 
+#include <linux/delay.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 
@@ -37,7 +38,10 @@ void stk_tracepoint_detach(struct stk_tracepoint *tp)
 {
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !tp->tracepoint)
 		return;
-	tracepoint_probe_unregister(tp->tracepoint, tp->probe, tp->data);
+	/* Old kernels allocate to take a probe out, and leave it in if they can't. */
+	while (tracepoint_probe_unregister(tp->tracepoint, tp->probe,
+					   tp->data) == -ENOMEM)
+		msleep(20);
 	tracepoint_synchronize_unregister();
 	tp->tracepoint = NULL;
 }

@@ -63,6 +63,10 @@ static const struct {
 		"events",
 		"stkctl was held up while a program registered them; keep it running, and its output flowing",
 	},
+	[STK_LOSS_USER_DEPTH] = {
+		"events",
+		"the kernel follows a thread's returns only 64 probed calls deep; trace the entry",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

@@ -207,8 +207,7 @@ static void stk_app_fork(void *data, struct task_struct *parent,
 	raw_spin_unlock(&stk_app_fork_lock);
 	if (!old)
 		return;
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT) &&
-	    READ_ONCE(stk_app_spare_count) <= STK_APP_SPARES)
+	if (!STK_IS_RT && READ_ONCE(stk_app_spare_count) <= STK_APP_SPARES)
 		new = stk_app_process_alloc(GFP_ATOMIC | __GFP_NOWARN);
 
 	raw_spin_lock(&stk_app_fork_lock);

@@ -9,6 +9,11 @@
  * STK_ARCH_NEVER_STACKS	the same, where no stack may be taken
  * stk_arch_in_trap()		whether kprobes may be half-way through a trap
  *				that does not count as an NMI
+ *
+ * These are optional:
+ *
+ * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
+ * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
  * stk_arch_first_argument(regs), at a function's first instruction
  */
 #ifndef STK_ARCH_H

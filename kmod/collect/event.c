@@ -173,22 +173,23 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 	return stk_frames_end(&frames, part);
 }
 
-/* Counts the loss if there is none. */
+/* Counts the loss of @count events if there is none. */
 static __always_inline void *stk_collect_room(struct stk_capture *capture,
-					      const struct stk_guard *guard)
+					      const struct stk_guard *guard,
+					      u64 count)
 {
 	const struct stk_collector *collector = &capture->collector;
 	void *room = raw_cpu_read(*collector->scratch);
 
 	if (unlikely(!room)) {
-		stk_capture_lose(capture, STK_LOSS_NEW_CPU, 1);
+		stk_capture_lose(capture, STK_LOSS_NEW_CPU, count);
 		return NULL;
 	}
 	if (likely(!guard->outer))
 		return room;
 	if (is_power_of_2(guard->outer))
 		return room + collector->room;
-	stk_capture_lose(capture, STK_LOSS_NESTED, 1);
+	stk_capture_lose(capture, STK_LOSS_NESTED, count);
 	return NULL;
 }
 
@@ -222,7 +223,7 @@ static noinline struct stk_event *stk_collect_plain(
 	struct stk_capture *capture, const struct stk_guard *guard,
 	const struct stk_origin *origin, u32 what)
 {
-	struct stk_event *event = stk_collect_room(capture, guard);
+	struct stk_event *event = stk_collect_room(capture, guard, 1);
 
 	return event ? stk_collect(&capture->plain, guard, origin, what, false,
 				   event) :
@@ -282,7 +283,7 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
 			     governed))
 		return;
-	event = stk_collect_room(capture, guard);
+	event = stk_collect_room(capture, guard, weight ?: 1);
 	if (unlikely(!event))
 		return;
 	if (with_values && source->filter.count) {

@@ -16,7 +16,7 @@
 #include "collect/wait.h"
 #include "compat/locks.h"
 #include "glob.h"
-#include "program/read.h"
+#include "nofault.h"
 #include "symbol.h"
 #include "task_state.h"
 

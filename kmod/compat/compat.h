@@ -23,6 +23,9 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#define STK_IS_RT \
+	(IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
+
 #ifndef HAVE_COPY_NOFAULT
 #define copy_from_kernel_nofault probe_kernel_read
 #endif

@@ -27,6 +27,18 @@ struct stk_kretprobe {
 #endif
 };
 
+/* At most what registering takes. Since Linux 6.7, each possible CPU has a slot for every call. */
+static inline size_t stk_kretprobe_memory(const struct kretprobe *rp)
+{
+	size_t slots = roundup_pow_of_two(rp->maxactive) * sizeof(void *) +
+		       SMP_CACHE_BYTES;
+	size_t instance = roundup_pow_of_two(sizeof(struct kretprobe_instance) +
+					     rp->data_size);
+
+	return rp->maxactive * instance +
+	       num_possible_cpus() * PAGE_ALIGN(slots);
+}
+
 /* In a return handler. The instance itself may hold another's trampoline. */
 static inline unsigned long stk_kretprobe_caller(struct kretprobe_instance *ri,
 						 struct pt_regs *regs)

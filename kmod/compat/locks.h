@@ -77,8 +77,7 @@ struct stk_lock_waiter {
 #define STK_RWSEM_READER_SHIFT 8
 #define STK_RWSEM_COUNTS_READERS IS_ENABLED(HAVE_RWSEM_ATOMIC_OWNER)
 
-#define STK_CAN_FIND_LOCKS \
-	(!IS_ENABLED(CONFIG_PREEMPT_RT) && !IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
+#define STK_CAN_FIND_LOCKS (!STK_IS_RT)
 
 static inline struct stk_lock_layout stk_lock_layout(enum stk_lock_kind kind)
 {

@@ -120,7 +120,7 @@ static inline bool stk_kernel_read_nofault(void *to, unsigned long from,
 /* A hook on new mappings takes references, which a real-time kernel can't there. */
 #define STK_HAS_MMAP_HOOK                                                   \
 	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \
-	 !IS_ENABLED(CONFIG_PREEMPT_RT))
+	 !STK_IS_RT)
 #ifdef stk_arch_first_argument
 #define stk_mmap_hook_vma(regs) \
 	((struct vm_area_struct *)stk_arch_first_argument(regs))

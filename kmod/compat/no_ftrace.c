@@ -24,6 +24,7 @@ void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
 {
 }
 
-void stk_ftrace_disarm(struct stk_ftrace *ftrace)
+bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
+	return true;
 }

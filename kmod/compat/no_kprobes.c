@@ -4,7 +4,8 @@
 #include "source/kprobe.h"
 
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
-		   struct stk_hook *request, unsigned int share)
+		   struct stk_hook *request, unsigned int share,
+		   struct netlink_ext_ack *extack)
 {
 	request->refusal = STK_REFUSAL_UNSUPPORTED;
 	return 0;

@@ -29,7 +29,7 @@ struct stk_run {
 	struct pid_namespace *ns;
 	/*
 	 * Where the next value goes, with STK_VALUE_ROOM bytes for it and for each that the
-	 * program may put. It may be NULL for a filter without strings.
+	 * program may put.
 	 */
 	void *out;
 	bool no_stack; /* a result */

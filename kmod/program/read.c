@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "arch/user.h"
 #include "compat/memory.h"
+#include "nofault.h"
 #include "program/read.h"
 
 /* Text is read in pieces that never cross a page, and seldom far past its end. */
@@ -25,27 +26,6 @@ static u64 stk_number_of(const union stk_number *number, unsigned int size)
 	if (size == sizeof(u32))
 		return number->word;
 	return size == sizeof(u16) ? number->half : number->byte;
-}
-
-static bool __stk_read_kernel(void *to, unsigned long address, size_t size)
-{
-	return address >= TASK_SIZE_MAX && address <= ULONG_MAX - size &&
-	       stk_arch_is_memory(address) &&
-	       (offset_in_page(address) + size <= PAGE_SIZE ||
-		stk_arch_is_memory(address + size - 1)) &&
-	       stk_kernel_read_nofault(to, address, size);
-}
-
-bool stk_read_kernel(void *to, unsigned long address, size_t size)
-{
-	unsigned long flags;
-	bool ok;
-
-	/* The test for a device uses a register of the CPU, or walks page tables. */
-	local_irq_save(flags);
-	ok = __stk_read_kernel(to, address, size);
-	local_irq_restore(flags);
-	return ok;
 }
 
 static bool stk_read_memory(void *to, u64 address, size_t size)

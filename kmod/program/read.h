@@ -16,9 +16,6 @@ struct stk_string {
 bool stk_read_register(const struct stk_origin *origin, const struct stk_op *op,
 		       u64 *value);
 
-/* At most a page of the kernel's memory, and none of a device. Also outside the guard. */
-bool stk_read_kernel(void *to, unsigned long address, size_t size);
-
 bool stk_read_field(const struct stk_origin *origin, u64 offset,
 		    unsigned int size, u64 *value);
 bool stk_read_number(u64 address, unsigned int size, u64 *value);

@@ -46,10 +46,6 @@ static noinline void stk_run_string(struct stk_machine *machine,
 				    const struct stk_run *run,
 				    const struct stk_op *op)
 {
-	if (!run->out) {
-		machine->sound = false;
-		return;
-	}
 	machine->s.text = run->out + sizeof(struct stk_header);
 	if (op->code == STK_OP_COMM) {
 		machine->sound = true;

@@ -171,28 +171,29 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 }
 
 bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
-		    u32 size)
+		    u32 size, u64 count)
 {
 	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
 
 	if (unlikely(!own->present)) {
-		stk_capture_lose(capture, STK_LOSS_NEW_CPU, 1);
+		stk_capture_lose(capture, STK_LOSS_NEW_CPU, count);
 		return false;
 	}
 	if (unlikely(capture->pulls) && !stk_trigger_pull(capture->pulls, NULL))
 		return false;
+	write->count = count;
 	write->ring = &own->ring;
 	write->was_filling = stk_ring_filling(write->ring);
 	if (stk_ring_reserve(write->ring, size, &write->pos))
 		return true;
-	stk_capture_lose(capture, STK_LOSS_RING_FULL, 1);
+	stk_capture_lose(capture, STK_LOSS_RING_FULL, count);
 	return false;
 }
 
 void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
 {
 	stk_ring_commit(write->ring);
-	this_cpu_inc(capture->counters->events);
+	this_cpu_add(capture->counters->events, write->count);
 	if (!write->was_filling && stk_ring_filling(write->ring))
 		irq_work_queue(&capture->sink.wake);
 }
@@ -203,11 +204,10 @@ static noinline void stk_sink_append(struct stk_capture *capture,
 	struct stk_sink_write write;
 
 	event->time = ktime_get_mono_fast_ns();
-	if (!stk_sink_begin(capture, &write, event->header.size))
+	if (!stk_sink_begin(capture, &write, event->header.size, event->count))
 		return;
 	stk_ring_copy(write.ring, &write.pos, event, event->header.size);
 	stk_sink_end(capture, &write);
-	this_cpu_add(capture->counters->events, event->count - 1);
 }
 
 static __always_inline struct stk_table *stk_sink_own_table(

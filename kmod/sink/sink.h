@@ -76,12 +76,13 @@ void stk_sink_measure(struct stk_capture *capture, const struct stk_span *span,
 /* For an event that comes in pieces, through stk_ring_copy(). */
 struct stk_sink_write {
 	struct stk_ring *ring;
+	u64 count; /* the events that the record stands for */
 	u32 pos;
 	bool was_filling;
 };
 
 bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
-		    u32 size);
+		    u32 size, u64 count);
 void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write);
 
 #endif /* STK_SINK_H */

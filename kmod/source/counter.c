@@ -2,6 +2,7 @@
 /* Tracepoints, and samples by perf's counters, with one perf event on each CPU. */
 
 #include <linux/perf_event.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
@@ -233,8 +234,11 @@ int stk_counters_arm(struct stk_capture *capture,
 	struct stk_perf_counter *counter;
 
 	list_for_each_entry(counter, &capture->perf_counters, node) {
-		int err = stk_hotplug_add(&counter->hotplug);
+		int err;
 
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		err = stk_hotplug_add(&counter->hotplug);
 		flush_work(&counter->work);
 		err = err ?: READ_ONCE(counter->err);
 		if (err == -EBUSY)

@@ -99,7 +99,7 @@ static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
 static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	WRITE_ONCE(*(bool *)ops->private, true);
+	WRITE_ONCE(((struct stk_ftrace_trial *)ops->private)->fired, true);
 }
 
 static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
@@ -138,6 +138,30 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	return 0;
 }
 
+/* Hooks one call of stk_dummy() with @hit, which gets a copy of @plan. */
+static int stk_ftrace_run_trial(ftrace_func_t hit,
+				const struct stk_ftrace_trial *plan,
+				long *value)
+{
+	struct stk_ftrace_trial *trial = kmemdup(plan, sizeof(*plan),
+						 GFP_KERNEL);
+	struct stk_ftrace *ftrace = NULL;
+	unsigned long none;
+	int err;
+
+	if (!trial)
+		return -ENOMEM;
+	err = stk_ftrace_register(&ftrace, hit, trial, STK_OWN_DUMMY, &none, 0);
+	if (!err) {
+		*value = stk_dummy(*value);
+		WRITE_ONCE(trial->task, NULL);
+		err = READ_ONCE(trial->fired) ? 0 : -EBUSY;
+	}
+	if (stk_ftrace_disarm(ftrace))
+		kfree(trial);
+	return err;
+}
+
 /*
  * A hook with registers that comes and goes while ftrace is off leaves a flag on
  * its site, and ftrace shuts itself down for good when it finds that. So where
@@ -145,20 +169,12 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
  */
 static int stk_ftrace_check_on(void)
 {
-	struct stk_ftrace *ftrace = NULL;
-	bool fired = false;
-	unsigned long none;
-	int err;
+	const struct stk_ftrace_trial plan = {};
+	long value = 0;
 
-	if (!STK_FTRACE_OFF_IS_SILENT)
-		return 0;
-	err = stk_ftrace_register(&ftrace, stk_ftrace_mark, &fired,
-				  STK_OWN_DUMMY, &none, 0);
-	if (err)
-		return err;
-	stk_dummy(0);
-	stk_ftrace_disarm(ftrace);
-	return fired ? 0 : -EBUSY;
+	return STK_FTRACE_OFF_IS_SILENT ?
+		       stk_ftrace_run_trial(stk_ftrace_mark, &plan, &value) :
+		       0;
 }
 
 static int stk_ftrace_register_all(struct stk_source *source,
@@ -237,12 +253,19 @@ static void stk_ftrace_wait(void)
 	destroy_work_on_stack(&work);
 }
 
-void stk_ftrace_disarm(struct stk_ftrace *ftrace)
+bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
 	struct stk_ftrace *next;
+	bool is_stuck = false;
 
 	for (next = ftrace; next; next = next->next)
-		unregister_ftrace_function(&next->ops);
+		is_stuck |= !!unregister_ftrace_function(&next->ops);
+	if (is_stuck) {
+		__module_get(THIS_MODULE);
+		pr_warn_once(
+			"stk: ftrace has shut itself down with a hook in place; the module stays until a reboot\n");
+		return false;
+	}
 	if (ftrace)
 		stk_ftrace_wait();
 
@@ -251,6 +274,7 @@ void stk_ftrace_disarm(struct stk_ftrace *ftrace)
 		ftrace_free_filter(&ftrace->ops);
 		kfree(ftrace);
 	}
+	return true;
 }
 
 static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
@@ -262,7 +286,7 @@ static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
 	struct stk_ftrace_trial *trial = ops->private;
 	struct stk_guard guard;
 
-	if (current != trial->task || !stk_guard_enter(&guard))
+	if (current != READ_ONCE(trial->task) || !stk_guard_enter(&guard))
 		return;
 	trial->fired = true;
 	trial->handler(&origin, trial->data);
@@ -272,16 +296,10 @@ static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
 int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
 		   void *data, long value, long *result)
 {
-	struct stk_ftrace_trial trial = { handler, data, current };
-	struct stk_ftrace *ftrace = NULL;
-	unsigned long none;
-	int err = stk_ftrace_check_on() ?:
-			  stk_ftrace_register(&ftrace, stk_ftrace_trial_hit,
-					      &trial, STK_OWN_DUMMY, &none, 0);
+	const struct stk_ftrace_trial plan = { handler, data, current };
 
-	if (err)
-		return err;
-	*result = stk_dummy(value);
-	stk_ftrace_disarm(ftrace);
-	return trial.fired ? 0 : -EBUSY;
+	*result = value;
+	return stk_ftrace_check_on() ?:
+		       stk_ftrace_run_trial(stk_ftrace_trial_hit, &plan,
+					    result);
 }

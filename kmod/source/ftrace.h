@@ -26,8 +26,11 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count);
 /* Takes a site out of those that were given. */
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
-/* Takes NULL. Afterwards the handler is no longer running anywhere. */
-void stk_ftrace_disarm(struct stk_ftrace *ftrace);
+/*
+ * Takes NULL. Afterwards the handler is no longer running anywhere. But an ftrace that has
+ * shut itself down unhooks nothing: after false, what the handler reads must never be freed.
+ */
+bool stk_ftrace_disarm(struct stk_ftrace *ftrace);
 
 /* Calls @handler inside the guard, with @data, from one call of stk_dummy(). */
 int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),

@@ -179,7 +179,20 @@ static int stk_kprobe_return_follower(struct kretprobe_instance *ri,
 	return 0;
 }
 
-static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
+/* What is available shrinks as the sum grows, so they meet at half of what there was. */
+static bool stk_kprobe_affords(struct stk_capture *capture,
+			       const struct kretprobe *rp)
+{
+	size_t sum = capture->probe_memory + stk_kretprobe_memory(rp);
+
+	if (sum >> PAGE_SHIFT > si_mem_available())
+		return false;
+	capture->probe_memory = sum;
+	return true;
+}
+
+static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
+			       struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture = probe->capture;
 	struct kretprobe *rp = &probe->ret.rp;
@@ -194,7 +207,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		return register_kprobe(&rp->kp);
 	}
 
-	rp->maxactive = 4 * num_possible_cpus() +
+	rp->maxactive = 4 * num_present_cpus() +
 			min_t(u32, STK_MAX_OPEN_CALLS,
 			      capture->sink.size / STK_BUFFER_PER_OPEN_CALL *
 				      STK_FULL_SHARES /
@@ -212,11 +225,18 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share)
 		rp->entry_handler = stk_kprobe_enter;
 		rp->handler = stk_kprobe_return;
 	}
+	if (!stk_kprobe_affords(capture, rp)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"so many return probes would take half of the free memory; use a narrower pattern");
+		return -ENOMEM;
+	}
 	return stk_kretprobe_register(&probe->ret);
 }
 
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
-		   struct stk_hook *request, unsigned int share)
+		   struct stk_hook *request, unsigned int share,
+		   struct netlink_ext_ack *extack)
 {
 	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	int err;
@@ -227,7 +247,7 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 	probe->source = source;
 	probe->hook = *request;
 
-	err = stk_kprobe_register(probe, share);
+	err = stk_kprobe_register(probe, share, extack);
 	if (!err) {
 		stk_kprobe_on_fault(&probe->ret.rp.kp, stk_kprobe_fault);
 		if (!kprobe_ftrace(&probe->ret.rp.kp))

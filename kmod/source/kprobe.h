@@ -15,7 +15,8 @@
  * capture's room for open calls.
  */
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
-		   struct stk_hook *request, unsigned int share);
+		   struct stk_hook *request, unsigned int share,
+		   struct netlink_ext_ack *extack);
 
 /* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */
 int stk_kprobes_try(struct netlink_ext_ack *extack);

@@ -5,6 +5,7 @@
 
 #include "glob.h"
 #include "source/pattern.h"
+#include "source/safety.h"
 #include "symbol.h"
 
 #define STK_MAX_PATTERNS 256
@@ -55,20 +56,50 @@ void stk_patterns_destroy(struct list_head *patterns)
 	INIT_LIST_HEAD(patterns);
 }
 
-/* A clone goes by its original's name too. A part does not, or a call would count twice. */
+static bool stk_pattern_is_part(const char *name)
+{
+	return strstr(name, ".part.");
+}
+
+/* Whether the module has the function, or a clone of it, that @part was split off from. */
+static bool stk_pattern_has_whole(const struct mod_kallsyms *kallsyms,
+				  const char *part)
+{
+	size_t stem = strcspn(part, ".");
+	unsigned int i;
+
+	for (i = 0; i < kallsyms->num_symtab; i++) {
+		const char *name = kallsyms->strtab +
+				   kallsyms->symtab[i].st_name;
+
+		if (!strncmp(name, part, stem) &&
+		    (!name[stem] || name[stem] == '.') &&
+		    !stk_pattern_is_part(name) &&
+		    !stk_safety_not_function(name))
+			return true;
+	}
+	return false;
+}
+
+/* A clone goes by its original's name too. A part beside its whole would count a call twice. */
 static bool stk_pattern_matches(const struct stk_pattern *pattern,
+				const struct mod_kallsyms *kallsyms,
 				const char *name)
 {
-	const char *dot = strchr(name, '.');
+	size_t length = strcspn(name, ".");
 	char stem[KSYM_NAME_LEN];
 
-	if (stk_glob(pattern->function, name))
-		return true;
-	if (!dot || strstr(dot, ".part.") || dot - name >= sizeof(stem))
-		return false;
-	memcpy(stem, name, dot - name);
-	stem[dot - name] = '\0';
-	return stk_glob(pattern->function, stem);
+	if (!stk_glob(pattern->function, name)) {
+		if (!name[length] || length >= sizeof(stem))
+			return false;
+		memcpy(stem, name, length);
+		stem[length] = '\0';
+		if (!stk_glob(pattern->function, stem))
+			return false;
+	}
+	return !stk_pattern_is_part(name) ||
+	       stk_pattern_is_part(pattern->function) ||
+	       !stk_pattern_has_whole(kallsyms, name);
 }
 
 void stk_pattern_search(const struct stk_pattern *pattern, struct module *mod,
@@ -90,7 +121,7 @@ void stk_pattern_search(const struct stk_pattern *pattern, struct module *mod,
 				stk_symbol_in_text(kallsyms, sym, start[1],
 						   size[1]);
 
-		if (name && stk_pattern_matches(pattern, name))
+		if (name && stk_pattern_matches(pattern, kallsyms, name))
 			found(pattern->source, sym->st_value);
 		cond_resched();
 	}

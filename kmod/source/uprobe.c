@@ -38,6 +38,21 @@ static bool stk_uprobe_is_owner(const struct stk_uprobe *probe)
 	return task_tgid(current) == probe->owner;
 }
 
+/* The kernel gives up on such a return, and tells only its log. */
+static void stk_uprobe_check_depth(struct stk_capture *capture)
+{
+	struct stk_guard guard;
+
+	if (!current->utask || current->utask->depth < MAX_URETPROBE_DEPTH ||
+	    !stk_guard_enter(&guard))
+		return;
+	if (stk_capture_admit(capture) &&
+	    stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
+			    false))
+		stk_capture_lose(capture, STK_LOSS_USER_DEPTH, 1);
+	stk_guard_exit(&guard);
+}
+
 /*
  * Whether the hit must be answered with UPROBE_HANDLER_REMOVE, which alone keeps the kernel from
  * taking over the return. Before Linux 6.12 it also takes the breakpoint out of the process.
@@ -50,10 +65,13 @@ static bool stk_uprobe_declines(struct uprobe_consumer *consumer,
 
 	if (stk_uprobe_is_owner(probe))
 		return true;
-	if (!READ_ONCE(probe->returns) || !stk_arch_user_return_unsafe(regs))
-		return false;
-	stk_capture_lose(probe->capture, STK_LOSS_THUMB, 1);
-	return true;
+	if (READ_ONCE(probe->returns) && stk_arch_user_return_unsafe(regs)) {
+		stk_capture_lose(probe->capture, STK_LOSS_THUMB, 1);
+		return true;
+	}
+	if (consumer->ret_handler)
+		stk_uprobe_check_depth(probe->capture);
+	return false;
 }
 
 static void stk_uprobe_fire(struct uprobe_consumer *consumer,

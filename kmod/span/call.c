@@ -465,7 +465,7 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 		     slot->generation != READ_ONCE(span->generation))) {
 		stk_capture_lose(span->capture, STK_LOSS_NARROWING, 1);
 	} else if (stk_tree_wanted(span, slot) &&
-		   stk_sink_begin(span->capture, &write, slot->size)) {
+		   stk_sink_begin(span->capture, &write, slot->size, 1)) {
 		event->header.size = slot->size;
 		event->time = slot->root->start;
 		*tree = (struct stk_header){ STK_PART_TREE, flags,

@@ -90,10 +90,10 @@ void stk_follower_destroy(struct stk_follower *follower)
 	kfree(follower);
 }
 
-struct stk_event *stk_follower_collect(struct stk_follower *follower,
-				       const struct stk_guard *guard,
-				       const struct stk_origin *origin,
-				       struct stk_span *span)
+struct stk_event *stk_follower_take(struct stk_follower *follower,
+				    const struct stk_guard *guard,
+				    const struct stk_origin *origin,
+				    struct stk_span *span)
 {
 	bool in_irq = stk_in_interrupt(origin->kind);
 	struct stk_capture *capture = follower->capture;
@@ -101,9 +101,6 @@ struct stk_event *stk_follower_collect(struct stk_follower *follower,
 	struct stk_event *event;
 	u64 start;
 
-	if (!stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			     in_irq))
-		return NULL;
 	if (is_slow && (in_irq || raw_irqs_disabled_flags(guard->irq_flags)) &&
 	    stk_governor_paused()) {
 		stk_capture_lose(capture, STK_LOSS_OVERLOAD, 1);

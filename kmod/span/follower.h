@@ -112,14 +112,23 @@ static __always_inline bool stk_follower_enter(struct stk_follower *follower,
 	return false;
 }
 
-/*
- * Inside the guard: the event for a site, with the flags for its span in @span. NULL if the
- * filter rejects it, or if it is lost.
- */
-struct stk_event *stk_follower_collect(struct stk_follower *follower,
-				       const struct stk_guard *guard,
-				       const struct stk_origin *origin,
-				       struct stk_span *span);
+/* Inside the guard: the event for a site, with the flags for its span in @span. NULL if lost. */
+struct stk_event *stk_follower_take(struct stk_follower *follower,
+				    const struct stk_guard *guard,
+				    const struct stk_origin *origin,
+				    struct stk_span *span);
+
+/* The same, and NULL too if the filter rejects it. */
+static __always_inline struct stk_event *stk_follower_collect(
+	struct stk_follower *follower, const struct stk_guard *guard,
+	const struct stk_origin *origin, struct stk_span *span)
+{
+	if (!stk_filter_pass(&follower->capture->filter, current,
+			     raw_smp_processor_id(),
+			     stk_in_interrupt(origin->kind)))
+		return NULL;
+	return stk_follower_take(follower, guard, origin, span);
+}
 
 /* Inside the guard, at a function's entry: word @n of its arguments, or 0. */
 unsigned long stk_follower_argument(const struct stk_origin *origin,

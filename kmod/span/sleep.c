@@ -291,8 +291,8 @@ static void stk_sleep_forget_waker(struct stk_sleep *sleep,
 static void stk_sleep_waking(void *data, struct task_struct *task)
 {
 	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
-	bool in_irq = stk_in_interrupt(STK_AT_CALL);
 	struct stk_sleep *sleep = data;
+	struct stk_span span = {};
 	struct stk_event *event;
 	struct stk_guard guard;
 	struct stk_held held;
@@ -300,15 +300,13 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 	if (task == current || !stk_sleep_enter(sleep, task, &guard))
 		return;
 	if (stk_sleep_wants(sleep, task)) {
-		event = in_irq ? stk_collect_interrupt(sleep->follower.capture,
-						       &guard, &origin) :
-				 stk_collect_event(sleep->follower.capture,
-						   &guard, &origin);
+		event = stk_follower_take(&sleep->follower, &guard, &origin,
+					  &span);
 		held = stk_sleep_hold(sleep, task);
 		if (held.thread) {
 			stk_sleep_forget_waker(sleep, held.thread);
 			held.thread->waker = stk_sleep_put_site(
-				sleep, event, in_irq ? STK_SPAN_IN_IRQ : 0);
+				sleep, event, span.header.flags);
 		}
 		stk_opens_unlock(held.bucket);
 	}

@@ -12,7 +12,7 @@
 /* Each CPU keeps a few chunks, so that usual trees never touch @taken. */
 #define STK_SPARE_CHUNKS 8
 
-struct stk_spares {
+struct stk_spare_chunks {
 	unsigned int count;
 	void *chunks[STK_SPARE_CHUNKS];
 };
@@ -28,7 +28,7 @@ int stk_slots_init(struct stk_slots *slots, unsigned int chunk_count)
 	slots->chunks = vmalloc((size_t)chunk_count * STK_CHUNK_SIZE);
 	slots->taken = kcalloc(BITS_TO_LONGS(chunk_count), sizeof(long),
 			       GFP_KERNEL);
-	slots->spares = alloc_percpu(struct stk_spares);
+	slots->spares = alloc_percpu(struct stk_spare_chunks);
 	if (!slots->buckets || !slots->chunks || !slots->taken ||
 	    !slots->spares)
 		return -ENOMEM;
@@ -45,7 +45,7 @@ void stk_slots_destroy(struct stk_slots *slots)
 
 static void *stk_chunk_take(struct stk_slots *slots)
 {
-	struct stk_spares *spares = raw_cpu_ptr(slots->spares);
+	struct stk_spare_chunks *spares = raw_cpu_ptr(slots->spares);
 	unsigned long index = 0;
 
 	if (likely(spares->count))
@@ -63,7 +63,7 @@ static void *stk_chunk_take(struct stk_slots *slots)
 /* @inside is any address in the chunk. */
 static void stk_chunk_give(struct stk_slots *slots, void *inside)
 {
-	struct stk_spares *spares = raw_cpu_ptr(slots->spares);
+	struct stk_spare_chunks *spares = raw_cpu_ptr(slots->spares);
 	unsigned long index = (inside - slots->chunks) / STK_CHUNK_SIZE;
 
 	if (likely(spares->count < STK_SPARE_CHUNKS))

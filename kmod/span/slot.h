@@ -62,7 +62,7 @@ struct stk_slot {
 	struct stk_chunk first;
 };
 
-struct stk_spares;
+struct stk_spare_chunks;
 
 struct stk_slots {
 	struct stk_bucket *buckets;
@@ -70,7 +70,7 @@ struct stk_slots {
 	unsigned int chunk_count;
 	void *chunks;
 	unsigned long *taken;
-	struct stk_spares __percpu *spares;
+	struct stk_spare_chunks __percpu *spares;
 };
 
 /* Both may sleep. Slots whose init failed are still to be destroyed. */

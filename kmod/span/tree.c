@@ -254,11 +254,11 @@ int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 						"sched_switch",
 						stk_tree_on_switch, span);
 
-		if (err) {
+		if (err == -EOPNOTSUPP)
 			NL_SET_ERR_MSG(extack,
 				       "on-CPU time needs CONFIG_TRACEPOINTS");
+		if (err)
 			return err;
-		}
 	}
 	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
 	return 0;

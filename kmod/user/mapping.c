@@ -15,7 +15,7 @@
 #define STK_MAX_MAPPINGS 65536
 #define STK_MAPPING_MAX (sizeof(struct stk_mapping) + PATH_MAX + STK_ALIGN)
 
-struct stk_queued {
+struct stk_mapping_entry {
 	struct list_head node;
 	struct path path; /* zeroed without a file */
 	char name[16];
@@ -30,7 +30,7 @@ void stk_mappings_init(struct stk_mappings *mappings)
 }
 
 /* On some old kernels the private data is something else, with no such name. */
-static void stk_mapping_name(struct stk_queued *entry,
+static void stk_mapping_name(struct stk_mapping_entry *entry,
 			     const struct vm_special_mapping *special)
 {
 	const char *name;
@@ -56,7 +56,7 @@ static bool stk_mapping_is_program(const struct vm_area_struct *vma)
 	return same;
 }
 
-static void stk_mapping_free(struct stk_queued *entry)
+static void stk_mapping_free(struct stk_mapping_entry *entry)
 {
 	if (entry->path.dentry)
 		path_put(&entry->path);
@@ -67,7 +67,7 @@ bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 		      const struct stk_mapping *head, gfp_t gfp)
 {
 	struct file *file = vma->vm_file;
-	struct stk_queued *entry;
+	struct stk_mapping_entry *entry;
 	unsigned long flags;
 
 	if (READ_ONCE(mappings->count) >= STK_MAX_MAPPINGS)
@@ -100,7 +100,7 @@ bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 
 static void stk_mappings_free(struct list_head *list)
 {
-	struct stk_queued *entry, *next;
+	struct stk_mapping_entry *entry, *next;
 
 	list_for_each_entry_safe(entry, next, list, node) {
 		stk_mapping_free(entry);
@@ -110,7 +110,7 @@ static void stk_mappings_free(struct list_head *list)
 }
 
 static void stk_mapping_describe(struct stk_mapping *record,
-				 const struct stk_queued *entry)
+				 const struct stk_mapping_entry *entry)
 {
 	const char *path = entry->name;
 	size_t length, room;
@@ -137,12 +137,13 @@ int stk_mappings_hand_out(struct stk_mappings *mappings, struct sk_buff *reply)
 	stk_mappings_free(&mappings->handed);
 
 	for (ticket = 0;; ticket++) {
-		struct stk_queued *entry;
+		struct stk_mapping_entry *entry;
 
 		/* Others only add, so the first stays the first. */
 		raw_spin_lock_irq(&mappings->lock);
 		entry = list_first_entry_or_null(&mappings->queue,
-						 struct stk_queued, node);
+						 struct stk_mapping_entry,
+						 node);
 		raw_spin_unlock_irq(&mappings->lock);
 		if (!entry)
 			break;
@@ -163,7 +164,7 @@ int stk_mappings_hand_out(struct stk_mappings *mappings, struct sk_buff *reply)
 
 struct file *stk_mappings_open(struct stk_mappings *mappings, u32 ticket)
 {
-	struct stk_queued *entry;
+	struct stk_mapping_entry *entry;
 
 	list_for_each_entry(entry, &mappings->handed, node) {
 		/* O_NONBLOCK: do not wait for the holder of a lease. */

@@ -116,9 +116,9 @@
  * STK_CMD_CODE: ADDRESS, COUNT, EPOCH
  *	reply: DATA
  *
- *	Reads up to STK_MAX_PEEK bytes of one function of the kernel or a module, as
- *	they are now. Fails with ENOENT if that is no function, or not the one that was
- *	there in EPOCH.
+ *	Reads up to STK_MAX_PEEK bytes of one symbol of the kernel or a module, as
+ *	they are now. Fails with ENOENT if no symbol has them all, or not the one that
+ *	was there in EPOCH. Lockdown's confidentiality forbids it.
  *
  * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [CHAINS], [FD]
  *	replies: RECORDS, each with any number of struct stk_event

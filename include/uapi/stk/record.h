@@ -522,13 +522,15 @@ enum stk_loss {
 	STK_LOSS_NEW_CPU = 7, /* events on a CPU plugged in after the start */
 	STK_LOSS_NARROWING = 8, /* trees that were open during STK_CMD_NARROW */
 	STK_LOSS_OVERLOAD = 9, /* events that would have swamped interrupts */
-	STK_LOSS_OPEN_SPANS = 10, /* sleeps or blocks: too many open at once */
+	STK_LOSS_OPEN_SPANS =
+		10, /* sleeps, waits or blocks: too many at once */
 	STK_LOSS_THROTTLED =
 		11, /* times that perf paused a counter for a tick */
 	STK_LOSS_THUMB =
 		12, /* returns to Thumb code; may end a uprobe in that process */
 	STK_LOSS_UNANSWERED =
 		13, /* writes of an event that was still on offer */
+	STK_LOSS_USER_DEPTH = 14, /* returns inside 64 probed calls */
 	STK_LOSS_KINDS
 };
 
