@@ -94,18 +94,6 @@ void machine_describe(struct settings *settings)
 	settings_set_number(settings, "cpus", machine_cpus());
 }
 
-int machine_explain_no_module(void)
-{
-	if (!access("/sys/module/stk", F_OK))
-		return fail(
-			"stk.ko is loaded but does not answer here; run stkctl in the initial network namespace");
-	if (machine_lockdown() != LOCKDOWN_NONE)
-		return fail(
-			"stk.ko is not loaded, and the kernel is in lockdown; sign it with an enrolled key, then insmod it as root");
-	return fail(
-		"stk.ko is not loaded; run 'insmod kmod/stk.ko' or 'modprobe stk' as root");
-}
-
 int machine_explain_no_access(void)
 {
 	if (!machine_is_admin())

@@ -28,8 +28,7 @@ unsigned int machine_word_size(void);
 /* Sets "release", "machine", "word-bits" and "cpus". */
 void machine_describe(struct settings *settings);
 
-/* These fail, with the likely cause and its cure. */
-int machine_explain_no_module(void);
+/* Fails, with the likely cause and its cure. */
 int machine_explain_no_access(void);
 
 #endif /* STKCTL_KERNEL_MACHINE_H */

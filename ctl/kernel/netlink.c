@@ -7,6 +7,7 @@
 #include <stk/program.h>
 
 #include "kernel/machine.h"
+#include "kernel/module.h"
 #include "kernel/netlink.h"
 #include "util/error.h"
 
@@ -112,7 +113,8 @@ static int take_ack(struct netlink *nl, struct nlmsghdr *message,
 
 	nl->refusal = -(unsigned int)code;
 	if (code == -ENOENT && !nl->family)
-		return machine_explain_no_module();
+		return fail(
+			"stk.ko does not answer here; run stkctl in the initial network namespace, and see that modprobe.d lets it load");
 	if ((code == -EPERM || code == -EACCES) &&
 	    (!text || !machine_is_admin()))
 		return machine_explain_no_access();
@@ -257,7 +259,10 @@ int netlink_open(struct netlink *nl)
 	fd = nl_socket_get_fd(nl->socket);
 	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
-	return find_family(nl);
+	err = find_family(nl);
+	if (err && nl->refusal == ENOENT)
+		err = module_load() ?: find_family(nl);
+	return err;
 }
 
 void netlink_close(struct netlink *nl)
