@@ -16,23 +16,14 @@ struct inputs {
 	const char *first_name;
 };
 
-static int set_once(struct job *job, const struct opt *opt, const char *value)
-{
-	if (job_has(job, opt->name) || !*value)
-		return fail_usage("give --%s exactly one %s", opt->name,
-				  opt->value);
-	settings_set(&job->settings, opt->name, value);
-	return 0;
-}
-
 static const struct opt options[] = {
 	{ 'o', "output", "FILE", "Write this .svg or .html, not stdout",
-	  set_once },
+	  opt_set_once },
 	{ 0, "diff", "BEFORE", "Show what grew and shrank since this input",
-	  set_once },
+	  opt_set_once },
 	OPT_FLAG(0, "no-normalize", "Do not scale BEFORE to the same total"),
 	OPT_FLAG(0, "folded", "Write folded stacks, not a picture"),
-	{ 0, "title", "TEXT", "The picture's title", set_once },
+	{ 0, "title", "TEXT", "The picture's title", opt_set_once },
 	OPT_FLAG(0, "reverse", "Start from the innermost frames"),
 	OPT_FLAG(0, "icicle", "Put the root at the top"),
 	OPT_LINES,

@@ -10,6 +10,7 @@
 #include "kernel/machine.h"
 #include "record/writer.h"
 #include "user/resolver.h"
+#include "util/file.h"
 #include "util/parse.h"
 #include "view/flame.h"
 #include "view/view.h"
@@ -249,19 +250,19 @@ int job_open_stream(struct job *job)
 
 int job_redirect(struct job *job)
 {
-	int fd;
+	int fd, err;
 
 	if (!job->output || !strcmp(job->output, "-"))
 		return 0;
-	/* It may hold the kernel's addresses. */
-	fd = open(job->output,
-		  O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0600);
+	fd = open(job->output, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC,
+		  FILE_PRIVATE);
 	if (fd < 0)
 		return fail("cannot write %s: %m; give -o another path",
 			    job->output);
+	err = file_take_over(fd, job->output);
 	dup2(fd, STDOUT_FILENO);
 	close(fd);
-	return 0;
+	return err;
 }
 
 int job_end_stream(struct job *job)

@@ -9,18 +9,10 @@
 
 #define DEFAULT_TIMEOUT (4 * NSEC_PER_SEC)
 
-static int set_timeout(struct job *job, const struct opt *opt,
-		       const char *value)
-{
-	u64 timeout;
-
-	return opt_time(job, opt, value, &timeout);
-}
-
 static const struct opt options[] = {
 	OPT_FLAG('l', "locks", "Also list the java.util.concurrent locks held"),
 	{ 0, "timeout", "TIME", "Wait this long for the JVM (default 4s)",
-	  set_timeout },
+	  opt_set_time },
 	{}
 };
 

@@ -136,6 +136,21 @@ int opt_set_text(struct job *job, const struct opt *opt, const char *value)
 	return 0;
 }
 
+int opt_set_once(struct job *job, const struct opt *opt, const char *value)
+{
+	if (job_has(job, opt->name) || !*value)
+		return fail_usage("give --%s exactly one %s", opt->name,
+				  opt->value);
+	return opt_set_text(job, opt, value);
+}
+
+int opt_set_time(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 ns;
+
+	return opt_time(job, opt, value, &ns);
+}
+
 int opt_add_event(struct job *job, const struct opt *opt, const char *value)
 {
 	settings_append(&job->settings, opt->name, ' ', value);

@@ -64,6 +64,9 @@ int opt_set_interval(struct job *job, const struct opt *opt, const char *value);
 int opt_set_output(struct job *job, const struct opt *opt, const char *value);
 /* Only keeps it in the settings. */
 int opt_set_text(struct job *job, const struct opt *opt, const char *value);
+/* The same for one that may not repeat, and for a time. */
+int opt_set_once(struct job *job, const struct opt *opt, const char *value);
+int opt_set_time(struct job *job, const struct opt *opt, const char *value);
 int opt_add_event(struct job *job, const struct opt *opt, const char *value);
 int opt_set_buffer(struct job *job, const struct opt *opt, const char *value);
 int opt_set_frequency(struct job *job, const struct opt *opt,

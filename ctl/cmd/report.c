@@ -35,7 +35,7 @@ const struct command report_command = {
 		"  stkctl report run.stk                   as it would have looked live\n"
 		"  stkctl report --by function run.stk     self and total shares\n"
 		"  stkctl report --callers --function memcpy run.stk\n"
-		"  stkctl report --flame x.svg a.stk b.stk two runs merged, as a flame graph\n"
+		"  stkctl report --flame x.svg a.stk b.stk   two runs merged, as a flame graph\n"
 		"  stkctl report --format pprof run.stk >run.pb.gz\n"
 		"  ssh board stkctl tasks -o - | stkctl report -\n",
 	.options = { options, breakdown_options, filter_options },

@@ -14,22 +14,6 @@
 #define SAMPLE_SIZE 512
 #define SMALLEST_RING (64 << 10)
 
-static int set_once(struct job *job, const struct opt *opt, const char *value)
-{
-	if (job_has(job, opt->name) || !*value)
-		return fail_usage("give --%s exactly one %s", opt->name,
-				  opt->value);
-	settings_set(&job->settings, opt->name, value);
-	return 0;
-}
-
-static int set_time(struct job *job, const struct opt *opt, const char *value)
-{
-	u64 ns;
-
-	return opt_time(job, opt, value, &ns);
-}
-
 static int set_cooldown(struct job *job, const struct opt *opt,
 			const char *value)
 {
@@ -68,9 +52,9 @@ static int set_size(struct job *job, const struct opt *opt, const char *value)
 
 static const struct opt options[] = {
 	{ 0, "when", "EXPR", "Fire if this holds, such as 'sys > 15'",
-	  set_once },
-	{ 0, "every", "TIME", "Check that this often; 100ms", set_time },
-	{ 0, "on", "TARGET", "Fire at this event", set_once },
+	  opt_set_once },
+	{ 0, "every", "TIME", "Check that this often; 100ms", opt_set_time },
+	{ 0, "on", "TARGET", "Fire at this event", opt_set_once },
 	OPT_FILTER,
 	OPT_ARG,
 	{ 0, "slower-than", "TIME", "Only if the call took longer",
@@ -79,10 +63,12 @@ static const struct opt options[] = {
 	  opt_set_depth },
 	{ 0, "include", "PATTERN", "Time only these children of it",
 	  opt_add_include },
-	{ 0, "before", "TIME", "Keep the samples of this long; 5s", set_time },
+	{ 0, "before", "TIME", "Keep the samples of this long; 5s",
+	  opt_set_time },
 	{ 'F', "frequency", "HZ", "Samples a second on each CPU; 99",
 	  opt_set_frequency },
-	{ 0, "dir", "DIR", "Put a recording of each firing here", set_once },
+	{ 0, "dir", "DIR", "Put a recording of each firing here",
+	  opt_set_once },
 	{ 0, "cooldown", "TIME", "The least between two firings; 1m",
 	  set_cooldown },
 	{ 0, "count", "N", "End after this many files", set_count },

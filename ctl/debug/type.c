@@ -35,7 +35,7 @@ struct shape type_shape(const struct type *type)
 }
 
 static void add_members(const struct shape *shape, u64 bit, struct buf *members,
-			int depth)
+			int depth, size_t *left)
 {
 	struct member *member;
 	struct buf own = {};
@@ -48,13 +48,17 @@ static void add_members(const struct shape *shape, u64 bit, struct buf *members,
 		die_type_members(&shape->type, &own);
 
 	buf_for_each(member, &own) {
+		if (!*left)
+			break;
+		--*left;
 		member->bit += bit;
 		if (member->name && *member->name) {
 			buf_add(members, member, sizeof(*member));
 		} else {
 			struct shape inner = type_shape(&member->type);
 
-			add_members(&inner, member->bit, members, depth + 1);
+			add_members(&inner, member->bit, members, depth + 1,
+				    left);
 		}
 	}
 	buf_free(&own);
@@ -62,7 +66,9 @@ static void add_members(const struct shape *shape, u64 bit, struct buf *members,
 
 void type_members(const struct shape *shape, struct buf *members)
 {
-	add_members(shape, 0, members, 0);
+	size_t left = MAX_MEMBERS;
+
+	add_members(shape, 0, members, 0, &left);
 }
 
 static const char *keyword_of(const struct shape *shape)

@@ -9,6 +9,8 @@
 
 /* Damaged debug info may have cycles. */
 #define MAX_TYPE_DEPTH 32
+/* With those of anonymous members, which in a cycle would multiply at each level. */
+#define MAX_MEMBERS 16384
 
 struct btf;
 

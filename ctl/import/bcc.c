@@ -119,7 +119,8 @@ static void guess_sides(struct input *in, size_t first)
 static void end_task(struct bcc *bcc)
 {
 	if (bcc->only)
-		input_set_kind(bcc->in, 0, input_depth(bcc->in), bcc->only);
+		input_set_kind(bcc->in, bcc->waker, input_depth(bcc->in),
+			       bcc->only);
 	else if (!bcc->side)
 		guess_sides(bcc->in, bcc->waker);
 	bcc->side = KIND_UNKNOWN;
@@ -195,7 +196,9 @@ static int read_line(struct bcc *bcc, char *line)
 	if (!input_depth(in))
 		bcc->first_line = in->lines.number;
 	if (!strcmp(text, "--")) {
-		input_set_kind(in, bcc->waker, input_depth(in), KIND_KERNEL);
+		if (!bcc->side)
+			input_set_kind(in, bcc->waker, input_depth(in),
+				       KIND_KERNEL);
 		input_push(in, text, text + 1, KIND_NOTE); /* as -f has it */
 		bcc->side = KIND_USER;
 	} else if (!strcmp(text, "woken by")) {

@@ -9,6 +9,10 @@
 
 #define IN_USER_NOTE "[running in user space]"
 
+/* Each task of a group gets its frames, so a short text could stand for billions. */
+#define FREE_FRAMES (4 << 20)
+#define FRAMES_PER_BYTE 16
+
 /* After one of these, a frame is no longer the last task's. */
 static const char *const endings[] = { "CPU: *PID: *",
 				       "NMI backtrace *",
@@ -24,6 +28,7 @@ struct sysrq {
 	struct input *in;
 	u64 nr_dumps;
 	u64 nr_others, first_other; /* lines */
+	u64 nr_frames; /* of all tasks so far */
 	u64 nr_guessed; /* tasks that have only '?' frames */
 
 	/* The stack that is open. */
@@ -50,6 +55,12 @@ static int end_stack(struct sysrq *dump)
 	size_t size = in->frames.size;
 	const u32 *name;
 
+	dump->nr_frames += (u64)input_depth(in) *
+			   buf_count(&dump->comms, *name);
+	if (dump->nr_frames > FREE_FRAMES + FRAMES_PER_BYTE * in->lines.bytes)
+		return fail_line(
+			&in->lines,
+			"its groups have too many tasks for stacks so deep; draw a recording of them, or fewer tasks");
 	dump->nr_guessed += dump->has_guess && !size;
 	buf_for_each(name, &dump->comms) {
 		struct input_frame task = { *name, KIND_TASK };

@@ -70,8 +70,9 @@ bool freezer_holds(int proc)
 	while (!frozen && fgets(line, sizeof(line), file)) {
 		char *path = strchr(line, ':'), *controllers;
 
-		if (!path++)
+		if (!path)
 			break;
+		path++;
 		controllers = strsep(&path, ":");
 		if (path && (!*controllers || strstr(controllers, "freezer")))
 			frozen = is_frozen_in_any_mount(strsep(&path, "\n"),

@@ -107,8 +107,9 @@ static void note_mapping(struct jvm *jvm, char *line)
 	const char *counters = strstr(line, "/hsperfdata_");
 	char *name = strrchr(line, '/');
 
-	if (!name++)
+	if (!name)
 		return;
+	name++;
 	/* After an upgrade, " (deleted)" follows. */
 	name[strcspn(name, "\n ")] = '\0';
 

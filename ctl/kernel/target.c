@@ -2,6 +2,7 @@
 /* Parses a target. */
 #include <stdlib.h>
 
+#include "kernel/regexp.h"
 #include "kernel/target.h"
 #include "util/error.h"
 #include "util/parse.h"
@@ -44,10 +45,16 @@ static int parse_wildcard(struct target *target)
 
 static int parse_regex(struct target *target)
 {
-	regex_t *regex = xzalloc(sizeof(*regex));
-	int code = regcomp(regex, target->pattern, REG_EXTENDED);
+	const char *refusal = regexp_refusal(target->pattern);
 	char reason[128];
+	regex_t *regex;
+	int code;
 
+	if (refusal)
+		return fail_usage("the regular expression '%s' %s",
+				  target->pattern, refusal);
+	regex = xzalloc(sizeof(*regex));
+	code = regcomp(regex, target->pattern, REG_EXTENDED);
 	if (!code) {
 		target->regex = regex;
 		return 0;

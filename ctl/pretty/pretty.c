@@ -12,8 +12,11 @@
 
 #include "pretty/check.h"
 #include "pretty/pretty.h"
+#include "record/fields.h"
 
 #define PARSE_CPU_SECONDS 2
+#define SIZEOF "sizeof"
+#define RECORD "REC->"
 
 /* Each has a library of its own, since the ids of merged or later events may collide. */
 struct pretty {
@@ -40,7 +43,123 @@ static char *find_function(void *context, unsigned long long *address,
 	return (char *)frame->function->name;
 }
 
-static struct pretty *parse(const char *format, const char *strings,
+/*
+ * Takes lines such as 0xffffffff82000000 : "text". The library cuts a quote and then "\n" off
+ * the end, also off a text that is shorter than those. So each gets both.
+ */
+static void add_strings(struct tep_handle *library, const char *lines)
+{
+	struct buf text = {};
+	const char *end;
+
+	for (; *lines; lines = end + !!*end) {
+		const char *quote;
+		size_t length;
+
+		end = strchrnul(lines, '\n');
+		quote = memchr(lines, '"', end - lines);
+		if (!quote || !isdigit((u8)*lines))
+			continue;
+		length = end - quote;
+		length -= length > 1 && end[-1] == '"';
+		if (length > 2 && !strncmp(quote + length - 2, "\\n", 2))
+			length -= 2;
+		text.size = 0;
+		buf_add(&text, quote, length);
+		buf_add_str(&text, "\\n\"");
+		tep_register_print_string(library, buf_str(&text),
+					  strtoull(lines, NULL, 16));
+	}
+	buf_free(&text);
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return length == strlen(word) && !memcmp(text, word, length);
+}
+
+/* The size of a type or a field, from the @length bytes of its @name; or 0. */
+static u32 size_of(const char *name, size_t length, const struct buf *fields,
+		   unsigned int word_bits)
+{
+	const struct {
+		const char *name;
+		u32 size;
+	} types[] = {
+		{ "u8", 1 },
+		{ "u16", 2 },
+		{ "u32", 4 },
+		{ "u64", 8 },
+		{ "int", 4 },
+		{ "unsigned", 4 },
+		{ "unsigned int", 4 },
+		{ "long", word_bits / 8 },
+		{ "unsigned long", word_bits / 8 },
+	};
+	const struct field *field;
+	size_t i;
+
+	if (!strncmp(name, RECORD, strlen(RECORD))) {
+		buf_for_each(field, fields) {
+			if (is_word(name + strlen(RECORD),
+				    length - strlen(RECORD), field->name))
+				return field->place ? 0 : field->size;
+		}
+	}
+	for (i = 0; i < ARRAY_SIZE(types); i++) {
+		if (is_word(name, length, types[i].name))
+			return types[i].size;
+	}
+	return 0;
+}
+
+/*
+ * Copies @format with a number for each sizeof, or fails. Some libraries use a token after
+ * freeing it there, or free it twice, and a child may well survive that.
+ */
+static bool replace_sizeofs(struct buf *to, const char *format,
+			    unsigned int word_bits)
+{
+	/* The length of an array may have any, and comes before the first quote. */
+	const char *at = strchrnul(format, '"');
+	struct buf fields = {};
+
+	fields_parse(format, &fields);
+	while ((at = strstr(at, SIZEOF))) {
+		const char *start = at, *end;
+		u32 size;
+
+		at += strlen(SIZEOF);
+		if (isalnum((u8)*at) || *at == '_')
+			continue;
+		end = *at == '(' ? strchr(at, ')') : NULL;
+		size = end ? size_of(at + 1, end - at - 1, &fields, word_bits) :
+			     0;
+		if (!size)
+			break;
+		buf_add(to, format, start - format);
+		buf_printf(to, " %u ", size);
+		format = at = end + 1;
+	}
+	buf_add_str(to, format);
+	buf_free(&fields);
+	return !at;
+}
+
+static bool parse_format(struct pretty *pretty, const char *format,
+			 unsigned int word_bits)
+{
+	struct buf text = {};
+	bool is_parsed = replace_sizeofs(&text, format, word_bits) &&
+			 !tep_parse_format(pretty->library, &pretty->event,
+					   buf_str(&text), text.size, "") &&
+			 !(pretty->event->flags & TEP_EVENT_FL_FAILED);
+
+	buf_free(&text);
+	return is_parsed;
+}
+
+struct pretty *pretty_parse(const char *format, const char *strings,
 			    unsigned int word_bits)
 {
 	enum tep_endian order = tep_is_bigendian() ? TEP_BIG_ENDIAN :
@@ -57,12 +176,9 @@ static struct pretty *parse(const char *format, const char *strings,
 		tep_set_local_bigendian(library, order);
 		tep_set_function_resolver(library, find_function, pretty);
 		if (strstr(format, "char * "))
-			tep_parse_printk_formats(library, strings);
+			add_strings(library, strings);
 	}
-	if (library &&
-	    !tep_parse_format(library, &pretty->event, format, strlen(format),
-			      "") &&
-	    !(pretty->event->flags & TEP_EVENT_FL_FAILED))
+	if (library && parse_format(pretty, format, word_bits))
 		return pretty;
 	pretty_free(pretty);
 	return NULL;
@@ -98,7 +214,7 @@ static bool can_parse(const char *format, const char *strings,
 		signal(SIGFPE, give_up);
 		signal(SIGSEGV, give_up);
 		setrlimit(RLIMIT_CPU, &limit);
-		pretty = parse(format, strings, word_bits);
+		pretty = pretty_parse(format, strings, word_bits);
 		is_parsed = pretty;
 		pretty_free(pretty);
 		if (write(verdict[1], &is_parsed, sizeof(is_parsed)) < 0)
@@ -118,7 +234,7 @@ struct pretty *pretty_create(const char *format, const char *strings,
 			     unsigned int word_bits)
 {
 	return can_parse(format, strings, word_bits) ?
-		       parse(format, strings, word_bits) :
+		       pretty_parse(format, strings, word_bits) :
 		       NULL;
 }
 

@@ -10,6 +10,9 @@ struct pretty;
 /* NULL if the format is not understood. @strings is the text of printk_formats. Forks. */
 struct pretty *pretty_create(const char *format, const char *strings,
 			     unsigned int word_bits);
+/* The same without the trial in a child, for a caller that can survive SIGFPE and SIGSEGV. */
+struct pretty *pretty_parse(const char *format, const char *strings,
+			    unsigned int word_bits);
 /* Takes NULL. */
 void pretty_free(struct pretty *pretty);
 

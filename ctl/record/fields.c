@@ -152,7 +152,8 @@ void fields_parse(const char *format, struct buf *fields)
 	char *rest = copy, *line;
 	struct field field;
 
-	while ((line = strsep(&rest, "\n"))) {
+	while (buf_count(fields, field) < MAX_FIELDS_OF_EVENT &&
+	       (line = strsep(&rest, "\n"))) {
 		if (parse_field(line, &field))
 			buf_add(fields, &field, sizeof(field));
 	}

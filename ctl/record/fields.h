@@ -5,7 +5,9 @@
 
 #include "util/buf.h"
 
-#define MAX_FIELD_NAME 128
+/* An application may spend nearly all of STK_MAX_DESCRIPTION on one name. */
+#define MAX_FIELD_NAME 512
+#define MAX_FIELDS_OF_EVENT 512
 
 enum field_kind {
 	FIELD_NUMBER,
@@ -33,7 +35,7 @@ struct field {
 	bool is_symbol; /* it is printed as the name of a kernel address */
 };
 
-/* Appends a struct field for each one that lies inside the largest record. */
+/* Appends a struct field for each that lies inside the largest record, up to the limit. */
 void fields_parse(const char *format, struct buf *fields);
 
 /* Finds the field's data in a record of @size bytes. False if that does not lie inside. */

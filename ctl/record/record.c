@@ -2,7 +2,7 @@
 /* Checks records from the module or a file before anything reads them. */
 #include <stk/netlink.h>
 
-#include "record/record.h"
+#include "record/limits.h"
 #include "util/error.h"
 
 const struct stk_header *cursor_next(struct cursor *cursor)
@@ -29,6 +29,11 @@ static bool has_strings(const struct stk_header *record, size_t offset,
 		offset += strnlen(bytes + offset, record->size - offset) + 1;
 	}
 	return offset <= record->size;
+}
+
+static bool has_text(const struct stk_header *part, size_t offset)
+{
+	return part->size <= MAX_TEXT_PART && has_strings(part, offset, 1);
 }
 
 static bool check_tree(const struct stk_header *part, struct event *event)
@@ -143,7 +148,7 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		return part->size >= sizeof(*event->work) &&
 		       memchr(event->work->workqueue, 0, STK_WORKQUEUE_LEN);
 	case STK_PART_LOCK:
-		return has_strings(part, offsetof(struct stk_lock, name), 1);
+		return has_text(part, offsetof(struct stk_lock, name));
 	case STK_PART_UREGS:
 		event->uregs = (const void *)part;
 		return part->size >= sizeof(*event->uregs) &&
@@ -153,7 +158,8 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_UWORDS:
 		return check_words(part, &event->words, &event->nr_words);
 	case STK_PART_URETURNS:
-		return check_words(part, &event->returns, &event->nr_returns);
+		return check_words(part, &event->returns, &event->nr_returns) &&
+		       event->nr_returns <= MAX_RETURNS;
 	case STK_PART_SPAN:
 		event->span = (const void *)part;
 		return part->size >= sizeof(*event->span);
@@ -163,10 +169,11 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_RAW:
 		event->raw = (const void *)part;
 		return part->size >= sizeof(*event->raw) &&
-		       event->raw->size <= part->size - sizeof(*event->raw);
+		       event->raw->size <= part->size - sizeof(*event->raw) &&
+		       event->raw->size <= STK_MAX_RAW;
 	case STK_PART_MARK:
 		event->mark = (const void *)part;
-		return has_strings(part, sizeof(*event->mark), 1);
+		return has_text(part, sizeof(*event->mark));
 	case STK_PART_SWITCH:
 		event->change = (const void *)part;
 		return part->size >= sizeof(*event->change) &&
@@ -185,7 +192,7 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_NUMBER:
 		return part->size >= sizeof(struct stk_value);
 	case STK_PART_STRING:
-		return has_strings(part, offsetof(struct stk_value, text), 1);
+		return has_text(part, offsetof(struct stk_value, text));
 	case PART_USTACK:
 		event->ustack = (const void *)part;
 		return part->size >= sizeof(*event->ustack) &&
@@ -208,6 +215,7 @@ static struct cursor parts_from(const struct event *event, const void *from)
 static bool check_event(const struct stk_header *record, struct event *event)
 {
 	const struct stk_header *part;
+	unsigned int count = 0;
 	struct cursor parts;
 
 	if (record->size < sizeof(*event->head))
@@ -216,9 +224,12 @@ static bool check_event(const struct stk_header *record, struct event *event)
 	event->value = event->head->count;
 	parts = parts_from(event, event->head + 1);
 	while ((part = cursor_next(&parts))) {
-		if (!check_part(part, event))
+		if (++count > MAX_PARTS || !check_part(part, event))
 			return false;
 	}
+	/* A site is shown again for each of its measures, and a tree has no bound. */
+	if (event->span && event->tree)
+		return false;
 	return !parts.left && (event->who || !(event->state || event->change ||
 					       event->delays));
 }
@@ -268,7 +279,7 @@ int record_check(const struct stk_header *record, struct event *event)
 	memset(event, 0, sizeof(*event));
 	if (!is_valid(record, event))
 		return fail("a record of type %u is malformed", record->type);
-	return 0;
+	return event->head ? 0 : limits_check(record);
 }
 
 const struct stk_header *record_seal(struct buf *buf, enum rec_type type)

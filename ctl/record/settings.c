@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "record/settings.h"
+#include "util/map.h"
 #include "util/parse.h"
 
 void settings_set(struct settings *settings, const char *key, const char *value)
@@ -60,11 +61,34 @@ bool settings_has(const struct settings *settings, const char *key)
 	return *settings_get(settings, key);
 }
 
+/* A list of n items has left n values behind, each longer than the one before. */
+static void add_last_values(struct buf *to, const struct buf *strings)
+{
+	struct map last = {};
+	size_t at;
+
+	for (at = 0; at < strings->size; at += strlen(strings->data + at) + 1) {
+		const char *entry = strings->data + at,
+			   *equals = strchr(entry, '=');
+
+		if (equals)
+			*(size_t *)map_get(&last, entry, equals - entry,
+					   sizeof(at)) = at;
+	}
+	for (at = 0; at < map_count(&last); at++) {
+		const char *entry = strings->data +
+				    *(size_t *)map_at(&last, at);
+
+		buf_add(to, entry, strlen(entry) + 1);
+	}
+	map_free(&last);
+}
+
 const struct stk_header *settings_to_record(const struct settings *settings,
 					    struct buf *buf)
 {
 	buf_extend(buf, sizeof(struct stk_header));
-	buf_add(buf, settings->strings.data, settings->strings.size);
+	add_last_values(buf, &settings->strings);
 	return record_seal(buf, REC_SETTINGS);
 }
 

@@ -11,7 +11,6 @@
 #include "util/file.h"
 
 #define BLOCK_SIZE (64 << 10)
-#define FILE_MODE 0600
 
 struct writer {
 	struct sink sink;
@@ -28,25 +27,6 @@ static struct writer *to_writer(struct sink *sink)
 	return container_of(sink, struct writer, sink);
 }
 
-/* Empties an old file, and makes it as private as a new one. */
-static int take_over(const struct writer *writer)
-{
-	int fd = writer->sink.fd;
-	struct stat status;
-
-	if (fstat(fd, &status))
-		return fail("cannot write %s: %m", writer->name);
-	if (!S_ISREG(status.st_mode))
-		return 0;
-	if (fchmod(fd, FILE_MODE) ||
-	    (status.st_uid != geteuid() && fchown(fd, geteuid(), -1)))
-		notice("cannot make %s private: %m; it will hold kernel addresses",
-		       writer->name);
-	if (ftruncate(fd, 0))
-		return fail("cannot write %s: %m", writer->name);
-	return 0;
-}
-
 static int start(struct writer *writer)
 {
 	struct file_header header = {
@@ -57,7 +37,7 @@ static int start(struct writer *writer)
 	int err;
 
 	if (!writer->is_stdout && !writer->created) {
-		err = take_over(writer);
+		err = file_take_over(writer->sink.fd, writer->name);
 		if (err)
 			return err;
 	}
@@ -135,7 +115,7 @@ static void writer_free(struct sink *sink)
 static int open_file(const char *path, bool *created)
 {
 	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
-	int fd = open(path, flags | O_CREAT | O_EXCL, FILE_MODE);
+	int fd = open(path, flags | O_CREAT | O_EXCL, FILE_PRIVATE);
 
 	*created = fd >= 0;
 	if (fd < 0 && errno == EEXIST)

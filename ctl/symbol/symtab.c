@@ -179,6 +179,7 @@ static struct user_frame *make_user_frame(struct symtab *symtab, u32 id,
 					  sizeof(*user));
 
 	user->count = count;
+	user->text_size = 0;
 	user->frames = xrealloc(user->frames, count * sizeof(*user->frames));
 	return user;
 }
@@ -212,6 +213,7 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 		buf_add_char(&key, '\0');
 		buf_add_str(&key, object);
 		frame.function = get_function(symtab, buf_str(&key));
+		user->text_size += key.size + strlen(source);
 
 		user->frames[i][true] = symtab_intern(symtab, &frame);
 		/* Without a name or a file, only the address tells frames apart. */

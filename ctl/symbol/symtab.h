@@ -33,6 +33,7 @@ struct frame {
 /* The frames that one REC_FRAME stands for: with their address, and without. */
 struct user_frame {
 	u32 count;
+	u32 text_size; /* of their names, files and objects */
 	const struct frame *(*frames)[2];
 };
 

@@ -2,6 +2,7 @@
 /* Builds the record that names a frame. */
 #include "go/table.h"
 #include "record/record.h"
+#include "record/limits.h"
 #include "user/describe.h"
 #include "user/lines.h"
 #include "user/symbols.h"
@@ -11,12 +12,23 @@ static struct rec_frame *head_of(struct buf *buf)
 	return (void *)buf->data;
 }
 
+/* Ends the string that is being added. A file's names may have any length. */
+static void end_string(struct buf *buf)
+{
+	size_t start = buf->size;
+
+	while (start > sizeof(struct rec_frame) && buf->data[start - 1])
+		start--;
+	buf->size = min_u64(buf->size, start + MAX_USER_NAME);
+	buf_add_char(buf, '\0');
+}
+
 /* The function's name has just been added. */
 static void end_place(struct buf *buf, const char *source, u32 line)
 {
-	buf_add_char(buf, '\0');
+	end_string(buf);
 	buf_add_str(buf, source ?: "");
-	buf_add_char(buf, '\0');
+	end_string(buf);
 	buf_add_dec(buf, line, 1);
 	buf_add_char(buf, '\0');
 	head_of(buf)->nr_places++;

@@ -10,6 +10,7 @@
 #include "util/file.h"
 
 #define MAX_MAP_SIZE (1U << 30)
+#define MAX_LINE (64 << 10)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The process names the file after its id in its own namespace. */
@@ -66,31 +67,50 @@ static bool take_line(struct jit_map *map, char *line, size_t length)
 	return true;
 }
 
+/* Keeps the start of the next line, of at most @left bytes. Returns its length, or 0. */
+static u64 read_line(FILE *file, u64 left, bool is_growing, struct buf *line)
+{
+	u64 length = 0;
+	int c = 0;
+
+	line->size = 0;
+	while (c != '\n' && length < left && (c = getc_unlocked(file)) != EOF) {
+		if (length++ < MAX_LINE)
+			buf_add_char(line, c);
+	}
+	buf_str(line);
+	return c == '\n' || !is_growing ? length : 0;
+}
+
 static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 {
-	size_t capacity = 0;
-	char *line = NULL;
-	ssize_t length;
-	s64 changed;
+	struct buf line = {};
 	FILE *file = NULL;
-	u64 size;
+	u64 size = 0, length;
+	s64 changed;
 
-	if (file_version(fd, &size, &changed) && size > map->read &&
-	    size <= MAX_MAP_SIZE && lseek(fd, map->read, SEEK_SET) >= 0)
+	if (file_version(fd, &size, &changed) && size > MAX_MAP_SIZE &&
+	    map->read <= MAX_MAP_SIZE) {
+		notice("the perf map of process %u has more than %u MiB, and is not read; have the process write it anew",
+		       pid, MAX_MAP_SIZE >> 20);
+		map->read = UINT64_MAX;
+	}
+	if (size > map->read && lseek(fd, map->read, SEEK_SET) >= 0)
 		file = fdopen(fd, "r");
 	if (!file) {
 		close(fd);
 		return;
 	}
-	while ((length = getline(&line, &capacity, file)) > 0 &&
-	       map->read < size && (line[length - 1] == '\n' || !is_growing)) {
+	while ((length = read_line(file, size - map->read, is_growing,
+				   &line))) {
 		map->read += length;
 		map->nr_lines++;
-		if (!take_line(map, line, length) && !map->nr_bad_lines++)
+		if (!take_line(map, line.data, line.size) &&
+		    !map->nr_bad_lines++)
 			notice("line %llu of the perf map of process %u is not \"START SIZE NAME\"; such lines name no code",
 			       map->nr_lines, pid);
 	}
-	free(line);
+	buf_free(&line);
 	fclose(file);
 }
 

@@ -221,3 +221,32 @@ int locate_debug_file(const struct object *object)
 				       "debuginfod_find_debuginfo") :
 			fd;
 }
+
+int locate_common_file(const struct object *object, int linking,
+		       const char *name, const struct buf *build_id)
+{
+	struct roots roots;
+	int fd = -1;
+	size_t i;
+
+	if (*name != '/') {
+		char *path = file_path_of(linking);
+		const char *last = path ? strrchr(path, '/') : NULL;
+
+		if (last)
+			fd = file_open_regular("%.*s/%s", (int)(last - path),
+					       path, name);
+		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
+		free(path);
+	}
+	list_roots(&roots, object);
+	for (i = 0; fd < 0 && i < roots.count; i++) {
+		fd = open_by_build_id(roots.at[i], build_id, ".debug");
+		if (fd >= 0)
+			break;
+		fd = file_open_regular("%s/%s", roots.at[i], name);
+		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
+	}
+	return fd < 0 ? ask_debuginfod(build_id, "debuginfod_find_debuginfo") :
+			fd;
+}

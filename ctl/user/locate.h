@@ -11,6 +11,10 @@ int locate_object(const struct object *object);
 /* For a loaded object. */
 int locate_debug_file(const struct object *object);
 
+/* What .gnu_debugaltlink names in the file @linking. */
+int locate_common_file(const struct object *object, int linking,
+		       const char *name, const struct buf *build_id);
+
 /* Debug info from debuginfod, if the user named a server. The caller checks it. */
 int locate_download(const struct buf *build_id);
 

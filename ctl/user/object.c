@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens an ELF file. It is read, never mapped, so that truncating it harms nothing. */
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -175,16 +176,54 @@ static bool has_dwarf(Elf *elf)
 	return false;
 }
 
+/*
+ * dwz moves what files have in common to another. Left to itself, libdw would open whatever
+ * is named as that, even a pipe, and take it without a look at its build id.
+ */
+static bool attach_common(struct object *object, const struct elf_file *own)
+{
+	struct buf build_id = {};
+	const char *name;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(object->dwarf, &name, &id);
+
+	if (size <= 0)
+		return !size;
+	buf_add(&build_id, id, size);
+	if (elf_file_open(&object->common,
+			  locate_common_file(object, own->fd, name, &build_id)))
+		object->common_dwarf = dwarf_begin_elf(object->common.elf,
+						       DWARF_C_READ, NULL);
+	buf_free(&build_id);
+	if (object->common_dwarf)
+		dwarf_setalt(object->dwarf, object->common_dwarf);
+	else
+		notice("the debug info of %s is not used, since it needs %s; install that",
+		       object->path, name);
+	return object->common_dwarf;
+}
+
 Dwarf *object_dwarf(struct object *object)
 {
 	if (!object->dwarf_tried) {
 		Elf *elf = object->file.elf;
 
-		if (!has_dwarf(elf))
+		/*
+		 * No vDSO has DWARF. One in a recording could use it to name files, also
+		 * pipes and devices, which libdw would open.
+		 */
+		if (object->file.memory.size || !has_dwarf(elf))
 			elf = object_debug(object);
 		if (elf)
 			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ,
 							NULL);
+		if (object->dwarf &&
+		    !attach_common(object, elf == object->file.elf ?
+						   &object->file :
+						   &object->debug)) {
+			dwarf_end(object->dwarf);
+			object->dwarf = NULL;
+		}
 	}
 	object->dwarf_tried = true;
 	return object->dwarf;
@@ -268,6 +307,8 @@ void object_free(struct object *object)
 	if (object->eh_frame)
 		dwarf_cfi_end(object->eh_frame);
 	dwarf_end(object->dwarf);
+	dwarf_end(object->common_dwarf);
+	elf_file_close(&object->common);
 	elf_file_close(&object->mini);
 	elf_file_close(&object->debug);
 	elf_file_close(&object->file);

@@ -44,7 +44,8 @@ struct object {
 	bool debug_tried, symbols_tried, dwarf_tried, cfi_tried;
 	struct elf_file debug;
 	struct elf_file mini;
-	Dwarf *dwarf;
+	struct elf_file common;
+	Dwarf *dwarf, *common_dwarf;
 	Dwarf_CFI *eh_frame;
 	struct buf symbols; /* struct elf_symbol, by address */
 	struct go_program *go_program;

@@ -112,7 +112,10 @@ static void take_note(struct target *target, struct object *object,
 	struct match *match;
 
 	name = size > 3 * word ? memchr(provider, 0, end - provider) : NULL;
-	if (!name++ || !memchr(name, 0, end - name) ||
+	if (!name)
+		return;
+	name++;
+	if (!memchr(name, 0, end - name) ||
 	    !target_name_matches(target, name) ||
 	    (target->provider && fnmatch(target->provider, provider, 0)))
 		return;

@@ -5,6 +5,7 @@
 #include "user/symbols.h"
 
 #define MAX_MINI_DEBUG_INFO (256 << 20)
+#define MAX_PACKING_RATIO 100 /* real ones have less than 10 */
 #define UNPACK_STEP (64 << 10)
 /* Functions rarely nest, so few before the nearest can hold an address. */
 #define MAX_OUTER_SYMBOLS 64
@@ -74,12 +75,14 @@ static Elf *open_mini_debug_info(struct object *object)
 	lzma_stream stream = LZMA_STREAM_INIT;
 	lzma_ret result;
 
-	if (!packed)
+	/* No vDSO has one, and a recording could bring any number. */
+	if (!packed || object->file.memory.size)
 		return NULL;
 	result = lzma_stream_decoder(&stream, MAX_MINI_DEBUG_INFO, 0);
 	stream.next_in = packed->d_buf;
 	stream.avail_in = packed->d_size;
-	while (result == LZMA_OK && image->size < MAX_MINI_DEBUG_INFO) {
+	while (result == LZMA_OK && image->size < MAX_MINI_DEBUG_INFO &&
+	       image->size / MAX_PACKING_RATIO < packed->d_size) {
 		stream.next_out = buf_reserve(image, UNPACK_STEP);
 		stream.avail_out = UNPACK_STEP;
 		result = lzma_code(&stream, LZMA_FINISH);

@@ -167,3 +167,20 @@ bool file_allow_more(void)
 	limit.rlim_cur = limit.rlim_max;
 	return !setrlimit(RLIMIT_NOFILE, &limit);
 }
+
+int file_take_over(int fd, const char *name)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return fail("cannot write %s: %m", name);
+	if (!S_ISREG(status.st_mode))
+		return 0;
+	if (fchmod(fd, FILE_PRIVATE) ||
+	    (status.st_uid != geteuid() && fchown(fd, geteuid(), -1)))
+		notice("cannot make %s private: %m; it will hold kernel addresses",
+		       name);
+	if (ftruncate(fd, 0))
+		return fail("cannot write %s: %m", name);
+	return 0;
+}

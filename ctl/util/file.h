@@ -32,6 +32,11 @@ bool file_version(int fd, u64 *size, s64 *changed);
 __printf(1, 2) int file_open_regular(const char *format, ...);
 __printf(1, 2) int file_open_own(const char *format, ...);
 
+#define FILE_PRIVATE 0600
+
+/* For what will hold the kernel's addresses: empties an old file, and makes it private. */
+int file_take_over(int fd, const char *name);
+
 /* Raises the limit on open files. Only when it is needed, since a traced program inherits it. */
 bool file_allow_more(void);
 

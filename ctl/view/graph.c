@@ -287,6 +287,7 @@ static void print_calls_as_text(struct graph *graph)
 		}
 		for (; open != next_parent; open = open->parent)
 			print_close(graph, open);
+		print_spill(&graph->view.out);
 	}
 }
 
@@ -310,6 +311,7 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 	if (call->lost)
 		json_uint(out, "lost", call->lost);
 	json_close(out, '}');
+	print_spill(out);
 }
 
 static void graph_event(struct view *view, const struct event *event)

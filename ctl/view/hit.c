@@ -3,8 +3,12 @@
 #include "pretty/pretty.h"
 #include "record/fields.h"
 #include "util/escape.h"
+#include "util/error.h"
 #include "view/hit.h"
 #include "view/stack.h"
+
+/* libtraceevent reads all of printk_formats for each source that needs it. */
+#define MAX_STRINGS_SIZE (4 << 20)
 
 struct described {
 	struct buf record; /* a struct rec_source */
@@ -36,7 +40,11 @@ void hits_record(struct hits *hits, const struct stk_header *record)
 	if (record->type == REC_SETTINGS) {
 		forget_sources(hits);
 	} else if (record->type == REC_STRINGS) {
-		buf_add_str(&hits->strings, (const char *)(record + 1));
+		if (hits->strings.size + record->size <= MAX_STRINGS_SIZE)
+			buf_add_str(&hits->strings, (const char *)(record + 1));
+		else
+			notice("printk_formats has more than %d MiB, so some constant strings show as addresses",
+			       MAX_STRINGS_SIZE >> 20);
 	} else if (record->type == REC_SOURCE) {
 		source = map_get(&hits->sources, &new->id, sizeof(new->id),
 				 sizeof(*source));

@@ -33,6 +33,10 @@ void queue_release(struct view *view, u64 time)
 	struct queue old = view->queue;
 	const struct held *held;
 
+	/* Or rounds that let little through would sort the same events over and over. */
+	if (time < old.latest_left && old.records.size < 2 * old.size_left)
+		return;
+
 	view->queue = (struct queue){};
 	buf_sort(&old.places, sizeof(*held), compare_held);
 	buf_for_each(held, &old.places) {
@@ -42,11 +46,13 @@ void queue_release(struct view *view, u64 time)
 
 		if (held->time > time) {
 			hold(&view->queue, head);
+			view->queue.latest_left = held->time;
 		} else if (!record_check(&head->header, &event)) {
 			view_show(view, &event);
 			print_spill(&view->out);
 		}
 	}
+	view->queue.size_left = view->queue.records.size;
 	queue_free(&old);
 }
 

@@ -11,11 +11,14 @@ struct view;
 struct queue {
 	struct buf records;
 	struct buf places;
+	/* What the last release left: how much, and the latest time in it. */
+	size_t size_left;
+	u64 latest_left;
 };
 
 void queue_add(struct queue *queue, const struct event *event);
 
-/* Hands on the events from before @time. */
+/* Hands on the events from before @time. They may wait for a @time that passes all it kept. */
 void queue_release(struct view *view, u64 time);
 
 void queue_free(struct queue *queue);

@@ -2,6 +2,9 @@
 /* Names the frames of a stack, and prints them. */
 #include "view/stack.h"
 
+/* Four bytes of a stack can stand for megabytes of names, and views hold a whole stack's. */
+#define MAX_STACK_TEXT (16 << 20)
+
 static const struct frame *as_shown(struct view *view,
 				    const struct frame *frame,
 				    unsigned int details)
@@ -74,7 +77,7 @@ const struct stack *stack_load_user(struct view *view,
 				    unsigned int details, struct buf *buf)
 {
 	struct stack head = { .flags = user_flags(event) };
-	size_t start = buf->size;
+	size_t start = buf->size, text_size = 0;
 	u32 i, j;
 
 	buf_extend(buf, sizeof(head));
@@ -82,6 +85,12 @@ const struct stack *stack_load_user(struct view *view,
 		const struct user_frame *user = symtab_user_frame(
 			&view->symbols, event->ustack->frames[i]);
 
+		text_size += user->text_size;
+		if (text_size > MAX_STACK_TEXT ||
+		    head.nr_frames + user->count > MAX_USER_FRAMES) {
+			head.flags |= STACK_CUT;
+			break;
+		}
 		for (j = 0; j < user->count; j++, head.nr_frames++) {
 			const struct frame *frame =
 				user->frames[j][!!(details & SHOW_ADDRESS)];

@@ -20,6 +20,10 @@ static const struct {
 	char name[4];
 } payload = { {}, 2, 0, 1 << 30, -1, { 1, 2, 3, 4 }, 4 << 16 | 32, "abc" };
 
+/* Their addresses are the values of the fields. */
+static const char strings[] =
+	"0x2 : \"x\"\n\nnone\n0xffffffff40000000 : \"\"\n0x4000000000000000 : \"line\\n\"";
+
 static const char *printed(const char *field, const char *printing)
 {
 	static const char *const lines[] = {
@@ -44,7 +48,7 @@ static const char *printed(const char *field, const char *printing)
 	buf_printf(&format, "%s\nprint fmt: %s\n", field, printing);
 	raw->size = sizeof(payload);
 	memcpy(raw->data, &payload, sizeof(payload));
-	pretty = pretty_create(buf_str(&format), "", 64);
+	pretty = pretty_create(buf_str(&format), strings, 64);
 	snprintf(text, sizeof(text), "%s",
 		 (pretty ? pretty_print(pretty, raw, &symbols, 0) : NULL) ?:
 			 REFUSED);
@@ -132,6 +136,25 @@ TEST(fields)
 	REFUSES("\"%s\", __get_str(huge)");
 	REFUSES("\"%s\", __get_cpumask(missing)");
 	REFUSES("\"%u\", REC->missing");
+}
+
+TEST(constant_strings_of_any_length)
+{
+	EXPECT_STREQ("x",
+		     printed(FIELD("char * text", 8, 8), "\"%s\", REC->text"));
+	EXPECT_STREQ("line",
+		     printed(FIELD("char * text", 12, 8), "\"%s\", REC->text"));
+	EXPECT_STREQ("<>", printed(FIELD("char * text", 16, 8),
+				   "\"<%s>\", REC->text"));
+}
+
+TEST(no_sizeof_reaches_the_parser)
+{
+	PRINTS("4 8", "\"%d %d\", sizeof(int), sizeof(unsigned long)");
+	REFUSES("\"%d\", sizeof(REC->two, 1");
+	REFUSES("\"%d\", sizeof(REC");
+	PRINTS("01020304",
+	       "\"%s\", __print_hex_str(REC->buf, sizeof(REC->buf))");
 }
 
 TEST(the_parser_may_die)

@@ -142,6 +142,31 @@ TEST(agrees_with_backtrace)
 			       "outer_function at "));
 }
 
+TEST(the_common_file_of_dwz_is_checked)
+{
+	const struct result *result;
+
+	begin();
+	put_stack();
+	make_end();
+	ASSERT_EQ(
+		0,
+		run("echo 'int n;' | cc -g -shared -Wl,--build-id=0x61626364 -xc - -o good && "
+		    "cp program other && mkfifo pipe && printf 'common\\0abcd' >link && "
+		    "objcopy --add-section .gnu_debugaltlink=link program")
+			->status);
+	result = run(
+		"ln -sf pipe common; timeout 60 $STKCTL report --lines own.stk");
+	EXPECT_HAS(" outer_function\n", result->out);
+	EXPECT_HAS("needs common", result->err);
+	EXPECT_HAS("needs common",
+		   run("ln -sf other common; $STKCTL report --lines own.stk")
+			   ->err);
+	EXPECT_HAS(
+		"outer_function at ",
+		run("ln -sf good common; $STKCTL report --lines own.stk")->out);
+}
+
 /* Words are replaced with one another, which makes plausible frames and circles. */
 TEST(corrupt_stacks_end)
 {
