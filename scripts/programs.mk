@@ -58,7 +58,7 @@ static = -static $(nl_static) -lm \
 	$(foreach f,$(lookups),-Wl,--wrap=$f,--defsym=__wrap_$f=abort)
 
 # A variant is a set of flags, with its objects in $(BUILD)/obj/VARIANT.
-variants := full static thin san unit guest bench
+variants := full static thin san unit fuzz guest bench
 
 full_cflags = -Ictl
 full_libs = $(nl_libs) $(elf_libs) -lm
@@ -67,13 +67,17 @@ static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
 static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static) -lcapstone
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
-thin_libs = -Wl,--gc-sections $(static)
+thin_libs = -Wl,--gc-sections $(if $(filter 1,$(SHARED)),$(nl_libs) -lm,$(static))
 
 san_cflags = $(full_cflags) $(sanitize)
 san_libs = $(sanitize) $(full_libs)
 
 unit_cflags = $(san_cflags) $(test_cflags)
 unit_libs = $(san_libs) -pthread
+
+# scripts/fuzz sets CC, since only clang has libFuzzer.
+fuzz_cflags = $(san_cflags) -Itests -fsanitize=fuzzer-no-link
+fuzz_libs = $(san_libs) -fsanitize=fuzzer
 
 guest_cflags = $(test_cflags)
 guest_libs = -pthread $(static)
@@ -97,6 +101,7 @@ thin_sources := $(filter-out ctl/user/% ctl/pretty/% ctl/go/% ctl/import/% ctl/e
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)
+fuzz_lib := tests/fuzz/lib/fuzz.c tests/fuzz/lib/module.c
 
 # The file "flags" changes when the flags do, which rebuilds the variant.
 # A .d file names its object through BUILD, which scripts give as a full path.
@@ -149,6 +154,32 @@ $(unit_tests): $(BUILD)/%: $(call objects,unit,%.c $(unit_lib)) \
 		$(call objects,san,$(filter-out ctl/main.c,$(full_sources)))
 	$(call link,unit)
 
+# Each fuzz target is built twice: for libFuzzer, and to replay what that has found.
+fuzz_names := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+fuzzers := $(fuzz_names:%=$(BUILD)/fuzz/bin/%)
+replayers := $(fuzz_names:%=$(BUILD)/san/fuzz/%)
+
+$(fuzzers): $(BUILD)/fuzz/bin/%: $(call objects,fuzz,tests/fuzz/%.c $(fuzz_lib) \
+		$(filter-out ctl/main.c,$(full_sources)))
+	$(call link,fuzz)
+
+$(replayers): $(BUILD)/san/fuzz/%: \
+		$(call objects,unit,tests/fuzz/%.c $(fuzz_lib) tests/fuzz/lib/replay.c) \
+		$(call objects,san,$(filter-out ctl/main.c,$(full_sources)))
+	$(call link,unit)
+
+$(BUILD)/tests/unit/findings: | $(replayers)
+
+# On the host, tests/fuzz/lib/module.h has all that the module's parsers need of these.
+stubs := $(patsubst %,$(BUILD)/obj/stubs/%.h,net/netlink \
+	$(addprefix linux/,ctype list log2 mutex slab uidgid))
+stub_users := $(foreach v,unit fuzz, \
+	$(call objects,$v,$(wildcard tests/fuzz/*.c) $(fuzz_lib)))
+$(stub_users): | $(stubs)
+$(stub_users): private base_cflags += -iquote kmod -I$(BUILD)/obj/stubs
+$(stubs):
+	@mkdir -p $(@D) && : >$@
+
 $(guest_tests): $(BUILD)/%: $(call objects,guest,%.c $(guest_lib))
 	$(call link,guest)
 
@@ -158,8 +189,10 @@ $(guest_tools): $(BUILD)/%: $(call objects,guest,%.c)
 $(bench_tools): $(BUILD)/%: $(call objects,bench,%.c $(bench_lib))
 	$(call link,bench)
 
+stkctl := $(BUILD)/$(if $(filter 1,$(THIN)),thin/,$(if $(filter 1,$(STATIC)),static/))stkctl
+
 .PHONY: ctl test-programs bench-programs
-ctl: $(BUILD)/$(if $(filter 1,$(THIN)),thin/,$(if $(filter 1,$(STATIC)),static/))stkctl
+ctl: $(stkctl)
 test-programs: $(unit_tests) $(guest_tests) $(guest_tools)
 bench-programs: $(bench_tools)
 
