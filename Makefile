@@ -11,10 +11,12 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-.PHONY: all kmod demo shell test test-all bench lint format clean help FORCE
+.PHONY: all kmod demo shell test test-all test-install stress sweep fuzz bench \
+	deb manual lint format clean help FORCE
 all: ctl kmod
 
 include scripts/programs.mk
+include packaging/install.mk
 
 given = $(filter command environment,$(origin $1))
 kbuild_vars = $(foreach v,ARCH CROSS_COMPILE LLVM CC V W C, \
@@ -41,6 +43,25 @@ test:
 test-all:
 	@scripts/run-tests --all $(T)
 
+test-install:
+	@scripts/test-install $(T)
+
+stress:
+	@scripts/soak stress
+
+sweep:
+	@scripts/soak sweep
+
+fuzz:
+	@scripts/fuzz $(Z)
+
+deb:
+	@scripts/build-deb
+
+manual: $(BUILD)/stkctl
+	@scripts/manual '$(BUILD)/stkctl' >'$(BUILD)/stkctl.8'
+	@cp '$(BUILD)/stkctl.8' packaging/stkctl.8
+
 bench:
 	@scripts/bench $(B)
 
@@ -53,7 +74,7 @@ format:
 # Not by kbuild's own clean, which needs the headers that it was built with.
 clean:
 	rm -rf '$(BUILD)'
-	@find kmod tests/fixture -depth \( -name '*.o' -o -name '*.ko' \
+	@find $(wildcard kmod tests/fixture) -depth \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' \
 		-o -name '.*.d' -o -name Module.symvers -o -name modules.order \
 		-o -name generated \) -exec rm -r {} +
@@ -63,17 +84,26 @@ make              kmod/stk.ko for KDIR (default: the running kernel), and stkctl
 make kmod         kmod/stk.ko alone
 make ctl          $(BUILD)/stkctl alone; needs no kernel headers
 make ctl STATIC=1 $(BUILD)/static/stkctl: the same, linked statically
-make ctl THIN=1   $(BUILD)/thin/stkctl: static, with no library but libnl-3
+make ctl THIN=1   $(BUILD)/thin/stkctl: static (or SHARED=1), with only libnl-3
+make install      stkctl, headers, manual and the module's source; needs no kernel
+make modules_install  the built kmod/stk.ko; "uninstall" and "modules_uninstall" undo
+make deb          the packages stkctl and stk-dkms, in $(BUILD)/deb
 make demo         show the main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
 make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
 make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B'
+make test-install install from the packages and from git, in clean guests
+make stress       random mixes of every command; DURATION=SECONDS SEED=N
+make sweep        every function as a target and as a root
+make fuzz         libFuzzer on each parser; Z='NAME...'
 make bench        stk's costs beside its peers'; B='SECTION...', PEERS=0 for speed
 make lint         the linters; F='PATH...' for some files
 make format       apply .clang-format; F='PATH...' for some files
+make manual       bring the commands of stkctl.8 up to date with --help
 make clean        remove what was built, but not the downloads
 
 Variables: ARCH CROSS_COMPILE LLVM=1 CC CFLAGS LDFLAGS KDIR BUILD WERROR=1 V=1
+To install: PREFIX DESTDIR (see docs/install.md)
 For guests: KERNEL=NAME or KDIR=TREE, JOBS ACCEL=kvm QEMU (see docs/testing.md)
 endef
 
