@@ -458,7 +458,7 @@ static struct nl_msg *code_request(uint64_t address, uint32_t size)
 	return with_u32(with_u32(request, STK_A_COUNT, size), STK_A_EPOCH, 0);
 }
 
-TEST(only_functions_are_read_as_code)
+TEST(code_is_read_within_one_symbol)
 {
 	uint64_t function = symbol_address("vfs_read");
 

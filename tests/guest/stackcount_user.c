@@ -262,10 +262,18 @@ TEST(unsafe_for_a_kernel_stack_is_unsafe_for_a_user_stack)
 
 TEST(return_in_a_go_program_is_refused)
 {
+	struct run *program;
+
 	NEED_UPROBES();
 	SKIP_UNLESS(exists("/usr/bin/gofix"),
 		    "there is no Go program for this architecture");
+	program = spawn("exec gofix");
+	WAIT_UNTIL(matches(peek(program), "^ready$"));
 	check_refused(_metadata, 1, "r:gofix:main.main", "Go moves its stacks");
+	check_refused(_metadata, 1,
+		      format("-p %d 'r:gofix:runtime.*'", program->pid),
+		      "Go moves its stacks");
+	ASSERT_FALSE(has_ended(program));
 }
 
 TEST_HARNESS_MAIN

@@ -51,13 +51,17 @@ static void check_refused(struct __test_metadata *_metadata, struct run *run,
 	ASSERT_EQ(1, finish(run)->status);
 	ASSERT_EQ(1, count_of(run->err, "\n"));
 	ASSERT_MATCH(run->err, function);
+	ASSERT_MATCH(
+		run->err,
+		"unsafe|part of stk.ko|no function|lacks an option|ftrace site");
 }
 
-/* Exercises locks, clocks, idle, memory and switches. */
+/* Exercises locks, clocks, idle, NMIs, memory and switches. */
 static void run_under_load(struct run *run)
 {
 	start_load();
 	succeed(spawn("cat /proc/self/stat; usleep 20000"));
+	fx(FX_NMI, 1, 0);
 	stop_load();
 	stop_lossy(run);
 }
@@ -153,6 +157,37 @@ TEST(stk_itself)
 	check_refused(_metadata, spawn("stkctl stackcount %s", own), own);
 	check_refused(_metadata, spawn("stkctl funcgraph %s", own), own);
 	check_refused(_metadata, spawn("stkctl stackcount '*:mod:stk'"), "stk");
+}
+
+static bool starts_with_endbr(const char *function)
+{
+	struct nl_msg *request = new_request(STK_CMD_CODE, 0);
+
+	nla_put_u64(request, STK_A_ADDRESS, symbol_address(function));
+	nla_put_u32(request, STK_A_COUNT, 4);
+	nla_put_u32(request, STK_A_EPOCH, 0);
+	return !memcmp(nla_data(reply_attr(transact(request), STK_A_DATA)),
+		       "\xf3\x0f\x1e\xfa", 4);
+}
+
+TEST(no_function_is_fetched_by_name)
+{
+	ASSERT_EQ(0, finish(spawn("grep -q sprint_symbol /lib/modules/stk.ko"))
+			     ->status);
+	ASSERT_EQ(
+		1,
+		finish(spawn("grep -Eq 'kallsyms_lookup|kallsyms_on_each|__symbol_get' /lib/modules/stk.ko"))
+			->status);
+}
+
+/* QEMU does not enforce IBT, but the kernel seals its functions all the same. */
+TEST(the_borrowed_handler_may_be_called_under_ibt)
+{
+	NEED(TREE);
+	SKIP_UNLESS(starts_with_endbr("kfree"),
+		    "this kernel is built without IBT");
+	ASSERT_TRUE(starts_with_endbr("pre_handler_kretprobe"));
+	ASSERT_FALSE(starts_with_endbr("do_exit"));
 }
 
 TEST_HARNESS_MAIN

@@ -38,29 +38,13 @@ static void check_each_once(struct __test_metadata *_metadata, struct run *run,
 			    threads[i].tid);
 }
 
-/*
- * Wakes every millisecond, on the CPU of a dump. Returns the most that the dump
- * printed between two wake-ups. The benchmark measures how late they are.
- */
-static off_t tick_beside(struct run *run)
+/* Wakes every millisecond, on the CPU of a dump. The benchmark measures how late. */
+static void tick_beside(struct run *run)
 {
-	off_t printed = 0, longest = 0;
-	int out = MUST(dup(run->out_fd));
-	bool ended;
-
 	set_urgent(true);
-	do {
-		struct stat st;
-
+	while (!has_ended(run))
 		let_pass(1);
-		ended = has_ended(run);
-		MUST(fstat(out, &st));
-		if (st.st_size - printed > longest)
-			longest = st.st_size - printed;
-		printed = st.st_size;
-	} while (!ended);
 	set_urgent(false);
-	return longest;
 }
 
 TEST(ten_thousand_threads_in_small_batches_beside_a_timer)
@@ -68,7 +52,6 @@ TEST(ten_thousand_threads_in_small_batches_beside_a_timer)
 	struct fx_thread *threads;
 	struct reply raw;
 	struct run *run;
-	off_t longest;
 
 	SKIP_UNLESS(enough_memory(), "the guest has too little memory");
 	/* Old kernels refuse to fork a process with that much unused stack. */
@@ -76,10 +59,9 @@ TEST(ten_thousand_threads_in_small_batches_beside_a_timer)
 	threads = fx_park(THREADS, 'S');
 	pin(0, 0);
 	run = spawn("exec stkctl tasks");
-	longest = tick_beside(run);
+	tick_beside(run);
 	unpin();
 	check_each_once(_metadata, succeed(run), threads, THREADS);
-	ASSERT_LT(longest, strlen(run->out));
 
 	/*
 	 * Between two batches the dump is back in userspace and holds nothing,

@@ -269,6 +269,24 @@ TEST(a_module_that_is_loaded_later)
 	ASSERT_EQ(1, stkctl_try("trace nothing:mod:stk_fixture")->status);
 }
 
+TEST(parts_count_once_whenever_their_module_comes)
+{
+	struct run *runs[3];
+
+	NEED(PATTERN);
+	unload_module("stk_fixture");
+	runs[0] = capture("trace 'fx_spli*:mod:stk_fixture'");
+	runs[1] = capture(
+		"trace fx_split:mod:stk_fixture fx_splinter:mod:stk_fixture");
+	load_module("stk_fixture");
+	runs[2] = capture("trace 'fx_spli*:mod:stk_fixture'");
+	fx(FX_PARTS, 0, 0);
+	for (int i = 0; i < COUNT_OF(runs); i++) {
+		ASSERT_EQ(2, stop(runs[i])->events);
+		ASSERT_MATCH(runs[i]->out, ": fx_split .*\n.*: fx_splinter");
+	}
+}
+
 TEST(in_user_space)
 {
 	struct run *run;

@@ -146,10 +146,10 @@ TEST(no_module)
 	for (int i = 0; i < COUNT_OF(commands); i++) {
 		ASSERT_EQ(FAILED, runs[i]->status);
 		ASSERT_EQ(1, count_of(runs[i]->err, "\n"));
-		ASSERT_MATCH(runs[i]->err, "not loaded.*(insmod|modprobe)");
+		ASSERT_MATCH(runs[i]->err, "not loaded.*stk-dkms.*insmod");
 	}
 	ASSERT_EQ(FAILED, doctor->status);
-	ASSERT_MATCH(doctor->out, "^no .*(insmod|modprobe)");
+	ASSERT_MATCH(doctor->out, "^no .*insmod");
 }
 
 TEST(no_privilege)

@@ -4,6 +4,7 @@
 #include <netlink/genl/genl.h>
 
 #include "netlink.h"
+#include "starve.h"
 
 /* From <linux/netlink.h> of 4.12, which libnl's own copy may hide. */
 #define OPTION_CAP_ACK 10
@@ -73,6 +74,24 @@ static bool take_message(struct reply *reply, struct nlmsghdr *msg)
 	return true;
 }
 
+int requests_starve_at;
+
+/* The module runs a command inside the call that sends it. */
+static int send_request(struct nl_sock *sock, struct nl_msg *request)
+{
+	int err;
+
+	if (requests_starve_at)
+		fail_allocation(getpid(), requests_starve_at);
+	err = nl_send_auto(sock, request);
+	if (requests_starve_at) {
+		requests_starve_at = allocations_left(getpid());
+		fail_allocation(getpid(), 0);
+	}
+	nlmsg_free(request);
+	return err;
+}
+
 struct reply transact(struct nl_msg *request)
 {
 	/* Large, so that it is the module that chooses the size of a batch. */
@@ -81,14 +100,19 @@ struct reply transact(struct nl_msg *request)
 	struct reply reply = {};
 	bool more = true;
 
-	if (nl_send_auto(sock, request) < 0)
-		die("can't send a netlink request");
-	nlmsg_free(request);
+	if (send_request(sock, request) < 0) {
+		reply.error = ENOBUFS;
+		more = false;
+	}
 	while (more) {
-		int left = MUST(recv(nl_socket_get_fd(sock), buffer,
-				     sizeof(buffer), 0));
+		int left = recv(nl_socket_get_fd(sock), buffer, sizeof(buffer),
+				0);
 		struct nlmsghdr *msg = (struct nlmsghdr *)buffer;
 
+		if (left < 0) {
+			reply.error = errno;
+			break;
+		}
 		for (; more && nlmsg_ok(msg, left);
 		     msg = nlmsg_next(msg, &left))
 			more = take_message(&reply, msg);

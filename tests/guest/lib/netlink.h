@@ -18,6 +18,9 @@ struct reply {
 	struct nlmsghdr *last;
 };
 
+/* Unless 0: which of the allocations for the requests from now on fails. It counts down. */
+extern int requests_starve_at;
+
 struct nl_msg *new_request(int cmd, int flags);
 /* Sends the request, frees it, and reads all of the answer. */
 struct reply transact(struct nl_msg *request);

@@ -207,7 +207,7 @@ static const struct {
 	{ "threads", known_sleep },   { "deep", known_sleep },
 	{ "call", known_call },	      { "order", known_order },
 	{ "plugs", known_call },      { "serve", known_call },
-	{ "drop", known_drop },
+	{ "drop", known_drop },	      { "recurse", known_call },
 };
 
 int main(int argc, char **argv)
@@ -231,6 +231,8 @@ int main(int argc, char **argv)
 	} else if (!strcmp(mode, "call") || !strcmp(mode, "order")) {
 		for (long i = 0; i < number; i++)
 			known_outer();
+	} else if (!strcmp(mode, "recurse")) {
+		known_descend(number);
 	} else if (!strcmp(mode, "serve")) {
 		/* For each byte of a FIFO: N calls, and then the semaphore's value. */
 		int fifo = open("requests", O_RDWR);

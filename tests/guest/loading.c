@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* stkctl loads an installed module by itself, and says what to do when the kernel refuses. */
+/* guest-packages: kmod */
+#include <sys/mount.h>
+
+#include "lib/guest.h"
+
+#define SECURITY "/sys/kernel/security"
+#define SIG_ENFORCE "/sys/module/module/parameters/sig_enforce"
+
+static char *directory(void)
+{
+	return format("/lib/modules/%s",
+		      extract(read_file("/proc/sys/kernel/osrelease"),
+			      "^(.+)$"));
+}
+
+static void install_and_unload(void)
+{
+	succeed(spawn(
+		"d=%s; mkdir -p $d && cp /lib/modules/stk.ko $d && /usr/sbin/depmod",
+		directory()));
+	if (exists("/sys/module/stk"))
+		unload_module("stk");
+}
+
+static void check_refused(struct __test_metadata *_metadata, const char *cure)
+{
+	struct run *run = stkctl_try("tasks --pid 1");
+
+	ASSERT_EQ(1, run->status);
+	ASSERT_EQ(1, count_of(run->err, "\n"));
+	ASSERT_MATCH(run->err, cure);
+	ASSERT_FALSE(exists("/sys/module/stk"));
+}
+
+TEST(one_that_is_not_installed)
+{
+	unload_module("stk");
+	check_refused(_metadata, "nor installed.*stk-dkms.*insmod");
+}
+
+TEST(several_at_once)
+{
+	struct run *runs[3];
+
+	install_and_unload();
+	for (int i = 0; i < COUNT_OF(runs); i++)
+		runs[i] = spawn("exec stkctl%s tasks --pid 1",
+				i ? "" : "-thin");
+	for (int i = 0; i < COUNT_OF(runs); i++)
+		ASSERT_MATCH(succeed(runs[i])->out, "^task:");
+}
+
+TEST(never_for_another_user)
+{
+	install_and_unload();
+	MUST(setuid(NOBODY));
+	check_refused(_metadata, "not loaded.*as root");
+}
+
+TEST(a_broken_one)
+{
+	install_and_unload();
+	succeed(spawn("truncate -s 5000 %s/stk.ko", directory()));
+	check_refused(_metadata, "did not load: .*(format|Invalid).*dmesg");
+}
+
+/* The rest can't be undone. */
+TEST(under_lockdown)
+{
+	install_and_unload();
+	mount("securityfs", SECURITY, "securityfs", 0, NULL);
+	SKIP_UNLESS(try_write(SECURITY "/lockdown", "integrity"),
+		    "this kernel has no lockdown");
+	check_refused(_metadata, "mokutil --import.*sign-file");
+}
+
+TEST(where_signatures_are_enforced)
+{
+	install_and_unload();
+	SKIP_UNLESS(try_write(SIG_ENFORCE, "1"),
+		    "this kernel checks no signatures");
+	check_refused(_metadata, "mokutil --import.*sign-file");
+}
+
+TEST_HARNESS_MAIN
