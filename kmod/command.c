@@ -4,6 +4,7 @@
 #include <linux/file.h>
 
 #include "app/listener.h"
+#include "app/mark.h"
 #include "command.h"
 #include "feature.h"
 #include "file.h"

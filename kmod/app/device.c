@@ -8,6 +8,7 @@
 #include <stk/events.h>
 
 #include "app/device.h"
+#include "app/enable.h"
 #include "app/listener.h"
 #include "app/process.h"
 #include "compat/memory.h"
@@ -105,7 +106,7 @@ static int stk_app_register(struct idr *indexes, struct user_reg __user *from,
 		return -EINVAL;
 	if (!stk_access_ok((void __user *)bit.address, bit.size))
 		return -EFAULT;
-	if (stk_app_process_has(&bit))
+	if (stk_app_enable_has(&bit))
 		return -EADDRINUSE;
 
 	text = reg.name_args & mask;
@@ -113,7 +114,7 @@ static int stk_app_register(struct idr *indexes, struct user_reg __user *from,
 				 &bit.event);
 	if (index < 0)
 		return index;
-	err = stk_app_await_answers(bit.event) ?: stk_app_process_add(&bit);
+	err = stk_app_await_answers(bit.event) ?: stk_app_enable_add(&bit);
 	if (err)
 		return err;
 	/* As in user_events, the registration stands even if this faults. */
@@ -133,7 +134,7 @@ static int stk_app_unregister(void __user *from, unsigned long mask)
 		return -EINVAL;
 	bit.address = unreg.disable_addr & mask;
 	bit.number = unreg.disable_bit;
-	return stk_app_process_remove(&bit);
+	return stk_app_enable_remove(&bit);
 }
 
 static int stk_app_delete(const char __user *from)

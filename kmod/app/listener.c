@@ -362,56 +362,13 @@ void stk_listener_destroy(struct stk_listener *listener)
 	kfree(listener);
 }
 
-/* @event has room for the mark, and ends in zeros. */
-static bool stk_listener_mark(struct stk_capture *capture,
-			      struct stk_event *event,
-			      const struct nlattr *text)
-{
-	struct stk_mark *mark;
-	struct stk_guard guard;
-	bool live;
-
-	if (!(capture->collector.what & STK_COLLECT_MARKS) ||
-	    !stk_guard_enter(&guard))
-		return false;
-	live = stk_capture_admit(capture);
-	if (live) {
-		mark = stk_collect_who(
-			stk_collect_head(event, raw_smp_processor_id()),
-			current, STK_COLLECT_WHO, capture->collector.ns);
-		mark->header = (struct stk_header){
-			STK_PART_MARK, 0,
-			sizeof(*mark) + ALIGN(nla_len(text), STK_ALIGN)
-		};
-		memcpy(mark->text, nla_data(text), nla_len(text));
-		event->header.size = (void *)mark + mark->header.size -
-				     (void *)event;
-		stk_sink_put(capture, event);
-	}
-	stk_guard_exit(&guard);
-	return live;
-}
-
-int stk_app_mark(const struct nlattr *text, struct sk_buff *reply,
-		 struct netlink_ext_ack *extack)
+void stk_listeners_each(void (*visit)(struct stk_capture *capture, void *data),
+			void *data)
 {
 	struct stk_listener *listener;
-	struct stk_event *event;
-	u32 count = 0;
 
-	if (!text || nla_len(text) > STK_MAX_MARK) {
-		NL_SET_ERR_MSG(extack, "a mark is a text of up to 1023 bytes");
-		return -EINVAL;
-	}
-	event = kzalloc(sizeof(*event) + sizeof(struct stk_who) +
-				sizeof(struct stk_mark) + STK_MAX_MARK,
-			GFP_KERNEL);
-	if (!event)
-		return -ENOMEM;
 	mutex_lock(&stk_app_lock);
 	list_for_each_entry(listener, &stk_listeners, node)
-		count += stk_listener_mark(listener->capture, event, text);
+		visit(listener->capture, data);
 	mutex_unlock(&stk_app_lock);
-	kfree(event);
-	return nla_put_u32(reply, STK_A_COUNT, count);
 }

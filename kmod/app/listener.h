@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What links a capture to applications' events and to marks. */
+/* What links a capture to applications' events. */
 #ifndef STK_APP_LISTENER_H
 #define STK_APP_LISTENER_H
 
@@ -26,9 +26,9 @@ void stk_listener_destroy(struct stk_listener *listener);
 /* Whether an event awaits the capture's answer. Any context. */
 bool stk_listener_has_offer(const struct stk_capture *capture);
 
-/* STK_CMD_MARK. May sleep. */
-int stk_app_mark(const struct nlattr *text, struct sk_buff *reply,
-		 struct netlink_ext_ack *extack);
+/* Those that have not stopped. May sleep; @visit runs under stk_app_lock. */
+void stk_listeners_each(void (*visit)(struct stk_capture *capture, void *data),
+			void *data);
 
 /* Tells captures of a new event. Under stk_app_lock. */
 void stk_app_offer(struct stk_app_event *event);

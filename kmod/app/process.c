@@ -12,7 +12,6 @@
 #include <linux/hashtable.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
-#include <stk/events.h>
 
 #include "app/process.h"
 #include "compat/fork.h"
@@ -21,19 +20,6 @@
 #define STK_APP_SWEEP_PERIOD HZ
 #define STK_APP_UPDATE_PATIENCE HZ
 #define STK_APP_SPARES 64
-
-struct stk_app_process {
-	struct hlist_node by_mm;
-	struct list_head node;
-	struct mm_struct *mm;
-	atomic_t references; /* one for having bits, and those of callers and work */
-	/* Changed under stk_app_lock, stk_app_fork_lock and, if @mm lives, @lock. */
-	struct stk_app_bits *bits;
-	struct mutex lock; /* over writes to @mm; taken before stk_app_lock */
-	unsigned long updated; /* the last change that has been written */
-	bool awaited;
-	struct work_struct update;
-};
 
 /* What the hook on forks touches. */
 static DEFINE_RAW_SPINLOCK(stk_app_fork_lock);
@@ -91,7 +77,7 @@ static struct stk_app_process *stk_app_process_alloc(gfp_t flags)
 	return process;
 }
 
-static void stk_app_process_put(struct stk_app_process *process)
+void stk_app_process_put(struct stk_app_process *process)
 {
 	bool last;
 
@@ -113,9 +99,8 @@ static void stk_app_process_put(struct stk_app_process *process)
 	}
 }
 
-/* Takes over @bits, and may free @process. */
-static void stk_app_process_set(struct stk_app_process *process,
-				struct stk_app_bits *bits)
+void stk_app_process_set(struct stk_app_process *process,
+			 struct stk_app_bits *bits)
 {
 	struct stk_app_bits *old = process->bits;
 
@@ -379,8 +364,7 @@ void stk_app_bits_wait(void)
 			   STK_APP_UPDATE_PATIENCE);
 }
 
-/* The caller's, with a reference; or NULL. */
-static struct stk_app_process *stk_app_process_own(void)
+struct stk_app_process *stk_app_process_own(void)
 {
 	struct stk_app_process *process;
 
@@ -393,7 +377,7 @@ static struct stk_app_process *stk_app_process_own(void)
 	return process;
 }
 
-static struct stk_app_process *stk_app_process_make(void)
+struct stk_app_process *stk_app_process_make(void)
 {
 	struct stk_app_process *process;
 	int err = stk_app_hook_forks();
@@ -408,114 +392,6 @@ static struct stk_app_process *stk_app_process_make(void)
 	stk_app_process_link(process, current->mm);
 	raw_spin_unlock(&stk_app_fork_lock);
 	return process;
-}
-
-bool stk_app_process_has(const struct stk_app_bit *bit)
-{
-	struct stk_app_process *process;
-	bool has = false;
-
-	mutex_lock(&stk_app_lock);
-	process = stk_app_process_own();
-	if (process) {
-		has = stk_app_bits_find(process->bits, bit);
-		stk_app_process_put(process);
-	}
-	mutex_unlock(&stk_app_lock);
-	return has;
-}
-
-/* The set is made first, so that nothing fails once the bit has been written. */
-static int stk_app_process_enter(struct stk_app_process *process,
-				 const struct stk_app_bit *bit)
-{
-	struct stk_app_bits *bits;
-	unsigned long changed;
-	bool on, written;
-
-	if (stk_app_bits_find(process->bits, bit))
-		return -EADDRINUSE;
-	if (process->bits && process->bits->count >= STK_MAX_ENABLE_BITS)
-		return -EMFILE;
-
-	mutex_lock(&stk_app_lock);
-	bits = stk_app_bits_edit(process->bits, bit, NULL);
-	if (IS_ERR(bits)) {
-		mutex_unlock(&stk_app_lock);
-		return PTR_ERR(bits);
-	}
-	do {
-		changed = bit->event->changed;
-		on = bit->event->wanted;
-		mutex_unlock(&stk_app_lock);
-		written = stk_app_bit_write(process->mm, bit, on, false);
-		mutex_lock(&stk_app_lock);
-	} while (written && changed != bit->event->changed);
-	if (written)
-		stk_app_process_set(process, bits);
-	else
-		stk_app_bits_put(bits);
-	mutex_unlock(&stk_app_lock);
-	/* That is what user_events says. */
-	return written ? 0 : -ENOMEM;
-}
-
-static int stk_app_process_leave(struct stk_app_process *process,
-				 const struct stk_app_bit *bit)
-{
-	const struct stk_app_bit *found = stk_app_bits_find(process->bits, bit);
-	struct stk_app_bits *bits;
-	struct stk_app_bit old;
-
-	if (!found)
-		return -ENOENT;
-	old = *found;
-	mutex_lock(&stk_app_lock);
-	bits = stk_app_bits_edit(process->bits, NULL, found);
-	if (!IS_ERR(bits))
-		stk_app_process_set(process, bits);
-	mutex_unlock(&stk_app_lock);
-	if (IS_ERR(bits))
-		return PTR_ERR(bits);
-	return stk_app_bit_write(process->mm, &old, false, false) ? 0 : -EFAULT;
-}
-
-static int stk_app_process_edit(const struct stk_app_bit *bit, bool add)
-{
-	struct stk_app_process *process;
-	int err;
-
-	if (!current->mm)
-		return -EINVAL;
-	mutex_lock(&stk_app_lock);
-	process = stk_app_process_own();
-	if (!process)
-		process = add ? stk_app_process_make() : ERR_PTR(-ENOENT);
-	mutex_unlock(&stk_app_lock);
-	if (IS_ERR(process))
-		return PTR_ERR(process);
-
-	err = mutex_lock_killable(&process->lock);
-	if (!err) {
-		err = add ? stk_app_process_enter(process, bit) :
-			    stk_app_process_leave(process, bit);
-		mutex_unlock(&process->lock);
-	}
-
-	mutex_lock(&stk_app_lock);
-	stk_app_process_put(process);
-	mutex_unlock(&stk_app_lock);
-	return err;
-}
-
-int stk_app_process_add(const struct stk_app_bit *bit)
-{
-	return stk_app_process_edit(bit, true);
-}
-
-int stk_app_process_remove(const struct stk_app_bit *bit)
-{
-	return stk_app_process_edit(bit, false);
 }
 
 int __init stk_app_processes_init(void)

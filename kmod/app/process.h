@@ -3,17 +3,36 @@
 #ifndef STK_APP_PROCESS_H
 #define STK_APP_PROCESS_H
 
+#include <linux/workqueue.h>
+
 #include "app/bit.h"
+
+struct stk_app_process {
+	struct hlist_node by_mm;
+	struct list_head node;
+	struct mm_struct *mm;
+	atomic_t references; /* one for having bits, and those of callers and work */
+	/* Changed under stk_app_lock, stk_app_fork_lock and, if @mm lives, @lock. */
+	struct stk_app_bits *bits;
+	struct mutex lock; /* over writes to @mm; taken before stk_app_lock */
+	unsigned long updated; /* the last change that has been written */
+	bool awaited;
+	struct work_struct update;
+};
 
 int stk_app_processes_init(void);
 void stk_app_processes_exit(void);
 
-/* For the calling process, without stk_app_lock. */
-bool stk_app_process_has(const struct stk_app_bit *bit);
-int stk_app_process_add(const struct stk_app_bit *bit);
-int stk_app_process_remove(const struct stk_app_bit *bit);
+/* These need stk_app_lock. */
 
-/* These three need stk_app_lock. */
+/* The caller's, with a reference; or NULL. */
+struct stk_app_process *stk_app_process_own(void);
+/* A new one for the caller, with a reference; or an error pointer. */
+struct stk_app_process *stk_app_process_make(void);
+void stk_app_process_put(struct stk_app_process *process);
+/* Takes over @bits, and may free @process. */
+void stk_app_process_set(struct stk_app_process *process,
+			 struct stk_app_bits *bits);
 
 /* Forgets the bits of programs that have gone. */
 void stk_app_processes_sweep(void);

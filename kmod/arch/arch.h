@@ -12,6 +12,7 @@
  *
  * These are optional:
  *
+ * STK_ARCH_BORROW_NEEDS	what is missing, without STK_ARCH_CAN_BORROW
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
  * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
  * stk_arch_first_argument(regs), at a function's first instruction
@@ -25,6 +26,10 @@
 #include "origin.h"
 
 #include STK_ARCH_HEADER
+
+#ifndef STK_ARCH_BORROW_NEEDS
+#define STK_ARCH_BORROW_NEEDS "x86-64, arm64 or 32-bit ARM"
+#endif
 
 /*
  * These add frames, innermost first, with real callers in place of return

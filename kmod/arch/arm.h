@@ -9,6 +9,7 @@
 /* The hook runs after the prologue, so the saved lr must be found. */
 #define STK_ARCH_CAN_BORROW \
 	(IS_ENABLED(CONFIG_ARM_UNWIND) && IS_ENABLED(HAVE_ARM_LR_ADDR))
+#define STK_ARCH_BORROW_NEEDS "CONFIG_ARM_UNWIND on Linux 5.18 or later"
 
 /* A kprobe's trap comes through these. */
 #define STK_ARCH_NEVER_CHILDREN "*undef*", "optimized_callback",

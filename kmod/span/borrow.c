@@ -145,7 +145,7 @@ static int stk_borrow_try(void)
 const char *stk_borrow_needs(void)
 {
 	if (!STK_ARCH_CAN_BORROW)
-		return "CONFIG_ARM_UNWIND on Linux 5.18 or later";
+		return STK_ARCH_BORROW_NEEDS;
 	if (READ_ONCE(stk_borrow_verdict) == STK_FAILS)
 		return "a kretprobe that can be used from an ftrace hook";
 	return NULL;

@@ -2,165 +2,14 @@
 /*
  * The span that follows each thread from running to asleep, waiting and running again.
  *
- * Every change of phase ends one measure and begins the next at the same reading of the
- * clock, so a thread's measures add up to its time in the capture. The scheduler reports
- * a thread's switches and wake-ups under the lock of its run queue, and so in order.
+ * The scheduler reports a thread's switches and wake-ups under the lock of its run queue,
+ * and so in order.
  */
 
 #include <linux/slab.h>
 
-#include "comm.h"
-#include "span/sleep.h"
+#include "span/thread.h"
 #include "task_state.h"
-
-/* The phase of a thread that is no longer followed, or not yet. */
-#define STK_NO_PHASE 0
-
-struct stk_thread {
-	struct stk_open open; /* the key is the task, which is never looked at */
-	u32 phase; /* STK_SPAN_RUNNING, STK_SPAN_WAITING or STK_SPAN_ASLEEP */
-	u16 flags; /* STK_SPAN_NEW */
-	u64 since;
-	u64 ran; /* since its last sample */
-	u64 site;
-	u64 waker;
-	struct stk_who who;
-	struct stk_queued queued[]; /* one, with STK_SLEEP_DELAYS */
-};
-
-/* A thread while its bucket is locked. */
-struct stk_held {
-	struct stk_open_bucket *bucket;
-	struct stk_thread *thread; /* NULL if it is not followed */
-};
-
-static __always_inline struct stk_held stk_sleep_hold(struct stk_sleep *sleep,
-						      struct task_struct *task)
-{
-	struct stk_open_bucket *bucket = stk_opens_lock(&sleep->threads, 0,
-							(unsigned long)task);
-
-	return (struct stk_held){ bucket, stk_opens_find(bucket, 0,
-							 (unsigned long)task) };
-}
-
-static noinline bool stk_sleep_follow(struct stk_sleep *sleep,
-				      struct stk_held *held,
-				      struct task_struct *task)
-{
-	const struct stk_collector *collector =
-		&sleep->follower.capture->collector;
-
-	held->thread = stk_opens_add(&sleep->threads, held->bucket, 0,
-				     (unsigned long)task);
-	if (!held->thread) {
-		stk_capture_lose(sleep->follower.capture, STK_LOSS_OPEN_SPANS,
-				 1);
-		return false;
-	}
-	stk_collect_who(&held->thread->who, task, collector->what,
-			collector->ns);
-	if (sleep->delays)
-		held->thread->queued->last.cpu = task_cpu(task);
-	return true;
-}
-
-static void stk_sleep_rename(const struct stk_sleep *sleep,
-			     struct stk_thread *thread)
-{
-	struct stk_comm comm = stk_comm_read(current->comm);
-
-	if (sleep->follower.capture->collector.what & STK_COLLECT_COMM)
-		__builtin_memcpy(thread->who.comm, &comm, sizeof(comm));
-}
-
-static void stk_sleep_measure(struct stk_sleep *sleep,
-			      const struct stk_thread *thread, u32 kind,
-			      u64 total, u16 flags)
-{
-	const struct stk_span span = {
-		.header.flags = flags,
-		.kind = kind,
-		.site = thread->site,
-		.waker = thread->waker,
-		.total = total,
-	};
-
-	if (total || span.site || span.waker)
-		stk_sink_measure(sleep->follower.capture, &span,
-				 span.site ? NULL : &thread->who);
-}
-
-static void stk_sleep_turn_delays(struct stk_sleep *sleep,
-				  struct stk_thread *thread, u32 phase,
-				  u64 time)
-{
-	struct stk_queued *queued = thread->queued;
-
-	if (thread->phase == STK_SPAN_RUNNING)
-		queued->run_time += time;
-	else if (thread->phase == STK_SPAN_WAITING)
-		stk_delays_end(sleep->delays, queued, thread->since, time);
-	if (phase == STK_SPAN_WAITING)
-		stk_delays_begin(queued);
-}
-
-/* Ends the thread's phase, and begins @phase. */
-static void stk_sleep_turn(struct stk_sleep *sleep, struct stk_thread *thread,
-			   u32 phase, u64 now)
-{
-	/* The clocks of two CPUs can disagree a little. */
-	u64 time = now > thread->since ? now - thread->since : 0;
-	/* A thread that has been woken waits with the stack that it slept with. */
-	bool goes_on = sleep->wall && phase == STK_SPAN_WAITING;
-
-	if (sleep->delays) {
-		stk_sleep_turn_delays(sleep, thread, phase, time);
-	} else if (thread->phase == STK_SPAN_ASLEEP ||
-		   (thread->phase == STK_SPAN_WAITING && sleep->wall)) {
-		stk_sleep_measure(sleep, thread, thread->phase, time,
-				  thread->flags |
-					  (goes_on ? 0 : STK_SPAN_LAST));
-		thread->waker = 0;
-		thread->flags = 0;
-		if (!goes_on)
-			thread->site = 0;
-	} else if (thread->phase == STK_SPAN_RUNNING) {
-		thread->ran += time;
-	}
-	thread->phase = phase;
-	thread->since = now;
-}
-
-static void stk_sleep_end(struct stk_sleep *sleep, struct stk_thread *thread,
-			  u64 now)
-{
-	stk_sleep_turn(sleep, thread, STK_NO_PHASE, now);
-	if (sleep->delays)
-		stk_delays_put(sleep->delays, thread->queued, &thread->who,
-			       now);
-	else
-		stk_sleep_measure(sleep, thread, STK_SPAN_RUNNING,
-				  sleep->wall ? thread->ran : 0, 0);
-}
-
-static noinline void stk_sleep_drop(struct stk_sleep *sleep,
-				    struct stk_held *held, u64 now)
-{
-	if (!held->thread)
-		return;
-	stk_sleep_end(sleep, held->thread, now);
-	stk_opens_remove(&sleep->threads, held->bucket, &held->thread->open);
-}
-
-static u64 stk_sleep_put_site(struct stk_sleep *sleep, struct stk_event *event,
-			      u16 flags)
-{
-	const struct stk_span span = { .header.flags = flags,
-				       .kind = STK_SPAN_SITE };
-
-	return event ? stk_sink_sum(sleep->follower.capture, event, &span) : 0;
-}
 
 /* If not, it was never followed. A thread's own id can change, by exec. */
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
@@ -194,21 +43,22 @@ static void stk_sleep_leave(struct stk_sleep *sleep,
 		event = stk_collect_event(sleep->follower.capture, guard,
 					  origin);
 
-	held = stk_sleep_hold(sleep, current);
+	held = stk_thread_hold(sleep, current);
 	if (held.thread)
-		stk_sleep_rename(sleep, held.thread);
+		stk_thread_rename(sleep, held.thread);
 	if (!wanted) {
-		stk_sleep_drop(sleep, &held, now);
-	} else if (held.thread || stk_sleep_follow(sleep, &held, current)) {
+		stk_thread_drop(sleep, &held, now);
+	} else if (held.thread || stk_thread_follow(sleep, &held, current)) {
 		/* Its switch in goes unseen on a CPU that is coming or going. */
 		if (unlikely(held.thread->phase != STK_SPAN_RUNNING))
-			stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING,
-				       now);
-		stk_sleep_turn(sleep, held.thread,
-			       asleep ? STK_SPAN_ASLEEP : STK_SPAN_WAITING,
-			       now);
+			stk_thread_turn(sleep, held.thread, STK_SPAN_RUNNING,
+					now);
+		stk_thread_turn(sleep, held.thread,
+				asleep ? STK_SPAN_ASLEEP : STK_SPAN_WAITING,
+				now);
 		if (!sleep->delays)
-			held.thread->site = stk_sleep_put_site(sleep, event, 0);
+			held.thread->site = stk_thread_put_site(sleep, event,
+								0);
 		else if (stk_delays_due(held.thread->queued, now))
 			stk_delays_put(sleep->delays, held.thread->queued,
 				       &held.thread->who, now);
@@ -220,18 +70,18 @@ static void stk_sleep_arrive(struct stk_sleep *sleep, struct task_struct *task,
 			     u64 now)
 {
 	bool wanted = stk_sleep_wants(sleep, task);
-	struct stk_held held = stk_sleep_hold(sleep, task);
+	struct stk_held held = stk_thread_hold(sleep, task);
 
 	if (!wanted) {
-		stk_sleep_drop(sleep, &held, now);
+		stk_thread_drop(sleep, &held, now);
 	} else if (held.thread ||
-		   (sleep->wall && stk_sleep_follow(sleep, &held, task))) {
+		   (sleep->wall && stk_thread_follow(sleep, &held, task))) {
 		/* If its switch out went unseen, that time was not spent running. */
 		if (unlikely(held.thread->phase == STK_SPAN_RUNNING))
 			held.thread->phase = STK_NO_PHASE;
 		if (sleep->delays && now)
 			held.thread->queued->switches++;
-		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING, now);
+		stk_thread_turn(sleep, held.thread, STK_SPAN_RUNNING, now);
 	}
 	stk_opens_unlock(held.bucket);
 }
@@ -275,18 +125,6 @@ static __always_inline bool stk_sleep_enter(struct stk_sleep *sleep,
 	return false;
 }
 
-/* A thread that was woken before it had gone to sleep has no use for its waker. */
-static void stk_sleep_forget_waker(struct stk_sleep *sleep,
-				   struct stk_thread *thread)
-{
-	const struct stk_span span = { .kind = STK_SPAN_ASLEEP,
-				       .waker = thread->waker };
-
-	if (span.waker)
-		stk_sink_measure(sleep->follower.capture, &span, NULL);
-	thread->waker = 0;
-}
-
 /* In the waker, and maybe while @task is still on its way to sleep. */
 static void stk_sleep_waking(void *data, struct task_struct *task)
 {
@@ -302,10 +140,10 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 	if (stk_sleep_wants(sleep, task)) {
 		event = stk_follower_take(&sleep->follower, &guard, &origin,
 					  &span);
-		held = stk_sleep_hold(sleep, task);
+		held = stk_thread_hold(sleep, task);
 		if (held.thread) {
-			stk_sleep_forget_waker(sleep, held.thread);
-			held.thread->waker = stk_sleep_put_site(
+			stk_thread_forget_waker(sleep, held.thread);
+			held.thread->waker = stk_thread_put_site(
 				sleep, event, span.header.flags);
 		}
 		stk_opens_unlock(held.bucket);
@@ -322,11 +160,11 @@ static noinline void stk_sleep_join_queue(struct stk_sleep *sleep,
 	if (!task_is_running(task) || stk_task_on_cpu(task) ||
 	    !stk_filter_pass(&sleep->follower.capture->filter, task, cpu,
 			     false) ||
-	    !stk_sleep_follow(sleep, held, task))
+	    !stk_thread_follow(sleep, held, task))
 		return;
 	held->thread->queued->last.cpu = cpu;
-	stk_sleep_turn(sleep, held->thread, STK_SPAN_WAITING,
-		       stk_follower_now(&sleep->follower));
+	stk_thread_turn(sleep, held->thread, STK_SPAN_WAITING,
+			stk_follower_now(&sleep->follower));
 }
 
 static void stk_sleep_wakeup(void *data, struct task_struct *task)
@@ -337,12 +175,12 @@ static void stk_sleep_wakeup(void *data, struct task_struct *task)
 
 	if (!stk_sleep_enter(sleep, task, &guard))
 		return;
-	held = stk_sleep_hold(sleep, task);
+	held = stk_thread_hold(sleep, task);
 	if (held.thread && held.thread->phase == STK_SPAN_ASLEEP)
-		stk_sleep_turn(sleep, held.thread, STK_SPAN_WAITING,
-			       stk_follower_now(&sleep->follower));
+		stk_thread_turn(sleep, held.thread, STK_SPAN_WAITING,
+				stk_follower_now(&sleep->follower));
 	else if (held.thread)
-		stk_sleep_forget_waker(sleep, held.thread);
+		stk_thread_forget_waker(sleep, held.thread);
 	else if (sleep->delays)
 		stk_sleep_join_queue(sleep, &held, task, task_cpu(task));
 	stk_opens_unlock(held.bucket);
@@ -361,10 +199,10 @@ static void stk_sleep_birth(void *data, struct task_struct *task)
 		return;
 	wanted = stk_sleep_wants(sleep, task);
 	now = stk_follower_now(&sleep->follower);
-	held = stk_sleep_hold(sleep, task);
-	stk_sleep_drop(sleep, &held, now);
-	if (wanted && stk_sleep_follow(sleep, &held, task)) {
-		stk_sleep_turn(sleep, held.thread, STK_SPAN_WAITING, now);
+	held = stk_thread_hold(sleep, task);
+	stk_thread_drop(sleep, &held, now);
+	if (wanted && stk_thread_follow(sleep, &held, task)) {
+		stk_thread_turn(sleep, held.thread, STK_SPAN_WAITING, now);
 		held.thread->flags = STK_SPAN_NEW;
 	}
 	stk_opens_unlock(held.bucket);
@@ -379,7 +217,7 @@ static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 
 	if (!stk_sleep_enter(sleep, task, &guard))
 		return;
-	held = stk_sleep_hold(sleep, task);
+	held = stk_thread_hold(sleep, task);
 	if (held.thread)
 		stk_delays_move(held.thread->queued, cpu,
 				stk_follower_now(&sleep->follower));
@@ -399,11 +237,11 @@ static void stk_sleep_sample(struct stk_follower *follower,
 
 	if (!current->pid || sleep->delays)
 		return;
-	held = stk_sleep_hold(sleep, current);
-	if (held.thread || stk_sleep_follow(sleep, &held, current)) {
-		stk_sleep_rename(sleep, held.thread);
-		stk_sleep_turn(sleep, held.thread, STK_SPAN_RUNNING,
-			       stk_follower_now(&sleep->follower));
+	held = stk_thread_hold(sleep, current);
+	if (held.thread || stk_thread_follow(sleep, &held, current)) {
+		stk_thread_rename(sleep, held.thread);
+		stk_thread_turn(sleep, held.thread, STK_SPAN_RUNNING,
+				stk_follower_now(&sleep->follower));
 		span.total = held.thread->ran;
 		/* If the sample is lost, the next one gets its time. */
 		if (span.total &&
@@ -426,17 +264,17 @@ void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
 
 	if (!stk_sleep_enter(sleep, task, &guard))
 		return;
-	held = stk_sleep_hold(sleep, task);
+	held = stk_thread_hold(sleep, task);
 	if (!held.thread && !stk_task_dead(task) &&
-	    stk_sleep_follow(sleep, &held, task)) {
+	    stk_thread_follow(sleep, &held, task)) {
 		if (site && stk_task_stayed_out(task, switches))
 			phase = task_is_running(task) ? STK_SPAN_WAITING :
 							STK_SPAN_ASLEEP;
-		stk_sleep_turn(sleep, held.thread, phase, 0);
+		stk_thread_turn(sleep, held.thread, phase, 0);
 		if (!sleep->delays &&
 		    (phase == STK_SPAN_ASLEEP ||
 		     (phase == STK_SPAN_WAITING && sleep->wall)))
-			held.thread->site = stk_sleep_put_site(sleep, site, 0);
+			held.thread->site = stk_thread_put_site(sleep, site, 0);
 	}
 	stk_opens_unlock(held.bucket);
 	stk_guard_exit(&guard);
@@ -446,8 +284,8 @@ static bool stk_sleep_close_one(struct stk_open *open, void *data)
 {
 	struct stk_sleep *sleep = data;
 
-	stk_sleep_end(sleep, container_of(open, struct stk_thread, open),
-		      sleep->follower.capture->length);
+	stk_thread_end(sleep, container_of(open, struct stk_thread, open),
+		       sleep->follower.capture->length);
 	return true;
 }
 

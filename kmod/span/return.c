@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Ends the calls of a tree, and keeps their time off the CPU.
+ *
+ * A tree is built in its slot and goes to the ring in one piece when the root
+ * returns. So trees never interleave, and an unwanted one costs no ring space.
+ */
+
+#include <linux/sched/task.h>
+#include <linux/timekeeping.h>
+
+#include "guard.h"
+#include "span/tree.h"
+
+static bool stk_tree_wanted(const struct stk_tree_span *span,
+			    const struct stk_slot *slot)
+{
+	const struct stk_call *root = slot->root;
+	s64 time = root->duration - root->off_cpu;
+	u64 overhead = root->overhead;
+
+	if (root->flags & STK_CALL_UNFINISHED) {
+		if (!span->slower_than)
+			return !span->failing;
+		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
+		       root->start - slot->off_cpu;
+		overhead = slot->overhead >> STK_COST_SHIFT;
+	} else if (span->failing && !STK_RETVAL_FAILED(root->retval)) {
+		return false;
+	}
+	if (!span->raw_times)
+		time -= overhead;
+	return max_t(s64, time, 0) >= span->slower_than;
+}
+
+void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
+		     u16 flags)
+{
+	struct stk_event *event = stk_chunk_data(&slot->first);
+	struct stk_header *tree = &slot->tree->header;
+	struct stk_sink_write write;
+	struct stk_chunk *chunk;
+
+	if (unlikely(span->look) && !READ_ONCE(span->look->over))
+		stk_look_at(span->look, slot);
+
+	if (unlikely(slot->generation & 1 ||
+		     slot->generation != READ_ONCE(span->generation))) {
+		stk_capture_lose(span->capture, STK_LOSS_NARROWING, 1);
+	} else if (stk_tree_wanted(span, slot) &&
+		   stk_sink_begin(span->capture, &write, slot->size, 1)) {
+		event->header.size = slot->size;
+		event->time = slot->root->start;
+		*tree = (struct stk_header){ STK_PART_TREE, flags,
+					     slot->size - tree->size };
+
+		for (chunk = &slot->first; chunk; chunk = chunk->next)
+			stk_ring_copy(write.ring, &write.pos,
+				      stk_chunk_data(chunk),
+				      chunk->free - stk_chunk_data(chunk));
+		stk_sink_end(span->capture, &write);
+		if (unlikely(slot->lost))
+			stk_capture_lose(span->capture, STK_LOSS_CALLS,
+					 slot->lost);
+	}
+	stk_slot_close(&span->slots, slot);
+}
+
+static __always_inline void stk_call_pop(const struct stk_frame *frame,
+					 struct pt_regs *regs)
+{
+	s64 duration = ktime_get_mono_fast_ns() - frame->call->start;
+	struct stk_slot *slot = frame->slot;
+	struct stk_call *call = frame->call;
+
+	/* The lockless clock can step back a little while it is adjusted. */
+	call->duration = max_t(s64, duration, 0);
+	call->off_cpu = slot->off_cpu - call->off_cpu;
+	call->retval = (long)regs_return_value(regs);
+	call->overhead =
+		(slot->overhead - call->overhead + frame->span->cost.inside) >>
+		STK_COST_SHIFT;
+	call->cpu_out = raw_smp_processor_id();
+	call->flags = 0;
+
+	slot->overhead += frame->cost;
+	slot->top = frame->parent;
+	slot->blind = false;
+	if (unlikely(!slot->top)) {
+		stk_tree_finish(frame->span, slot, 0);
+		/* Never the last reference: the task is running. */
+		put_task_struct(current);
+	}
+}
+
+static noinline void stk_call_unhide(const struct stk_frame *frame)
+{
+	enum stk_context context;
+
+	if (frame->kind == STK_HOOK_EXCLUDE) {
+		frame->slot->excluded--;
+		return;
+	}
+	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
+		if (frame->interrupted[context])
+			frame->interrupted[context]->interrupted--;
+	}
+}
+
+int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	const struct stk_frame *frame = (struct stk_frame *)ri->data;
+	struct stk_guard guard;
+
+	if (unlikely(!frame->span) || !stk_guard_enter(&guard))
+		return 0;
+	/* Once the capture has stopped, the slot is no longer the task's. */
+	if (likely(stk_capture_live(frame->span->capture))) {
+		if (likely(frame->kind == STK_HOOK_CHILD))
+			stk_call_pop(frame, regs);
+		else
+			stk_call_unhide(frame);
+	}
+	stk_guard_exit(&guard);
+	return 0;
+}
+
+void stk_tree_switch(struct stk_tree_span *span, struct task_struct *prev,
+		     struct task_struct *next)
+{
+	enum stk_context context;
+	struct stk_guard guard;
+
+	if (!stk_guard_enter(&guard))
+		return;
+	/* A softirq can be preempted too, on PREEMPT_RT. */
+	for (context = STK_IN_TASK;
+	     context < STK_IN_HARDIRQ && stk_capture_live(span->capture);
+	     context++) {
+		struct stk_slot *out = stk_slot_find(&span->slots, prev,
+						     context);
+		struct stk_slot *in = stk_slot_find(&span->slots, next,
+						    context);
+		u64 now = out || in ? ktime_get_mono_fast_ns() : 0;
+
+		if (out)
+			out->switched_out = now;
+		if (in && in->switched_out) {
+			in->off_cpu += max_t(s64, now - in->switched_out, 0);
+			in->switched_out = 0;
+		}
+	}
+	stk_guard_exit(&guard);
+}
