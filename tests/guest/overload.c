@@ -157,6 +157,28 @@ TEST(waits_for_a_lock)
 		  (long)json_sum(run->out, "\"contention\"", "count"));
 }
 
+/* Two captures, so that their stacks take far more than half of the time. */
+TEST(a_storm_in_softirqs)
+{
+	const int more = 2000;
+	struct run *runs[2];
+	long fired = 0;
+
+	NEED(ENTRY);
+	SKIP_UNLESS(has_ftrace(), "a kprobe's trap takes longer than a stack");
+	pin(0, 0);
+	for (int i = 0; i < COUNT_OF(runs); i++)
+		runs[i] = capture("stackcount -K -f fx_irq_leaf");
+	for (double until = now() + 5; now() < until; fired += 2 + more)
+		fx(FX_INTERRUPT, 1, more);
+	for (int i = 0; i < COUNT_OF(runs); i++) {
+		stop_lossy(runs[i]);
+		ASSERT_MATCH(runs[i]->err, "half of a CPU's time");
+		ASSERT_EQ(fired, count_folded(runs[i]->out, "fx_irq_leaf") +
+					 runs[i]->lost);
+	}
+}
+
 TEST(returns_deep_in_user_space)
 {
 	struct run *run;

@@ -83,7 +83,7 @@ static const char *in_zsh(const char *line)
 {
 	return run("cp \"$top/packaging/completion.zsh\" _stkctl; PATH=${STKCTL%%/*}:$PATH zsh -fc '"
 		   "zmodload zsh/zpty; zpty z zsh -fi; "
-		   "zpty -w z \"fpath+=($PWD); autoload compinit; compinit -uD; keep() { print -r \\$BUFFER >line; exit }; zle -N keep; bindkey -e; bindkey ^T keep; print rea\\${:-dy}\"; "
+		   "zpty -w z \"fpath+=($PWD); autoload compinit; compinit -u -D; keep() { print -r \\$BUFFER >line; exit }; zle -N keep; bindkey -e; bindkey ^T keep; print rea\\${:-dy}\"; "
 		   "zpty -r z text \"*ready*\"; zpty -wn z \"stkctl %s\t\024\"; zpty -r z >/dev/null'; cat line",
 		   line)
 		->out;
