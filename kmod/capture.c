@@ -279,8 +279,11 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 void stk_capture_destroy(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
-	if (capture->is_stuck)
+	if (capture->is_stuck) {
+		/* It may hold another capture, which can still end. */
+		stk_trigger_detach(capture);
 		return;
+	}
 	stk_hooks_destroy(capture->hooks);
 	stk_listener_destroy(capture->listener);
 	stk_sources_destroy(capture);

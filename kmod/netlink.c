@@ -178,7 +178,8 @@ static int stk_netlink_dump_done(struct netlink_callback *cb)
 
 static struct genl_ops stk_ops[__STK_CMD_END - STK_CMD_INFO] __ro_after_init;
 
-static struct genl_family stk_family __ro_after_init = {
+/* Not read-only: before Linux 4.10, it is on a list that all families share. */
+static struct genl_family stk_family = {
 	.name = STK_GENL_NAME,
 	.version = STK_GENL_VERSION,
 	STK_GENL_POLICY(stk_policy),

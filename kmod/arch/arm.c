@@ -22,6 +22,9 @@
 /* No address, and not 0, which the unwinder takes for "unknown". */
 #define STK_LR_NOT_SAVED 1
 
+/* A kretprobe's trampoline saves r0 to r11; since Linux 5.16, in room for all 16. */
+#define STK_TRAMPOLINE_WORDS (IS_ENABLED(HAVE_ARM_KR_CUR) ? 16 : 12)
+
 /* The first frame lies at most this far below the task's pt_regs. */
 #define STK_FIRST_FRAME_SLACK 64
 
@@ -130,8 +133,8 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 
 	stk_arm_begin(&walker, frames, current, origin->regs);
 	if (origin->kind == STK_AT_RETURN) {
-		/* The trampoline saves only r0 to r11, in room for all 16. */
-		walker.frame.sp = (unsigned long)&origin->regs->ARM_cpsr;
+		walker.frame.sp = (unsigned long)&origin->regs
+					  ->uregs[STK_TRAMPOLINE_WORDS];
 		walker.frame.pc = origin->caller;
 		walker.hijacks.kretprobes = origin->returning;
 	} else if (origin->kind == STK_AT_ENTRY) {

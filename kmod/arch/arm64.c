@@ -17,12 +17,14 @@
 
 /* Since Linux 6.2, a hook gets less than a pt_regs. */
 #ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#define stk_hook_sp(origin) ((origin)->regs->sp)
 #define stk_hook_fp(origin) ((origin)->regs->regs[29])
 #define stk_hook_lr(origin) ((origin)->regs->regs[30])
 #else
 #ifndef arch_ftrace_regs
 #define arch_ftrace_regs(fregs) (fregs)
 #endif
+#define stk_hook_sp(origin) (arch_ftrace_regs((origin)->fregs)->sp)
 #define stk_hook_fp(origin) (arch_ftrace_regs((origin)->fregs)->fp)
 #define stk_hook_lr(origin) (arch_ftrace_regs((origin)->fregs)->lr)
 #endif
@@ -215,7 +217,7 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 #if defined(STK_FTRACE) && defined(CONFIG_KRETPROBES)
 #include "compat/kretprobe.h"
 
-/* A kretprobe looks at these two registers only. */
+/* A kretprobe looks at these registers only; at sp only from Linux 5.10 to 5.15. */
 bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
 		     struct ftrace_regs *fregs)
 {
@@ -223,6 +225,7 @@ bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
 	struct pt_regs regs;
 	bool called;
 
+	regs.sp = stk_hook_sp(&origin);
 	regs.regs[29] = stk_hook_fp(&origin);
 	regs.regs[30] = stk_hook_lr(&origin);
 	called = stk_kretprobe_call(probe, &regs);

@@ -36,7 +36,9 @@ static inline size_t stk_kretprobe_memory(const struct kretprobe *rp)
 					     rp->data_size);
 
 	return rp->maxactive * instance +
-	       num_possible_cpus() * PAGE_ALIGN(slots);
+	       (IS_ENABLED(HAVE_OBJPOOL) ?
+			num_possible_cpus() * PAGE_ALIGN(slots) :
+			0);
 }
 
 /* In a return handler. The instance itself may hold another's trampoline. */

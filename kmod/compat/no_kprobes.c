@@ -21,8 +21,9 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-void stk_kprobes_remove(struct list_head *probes)
+bool stk_kprobes_remove(struct list_head *probes)
 {
+	return true;
 }
 
 void stk_kprobes_take_missed(struct list_head *probes, bool count)

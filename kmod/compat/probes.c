@@ -186,6 +186,16 @@ PROBE((void)asm_exc_int3)
 PROBE((void)((struct stackframe *)0)->lr_addr)
 #endif
 
+/* 5.16, with kretprobes */
+#ifdef PROBE_ARM_KR_CUR
+#ifndef CONFIG_ARM
+#error "another architecture"
+#endif
+#include <linux/sched.h>
+#include <asm/stacktrace.h>
+PROBE((void)((struct stackframe *)0)->kr_cur)
+#endif
+
 /* Until 6.1 */
 #ifdef PROBE_ARM_WALK_FRAMES
 #ifndef CONFIG_ARM
@@ -205,6 +215,12 @@ PROBE((void)BUILD_BUG_ON_ZERO(!__same_type(
 #endif
 #include <linux/sched.h>
 PROBE((void)current->thread.uw.tp_value)
+#endif
+
+/* 6.7 */
+#ifdef PROBE_OBJPOOL
+#include <linux/objpool.h>
+PROBE((void)sizeof(struct objpool_head))
 #endif
 
 /* 5.8 */

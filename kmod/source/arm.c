@@ -191,9 +191,10 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	struct stk_source *source;
 
 	stk_uprobes_remove(&hooks->uprobes);
-	stk_kprobes_remove(&hooks->kprobes);
+	capture->is_stuck |= !stk_kprobes_remove(&hooks->kprobes);
 	if (capture->collector.spaces)
-		stk_spaces_unhook(capture->collector.spaces);
+		capture->is_stuck |=
+			!stk_spaces_unhook(capture->collector.spaces);
 	mutex_lock(&stk_hooks_lock);
 	hooks->armed = false;
 	stk_patterns_destroy(&hooks->patterns);

@@ -10,6 +10,7 @@
 #include "source/ftrace.h"
 #include "source/safety.h"
 #include "span/tree.h"
+#include "stuck.h"
 
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
@@ -261,9 +262,7 @@ bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 	for (next = ftrace; next; next = next->next)
 		is_stuck |= !!unregister_ftrace_function(&next->ops);
 	if (is_stuck) {
-		__module_get(THIS_MODULE);
-		pr_warn_once(
-			"stk: ftrace has shut itself down with a hook in place; the module stays until a reboot\n");
+		stk_stuck();
 		return false;
 	}
 	if (ftrace)

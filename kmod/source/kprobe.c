@@ -12,6 +12,7 @@
 #include "source/kprobe.h"
 #include "span/follower.h"
 #include "span/tree.h"
+#include "stuck.h"
 
 /*
  * A probe has room for one open call in this many bytes of the capture's buffer,
@@ -180,15 +181,14 @@ static int stk_kprobe_return_follower(struct kretprobe_instance *ri,
 }
 
 /* What is available shrinks as the sum grows, so they meet at half of what there was. */
-static bool stk_kprobe_affords(struct stk_capture *capture,
-			       const struct kretprobe *rp)
+static bool stk_kprobe_affords(size_t sum)
 {
-	size_t sum = capture->probe_memory + stk_kretprobe_memory(rp);
+	struct sysinfo memory;
 
-	if (sum >> PAGE_SHIFT > si_mem_available())
-		return false;
-	capture->probe_memory = sum;
-	return true;
+	si_meminfo(&memory);
+	return sum >> PAGE_SHIFT <=
+	       min_t(unsigned long, si_mem_available(),
+		     (memory.totalram - memory.totalhigh) / 2);
 }
 
 static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
@@ -196,6 +196,8 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 {
 	struct stk_capture *capture = probe->capture;
 	struct kretprobe *rp = &probe->ret.rp;
+	size_t sum;
+	int err;
 
 	rp->kp.addr = (kprobe_opcode_t *)(unsigned long)probe->hook.address;
 	rp->kp.offset = probe->hook.offset;
@@ -225,13 +227,17 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 		rp->entry_handler = stk_kprobe_enter;
 		rp->handler = stk_kprobe_return;
 	}
-	if (!stk_kprobe_affords(capture, rp)) {
+	sum = capture->probe_memory + stk_kretprobe_memory(rp);
+	if (!stk_kprobe_affords(sum)) {
 		NL_SET_ERR_MSG(
 			extack,
 			"so many return probes would take half of the free memory; use a narrower pattern");
 		return -ENOMEM;
 	}
-	return stk_kretprobe_register(&probe->ret);
+	err = stk_kretprobe_register(&probe->ret);
+	if (!err)
+		capture->probe_memory = sum;
+	return err;
 }
 
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
@@ -296,6 +302,8 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 		unregister_kprobe(&trial->kp);
 		stk_unprobed_wait(&unprobed, jiffies);
 		err = trial->fired ? 0 : -EBUSY;
+		if (stk_kprobe_is_stuck(&trial->kp))
+			trial = NULL;
 	}
 	kfree(trial);
 
@@ -326,12 +334,13 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-void stk_kprobes_remove(struct list_head *probes)
+bool stk_kprobes_remove(struct list_head *probes)
 {
 	/* Static, because this must not fail. */
 	static struct kretprobe *returns[STK_REMOVE_BATCH];
 	static struct kprobe *plain[STK_REMOVE_BATCH];
 	static DEFINE_MUTEX(batch_lock);
+	bool removed_all = true;
 
 	while (!list_empty(probes)) {
 		int return_count = 0, plain_count = 0;
@@ -355,12 +364,17 @@ void stk_kprobes_remove(struct list_head *probes)
 
 		removed = jiffies;
 		list_for_each_entry_safe(probe, next, &batch, node) {
+			if (stk_kprobe_is_stuck(&probe->ret.rp.kp)) {
+				removed_all = false;
+				continue;
+			}
 			stk_unprobed_wait(&probe->unprobed, removed);
 			if (probe->hook.method == STK_METHOD_KRETPROBE)
 				stk_kretprobe_release(&probe->ret);
 			kfree(probe);
 		}
 	}
+	return removed_all;
 }
 
 static void stk_kprobe_take(struct stk_probe *probe, enum stk_loss cause,

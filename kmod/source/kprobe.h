@@ -21,8 +21,8 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 /* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */
 int stk_kprobes_try(struct netlink_ext_ack *extack);
 int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack);
-/* Afterwards no handler is running, and none will, even for an open call. */
-void stk_kprobes_remove(struct list_head *probes);
+/* Afterwards no handler is running, and none will, even for an open call. False if stuck. */
+bool stk_kprobes_remove(struct list_head *probes);
 
 /* Takes the hits that the kernel missed; with @count, as the capture's losses. */
 void stk_kprobes_take_missed(struct list_head *probes, bool count);

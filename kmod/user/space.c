@@ -10,6 +10,7 @@
 #include "guard.h"
 #include "source/kprobe.h"
 #include "user/peek.h"
+#include "stuck.h"
 #include "user/space.h"
 
 #define STK_SPACE_RETRY (HZ / 50)
@@ -297,11 +298,13 @@ int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
 	return err;
 }
 
-void stk_spaces_unhook(struct stk_spaces *spaces)
+bool stk_spaces_unhook(struct stk_spaces *spaces)
 {
-	if (spaces->hooked)
-		unregister_kprobe(&spaces->hook);
+	if (!spaces->hooked)
+		return true;
+	unregister_kprobe(&spaces->hook);
 	spaces->hooked = false;
+	return !stk_kprobe_is_stuck(&spaces->hook);
 }
 
 struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,

@@ -76,7 +76,8 @@ struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
 /* Takes NULL. */
 void stk_spaces_destroy(struct stk_spaces *spaces);
 int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack);
-void stk_spaces_unhook(struct stk_spaces *spaces);
+/* False if the hook is stuck. */
+bool stk_spaces_unhook(struct stk_spaces *spaces);
 /* Looks at the spaces that have asked. Returns how many are locked. */
 unsigned int stk_spaces_serve(struct stk_spaces *spaces);
 /* Looks at one that has its @pid, unless that has been done. False if it is locked. */

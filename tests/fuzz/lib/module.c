@@ -122,7 +122,7 @@ const char *module_try_program(const struct nlattr *ops,
 		for (unsigned int i = 0; i < program.count; i++)
 			rooms += program.ops[i].code >= STK_OP_PUT;
 		out = xzalloc(rooms * STK_VALUE_ROOM);
-		run.out = is_filter && !constants->size ? NULL : out;
+		run.out = out;
 		stk_program_run(&program, &run);
 		free(out);
 	}
