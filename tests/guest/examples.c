@@ -19,7 +19,7 @@ static void start_programs(void)
 {
 	struct run *go = spawn("exec gofix");
 	struct run *jvm = spawn(
-		"exec /usr/lib/jvm/*/bin/java -Xint -XX:+UseSerialGC -Xmx32m -cp /usr/share/javafix Fixture");
+		"exec /usr/lib/jvm/java-17-*/bin/java -Xint -XX:+UseSerialGC -Xmx32m -cp /usr/share/javafix Fixture");
 
 	WAIT_UNTIL(matches(peek(go), "^ready$") &&
 		   matches(peek(jvm), "^ready$"));

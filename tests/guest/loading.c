@@ -15,10 +15,11 @@ static char *directory(void)
 			      "^(.+)$"));
 }
 
+/* kmod's links name /bin, which in a guest is busybox's. */
 static void install_and_unload(void)
 {
 	succeed(spawn(
-		"d=%s; mkdir -p $d && cp /lib/modules/stk.ko $d && /usr/sbin/depmod",
+		"ln -sf /usr/bin/kmod /bin; d=%s; mkdir -p $d && cp /lib/modules/stk.ko $d && /usr/sbin/depmod",
 		directory()));
 	if (exists("/sys/module/stk"))
 		unload_module("stk");
