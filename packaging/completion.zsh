@@ -36,7 +36,7 @@ case $words[2] in
 (pstack|gostack|jstack) choices+=(':process:_pids') ;;
 (sched) choices+=(':view:(latency script map)' '*:recording:_files') ;;
 (flame|report|annotate) choices+=('*:file:_files') ;;
-(*) choices+=('*:target:') ;;
+(*) choices+=('*:target:( )') ;;
 esac
 shift words
 (( CURRENT-- ))

@@ -91,12 +91,12 @@ static const char *in_zsh(const char *line)
 
 TEST(zsh_completes)
 {
-	EXPECT_STREQ("stkctl funcgraph\n", in_zsh("fu"));
-	EXPECT_STREQ("stkctl funcgraph --slower-than\n",
+	EXPECT_STREQ("stkctl funcgraph \n", in_zsh("fu"));
+	EXPECT_STREQ("stkctl funcgraph --slower-than \n",
 		     in_zsh("funcgraph --sl"));
-	EXPECT_STREQ("stkctl profile --mode wall\n",
+	EXPECT_STREQ("stkctl profile --mode wall \n",
 		     in_zsh("profile --mode w"));
-	EXPECT_STREQ("stkctl sched latency\n", in_zsh("sched l"));
+	EXPECT_STREQ("stkctl sched latency \n", in_zsh("sched l"));
 }
 
 TEST_HARNESS_MAIN
