@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each example of --help and of the README runs, and ends well. */
 /* guest-programs: native go java */
-/* guest-packages: linux-perf:amd64 */
+/* guest-packages: linux-perf:amd64 libcapstone4 */
 /* guest-files: README.md */
 #include "lib/guest.h"
 #include "lib/native.h"
@@ -55,7 +55,7 @@ static bool is_waiting_for_ctrl_c(struct run *run)
 	       matches(peek_errors(run), "^stkctl: (tracing|watching)");
 }
 
-static void run_example(const char *example)
+static void run_example(struct __test_metadata *_metadata, const char *example)
 {
 	struct run *run;
 
@@ -71,8 +71,8 @@ static void run_example(const char *example)
 		finish(spawn(
 			"kill -INT $(pidof stkctl | tr ' ' '\\n' | sort -n | head -n 1)"));
 	}
-	if (finish(run)->status)
-		die("status %d from: %s", run->status, example);
+	EXPECT_EQ(0, finish(run)->status)
+	TH_LOG("%s: %s", example, run->err);
 }
 
 TEST(of_help)
@@ -92,7 +92,7 @@ TEST(of_help)
 		line += 2;
 		if (strstr(line, "  "))
 			*strstr(line, "  ") = '\0';
-		run_example(line);
+		run_example(_metadata, line);
 		count++;
 	}
 	ASSERT_GT(count, 60);
@@ -111,7 +111,7 @@ TEST(of_the_readme)
 			      "/usr/share/stk/README.md"))
 			->out;
 	for_each_line(line, examples) {
-		run_example(line);
+		run_example(_metadata, line);
 		count++;
 	}
 	ASSERT_GT(count, 10);
