@@ -52,6 +52,37 @@ static bool stk_arm_follows_call(unsigned long address)
 	       (insn & 0x0ffffff0) == 0x012fff30;
 }
 
+/*
+ * stk's own notes of calls go by sp. The kernel's go by r11, which need not be a frame
+ * pointer, so only their order tells those apart.
+ */
+static unsigned long stk_arm_call_key(unsigned long sp)
+{
+	return IS_ENABLED(HAVE_KRETPROBE_LOCKS) ? sp : 0;
+}
+
+/*
+ * An exception pushes no frame record, so frame pointers pass over the function that it
+ * interrupted. Returns that one's pc, if @frame is the entry code's, which has it at sp.
+ */
+static unsigned long stk_arm_interrupted(const struct stackframe *frame)
+{
+	const struct pt_regs *at = (void *)frame->sp;
+	struct stk_name name;
+	struct pt_regs regs;
+
+	if (IS_ENABLED(CONFIG_ARM_UNWIND) ||
+	    copy_from_kernel_nofault(&regs.ARM_fp, &at->ARM_fp, sizeof(long)) ||
+	    regs.ARM_fp != frame->fp ||
+	    copy_from_kernel_nofault(&regs, at, sizeof(regs)) ||
+	    processor_mode(&regs) != SVC_MODE)
+		return 0;
+	return stk_symbol_lookup(&name, frame->pc) &&
+			       strstr(name.function, "_svc") ?
+		       regs.ARM_pc :
+		       0;
+}
+
 /* Called before each step. Returns whether to go on. */
 static bool stk_arm_visit(struct stk_walker *walker)
 {
@@ -60,18 +91,22 @@ static bool stk_arm_visit(struct stk_walker *walker)
 	bool exact = walker->steps ? IS_ENABLED(CONFIG_ARM_UNWIND) &&
 					     frame->pc != frame->lr :
 				     walker->exact;
+	unsigned long interrupted;
 
 	if (walker->steps++ < walker->skip)
 		return true;
 	if (!walker->frames)
 		return false;
 
-	/* r11 is no frame pointer here, so only the order tells calls apart. */
-	frame->pc = stk_hijack_undo(&walker->hijacks, frame->pc, 0);
+	frame->pc = stk_hijack_undo(&walker->hijacks, frame->pc,
+				    stk_arm_call_key(frame->sp));
 	if (frame->pc < MODULES_VADDR)
 		return false;
 	exact = exact || !stk_arm_follows_call(frame->pc);
 	if (!stk_frames_add(walker->frames, frame->pc, exact))
+		return false;
+	interrupted = stk_arm_interrupted(frame);
+	if (interrupted && !stk_frames_add(walker->frames, interrupted, true))
 		return false;
 	/* The unwinder would complain in the log that it has no table for this. */
 	if (!virt_addr_valid(frame->pc) && !stk_symbol_is_compiled(frame->pc))
@@ -230,7 +265,7 @@ bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 {
-	*key = 0;
+	*key = stk_arm_call_key(regs->ARM_sp);
 	return regs->ARM_lr;
 }
 

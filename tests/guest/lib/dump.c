@@ -69,9 +69,9 @@ char *proc_stack(int tid)
 {
 	char *frames = strdup("");
 
-	/* Old kernels end the stack with a bare address. */
+	/* Old kernels end the stack with a bare address, and on arm64 leave a gap after the switch. */
 	for_each_line(line, read_file(format("/proc/%d/stack", tid)))
-		if (strchr(line, '+'))
+		if (strchr(line, '+') && !strstr(line, " __switch_to+"))
 			add_frame(&frames, strchr(line, ' ') + 1);
 	return frames;
 }
