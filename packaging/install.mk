@@ -45,7 +45,7 @@ install-source:
 		install -Dm 644 $$file '$(to_source)'/$$file || exit; done
 	install kmod/compat/probe.sh '$(to_source)/kmod/compat'
 	install -m 644 packaging/dkms.conf '$(to_source)'
-	sed -i 's/@VERSION@/$(version)/' '$(to_source)/dkms.conf'
+	sed -i 's/#MODULE_VERSION#/$(version)/' '$(to_source)/dkms.conf'
 
 uninstall:
 	rm -f '$(to_stkctl)' '$(to_manual)' '$(to_bash)' '$(to_zsh)' '$(to_unit)'

@@ -33,7 +33,7 @@ TEST(everything_comes_and_goes)
 		run("find 'a root' ! -type d ! -path 'a root/opt/x/*'")->out);
 	EXPECT_HAS("\nExecStart=/opt/x/bin/stkctl watch ",
 		   run("cat " PREFIX "lib/systemd/system/*")->out);
-	EXPECT_HAS("\nPACKAGE_VERSION=" STK_VERSION "\n",
+	EXPECT_HAS("\nPACKAGE_VERSION=\"" STK_VERSION "\"\n",
 		   run("cat " SOURCE "/dkms.conf")->out);
 	EXPECT_STREQ(
 		"",
