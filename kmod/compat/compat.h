@@ -56,6 +56,10 @@
 #define synchronize_rcu() synchronize_sched()
 #endif
 
+#ifndef HAVE_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
 #ifndef HAVE_KVMALLOC
 /* kvfree() is older. The callers' sizes are bounded, and can't overflow. */
 #define kvmalloc(size, flags) vmalloc(size)

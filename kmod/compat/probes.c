@@ -54,6 +54,12 @@ PROBE(task_state_to_char(current))
 PROBE(kvfree(kvmalloc_array(1, 1, GFP_KERNEL)))
 #endif
 
+/* 6.17 */
+#ifdef PROBE_DFL_WQ
+#include <linux/workqueue.h>
+PROBE((void)system_dfl_wq)
+#endif
+
 /* 4.16 */
 #ifdef PROBE_POLL_T
 #include <linux/types.h>

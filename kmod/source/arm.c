@@ -7,6 +7,7 @@
 #include "source/pattern.h"
 #include "source/uprobe.h"
 #include "span/tree.h"
+#include "undo.h"
 
 /* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
 #define STK_MAX_KPROBES 8192
@@ -185,16 +186,24 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 		       stk_uprobes_arm(&hooks->uprobes, extack);
 }
 
-void stk_hooks_disarm(struct stk_capture *capture)
+static void stk_hooks_remove_probes(void *data)
 {
+	struct stk_capture *capture = data;
 	struct stk_hooks *hooks = capture->hooks;
-	struct stk_source *source;
 
 	stk_uprobes_remove(&hooks->uprobes);
 	capture->is_stuck |= !stk_kprobes_remove(&hooks->kprobes);
 	if (capture->collector.spaces)
 		capture->is_stuck |=
 			!stk_spaces_unhook(capture->collector.spaces);
+}
+
+void stk_hooks_disarm(struct stk_capture *capture)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	struct stk_source *source;
+
+	stk_undo(stk_hooks_remove_probes, capture);
 	mutex_lock(&stk_hooks_lock);
 	hooks->armed = false;
 	stk_patterns_destroy(&hooks->patterns);

@@ -13,6 +13,7 @@
 #include "span/follower.h"
 #include "span/tree.h"
 #include "stuck.h"
+#include "undo.h"
 
 /*
  * A probe has room for one open call in this many bytes of the capture's buffer,
@@ -284,6 +285,11 @@ static int stk_kprobe_trial_hit(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
+static void stk_kprobe_end_trial(void *kp)
+{
+	unregister_kprobe(kp);
+}
+
 int stk_kprobes_try(struct netlink_ext_ack *extack)
 {
 	struct stk_trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
@@ -299,7 +305,7 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 	err = register_kprobe(&trial->kp);
 	if (!err) {
 		stk_dummy(0);
-		unregister_kprobe(&trial->kp);
+		stk_undo(stk_kprobe_end_trial, &trial->kp);
 		stk_unprobed_wait(&unprobed, jiffies);
 		err = trial->fired ? 0 : -EBUSY;
 		if (stk_kprobe_is_stuck(&trial->kp))

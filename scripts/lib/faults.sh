@@ -9,8 +9,18 @@ faults+='|Internal error|Unable to handle|Unhandled fault'
 # What a kernel says of the emulated CPU's flaws.
 harmless='(Spectre V[12]|RETBleed|Speculative [A-Za-z ]+) ?: WARNING'
 
+# without_injected LOG: once a test has begun to fail allocations, the stack that the
+# kernel prints for each such failure is no fault.
+without_injected()
+{
+	awk '/stk-test: allocations will fail/ { injecting = 1 }
+		injecting && /vmalloc error: |percpu: allocation failed/ { excused = 1 }
+		excused && /Call Trace/ { excused = 0; next }
+		{ print }' "$1"
+}
+
 # first_fault LOG: that line, or nothing.
 first_fault()
 {
-	grep -aE "$faults" "$1" | grep -aEv -m1 "$harmless" | tr -d '\r' || true
+	without_injected "$1" | grep -aE "$faults" | grep -aEv -m1 "$harmless" | tr -d '\r' || true
 }

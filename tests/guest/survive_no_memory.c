@@ -146,6 +146,26 @@ TEST(hooks)
 	starve(_metadata, try_hooks);
 }
 
+/* Counted from the start on, so that none is skipped of those that remove a kprobe. */
+static bool try_arming(void)
+{
+	int nth = requests_starve_at, fd, err;
+
+	requests_starve_at = 0;
+	fd = open_capture(capture_of(STK_SINK_TABLE, STK_COLLECT_USTACK));
+	if (!add_hooks(fd))
+		return false;
+	requests_starve_at = nth;
+	err = transact(fd_request(STK_CMD_START, fd)).error;
+	transact(fd_request(STK_CMD_STOP, fd));
+	return !err;
+}
+
+TEST(arming_and_disarming)
+{
+	starve(_metadata, try_arming);
+}
+
 static bool try_other_sources(void)
 {
 	return run_capture(

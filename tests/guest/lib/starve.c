@@ -17,6 +17,8 @@ bool prepare_starving(void)
 	}
 	write_file(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", "N");
 	write_file(DEBUGFS "fail_page_alloc/min-order", "0");
+	/* For scripts/lib/faults.sh. */
+	write_file("/dev/kmsg", "<3>stk-test: allocations will fail\n");
 	return true;
 }
 
