@@ -25,6 +25,7 @@ enum {
 	RECORDS = 2, /* takes -o */
 	ALL = CAPTURES | RECORDS,
 	SLOW = 4, /* hooks everything, so it is picked less often */
+	MARKS = 8, /* adds an event to every trace */
 };
 
 /* $TARGET is a process with threads that has no debug info. */
@@ -36,8 +37,8 @@ static const struct command {
 	{ "stackcount -i 0.2 -P r:fx_root r:schedule r:vfs_read", ALL },
 	{ "stackcount -K _raw_spin_lock kfree ktime_get", ALL },
 	{ "stackcount fx_site_absent '*:mod:stk_plug_a'", ALL },
-	{ "stackcount --filter '$arg1:s32 > 0' fx_receive t:sched:sched_switch",
-	  ALL },
+	{ "stackcount --filter '$arg1:s32 > 0' fx_receive", ALL },
+	{ "stackcount --filter 'next_pid > 0' t:sched:sched_switch", ALL },
 	{ "stackcount " NATIVE "known:known_leaf r:" NATIVE "known:known_inner",
 	  ALL },
 	{ "funcgraph --retval --stack " FX_ONLY " 'fx_*:mod:stk_fixture'",
@@ -74,7 +75,7 @@ static const struct command {
 	{ "pstack --kernel $TARGET", RECORDS },
 	{ "gostack $TARGET", 0 },
 	{ "jstack $TARGET", 0 },
-	{ "mark stress", 0 },
+	{ "mark stress", MARKS },
 	{ "list 'tcp_*'", 0 },
 	{ "doctor", 0 },
 	{ "profile -D 0.3 -o - | stkctl annotate - '*'", 0 },
@@ -99,7 +100,7 @@ static struct {
 		witnessed;
 } tally;
 
-static bool can_starve;
+static bool can_starve, witness_traces;
 static pid_t self;
 
 static const char *some_options(int traits)
@@ -125,7 +126,8 @@ static void start(struct slot *slot)
 
 	do
 		command = &PICK(commands);
-	while (command->traits & SLOW && !one_in(3));
+	while ((command->traits & SLOW && !one_in(3)) ||
+	       (command->traits & MARKS && witness_traces));
 	name = strcspn(command->words, " ");
 	*slot = (struct slot){ .outcome = &outcomes[command - commands],
 			       .waits_to_arm = !one_in(4) };
@@ -270,12 +272,17 @@ static void disturb(void)
 	}
 }
 
+static struct run *start_witness(void)
+{
+	witness_traces = one_in(2);
+	return capture("%s -K --buffer 4K -p %d -o /dev/null fx_caller_b",
+		       witness_traces ? "trace --stack" : "stackcount", self);
+}
+
 /* One capture lives through all of a round, and must account for every call. */
 static void run_round(double until)
 {
-	struct run *witness =
-		capture("%s -K --buffer 4K -p %d -o /dev/null fx_caller_b",
-			one_in(2) ? "stackcount" : "trace --stack", self);
+	struct run *witness = start_witness();
 	struct fx_thread *holder = fx_lock(FX_MUTEX_A, FX_NO_LOCK);
 	struct fx_thread *waiter = fx_lock(FX_NO_LOCK, FX_MUTEX_A);
 	long fired = 0;
