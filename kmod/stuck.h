@@ -16,16 +16,13 @@ static inline void stk_stuck(void)
 		"stk: ftrace has shut itself down with a hook in place; the module stays until a reboot\n");
 }
 
-#ifdef CONFIG_KPROBES
 /* Once, after unregistering @kp, which has no other way to tell of a failure. */
 static inline bool stk_kprobe_is_stuck(const struct kprobe *kp)
 {
-	if (!kp->addr)
-		stk_stuck();
-	return !kp->addr;
+	if (!IS_ENABLED(CONFIG_KPROBES) || kp->addr)
+		return false;
+	stk_stuck();
+	return true;
 }
-#else
-#define stk_kprobe_is_stuck(kp) false
-#endif
 
 #endif /* STK_STUCK_H */

@@ -71,8 +71,9 @@ static void run_example(struct __test_metadata *_metadata, const char *example)
 		finish(spawn(
 			"kill -INT $(pidof stkctl | tr ' ' '\\n' | sort -n | head -n 1)"));
 	}
-	EXPECT_EQ(0, finish(run)->status)
-	TH_LOG("%s: %s", example, run->err);
+	if (finish(run)->status)
+		TH_LOG("%s: %s", example, run->err);
+	EXPECT_EQ(0, run->status);
 }
 
 TEST(of_help)

@@ -83,7 +83,7 @@ static const char *in_zsh(const char *line)
 {
 	return run("cp \"$top/packaging/completion.zsh\" _stkctl; PATH=${STKCTL%%/*}:$PATH zsh -fc '"
 		   "zmodload zsh/zpty; zpty z zsh -fi; "
-		   "zpty -w z \"fpath+=($PWD); autoload compinit; compinit -u -D; keep() { print -r \\$BUFFER >line; exit }; zle -N keep; bindkey -e; bindkey ^T keep; print rea\\${:-dy}\"; "
+		   "zpty -w z \"fpath+=($PWD); autoload compinit; compinit -u -D; keep() { print -rn \\$BUFFER >line; exit }; zle -N keep; bindkey -e; bindkey ^T keep; print rea\\${:-dy}\"; "
 		   "zpty -r z text \"*ready*\"; zpty -wn z \"stkctl %s\t\024\"; zpty -r z >/dev/null'; cat line",
 		   line)
 		->out;
@@ -91,12 +91,11 @@ static const char *in_zsh(const char *line)
 
 TEST(zsh_completes)
 {
-	EXPECT_STREQ("stkctl funcgraph \n", in_zsh("fu"));
-	EXPECT_STREQ("stkctl funcgraph --slower-than \n",
+	EXPECT_STREQ("stkctl funcgraph ", in_zsh("fu"));
+	EXPECT_STREQ("stkctl funcgraph --slower-than ",
 		     in_zsh("funcgraph --sl"));
-	EXPECT_STREQ("stkctl profile --mode wall \n",
-		     in_zsh("profile --mode w"));
-	EXPECT_STREQ("stkctl sched latency \n", in_zsh("sched l"));
+	EXPECT_STREQ("stkctl profile --mode wall ", in_zsh("profile --mode w"));
+	EXPECT_STREQ("stkctl sched latency ", in_zsh("sched l"));
 }
 
 TEST_HARNESS_MAIN
