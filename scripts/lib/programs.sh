@@ -26,3 +26,17 @@ program_is_plain()
 {
 	[[ $1 != *:* && -z $(program_setting "$1" 'guest-[a-z]+') ]]
 }
+
+# build_extras KERNEL PROGRAM...: the programs and packages that each one asks for.
+build_extras()
+{
+	local program parts packages
+
+	for program in "${@:2}"; do
+		parts=$(program_parts "$program")
+		packages=$(program_setting "$program" guest-packages)
+		[ -z "$parts$packages" ] ||
+			"$top/scripts/guest" --kernel "$1" --build-only \
+				--with "none$parts" --packages "$packages" || return
+	done
+}
