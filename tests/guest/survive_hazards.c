@@ -187,7 +187,8 @@ TEST(the_borrowed_handler_may_be_called_under_ibt)
 	SKIP_UNLESS(starts_with_endbr("kfree"),
 		    "this kernel is built without IBT");
 	ASSERT_TRUE(starts_with_endbr("pre_handler_kretprobe"));
-	ASSERT_FALSE(starts_with_endbr("do_exit"));
+	/* Neither exported nor called through a pointer. */
+	ASSERT_FALSE(starts_with_endbr("do_task_dead"));
 }
 
 TEST_HARNESS_MAIN
