@@ -45,4 +45,29 @@ TEST(one_second_after_the_first_call)
 	ASSERT_EQ(2, count_shape(trees, late_shape));
 }
 
+/* Where the hooks change one by one, such a tree may lack children, so it is dropped. */
+TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
+{
+	struct fx_thread *sleeper;
+	struct trees trees;
+	struct run *run;
+
+	NEED(ALL_CHILDREN);
+	run = capture("funcgraph --narrow -m2 fx_wait_outer");
+	fx(FX_SET_GATE, 1, 0);
+	fx(FX_WAIT, 0, 0);
+	fx(FX_SET_GATE, 0, 0);
+	sleeper = fx_start(1, FX_WAIT, 0);
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == 1);
+	WAIT_UNTIL(matches(peek_errors(run), NARROWED));
+	fx_release(sleeper, 1);
+
+	trees = trees_of(stop_lossy(run));
+	ASSERT_EQ(2, trees.n + run->lost);
+	ASSERT_EQ(trees.n,
+		  count_shape(trees, "fx_wait_outer(fx_wait_inner fx_leaf)"));
+	if (run->lost)
+		ASSERT_MATCH(run->err, "open while --narrow changed the hooks");
+}
+
 TEST_HARNESS_MAIN
