@@ -74,6 +74,8 @@ san_libs = $(sanitize) $(full_libs)
 
 unit_cflags = $(san_cflags) $(test_cflags)
 unit_libs = $(san_libs) -pthread
+# Optimising the harness's macros under the sanitizers takes longer than the tests do.
+unit_overrides = -O0
 
 # scripts/fuzz sets CC, since only clang has libFuzzer.
 fuzz_cflags = $(san_cflags) -Itests -fsanitize=fuzzer-no-link
@@ -90,7 +92,7 @@ Q := $(if $(filter 1,$(V)),,@)
 brief := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(Q))
 quiet = @mkdir -p $(@D)$(if $(brief),; printf '  %-7s %s\n' $1 $2)
 
-compiler = $(CC) $(base_cflags) $($1_cflags) $(CPPFLAGS) $(CFLAGS)
+compiler = $(CC) $(base_cflags) $($1_cflags) $(CPPFLAGS) $(CFLAGS) $($1_overrides)
 objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$2)
 quote = '$(subst ','\'',$1)'
 
