@@ -80,7 +80,9 @@ TEST(under_lockdown)
 TEST(where_signatures_are_enforced)
 {
 	install_and_unload();
-	SKIP_UNLESS(try_write(SIG_ENFORCE, "1"),
+	/* Old kernels have the parameter even without CONFIG_MODULE_SIG. */
+	SKIP_UNLESS(symbol_address("mod_verify_sig") &&
+			    try_write(SIG_ENFORCE, "1"),
 		    "this kernel checks no signatures");
 	check_refused(_metadata, "mokutil --import.*sign-file");
 }
