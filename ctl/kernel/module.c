@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +17,14 @@
 #include "util/file.h"
 
 #define MAX_COMPLAINT 1024
+#define POLL_USEC 10000
+#define SETTLE_SECONDS 30
+
+enum state {
+	ABSENT,
+	CHANGING,
+	LIVE
+};
 
 static const char *find_modprobe(void)
 {
@@ -70,9 +80,42 @@ static int ask(const char *modprobe, struct buf *complaint)
 	return err;
 }
 
-static bool is_loaded(void)
+/* A line's fifth field is "Live", "Loading" or "Unloading". */
+static enum state read_state(void)
 {
-	return !access("/sys/module/stk/initstate", F_OK);
+	FILE *modules = fopen("/proc/modules", "re");
+	enum state state = ABSENT;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!modules)
+		return ABSENT;
+	while (state == ABSENT && getline(&line, &size, modules) > 0) {
+		if (!strncmp(line, "stk ", 4))
+			state = strstr(line, " Live ") ? LIVE : CHANGING;
+	}
+	free(line);
+	fclose(modules);
+	return state;
+}
+
+/*
+ * Waits while someone else loads or unloads the module: it is listed before it
+ * answers, and a modprobe that finds it listed may not wait.
+ */
+static int settle(bool *loaded)
+{
+	int polls = SETTLE_SECONDS * (1000000 / POLL_USEC);
+	enum state state;
+
+	while ((state = read_state()) == CHANGING && polls--)
+		usleep(POLL_USEC);
+	*loaded = state == LIVE;
+	if (state == CHANGING)
+		return fail(
+			"stk.ko has been loading or unloading for %d s; dmesg may say why",
+			SETTLE_SECONDS);
+	return 0;
 }
 
 static bool is_set(const char *path, char value)
@@ -117,19 +160,21 @@ int module_load(void)
 {
 	const char *modprobe = find_modprobe();
 	struct buf complaint = {};
+	bool loaded;
 	int err;
 
 	/* Another stkctl may have been quicker. */
-	if (is_loaded())
-		return 0;
+	err = settle(&loaded);
+	if (err || loaded)
+		return err;
 	if (!machine_is_admin())
 		return fail(
 			"stk.ko is not loaded; run stkctl as root, which loads an installed one");
 	if (!modprobe)
 		return explain_absence();
-	err = ask(modprobe, &complaint);
-	/* Warnings are no failure. Without sysfs, silence is the only sign. */
-	if (!err && complaint.size && !is_loaded())
+	err = ask(modprobe, &complaint) ?: settle(&loaded);
+	/* Warnings are no failure. */
+	if (!err && complaint.size && !loaded)
 		err = explain(buf_str(&complaint));
 	buf_free(&complaint);
 	return err;

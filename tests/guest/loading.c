@@ -53,6 +53,24 @@ TEST(several_at_once)
 		ASSERT_MATCH(succeed(runs[i])->out, "^task:");
 }
 
+/* A real load is too short to meet at will, so a file stands in for the list. */
+TEST(one_that_someone_else_is_loading)
+{
+	struct run *run;
+
+	succeed(spawn("rm -rf %s", directory()));
+	if (exists("/sys/module/stk"))
+		unload_module("stk");
+	write_file("/tmp/modules", "stk 4096 1 - Loading 0x0 (O+)\n");
+	MUST(mount("/tmp/modules", "/proc/modules", NULL, MS_BIND, NULL));
+	run = spawn("exec stkctl tasks --pid 1");
+	WAIT_UNTIL(strstr(read_file(format("/proc/%d/stack", run->pid)),
+			  "nanosleep"));
+	load_module("stk");
+	MUST(umount2("/proc/modules", MNT_DETACH));
+	ASSERT_MATCH(succeed(run)->out, "^task:");
+}
+
 TEST(never_for_another_user)
 {
 	install_and_unload();
