@@ -81,6 +81,23 @@ TEST(a_missing_program_is_named)
 		     "\\+0x0 ");
 }
 
+static void work_in_the_kernel(double seconds)
+{
+	int fd = MUST(open("/dev/urandom", O_RDONLY));
+	static char bytes[1 << 16];
+
+	for (double end = now() + seconds; now() < end;)
+		MUST(read(fd, bytes, sizeof(bytes)));
+	close(fd);
+}
+
+/* Which it is depends on the kernel, and on where an emulator takes interrupts. */
+static char *busiest_built_in(const char *file)
+{
+	return extract(stkctl("report --json --by function %s", file)->out,
+		       "\"function\":\"([^\"]+)\",\"object\":\"\\[kernel]");
+}
+
 /* The recording has the code, so it may be the thin build's, and the module may be gone. */
 TEST(the_kernel_and_a_module)
 {
@@ -92,6 +109,7 @@ TEST(the_kernel_and_a_module)
 		spawn("exec stkctl-thin profile -K -F 997 -p %d -o kernel.stk",
 		      getpid()));
 	fx(FX_TREE, 1500000, 0);
+	work_in_the_kernel(1);
 	stop_lossy(run);
 	fx_close();
 	unload_module("stk_fixture");
@@ -103,7 +121,8 @@ TEST(the_kernel_and_a_module)
 	ASSERT_MATCH(out, "\"file\":\"[^\"]*tree\\.c\",\"line\":16,");
 	ASSERT_MATCH(out, "\"text\":\"(call|bl)");
 
-	out = check_listing(_metadata, "kernel.stk", "ktime_get");
+	out = check_listing(_metadata, "kernel.stk",
+			    busiest_built_in("kernel.stk"));
 	ASSERT_MATCH(out, "\"no_lines\":\"they are in vmlinux, .*--sysroot");
 	ASSERT_MATCH(out, "\"text\":\"(ret|pop|jmp|bx|ldm)");
 	load_module("stk");
