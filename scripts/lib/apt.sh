@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Download and unpack Debian packages with an apt state apart from the host's.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.sh names the cache
 
 apt_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
@@ -33,14 +33,31 @@ apt_sources()
 	fi
 }
 
-# apt_open DIR SUITE ARCH: make a state in DIR, for the functions below.
+# apt_update STATE SOURCES: an update takes longer than most downloads, so a
+# recent one stands. An old one names packages that the mirror has dropped.
+apt_update()
+{
+	mkdir -p "$1"/{lists/partial,cache,empty}
+	(
+		flock 7
+		[ -z "$(find "$1" -maxdepth 1 -name updated -mmin -30)" ] || exit 0
+		touch "$1/status"
+		echo "$2" >"$1/sources.list"
+		apt-get -c "$apt_dir/apt.conf" -qq --error-on=any update &&
+			touch "$1/updated"
+	) 7>"$1/lock"
+}
+
+# apt_open DIR SUITE ARCH: work in DIR, for the functions below.
 # The host's apt.conf still applies, for its proxy, but its hooks do not run.
 apt_open()
 {
+	local sources state
+
 	apt_dir=$1
-	mkdir -p "$apt_dir"/{lists/partial,cache,debs,empty}
-	touch "$apt_dir/status"
-	apt_sources "$2" >"$apt_dir/sources.list"
+	sources=$(apt_sources "$2")
+	state=$cache/apt/$2-$3-$(digest <<<"$sources")
+	mkdir -p "$apt_dir/debs"
 	cat >"$apt_dir/apt.conf" <<-END
 		#clear APT::Architectures;
 		#clear APT::Default-Release;
@@ -50,18 +67,20 @@ apt_open()
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 		Acquire::Retries "3";
-		Dir::Cache "$apt_dir/cache";
-		Dir::Etc::SourceList "$apt_dir/sources.list";
-		Dir::Etc::SourceParts "$apt_dir/empty";
-		Dir::Etc::Preferences "$apt_dir/status";
-		Dir::Etc::PreferencesParts "$apt_dir/empty";
-		Dir::State::Lists "$apt_dir/lists";
-		Dir::State::Status "$apt_dir/status";
+		Dir::Cache "$state/cache";
+		Dir::Cache::pkgcache "pkgcache.bin";
+		Dir::Cache::srcpkgcache "srcpkgcache.bin";
+		Dir::Etc::SourceList "$state/sources.list";
+		Dir::Etc::SourceParts "$state/empty";
+		Dir::Etc::Preferences "$state/status";
+		Dir::Etc::PreferencesParts "$state/empty";
+		Dir::State::Lists "$state/lists";
+		Dir::State::Status "$state/status";
 	END
 	if [[ $2 == *-* ]]; then
 		echo "APT::Default-Release \"$2\";" >>"$apt_dir/apt.conf"
 	fi
-	apt-get -c "$apt_dir/apt.conf" -qq --error-on=any update
+	apt_update "$state" "$sources"
 }
 
 apt_close()
