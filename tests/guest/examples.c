@@ -76,13 +76,11 @@ static void run_example(struct __test_metadata *_metadata, const char *example)
 	EXPECT_EQ(0, run->status);
 }
 
-TEST(of_help)
+static const char *examples_of_help(void)
 {
+	const char *examples = "";
 	char *help;
-	int count = 0;
 
-	NEED_DEBIAN();
-	set_the_scene();
 	help = succeed(spawn("stkctl --help; for c in $(stkctl --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'); "
 			     "do stkctl $c --help; done"))
 		       ->out;
@@ -93,29 +91,36 @@ TEST(of_help)
 		line += 2;
 		if (strstr(line, "  "))
 			*strstr(line, "  ") = '\0';
-		run_example(_metadata, line);
-		count++;
+		examples = format("%s%s\n", examples, line);
 	}
-	ASSERT_GT(count, 60);
+	return examples;
 }
 
-TEST(of_the_readme)
+/* After a prompt, or whole in a table's last cell. */
+static char *examples_of_the_readme(void)
 {
-	char *examples;
-	int count = 0;
+	return succeed(spawn("sed -n 's/\\\\|/|/g; s/^# \\(stkctl .*\\)/\\1/p; s/^|.* | `\\([^`]*stkctl [^`]*\\)` |$/\\1/p' "
+			     "/usr/share/stk/README.md"))
+		->out;
+}
+
+TEST(of_help_and_the_readme)
+{
+	const char *help, *readme, *done = "\n";
 
 	NEED_DEBIAN();
+	help = examples_of_help();
+	readme = examples_of_the_readme();
+	ASSERT_GT(count_of(help, "\n"), 60);
+	ASSERT_GT(count_of(readme, "\n"), 10);
+
 	set_the_scene();
-	/* After a prompt, or whole in a table's last cell. */
-	examples =
-		succeed(spawn("sed -n 's/\\\\|/|/g; s/^# \\(stkctl .*\\)/\\1/p; s/^|.* | `\\([^`]*stkctl [^`]*\\)` |$/\\1/p' "
-			      "/usr/share/stk/README.md"))
-			->out;
-	for_each_line(line, examples) {
+	for_each_line(line, format("%s%s", help, readme)) {
+		if (strstr(done, format("\n%s\n", line)))
+			continue;
 		run_example(_metadata, line);
-		count++;
+		done = format("%s%s\n", done, line);
 	}
-	ASSERT_GT(count, 10);
 }
 
 TEST_HARNESS_MAIN
