@@ -2,7 +2,7 @@
 # What a test program gets in its guest, and what its source asks for.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
-test_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,orders32
+test_parts=stk,fixtures,stkctl,stkctl-thin,tools
 
 # program_setting PROGRAM NAME: the value of a comment "NAME: value" in it.
 program_setting()
@@ -19,12 +19,17 @@ program_parts()
 	for name in $(program_setting "$1" guest-programs); do
 		printf ,programs/%s "$name"
 	done
+	for name in $(program_setting "$1" guest-parts); do
+		printf ,%s "$name"
+	done
 }
 
 # program_is_plain PROGRAM[:TEST]: whether it can share a boot with others.
 program_is_plain()
 {
-	[[ $1 != *:* && -z $(program_setting "$1" 'guest-[a-z]+') ]]
+	local own='guest-(args|bare|files|memory|packages|timeout)'
+
+	[[ $1 != *:* && -z $(program_setting "$1" "$own") ]]
 }
 
 # build_extras KERNEL PROGRAM...: the programs and packages that each one asks for.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The targets e:NAME, and marks. "orders" is the example program. */
+/* guest-parts: orders32 */
 #include "lib/app.h"
 #include "lib/guest.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A 32-bit stkctl on a 64-bit kernel gives the answers of the native one. */
+/* guest-parts: stkctl32 */
 #include <limits.h>
 
 #include "lib/guest.h"
