@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stkctl loads an installed module by itself, and says what to do when the kernel refuses. */
 /* guest-packages: kmod */
+#include <sched.h>
 #include <sys/mount.h>
 
 #include "lib/guest.h"
@@ -53,6 +54,12 @@ TEST(several_at_once)
 		ASSERT_MATCH(succeed(runs[i])->out, "^task:");
 }
 
+static long sleeps_of(pid_t pid)
+{
+	return atol(extract(read_file(format("/proc/%d/status", pid)),
+			    "^voluntary_ctxt_switches:\t([0-9]+)"));
+}
+
 /* A real load is too short to meet at will, so a file stands in for the list. */
 TEST(one_that_someone_else_is_loading)
 {
@@ -62,10 +69,11 @@ TEST(one_that_someone_else_is_loading)
 	if (exists("/sys/module/stk"))
 		unload_module("stk");
 	write_file("/tmp/modules", "stk 4096 1 - Loading 0x0 (O+)\n");
+	MUST(unshare(CLONE_NEWNS));
 	MUST(mount("/tmp/modules", "/proc/modules", NULL, MS_BIND, NULL));
 	run = spawn("exec stkctl tasks --pid 1");
-	WAIT_UNTIL(strstr(read_file(format("/proc/%d/stack", run->pid)),
-			  "nanosleep"));
+	/* Only its polling sleeps that often. */
+	WAIT_UNTIL(sleeps_of(run->pid) > 50);
 	load_module("stk");
 	MUST(umount2("/proc/modules", MNT_DETACH));
 	ASSERT_MATCH(succeed(run)->out, "^task:");
