@@ -24,6 +24,17 @@ program_parts()
 	done
 }
 
+# parts_to_run PROGRAM...: the programs and the parts that they ask for, likewise.
+parts_to_run()
+{
+	local program
+
+	for program; do
+		printf ,tests/%s "${program#*/}"
+		program_parts "$program"
+	done
+}
+
 # program_is_plain PROGRAM[:TEST]: whether it can share a boot with others.
 program_is_plain()
 {
