@@ -2,6 +2,7 @@
 /* sched against threads whose switches and waits are known. */
 
 #include "lib/guest.h"
+#include "lib/native.h"
 
 #define ROUNDS 200
 #define HOG_MS 300
@@ -47,15 +48,6 @@ static void exchange(struct peer peer, int rounds)
 	WAIT_UNTIL(task_state(peer.pid) == 'S');
 }
 
-/* The kernel's own count. */
-static long switches_out(pid_t pid)
-{
-	char *status = read_file(format("/proc/%d/status", pid));
-
-	return atol(extract(status, "^voluntary_ctxt_switches:.([0-9]+)")) +
-	       atol(extract(status, "^nonvoluntary_ctxt_switches:.([0-9]+)"));
-}
-
 static char *row_of(const char *json, pid_t tid)
 {
 	return json_lines(json, format("^[^[]*\"tid\":%d,", tid));
@@ -86,14 +78,14 @@ TEST(switches_are_the_kernels_count)
 	NEED(SLEEP);
 	pin(0, 0);
 	peer = start_echo("echo");
-	before = switches_out(peer.pid);
+	before = switches_of(peer.pid);
 	run = capture("sched latency --json");
 	exchange(peer, ROUNDS);
 	/* So that its sums come in two parts. */
 	let_pass(1100);
 	exchange(peer, ROUNDS);
 	check_json_lines(stop(run)->out);
-	ASSERT_EQ(switches_out(peer.pid) - before,
+	ASSERT_EQ(switches_of(peer.pid) - before,
 		  (long)json_number(row_of(run->out, peer.pid), "switches"));
 	ASSERT_EQ(run->events, (long)json_sum(run->out, ".", "switches"));
 }
@@ -197,13 +189,13 @@ TEST(script_and_map_have_every_switch)
 	NEED(SLEEP);
 	pin(0, 0);
 	peer = start_echo("e\033cho");
-	count = -switches_out(peer.pid);
+	count = -switches_of(peer.pid);
 	live = capture("sched script --stack -p %d", peer.pid);
 	recorded = capture("sched map -o switches.stk");
 	exchange(peer, 20);
 	stop(live);
 	stop(recorded);
-	count += switches_out(peer.pid);
+	count += switches_of(peer.pid);
 
 	ASSERT_EQ(2 * count, live->events);
 	ASSERT_EQ(count, count_of(live->out, format("==> e\\x1bcho:%d [120]\n",
