@@ -8,6 +8,7 @@
 #include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "kernel/machine.h"
+#include "kernel/user_hook.h"
 #include "record/writer.h"
 #include "user/resolver.h"
 #include "util/file.h"

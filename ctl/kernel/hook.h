@@ -14,13 +14,12 @@
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug);
 
-/* The same for targets in user space. A @pid other than 0 tells which files are meant. */
-int hook_user_targets(struct capture *capture, const struct info *info,
-		      struct buf *targets, u32 pid, bool debug);
-
 /* The same for counters. */
 int hook_counters(struct capture *capture, const struct info *info,
 		  struct buf *targets, struct rate rate, bool debug);
+
+/* Fails if nothing of @target is traced. With @debug, says what became of every match. */
+int hook_conclude(const struct target *target, bool debug);
 
 /* Whether @match is traced, by its own hook or by an earlier one. */
 bool hook_covers(const struct match *match);

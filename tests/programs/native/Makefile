@@ -52,3 +52,6 @@ $(OUT)/own_malloc.o: $(here)/own_malloc.c $(here)/Makefile
 
 $(OUT)/heap-own: $(here)/heap.cc $(OUT)/own_malloc.o
 	$(CXX) $(flags) $(arm_mode) -o $@ $^
+
+# Each adds its own programs to "all".
+include $(wildcard $(here)/*.mk)

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hooks targets in user space. */
+#ifndef STKCTL_KERNEL_USER_HOOK_H
+#define STKCTL_KERNEL_USER_HOOK_H
+
+#include "kernel/capture.h"
+#include "kernel/target.h"
+
+/* As hook_targets() does for the kernel. A @pid other than 0 tells which files are meant. */
+int hook_user_targets(struct capture *capture, const struct info *info,
+		      struct buf *targets, u32 pid, bool debug);
+
+#endif /* STKCTL_KERNEL_USER_HOOK_H */
