@@ -87,7 +87,7 @@ static void stk_tree_reaper(struct work_struct *work)
 						  reaper.work);
 
 	stk_tree_reap(span, false);
-	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
+	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 }
 
 static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
@@ -260,7 +260,7 @@ int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 		if (err)
 			return err;
 	}
-	schedule_delayed_work(&span->reaper, STK_REAP_INTERVAL);
+	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 	return 0;
 }
 
