@@ -104,7 +104,8 @@ static int add_batch(struct capture *capture, const struct target *target,
 			.address = match->address,
 			.offset = target->offset + match->offset,
 			.kind = target->kind,
-			.flags = (by_name ? STK_HOOK_F_KPROBE : 0) |
+			.flags = match->hook_flags |
+				 (by_name ? STK_HOOK_F_KPROBE : 0) |
 				 (runs_softirqs(match->name) ?
 					  STK_HOOK_F_RUNS_SOFTIRQS :
 					  0),

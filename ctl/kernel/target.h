@@ -50,6 +50,7 @@ struct match {
 	bool is_clone; /* matched without its suffix */
 	bool is_alias; /* has the address of the match before it */
 	u8 kind; /* of its hook, if that is not the target's */
+	u8 hook_flags; /* STK_HOOK_F_*, beside those that its name implies */
 	u8 method; /* these two once it has been hooked */
 	u8 refusal;
 };

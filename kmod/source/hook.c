@@ -19,6 +19,10 @@
 #define STK_MAX_HOOKS (1U << 19)
 #define STK_MAX_UPROBES 16384
 
+#define STK_HOOK_FLAGS                                                          \
+	(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS | STK_HOOK_F_RESULT_INT | \
+	 STK_HOOK_F_RESULT_LONG)
+
 DEFINE_MUTEX(stk_hooks_lock);
 LIST_HEAD(stk_hooks_list);
 
@@ -58,8 +62,7 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 static bool stk_hook_valid(const struct stk_capture *capture,
 			   const struct stk_hook *request)
 {
-	if (request->flags & ~(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS) ||
-	    capture->heap)
+	if (request->flags & ~STK_HOOK_FLAGS || capture->heap)
 		return false;
 	if (capture->follower)
 		return !request->offset &&

@@ -138,7 +138,7 @@ static noinline void stk_call_root(struct stk_entered *hit,
 				  sizeof(*slot->root);
 	slot->root = slot->tree->calls;
 	slot->root_size = kind->size;
-	slot->runs_softirqs = kind->flags & STK_HOOK_F_RUNS_SOFTIRQS;
+	slot->root_flags = kind->flags;
 	slot->generation = READ_ONCE(hit->span->generation);
 	stk_call_push(hit, slot, slot->root, 0);
 	return;
@@ -209,7 +209,7 @@ static bool stk_call_follows(const struct stk_entered *hit,
 {
 	if (slot->interrupted)
 		return false;
-	if (slot->runs_softirqs && context < STK_IN_HARDIRQ)
+	if (slot->root_flags & STK_HOOK_F_RUNS_SOFTIRQS && context < STK_IN_HARDIRQ)
 		return true;
 	return slot->top == slot->root &&
 	       hit->origin.caller - slot->root->address < slot->root_size;

@@ -12,6 +12,17 @@
 #include "guard.h"
 #include "span/tree.h"
 
+static bool stk_tree_failed(const struct stk_slot *slot)
+{
+	u64 value = slot->root->retval;
+
+	if (slot->root_flags & STK_HOOK_F_RESULT_INT)
+		return (u32)value >= (u32)-MAX_ERRNO;
+	if (slot->root_flags & STK_HOOK_F_RESULT_LONG)
+		return value >= (u64)-MAX_ERRNO;
+	return STK_RETVAL_FAILED(value);
+}
+
 static bool stk_tree_wanted(const struct stk_tree_span *span,
 			    const struct stk_slot *slot)
 {
@@ -25,7 +36,7 @@ static bool stk_tree_wanted(const struct stk_tree_span *span,
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
 		overhead = slot->overhead >> STK_COST_SHIFT;
-	} else if (span->failing && !STK_RETVAL_FAILED(root->retval)) {
+	} else if (span->failing && !stk_tree_failed(slot)) {
 		return false;
 	}
 	if (!span->raw_times)

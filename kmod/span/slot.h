@@ -49,7 +49,7 @@ struct stk_slot {
 	struct stk_call *root;
 	struct stk_call *top; /* the innermost open call that is listed */
 	u32 root_size; /* of its function */
-	bool runs_softirqs;
+	u8 root_flags; /* STK_HOOK_F_* */
 	u32 excluded; /* open calls that hide what they call */
 	u32 interrupted; /* open edges of interrupts, which do too */
 	bool blind; /* a call was lost, so until @top returns depths are unknown */

@@ -432,6 +432,13 @@ struct stk_hook {
  */
 #define STK_HOOK_F_RUNS_SOFTIRQS (1U << 1)
 
+/*
+ * For a root under STK_TREE_A_FAILING: its result is an int, or a long or a pointer.
+ * With neither, STK_RETVAL_FAILED() guesses.
+ */
+#define STK_HOOK_F_RESULT_INT (1U << 2)
+#define STK_HOOK_F_RESULT_LONG (1U << 3)
+
 /* In a tree, the first hook added for a function decides its kind. */
 enum stk_hook_kind {
 	STK_HOOK_ENTRY = 1, /* an event; in a tree, a root */
