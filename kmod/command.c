@@ -258,6 +258,9 @@ static int stk_cmd_peek(struct stk_request *req)
 		NL_SET_ERR_MSG(
 			req->extack,
 			"its mmap lock is held; try again, or see what holds it with 'stkctl tasks'");
+	else if (done == -EACCES)
+		NL_SET_ERR_MSG(req->extack,
+			       "the kernel's ptrace access check forbids it");
 	else if (done < 0)
 		NL_SET_ERR_MSG(req->extack, "the thread has exited");
 	else

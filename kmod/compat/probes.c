@@ -253,6 +253,12 @@ PROBE((void)VERIFY_WRITE)
 PROBE((void)!raw_copy_from_user(NULL, NULL, 0))
 #endif
 
+/* 5.11 */
+#ifdef PROBE_EXEC_UPDATE_LOCK
+#include <linux/sched/signal.h>
+PROBE(up_read(&current->signal->exec_update_lock))
+#endif
+
 /* 5.16 */
 #ifdef PROBE_FOLL_NOFAULT
 #include <linux/mm.h>

@@ -134,7 +134,7 @@
  *
  *	FD is a capture with STK_COLLECT_USTACK, which need not have started. Listed
  *	threads then have user stacks, and their mappings go to that capture. A
- *	record may then go on in the next message.
+ *	record may then go on in the next message. See also STK_UREGS_DENIED.
  *
  * STK_CMD_MAPPINGS: FD
  *	reply: RECORDS, any number of struct stk_mapping; COUNT
@@ -146,15 +146,17 @@
  * STK_CMD_OPEN: FD, TICKET
  *	reply: FILE
  *
- *	Opens the file of a mapping in the latest reply to STK_CMD_MAPPINGS, for
- *	reading and close-on-exec, even if it has no name any more.
+ *	Opens the file of a mapping in the latest reply to STK_CMD_MAPPINGS, with
+ *	O_PATH and close-on-exec, even if it has no name any more. To read it, open
+ *	/proc/self/fd/FILE: that checks permissions, and may wait for the file system.
  *
  * STK_CMD_PEEK: FD, TID, ADDRESS, COUNT
  *	reply: DATA
  *
  *	Reads up to STK_MAX_PEEK bytes of a thread's memory, and waits for nothing.
  *	DATA ends early at a page that is not in memory. Fails with EBUSY if the
- *	mmap lock is held. Needs CAP_SYS_PTRACE too.
+ *	mmap lock is held. Needs CAP_SYS_PTRACE too, and fails with EACCES unless
+ *	the sender may open /proc/TID/mem.
  *
  * STK_CMD_REARM: FD
  *	no reply but the ack
@@ -339,7 +341,7 @@ enum stk_filter_attr {
 	STK_FILTER_A_CPUS, /* as STK_A_CPUS */
 	STK_FILTER_A_CGROUP_FD, /* u32: a cgroup2 directory, with all below it */
 	/* The rest is for captures only. */
-	STK_FILTER_A_OFFSPRING, /* flag: what the sender forks from now on */
+	STK_FILTER_A_OFFSPRING, /* flag: what the sender forks from now on, with an exit signal */
 	STK_FILTER_A_NOT_SELF, /* flag: not the sender, unless in an interrupt */
 	__STK_FILTER_A_END
 };

@@ -196,6 +196,10 @@ struct stk_uregs {
 #define STK_UREGS_LOCKED (1U << 0)
 /* In the task dump: the thread was on a CPU. */
 #define STK_UREGS_RUNNING (1U << 1)
+/* The sender may not open /proc/TID/mem, and gets no registers, words or mappings. */
+#define STK_UREGS_DENIED (1U << 2)
+/* The thread was on a CPU, and its process had nothing in swap. */
+#define STK_UREGS_NO_SWAP (1U << 3)
 
 struct stk_word {
 	__u64 address;
@@ -242,6 +246,13 @@ struct stk_mapping {
 #define STK_MAPPING_FOUND (1U << 0)
 /* The file is the process's program. */
 #define STK_MAPPING_PROGRAM (1U << 1)
+/* A server provides the file, as with NFS or FUSE, so any use of it can hang. */
+#define STK_MAPPING_REMOTE (1U << 2)
+/*
+ * A guess that follows the record of anonymous memory: this lies where a part of the file
+ * would, and may be a copy of it. @offset is counted back from the file's next mapping.
+ */
+#define STK_MAPPING_GUESS (1U << 3)
 
 /*
  * One call of a tree. Times are nanoseconds, as read from the clock. @overhead is
