@@ -24,6 +24,8 @@ struct stk_origin {
 	union {
 		struct pt_regs *regs;
 		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */
+		/* With STK_AT_USER: NULL, or as they will be after the return. */
+		const struct stk_user_regs *user;
 	};
 	/* With STK_AT_RETURN: see stk_kretprobe_returning(). */
 	unsigned int returning;

@@ -67,6 +67,10 @@ static const struct {
 		"events",
 		"the kernel follows a thread's returns only 64 probed calls deep; trace the entry",
 	},
+	[STK_LOSS_USER_RETURN] = {
+		"events",
+		"a function ended in a tail call to another file or through a pointer, or an allocator was left by a jump; trace the callee, or build with -fno-optimize-sibling-calls",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

@@ -143,6 +143,8 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 	stack.size = collector->ustack_size;
 	stack.max_words = STK_EVENT_WORDS;
 	stack.returned_from = origin->kind == STK_AT_USER ? origin->address : 0;
+	if (stack.returned_from && origin->user)
+		stack.regs = *origin->user;
 	stack.flags = 0;
 	stack.remote = false;
 	stk_guard_allow_faults(guard);

@@ -222,6 +222,8 @@ static bool stk_hook_valid_in_user(const struct stk_capture *capture,
 {
 	if (request->flags || capture->trees || capture->follower)
 		return false;
+	if (request->kind >= STK_HOOK_EXIT)
+		return request->kind <= STK_HOOK_EXIT_UNKNOWN;
 	if (capture->heap)
 		return request->kind >= STK_HOOK_MALLOC &&
 		       request->kind <= STK_HOOK_FREE;

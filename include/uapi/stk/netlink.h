@@ -33,6 +33,9 @@
  *	mapping of the file. That check holds for all processes, so the file must be
  *	of the sender's own instruction set. The sender itself is not probed.
  *
+ *	No return address is replaced there. So an accepted hook that awaits a return
+ *	must be followed by the function's exits; see STK_HOOK_EXIT.
+ *
  * STK_CMD_PATTERN_ADD: FD, PATTERN, MODULE, [SOURCE]
  *	no reply but the ack
  *
@@ -470,6 +473,16 @@ enum stk_hook_kind {
 	STK_HOOK_ALLOC_BULK = 12,
 	STK_HOOK_FREE_BULK = 13,
 	STK_HOOK_FREE_RCU = 14, /* kvfree_call_rcu() */
+	/*
+	 * In a file: the instructions by which the function of the latest other hook
+	 * ends. If one is refused, none of that function is armed. @offset is 0, but
+	 * for a return that pops the pc on 32-bit ARM: there it is the register list.
+	 */
+	STK_HOOK_EXIT = 15, /* one of its own return instructions */
+	/* These count only for a call that was seen at the function's entry. */
+	STK_HOOK_EXIT_SHARED = 16, /* a return in code that it jumps to */
+	STK_HOOK_EXIT_ARGUMENT = 17, /* a jump to what returns its first argument */
+	STK_HOOK_EXIT_UNKNOWN = 18, /* any other jump away: STK_LOSS_USER_RETURN */
 	/*
 	 * With LOCKS, and plus an enum stk_lock_kind: a function that waits for the lock
 	 * in its first argument.

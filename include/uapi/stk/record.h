@@ -542,6 +542,7 @@ enum stk_loss {
 	STK_LOSS_UNANSWERED =
 		13, /* writes of an event that was still on offer */
 	STK_LOSS_USER_DEPTH = 14, /* returns inside 64 probed calls */
+	STK_LOSS_USER_RETURN = 15, /* calls that ended where no uprobe is */
 	STK_LOSS_KINDS
 };
 
