@@ -75,19 +75,49 @@ static const char *skip_kind(struct target *target, const char *text)
 	return text + (text[2] == ':' ? 3 : 2);
 }
 
-/* Takes what comes before the first colon out of the pattern. */
-static char *take_field(struct target *target)
+/* Takes what comes before @colon out of the pattern. */
+static char *take_until(struct target *target, const char *colon)
 {
-	char *colon = strchr(target->pattern, ':');
 	char *field = xstrndup(target->pattern, colon - target->pattern);
 
 	memmove(target->pattern, colon + 1, strlen(colon));
 	return field;
 }
 
+static char *take_field(struct target *target)
+{
+	return take_until(target, strchr(target->pattern, ':'));
+}
+
+/* Skips the directories of a path, whose names may hold any character. */
+static const char *skip_directories(const char *text)
+{
+	const char *cxx = strstr(text, ":operator/");
+	const char *slash = memrchr(text, '/',
+				    cxx ? (size_t)(cxx - text) : strlen(text));
+
+	return slash && strchr(slash, ':') ? slash : text;
+}
+
+/* A path may have colons. The @names that follow it have them only in pairs. */
+static char *take_file(struct target *target, unsigned int names)
+{
+	const char *base = skip_directories(target->pattern);
+	const char *colon = strchr(base, ':'), *at = base + strcspn(base, "[");
+
+	while (names && *base == '/' && --at > base) {
+		if (*at == ':' && at[-1] != ':' && at[1] != ':') {
+			colon = at;
+			names--;
+		}
+	}
+	return take_until(target, colon);
+}
+
 /* A colon after '[' belongs to a class such as [[:digit:]]. */
 static bool has_field(const char *text)
 {
+	text = skip_directories(text);
 	return text[strcspn(text, ":[")] == ':';
 }
 
@@ -136,18 +166,16 @@ static int parse_user(struct target *target)
 			"'%s' is in user space; name a kernel function",
 			target->text);
 
-	target->file = take_field(target);
-	target->is_usdt = !strcmp(target->file, "u");
+	target->is_usdt = !strncmp(target->pattern, "u:", 2);
 	/* BCC's long form has a "p:" in front. */
-	if ((target->is_usdt || !strcmp(target->file, "p")) &&
-	    has_field(target->pattern)) {
-		free(target->file);
-		target->file = take_field(target);
-	} else if (target->is_usdt) {
+	if ((target->is_usdt || !strncmp(target->pattern, "p:", 2)) &&
+	    has_field(target->pattern + 2))
+		free(take_field(target));
+	else if (target->is_usdt)
 		return fail_usage(
 			"'%s' lacks a file; write it as in u:./app:provider:name",
 			target->text);
-	}
+	target->file = take_file(target, target->is_usdt ? 2 : 1);
 	if (target->is_usdt && has_field(target->pattern))
 		target->provider = take_field(target);
 
@@ -167,7 +195,7 @@ int target_parse(struct target *target, const char *text,
 
 	*target = (struct target){ .text = text, .kind = kind, .flags = flags };
 	text = skip_kind(target, text);
-	mark = strstr(text, MODULE_MARK);
+	mark = strstr(skip_directories(text), MODULE_MARK);
 	if (mark)
 		target->module = xstrdup(mark + strlen(MODULE_MARK));
 	if (mark == text)

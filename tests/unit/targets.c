@@ -109,6 +109,36 @@ TEST(errors_give_the_cause)
 		    find_in("00000000 T foo\n", "foo", 0));
 }
 
+/* The file, the provider and the name of a target in user space, or the error. */
+static const char *fields_of(const char *text)
+{
+	static struct buf fields;
+	struct target target;
+
+	fields.size = 0;
+	if (target_parse(&target, text, STK_HOOK_ENTRY, 0))
+		buf_add_str(&fields, error_message());
+	else
+		buf_printf(&fields, "%s %s %s", target.file,
+			   target.provider ?: "-", target.pattern);
+	target_free(&target);
+	return buf_str(&fields);
+}
+
+TEST(a_path_may_have_colons)
+{
+	EXPECT_STREQ("./12:30+1/app - f", fields_of("./12:30+1/app:f"));
+	EXPECT_STREQ("./a:b - f", fields_of("r:./a:b:f"));
+	EXPECT_STREQ("./a:b - shop::take", fields_of("./a:b:shop::take"));
+	EXPECT_STREQ("/a:mod:b[1]/c - f", fields_of("/a:mod:b[1]/c:f"));
+	EXPECT_STREQ("./a - n::operator/", fields_of("./a:n::operator/"));
+	EXPECT_STREQ("./a - f[[:digit:]]", fields_of("./a:f[[:digit:]]"));
+	EXPECT_STREQ("./a:b p n", fields_of("u:./a:b:p:n"));
+	EXPECT_STREQ("./a:b/c - n", fields_of("u:./a:b/c:n"));
+	EXPECT_STREQ("node p n", fields_of("u:node:p:n"));
+	EXPECT_STREQ("c - malloc", fields_of("p:c:malloc"));
+}
+
 TEST(lines_may_straddle_reads)
 {
 	struct buf big = {};
