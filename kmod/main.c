@@ -12,6 +12,7 @@
 #include "retired.h"
 #include "source/hotplug.h"
 #include "source/visit.h"
+#include "user/release.h"
 
 static int __init stk_init(void)
 {
@@ -34,10 +35,16 @@ static int __init stk_init(void)
 	if (err)
 		goto no_app;
 
+	err = stk_release_init();
+	if (err)
+		goto no_release;
+
 	err = stk_netlink_init();
 	if (!err)
 		return 0;
 
+	stk_release_exit();
+no_release:
 	stk_app_exit();
 no_app:
 	stk_hotplug_exit();
@@ -50,6 +57,7 @@ no_hotplug:
 static void __exit stk_exit(void)
 {
 	stk_netlink_exit();
+	stk_release_exit();
 	stk_app_exit();
 	stk_hotplug_exit();
 	stk_retired_exit();

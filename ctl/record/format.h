@@ -159,6 +159,10 @@ struct part_ustack {
 /* Reasons for that. */
 #define USTACK_LOCKED (1U << 1)
 #define USTACK_PAGED_OUT (1U << 2)
+#define USTACK_DENIED (1U << 3)
+#define USTACK_UNMAPPED (1U << 4) /* a page was missing, and not for swap */
+#define USTACK_GENERATED (1U << 5) /* in anonymous code */
+#define USTACK_NO_FILE (1U << 6) /* in a file that could not be read */
 
 #define MAX_USER_FRAMES 65536
 
