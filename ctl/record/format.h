@@ -22,6 +22,8 @@ enum rec_type {
 	REC_ROUND, /* struct rec_round */
 	REC_COUNT, /* struct rec_count */
 	REC_CODE, /* struct rec_code */
+	REC_IMAGE, /* struct rec_image, in debug.h */
+	REC_DEBUG, /* struct rec_debug, in debug.h */
 };
 
 /*
@@ -140,6 +142,8 @@ struct rec_code {
 	u32 build_id_size;
 	char data[];
 };
+
+#define CODE_THUMB (1U << 0) /* of a kernel that is built as Thumb-2 */
 
 /* A flag of the event that made a trigger fire. */
 #define EVENT_CAUSE (1U << 15)
