@@ -69,3 +69,11 @@ int hook_user_targets(struct capture *capture, const struct info *info,
 	}
 	return err;
 }
+
+int user_hook_targets(struct capture *capture, const struct info *info,
+		      struct buf *targets, const struct filter *filter,
+		      const char *program, bool debug)
+{
+	return hook_user_targets(capture, info, targets, filter_process(filter),
+				 debug);
+}

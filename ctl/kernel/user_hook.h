@@ -10,4 +10,9 @@
 int hook_user_targets(struct capture *capture, const struct info *info,
 		      struct buf *targets, u32 pid, bool debug);
 
+/* The same. @filter and @program, which may be NULL, tell which files are meant. */
+int user_hook_targets(struct capture *capture, const struct info *info,
+		      struct buf *targets, const struct filter *filter,
+		      const char *program, bool debug);
+
 #endif /* STKCTL_KERNEL_USER_HOOK_H */

@@ -11,6 +11,23 @@
  */
 int probe_find(struct target *target, u32 pid, int *fd);
 
+/* Whose files a target means. With neither, those of every process. */
+struct probe_scope {
+	const struct buf *pids; /* u32; may be empty */
+	const char *program; /* that is about to be run; or NULL */
+};
+
+/* @hooks has the struct stk_hook of @match, and then those of its exits. */
+typedef int probe_add_fn(void *data, struct match *match, int fd,
+			 struct buf *hooks);
+
+/*
+ * Fills in the matches, with offsets for addresses, and calls @add for each that can be
+ * probed, while its file is open and mapped. No match is an error.
+ */
+int probe_each(struct target *target, const struct probe_scope *scope,
+	       probe_add_fn *add, void *data);
+
 /* Opens a program or a library, by path or by a short name such as "c". */
 int library_open(const char *name, u32 pid, int *fd);
 
