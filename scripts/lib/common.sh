@@ -26,6 +26,19 @@ rows()
 	grep -Ev '^[[:space:]]*(#|$)' "$1"
 }
 
+# listed NAME PATTERN,...
+listed()
+{
+	local patterns pattern
+
+	IFS=, read -ra patterns <<<"$2"
+	for pattern in "${patterns[@]}"; do
+		# shellcheck disable=SC2053 # a pattern
+		[[ $1 != $pattern ]] || return 0
+	done
+	return 1
+}
+
 # digest: a short name for what is on stdin.
 digest()
 {

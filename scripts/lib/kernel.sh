@@ -73,3 +73,13 @@ kernel_has()
 {
 	grep -qx "CONFIG_$1=y" "$kernel_build/.config"
 }
+
+# kernel_lacks: its lines of scripts/features, as "STATE FEATURE".
+kernel_lacks()
+{
+	local kernels state feature
+
+	rows "$top/scripts/features" | while read -r kernels state feature; do
+		! listed "$kernel" "$kernels" || echo "$state $feature"
+	done
+}

@@ -126,6 +126,8 @@ TEST(the_hottest_paths_agree)
 		"perf script -F comm,ip,sym,dso --no-inline | stkctl flame --folded")));
 
 	ASSERT_EQ(0, run->lost);
+	/* Only perf can tell that it ran too little. It samples for a little longer. */
+	ASSERT_GE(ours.total, theirs.total / 4);
 	SKIP_UNLESS(ours.total >= MIN_SAMPLES && theirs.total >= MIN_SAMPLES,
 		    "redis ran too little for a comparison");
 	ASSERT_GE(compare(theirs, ours), 10);

@@ -5,6 +5,10 @@
 
 #include "netlink.h"
 #include "starve.h"
+#include "text.h"
+
+/* This kernel's lines of scripts/features. One that the user built has no such file. */
+#define LACKS "/etc/lacks"
 
 /* From <linux/netlink.h> of 4.12, which libnl's own copy may hide. */
 #define OPTION_CAP_ACK 10
@@ -184,7 +188,7 @@ static char *string_of(struct nlattr *attr)
 	return attr ? nla_get_string(attr) : NULL;
 }
 
-struct feature feature_of(enum stk_feature id)
+static struct feature ask_about(enum stk_feature id)
 {
 	struct reply info = transact(new_request(STK_CMD_INFO, 0));
 	struct nlattr *attr, *part[STK_FEATURE_A_MAX + 1];
@@ -203,6 +207,31 @@ struct feature feature_of(enum stk_feature id)
 			};
 	}
 	die("STK_CMD_INFO does not list feature %d", id);
+}
+
+static const char *state_to_expect(const char *name)
+{
+	for_each_line(line, read_file(LACKS)) {
+		if (!strcmp(line, format("no %s", name)))
+			return "no";
+		if (!strcmp(line, format("part %s", name)))
+			return "part";
+	}
+	return "ok";
+}
+
+/* Tests skip by this answer, so stk must not have the last word on it. */
+struct feature feature_of(enum stk_feature id)
+{
+	struct feature feature = ask_about(id);
+	const char *expected = state_to_expect(feature.name), *state = "no";
+
+	if (feature.method)
+		state = feature.needs ? "part" : "ok";
+	if (exists(LACKS) && strcmp(state, expected))
+		die("\"%s\" is \"%s\" by scripts/features, but \"%s\" by stk (needs: %s)",
+		    feature.name, expected, state, feature.needs ?: "nothing");
+	return feature;
 }
 
 bool has_feature(enum stk_feature id)
