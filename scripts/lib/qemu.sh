@@ -56,22 +56,40 @@ machine_armhf()
 	machine_virt
 }
 
+qemu_is_old()
+{
+	[ "$("$qemu" --version | sed -n 's/.*version \([0-9]*\)\..*/\1/p')" -lt 10 ]
+}
+
+# machine_go_parallel: an emulator that can give each CPU a thread.
+machine_go_parallel()
+{
+	if qemu_is_old; then
+		[ -z "${QEMU:-}" ] ||
+			die "$QEMU can't run CPUs at once; unset QEMU, or name version 10 or later"
+		qemu=$("$top/scripts/get-qemu" "$qemu")
+	fi
+	# A CPU that waits for the host while it patches every function is not locked up.
+	[ "$cpus" -lt "$(nproc)" ] ||
+		machine_append+=' watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120'
+}
+
 # machine_select: that for the selected kernel, with an accelerator.
 machine_select()
 {
-	local major accel=${ACCEL:-tcg} threads=single
+	local accel=${ACCEL:-tcg} threads=single
 
 	"machine_$kernel_arch"
-	major=$("$qemu" --version | sed -n 's/.*version \([0-9]*\)\..*/\1/p')
 
 	# Only the host's own architecture has a choice.
 	[[ $accel != kvm || $kernel_arch == "$host_arch" ]] || accel=tcg
 	case $accel in
 	kvm) machine_args+=(-accel kvm -cpu host) ;;
 	tcg)
+		[ -z "$parallel" ] || machine_go_parallel
 		# With a thread for each CPU, QEMU 7.2 hangs when the guest
 		# patches its text.
-		[ "$major" -lt 10 ] || threads=multi
+		qemu_is_old || threads=multi
 		machine_args+=(-accel "tcg,thread=$threads")
 		;;
 	*) die "ACCEL is kvm or tcg, not '$ACCEL'" ;;
