@@ -11,8 +11,8 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-.PHONY: all kmod demo shell test test-all test-install stress sweep fuzz bench \
-	deb manual lint format clean help FORCE
+.PHONY: all kmod demo shell check test test-all test-install stress sweep fuzz \
+	bench deb manual lint format clean help FORCE
 all: ctl kmod
 
 include scripts/programs.mk
@@ -29,13 +29,18 @@ kmod:
 	@env -u CFLAGS -u CPPFLAGS -u LDFLAGS \
 		$(MAKE) -C '$(KDIR)' M='$(CURDIR)/kmod' $(strip $(kbuild_vars)) modules
 
+# An emulator needs no retpolines, and ORC can't unwind a sample that falls inside one.
 demo:
 	@mkdir -p '$(BUILD)'
-	@scripts/guest --with stk,stkctl --file scripts/in-guest/demo demo | \
+	@scripts/guest --with stk,stkctl,tools --append nospectre_v2 \
+		--file scripts/in-guest/demo demo | \
 		awk -v svg='$(BUILD)/demo.svg' -f scripts/lib/demo.awk
 
 shell:
 	@scripts/guest --shell
+
+check:
+	@scripts/run-tests --check unit short
 
 test:
 	@scripts/run-tests $(T)
@@ -90,10 +95,12 @@ make modules_install  the built kmod/stk.ko; "uninstall" and "modules_uninstall"
 make deb          the packages stkctl and stk-dkms, in $(BUILD)/deb
 make demo         show the main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
+make check        the unit tests and one short boot
 make test         unit tests, then guest tests; T=PROGRAM or T=PROGRAM:TEST
-make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B'
+make test-all     the same on every kernel of scripts/kernels, or on KERNELS='A B';
+                  it leaves out what has passed with these sources, unless FRESH=1
 make test-install install from the packages and from git, in clean guests
-make stress       random mixes of every command; DURATION=SECONDS SEED=N
+make stress       random mixes of every command; DURATION=SECONDS SEED=N CPUS=N
 make sweep        every function as a target and as a root
 make fuzz         libFuzzer on each parser; Z='NAME...'
 make bench        stk's costs beside its peers'; B='SECTION...', PEERS=0 for speed
