@@ -126,17 +126,24 @@ TEST(across_rounds_and_in_the_thin_build)
 		     "\"hits\":300,.*\"live\":0,\"live_bytes\":0," OURS);
 }
 
+/* The name is worn only for the one request, so that both captures see the same blocks. */
 TEST(what_finds_no_room_is_counted)
 {
-	struct run *run;
+	struct run *whole, *run;
 
 	NEED(SLAB);
-	run = capture("kmem --buffer 4K --json --tid %d", getpid());
+	whole = capture("kmem --json --comm hoarder");
+	run = capture("kmem --buffer 4K --json --comm hoarder");
+	set_comm("hoarder");
 	fx(FX_ALLOCATE, FX_MAX_BLOCKS, FX_BY_KMALLOC);
+	set_comm("kmem");
 	stop_lossy(run);
+	stop(whole);
 	fx(FX_FREE, FX_MAX_BLOCKS, 0);
+	ASSERT_EQ(FX_MAX_BLOCKS, (long)json_sum(whole->out, OURS, "hits"));
 	ASSERT_GT(run->lost, 0);
-	ASSERT_GE(json_sum(run->out, OURS, "hits") + run->lost, FX_MAX_BLOCKS);
+	ASSERT_EQ(whole->events,
+		  (long)json_sum(run->out, "\"total\"", "hits") + run->lost);
 	ASSERT_MATCH(run->err, "--buffer");
 }
 

@@ -224,19 +224,21 @@ TEST(many_sleepers_and_a_small_table)
 	struct run *run;
 
 	NEED(SLEEP);
+	set_comm("sleeper");
 	threads = fx_park(300, 'D');
+	set_comm("profile_sleep");
 	run = stkctl(
 		"profile --mode off-cpu -K -t -f --buffer 128K -p %d -D 0.5",
 		getpid());
 	ASSERT_EQ(0, run->lost);
 	ASSERT_EQ(300 * 500000, count_folded(run->out, ";fx_wait_inner;"));
 
-	run = stkctl("profile --mode off-cpu -K -f --buffer 16K -p %d -D 0.5",
-		     getpid());
+	run = stkctl(
+		"profile --mode off-cpu -K -f --buffer 16K --comm sleeper -D 0.5");
 	ASSERT_MATCH(run->err, "too many threads");
-	ASSERT_GE(run->lost +
-			  count_folded(run->out, ";fx_wait_inner;") / 500000,
-		  300);
+	ASSERT_EQ(300, run->events + run->lost);
+	ASSERT_EQ(run->events * 500000,
+		  count_folded(run->out, ";fx_wait_inner;"));
 	fx_release(threads, 300);
 }
 
