@@ -121,7 +121,8 @@ $(foreach v,$(variants),$(eval $(call variant_rules,$v)))
 
 # Every flame graph carries the script, so it loses its comments and indentation.
 flame_script := $(BUILD)/obj/flame.js
-$(flame_script): ctl/flame/model.js ctl/flame/page.js
+$(flame_script): ctl/flame/model.js \
+	$(filter-out %/model.js %/page.js,$(sort $(wildcard ctl/flame/*.js))) ctl/flame/page.js
 	$(call quiet,GEN,$@)
 	$(Q)sed -e 's/^[[:blank:]]*//' -e '/^\/[*/]/d' -e '/^\*/d' -e '/^$$/d' $^ >$@
 
