@@ -133,6 +133,10 @@ root_add_part()
 	if [[ $2 == programs/* ]]; then
 		cp -RT "$(part_files "$2")" "$1"
 		[[ $2 != programs/java ]] || root_add_jdk "$1"
+		# Tests also run these from FUSE, which some kernels have as a module.
+		file=$(compgen -G "$kernel_dir/root/lib/modules/*/kernel/fs/fuse/fuse.ko" || true)
+		[[ $2 != programs/native || -z $file ]] ||
+			root_add "$1" "$file" /lib/modules/fuse.ko
 		return
 	fi
 
