@@ -100,8 +100,9 @@ int job_hook(struct job *job, struct capture *capture)
 	err = job_find_lines(job) ?:
 		      hook_targets(capture, &job->info, &job->targets, debug);
 	err = err   ?:
-		      hook_user_targets(capture, &job->info, &job->user_targets,
-					filter_process(&job->spec.filter),
+		      user_hook_targets(capture, &job->info, &job->user_targets,
+					&job->spec.filter,
+					job->program ? job->program[0] : NULL,
 					debug);
 	return err   ?:
 		       hook_counters(capture, &job->info, &job->counters,
