@@ -87,13 +87,29 @@ static const char *const cuts[NR_CUTS] = {
 	[CUT_LOCKED] =
 		"the process's mmap lock was held; try again, or look at its kernel stacks",
 	[CUT_PAGED_OUT] =
-		"a page of the stack was swapped out; try again once it has run",
+		"a page of the stack was swapped out or dropped; try again once it has run",
+	[CUT_DENIED] =
+		"the kernel's ptrace access check forbids reading the process; it takes CAP_SYS_PTRACE, and the consent of Yama and other security modules",
+	[CUT_UNMAPPED] =
+		"the kernel had a page of the stack unmapped at that instant, as when it copies one after a fork; the kernel's frames are whole",
+	[CUT_GENERATED] =
+		"generated code without a frame pointer; have its runtime keep one, as Java does with -XX:+PreserveFramePointer",
+	[CUT_NO_FILE] =
+		"their code is in a file that could not be read; make it readable, or bring a copy with --sysroot",
 };
 
 static int cut_of(u16 flags)
 {
 	if (flags & USTACK_LOCKED)
 		return CUT_LOCKED;
+	if (flags & USTACK_DENIED)
+		return CUT_DENIED;
+	if (flags & USTACK_UNMAPPED)
+		return CUT_UNMAPPED;
+	if (flags & USTACK_GENERATED)
+		return CUT_GENERATED;
+	if (flags & USTACK_NO_FILE)
+		return CUT_NO_FILE;
 	return flags & USTACK_PAGED_OUT ? CUT_PAGED_OUT : CUT_UNWIND;
 }
 
