@@ -61,11 +61,29 @@ static int stk_capture_build_span(struct stk_capture *capture,
 	return maker->create(capture, nla_get_u32(attrs[maker->attr]), extack);
 }
 
+static void stk_capture_disarm(struct stk_capture *capture);
+
+/* The owner may be stopped, or blocked on its output, so nothing here waits for it. */
 static enum hrtimer_restart stk_capture_expire(struct hrtimer *timer)
 {
-	WRITE_ONCE(container_of(timer, struct stk_capture, deadline)->live,
-		   false);
+	struct stk_capture *capture = container_of(timer, struct stk_capture,
+						   deadline);
+
+	WRITE_ONCE(capture->live, false);
+	queue_work(system_dfl_wq, &capture->expiry);
 	return HRTIMER_NORESTART;
+}
+
+static void stk_capture_expiry_work(struct work_struct *work)
+{
+	struct stk_capture *capture = container_of(work, struct stk_capture,
+						   expiry);
+
+	/* Killable, because a long disarming by the owner is no hung task. */
+	if (mutex_lock_killable(&capture->lock))
+		return;
+	stk_capture_disarm(capture);
+	mutex_unlock(&capture->lock);
 }
 
 static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
@@ -127,6 +145,7 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	stk_sources_init(capture);
 	hrtimer_setup(&capture->deadline, stk_capture_expire, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL);
+	INIT_WORK(&capture->expiry, stk_capture_expiry_work);
 	stk_retired_hold();
 
 	err = stk_capture_build(capture, attrs, extack);
@@ -278,6 +297,8 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 /* Also takes a capture that is half built. */
 void stk_capture_destroy(struct stk_capture *capture)
 {
+	hrtimer_cancel(&capture->deadline);
+	cancel_work_sync(&capture->expiry);
 	stk_capture_disarm(capture);
 	if (capture->is_stuck) {
 		/* It may hold another capture, which can still end. */

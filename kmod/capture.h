@@ -7,6 +7,7 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/rcupdate.h>
+#include <linux/workqueue.h>
 #include <net/netlink.h>
 #include <stk/netlink.h>
 #include <stk/record.h>
@@ -71,6 +72,7 @@ struct stk_capture {
 	u64 start;
 	u64 length;
 	struct hrtimer deadline;
+	struct work_struct expiry; /* disarms it after the deadline */
 };
 
 /* All of these may sleep. A capture is made for the calling process. */

@@ -60,7 +60,6 @@ static int run(struct job *job)
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.span = STK_A_SLAB;
 	job->spec.span_flags = job_has(job, "alloc") ? STK_SLAB_ADDRESS : 0;
-	job->spec.duration = job->duration;
 	job->spec.filter.not_self = true;
 	if (job_has(job, "stack") || job_folds(job))
 		job->spec.collect =

@@ -143,7 +143,6 @@ static int run(struct job *job)
 	settings_set(&job->settings, "targets", "waits for locks");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.span = STK_A_LOCKS;
-	job->spec.duration = job->duration;
 	job->spec.collect = STK_COLLECT_KSTACK |
 			    (job->output || job_folds(job) ? STK_COLLECT_COMM :
 							     0);

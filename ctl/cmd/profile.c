@@ -204,7 +204,6 @@ static int run(struct job *job)
 	settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = keeps_each ? STK_SINK_RING : STK_SINK_TABLE;
 	job->keeps_code = job->output;
-	job->spec.duration = job->duration;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
 			    (job_has(job, "per-thread") || keeps_each ?
 				     STK_COLLECT_TID :

@@ -52,7 +52,6 @@ static void describe(struct job *job)
 		     is(job, "latency") ? "waits for a CPU" : "switches");
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
 			    STK_COLLECT_TID;
-	job->spec.duration = job->duration;
 	if (is(job, "latency")) {
 		job->spec.sink = STK_SINK_TABLE;
 		job->spec.span = STK_A_SLEEP;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a capture: arms it, drains it into the stream, and ends it. */
 #include <errno.h>
-#include <poll.h>
-#include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cmd/command.h"
 #include "cmd/program.h"
+#include "cmd/window.h"
 #include "kernel/app_event.h"
 #include "kernel/feed.h"
 #include "kernel/hook.h"
@@ -19,7 +17,6 @@
 #define TABLE_PERIOD NSEC_PER_SEC
 /* An event has its time a little before it is in the ring. A hypervisor can make that long. */
 #define ROUND_SLACK (100 * NSEC_PER_MSEC)
-#define NEVER UINT64_MAX
 
 struct session {
 	struct job *job;
@@ -27,23 +24,13 @@ struct session {
 	struct feed feed;
 	struct mappings mappings;
 	struct program program;
-	int signals; /* a signalfd */
-	sigset_t old_mask;
+	struct window window;
 	bool narrowed;
-	u64 began; /* for a job that has no capture */
-	u64 last_event; /* the time of no event so far is later; 0 once they are all out */
+	u64 last_event; /* the latest time of an event so far; 0 once they are all out */
+	s64 clock_offset; /* the clock of events is ahead of ours by at least this */
 	struct buf totals; /* the latest that the stream has had */
 	struct buf new_totals;
 };
-
-/* They stay blocked to the end, so that a second Ctrl-C costs no results. */
-static int catch_signals(struct session *session)
-{
-	/* Were it ignored, the program would be reaped behind our back. */
-	signal(SIGCHLD, SIG_DFL);
-	return signals_catch(SIGCHLD, SFD_NONBLOCK, &session->old_mask,
-			     &session->signals);
-}
 
 static int step(struct job *job, int (*function)(struct job *job))
 {
@@ -70,7 +57,7 @@ static int prepare(struct session *session)
 			    hook_count(&job->targets) +
 				    hook_count(&job->user_targets) +
 				    hook_count(&job->counters));
-	return job_open_stream(job) ?: catch_signals(session);
+	return job_open_stream(job) ?: window_prepare(&session->window);
 }
 
 static int list_left_out(struct session *session, const struct buf *addresses)
@@ -113,9 +100,11 @@ static int start(struct session *session)
 	int err = 0;
 
 	if (job->spec.sink)
-		err = capture_start(&session->capture, job->spec.duration,
+		err = capture_start(&session->capture, job->duration,
 				    &session->feed.records, &left_out);
-	session->began = monotonic_now();
+	if (!err)
+		err = meters_start(&job->meters, &job->spec.filter);
+	window_open(&session->window);
 	err = err ?: stream_put_settings(&job->stream, &job->settings);
 	err = err ?: step(job, job->command->started);
 	if (!err && job_has(job, "debug"))
@@ -134,7 +123,8 @@ static int start(struct session *session)
 	/* The first flush replaces an old recording, so it comes after this. */
 	if (job->program)
 		err = program_start(&session->program, job->program,
-				    &session->old_mask, owns_stdout);
+				    &session->window.old_mask, owns_stdout);
+	window_follow(&session->window, session->program.pid);
 	return err ?: job->stream.sink->flush(job->stream.sink);
 }
 
@@ -150,18 +140,40 @@ static void add_totals(struct session *session)
 	buf_add(&session->feed.records, new->data, new->size);
 }
 
-/* Tells views which events they may print, for as long as any can be held back. */
-static int end_round(struct session *session, u64 began, bool had_events)
+/*
+ * Events have the kernel's own time, and a time namespace shifts ours. None can be from after
+ * it was read, which bounds the difference.
+ */
+static void note_times(struct session *session)
 {
-	const struct rec_round round = { { REC_ROUND, 0, sizeof(round) },
-					 sub_u64(began, ROUND_SLACK) };
 	const struct capture_spec *spec = &session->job->spec;
+	struct cursor cursor = cursor_of(&session->feed.records);
+	const struct stk_header *record;
+	s64 offset;
 
-	if (had_events)
-		session->last_event = monotonic_now();
-	if (!session->last_event || spec->sink != STK_SINK_RING ||
-	    spec->tree.depth)
+	if (spec->sink != STK_SINK_RING || spec->tree.depth)
+		return;
+	while ((record = cursor_next(&cursor))) {
+		const struct stk_event *event = (const void *)record;
+
+		if (record->type == STK_REC_EVENT &&
+		    record->size >= sizeof(*event))
+			session->last_event = max_u64(session->last_event,
+						      event->time);
+	}
+	offset = session->last_event - monotonic_now();
+	if (session->last_event && offset > session->clock_offset)
+		session->clock_offset = offset;
+}
+
+/* Tells views which events they may print, for as long as any can be held back. */
+static int end_round(struct session *session, u64 began)
+{
+	struct rec_round round = { .header = { REC_ROUND, 0, sizeof(round) } };
+
+	if (!session->last_event)
 		return 0;
+	round.time = sub_u64(began + session->clock_offset, ROUND_SLACK);
 	if (round.time > session->last_event)
 		session->last_event = 0;
 	return stream_put(&session->job->stream, &round.header);
@@ -172,12 +184,12 @@ static int drain(struct session *session, bool is_last)
 	struct capture *capture = &session->capture;
 	struct buf *records = &session->feed.records;
 	u64 began = monotonic_now();
-	bool had_events;
 	int err;
 
 	err = step(session->job, session->job->command->drain);
 	if (!session->job->spec.sink) {
-		capture->elapsed = began - session->began;
+		capture->elapsed = (is_last ? session->window.closed : began) -
+				   session->window.opened;
 		return err;
 	}
 	/* A program that waits for the answer is still there to have its vDSO read. */
@@ -202,22 +214,11 @@ static int drain(struct session *session, bool is_last)
 				   &session->job->stream);
 	if (err)
 		return err;
-	had_events = records->size;
+	note_times(session);
 	add_totals(session);
 	err = feed_put_sources(&session->feed, &session->job->recipe.records);
 	err = err ?: feed_put(&session->feed, session->job->spec.tree.depth);
-	return err ?: end_round(session, began, had_events);
-}
-
-/* True if a signal, or the program's exit, ends the capture. */
-static bool take_signals(struct session *session)
-{
-	struct signalfd_siginfo info;
-	bool ends = false;
-
-	while (read(session->signals, &info, sizeof(info)) == sizeof(info))
-		ends |= info.ssi_signo != SIGCHLD;
-	return program_reap(&session->program) || ends;
+	return err ?: end_round(session, began);
 }
 
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
@@ -226,18 +227,14 @@ static int wait_until(struct session *session, u64 deadline)
 	struct sink *sink = session->job->stream.sink;
 	struct pollfd fds[] = {
 		{ .fd = sink->fd },
-		{ .fd = session->signals, .events = POLLIN },
+		{ .fd = session->window.over, .events = POLLIN },
 		{ .fd = session->capture.fd, .events = POLLIN | POLLPRI },
 		{ .fd = sink->input ? STDIN_FILENO : -1, .events = POLLIN },
 	};
 	int ready;
 
 	do {
-		u64 ns = sub_u64(deadline, monotonic_now());
-		struct timespec timeout = { ns / NSEC_PER_SEC,
-					    ns % NSEC_PER_SEC };
-
-		ready = ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+		ready = poll_until(fds, ARRAY_SIZE(fds), deadline);
 		if (ready < 0 && errno != EINTR)
 			return fail("cannot wait for events: %m");
 		if (ready > 0 &&
@@ -247,7 +244,7 @@ static int wait_until(struct session *session, u64 deadline)
 		if (sink->input && sink->input(sink))
 			return 1;
 	} while (ready < 0 || (ready == 1 && fds[3].revents));
-	return fds[1].revents && take_signals(session);
+	return !!fds[1].revents;
 }
 
 static int narrow(struct session *session)
@@ -290,11 +287,11 @@ static int follow(struct session *session)
 	struct job *job = session->job;
 	u64 period = job->spec.sink == STK_SINK_RING ? RING_PERIOD :
 						       TABLE_PERIOD;
-	u64 time = monotonic_now();
-	u64 end = job->duration ? time + job->duration : NEVER;
-	u64 report = job->interval ? time + job->interval : NEVER;
+	u64 end = deadline_after(session->window.opened, job->duration);
+	u64 report = deadline_after(session->window.opened, job->interval);
 
 	for (;;) {
+		u64 time;
 		int err;
 
 		err = wait_until(session, min_u64(monotonic_now() + period,
@@ -323,14 +320,16 @@ int job_capture(struct job *job)
 		.job = job,
 		.capture.fd = -1,
 		.feed = { .nl = &job->nl, .stream = &job->stream },
-		.signals = -1,
+		.window = { .job = job, .captures = { &session.capture } },
+		.clock_offset = INT64_MIN,
 	};
 	int err;
 
-	err = prepare(&session)	       ?:
-		      start(&session)  ?:
-		      follow(&session) ?:
-					 drain(&session, true);
+	err = prepare(&session) ?: start(&session) ?: follow(&session);
+	window_close(&session.window);
+	program_reap(&session.program);
+	if (!err)
+		err = drain(&session, true);
 
 	if (session.capture.skipped)
 		notice("skipped %u functions that cannot be traced, in modules that were loaded later",
@@ -338,8 +337,6 @@ int job_capture(struct job *job)
 	job->elapsed = session.capture.elapsed;
 	capture_close(&session.capture);
 	program_terminate(&session.program);
-	if (session.signals >= 0)
-		close(session.signals);
 	feed_free(&session.feed);
 	mappings_free(&session.mappings);
 	buf_free(&session.totals);

@@ -73,7 +73,6 @@ static int run(struct job *job)
 		job->interval = job->interval ?: NSEC_PER_SEC;
 	job->keeps_code = job->output;
 	job->spec.sink = STK_SINK_TABLE;
-	job->spec.duration = job->duration;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID;
 
 	err = err ?: job_check_stacks(job);

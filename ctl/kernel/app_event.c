@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds applications' events, now and as they are registered, and subscribes to them. */
+#include <errno.h>
 #include <stdio.h>
 #include <stk/events.h>
 
@@ -83,7 +84,9 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 	request_put_u32(nl, STK_A_APP_EVENT, id);
 	request_put_flag(nl, STK_A_DECLINE, !taken);
 	source_put(taken ? source : NULL, nl);
-	return netlink_call(nl, "subscribe to an application's event");
+	err = netlink_call(nl, "subscribe to an application's event");
+	/* A capture that has just ended has withdrawn its offers. */
+	return is_late && nl->refusal == ENOENT ? 0 : err;
 }
 
 /* With a @target, has the module offer all that may match it. */

@@ -236,13 +236,15 @@ int capture_narrow(struct capture *capture, u32 *count)
 	int err = netlink_call(nl, "narrow the hooks");
 
 	if (err)
-		return nl->refusal == EAGAIN ? 1 : err;
+		return nl->refusal == EAGAIN || nl->refusal == EINVAL ? 1 : err;
 	return reply_u32(nl, STK_A_COUNT, count);
 }
 
-int capture_disarm(struct capture *capture)
+int capture_disarm(const struct capture *capture, struct netlink *nl)
 {
-	return netlink_call(begin(capture, STK_CMD_STOP), "stop watching");
+	request_begin(nl, STK_CMD_STOP);
+	request_put_u32(nl, STK_A_FD, capture->fd);
+	return netlink_call(nl, "disarm the hooks");
 }
 
 int capture_rearm(struct capture *capture)

@@ -84,12 +84,13 @@ int capture_start(struct capture *capture, u64 duration, struct buf *records,
 
 /*
  * Unhooks the children that have not been seen, and sets @count to the hooks that
- * are left. Returns 1, and does nothing, while the module is still looking.
+ * are left. Returns 1, and does nothing, while the module is still looking, or once
+ * the capture is over.
  */
 int capture_narrow(struct capture *capture, u32 *count);
 
-/* Stops it, and leaves its records where they are. */
-int capture_disarm(struct capture *capture);
+/* Stops it through @nl, which may be another thread's, and leaves its records where they are. */
+int capture_disarm(const struct capture *capture, struct netlink *nl);
 /* Forgets a firing that has been read. */
 int capture_rearm(struct capture *capture);
 

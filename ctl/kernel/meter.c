@@ -248,6 +248,17 @@ int meters_start(struct meters *meters, const struct filter *filter)
 	return 0;
 }
 
+void meters_stop(const struct meters *meters)
+{
+	const struct meter *meter;
+	const struct dial *dial;
+
+	buf_for_each(meter, &meters->all) {
+		buf_for_each(dial, &meter->dials)
+			ioctl(dial->fd, PERF_EVENT_IOC_DISABLE, 0);
+	}
+}
+
 int count_put(struct stream *stream, const struct rec_count *count,
 	      const char *name)
 {

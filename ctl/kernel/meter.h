@@ -26,6 +26,9 @@ int meters_add(struct meters *meters, const char *name,
 /* Those of a program start by themselves, when that does. */
 int meters_start(struct meters *meters, const struct filter *filter);
 
+/* Another thread may call this one. */
+void meters_stop(const struct meters *meters);
+
 /* Puts a REC_COUNT for each, with what is new. */
 int meters_put(struct meters *meters, struct stream *stream);
 

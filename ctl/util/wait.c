@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The time, and the signals that end a command. */
-#include <sys/signalfd.h>
+/* The time, and waiting for it. */
 #include <time.h>
 
-#include "util/error.h"
 #include "util/wait.h"
 
 u64 monotonic_now(void)
@@ -14,23 +12,12 @@ u64 monotonic_now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-int signals_catch(int other, int flags, sigset_t *old_mask, int *fd)
+int poll_until(struct pollfd *fds, nfds_t count, u64 deadline)
 {
-	struct sigaction hangup;
-	sigset_t set;
+	u64 ns = sub_u64(deadline, monotonic_now());
+	const struct timespec timeout = { min_u64(ns / NSEC_PER_SEC, INT32_MAX),
+					  ns % NSEC_PER_SEC };
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	if (other)
-		sigaddset(&set, other);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP); /* unless under nohup */
-
-	sigprocmask(SIG_BLOCK, &set, old_mask);
-	*fd = signalfd(-1, &set, SFD_CLOEXEC | flags);
-	if (*fd < 0)
-		return fail(
-			"cannot wait for signals: %m; the kernel needs CONFIG_SIGNALFD");
-	return 0;
+	return ppoll(fds, count, deadline == NO_DEADLINE ? NULL : &timeout,
+		     NULL);
 }

@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a loop needs to wait for its end: the time, and the signals that ask for it. */
+/* The time, and waiting for it. */
 #ifndef STKCTL_UTIL_WAIT_H
 #define STKCTL_UTIL_WAIT_H
 
-#include <signal.h>
+#include <poll.h>
 
 #include "util/util.h"
 
-/* In nanoseconds, by the clock that events have. */
+#define NO_DEADLINE UINT64_MAX
+
+/* In nanoseconds. In a time namespace, it differs by a constant from the time of events. */
 u64 monotonic_now(void);
 
-/*
- * Blocks SIGINT, SIGTERM, SIGHUP unless that is ignored, and @other unless it is 0.
- * Sets *@fd to a signalfd for them, with @flags. @old_mask may be NULL.
- */
-int signals_catch(int other, int flags, sigset_t *old_mask, int *fd);
+/* A @duration of 0 has no end. */
+static inline u64 deadline_after(u64 start, u64 duration)
+{
+	return duration && duration < NO_DEADLINE - start ? start + duration :
+							    NO_DEADLINE;
+}
+
+/* As poll(), up to a time of monotonic_now(). */
+int poll_until(struct pollfd *fds, nfds_t count, u64 deadline);
 
 #endif /* STKCTL_UTIL_WAIT_H */

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arms a trigger, and saves its firings. Between those, the process never wakes. */
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "cmd/window.h"
 #include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "record/tally.h"
@@ -17,6 +15,9 @@
 #include "watch/say.h"
 #include "watch/watcher.h"
 
+/* The events of --on start first, and must outlast the history that they fire. */
+#define EVENTS_MARGIN NSEC_PER_SEC
+
 struct watcher {
 	struct job *job;
 	const struct watch_spec *spec;
@@ -24,7 +25,7 @@ struct watcher {
 	struct capture events;
 	struct spool spool;
 	struct firing firing;
-	int signals; /* a signalfd */
+	struct window window;
 	u64 saved;
 	u64 lost;
 };
@@ -50,8 +51,7 @@ static int prepare(struct watcher *watcher)
 	}
 	job_describe(job);
 	err = err ?: spool_open(&watcher->spool);
-	/* They are blocked, so a file that is being written is finished first. */
-	return err ?: signals_catch(0, 0, NULL, &watcher->signals);
+	return err ?: window_prepare(&watcher->window);
 }
 
 /* The trigger is armed last, so that patching the hooks does not fire it. */
@@ -62,10 +62,15 @@ static int start(struct watcher *watcher)
 	int err = 0;
 
 	if (watcher->events.fd >= 0)
-		err = capture_start(&watcher->events, 0, &unused, &unused);
+		err = capture_start(&watcher->events,
+				    job->duration ?
+					    job->duration + EVENTS_MARGIN :
+					    0,
+				    &unused, &unused);
 	err = err   ?:
 		      capture_start(&watcher->history, job->duration, &unused,
 				    &unused);
+	window_open(&watcher->window);
 	buf_free(&unused);
 	if (err)
 		return err;
@@ -122,26 +127,15 @@ static int serve(struct watcher *watcher)
 
 static int follow(struct watcher *watcher)
 {
-	u64 duration = watcher->job->duration, started = monotonic_now();
-
 	while (!has_enough(watcher)) {
-		u64 left = sub_u64(duration, monotonic_now() - started);
-		struct timespec timeout = {
-			min_u64(left / NSEC_PER_SEC, INT32_MAX),
-			left % NSEC_PER_SEC,
-		};
 		struct pollfd fds[] = {
-			{ .fd = watcher->signals, .events = POLLIN },
+			{ .fd = watcher->window.over, .events = POLLIN },
 			{ .fd = watcher->history.fd, .events = POLLIN },
 			{ .fd = watcher->events.fd, .events = POLLPRI },
 		};
 		int err;
 
-		if (duration && !left)
-			break;
-		if (ppoll(fds, ARRAY_SIZE(fds), duration ? &timeout : NULL,
-			  NULL) < 0 &&
-		    errno != EINTR)
+		if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
 			return fail("cannot wait for a firing: %m");
 		if (fds[0].revents)
 			break;
@@ -184,7 +178,8 @@ static int finish(struct watcher *watcher)
 	int err = 0;
 
 	if (!has_enough(watcher))
-		err = capture_disarm(&watcher->history) ?: serve(watcher);
+		err = capture_disarm(&watcher->history, &watcher->job->nl) ?:
+			      serve(watcher);
 	if (err)
 		return err;
 	say("%llu events, %llu lost", watcher->saved, watcher->lost);
@@ -203,18 +198,18 @@ int watcher_run(struct job *job, const struct watch_spec *spec)
 		.history.fd = -1,
 		.events.fd = -1,
 		.spool = { .dir = spec->dir, .max_size = spec->max_size },
-		.signals = -1,
+		.window = { .job = job,
+			    .captures = { &watcher.history, &watcher.events } },
 	};
 	int err = prepare(&watcher);
 
 	err = err ?: start(&watcher);
 	err = err ?: follow(&watcher);
+	window_close(&watcher.window);
 	err = err ?: finish(&watcher);
 
 	capture_close(&watcher.events);
 	capture_close(&watcher.history);
-	if (watcher.signals >= 0)
-		close(watcher.signals);
 	firing_free(&watcher.firing);
 	spool_free(&watcher.spool);
 	return err;
