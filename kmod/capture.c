@@ -110,6 +110,9 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 	if (err)
 		return err;
 
+	if (capture->collector.what & (STK_COLLECT_KSTACK | STK_COLLECT_USTACK))
+		stk_sink_add_spares(&capture->sink);
+
 	err = stk_capture_build_span(capture, attrs, extack);
 	if (!err && capture->collector.what & STK_COLLECT_MARKS)
 		err = stk_listener_create(capture, extack);

@@ -3,6 +3,7 @@
 
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -11,6 +12,10 @@
 #include "sink/history.h"
 #include "sink/sink.h"
 #include "trigger/trigger.h"
+
+#define STK_SPARE_MEMORY SZ_16M
+/* A smaller buffer means that memory is scarce, or that the owner wants little of it used. */
+#define STK_MIN_SPARED_BUFFER SZ_1M
 
 static void stk_sink_wake(struct irq_work *work)
 {
@@ -76,10 +81,56 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 	return 0;
 }
 
+/*
+ * A burst of new stacks can fill a table before the reader gets to run. It seldom comes on many
+ * CPUs at once, so they share the room for it.
+ */
+void stk_sink_add_spares(struct stk_sink *sink)
+{
+	u32 size = sink->size / 2, i;
+
+	if (sink->kind != STK_SINK_TABLE ||
+	    sink->size < STK_MIN_SPARED_BUFFER ||
+	    si_mem_available() / 4 < STK_SPARE_MEMORY >> PAGE_SHIFT)
+		return;
+	for (i = 0; i < STK_MAX_SPARES && i < STK_SPARE_MEMORY / size; i++) {
+		if (stk_table_init(&sink->spares[i], size, NUMA_NO_NODE))
+			return;
+		__set_bit(i, &sink->free_spares);
+	}
+}
+
+static void stk_sink_put_spare(struct stk_sink *sink, struct stk_table *spare)
+{
+	/* Pairs with stk_sink_overflow(): the table is clear. */
+	smp_mb__before_atomic();
+	set_bit(spare - sink->spares, &sink->free_spares);
+}
+
+/* Where to count what does not fit @table, or NULL. Inside the guard, on the table's CPU. */
+static noinline struct stk_table *stk_sink_overflow(struct stk_sink *sink,
+						    struct stk_table *table)
+{
+	unsigned long free;
+
+	while (!READ_ONCE(table->overflow) &&
+	       (free = READ_ONCE(sink->free_spares))) {
+		unsigned int i = __ffs(free);
+
+		/* An NMI may have added one meanwhile. */
+		if (test_and_clear_bit(i, &sink->free_spares) &&
+		    cmpxchg(&table->overflow, NULL, &sink->spares[i]))
+			stk_sink_put_spare(sink, &sink->spares[i]);
+	}
+	return READ_ONCE(table->overflow);
+}
+
 void stk_sink_destroy(struct stk_sink *sink)
 {
-	int cpu;
+	int cpu, i;
 
+	for (i = 0; i < STK_MAX_SPARES; i++)
+		stk_table_destroy(&sink->spares[i]);
 	if (sink->percpu) {
 		irq_work_sync(&sink->wake);
 		for_each_possible_cpu(cpu) {
@@ -143,6 +194,25 @@ static bool stk_sink_begin_round(struct stk_sink *sink)
 	return false;
 }
 
+/* As stk_table_drain(), with the spares of @table, which are given back. */
+static ssize_t stk_sink_drain(struct stk_sink *sink, struct stk_table *table,
+			      char __user *buf, size_t size)
+{
+	ssize_t copied = stk_table_drain(table, buf, size);
+
+	while (!copied && table->overflow) {
+		struct stk_table *spare = table->overflow;
+
+		copied = stk_table_drain(spare, buf, size);
+		if (!stk_table_empty(spare))
+			break;
+		table->overflow = spare->overflow;
+		spare->overflow = NULL;
+		stk_sink_put_spare(sink, spare);
+	}
+	return copied;
+}
+
 ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 {
 	ssize_t copied = 0;
@@ -158,9 +228,10 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 
 	if (sink->in_round || stk_sink_begin_round(sink)) {
 		for_each_cpu(cpu, sink->cpus) {
-			copied = stk_table_drain(
-				stk_sink_table(sink, cpu, !sink->counting), buf,
-				size);
+			copied = stk_sink_drain(sink,
+						stk_sink_table(sink, cpu,
+							       !sink->counting),
+						buf, size);
 			if (copied)
 				break;
 		}
@@ -237,9 +308,13 @@ static __always_inline bool stk_sink_account(struct stk_capture *capture,
 static void stk_sink_count(struct stk_capture *capture, struct stk_event *event)
 {
 	struct stk_table *table = stk_sink_own_table(&capture->sink);
+	enum stk_table_result result;
 
-	stk_sink_account(capture, stk_table_count(table, event), event->count,
-			 true);
+	do {
+		result = stk_table_count(table, event);
+	} while (unlikely(result == STK_TABLE_FULL) &&
+		 (table = stk_sink_overflow(&capture->sink, table)));
+	stk_sink_account(capture, result, event->count, true);
 }
 
 u64 __stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
@@ -247,6 +322,7 @@ u64 __stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
 {
 	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
 	struct stk_span *part = (void *)event + event->header.size;
+	struct stk_table *table = stk_sink_own_table(&capture->sink);
 	enum stk_table_result result;
 
 	if (unlikely(!own->present)) {
@@ -262,8 +338,10 @@ u64 __stk_sink_sum(struct stk_capture *capture, struct stk_event *event,
 		part->id = ++own->last_id * nr_cpu_ids + raw_smp_processor_id();
 	event->header.size += sizeof(*part);
 
-	result = stk_table_sum(stk_sink_own_table(&capture->sink), event,
-			       has_extra);
+	do {
+		result = stk_table_sum(table, event, has_extra);
+	} while (unlikely(result == STK_TABLE_FULL) &&
+		 (table = stk_sink_overflow(&capture->sink, table)));
 	return stk_sink_account(capture, result, event->count,
 				!stk_span_is_measure(part)) ?
 		       part->id :

@@ -13,6 +13,8 @@
 #include "sink/ring.h"
 #include "sink/table.h"
 
+#define STK_MAX_SPARES 8
+
 struct stk_capture;
 
 struct stk_sink_cpu {
@@ -39,11 +41,17 @@ struct stk_sink {
 
 	struct mutex read_lock; /* changing @counting, and the drained tables */
 	bool in_round;
+
+	/* Tables that any CPU may take, until they are drained. */
+	unsigned long free_spares; /* bit n: @spares[n] */
+	struct stk_table spares[STK_MAX_SPARES];
 };
 
 /* These may sleep. A sink whose init failed is still to be destroyed. */
 int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 		  struct netlink_ext_ack *extack);
+/* For tables of stacks. Does without if memory is short. */
+void stk_sink_add_spares(struct stk_sink *sink);
 void stk_sink_destroy(struct stk_sink *sink);
 ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size);
 int stk_sink_map(struct stk_sink *sink, struct vm_area_struct *vma);

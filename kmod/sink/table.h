@@ -13,6 +13,8 @@ struct stk_table {
 	unsigned int bucket_shift;
 	local_t used;
 	u32 drained;
+	struct stk_table *
+		overflow; /* a spare one that takes what does not fit; or NULL */
 };
 
 enum stk_table_result {
