@@ -49,14 +49,22 @@ static enum hrtimer_restart stk_clock_tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+static void stk_clock_start_here(void *data)
+{
+	struct stk_clock *clock = data;
+
+	hrtimer_start(&this_cpu_ptr(clock->cpus)->timer, clock->period,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
 static void stk_clock_up(struct stk_hotplug *hotplug, unsigned int cpu)
 {
 	struct stk_clock *clock = container_of(hotplug, struct stk_clock,
 					       hotplug);
 
 	if (stk_filter_has_cpu(&clock->source->capture->filter, cpu))
-		hrtimer_start(&per_cpu_ptr(clock->cpus, cpu)->timer,
-			      clock->period, HRTIMER_MODE_REL_PINNED_HARD);
+		smp_call_function_single(cpu, stk_clock_start_here, clock,
+					 true);
 }
 
 static void stk_clock_down(struct stk_hotplug *hotplug, unsigned int cpu)
@@ -117,9 +125,13 @@ int stk_clock_arm(struct stk_clock *clock)
 
 void stk_clock_destroy(struct stk_clock *clock)
 {
+	int cpu;
+
 	if (!clock)
 		return;
 	stk_hotplug_remove(&clock->hotplug);
+	for_each_possible_cpu(cpu)
+		stk_clock_down(&clock->hotplug, cpu);
 	free_percpu(clock->cpus);
 	kfree(clock);
 }

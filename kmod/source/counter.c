@@ -132,7 +132,7 @@ static void stk_counter_up(struct stk_hotplug *hotplug, unsigned int cpu)
 	if (!stk_filter_has_cpu(&counter->capture->filter, cpu))
 		return;
 	cpumask_set_cpu(cpu, &counter->fresh);
-	schedule_work(&counter->work);
+	queue_work(system_dfl_wq, &counter->work);
 }
 
 static bool stk_counter_valid(const struct stk_counter *request)

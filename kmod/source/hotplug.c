@@ -44,17 +44,31 @@ void stk_hotplug_exit(void)
 	cpuhp_remove_multi_state(stk_hotplug_state);
 }
 
+/*
+ * Left to itself, the kernel would make the calls in each CPU's hotplug thread, which a
+ * real-time task there can starve for ever.
+ */
 int stk_hotplug_add(struct stk_hotplug *hotplug)
 {
-	int err = cpuhp_state_add_instance(stk_hotplug_state, &hotplug->node);
+	int cpu, err;
 
-	hotplug->added = !err;
-	return err;
+	err = cpuhp_state_add_instance_nocalls(stk_hotplug_state,
+					       &hotplug->node);
+	if (err)
+		return err;
+	hotplug->added = true;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		hotplug->up(hotplug, cpu);
+	cpus_read_unlock();
+	return 0;
 }
 
 void stk_hotplug_remove(struct stk_hotplug *hotplug)
 {
 	if (hotplug->added)
-		cpuhp_state_remove_instance(stk_hotplug_state, &hotplug->node);
+		cpuhp_state_remove_instance_nocalls(stk_hotplug_state,
+						    &hotplug->node);
 	hotplug->added = false;
 }

@@ -5,7 +5,7 @@
 
 #include <linux/list.h>
 
-/* The callbacks run on @cpu, under the hotplug lock. @down may be NULL. */
+/* The callbacks run on any CPU, under the hotplug lock. @up can come twice. @down may be NULL. */
 struct stk_hotplug {
 	struct hlist_node node;
 	void (*up)(struct stk_hotplug *hotplug, unsigned int cpu);
@@ -18,7 +18,7 @@ void stk_hotplug_exit(void);
 
 /* Calls @up for the CPUs that are online. */
 int stk_hotplug_add(struct stk_hotplug *hotplug);
-/* Calls @down for them. Does nothing unless it was added. */
+/* Makes no calls. Does nothing unless it was added. */
 void stk_hotplug_remove(struct stk_hotplug *hotplug);
 
 #endif /* STK_SOURCE_HOTPLUG_H */
