@@ -347,6 +347,9 @@ static int stk_cmd_code(struct stk_request *req)
 			       "lockdown forbids reading the kernel's memory");
 		return err;
 	}
+	if (IS_ENABLED(CONFIG_THUMB2_KERNEL) &&
+	    nla_put_flag(req->reply, STK_A_THUMB))
+		return -EMSGSIZE;
 	data = nla_reserve(req->reply, STK_A_DATA, size);
 	if (!data)
 		return -EMSGSIZE;

@@ -30,6 +30,7 @@ struct stk_retired {
 	unsigned long start;
 	unsigned long size;
 	u32 epoch; /* the last one in which the text was there */
+	bool unloaded; /* and not just done with its init */
 	unsigned int count;
 	size_t bytes;
 	struct stk_retired_name *table; /* followed by the strings; or NULL */
@@ -122,6 +123,7 @@ static void stk_retired_add(struct module *mod, bool init, bool named)
 	text->start = start;
 	text->size = size;
 	text->epoch = stk_epoch;
+	text->unloaded = mod->state == MODULE_STATE_GOING;
 	memcpy(text->module, mod->name, sizeof(text->module));
 	if (named && stk_retired_holders)
 		stk_retired_copy_names(text, mod);
@@ -207,6 +209,22 @@ bool stk_retired_correct(struct stk_name *name, bool found,
 		found = false;
 	mutex_unlock(&stk_retired_lock);
 	return found;
+}
+
+bool stk_retired_unloaded(const char *module, u32 epoch)
+{
+	const struct stk_retired *text;
+	bool unloaded = false;
+
+	mutex_lock(&stk_retired_lock);
+	list_for_each_entry_reverse(text, &stk_retired_list, node)
+	{
+		if (unloaded || text->epoch < epoch)
+			break;
+		unloaded = text->unloaded && !strcmp(text->module, module);
+	}
+	mutex_unlock(&stk_retired_lock);
+	return unloaded;
 }
 
 void stk_retired_hold(void)

@@ -31,4 +31,7 @@ void stk_retired_release(void);
 bool stk_retired_correct(struct stk_name *name, bool found,
 			 unsigned long address, u32 epoch);
 
+/* Whether a module of that name has been unloaded in @epoch or later. */
+bool stk_retired_unloaded(const char *module, u32 epoch);
+
 #endif /* STK_RETIRED_H */

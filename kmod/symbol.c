@@ -89,8 +89,11 @@ void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch)
 		symbol->header.flags = STK_SYMBOL_PERMANENT;
 	else
 		found = stk_retired_correct(&name, found, address, epoch);
-	if (found)
-		stk_symbol_fill(symbol, &name);
+	if (!found)
+		return;
+	if (*name.module && stk_retired_unloaded(name.module, epoch))
+		symbol->header.flags |= STK_SYMBOL_UNLOADED;
+	stk_symbol_fill(symbol, &name);
 }
 
 static bool stk_symbol_stayed(u64 address, u32 size, u32 epoch,

@@ -117,7 +117,7 @@
  *	E2BIG if they don't fit the reply, and EOPNOTSUPP without CONFIG_SYSFS.
  *
  * STK_CMD_CODE: ADDRESS, COUNT, EPOCH
- *	reply: DATA
+ *	reply: DATA, [THUMB]
  *
  *	Reads up to STK_MAX_PEEK bytes of one symbol of the kernel or a module, as
  *	they are now. Fails with ENOENT if no symbol has them all, or not the one that
@@ -280,6 +280,7 @@ enum stk_attr {
 	STK_A_SLAB, /* u32: STK_SLAB_* */
 	STK_A_SWITCHES, /* u32: 0 */
 	STK_A_CHAINS, /* flag */
+	STK_A_THUMB, /* flag: the kernel is built as Thumb-2 */
 	__STK_A_END
 };
 
@@ -481,8 +482,10 @@ enum stk_hook_kind {
 	STK_HOOK_EXIT = 15, /* one of its own return instructions */
 	/* These count only for a call that was seen at the function's entry. */
 	STK_HOOK_EXIT_SHARED = 16, /* a return in code that it jumps to */
-	STK_HOOK_EXIT_ARGUMENT = 17, /* a jump to what returns its first argument */
-	STK_HOOK_EXIT_UNKNOWN = 18, /* any other jump away: STK_LOSS_USER_RETURN */
+	STK_HOOK_EXIT_ARGUMENT =
+		17, /* a jump to what returns its first argument */
+	STK_HOOK_EXIT_UNKNOWN =
+		18, /* any other jump away: STK_LOSS_USER_RETURN */
 	/*
 	 * With LOCKS, and plus an enum stk_lock_kind: a function that waits for the lock
 	 * in its first argument.

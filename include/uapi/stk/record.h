@@ -488,6 +488,8 @@ struct stk_symbol {
 
 /* The address is in the kernel's own text: the name holds in every epoch. */
 #define STK_SYMBOL_PERMANENT (1U << 0)
+/* Its module has been unloaded since, so one of that name now may be another build. */
+#define STK_SYMBOL_UNLOADED (1U << 1)
 
 /* The state of the machine, as a trigger's condition sees it. */
 struct stk_metrics {
