@@ -448,9 +448,13 @@ int stk_command_run(enum stk_cmd cmd, struct stk_request *req)
 	}
 	req->capture = file->private_data;
 
-	mutex_lock(&req->capture->lock);
-	err = stk_command_prepare(req, command->need) ?: command->run(req);
-	mutex_unlock(&req->capture->lock);
+	/* Another may be disarming thousands of probes, which is no hung task. */
+	err = mutex_lock_killable(&req->capture->lock);
+	if (!err) {
+		err = stk_command_prepare(req, command->need) ?:
+								command->run(req);
+		mutex_unlock(&req->capture->lock);
+	}
 
 	fput(file);
 	return err;

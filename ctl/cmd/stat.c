@@ -123,8 +123,7 @@ static int put_meters(struct job *job)
 /* A row for everything that is counted, so that one with no event shows its 0. */
 static int start(struct job *job)
 {
-	int err = meters_start(&job->meters, &job->spec.filter) ?:
-								  put_meters(job);
+	int err = put_meters(job);
 
 	err = err ?: declare(job, &job->targets);
 	err = err ?: declare(job, &job->user_targets);
@@ -158,7 +157,6 @@ static int run(struct job *job)
 		job->recipe.only_counts = true;
 		job->spec.sink = STK_SINK_TABLE;
 		job->spec.collect = STK_COLLECT_HIT;
-		job->spec.duration = job->duration;
 		err = job_connect(job);
 	}
 	return err ?: job_capture(job);

@@ -54,6 +54,12 @@ PROBE(task_state_to_char(current))
 PROBE(kvfree(kvmalloc_array(1, 1, GFP_KERNEL)))
 #endif
 
+/* 4.13 */
+#ifdef PROBE_CPUS_READ_LOCK
+#include <linux/cpu.h>
+PROBE(cpus_read_lock())
+#endif
+
 /* 6.17 */
 #ifdef PROBE_DFL_WQ
 #include <linux/workqueue.h>

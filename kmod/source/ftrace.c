@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "guard.h"
+#include "hog.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/safety.h"
@@ -16,6 +17,7 @@
 struct stk_ftrace {
 	struct ftrace_ops ops;
 	struct stk_ftrace *next; /* if one ops can't take all the sites */
+	struct stk_deferred removal;
 };
 
 struct stk_ftrace_trial {
@@ -23,6 +25,7 @@ struct stk_ftrace_trial {
 	void *data;
 	struct task_struct *task;
 	bool fired;
+	struct stk_deferred release;
 };
 
 static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
@@ -139,6 +142,11 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	return 0;
 }
 
+static void stk_ftrace_free_trial(struct stk_deferred *release)
+{
+	kfree(container_of(release, struct stk_ftrace_trial, release));
+}
+
 /* Hooks one call of stk_dummy() with @hit, which gets a copy of @plan. */
 static int stk_ftrace_run_trial(ftrace_func_t hit,
 				const struct stk_ftrace_trial *plan,
@@ -159,7 +167,7 @@ static int stk_ftrace_run_trial(ftrace_func_t hit,
 		err = READ_ONCE(trial->fired) ? 0 : -EBUSY;
 	}
 	if (stk_ftrace_disarm(ftrace))
-		kfree(trial);
+		stk_hog_follow(&trial->release, stk_ftrace_free_trial);
 	return err;
 }
 
@@ -254,7 +262,7 @@ static void stk_ftrace_wait(void)
 	destroy_work_on_stack(&work);
 }
 
-bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
+static bool stk_ftrace_remove(struct stk_ftrace *ftrace)
 {
 	struct stk_ftrace *next;
 	bool is_stuck = false;
@@ -273,6 +281,31 @@ bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 		ftrace_free_filter(&ftrace->ops);
 		kfree(ftrace);
 	}
+	return true;
+}
+
+static void stk_ftrace_remove_late(struct stk_deferred *removal)
+{
+	stk_ftrace_remove(container_of(removal, struct stk_ftrace, removal));
+}
+
+/* Unhooks every site but the anchor, which unlike a removal waits for no thread. */
+static bool stk_ftrace_park(struct stk_ftrace *ftrace)
+{
+	unsigned long anchor = stk_ftrace_own_site(stk_dummy_anchor);
+
+	for (; ftrace; ftrace = ftrace->next) {
+		if (ftrace_set_filter_ip(&ftrace->ops, anchor, 0, 1))
+			return false;
+	}
+	return true;
+}
+
+bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
+{
+	if (!ftrace || !stk_hog_exists() || !stk_ftrace_park(ftrace))
+		return stk_ftrace_remove(ftrace);
+	stk_hog_defer(&ftrace->removal, stk_ftrace_remove_late);
 	return true;
 }
 

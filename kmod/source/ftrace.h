@@ -27,8 +27,9 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 /* Takes a site out of those that were given. */
 void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
 /*
- * Takes NULL. Afterwards the handler is no longer running anywhere. But an ftrace that has
- * shut itself down unhooks nothing: after false, what the handler reads must never be freed.
+ * Takes NULL. Afterwards nothing is hooked, but a task may be left in the handler: free what that
+ * reads through stk_hog_follow(). An ftrace that has shut itself down unhooks nothing: after
+ * false, it must never be freed.
  */
 bool stk_ftrace_disarm(struct stk_ftrace *ftrace);
 

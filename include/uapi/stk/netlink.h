@@ -77,7 +77,8 @@
  *
  *	Arms every hook, then lets them all count at once. ADDRESSES are
  *	functions that trees leave out, because this kernel calls them on its
- *	way back from a timed call. After DURATION nothing counts any more.
+ *	way back from a timed call. After DURATION nothing counts any more, and
+ *	the module disarms the capture itself. STK_CMD_STOP may still follow.
  *
  *	With SLEEP, this first takes the stacks of the threads that are asleep, and
  *	fails with EAGAIN whenever those fill the table. Drain it, and repeat the
