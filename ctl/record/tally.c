@@ -36,8 +36,8 @@ static const struct {
 		"they came on a CPU in deep idle or going offline, where tracing is unsafe; trace a caller",
 	},
 	[STK_LOSS_NEW_CPU] = {
-		"events",
-		"their CPU was plugged in after the start; run the command again",
+		"or more events",
+		"their CPU was plugged in or came online after the start; run the command again",
 	},
 	[STK_LOSS_NARROWING] = {
 		"trees",
