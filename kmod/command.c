@@ -341,12 +341,6 @@ static int stk_cmd_code(struct stk_request *req)
 			"the command needs an address, its epoch and a size of up to 16 KiB");
 		return -EINVAL;
 	}
-	err = security_locked_down(LOCKDOWN_KCORE);
-	if (err) {
-		NL_SET_ERR_MSG(req->extack,
-			       "lockdown forbids reading the kernel's memory");
-		return err;
-	}
 	if (IS_ENABLED(CONFIG_THUMB2_KERNEL) &&
 	    nla_put_flag(req->reply, STK_A_THUMB))
 		return -EMSGSIZE;

@@ -5,6 +5,7 @@
 #include <net/genetlink.h>
 
 #include "command.h"
+#include "lockdown.h"
 #include "netlink.h"
 #include "source/tasks.h"
 
@@ -48,11 +49,11 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_CHAINS] = { .type = NLA_FLAG },
 };
 
-static int stk_netlink_permit(struct sk_buff *request,
+static int stk_netlink_permit(struct sk_buff *request, enum stk_cmd cmd,
 			      struct netlink_ext_ack *extack)
 {
 	if (netlink_capable(request, CAP_SYS_ADMIN))
-		return 0;
+		return stk_lockdown_permit(cmd, extack);
 	NL_SET_ERR_MSG(extack,
 		       "stk needs CAP_SYS_ADMIN in the initial user namespace");
 	return -EPERM;
@@ -83,7 +84,7 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 {
 	struct stk_request req = { .attrs = info->attrs, .extack = extack };
 	size_t size = stk_command_reply_size(info->genlhdr->cmd);
-	int err = stk_netlink_permit(request, extack);
+	int err = stk_netlink_permit(request, info->genlhdr->cmd, extack);
 
 	if (err)
 		return err;
@@ -109,7 +110,7 @@ static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,
 					 struct netlink_ext_ack *extack)
 {
 	struct nlattr *attrs[STK_A_MAX + 1];
-	int err = stk_netlink_permit(cb->skb, extack);
+	int err = stk_netlink_permit(cb->skb, STK_CMD_TASKS, extack);
 
 	if (!err)
 		err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, STK_A_MAX,
@@ -140,6 +141,11 @@ static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	const void *bytes;
 	void *header;
 	u32 size;
+	int err;
+
+	err = stk_lockdown_check();
+	if (err)
+		return err;
 
 	/* Some old kernels go on with a dump whose start has failed. */
 	bytes = walk ? stk_walk_peek(walk, &size) : NULL;

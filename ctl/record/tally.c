@@ -71,6 +71,10 @@ static const struct {
 		"events",
 		"a function ended in a tail call to another file or through a pointer, or an allocator was left by a jump; trace the callee, or build with -fno-optimize-sibling-calls",
 	},
+	[STK_LOSS_EARLY_WAITS] = {
+		"waits",
+		"they began before the start, and this kernel does not show their end; start earlier",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",

@@ -7,6 +7,11 @@
  * flags are refused. Attributes in [brackets] are optional. Ids are those of
  * the sender's pid namespace.
  *
+ * Under lockdown's confidentiality, all commands but INFO, MARK and STOP fail with
+ * EPERM, as do read() and mmap() of a capture's file. Captures stop within a second,
+ * and poll() then reports them readable. MODULE_SYMBOLS and CODE also need
+ * CAP_SYSLOG, and kernel.kptr_restrict below 2.
+ *
  * STK_CMD_INFO
  *	reply: VERSION, FEATURE...
  *
@@ -83,7 +88,7 @@
  *	With SLEEP, this first takes the stacks of the threads that are asleep, and
  *	fails with EAGAIN whenever those fill the table. Drain it, and repeat the
  *	command. The same goes for STK_CMD_STOP, which ends their sleeps, and with
- *	LOCKS the waits that are still going on.
+ *	LOCKS for the waits that are going on at either time.
  *
  * STK_CMD_NARROW: FD
  *	reply: COUNT, the number of functions that stay hooked
@@ -122,7 +127,7 @@
  *
  *	Reads up to STK_MAX_PEEK bytes of one symbol of the kernel or a module, as
  *	they are now. Fails with ENOENT if no symbol has them all, or not the one that
- *	was there in EPOCH. Lockdown's confidentiality forbids it.
+ *	was there in EPOCH.
  *
  * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [CHAINS], [FD]
  *	replies: RECORDS, each with any number of struct stk_event
@@ -253,7 +258,7 @@ enum stk_attr {
 	STK_A_EPOCH, /* u32 */
 	STK_A_RECORDS, /* records of record.h, aligned to 4 bytes only */
 	STK_A_STATES, /* string: the letters of the states to list */
-	STK_A_BLOCKED_FOR, /* u64: list tasks that have not run for these ns */
+	STK_A_BLOCKED_FOR, /* u64: list tasks with a blocked_time of these ns or more */
 	STK_A_SCHED, /* flag */
 	STK_A_COUNT, /* u32 */
 	STK_A_PREFIX, /* string */
@@ -389,6 +394,8 @@ enum stk_tree_attr {
  * add hooks of STK_HOOK_WAIT. The filter decides when a wait begins.
  */
 #define STK_LOCKS_KIND(kind) (1U << (kind))
+/* Also those that sleep already at the start, where the filter decides and their time begins. */
+#define STK_LOCKS_EARLY(kinds) ((kinds) << 16)
 #define STK_LOCKS_ADDRESS (1U << 31) /* keeps each lock apart */
 
 /*
@@ -471,7 +478,7 @@ enum stk_hook_kind {
 	STK_HOOK_MEMALIGN = 9,
 	STK_HOOK_POSIX_MEMALIGN = 10,
 	STK_HOOK_FREE = 11,
-	/* With SLAB: the kernel's kmem_cache_alloc_bulk(), and so on. */
+	/* With SLAB: the kernel's kmem_cache_alloc_bulk(), and so on. FREE is kmem_cache_free(). */
 	STK_HOOK_ALLOC_BULK = 12,
 	STK_HOOK_FREE_BULK = 13,
 	STK_HOOK_FREE_RCU = 14, /* kvfree_call_rcu() */

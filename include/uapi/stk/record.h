@@ -379,7 +379,7 @@ struct stk_blocks {
 /*
  * In the task dump: the task sleeps in the code that waits for a lock. @address is 0 unless
  * the task was found among that lock's waiters. @holder is 0 unless the lock names a task that
- * exists, and that was born before the wait began.
+ * exists, and that may have been born before the lock's first waiter last ran.
  */
 struct stk_wait {
 	struct stk_header header;
@@ -456,6 +456,7 @@ struct stk_state {
 
 #define STK_STATE_KTHREAD (1U << 0)
 #define STK_STATE_HAS_WAIT (1U << 1)
+#define STK_STATE_BLOCKED_AT_MOST (1U << 2) /* that time is an upper bound */
 
 /* The item that a busy workqueue worker is running. */
 struct stk_work {
@@ -523,6 +524,7 @@ struct stk_firing {
 #define STK_FIRING_CENSUS (1U << 0) /* the metrics of threads are valid */
 #define STK_FIRING_OVERWRITTEN (1U << 1) /* the buffer's size set @since */
 #define STK_FIRING_DUMP_CUT (1U << 2) /* no memory for the rest of the tasks */
+#define STK_FIRING_BLOCKED_AT_MOST (1U << 3) /* blocked_for is an upper bound */
 
 enum stk_loss {
 	STK_LOSS_RING_FULL = 0, /* events */
@@ -545,6 +547,7 @@ enum stk_loss {
 		13, /* writes of an event that was still on offer */
 	STK_LOSS_USER_DEPTH = 14, /* returns inside 64 probed calls */
 	STK_LOSS_USER_RETURN = 15, /* calls that ended where no uprobe is */
+	STK_LOSS_EARLY_WAITS = 16, /* began before the start; ended unseen */
 	STK_LOSS_KINDS
 };
 
