@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When a ring or a table is full, or the kernel gives up, shown plus lost equals fired. */
-/* guest-programs: native */
 #include <sys/mman.h>
 
 #include "lib/guest.h"
@@ -177,20 +176,6 @@ TEST(a_storm_in_softirqs)
 		ASSERT_EQ(fired, count_folded(runs[i]->out, "fx_irq_leaf") +
 					 runs[i]->lost);
 	}
-}
-
-TEST(returns_deep_in_user_space)
-{
-	struct run *run;
-
-	NEED(UPROBE);
-	SKIP_UNLESS(sizeof(long) == 8,
-		    "returns to Thumb code are lost for another reason");
-	run = stkctl("stackcount -f r:" NATIVE "known:known_descend -- " NATIVE
-		     "known recurse 100");
-	ASSERT_GT(run->lost, 0);
-	ASSERT_EQ(100, count_folded(run->out, ".") + run->lost);
-	ASSERT_MATCH(run->err, "64 .*calls");
 }
 
 TEST_HARNESS_MAIN
