@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each example of --help and of the README runs, and ends well. */
+/* The demo, and each example of --help and of the README, runs and ends well. */
 /* guest-programs: native go java */
 /* guest-packages: linux-perf:amd64 libcapstone4 */
-/* guest-files: README.md */
+/* guest-files: README.md scripts/in-guest/demo */
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -102,6 +102,22 @@ static char *examples_of_the_readme(void)
 	return succeed(spawn("sed -n 's/\\\\|/|/g; s/^# \\(stkctl .*\\)/\\1/p; s/^|.* | `\\([^`]*stkctl [^`]*\\)` |$/\\1/p' "
 			     "/usr/share/stk/README.md"))
 		->out;
+}
+
+TEST(the_demo_has_whole_stacks_with_names)
+{
+	char *out;
+
+	NEED_DEBIAN();
+	out = succeed(spawn("/usr/share/stk/scripts/in-guest/demo"))->out;
+	ASSERT_MATCH(
+		out,
+		"^  send\n  place_order\n  main\n(  .*\n)*  _start\n    3$");
+	ASSERT_MATCH(out, "<title>median_offer ");
+	ASSERT_NO_MATCH(stkctl("report --folded shop.stk")->out,
+			"\\[unknown\\]");
+	ASSERT_NO_MATCH(
+		out, "^  \\[(unknown|stack cut)\\]|^stkctl: .*user stacks cut");
 }
 
 TEST(of_help_and_the_readme)
