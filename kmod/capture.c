@@ -297,6 +297,18 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 	}
 }
 
+/* What a task that was preempted in an ftrace handler reads before it finds @live clear. */
+static void stk_capture_release(struct stk_deferred *release)
+{
+	struct stk_capture *capture = container_of(release, struct stk_capture,
+						   release);
+
+	stk_sources_destroy(capture);
+	stk_tree_destroy(capture->trees);
+	mutex_destroy(&capture->lock);
+	kfree(capture);
+}
+
 /* Also takes a capture that is half built. */
 void stk_capture_destroy(struct stk_capture *capture)
 {
@@ -310,16 +322,13 @@ void stk_capture_destroy(struct stk_capture *capture)
 	}
 	stk_hooks_destroy(capture->hooks);
 	stk_listener_destroy(capture->listener);
-	stk_sources_destroy(capture);
 	stk_heap_destroy(capture->heap);
 	stk_follower_destroy(capture->follower);
-	stk_tree_destroy(capture->trees);
 	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);
 	stk_filter_destroy(&capture->filter);
 	free_percpu(capture->counters);
 	stk_retired_release();
-	mutex_destroy(&capture->lock);
-	kfree(capture);
+	stk_hog_follow(&capture->release, stk_capture_release);
 }

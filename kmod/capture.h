@@ -15,6 +15,7 @@
 #include "collect/event.h"
 #include "filter.h"
 #include "guard.h"
+#include "hog.h"
 #include "sink/sink.h"
 #include "source/source.h"
 
@@ -73,6 +74,7 @@ struct stk_capture {
 	u64 length;
 	struct hrtimer deadline;
 	struct work_struct expiry; /* disarms it after the deadline */
+	struct stk_deferred release;
 };
 
 /* All of these may sleep. A capture is made for the calling process. */

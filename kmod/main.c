@@ -8,6 +8,7 @@
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/hijack.h"
+#include "hog.h"
 #include "netlink.h"
 #include "retired.h"
 #include "source/hotplug.h"
@@ -57,6 +58,7 @@ no_hotplug:
 static void __exit stk_exit(void)
 {
 	stk_netlink_exit();
+	stk_hog_exit();
 	stk_release_exit();
 	stk_app_exit();
 	stk_hotplug_exit();

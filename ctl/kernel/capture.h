@@ -42,7 +42,6 @@ struct capture_spec {
 	struct rate rate;
 	struct trigger_spec trigger;
 	const struct capture *pulls; /* whose trigger this one fires; or NULL */
-	u64 duration; /* after which the module stops counting; or 0 */
 };
 
 struct capture {

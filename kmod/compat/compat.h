@@ -56,6 +56,11 @@
 #define synchronize_rcu() synchronize_sched()
 #endif
 
+#ifndef HAVE_CPUS_READ_LOCK
+#define cpus_read_lock get_online_cpus
+#define cpus_read_unlock put_online_cpus
+#endif
+
 #ifndef HAVE_DFL_WQ
 #define system_dfl_wq system_unbound_wq
 #endif
