@@ -12,7 +12,7 @@
 
 /* Zero it, and set @job and @captures. */
 struct window {
-	const struct job *job;
+	struct job *job;
 	/* Stopped in this order. Each may be NULL, or not open. */
 	const struct capture *captures[WINDOW_CAPTURES];
 

@@ -14,6 +14,9 @@
 #include "util/error.h"
 #include "util/file.h"
 
+#define READ_FORMAT \
+	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
 struct reading {
 	u64 value;
 	u64 enabled;
@@ -23,6 +26,7 @@ struct reading {
 /* A counter on one thread or CPU. */
 struct dial {
 	int fd;
+	int cpu; /* or -1 */
 	struct reading last;
 };
 
@@ -32,6 +36,7 @@ struct meter {
 	int refusal; /* the latest errno */
 	struct perf_event_attr attr;
 	struct buf dials;
+	struct rec_count new; /* what has been read, and not put; last, for its name */
 };
 
 bool meters_can_follow(const struct filter *filter)
@@ -61,7 +66,8 @@ static int open_event(struct perf_event_attr *attr, int pid, int cpu,
 
 static int add_dial(struct meter *meter, int pid, int cpu, unsigned long flags)
 {
-	struct dial dial = { .fd = open_event(&meter->attr, pid, cpu, flags) };
+	struct dial dial = { .fd = open_event(&meter->attr, pid, cpu, flags),
+			     .cpu = cpu };
 
 	if (dial.fd >= 0) {
 		buf_add(&meter->dials, &dial, sizeof(dial));
@@ -125,14 +131,41 @@ static bool can_inherit_by_thread(void)
 	return fd >= 0;
 }
 
-static int add_cpus(struct meter *meter, const struct filter *filter)
+static int open_dummy(int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.read_format = READ_FORMAT,
+	};
+
+	return open_event(&attr, -1, cpu, 0);
+}
+
+static void watch_cpus(struct meters *meters, const struct filter *filter)
+{
+	int cpu, count = machine_cpus();
+
+	meters->filter = filter;
+	for (cpu = 0; cpu < count; cpu++) {
+		struct dial dummy = { .cpu = cpu };
+
+		if (!filter_has_cpu(filter, cpu))
+			continue;
+		dummy.fd = open_dummy(cpu);
+		buf_add(&meters->cpus, &dummy, sizeof(dummy));
+	}
+}
+
+static int add_cpus(struct meter *meter, const struct filter *filter,
+		    unsigned int cpu, unsigned int end)
 {
 	int cgroup = filter->cgroup ? filter_open_cgroup(filter) : -1, err = 0;
-	unsigned int cpu, count = machine_cpus();
 
 	if (filter->cgroup && cgroup < 0)
 		return cgroup;
-	for (cpu = 0; !err && cpu < count; cpu++) {
+	for (; !err && cpu < end; cpu++) {
 		if (filter_has_cpu(filter, cpu))
 			err = add_dial(meter, cgroup, cpu,
 				       filter->cgroup ? PERF_FLAG_PID_CGROUP :
@@ -177,7 +210,11 @@ static int add_dials(struct meters *meters, struct meter *meter,
 	}
 	meters->has_children |= meter->dials.size && meter->attr.inherit &&
 				!meter->attr.inherit_thread;
-	return ids->size ? err : add_cpus(meter, filter);
+	if (ids->size)
+		return err;
+	if (!meters->filter)
+		watch_cpus(meters, filter);
+	return add_cpus(meter, filter, 0, machine_cpus());
 }
 
 /* A counter that opens nowhere may be missing, or have nothing to count. */
@@ -215,8 +252,7 @@ int meters_add(struct meters *meters, const char *name,
 		.type = match->counter_type,
 		.size = sizeof(meter->attr),
 		.config = match->address,
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.read_format = READ_FORMAT,
 		.disabled = 1,
 	};
 	if (match->counter_type == STK_COUNTER_CLOCK) {
@@ -248,15 +284,18 @@ int meters_start(struct meters *meters, const struct filter *filter)
 	return 0;
 }
 
-void meters_stop(const struct meters *meters)
+void meters_stop(struct meters *meters)
 {
 	const struct meter *meter;
 	const struct dial *dial;
 
+	pthread_mutex_lock(&meters->lock);
+	meters->stopped = true;
 	buf_for_each(meter, &meters->all) {
 		buf_for_each(dial, &meter->dials)
 			ioctl(dial->fd, PERF_EVENT_IOC_DISABLE, 0);
 	}
+	pthread_mutex_unlock(&meters->lock);
 }
 
 int count_put(struct stream *stream, const struct rec_count *count,
@@ -294,18 +333,76 @@ static int read_dial(struct dial *dial, struct rec_count *sum)
 	return 0;
 }
 
-int meters_put(struct meters *meters, struct stream *stream)
+/* perf takes the counters off a CPU that goes offline, for good. Their time then stands still. */
+static bool has_come_online(struct dial *dummy)
+{
+	struct reading first, second;
+
+	if (dummy->fd >= 0) {
+		if (read(dummy->fd, &first, sizeof(first)) > 0 &&
+		    read(dummy->fd, &second, sizeof(second)) > 0 &&
+		    second.enabled != first.enabled)
+			return false;
+		close(dummy->fd);
+	}
+	dummy->fd = open_dummy(dummy->cpu);
+	return dummy->fd >= 0;
+}
+
+static int renew(struct meters *meters, struct meter *meter, int cpu)
+{
+	struct dial *dial;
+
+	buf_for_each(dial, &meter->dials) {
+		int err;
+
+		if (dial->cpu != cpu)
+			continue;
+		err = read_dial(dial, &meter->new);
+		if (err)
+			return err;
+		close(dial->fd);
+		meter->dials.size -= sizeof(*dial);
+		memmove(dial, meter->dials.data + meter->dials.size,
+			sizeof(*dial));
+		break;
+	}
+	meter->new.header.flags |= COUNT_AT_LEAST;
+	meter->attr.disabled = meters->stopped;
+	return add_cpus(meter, meters->filter, cpu, cpu + 1);
+}
+
+static int follow_cpus(struct meters *meters)
 {
 	struct meter *meter;
-	struct dial *dial;
+	struct dial *dummy;
 	int err = 0;
 
-	buf_for_each(meter, &meters->all) {
-		struct rec_count count = { .header.flags = meter->flags };
+	buf_for_each(dummy, &meters->cpus) {
+		if (!has_come_online(dummy))
+			continue;
+		pthread_mutex_lock(&meters->lock);
+		buf_for_each(meter, &meters->all) {
+			if (!err && !(meter->flags & COUNT_UNSUPPORTED))
+				err = renew(meters, meter, dummy->cpu);
+		}
+		pthread_mutex_unlock(&meters->lock);
+	}
+	return err;
+}
 
+int meters_put(struct meters *meters, struct stream *stream)
+{
+	int err = follow_cpus(meters);
+	struct meter *meter;
+	struct dial *dial;
+
+	buf_for_each(meter, &meters->all) {
 		buf_for_each(dial, &meter->dials)
-			err = err ?: read_dial(dial, &count);
-		err = err ?: count_put(stream, &count, meter->name);
+			err = err ?: read_dial(dial, &meter->new);
+		meter->new.header.flags |= meter->flags;
+		err = err ?: count_put(stream, &meter->new, meter->name);
+		meter->new = (struct rec_count){};
 	}
 	return err;
 }
@@ -321,4 +418,9 @@ void meters_free(struct meters *meters)
 		buf_free(&meter->dials);
 	}
 	buf_free(&meters->all);
+	buf_for_each(dial, &meters->cpus) {
+		if (dial->fd >= 0)
+			close(dial->fd);
+	}
+	buf_free(&meters->cpus);
 }

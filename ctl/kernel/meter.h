@@ -6,6 +6,8 @@
 #ifndef STKCTL_KERNEL_METER_H
 #define STKCTL_KERNEL_METER_H
 
+#include <pthread.h>
+
 #include "kernel/filter.h"
 #include "kernel/target.h"
 #include "record/stream.h"
@@ -14,6 +16,12 @@
 struct meters {
 	struct buf all;
 	bool has_children; /* of the filter's processes, since the kernel can't leave them out */
+	/* If they count on CPUs, and not in threads: */
+	const struct filter *filter;
+	struct buf
+		cpus; /* a dummy counter for each, which tells if it has been offline */
+	pthread_mutex_t lock; /* against stopping while counters are renewed */
+	bool stopped;
 };
 
 /* Whether perf can tell the tasks of @filter from the others. */
@@ -27,7 +35,7 @@ int meters_add(struct meters *meters, const char *name,
 int meters_start(struct meters *meters, const struct filter *filter);
 
 /* Another thread may call this one. */
-void meters_stop(const struct meters *meters);
+void meters_stop(struct meters *meters);
 
 /* Puts a REC_COUNT for each, with what is new. */
 int meters_put(struct meters *meters, struct stream *stream);

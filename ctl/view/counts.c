@@ -13,6 +13,7 @@ struct count {
 	unsigned int recording; /* the latest of those */
 	u16 flags; /* COUNT_* */
 	bool is_declared;
+	bool is_bound;
 };
 
 struct counts {
@@ -82,6 +83,7 @@ static void counts_record(struct view *view, const struct stk_header *record,
 	count->flags = record->flags &
 		       (count->is_declared ? count->flags : UINT16_MAX);
 	count->is_declared = true;
+	count->is_bound |= record->flags & COUNT_AT_LEAST;
 }
 
 /* In place of the count and the rate. */
@@ -142,6 +144,10 @@ static void print_count(struct counts *counts, const struct count *count,
 			      count->enabled, 0);
 		print_text(out, " of the time)");
 	}
+	if (count->is_bound) {
+		print_text(out, "  (at least: a CPU came online)");
+		json_flag(out, "at_least", true);
+	}
 	print_text(out, "\n");
 	json_end(out);
 }
@@ -167,6 +173,7 @@ static void print_counts(struct counts *counts, u64 until)
 		count->value = 0;
 		count->enabled = 0;
 		count->running = 0;
+		count->is_bound = false;
 	}
 
 	json_begin(out, "period");

@@ -113,11 +113,13 @@ static void stk_counter_work(struct work_struct *work)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		int err = 0;
+		int err;
 
-		if (cpumask_test_and_clear_cpu(cpu, &counter->fresh))
-			err = stk_counter_renew(counter, cpu);
-		if (err && stk_capture_live(counter->capture))
+		if (!cpumask_test_and_clear_cpu(cpu, &counter->fresh))
+			continue;
+		err = stk_counter_renew(counter, cpu);
+		/* Even if that worked, the CPU has run for a while without it. */
+		if (stk_capture_live(counter->capture))
 			stk_capture_lose(counter->capture, STK_LOSS_NEW_CPU, 1);
 		else if (err)
 			WRITE_ONCE(counter->err, err);

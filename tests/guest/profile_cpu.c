@@ -190,6 +190,9 @@ TEST(a_returning_cpu_is_sampled)
 	succeed(spawn("taskset 2 " WORK " naps; taskset 2 " WORK " faults"));
 	ASSERT_GT(count_folded(stop_lossy(clock)->out, ";work_spin"), 0);
 	ASSERT_EQ(300, count_folded(stop_lossy(faults)->out, ";work_touch$"));
+	/* The timer is there before any task, but perf's event only a little later. */
+	ASSERT_NO_MATCH(clock->err, "came online");
+	ASSERT_MATCH(faults->err, "lost: their CPU .*came online");
 }
 
 /* Samples land in hooks, trampolines and timed calls. */

@@ -170,4 +170,22 @@ TEST(counters_that_take_turns_are_scaled)
 		    scaled, whole);
 }
 
+TEST(a_cpu_that_comes_back_is_counted_again)
+{
+	struct run *run;
+	long before;
+
+	NEED(COUNTER);
+	SKIP_UNLESS(can_hotplug(1), "CPU 1 can't go offline");
+	run = capture("stat --json -e sw:page-faults -c 1 -i 0.1");
+	set_online(1, false);
+	set_online(1, true);
+	WAIT_UNTIL(matches(peek(run), "\"at_least\":true.*\n.*\"period\".*\n"));
+	before = count_for(peek(run), "sw:page-faults");
+	pin(0, 1);
+	touch_pages(NULL);
+	ASSERT_GE(count_for(stop(run)->out, "sw:page-faults") - before, PAGES);
+	ASSERT_EQ(1, count_of(run->out, "at_least"));
+}
+
 TEST_HARNESS_MAIN
