@@ -12,6 +12,9 @@
 /* In nanoseconds. In a time namespace, it differs by a constant from the time of events. */
 u64 monotonic_now(void);
 
+/* The same as another process would read it, in its own time namespace. */
+u64 monotonic_now_of(u32 pid);
+
 /* A @duration of 0 has no end. */
 static inline u64 deadline_after(u64 start, u64 duration)
 {

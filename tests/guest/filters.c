@@ -116,10 +116,10 @@ TEST(duration)
 	static const char *const spellings[] = { "0.4", "400ms" };
 
 	for (int i = 0; i < COUNT_OF(spellings); i++) {
-		double start = now();
+		struct run *run = stkctl("stat --json --duration %s fx_leaf",
+					 spellings[i]);
 
-		stkctl("stackcount -K --duration %s fx_leaf", spellings[i]);
-		ASSERT_GE(now() - start, 0.4);
+		ASSERT_MATCH(run->out, "\"length_ns\":400000000[,}]");
 	}
 }
 
