@@ -3,6 +3,7 @@
 /* guest-programs: native */
 #include "lib/guest.h"
 #include "lib/native.h"
+#include "lib/pmu.h"
 
 #define WORK NATIVE "work"
 
@@ -63,6 +64,7 @@ TEST(hardware_counter)
 	NEED(EVENT_USTACK);
 	run = stkctl_try("profile -e hw:cycles -F 997 -f -- " WORK " split");
 	if (run->status) {
+		ASSERT_FALSE(can_sample_cycles());
 		ASSERT_MATCH(run->err,
 			     "hw:cycles.*can't sample it.*needs no hardware");
 		SKIP(return, "this machine has no counter of cycles");

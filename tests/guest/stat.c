@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stat counts known events exactly, and says what it can't count. */
 /* guest-programs: native */
-#include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include "lib/guest.h"
 #include "lib/native.h"
+#include "lib/pmu.h"
 
 #define PAGES 200
 
@@ -28,15 +27,6 @@ static void *touch_pages(void *unused)
 	for (int i = 0; i < PAGES; i++)
 		pages[i * 4096] = 1;
 	return NULL;
-}
-
-static int open_cycles(void)
-{
-	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,
-					.size = sizeof(attr) };
-
-	return syscall(SYS_perf_event_open, &attr, 0, -1, -1,
-		       PERF_FLAG_FD_CLOEXEC);
 }
 
 TEST(functions_returns_and_wildcards)
@@ -121,7 +111,7 @@ TEST(faults_of_a_process_and_its_new_threads)
 
 TEST(the_usual_counters_need_no_module)
 {
-	bool has_cycles = open_cycles() >= 0;
+	bool has_cycles = open_cycles(0) >= 0;
 	struct run *run;
 
 	NEED(COUNTER);
@@ -153,7 +143,7 @@ static double cycles_a_nanosecond(char **row)
 
 TEST(counters_that_take_turns_are_scaled)
 {
-	int fd = open_cycles();
+	int fd = open_cycles(0);
 	double whole, scaled;
 	char *row;
 
@@ -162,7 +152,7 @@ TEST(counters_that_take_turns_are_scaled)
 	whole = cycles_a_nanosecond(&row);
 	ASSERT_NO_MATCH(row, "scaled");
 	for (int i = 0; i < 20; i++)
-		MUST(open_cycles());
+		MUST(open_cycles(0));
 	scaled = cycles_a_nanosecond(&row);
 	ASSERT_MATCH(row, "\"scaled\":true");
 	ASSERT_LT(json_number(row, "counted_percent"), 70);
