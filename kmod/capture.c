@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a capture: made, started once, stopped once, destroyed. */
 
-#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "app/listener.h"
@@ -129,15 +128,6 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 		NL_SET_ERR_MSG(extack,
 			       "a capture needs a sink and a buffer size");
 		return ERR_PTR(-EINVAL);
-	}
-
-	/* A module could ignore lockdown; that is not what its owner wants. */
-	err = security_locked_down(LOCKDOWN_KPROBES);
-	if (err) {
-		NL_SET_ERR_MSG(
-			extack,
-			"lockdown forbids tracing; boot without lockdown=confidentiality");
-		return ERR_PTR(err);
 	}
 
 	capture = kzalloc(sizeof(*capture), GFP_KERNEL);

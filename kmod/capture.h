@@ -16,6 +16,7 @@
 #include "filter.h"
 #include "guard.h"
 #include "hog.h"
+#include "lockdown.h"
 #include "sink/sink.h"
 #include "source/source.h"
 
@@ -58,6 +59,7 @@ struct stk_capture {
 		plain; /* with no id and no programs; the first of @sources */
 	struct stk_trigger *trigger; /* of a history */
 	struct stk_trigger *pulls; /* another capture's, which this one holds */
+	struct stk_lockdown_poll lockdown; /* the file's */
 
 	struct mutex lock; /* the commands, and the fields below */
 	enum stk_capture_state state;

@@ -25,7 +25,10 @@ static ssize_t stk_file_read(struct file *file, char __user *buf, size_t size,
 			     loff_t *pos)
 {
 	struct stk_capture *capture = file->private_data;
+	int err = stk_lockdown_check();
 
+	if (err)
+		return err;
 	if (capture->trigger)
 		return stk_trigger_read(capture->trigger, buf, size);
 	return stk_sink_read(&capture->sink, buf, size);
@@ -39,18 +42,26 @@ static __poll_t stk_file_poll(struct file *file, poll_table *wait)
 	poll_wait(file, &capture->sink.readers, wait);
 	readable = capture->trigger ? stk_trigger_fired(capture->trigger) :
 				      stk_sink_filling(&capture->sink);
+	readable |= READ_ONCE(capture->lockdown.stopped);
 	return (readable ? EPOLLIN | EPOLLRDNORM : 0) |
 	       (stk_listener_has_offer(capture) ? EPOLLPRI : 0);
 }
 
 static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)
 {
+	int err = stk_lockdown_check();
+
+	if (err)
+		return err;
 	return stk_sink_map(stk_file_sink(file), vma);
 }
 
 static int stk_file_release(struct inode *inode, struct file *file)
 {
-	stk_capture_destroy(file->private_data);
+	struct stk_capture *capture = file->private_data;
+
+	stk_lockdown_poll_stop(&capture->lockdown);
+	stk_capture_destroy(capture);
 	return 0;
 }
 
@@ -65,7 +76,12 @@ static const struct file_operations stk_file_ops = {
 
 struct file *stk_file_create(struct stk_capture *capture)
 {
-	return anon_inode_getfile("[stk]", &stk_file_ops, capture, O_RDWR);
+	struct file *file;
+
+	file = anon_inode_getfile("[stk]", &stk_file_ops, capture, O_RDWR);
+	if (!IS_ERR(file))
+		stk_lockdown_poll_start(&capture->lockdown, file);
+	return file;
 }
 
 struct file *stk_file_get(unsigned int fd)

@@ -275,6 +275,8 @@ static int read_tables(struct capture *capture, struct buf *records)
 			records->size += size;
 		else if (!size)
 			return 0;
+		else if (errno == EPERM)
+			return machine_explain_no_access();
 		else if (errno != EINTR)
 			return fail("cannot read the counts: %m");
 	}
