@@ -17,7 +17,8 @@ static void stk_offspring_fork(void *data, struct task_struct *parent,
 
 	if (child->tgid == parent->tgid)
 		return;
-	if (task_tgid(parent) == offspring->ancestor ||
+	/* A child without an exit signal is the ancestor's own tool, and no program. */
+	if ((task_tgid(parent) == offspring->ancestor && child->exit_signal) ||
 	    stk_offspring_has(offspring, parent))
 		set_bit(child->tgid, offspring->tgids);
 	else

@@ -20,6 +20,8 @@ int ring_map(struct ring *ring, int capture_fd, unsigned int cpu, u32 size)
 		return fail(
 			"cannot map the ring of CPU %u: %m; use a smaller --buffer",
 			cpu);
+	/* A child that hangs in a file system must not keep the capture alive. */
+	madvise(memory, page + size, MADV_DONTFORK);
 	ring->control = memory;
 	ring->data = (const char *)memory + page;
 	ring->size = size;
