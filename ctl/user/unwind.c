@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Picks the way to step over a frame, and takes the steps that need no table. */
 #include "go/table.h"
+#include "user/insn.h"
 #include "user/symbols.h"
 #include "user/unwind.h"
 
@@ -110,6 +111,27 @@ static bool is_named(const struct elf_symbol *symbol, const char *name)
 	       strcspn(symbol->name, "@") == strlen(name);
 }
 
+/* On x86 it ends with a jump or a trap. */
+static u64 start_code_size(const struct object *object, u64 entry)
+{
+	bool is_64 = object->header.e_machine == EM_X86_64;
+	u8 code[START_CODE_SIZE];
+	struct insn insn;
+	size_t at = 0;
+
+	if ((is_64 || object->header.e_machine == EM_386) &&
+	    object_read(object, entry, code, sizeof(code))) {
+		while (insn_decode_x86(&insn, code + at, sizeof(code) - at,
+				       entry + at, is_64)) {
+			at += insn.size;
+			if (insn.flow == FLOW_INDIRECT ||
+			    insn.flow == FLOW_TRAP)
+				return at;
+		}
+	}
+	return START_CODE_SIZE / 2;
+}
+
 /* EXIDX marks these the way that it marks code without tables. */
 static bool is_start_code(struct object *object, u64 address)
 {
@@ -121,7 +143,8 @@ static bool is_start_code(struct object *object, u64 address)
 			is_named(symbol, "_start")) ||
 		       (object->header.e_machine == EM_ARM &&
 			is_named(symbol, "clone"));
-	if (address - entry < START_CODE_SIZE / 2)
+	if (address - entry < START_CODE_SIZE &&
+	    address - entry < start_code_size(object, entry))
 		return true;
 	for (back = 2; object->header.e_machine == EM_ARM && !symbol &&
 		       back < START_CODE_SIZE;
@@ -184,9 +207,12 @@ void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 	if (object->header.e_machine == EM_ARM && !is_return && symbol &&
 	    symbol->address == pc)
 		rule->kind = RULE_LINK;
-	else if (!exidx_find(rule, object, address) &&
-		 is_start_code(object, address))
+	else if (exidx_find(rule, object, address))
+		return;
+	else if (is_start_code(object, address))
 		rule->kind = RULE_OUTERMOST;
+	else
+		no_tables_find(rule, abi, object, pc, is_return);
 }
 
 /* Go saves no register across a call. */

@@ -89,6 +89,8 @@ void cfi_begin(struct rule *rule, unsigned int base, s64 offset,
 	       unsigned int link);
 void cfi_add_saved(struct rule *rule, unsigned int reg, s64 offset);
 bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc);
+bool no_tables_find(struct rule *rule, const struct abi *abi,
+		    struct object *object, u64 pc, bool is_return);
 bool cfi_step(struct unwinder *unwinder, const struct rule *rule);
 bool exidx_find(struct rule *rule, struct object *object, u64 address);
 bool exidx_step(struct unwinder *unwinder, const struct rule *rule);
