@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include "kernel/mappings.h"
+#include "kernel/moved.h"
 #include "symbol/build_id.h"
 #include "user/resolver.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/remote.h"
 
 #define VDSO_NAME "[vdso]"
 #define OWN_ELF_HEADER ElfW(Ehdr)
@@ -22,30 +24,52 @@
 #define LOCKED_PAUSE_US 5000
 
 struct open_file {
-	u32 id;
 	int fd;
-	u64 size;
-	s64 changed;
+	u32 round; /* in which it was last looked at */
+	struct rec_file head; /* of its latest record; the id is 0 without one */
 };
 
-static bool open_file(struct mappings *mappings, struct capture *capture,
-		      const struct stk_mapping *mapping, int *fd)
+static int open_once(struct capture *capture, const struct stk_mapping *mapping,
+		     int *fd)
 {
-	int err = capture_open_file(capture, mapping->ticket, fd);
+	int handle, code, err;
 
-	if (err && capture->nl->refusal == EMFILE && file_allow_more())
-		err = capture_open_file(capture, mapping->ticket, fd);
-	if (!err) {
-		/* The resolver needs a few more for each. */
-		if (*fd > FD_SETSIZE / 4)
-			file_allow_more();
-		buf_add(&mappings->fds, fd, sizeof(*fd));
-	} else if (!mappings->warned) {
-		notice("frames in %s have no names: %s", mapping->path,
-		       error_message());
-		mappings->warned = true;
-	}
-	return !err;
+	err = capture_open_file(capture, mapping->ticket, fd);
+	if (err || mapping->header.flags & STK_MAPPING_REMOTE)
+		return err;
+	handle = *fd;
+	*fd = file_open_regular("/proc/self/fd/%d", handle);
+	code = errno;
+	close(handle);
+	if (*fd >= 0)
+		return 0;
+	err = fail("cannot open it: %s", strerror(code));
+	errno = code;
+	return err;
+}
+
+int mappings_open_file(struct capture *capture,
+		       const struct stk_mapping *mapping, int *fd)
+{
+	int err = open_once(capture, mapping, fd);
+
+	if (err && (capture->nl->refusal == EMFILE || errno == EMFILE) &&
+	    file_allow_more())
+		err = open_once(capture, mapping, fd);
+	/* The resolver needs a few more for each. */
+	if (!err && *fd > FD_SETSIZE / 4)
+		file_allow_more();
+	return err;
+}
+
+static void warn(struct mappings *mappings, const char *path, const char *cause)
+{
+	bool *warned = map_get(&mappings->warned, cause, strlen(cause),
+			       sizeof(*warned));
+
+	if (!*warned)
+		notice("frames in %s have no names: %s", path, cause);
+	*warned = true;
 }
 
 /* The record's data has been added, after room for its head. */
@@ -60,39 +84,71 @@ static int put_record(struct mappings *mappings, struct stream *stream,
 	return stream_put(stream, record_seal(record, REC_FILE));
 }
 
-static int identify_file(struct mappings *mappings, struct capture *capture,
-			 struct stream *stream, struct stk_mapping *mapping)
+/* A file that has been written over is another one. @fd has its head. */
+static int put_version(struct mappings *mappings, struct stream *stream,
+		       const struct stk_mapping *mapping,
+		       struct open_file *file, int fd)
+{
+	struct buf *record = &mappings->record;
+	struct rec_file head = {};
+	int err;
+
+	if (!file_version(fd, &head.size, &head.changed) ||
+	    (file->head.id && head.size == file->head.size &&
+	     head.changed == file->head.changed))
+		return 0;
+	record->size = 0;
+	buf_extend(record, sizeof(head));
+	build_id_read(fd, record);
+	head.build_id_size = record->size - sizeof(head);
+	if (!head.build_id_size)
+		head.head_sum = elf_head_sum(fd);
+	err = put_record(mappings, stream, &head, mapping->path);
+	file->head = head;
+	if (!err && stream->resolver)
+		resolver_lend(stream->resolver, head.id, file->fd,
+			      mapping->pid);
+	return err;
+}
+
+/* NULL if it can't be opened. */
+static struct open_file *get_file(struct mappings *mappings,
+				  struct capture *capture,
+				  const struct stk_mapping *mapping)
 {
 	struct open_file *file = map_find(&mappings->files, &mapping->file,
 					  sizeof(u64));
-	struct buf *record = &mappings->record;
-	struct rec_file head = {};
-	int fd, err = 0;
+	int fd;
 
-	if (!file && open_file(mappings, capture, mapping, &fd)) {
-		file = map_get(&mappings->files, &mapping->file, sizeof(u64),
-			       sizeof(*file));
-		file->fd = fd;
+	if (file)
+		return file;
+	if (mappings_open_file(capture, mapping, &fd)) {
+		warn(mappings, mapping->path, error_message());
+		return NULL;
 	}
-	mapping->file = 0;
-	if (!file || !file_version(file->fd, &head.size, &head.changed))
-		return 0;
+	file = map_get(&mappings->files, &mapping->file, sizeof(u64),
+		       sizeof(*file));
+	file->fd = fd;
+	return file;
+}
 
-	/* A file that has been written over is another one. */
-	if (!file->id || head.size != file->size ||
-	    head.changed != file->changed) {
-		record->size = 0;
-		buf_extend(record, sizeof(head));
-		build_id_read(file->fd, record);
-		head.build_id_size = record->size - sizeof(head);
-		err = put_record(mappings, stream, &head, mapping->path);
-		*file = (struct open_file){ head.id, file->fd, head.size,
-					    head.changed };
-		if (!err && stream->resolver)
-			resolver_lend(stream->resolver, file->id, file->fd,
-				      mapping->pid);
+static int identify_file(struct mappings *mappings, struct stream *stream,
+			 struct stk_mapping *mapping, struct open_file *file)
+{
+	int err = 0;
+
+	if (file && file->round != mappings->round) {
+		int fd = remote_dup(file->fd, 0, ELF_HEAD_SIZE);
+
+		file->round = mappings->round;
+		if (fd >= 0) {
+			err = put_version(mappings, stream, mapping, file, fd);
+			close(fd);
+		} else if (!file->head.id) {
+			warn(mappings, mapping->path, remote_strerror(errno));
+		}
 	}
-	mapping->file = file->id;
+	mapping->file = file ? file->head.id : 0;
 	return err;
 }
 
@@ -135,6 +191,49 @@ static int identify_vdso(struct mappings *mappings, struct capture *capture,
 	return err;
 }
 
+/* Only what proves right becomes a mapping, which then hides the anonymous one. */
+static int put_guess(struct capture *capture, struct stream *stream,
+		     struct stk_mapping *guess, const struct open_file *file)
+{
+	const struct moved_range *range;
+	struct buf ranges = {};
+	int err = 0;
+
+	if (guess->file)
+		moved_find(capture, guess, file->fd, &ranges);
+	guess->header.flags &= ~STK_MAPPING_GUESS;
+	buf_for_each(range, &ranges) {
+		guess->start = range->start;
+		guess->end = range->end;
+		guess->offset = range->offset;
+		err = stream_put(stream, &guess->header);
+		if (err)
+			break;
+	}
+	buf_free(&ranges);
+	return err;
+}
+
+static int put_mapping(struct mappings *mappings, struct capture *capture,
+		       struct stream *stream, struct stk_mapping *mapping)
+{
+	struct open_file *file = NULL;
+	int err = 0;
+
+	if (mapping->file) {
+		file = get_file(mappings, capture, mapping);
+		err = identify_file(mappings, stream, mapping, file);
+	} else if (!strcmp(mapping->path, VDSO_NAME)) {
+		err = identify_vdso(mappings, capture, stream, mapping);
+	}
+	if (err)
+		return err;
+	mapping->ticket = 0;
+	if (mapping->header.flags & STK_MAPPING_GUESS)
+		return file ? put_guess(capture, stream, mapping, file) : 0;
+	return stream_put(stream, &mapping->header);
+}
+
 static int put_batch(struct mappings *mappings, struct capture *capture,
 		     struct stream *stream)
 {
@@ -148,14 +247,7 @@ static int put_batch(struct mappings *mappings, struct capture *capture,
 		if (!mapping || mapping->header.type != STK_REC_MAPPING ||
 		    record_check(&mapping->header, &none))
 			return reply_malformed();
-		if (mapping->file)
-			err = identify_file(mappings, capture, stream, mapping);
-		else if (!strcmp(mapping->path, VDSO_NAME))
-			err = identify_vdso(mappings, capture, stream, mapping);
-		mapping->ticket = 0;
-		err = err   ?:
-			      stream_put_checked(stream, &mapping->header,
-						 &none);
+		err = put_mapping(mappings, capture, stream, mapping);
 	}
 	return err;
 }
@@ -166,6 +258,7 @@ int mappings_put(struct mappings *mappings, struct capture *capture,
 	int tries = LOCKED_TRIES, err;
 	u32 locked = 0;
 
+	mappings->round++;
 	do {
 		mappings->batch.size = 0;
 		err = capture_mappings(capture, &mappings->batch, &locked) ?:
@@ -177,11 +270,11 @@ int mappings_put(struct mappings *mappings, struct capture *capture,
 
 void mappings_free(struct mappings *mappings)
 {
-	const int *fd;
+	size_t i;
 
-	buf_for_each(fd, &mappings->fds)
-		close(*fd);
-	buf_free(&mappings->fds);
+	for (i = 0; i < map_count(&mappings->files); i++)
+		close(((struct open_file *)map_at(&mappings->files, i))->fd);
+	map_free(&mappings->warned);
 	map_free(&mappings->files);
 	map_free(&mappings->images);
 	buf_free(&mappings->batch);

@@ -11,12 +11,16 @@
 struct mappings {
 	struct map files; /* by the module's key */
 	struct map images; /* the id of a vDSO, by size and word size */
-	struct buf fds; /* int: all that are open */
 	u32 last_id;
-	bool warned;
+	u32 round; /* goes up with each mappings_put() */
+	struct map warned; /* by cause */
 	struct buf batch;
 	struct buf record;
 };
+
+/* Opens the file of a mapping in the latest reply, for remote_dup(). Never hangs. */
+int mappings_open_file(struct capture *capture,
+		       const struct stk_mapping *mapping, int *fd);
 
 /* Call it after reading events, and before putting them. */
 int mappings_put(struct mappings *mappings, struct capture *capture,

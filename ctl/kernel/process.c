@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads one live process through a capture that never starts. */
+#include <errno.h>
 #include <unistd.h>
 
+#include "kernel/mappings.h"
 #include "kernel/process.h"
 #include "record/record.h"
 #include "util/error.h"
+#include "util/remote.h"
 
 #define SMALLEST_PAGE 4096
 
@@ -50,6 +53,10 @@ int process_threads(struct process *process, struct buf *threads)
 			return reply_malformed();
 		if (!event.uregs || !event.who)
 			continue;
+		if (event.uregs->header.flags & STK_UREGS_DENIED)
+			return fail(
+				"the kernel's ptrace access check forbids reading process %u; it takes CAP_SYS_PTRACE, and the consent of Yama and other security modules",
+				process->pid);
 		if (event.uregs->header.flags & STK_UREGS_LOCKED)
 			return fail(
 				"cannot read process %u just now: its mmap lock is held; see why with 'stkctl tasks --pid %u'",
@@ -71,6 +78,24 @@ int process_threads(struct process *process, struct buf *threads)
 	return err;
 }
 
+static int open_mapped(struct process *process,
+		       const struct stk_mapping *mapping)
+{
+	int fd, err = mappings_open_file(&process->capture, mapping, &fd);
+
+	if (err)
+		return fail("the program of process %u: %s", process->pid,
+			    error_message());
+	process->text_start = mapping->start;
+	process->text_offset = mapping->offset;
+	process->program = remote_dup(fd, 0, REMOTE_ALL);
+	if (process->program < 0)
+		err = fail("cannot read the program of process %u: %s",
+			   process->pid, remote_strerror(errno));
+	close(fd);
+	return err;
+}
+
 static int open_program(struct process *process, struct buf *batch)
 {
 	u32 locked;
@@ -86,14 +111,10 @@ static int open_program(struct process *process, struct buf *batch)
 			return err;
 		for (cursor = cursor_of(batch);
 		     (mapping = (const void *)cursor_next(&cursor));) {
-			if (mapping->header.size < sizeof(*mapping) ||
-			    !(mapping->header.flags & STK_MAPPING_PROGRAM))
-				continue;
-			process->text_start = mapping->start;
-			process->text_offset = mapping->offset;
-			return capture_open_file(&process->capture,
-						 mapping->ticket,
-						 &process->program);
+			if (mapping->header.size >= sizeof(*mapping) &&
+			    mapping->header.flags & STK_MAPPING_PROGRAM &&
+			    !(mapping->header.flags & STK_MAPPING_GUESS))
+				return open_mapped(process, mapping);
 		}
 	} while (batch->size);
 	return fail("process %u has no program file mapped", process->pid);

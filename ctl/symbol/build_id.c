@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a build id in the notes of an ELF file of our own byte order. */
-#include <elf.h>
 #include <unistd.h>
 
+#include "record/format.h"
 #include "symbol/build_id.h"
 #include "util/file.h"
 
@@ -46,13 +46,15 @@ static bool read_segment(int fd, bool wide, u64 at, Elf64_Phdr *segment)
 	if (!file_read_at(fd, at, &narrow, sizeof(narrow)))
 		return false;
 	*segment = (Elf64_Phdr){ .p_type = narrow.p_type,
+				 .p_flags = narrow.p_flags,
 				 .p_offset = narrow.p_offset,
+				 .p_vaddr = narrow.p_vaddr,
 				 .p_filesz = narrow.p_filesz,
 				 .p_align = narrow.p_align };
 	return true;
 }
 
-void build_id_read(int fd, struct buf *id)
+void elf_segments_read(int fd, u32 type, struct buf *segments)
 {
 	union {
 		Elf32_Ehdr narrow;
@@ -74,11 +76,33 @@ void build_id_read(int fd, struct buf *id)
 	for (i = 0; i < count && i < MAX_SEGMENTS &&
 		    read_segment(fd, wide, at + i * step, &segment);
 	     i++) {
-		if (segment.p_type == PT_NOTE &&
-		    search_notes(fd, segment.p_offset, segment.p_filesz,
-				 segment.p_align == 8 ? 8 : 4, id))
-			return;
+		if (segment.p_type == type)
+			buf_add(segments, &segment, sizeof(segment));
 	}
+}
+
+void build_id_read(int fd, struct buf *id)
+{
+	const Elf64_Phdr *segment;
+	struct buf notes = {};
+
+	elf_segments_read(fd, PT_NOTE, &notes);
+	buf_for_each(segment, &notes) {
+		if (search_notes(fd, segment->p_offset, segment->p_filesz,
+				 segment->p_align == 8 ? 8 : 4, id))
+			break;
+	}
+	buf_free(&notes);
+}
+
+u32 elf_head_sum(int fd)
+{
+	u64 head[ELF_HEAD_SIZE / sizeof(u64)] = {};
+	u64 sum = CHECKSUM_SEED;
+
+	if (pread(fd, head, sizeof(head), 0) > 0)
+		sum = block_checksum(sum, head, sizeof(head));
+	return sum >> 32 | 1;
 }
 
 void build_id_of_running(const char *root, const char *module, struct buf *id)

@@ -8,9 +8,12 @@
 #include "user/jit.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/remote.h"
+#include "util/wait.h"
 
 #define MAX_MAP_SIZE (1U << 30)
 #define MAX_LINE (64 << 10)
+#define REMOTE_REST (50 * NSEC_PER_MSEC)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The process names the file after its id in its own namespace. */
@@ -34,7 +37,21 @@ static u32 innermost_pid(u32 pid)
 	return pid;
 }
 
-static int open_map(const struct search_path *search, u32 pid)
+/* Opens the map of the process with @id, under the root of process @pid. */
+static int open_live(struct jit_map *map, u32 pid, u32 id)
+{
+	char path[sizeof("/tmp/perf-4294967295.map")];
+	int fd;
+
+	snprintf(path, sizeof(path), "/tmp/perf-%u.map", id);
+	fd = remote_open_own(pid, path, map->read);
+	if (remote_mount_of(pid, path))
+		map->rests_until = monotonic_now() + REMOTE_REST;
+	return fd;
+}
+
+static int open_map(struct jit_map *map, const struct search_path *search,
+		    u32 pid)
 {
 	int fd;
 
@@ -43,9 +60,10 @@ static int open_map(const struct search_path *search, u32 pid)
 			       file_open_regular("%s/tmp/perf-%u.map",
 						 search->sysroot, pid) :
 			       -1;
-	fd = file_open_own("/proc/%u/root/tmp/perf-%u.map", pid,
-			   innermost_pid(pid));
-	return fd >= 0 ? fd : file_open_own("/tmp/perf-%u.map", pid);
+	if (monotonic_now() < map->rests_until)
+		return -1;
+	fd = open_live(map, pid, innermost_pid(pid));
+	return fd >= 0 ? fd : open_live(map, 0, pid);
 }
 
 /* Returns false if the line can't be read. */
@@ -118,7 +136,7 @@ const struct jit_symbol *jit_find(struct jit_map *map,
 				  const struct search_path *search, u32 pid,
 				  u64 address)
 {
-	int fd = open_map(search, pid);
+	int fd = open_map(map, search, pid);
 	size_t i;
 
 	if (fd >= 0)

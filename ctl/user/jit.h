@@ -16,6 +16,7 @@ struct jit_map {
 	struct buf symbols; /* in the order of the file */
 	u64 read; /* bytes of whole lines */
 	u64 nr_lines, nr_bad_lines;
+	u64 rests_until; /* a remote file is not read for each address */
 };
 
 /* Reads what has been added to the file. The result lasts until the next call. */

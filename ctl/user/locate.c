@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds files by path and by build id, and takes none that does not match. */
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,28 +12,49 @@
 #include "user/locate.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/remote.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 #define DELETED " (deleted)"
 #define MAX_ROOTS 3
 
-struct roots {
-	const char *at[MAX_ROOTS];
-	size_t count;
-	char of_process[sizeof("/proc/4294967295/root")];
+/* A directory, which is empty for "/", as a process sees it, or we if @pid is 0. */
+struct root {
+	const char *directory;
+	u32 pid;
 };
+
+struct roots {
+	struct root at[MAX_ROOTS];
+	size_t count;
+};
+
+static const struct root own_root = { "", 0 };
 
 static void list_roots(struct roots *roots, const struct object *object)
 {
 	roots->count = 0;
 	if (object->search->sysroot)
-		roots->at[roots->count++] = object->search->sysroot;
-	if (object->pid) {
-		snprintf(roots->of_process, sizeof(roots->of_process),
-			 "/proc/%u/root", object->pid);
-		roots->at[roots->count++] = roots->of_process;
-	}
-	roots->at[roots->count++] = "";
+		roots->at[roots->count++] =
+			(struct root){ object->search->sysroot, 0 };
+	if (object->pid)
+		roots->at[roots->count++] = (struct root){ "", object->pid };
+	roots->at[roots->count++] = own_root;
+}
+
+/* The path follows the root's directory as it is. */
+__printf(2, 3) static int open_under(struct root root, const char *format, ...)
+{
+	char path[PATH_MAX];
+	size_t start = snprintf(path, sizeof(path), "%s", root.directory);
+	va_list args;
+
+	if (start >= sizeof(path))
+		return -1;
+	va_start(args, format);
+	vsnprintf(path + start, sizeof(path) - start, format, args);
+	va_end(args);
+	return remote_open(root.pid, path);
 }
 
 static bool has_build_id(int fd, const struct buf *wanted)
@@ -101,7 +124,7 @@ static int ask_debuginfod(const struct buf *build_id, const char *function)
 	return keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
 }
 
-static int open_by_build_id(const char *root, const struct buf *id,
+static int open_by_build_id(struct root root, const struct buf *id,
 			    const char *suffix)
 {
 	struct buf name = {};
@@ -112,26 +135,32 @@ static int open_by_build_id(const char *root, const struct buf *id,
 		buf_add_hex(&name, (u8)id->data[i], 2);
 		buf_add_str(&name, i ? "" : "/");
 	}
-	fd = id->size ?
-		     file_open_regular("%s" DEBUG_DIRECTORY "/.build-id/%s%s",
-				       root, buf_str(&name), suffix) :
-		     -1;
+	fd = id->size ? open_under(root, DEBUG_DIRECTORY "/.build-id/%s%s",
+				   buf_str(&name), suffix) :
+			-1;
 	buf_free(&name);
 	return keep_if(fd, fd >= 0 && has_build_id(fd, id));
 }
 
-/* Without a build id, the size is all that there is to go by. */
-static int open_copy(const struct object *object, const char *root,
-		     const char *path, int length)
+/* For a file without a build id. A small program keeps its size through most changes. */
+static bool looks_like(int fd, const struct object *object)
 {
-	int fd = file_open_regular("%s/%.*s", root, length, path);
 	s64 changed;
 	u64 size;
 
+	return file_version(fd, &size, &changed) && size == object->size &&
+	       (!object->head_sum || object->head_sum == elf_head_sum(fd));
+}
+
+static int open_copy(const struct object *object, struct root root,
+		     const char *path, int length)
+{
+	int fd = open_under(root, "%s%.*s", *path == '/' ? "" : "/", length,
+			    path);
+
 	return keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
 				   (object->build_id.size ||
-				    (file_version(fd, &size, &changed) &&
-				     size == object->size)));
+				    looks_like(fd, object)));
 }
 
 int locate_object(const struct object *object)
@@ -175,7 +204,7 @@ static bool has_checksum(int fd, u32 wanted)
 }
 
 /* The section has a file's name, padding to 4 bytes, and the file's CRC-32. */
-static int open_by_link(const struct object *object, const char *root)
+static int open_by_link(const struct object *object, struct root root)
 {
 	static const char *const places[][2] = {
 		{ "", "" },
@@ -194,9 +223,9 @@ static int open_by_link(const struct object *object, const char *root)
 		return -1;
 	memcpy(&sum, (char *)link->d_buf + ALIGN(length + 1, 4), sizeof(sum));
 	for (i = 0; fd < 0 && i < ARRAY_SIZE(places); i++) {
-		fd = file_open_regular("%s%s%.*s%s/%s", root, places[i][0],
-				       directory, object->path, places[i][1],
-				       (char *)link->d_buf);
+		fd = open_under(root, "%s%.*s%s/%s", places[i][0], directory,
+				object->path, places[i][1],
+				(char *)link->d_buf);
 		fd = keep_if(fd, fd >= 0 &&
 					 has_build_id(fd, &object->build_id) &&
 					 (object->build_id.size ||
@@ -234,8 +263,8 @@ int locate_common_file(const struct object *object, int linking,
 		const char *last = path ? strrchr(path, '/') : NULL;
 
 		if (last)
-			fd = file_open_regular("%.*s/%s", (int)(last - path),
-					       path, name);
+			fd = open_under(own_root, "%.*s/%s", (int)(last - path),
+					path, name);
 		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
 		free(path);
 	}
@@ -244,7 +273,8 @@ int locate_common_file(const struct object *object, int linking,
 		fd = open_by_build_id(roots.at[i], build_id, ".debug");
 		if (fd >= 0)
 			break;
-		fd = file_open_regular("%s/%s", roots.at[i], name);
+		fd = open_under(roots.at[i], "%s%s", *name == '/' ? "" : "/",
+				name);
 		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
 	}
 	return fd < 0 ? ask_debuginfod(build_id, "debuginfod_find_debuginfo") :

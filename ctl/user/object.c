@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens an ELF file. It is read, never mapped, so that truncating it harms nothing. */
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +11,7 @@
 #include "user/symbols.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/remote.h"
 
 static bool check_elf(struct elf_file *file)
 {
@@ -78,6 +79,7 @@ void object_init(struct object *object, const struct search_path *search,
 	object->path = xstrdup(record_file_path(record));
 	object->size = record->size;
 	object->changed = record->changed;
+	object->head_sum = record->head_sum;
 	object->fd = -1;
 	buf_add(&object->build_id, record->data, record->build_id_size);
 	buf_add(&object->file.memory, record->data + record->build_id_size,
@@ -88,20 +90,27 @@ static bool open_file(struct object *object)
 {
 	u64 size;
 	s64 changed;
+	int fd;
 
 	if (object->file.memory.size)
 		return elf_file_open_memory(&object->file);
 	if (object->fd < 0)
 		return elf_file_open(&object->file, locate_object(object));
 
-	if (!file_version(object->fd, &size, &changed) ||
-	    size != object->size || changed != object->changed) {
-		notice("%s has been overwritten since it was mapped, so its frames have no names",
-		       object->path);
+	fd = remote_dup(object->fd, 0, REMOTE_ALL);
+	if (fd < 0) {
+		notice("frames in %s have no names: %s", object->path,
+		       remote_strerror(errno));
 		return false;
 	}
-	return elf_file_open(&object->file,
-			     fcntl(object->fd, F_DUPFD_CLOEXEC, 0));
+	if (!file_version(fd, &size, &changed) || size != object->size ||
+	    changed != object->changed) {
+		notice("%s has been overwritten since it was mapped, so its frames have no names",
+		       object->path);
+		close(fd);
+		return false;
+	}
+	return elf_file_open(&object->file, fd);
 }
 
 static void find_stubs(struct object *object)

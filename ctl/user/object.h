@@ -26,7 +26,8 @@ struct object {
 	struct buf build_id;
 	u64 size; /* these two as the file was when it was mapped */
 	s64 changed;
-	int fd; /* borrowed; -1 if the file has to be found */
+	u32 head_sum; /* as in struct rec_file */
+	int fd; /* borrowed, for remote_dup(); -1 if the file has to be found */
 	u32 pid; /* a live process that has it, or 0 */
 	bool is_quiet; /* no notice if it is not found */
 

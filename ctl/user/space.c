@@ -2,6 +2,20 @@
 /* Picks the mapping that an event means; <stk/record.h> has the rule. */
 #include "user/space.h"
 
+/* Huge pages, and memory that a JIT compiler maps twice, have a file, but no ELF file. */
+static bool is_anonymous(const char *path)
+{
+	static const char *const handles[] = { "/memfd:", "/anon_hugepage",
+					       "/dev/zero", "/SYSV" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(handles); i++) {
+		if (!strncmp(path, handles[i], strlen(handles[i])))
+			return true;
+	}
+	return !*path;
+}
+
 void space_add(struct space *space, const struct stk_mapping *record)
 {
 	struct mapping mapping = {
@@ -11,9 +25,8 @@ void space_add(struct space *space, const struct stk_mapping *record)
 		.stamp = record->stamp,
 		.file = record->file,
 		.flags = record->header.flags,
-		/* Memory that a JIT compiler maps twice has a file, but no ELF file. */
-		.is_anonymous = !*record->path ||
-				!strncmp(record->path, "/memfd:", 7),
+		.is_anonymous = is_anonymous(record->path),
+		.has_path = *record->path == '/',
 		.is_uprobes = !record->file &&
 			      !strcmp(record->path, "[uprobes]"),
 	};
@@ -32,7 +45,7 @@ const struct mapping *space_find(const struct space *space, u32 stamp,
 		if (address < mapping->start || address >= mapping->end)
 			continue;
 		if (mapping->stamp > stamp) {
-			if (!after || mapping->stamp < after->stamp)
+			if (!after || mapping->stamp <= after->stamp)
 				after = mapping;
 		} else if (!before || mapping->stamp >= before->stamp) {
 			before = mapping;

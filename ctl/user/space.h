@@ -15,6 +15,7 @@ struct mapping {
 	u16 flags; /* STK_MAPPING_* */
 	bool is_anonymous;
 	bool is_uprobes;
+	bool has_path; /* even if its file could not be opened */
 };
 
 /* Empty when zeroed. */

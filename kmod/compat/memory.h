@@ -5,7 +5,9 @@
 
 #include <linux/highmem.h>
 #include <linux/mm.h>
+#include <linux/pagemap.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
@@ -48,9 +50,37 @@
 #endif
 
 /* Without the flag, a swapped page is asked for, but not waited for. None is made. */
-#ifndef HAVE_FOLL_NOFAULT
+#ifdef HAVE_FOLL_NOFAULT
+#define stk_nofault_reads_file(vma, address) false
+#else
 #define FOLL_NOFAULT (FOLL_NOWAIT | FOLL_DUMP)
+
+/* A file's page is asked for too, and some file systems wait while they are asked. */
+static inline bool stk_nofault_reads_file(struct vm_area_struct *vma,
+					  unsigned long address)
+{
+	struct page *page = find_get_page(vma->vm_file->f_mapping,
+					  linear_page_index(vma, address));
+	bool reads = !page || !PageUptodate(page);
+
+	if (page)
+		put_page(page);
+	return reads;
+}
 #endif
+
+/* Whether the lock that mm_access() waits for is held by an exec. */
+static inline bool stk_task_execs(struct task_struct *task)
+{
+#ifdef HAVE_EXEC_UPDATE_LOCK
+	if (!down_read_trylock(&task->signal->exec_update_lock))
+		return true;
+	up_read(&task->signal->exec_update_lock);
+	return false;
+#else
+	return mutex_is_locked(&task->signal->cred_guard_mutex);
+#endif
+}
 
 /* Under the mmap lock. */
 static inline bool stk_get_user_page(struct mm_struct *mm,
@@ -122,10 +152,9 @@ static inline bool stk_kernel_read_nofault(void *to, unsigned long from,
 	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \
 	 !STK_IS_RT)
 #ifdef stk_arch_first_argument
-#define stk_mmap_hook_vma(regs) \
-	((struct vm_area_struct *)stk_arch_first_argument(regs))
+#define stk_mmap_hook_argument(regs) ((void *)stk_arch_first_argument(regs))
 #else
-#define stk_mmap_hook_vma(regs) NULL
+#define stk_mmap_hook_argument(regs) NULL
 #endif
 #define STK_MMAP_HOOK_NEEDS \
 	"CONFIG_KPROBES and CONFIG_PERF_EVENTS, without CONFIG_PREEMPT_RT"

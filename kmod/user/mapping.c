@@ -3,20 +3,27 @@
 
 #include <linux/cred.h>
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/namei.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <net/netlink.h>
 
 #include "compat/memory.h"
 #include "user/mapping.h"
+#include "user/release.h"
 
 /* A reader comes every second; this is several thousand new processes. */
 #define STK_MAX_MAPPINGS 65536
 #define STK_MAPPING_MAX (sizeof(struct stk_mapping) + PATH_MAX + STK_ALIGN)
+/* The most pieces that moved code and data are in, and the padding between segments. */
+#define STK_MAX_MOVED_PIECES 4
+#define STK_MAX_SEGMENT_GAP SZ_4M
 
 struct stk_mapping_entry {
 	struct list_head node;
+	struct work_struct release;
 	struct path path; /* zeroed without a file */
 	char name[16];
 	struct stk_mapping record;
@@ -63,10 +70,13 @@ static void stk_mapping_free(struct stk_mapping_entry *entry)
 	kfree(entry);
 }
 
-bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
-		      const struct stk_mapping *head, gfp_t gfp)
+/* The range is that of @vma, and the file that of @source. */
+static bool stk_mappings_queue(struct stk_mappings *mappings,
+			       const struct vm_area_struct *vma,
+			       const struct vm_area_struct *source,
+			       const struct stk_mapping *head, gfp_t gfp)
 {
-	struct file *file = vma->vm_file;
+	struct file *file = source->vm_file;
 	struct stk_mapping_entry *entry;
 	unsigned long flags;
 
@@ -83,10 +93,15 @@ bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 	if (file && S_ISREG(file_inode(file)->i_mode)) {
 		entry->path = file->f_path;
 		path_get(&entry->path);
-		entry->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		entry->record.offset = ((u64)source->vm_pgoff << PAGE_SHIFT) -
+				       (source->vm_start - vma->vm_start);
 		entry->record.file = (unsigned long)d_inode(entry->path.dentry);
-		if (stk_mapping_is_program(vma))
+		if (stk_mapping_is_program(source))
 			entry->record.header.flags |= STK_MAPPING_PROGRAM;
+		if (stk_file_is_remote(file))
+			entry->record.header.flags |= STK_MAPPING_REMOTE;
+		if (source != vma)
+			entry->record.header.flags |= STK_MAPPING_GUESS;
 	} else if (!file && vma->vm_ops) {
 		stk_mapping_name(entry, vma->vm_private_data);
 	}
@@ -98,15 +113,70 @@ bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 	return true;
 }
 
-static void stk_mappings_free(struct list_head *list)
+/* Huge pages and shared memory have a file, but one that is only a handle. */
+static bool stk_vma_is_anonymous(const struct vm_area_struct *vma)
 {
-	struct stk_mapping_entry *entry, *next;
+	const struct inode *inode;
 
-	list_for_each_entry_safe(entry, next, list, node) {
+	if (!vma->vm_file)
+		return !vma->vm_ops;
+	inode = file_inode(vma->vm_file);
+	return inode->i_sb->s_magic == HUGETLBFS_MAGIC ||
+	       (inode->i_sb->s_magic == TMPFS_MAGIC && !inode->i_nlink &&
+		vma->vm_flags & VM_SHARED);
+}
+
+/*
+ * Programs copy their code to anonymous memory in its place, to get huge pages. The file's
+ * data then follows, without the part of the file that comes before it.
+ */
+static struct vm_area_struct *stk_vma_rest_of_file(struct vm_area_struct *vma)
+{
+	struct vm_area_struct *next = vma;
+	int pieces = STK_MAX_MOVED_PIECES;
+
+	while (next && stk_vma_is_anonymous(next) && pieces--)
+		next = find_vma(vma->vm_mm, next->vm_end);
+	if (!next || next == vma || !next->vm_file || !next->vm_pgoff ||
+	    !S_ISREG(file_inode(next->vm_file)->i_mode) ||
+	    next->vm_start - vma->vm_end >
+		    ((u64)next->vm_pgoff << PAGE_SHIFT) + STK_MAX_SEGMENT_GAP)
+		return NULL;
+	return next;
+}
+
+bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
+		      const struct stk_mapping *head, gfp_t gfp)
+{
+	struct vm_area_struct *rest = stk_vma_rest_of_file(vma);
+
+	return stk_mappings_queue(mappings, vma, vma, head, gfp) &&
+	       (!rest || stk_mappings_queue(mappings, vma, rest, head, gfp));
+}
+
+static void stk_mappings_release(struct work_struct *work)
+{
+	struct stk_mapping_entry *first, *entry, *next;
+
+	first = container_of(work, struct stk_mapping_entry, release);
+	list_for_each_entry_safe(entry, next, &first->node, node) {
 		stk_mapping_free(entry);
 		cond_resched();
 	}
-	INIT_LIST_HEAD(list);
+	stk_mapping_free(first);
+}
+
+/* The first entry becomes the head of the others. */
+static void stk_mappings_free(struct list_head *list)
+{
+	struct stk_mapping_entry *first =
+		list_first_entry_or_null(list, struct stk_mapping_entry, node);
+
+	if (!first)
+		return;
+	list_del_init(list);
+	INIT_WORK(&first->release, stk_mappings_release);
+	stk_release_queue(&first->release);
 }
 
 static void stk_mapping_describe(struct stk_mapping *record,
@@ -167,10 +237,9 @@ struct file *stk_mappings_open(struct stk_mappings *mappings, u32 ticket)
 	struct stk_mapping_entry *entry;
 
 	list_for_each_entry(entry, &mappings->handed, node) {
-		/* O_NONBLOCK: do not wait for the holder of a lease. */
+		/* With O_PATH, this calls neither the file system nor a listener. */
 		if (entry->record.ticket == ticket && entry->path.dentry)
-			return dentry_open(&entry->path,
-					   O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+			return dentry_open(&entry->path, O_PATH,
 					   current_cred());
 	}
 	return ERR_PTR(-ENOENT);

@@ -3,6 +3,7 @@
 #ifndef STK_USER_MAPPING_H
 #define STK_USER_MAPPING_H
 
+#include <linux/fs.h>
 #include <linux/mm_types.h>
 #include <linux/skbuff.h>
 #include <stk/record.h>
@@ -14,6 +15,12 @@ struct stk_mappings {
 	struct list_head handed; /* those of the latest reply */
 };
 
+/* Only a file system with a server has to ask again about a name. An overlay inherits that. */
+static inline bool stk_file_is_remote(const struct file *file)
+{
+	return READ_ONCE(file->f_path.dentry->d_flags) & DCACHE_OP_REVALIDATE;
+}
+
 void stk_mappings_init(struct stk_mappings *mappings);
 
 /*
@@ -23,7 +30,10 @@ void stk_mappings_init(struct stk_mappings *mappings);
 bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 		      const struct stk_mapping *head, gfp_t gfp);
 
-/* These may sleep, and need the capture's lock or its last reference. */
+/*
+ * These may sleep, but wait for no file system. They need the capture's lock or its last
+ * reference.
+ */
 int stk_mappings_hand_out(struct stk_mappings *mappings, struct sk_buff *reply);
 struct file *stk_mappings_open(struct stk_mappings *mappings, u32 ticket);
 void stk_mappings_destroy(struct stk_mappings *mappings);

@@ -5,7 +5,15 @@
 
 #include <linux/mm_types.h>
 
-/* These may sleep. The first tries for some milliseconds to take the read lock. */
+/*
+ * All of these may sleep.
+ *
+ * Whether the current task may read @mm, which is held and was that of @task. -EACCES if
+ * not; -ESRCH if @task is leaving it, by exit or exec.
+ */
+int stk_peek_permit(struct task_struct *task, struct mm_struct *mm);
+
+/* Tries for some milliseconds to take the read lock. */
 bool stk_peek_lock(struct mm_struct *mm);
 
 /* Within one page. -EBUSY if the lock is held; -EFAULT if the page is not there. */

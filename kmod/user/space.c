@@ -9,8 +9,9 @@
 #include "compat/memory.h"
 #include "guard.h"
 #include "source/kprobe.h"
-#include "user/peek.h"
 #include "stuck.h"
+#include "user/peek.h"
+#include "user/release.h"
 #include "user/space.h"
 
 #define STK_SPACE_RETRY (HZ / 50)
@@ -193,8 +194,8 @@ bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
 	if (!stk_space_seen(spaces, space)) {
 		done = stk_peek_lock(mm);
 		if (done) {
-			stk_space_look_locked(spaces, space, mm, false);
 			stk_space_remember(spaces, space);
+			stk_space_look_locked(spaces, space, mm, false);
 		}
 	}
 	mutex_unlock(&spaces->lock);
@@ -219,7 +220,7 @@ unsigned int stk_spaces_serve(struct stk_spaces *spaces)
 				      request->only_sieve);
 		request->mm = NULL;
 		clear_bit_unlock(index, spaces->requested);
-		mmput(mm);
+		stk_release_mm(mm);
 	}
 	mutex_unlock(&spaces->lock);
 	return locked;
@@ -231,13 +232,16 @@ static void stk_spaces_work(struct work_struct *work)
 						 work.work);
 
 	if (stk_spaces_serve(spaces))
-		schedule_delayed_work(&spaces->work, STK_SPACE_RETRY);
+		queue_delayed_work(system_dfl_wq, &spaces->work,
+				   STK_SPACE_RETRY);
 }
 
 static void stk_spaces_kick(struct irq_work *kick)
 {
-	schedule_delayed_work(
-		&container_of(kick, struct stk_spaces, kick)->work, 0);
+	struct stk_spaces *spaces = container_of(kick, struct stk_spaces, kick);
+
+	/* A worker that is bound to this CPU would starve behind a real-time thread. */
+	queue_delayed_work(system_dfl_wq, &spaces->work, 0);
 }
 
 static void stk_space_note(struct stk_spaces *spaces,
@@ -255,29 +259,62 @@ static void stk_space_note(struct stk_spaces *spaces,
 		atomic_inc(&space.clock->salt);
 }
 
+/* The move is still to come, but no look gets the mmap lock before it is over. */
+static void stk_space_forget(struct stk_spaces *spaces,
+			     struct vm_area_struct *vma)
+{
+	struct stk_space space;
+	unsigned long *ways;
+	int way;
+
+	stk_space_of(spaces, &space, current);
+	atomic_inc(&space.clock->stamp);
+	cmpxchg(&stk_space_sieve(spaces, &space)->owner, stk_space_tag(&space),
+		0);
+	ways = stk_space_ways(spaces, &space);
+	for (way = 0; way < STK_SPACE_WAYS; way++)
+		cmpxchg(&ways[way], stk_space_tag(&space), 0);
+}
+
 /*
  * This is no arbitrary place: a task that holds only the mmap lock, for writing. So
  * unlike other handlers, it can allocate.
  */
-static int stk_spaces_hit(struct kprobe *kp, struct pt_regs *regs)
+static void stk_spaces_hit(struct stk_spaces *spaces,
+			   struct vm_area_struct *vma,
+			   void (*take)(struct stk_spaces *spaces,
+					struct vm_area_struct *vma))
 {
-	struct stk_spaces *spaces = container_of(kp, struct stk_spaces, hook);
-	struct vm_area_struct *vma = stk_mmap_hook_vma(regs);
 	struct stk_guard guard;
 	unsigned long flags;
 
 	if (!vma || !(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
-		return 0;
+		return;
 
 	/* The guard does this behind lockdep's back, and the allocator asks lockdep. */
 	local_irq_save(flags);
 	if (stk_guard_enter(&guard)) {
 		if (!spaces->filter ||
 		    stk_filter_process(spaces->filter, current))
-			stk_space_note(spaces, vma);
+			take(spaces, vma);
 		stk_guard_exit(&guard);
 	}
 	local_irq_restore(flags);
+}
+
+static int stk_spaces_mmap(struct kprobe *kp, struct pt_regs *regs)
+{
+	stk_spaces_hit(container_of(kp, struct stk_spaces, mmap_hook),
+		       stk_mmap_hook_argument(regs), stk_space_note);
+	return 0;
+}
+
+static int stk_spaces_mremap(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct vm_area_struct **vma = stk_mmap_hook_argument(regs);
+
+	stk_spaces_hit(container_of(kp, struct stk_spaces, mremap_hook),
+		       vma ? *vma : NULL, stk_space_forget);
 	return 0;
 }
 
@@ -287,24 +324,36 @@ int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
 
 	if (err == -EBUSY)
 		return err;
-	spaces->hook.symbol_name = "perf_event_mmap";
-	spaces->hook.pre_handler = stk_spaces_hit;
-	err = err ?: register_kprobe(&spaces->hook);
-	if (err)
+	spaces->mmap_hook.symbol_name = "perf_event_mmap";
+	spaces->mmap_hook.pre_handler = stk_spaces_mmap;
+	err = err ?: register_kprobe(&spaces->mmap_hook);
+	if (err) {
 		NL_SET_ERR_MSG(
 			extack,
 			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
-	spaces->hooked = !err;
-	return err;
+		return err;
+	}
+	spaces->hooked++;
+
+	spaces->mremap_hook.symbol_name = "copy_vma";
+	spaces->mremap_hook.pre_handler = stk_spaces_mremap;
+	err = register_kprobe(&spaces->mremap_hook);
+	spaces->hooked += !err;
+	/* Link-time optimisation can inline it. */
+	return err == -ENOMEM ? err : 0;
 }
 
 bool stk_spaces_unhook(struct stk_spaces *spaces)
 {
-	if (!spaces->hooked)
-		return true;
-	unregister_kprobe(&spaces->hook);
-	spaces->hooked = false;
-	return !stk_kprobe_is_stuck(&spaces->hook);
+	struct kprobe *hooks[] = { &spaces->mmap_hook, &spaces->mremap_hook };
+	bool removed = true;
+
+	unregister_kprobes(hooks, spaces->hooked);
+	while (spaces->hooked) {
+		if (stk_kprobe_is_stuck(hooks[--spaces->hooked]))
+			removed = false;
+	}
+	return removed;
 }
 
 struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
@@ -332,7 +381,7 @@ void stk_spaces_destroy(struct stk_spaces *spaces)
 	irq_work_sync(&spaces->kick);
 	cancel_delayed_work_sync(&spaces->work);
 	for_each_set_bit(index, spaces->requested, STK_SPACE_REQUESTS)
-		mmput(spaces->requests[index].mm);
+		stk_release_mm(spaces->requests[index].mm);
 	stk_mappings_destroy(&spaces->mappings);
 	mutex_destroy(&spaces->lock);
 	vfree(spaces);

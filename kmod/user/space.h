@@ -3,8 +3,8 @@
  * What a capture knows of address spaces: where their code is, and from which files.
  *
  * A space is looked at once, soon after its first event, and is kept from going away
- * until then. A hook reports what it maps later. Unmapping needs no report, since no
- * later stack holds such an address.
+ * until then. A hook reports what it maps later, and another has it looked at again when
+ * it moves code. Unmapping needs no report, since no later stack holds such an address.
  */
 #ifndef STK_USER_SPACE_H
 #define STK_USER_SPACE_H
@@ -65,8 +65,8 @@ struct stk_spaces {
 
 	const struct stk_filter *filter; /* NULL if any process can have events */
 	struct pid_namespace *ns;
-	struct kprobe hook;
-	bool hooked;
+	struct kprobe mmap_hook, mremap_hook;
+	unsigned int hooked; /* how many of the two */
 	struct stk_mappings mappings;
 };
 
