@@ -22,6 +22,7 @@ struct file {
 struct known {
 	const struct rule *rule;
 	u32 frame; /* its id; 0 if there is no code there */
+	u16 cause; /* USTACK_*, if there is no way on from here */
 	bool is_uprobes;
 	bool is_valid;
 };
@@ -180,6 +181,7 @@ static void learn(struct resolver *resolver, struct space *space,
 		jit = jit_find(&space->jit, &resolver->search, space->pid,
 			       pc - is_return);
 		known->rule = &frame_pointer_rule;
+		known->cause = USTACK_GENERATED;
 		head.header.flags |= FRAME_JIT;
 	} else if (file) {
 		head.file = mapping->file;
@@ -190,6 +192,9 @@ static void learn(struct resolver *resolver, struct space *space,
 								0) |
 			(known->rule->is_signal ? FRAME_SIGNAL : 0);
 	}
+	if (!known->cause && mapping && mapping->has_path &&
+	    !(file && object_load(&file->object)))
+		known->cause = USTACK_NO_FILE;
 	known->frame = get_frame(resolver, &head, file, jit);
 }
 
@@ -223,6 +228,12 @@ static bool undo_uprobe(struct unwinder *unwinder, const struct event *event)
 	return false;
 }
 
+static u16 cause_of_hole(const struct stk_uregs *regs)
+{
+	return regs->header.flags & STK_UREGS_NO_SWAP ? USTACK_UNMAPPED :
+							USTACK_PAGED_OUT;
+}
+
 /* Appends the ids of the frames to the event that is being built. Returns USTACK_*. */
 static u16 walk(struct resolver *resolver, struct space *space,
 		const struct event *event)
@@ -252,7 +263,9 @@ static u16 walk(struct resolver *resolver, struct space *space,
 			return 0;
 		if (!unwind_step(unwinder, known->rule))
 			return USTACK_CUT |
-			       (unwinder->hit_hole ? USTACK_PAGED_OUT : 0);
+			       (unwinder->hit_hole ?
+					cause_of_hole(event->uregs) :
+					known->cause);
 		signals += known->rule->is_signal;
 	}
 	return USTACK_CUT;
@@ -298,6 +311,8 @@ static void take_event(struct resolver *resolver, const struct event *event)
 	}
 	if (part.header.flags && regs->header.flags & STK_UREGS_LOCKED)
 		part.header.flags = USTACK_CUT | USTACK_LOCKED;
+	if (regs->header.flags & STK_UREGS_DENIED)
+		part.header.flags = USTACK_CUT | USTACK_DENIED;
 	part.word_size = abi ? abi->word : sizeof(u64);
 	part.nr_frames = (built->size - start - sizeof(part)) / sizeof(u32);
 

@@ -69,6 +69,8 @@ static u32 user_flags(const struct event *event)
 		return STACK_USER | STACK_CUT | STACK_RAW;
 	return STACK_USER | (flags & USTACK_CUT ? STACK_CUT : 0) |
 	       (flags & USTACK_LOCKED ? STACK_LOCKED : 0) |
+	       (flags & USTACK_DENIED ? STACK_DENIED : 0) |
+	       (flags & USTACK_UNMAPPED ? STACK_UNMAPPED : 0) |
 	       (flags & USTACK_PAGED_OUT ? STACK_PAGED_OUT : 0);
 }
 
@@ -109,6 +111,10 @@ const char *stack_note(const struct stack *stack)
 		return "[user stack needs the full stkctl]";
 	if (stack->flags & STACK_LOCKED)
 		return "[stack unreadable: mmap lock held]";
+	if (stack->flags & STACK_DENIED)
+		return "[stack unreadable: access denied]";
+	if (stack->flags & STACK_UNMAPPED)
+		return "[stack cut: page not mapped]";
 	if (stack->flags & STACK_PAGED_OUT)
 		return "[stack cut: swapped out]";
 	if (stack->flags & STACK_CUT)
@@ -209,6 +215,8 @@ void print_stack(struct printer *out, const struct stack *stack,
 	json_flag(out, user ? "user_cut" : "cut", stack->flags & STACK_CUT);
 	json_flag(out, "in_user", stack->flags & STACK_IN_USER);
 	json_flag(out, "locked", stack->flags & STACK_LOCKED);
+	json_flag(out, "denied", stack->flags & STACK_DENIED);
+	json_flag(out, "unmapped", stack->flags & STACK_UNMAPPED);
 	json_flag(out, "swapped_out", stack->flags & STACK_PAGED_OUT);
 	if (note) {
 		print_text(out, prefix);

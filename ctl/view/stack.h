@@ -19,6 +19,8 @@ enum stack_flags {
 	STACK_LOCKED = 1 << 3,
 	STACK_PAGED_OUT = 1 << 4,
 	STACK_RAW = 1 << 5, /* this build has no unwinder */
+	STACK_DENIED = 1 << 6,
+	STACK_UNMAPPED = 1 << 7,
 };
 
 /* Two stacks are the same if their bytes are, so one can be a map's key. */

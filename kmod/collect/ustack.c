@@ -30,14 +30,26 @@ struct stk_scan {
 	unsigned long size;
 };
 
+/*
+ * Once an exec is past its point of no return it drops this lock, and the task has the new
+ * program's memory. It has the old one's registers until its stack pointer is set.
+ */
+static bool stk_ustack_between_programs(const struct stk_ustack *stack)
+{
+	return unlikely(stack->task->in_execve) &&
+	       !mutex_is_locked(&stack->task->signal->cred_guard_mutex) &&
+	       stack->regs.sp != stack->mm->start_stack;
+}
+
 bool stk_ustack_begin(struct stk_ustack *stack)
 {
 	struct task_struct *task = stack->task;
 
-	/* The code's address is set just before a new program gets its registers. */
+	/* A new address space has no code yet. */
 	return stack->mm && !(task->flags & PF_KTHREAD) &&
 	       READ_ONCE(task->mm) == stack->mm && stack->mm->start_code &&
-	       stk_arch_user_regs(&stack->regs, task) && stack->regs.sp;
+	       stk_arch_user_regs(&stack->regs, task) && stack->regs.sp &&
+	       !stk_ustack_between_programs(stack);
 }
 
 static bool stk_ustack_is_narrow(const struct stk_ustack *stack)
@@ -232,8 +244,11 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan,
 	const struct stk_ustack *stack = scan->stack;
 	const struct stk_user_regs *regs = &stack->regs;
 	u64 *value = part->values, present = 0;
+	u16 flags = stack->flags;
 	unsigned int i;
 
+	if (!stack->remote && !get_mm_counter(stack->mm, MM_SWAPENTS))
+		flags |= STK_UREGS_NO_SWAP;
 	for (i = 0; i < regs->count; i++) {
 		unsigned long word = regs->values[i] & regs->address_mask;
 
@@ -243,7 +258,7 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan,
 			*value++ = word;
 		}
 	}
-	part->header = (struct stk_header){ STK_PART_UREGS, stack->flags,
+	part->header = (struct stk_header){ STK_PART_UREGS, flags,
 					    (void *)value - (void *)part };
 	part->space = stack->space->id;
 	part->pc = regs->pc;
@@ -290,6 +305,16 @@ static void *stk_ustack_put_once(struct stk_ustack *stack, void *room)
 		stack, stk_ustack_put_regs(&scan, (void *)scan.next));
 }
 
+static void *stk_ustack_put_denied(const struct stk_ustack *stack,
+				   struct stk_uregs *part)
+{
+	*part = (struct stk_uregs){
+		.header = { STK_PART_UREGS, STK_UREGS_DENIED, sizeof(*part) },
+		.abi = stack->regs.abi,
+	};
+	return part + 1;
+}
+
 /* The sieve can be given to another space meanwhile. */
 void *stk_ustack_put(struct stk_ustack *stack, void *room)
 {
@@ -297,6 +322,8 @@ void *stk_ustack_put(struct stk_ustack *stack, void *room)
 	/* Acquire: before the test of the owner. */
 	unsigned int fills = sieve ? smp_load_acquire(&sieve->fills) : 0;
 
+	if (unlikely(stack->flags & STK_UREGS_DENIED))
+		return stk_ustack_put_denied(stack, room);
 	if (sieve && stk_sieve_is_for(sieve, stack->space)) {
 		void *end = stk_ustack_put_once(stack, room);
 
