@@ -202,7 +202,7 @@ int go_dump_take(struct go_dump *dump, struct go_runtime *runtime)
 	}
 	buf_free(&threads);
 
-	dump->time = monotonic_now();
+	dump->time = monotonic_now_of(runtime->process->pid);
 	return err;
 }
 

@@ -3,6 +3,8 @@
 /* guest-programs: go */
 #include "lib/guest.h"
 
+#include <sched.h>
+
 /* As in tests/programs/go/main.go. */
 #define WORKERS 25
 #define DEPTH 500
@@ -85,6 +87,20 @@ TEST(agrees_when_position_independent)
 {
 	NEED_GO();
 	compare_with_own_dump("gofix-pie");
+}
+
+TEST(waits_go_by_the_programs_clock)
+{
+	struct run *program;
+
+	NEED_GO();
+	SKIP_UNLESS(exists("/proc/self/timens_offsets"),
+		    "this kernel has no time namespaces");
+	program = start("gofix");
+	MUST(unshare(CLONE_NEWTIME));
+	write_file("/proc/self/timens_offsets", "monotonic 86400 0");
+	ASSERT_NO_MATCH(stkctl("gostack %d", program->pid)->out,
+			"[0-9]{4} minutes");
 }
 
 TEST(deep_stacks_are_whole)
