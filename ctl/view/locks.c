@@ -131,6 +131,14 @@ static void locks_span(struct view *view, const struct event *site,
 		caller->unfinished += measure->head->count;
 }
 
+/* The clock starts once the stack is taken, and a spin can be shorter than that takes. */
+static bool is_lower_bound(const struct lock_name *lock)
+{
+	return lock->kind == STK_LOCK_SPIN ||
+	       lock->kind == STK_LOCK_RWLOCK_READ ||
+	       lock->kind == STK_LOCK_RWLOCK_WRITE;
+}
+
 static void print_caller(struct view *view, const struct caller *caller)
 {
 	const struct lock_name *lock = map_key(caller);
@@ -146,6 +154,10 @@ static void print_caller(struct view *view, const struct caller *caller)
 	if (view_has(view, "per-lock")) {
 		print_text(out, "  ");
 		print_lock_address(out, lock);
+	}
+	if (is_lower_bound(lock)) {
+		print_text(out, "  (at least)");
+		json_flag(out, "at_least", true);
 	}
 	if (caller->unfinished) {
 		print_text(out, "  (");
@@ -183,6 +195,11 @@ static void locks_end(struct view *view)
 	json_begin(out, "kinds");
 	print_kinds(view, "seen", "# Seen:");
 	print_kinds(view, "unseen", "# Not seen on this kernel:");
+	if (view_has(view, "no-first-spinner")) {
+		print_text(out,
+			   "# The first waiter of a spinlock is not seen\n");
+		json_flag(out, "first_spinner_unseen", true);
+	}
 	json_end(out);
 	table_print_titles(out, lock_columns);
 	print_text(out, view_has(view, "per-lock") ?
