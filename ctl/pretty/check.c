@@ -133,7 +133,8 @@ static bool evaluate(const struct check *check, const struct tep_print_arg *arg,
 	case TEP_PRINT_TYPE:
 		/* No cast changes so small a number. */
 		return evaluate(check, arg->typecast.item, value) &&
-		       *value <= INT8_MAX;
+		       (*value <= INT8_MAX ||
+			!strcmp(arg->typecast.type, WIDEST_TYPE));
 	case TEP_PRINT_OP:
 		return !strchr("?[", *arg->op.op) &&
 		       evaluate(check, arg->op.left, &left) &&

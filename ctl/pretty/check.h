@@ -7,6 +7,9 @@
 
 #include "util/util.h"
 
+/* The library computes in this, so a cast to it changes nothing. */
+#define WIDEST_TYPE "u64"
+
 /*
  * Whether printing divides by no zero and starts no read outside @record. That
  * must be followed by zeros, which end a string, a number or an address.

@@ -146,15 +146,85 @@ static bool replace_sizeofs(struct buf *to, const char *format,
 	return !at;
 }
 
+/* Of C's operators, the higher the looser; or 0. Sets *@length to that of the token. */
+static int rank_of(const char *token, size_t *length)
+{
+	static const struct {
+		const char *text;
+		int rank;
+	} operators[] = {
+		{ "->", 0 },  { "<<", 4 }, { ">>", 4 }, { "<=", 5 },
+		{ ">=", 5 },  { "==", 6 }, { "!=", 6 }, { "&&", 10 },
+		{ "||", 11 }, { "!", 1 },  { "~", 1 },	{ "*", 2 },
+		{ "/", 2 },   { "%", 2 },  { "+", 3 },	{ "-", 3 },
+		{ "<", 5 },   { ">", 5 },  { "&", 7 },	{ "^", 8 },
+		{ "|", 9 },   { "?", 12 },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(operators); i++) {
+		*length = strlen(operators[i].text);
+		if (!strncmp(token, operators[i].text, *length))
+			return operators[i].rank;
+	}
+	*length = 1;
+	if (*token == '"' || *token == '\'') {
+		while (token[*length] && token[*length] != *token)
+			*length += 1 + (token[*length] == '\\' &&
+					token[*length + 1]);
+		*length += !!token[*length];
+	}
+	return 0;
+}
+
+/* The loosest operator right inside the parentheses at @at. */
+static int rank_of_group(const char *at)
+{
+	int depth = 0, loosest = 0;
+	size_t length;
+
+	do {
+		int rank = rank_of(at, &length);
+
+		depth += (*at == '(') - (*at == ')');
+		if (depth == 1 && rank > loosest)
+			loosest = rank;
+		at += length;
+	} while (depth && *at);
+	return loosest;
+}
+
+/* Some libraries take "a / (b - 2)" for "a / b - 2". A cast keeps the group together. */
+static void guard_groups(struct buf *to, const char *format)
+{
+	const char *at = strchrnul(format, '"');
+	int before = 0;
+	size_t length;
+
+	buf_add(to, format, at - format);
+	for (; *at; at += length) {
+		int rank = rank_of(at, &length);
+
+		if (*at == '(' && before && rank_of_group(at) > before)
+			buf_add_str(to, "(" WIDEST_TYPE ")");
+		buf_add(to, at, length);
+		if (*at != ' ')
+			before = rank;
+	}
+}
+
 static bool parse_format(struct pretty *pretty, const char *format,
 			 unsigned int word_bits)
 {
-	struct buf text = {};
-	bool is_parsed = replace_sizeofs(&text, format, word_bits) &&
-			 !tep_parse_format(pretty->library, &pretty->event,
-					   buf_str(&text), text.size, "") &&
-			 !(pretty->event->flags & TEP_EVENT_FL_FAILED);
+	struct buf sized = {}, text = {};
+	bool is_parsed = replace_sizeofs(&sized, format, word_bits);
 
+	guard_groups(&text, buf_str(&sized));
+	is_parsed = is_parsed &&
+		    !tep_parse_format(pretty->library, &pretty->event,
+				      buf_str(&text), text.size, "") &&
+		    !(pretty->event->flags & TEP_EVENT_FL_FAILED);
+	buf_free(&sized);
 	buf_free(&text);
 	return is_parsed;
 }

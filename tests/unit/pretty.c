@@ -75,6 +75,17 @@ TEST(what_the_kernel_writes_is_printed)
 	       "\"%o %i %#X %zu %zu %llu %-2hhu\", REC->two, REC->two, REC->two, REC->two, REC->two, REC->two, REC->two");
 }
 
+TEST(parentheses_hold)
+{
+	PRINTS("4", "\"%u\", 12 / (REC->two + 1)");
+	PRINTS("2", "\"%u\", REC->huge / (REC->huge / 2 - 1)");
+	PRINTS("7", "\"%u\", REC->two * (REC->two + 1) + 1");
+	PRINTS("0", "\"%u\", REC->two & (1 | 4)");
+	PRINTS("1", "\"%u\", !(REC->two & 4)");
+	PRINTS("*(1 + 2) A",
+	       "\"*(1 + 2) %s\", __print_symbolic(REC->two, { 3 & (2 | 4), \"A\" })");
+}
+
 TEST(division)
 {
 	PRINTS("1073741 824", "\"%u %u\", REC->huge / 1000, REC->huge % 1000");
