@@ -2,6 +2,7 @@
 /* What the thin build has in place of the parts that it leaves out. */
 #include "cmd/command.h"
 #include "debug/debug.h"
+#include "debug/describer.h"
 #include "export/export.h"
 #include "import/import.h"
 #include "pretty/pretty.h"
@@ -79,6 +80,28 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		path);
 }
 
+int debug_type(struct debug *debug, const struct spot *spot, const char *name,
+	       struct word_type *type, struct buf *spelling)
+{
+	return fail("the thin stkctl can't read debug info");
+}
+
+struct describer *describer_create(struct settings *options,
+				   const char *sysroot, bool is_live)
+{
+	return NULL;
+}
+
+void describer_free(struct describer *describer)
+{
+}
+
+const struct stk_header *describer_take(struct describer *describer,
+					const struct stk_header *record)
+{
+	return NULL;
+}
+
 int debug_find_line(struct debug *debug, struct target *target)
 {
 	return fail(
@@ -90,6 +113,15 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 {
 	return fail(
 		"the thin stkctl can't read debug info; use the full build");
+}
+
+void debug_forget_module(struct debug *debug, const char *module)
+{
+}
+
+void debug_set_build_id(struct debug *debug, const char *module, const void *id,
+			size_t size)
+{
 }
 
 void debug_free(struct debug *debug)

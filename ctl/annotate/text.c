@@ -79,23 +79,6 @@ static enum instruction_set set_of_kernel(const struct settings *settings)
 	return strncmp(machine, "arm", 3) ? SET_UNKNOWN : SET_ARM;
 }
 
-/* The kernel's size includes the padding, so it tells namesakes apart only roughly. */
-static const struct image_symbol *find_symbol(const struct image *image,
-					      const struct body *body)
-{
-	const struct image_symbol *symbol, *found = NULL;
-
-	buf_for_each(symbol, &image->symbols) {
-		if (symbol->size > body->size ||
-		    strcmp(symbol->name, body->function->name))
-			continue;
-		if (found && found->address != symbol->address)
-			return NULL;
-		found = symbol;
-	}
-	return found;
-}
-
 static void find_kernel_lines(struct text *text, struct heat *heat,
 			      const struct body *body,
 			      const struct rec_code *code)
@@ -106,15 +89,17 @@ static void find_kernel_lines(struct text *text, struct heat *heat,
 
 	heat->debug.sysroot = heat->view->sysroot;
 	heat->debug.release = settings_get(&heat->view->settings, "release");
+	debug_set_build_id(&heat->debug, module, code->data,
+			   code->build_id_size);
 	image = image_get(&heat->debug, module);
-	image->recorded = code;
 	if (image_need_dwarf(image)) {
 		buf_printf(&text->no_lines, "they are in %s%s, and %s",
 			   *module ? module : "vmlinux", *module ? ".ko" : "",
 			   error_message());
 		return;
 	}
-	symbol = find_symbol(image, body);
+	symbol = image_find_symbol(image, body->function->name, code->start,
+				   code->size);
 	if (!symbol) {
 		buf_add_str(&text->no_lines,
 			    "its file has no function of that name, or several");
@@ -131,10 +116,16 @@ static int load_from_recording(struct text *text, struct heat *heat,
 
 	if (!code)
 		return fail(
-			"the recording lacks its code; record with 'stkctl profile -o FILE', while its module stays loaded");
+			"the recording lacks its code; record with 'stkctl profile -o FILE', while its module stays loaded and kernel.kptr_restrict is below 2");
 	buf_add(&text->code, code->data + code->build_id_size, code->size);
 	text->address = code->start;
 	text->set = set_of_kernel(&heat->view->settings);
+	if (text->set == SET_ARM && code->header.flags & CODE_THUMB) {
+		text->set = SET_THUMB;
+		if (code->start & 1)
+			return fail(
+				"this kernel's symbol for it has the Thumb bit, so its first byte was not recorded; use objdump");
+	}
 	find_kernel_lines(text, heat, body, code);
 	return 0;
 }

@@ -25,6 +25,8 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "failing", "Only calls that returned an error"),
 	OPT_FLAG(0, "retval", "Show return values"),
 	OPT_FLAG(0, "stack", "Show the callers above each tree"),
+	OPT_FLAG(0, "lines", "Show their source lines and inlined calls"),
+	OPT_SYSROOT,
 	OPT_FLAG(0, "summary", "Merge all trees into one table"),
 	{ 0, "include", "PATTERN", "Time only these children",
 	  opt_add_include },
@@ -38,8 +40,11 @@ static const struct opt options[] = {
 	{}
 };
 
-static int check_summary(const struct job *job)
+static int check_options(const struct job *job)
 {
+	if (job_has(job, "lines") && !job_has(job, "stack"))
+		return fail_usage(
+			"--lines is for the callers above a tree; add --stack");
 	if (job_has(job, "summary") &&
 	    (job_has(job, "stack") || job_folds(job)))
 		return fail_usage(
@@ -60,12 +65,13 @@ static void describe_capture(struct job *job)
 	spec->tree.depth = spec->tree.depth ?: STK_MAX_DEPTH;
 	spec->tree.off_cpu = job_has(job, "on-cpu");
 	spec->tree.failing = job_has(job, "failing");
+	job->recipe.failing = spec->tree.failing;
 	spec->tree.raw_times = job_has(job, "raw-times");
 }
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, 1) ?: check_summary(job);
+	int err = job_expect_operands(job, 1, 1) ?: check_options(job);
 
 	if (err)
 		return err;

@@ -9,6 +9,7 @@
 
 #include "debug/image.h"
 #include "kernel/kallsyms.h"
+#include "symbol/build_id.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -29,6 +30,21 @@ struct census {
 	struct buf key;
 };
 
+/* A stream may be of another machine, or of a module that has been replaced since. */
+static bool is_running(const struct image *image)
+{
+	struct buf id = {};
+	bool same;
+
+	if (!image->debug->release)
+		return true;
+	build_id_of_running(image_root(image), image->module, &id);
+	same = id.size && id.size == image->build_id.size &&
+	       !memcmp(id.data, image->build_id.data, id.size);
+	buf_free(&id);
+	return same;
+}
+
 struct btf *image_btf(struct image *image)
 {
 	struct btf *base = NULL;
@@ -39,7 +55,7 @@ struct btf *image_btf(struct image *image)
 	image->tried_btf = true;
 	buf_printf(&path, "%s/sys/kernel/btf/%s", image_root(image),
 		   *image->module ? image->module : "vmlinux");
-	if (!access(buf_str(&path), F_OK)) {
+	if (is_running(image) && !access(buf_str(&path), F_OK)) {
 		libbpf_set_print(NULL);
 		if (*image->module)
 			base = image_btf(image_get(image->debug, ""));
@@ -130,12 +146,16 @@ static void count_symbol(const struct ksym *symbol, void *census)
 	namesakes->has_global |= symbol->type != 't';
 }
 
+/* One pass does for all images, but for a module that is loaded later. */
 static int take_census(struct image *image, struct census *census)
 {
 	struct buf path = {};
 	char version[512];
 	int err;
 
+	map_free(census->namesakes);
+	image->is_counted = true;
+	image->is_stale = false;
 	buf_printf(&path, "%s/proc/version", image_root(image));
 	image->debug->files->is_by_clang =
 		file_read_line(buf_str(&path), version, sizeof(version)) &&
@@ -152,12 +172,15 @@ static int check_name(struct image *image, const char *name,
 		      const struct function *function)
 {
 	struct census census = { .namesakes = &image->debug->files->namesakes };
-	int err = map_count(census.namesakes) ? 0 : take_census(image, &census);
-	struct namesakes found = {};
+	struct namesakes found = *namesakes_of(&census, name, strlen(name),
+					       image->module);
+	int err = 0;
 
-	if (!err)
+	if (image->is_stale || (!found.count && !image->is_counted)) {
+		err = take_census(image, &census);
 		found = *namesakes_of(&census, name, strlen(name),
 				      image->module);
+	}
 	buf_free(&census.key);
 	if (err)
 		return err;
@@ -175,6 +198,17 @@ static int check_name(struct image *image, const char *name,
 			"BTF can't vouch for the parameters of %s, a static function built by Clang",
 			name);
 	return 0;
+}
+
+void btf_prepare(struct image *image)
+{
+	struct census census = { .namesakes = &image->debug->files->namesakes };
+
+	if (image_btf(image)) {
+		index_functions(image);
+		take_census(image, &census);
+	}
+	buf_free(&census.key);
 }
 
 static int find_function(struct image *image, const char *name, u32 *id)

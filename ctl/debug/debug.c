@@ -14,6 +14,7 @@ static bool is_whole_function(struct image *image, const struct spot *spot)
 
 /* BTF goes first: it is at hand, while DWARF may have to be downloaded. */
 static int find_variables(struct image *image, const struct spot *spot,
+			  int (*open_dwarf)(struct image *image),
 			  struct buf *variables)
 {
 	char *no_btf;
@@ -23,15 +24,17 @@ static int find_variables(struct image *image, const struct spot *spot,
 		return fail(
 			"names work only on little-endian machines; $argN works anyway");
 	if (!is_whole_function(image, spot))
-		return image_need_dwarf(image) ?:
+		return open_dwarf(image) ?:
 			       scope_variables(image, spot, variables);
 	if (!btf_variables(image, spot, variables))
 		return 0;
 
 	no_btf = xstrdup(error_message());
-	if (image_need_dwarf(image))
-		err = fail("%s, and %s; $argN works anyway", no_btf,
-			   error_message());
+	if (open_dwarf(image))
+		err = fail("%s, and %s%s", no_btf, error_message(),
+			   open_dwarf == image_need_dwarf ?
+				   "; $argN works anyway" :
+				   "");
 	else
 		err = scope_variables(image, spot, variables);
 	free(no_btf);
@@ -118,7 +121,7 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 	char *name = xstrndup(path, path_name_length(path));
 	const struct variable *variable;
 	struct buf variables = {};
-	int err = find_variables(image, spot, &variables);
+	int err = find_variables(image, spot, image_need_dwarf, &variables);
 
 	if (err) {
 		error_set("cannot read '%s': %s", path, error_message());
@@ -129,6 +132,8 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		else
 			err = refuse_name(&variables, name,
 					  is_whole_function(image, spot));
+		if (!err)
+			err = image_check_file(image);
 		value->is_declared = variable;
 		if (err)
 			blame(spot);
@@ -137,6 +142,67 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		buf_free(&value->ops);
 	variables_free(&variables);
 	free(name);
+	return err;
+}
+
+static enum word_kind kind_of(const struct shape *shape)
+{
+	const char *name = shape->name ?: "";
+
+	switch (shape->kind) {
+	case SHAPE_VOID:
+		return WORD_VOID;
+	case SHAPE_POINTER:
+		return WORD_POINTER;
+	case SHAPE_INTEGER:
+	case SHAPE_ENUM:
+		/* As GCC and Clang spell it. */
+		if (!strcmp(name, "long unsigned int") ||
+		    !strcmp(name, "unsigned long"))
+			return WORD_ULONG;
+		return shape->is_signed ? WORD_SIGNED : WORD_UNSIGNED;
+	default:
+		return WORD_STRUCT;
+	}
+}
+
+static int take_type(const struct variable *variable, const char *name,
+		     struct word_type *type, struct buf *spelling)
+{
+	const struct piece *piece;
+	struct shape shape;
+
+	if (!variable)
+		return fail("no parameter is known to be %s", name);
+	if (!variable->pieces.size)
+		return fail("%s %s", name, variable->lost ?: "has no place");
+	piece = (const void *)variable->pieces.data;
+	shape = type_shape(&variable->type);
+	if (shape.size > min_u64(piece->bits / 8, sizeof(u64)) ||
+	    (shape.kind && !shape.size))
+		return fail("%s is not one register", name);
+
+	*type = (struct word_type){ kind_of(&shape), shape.size };
+	if (spelling)
+		type_declare(&variable->type, "", spelling);
+	return 0;
+}
+
+int debug_type(struct debug *debug, const struct spot *spot, const char *name,
+	       struct word_type *type, struct buf *spelling)
+{
+	struct image *image = image_get(debug, spot->module);
+	struct buf variables = {};
+	int err = find_variables(image, spot, image_try_dwarf, &variables);
+
+	if (!err)
+		err = take_type(find_named(&variables, name), name, type,
+				spelling);
+	variables_free(&variables);
+	if (!err)
+		err = image_check_file(image);
+	if (err)
+		*type = (struct word_type){};
 	return err;
 }
 
@@ -169,13 +235,37 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 	int err = 0;
 
 	if (image_need_dwarf(image) || scope_variables(image, spot, &variables))
-		err = find_variables(image, spot, &variables);
+		err = find_variables(image, spot, image_need_dwarf, &variables);
 	buf_for_each(variable, &variables) {
 		if (is_visible(&variables, variable))
 			describe(variable, !spot->offset, lines);
 	}
 	variables_free(&variables);
-	return err;
+	return err ?: image_check_file(image);
+}
+
+void debug_forget_module(struct debug *debug, const char *module)
+{
+	struct image *image = image_get(debug, module);
+
+	image_free(image);
+	*image = (struct image){ .is_stale = true };
+}
+
+void debug_set_build_id(struct debug *debug, const char *module, const void *id,
+			size_t size)
+{
+	const struct buf *old = &image_get(debug, module)->build_id;
+
+	if (old->size && (old->size != size || memcmp(old->data, id, size))) {
+		/* The modules' types rest on the kernel's. */
+		if (*module)
+			debug_forget_module(debug, module);
+		else
+			debug_free(debug);
+	}
+	if (!image_get(debug, module)->build_id.size)
+		buf_add(&image_get(debug, module)->build_id, id, size);
 }
 
 void debug_free(struct debug *debug)
@@ -189,7 +279,6 @@ void debug_free(struct debug *debug)
 		image_free(map_at(&files->images, i));
 	map_free(&files->images);
 	map_free(&files->namesakes);
-	map_free(&files->lines);
 	free(files);
 	debug->files = NULL;
 }

@@ -9,7 +9,9 @@
 #include <stk/program.h>
 
 #include "kernel/target.h"
-#include "record/format.h"
+#include "record/debug.h"
+
+#define RESULT_NAME "$retval"
 
 /* Where a hook in the kernel is. */
 struct spot {
@@ -18,6 +20,7 @@ struct spot {
 	u64 address; /* of the function, in the running kernel */
 	u32 offset;
 	bool is_return;
+	u32 size; /* of the function, if it is a stream's */
 };
 
 struct value {
@@ -35,7 +38,8 @@ struct value {
 struct debug {
 	const char *sysroot; /* or NULL */
 	const char *live_root; /* for tests: stands for the system's root */
-	const char *release; /* for images that are recorded */
+	/* Of the kernel of a stream, whose images need debug_set_build_id(). Else NULL. */
+	const char *release;
 	struct debug_files *files;
 };
 
@@ -47,11 +51,31 @@ struct debug {
 int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		struct value *value);
 
+/*
+ * The type of "$retval" or "$argN" at @spot. Appends it in C to @spelling, unless that is NULL.
+ * Fails with why it is unknown. It never downloads anything.
+ */
+int debug_type(struct debug *debug, const struct spot *spot, const char *name,
+	       struct word_type *type, struct buf *spelling);
+
 /* Fills in the matches of a target "file:line", each with its own offset. */
 int debug_find_line(struct debug *debug, struct target *target);
 
 /* Appends a string for each variable at @spot, with its C type. */
 int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines);
+
+/*
+ * Drops all that is known of @module, which has been loaded or unloaded. It is read afresh
+ * when it is next needed.
+ */
+void debug_forget_module(struct debug *debug, const char *module);
+
+/*
+ * For an image that /sys can't tell of: that of a stream, or a module that is still being
+ * loaded. What was known of another build is dropped.
+ */
+void debug_set_build_id(struct debug *debug, const char *module, const void *id,
+			size_t size);
 
 void debug_free(struct debug *debug);
 

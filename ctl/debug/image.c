@@ -2,6 +2,7 @@
 /* Keeps the images, and finds the structs that a source file only declares. */
 #include <bpf/btf.h>
 #include <dwarf.h>
+#include <unistd.h>
 
 #include "debug/image.h"
 #include "util/error.h"
@@ -30,8 +31,13 @@ void image_free(struct image *image)
 	map_free(&image->functions);
 	btf__free(image->btf);
 	free(image->no_dwarf);
+	buf_free(&image->build_id);
 	buf_free(&image->symbols);
+	buf_free(&image->names);
+	map_free(&image->lines);
 	dwfl_end(image->dwfl);
+	if (image->fd)
+		close(image->fd);
 }
 
 static bool same_layout(const struct shape *a, const struct shape *b)

@@ -12,30 +12,37 @@ struct debug_files {
 	struct map images; /* struct image, by the module's name */
 	struct map namesakes; /* of btf.c; empty until it is needed */
 	bool is_by_clang; /* set with @namesakes */
-	struct map lines; /* struct owner, by the address of a line's hook */
 };
 
 /* Addresses in here are DWARF's. Add @shift for those of the running kernel. */
 struct image {
 	struct debug *debug;
 	const char *module; /* empty for the kernel itself */
-	/* Any of its functions, if it is of a recording and not what is running. */
-	const struct rec_code *recorded;
+	struct buf build_id; /* empty to ask /sys */
 	struct map definitions; /* of image.c, by name */
 
 	bool tried_btf;
 	bool has_bad_btf;
+	bool is_counted; /* @namesakes have been read for its sake */
+	bool is_stale; /* they may be those of an earlier load */
 	struct btf *btf;
 	struct map functions; /* of btf.c, by name */
 
 	char *no_dwarf; /* why, once that is known */
-	int fd; /* on its way to @dwfl */
+	bool may_download; /* @no_dwarf holds only for local files */
+	int fd; /* for as long as the file may be read; else 0 */
+	u64 file_size;
+	s64 file_changed;
+	Elf *elf; /* @dwfl owns it */
+	struct map running; /* of elf.c: a module's symbols, while it is placed */
 	Dwfl *dwfl;
 	Dwfl_Module *file;
 	Dwarf *dwarf;
 	struct abi abi;
 	u64 shift;
 	struct buf symbols; /* struct image_symbol, of functions, by address */
+	struct buf names; /* the same and labels, by name; only for a stream */
+	struct map lines; /* struct owner, by the address of a line's hook */
 };
 
 struct image_symbol {
@@ -67,6 +74,9 @@ int image_define(struct image *image, struct shape *shape);
 /* NULL if there is none. */
 struct btf *image_btf(struct image *image);
 
+/* Does now what would make the first btf_variables() slow. */
+void btf_prepare(struct image *image);
+
 /* Adds the parameters and the result, or fails with why BTF can't vouch for them. */
 int btf_variables(struct image *image, const struct spot *spot,
 		  struct buf *variables);
@@ -75,6 +85,9 @@ int btf_variables(struct image *image, const struct spot *spot,
 
 /* Opens @dwarf, or fails with what to install. */
 int image_need_dwarf(struct image *image);
+
+/* The same for what nobody has asked for, and is not worth a download. */
+int image_try_dwarf(struct image *image);
 
 /* elf.c */
 
@@ -90,6 +103,17 @@ enum elf_verdict image_open_elf(struct image *image, int fd,
 
 /* Sets @symbols and @shift. */
 int image_read_symbols(struct image *image);
+
+/* Fails if the file has been written since it was opened. For after reading DWARF. */
+int image_check_file(struct image *image);
+
+/*
+ * The symbol of a stream's function, which had @size bytes at @start; or NULL if there is
+ * none for sure. Sets @shift to suit it.
+ */
+const struct image_symbol *image_find_symbol(struct image *image,
+					     const char *name, u64 start,
+					     u32 size);
 
 /* The function that holds @address, or NULL. */
 const struct image_symbol *image_symbol_at(struct image *image, u64 address);

@@ -7,6 +7,8 @@
 #include "debug/scope.h"
 #include "util/error.h"
 
+#define MAX_REPEATS 8 /* that are listed */
+
 struct candidate {
 	u64 address;
 	const struct image_symbol *symbol;
@@ -23,6 +25,9 @@ struct search {
 	int before; /* the nearest lines that have code */
 	int after;
 	bool saw_freed;
+	size_t nr_repeats; /* other places where the hooked statement begins */
+	struct buf repeats;
+	char *rewritten; /* the error, if a file changed under the search */
 	char *no_dwarf; /* why the kernel, or a module that was named, has none */
 };
 
@@ -194,7 +199,7 @@ static void add_match(struct search *search, const struct candidate *candidate,
 {
 	const struct image_symbol *symbol = candidate->symbol;
 	struct image *image = search->image;
-	struct map *lines = &image->debug->files->lines;
+	struct map *lines = &image->lines;
 	u64 address = candidate->address + image->shift;
 	struct buf name = {};
 	struct match *match;
@@ -216,6 +221,30 @@ static void add_match(struct search *search, const struct candidate *candidate,
 					 sizeof(*owner)) = *owner;
 }
 
+/*
+ * A macro's statements all have one line and column, and run one after the other. So have
+ * those that the compiler duplicated, of which only one runs. DWARF does not tell which it is.
+ */
+static void note_repeats(struct search *search, const struct buf *candidates,
+			 const struct candidate *best)
+{
+	const struct candidate *other;
+	u64 last = best->address;
+
+	buf_for_each(other, candidates) {
+		if (other->copy != best->copy ||
+		    other->column != best->column ||
+		    (!best->copy && other->symbol != best->symbol) ||
+		    other->address == best->address || other->address == last)
+			continue;
+		last = other->address;
+		if (search->nr_repeats++ < MAX_REPEATS)
+			buf_printf(&search->repeats, " %s+0x%llx",
+				   other->symbol->name,
+				   other->address - other->symbol->address);
+	}
+}
+
 static void search_unit(struct search *search, Dwarf_Die *unit)
 {
 	struct candidate *candidate, *other;
@@ -232,8 +261,10 @@ static void search_unit(struct search *search, Dwarf_Die *unit)
 
 		buf_for_each(other, &candidates)
 			is_best &= !displaces(other, candidate);
-		if (is_best)
-			add_match(search, candidate, &owner);
+		if (!is_best)
+			continue;
+		add_match(search, candidate, &owner);
+		note_repeats(search, &candidates, candidate);
 	}
 	buf_free(&candidates);
 }
@@ -255,6 +286,8 @@ static void search_image(struct search *search, struct image *image)
 		if (includes_file(search, &unit))
 			search_unit(search, &unit);
 	}
+	if (!search->rewritten && image_check_file(image))
+		search->rewritten = xstrdup(error_message());
 }
 
 static void search_images(struct search *search, struct debug *debug)
@@ -283,6 +316,8 @@ static int explain(const struct search *search)
 	const struct target *target = search->target;
 	const char *text = target->text;
 
+	if (search->rewritten)
+		return fail("cannot find '%s': %s", text, search->rewritten);
 	if (search->other_file)
 		return fail(
 			"'%s' is ambiguous, as it fits %s and %s; give more of the path",
@@ -321,8 +356,14 @@ int debug_find_line(struct debug *debug, struct target *target)
 		search_images(&search, debug);
 
 	err = explain(&search);
+	if (!err && search.nr_repeats)
+		notice("the hits of '%s' are a lower bound, unless it is a macro: it also begins at%s%s, which you can add as targets",
+		       target->text, buf_str(&search.repeats),
+		       search.nr_repeats > MAX_REPEATS ? " and more" : "");
+	buf_free(&search.repeats);
 	free(search.file);
 	free(search.other_file);
+	free(search.rewritten);
 	free(search.no_dwarf);
 	return err;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the file with an image's DWARF, and takes none of another build. */
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -161,21 +162,29 @@ static void try_root(struct hunt *hunt, const char *root)
 		try_kernel(hunt);
 }
 
-static int find_file(struct hunt *hunt)
+static bool is_out_of_tree(const struct image *image)
+{
+	char path[PATH_MAX], taint[32];
+
+	snprintf(path, sizeof(path), "%s/sys/module/%s/taint",
+		 image_root(image), image->module);
+	return *image->module && file_read_line(path, taint, sizeof(taint)) &&
+	       strchr(taint, 'O');
+}
+
+static int find_file(struct hunt *hunt, bool may_download)
 {
 	struct image *image = hunt->image;
 	int fd;
 
-	if (image->recorded) {
-		buf_add(&hunt->build_id, image->recorded->data,
-			image->recorded->build_id_size);
+	uname(&hunt->names);
+	if (image->debug->release)
 		snprintf(hunt->names.release, sizeof(hunt->names.release), "%s",
 			 image->debug->release);
-	} else {
+	buf_add(&hunt->build_id, image->build_id.data, image->build_id.size);
+	if (!hunt->build_id.size && !image->debug->release)
 		build_id_of_running(image_root(image), image->module,
 				    &hunt->build_id);
-		uname(&hunt->names);
-	}
 	if (!hunt->build_id.size)
 		return fail(
 			"%s shows no build id to check its DWARF by; mount /sys",
@@ -183,7 +192,8 @@ static int find_file(struct hunt *hunt)
 	if (image->debug->sysroot)
 		try_root(hunt, image->debug->sysroot);
 	try_root(hunt, image_root(image));
-	fd = image->dwarf ? -1 : locate_download(&hunt->build_id);
+	fd = image->dwarf || !may_download ? -1 :
+					     locate_download(&hunt->build_id);
 	if (fd >= 0)
 		image_open_elf(image, fd, &hunt->build_id);
 	if (image->dwarf)
@@ -193,19 +203,49 @@ static int find_file(struct hunt *hunt)
 		return fail(
 			"%s is of another build than %s as it is traced; name the directory of the right file with --sysroot",
 			hunt->other_build, image_name(image));
+	if (is_out_of_tree(image))
+		return fail(
+			"there is no DWARF for %s, an out-of-tree module; build it with -g, and name the directory of the unstripped %s.ko with --sysroot",
+			image->module, image->module);
 	return fail(
 		"there is no DWARF for %s; install linux-image-%s-dbg or kernel-debuginfo, or build with CONFIG_DEBUG_INFO and name the directory with --sysroot",
 		image_name(image), hunt->names.release);
 }
 
-int image_need_dwarf(struct image *image)
+static int open_dwarf(struct image *image, bool may_download)
 {
 	struct hunt hunt = { .image = image };
+	int err = 0;
 
-	if (!image->dwarf && !image->no_dwarf &&
-	    (find_file(&hunt) || image_read_symbols(image)))
+	if (may_download && image->may_download) {
+		free(image->no_dwarf);
+		image->no_dwarf = NULL;
+		image->may_download = false;
+	}
+	if (image->no_dwarf)
+		return fail("%s", image->no_dwarf);
+
+	if (!image->dwarf) {
+		err = find_file(&hunt, may_download);
+		image->may_download = err && !may_download;
+		if (!err)
+			err = image_read_symbols(image);
+	}
+	if (!err)
+		err = image_check_file(image);
+	if (err)
 		image->no_dwarf = xstrdup(error_message());
 	buf_free(&hunt.build_id);
 	free(hunt.other_build);
-	return image->no_dwarf ? fail("%s", image->no_dwarf) : 0;
+	return err;
+}
+
+int image_need_dwarf(struct image *image)
+{
+	return open_dwarf(image, true);
+}
+
+int image_try_dwarf(struct image *image)
+{
+	return open_dwarf(image, false);
 }

@@ -120,7 +120,7 @@ const struct owner *scope_owner(struct image *image, const struct spot *spot)
 
 	if (spot->is_return)
 		return NULL;
-	return map_find(&image->debug->files->lines, &address, sizeof(address));
+	return map_find(&image->lines, &address, sizeof(address));
 }
 
 static bool is_variable(Dwarf_Die *die)
@@ -231,7 +231,13 @@ static void add_function(struct site *site, const struct spot *spot,
 			      ROLE_RESULT);
 	if (is_plain || spot->is_return)
 		abi_place(site->image->abi, spot, variables);
-	if (!is_plain) {
+	/* Assembly, and what was built with -g1, looks as if it returned nothing. */
+	if (!type_shape(&result->type).kind) {
+		if (!dwarf_hasattr_integrate(&origin, DW_AT_prototyped)) {
+			result->pieces.size = 0;
+			result->lost = "has no type in the debug info";
+		}
+	} else if (!is_plain) {
 		result->pieces.size = 0;
 		result->lost =
 			"may have been dropped by the compiler; a plain $retval reads the register anyway";
@@ -244,9 +250,15 @@ static int find_scopes(struct site *site, const struct spot *spot,
 {
 	struct image *image = site->image;
 	const struct image_symbol *symbol;
-	u64 start = spot->address - image->shift, last;
+	u64 start, last;
 	Dwarf_Die unit;
 
+	if (image->debug->release &&
+	    !image_find_symbol(image, spot->function, spot->address,
+			       spot->size))
+		return fail("the debug info of %s has no one function %s",
+			    image_name(image), spot->function);
+	start = spot->address - image->shift;
 	/* Thumb-2 sets the lowest bit. */
 	if (image->abi.machine == EM_ARM)
 		start &= ~1ULL;

@@ -7,7 +7,6 @@
 #include "debug/type.h"
 
 #define MAX_PIECE_OPS 8
-#define RESULT_NAME "$retval"
 
 struct piece {
 	u64 bit; /* which bits of the variable it holds */

@@ -151,11 +151,13 @@ static void print_microseconds(struct printer *out, const char *key, u64 ns)
 }
 
 static void print_slice(struct perfetto *trace, const struct track *thread,
-			const struct node *node, const struct slice *slice)
+			const struct event *event, const struct node *node)
 {
+	const struct slice *slice = slice_of(trace, node);
 	struct printer *out = &trace->view.out;
 	const struct stk_call *call = node->call;
 	bool finished = node_is_finished(node);
+	struct call_result result;
 
 	begin_event(trace, "X", thread);
 	json_string(out, "name", node->function->name);
@@ -173,8 +175,11 @@ static void print_slice(struct perfetto *trace, const struct track *thread,
 		json_uint(out, "duration_ns", node->duration);
 		json_uint(out, "self_ns", node->self);
 		json_uint(out, "off_cpu_ns", call->off_cpu);
-		if (view_has(&trace->view, "retval"))
-			print_hex(out, "retval", call->retval, 0);
+	}
+	if (finished && view_has(&trace->view, "retval") &&
+	    node_result(node, &trace->view, event, &result)) {
+		print_hex(out, "retval", result.value, 0);
+		json_flag(out, "guessed", result.is_guess);
 	}
 	end_event(out);
 }
@@ -204,7 +209,7 @@ static void perfetto_event(struct view *view, const struct event *event)
 		if (node->parent)
 			fit_slice(slice, slice_of(trace, node->parent));
 		slice->free_from = slice->start;
-		print_slice(trace, thread, node, slice);
+		print_slice(trace, thread, event, node);
 	}
 }
 

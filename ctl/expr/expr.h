@@ -12,7 +12,9 @@ struct operand {
 	/* A constant beside it is multiplied by this, and may have a fraction. 0 is 1. */
 	u64 scale;
 	bool is_time; /* in nanoseconds; a constant beside it is a TIME */
-	bool is_untyped; /* a register or a word of memory */
+	bool is_untyped; /* a word of memory, or a register of unknown type */
+	bool is_register; /* $argN or $retval */
+	bool is_guess; /* its sign is from the upper half of an untyped register */
 };
 
 struct names {
@@ -20,6 +22,7 @@ struct names {
 	int (*find)(struct names *names, const char *path,
 		    struct operand *operand);
 	unsigned int word; /* the size of a pointer */
+	bool has_guess; /* a test has an operand that is one */
 };
 
 /*

@@ -233,6 +233,40 @@ static void read_memory(struct operand *operand, struct type type, u64 offset,
 		ops_cut(&value->ops, type.size, true);
 }
 
+/* A register's other bits are whatever the compiler left there. */
+static int check_width(struct scanner *scanner, const struct operand *operand,
+		       unsigned int size)
+{
+	const struct value *value = &operand->value;
+	char what[96];
+
+	if (!operand->is_register ||
+	    value->size >= min_u64(size, word_size(scanner)))
+		return 0;
+	snprintf(
+		what, sizeof(what),
+		"it is declared with %u bits; leave out the type, or write :%c%u",
+		8 * value->size, VALUE_LETTERS[value->kind], 8 * value->size);
+	return scan_fail(scanner, what);
+}
+
+static void convert(struct operand *operand, struct type type)
+{
+	struct value *value = &operand->value;
+	bool is_word = operand->is_untyped || operand->is_register;
+
+	/* A word of 32 bits has its sign there, also as an s64. */
+	ops_cut(&value->ops,
+		is_word ? min_u64(value->size, type.size) : type.size,
+		type.kind == VALUE_SIGNED);
+	operand->is_guess = operand->is_register && operand->is_untyped &&
+			    type.kind == VALUE_SIGNED &&
+			    min_u64(value->size, type.size) > sizeof(int);
+	value->kind = type.kind;
+	value->size = type.size;
+	operand->is_untyped = false;
+}
+
 int scan_operand(struct scanner *scanner, struct operand *operand)
 {
 	struct type type = { .kind = VALUE_HEX };
@@ -260,15 +294,14 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 		scanner->at = colon;
 		return scan_fail(scanner, "that is text; leave out the type");
 	} else if (type.size) {
-		/* A word of 32 bits has its sign there, also as an s64. */
-		ops_cut(&value->ops,
-			operand->is_untyped && value->size < type.size ?
-				value->size :
-				type.size,
-			type.kind == VALUE_SIGNED);
-		value->kind = type.kind;
-		value->size = type.size;
-		operand->is_untyped = false;
+		const char *end = scanner->at;
+
+		scanner->at = colon;
+		err = check_width(scanner, operand, type.size);
+		if (err)
+			return err;
+		scanner->at = end;
+		convert(operand, type);
 	}
 	return 0;
 }

@@ -22,13 +22,56 @@ static u32 offset_of(const struct place *place)
 	       (place->match ? place->match->offset : 0);
 }
 
-static void take_word(const struct place *place, struct operand *operand,
-		      u8 code, u64 value)
+static struct spot spot_of(const struct place *place)
 {
-	ops_add(&operand->value.ops,
-		(struct stk_op){ .code = code, .value = value });
-	operand->value.size = place->names.word;
-	operand->is_untyped = true;
+	const struct match *match = place->match;
+
+	return (struct spot){ .function = match->name,
+			      .module = record_module(match->name),
+			      .address = match->address,
+			      .offset = offset_of(place),
+			      .is_return = place->target->kind ==
+					   STK_HOOK_RETURN };
+}
+
+struct word_type place_type(struct place *place, const char *name)
+{
+	struct word_type type = {};
+	struct spot spot;
+
+	if (place->target->file || !place->match)
+		return type;
+	place->is_particular = true;
+	spot = spot_of(place);
+	debug_type(place->debug, &spot, name, &type, NULL);
+	return type;
+}
+
+static int take_register(struct place *place, const char *name,
+			 struct stk_op op, struct operand *operand)
+{
+	struct word_type type = place_type(place, name);
+	struct value *value = &operand->value;
+
+	if (type.kind == WORD_VOID)
+		return fail("%s is void, so it has no %s", place->match->name,
+			    name);
+	/* The compiler may have dropped or split any of a clone's parameters. */
+	place->reads_clone |= !type.kind && op.code == STK_OP_ARGUMENT &&
+			      !place->target->file && place->match &&
+			      strchr(place->match->name, '.');
+	operand->is_register = true;
+	operand->is_untyped = !type.kind;
+	value->size = type.size ?: place->names.word;
+	if (type.kind == WORD_SIGNED)
+		value->kind = VALUE_SIGNED;
+	else if (type.kind == WORD_UNSIGNED || type.kind == WORD_ULONG)
+		value->kind = VALUE_UNSIGNED;
+
+	ops_add(&value->ops, op);
+	if (type.kind)
+		ops_cut(&value->ops, type.size, value->kind == VALUE_SIGNED);
+	return 0;
 }
 
 /* Beyond these, ARM's arguments are on a stack whose layout a hook in the kernel can't know. */
@@ -62,8 +105,10 @@ static int find_argument(struct place *place, const char *path,
 		return fail_usage(
 			"%s is gone by the time of %s; trace the function's entry",
 			path, name_of(place));
-	take_word(place, operand, STK_OP_ARGUMENT, number - 1);
-	return 0;
+	return take_register(place, path,
+			     (struct stk_op){ .code = STK_OP_ARGUMENT,
+					      .value = number - 1 },
+			     operand);
 }
 
 static bool is_one_of(const char *path, const char *a, const char *b,
@@ -183,22 +228,18 @@ static int find_field(const struct place *place, const char *path,
 static int find_variable(const struct place *place, const char *path,
 			 struct operand *operand)
 {
-	const struct match *match = place->match;
+	struct spot spot;
 
 	if (place->target->file)
 		return fail(
 			"names such as '%s' work only in the kernel; use $argN and offsets",
 			path);
-	if (!match)
+	if (!place->match)
 		return fail(
 			"'%s' has no meaning until the module is loaded; use $argN and offsets",
 			path);
-	return debug_value(place->debug,
-			   &(struct spot){
-				   match->name, record_module(match->name),
-				   match->address, offset_of(place),
-				   place->target->kind == STK_HOOK_RETURN },
-			   path, &operand->value);
+	spot = spot_of(place);
+	return debug_value(place->debug, &spot, path, &operand->value);
 }
 
 static int find(struct names *names, const char *path, struct operand *operand)
@@ -214,8 +255,9 @@ static int find(struct names *names, const char *path, struct operand *operand)
 			return fail_usage(
 				"%s has no $retval; put r: before a function",
 				name_of(place));
-		take_word(place, operand, STK_OP_RETVAL, 0);
-		return 0;
+		return take_register(place, path,
+				     (struct stk_op){ .code = STK_OP_RETVAL },
+				     operand);
 	}
 	/* A parameter may be called cpu or comm, and then that is meant. */
 	if (!is_counter && strcmp(path, "cpu") && strcmp(path, "comm") &&

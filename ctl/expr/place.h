@@ -8,6 +8,7 @@
 struct place {
 	struct names names;
 	bool is_particular; /* a name was asked for that another match may not share */
+	bool reads_clone; /* an $argN is of a clone whose parameters are unknown */
 	/* The rest is private. */
 	const struct target *target;
 	const struct match *match;
@@ -20,5 +21,8 @@ void place_init(struct place *place, const struct target *target,
 		const struct match *match, struct debug *debug,
 		unsigned int kernel_word);
 void place_free(struct place *place);
+
+/* The type of "$retval" or "$argN" there, which may be unknown. */
+struct word_type place_type(struct place *place, const char *name);
 
 #endif /* STKCTL_EXPR_PLACE_H */

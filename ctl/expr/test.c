@@ -157,8 +157,8 @@ static const char *test_number(struct stk_op *test,
 		return "this does not fit a signed number; give the left side a type such as :u64";
 	/* It would compile, and never hold. */
 	if (!is_signed &&
-	    (is_negative ||
-	     (operand->is_untyped && test->code == STK_OP_LESS && !number)))
+	    (is_negative || ((operand->is_untyped || operand->is_register) &&
+			     test->code == STK_OP_LESS && !number)))
 		return "the left side is never negative; give it a type such as :s32 or :s64";
 
 	test->value = is_negative ? -number : number;
@@ -207,6 +207,7 @@ static int finish_test(struct compiler *compiler, struct stk_op *test,
 
 	if (!compiler->scanner.names)
 		return 0;
+	compiler->scanner.names->has_guess |= operand->is_guess;
 	if (compares_text(test, operand, constant))
 		wrong = test_string(compiler, test, operand, constant->text);
 	else if (test->code == STK_OP_MATCH)

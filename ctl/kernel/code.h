@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Puts the code of the kernel's functions in a stream, so that it can be annotated anywhere. */
+/* Puts the kernel's build ids and code in a stream, so that it can be looked into anywhere. */
 #ifndef STKCTL_KERNEL_CODE_H
 #define STKCTL_KERNEL_CODE_H
 
@@ -10,8 +10,13 @@
 /* Empty when zeroed. */
 struct code_keeper {
 	struct map seen; /* by function and start */
+	struct map images; /* of code.c, by name */
 	struct buf record;
 };
+
+/* Before @symbol: puts a REC_IMAGE, unless the last one of its module still holds. */
+int code_put_image(struct code_keeper *keeper, struct stream *stream,
+		   const struct stk_symbol *symbol);
 
 /* Puts a REC_CODE for the function of @frame, unless it has had one or is gone. */
 int code_put(struct code_keeper *keeper, struct netlink *nl,

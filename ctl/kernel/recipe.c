@@ -40,15 +40,23 @@ static bool takes_retval(const struct recipe *recipe)
 	const char *const *argument;
 
 	buf_for_each(argument, &recipe->arguments) {
-		if (strstr(*argument, "$retval"))
+		if (strstr(*argument, RESULT_NAME))
 			return true;
 	}
 	return false;
 }
 
+/* Whether an event at a return gets the result without asking. */
+static bool shows_result(const struct recipe *recipe, struct place *place)
+{
+	return recipe->describes && !recipe->only_counts &&
+	       !takes_retval(recipe) &&
+	       place_type(place, RESULT_NAME).kind != WORD_VOID;
+}
+
 /* The record has been begun. */
 static int compile(const struct recipe *recipe, struct draft *draft,
-		   struct names *names, bool is_return)
+		   struct names *names, bool has_result)
 {
 	struct source *source = &draft->source;
 	const char *const *argument;
@@ -61,9 +69,8 @@ static int compile(const struct recipe *recipe, struct draft *draft,
 		err = expr_test("stack-if", recipe->stack_if, names,
 				STK_OP_NO_STACK, &source->values,
 				&source->constants);
-	if (!err && is_return && recipe->describes && !recipe->only_counts &&
-	    !takes_retval(recipe))
-		err = add_argument(draft, "$retval", names);
+	if (!err && has_result)
+		err = add_argument(draft, RESULT_NAME, names);
 	buf_for_each(argument, &recipe->arguments)
 		err = err ?: add_argument(draft, *argument, names);
 	if (!err && ((struct rec_source *)draft->record.data)->nr_values >
@@ -154,6 +161,48 @@ static int give_reason(struct recipe *recipe, struct match *match)
 	return 0;
 }
 
+/* Each kind once, for the first match that has it. */
+static void admit_guesses(struct recipe *recipe, const struct place *place,
+			  const struct match *match)
+{
+	if (place->names.has_guess && !recipe->has_guessed)
+		notice("the types of %s are unknown, so :s64 is taken on trust; an int needs :s32",
+		       match->name);
+	if (place->reads_clone && !recipe->has_read_clone)
+		notice("%s is a clone, whose $argN may not be the source's parameters; with DWARF, use their names",
+		       match->name);
+	recipe->has_guessed |= place->names.has_guess;
+	recipe->has_read_clone |= place->reads_clone;
+}
+
+/* Tells the module how a root fails, or refuses one that can't. */
+static void test_result(struct recipe *recipe, struct match *match)
+{
+	const struct spot spot = { .function = match->name,
+				   .module = record_module(match->name),
+				   .address = match->address,
+				   .is_return = true };
+	struct word_type type = {};
+	struct buf spelling = {};
+
+	if (debug_type(recipe->debug, &spot, RESULT_NAME, &type, &spelling)) {
+		if (!recipe->has_guessed)
+			notice("--failing guesses that %s fails with -4095 to -1, as its type is unknown: %s",
+			       match->name, error_message());
+		recipe->has_guessed = true;
+	} else if (word_holds_errors(type)) {
+		match->hook_flags |= type.size == sizeof(int) ?
+					     STK_HOOK_F_RESULT_INT :
+					     STK_HOOK_F_RESULT_LONG;
+	} else {
+		error_set(
+			"it returns %s, which holds no error code; leave out --failing, or trace a caller",
+			buf_str(&spelling));
+		give_reason(recipe, match);
+	}
+	buf_free(&spelling);
+}
+
 int recipe_compile(struct recipe *recipe, const struct target *target,
 		   struct match *match, const struct source **source)
 {
@@ -165,7 +214,9 @@ int recipe_compile(struct recipe *recipe, const struct target *target,
 	struct place place;
 	int err;
 
-	*source = recipe->same_for == target ? recipe->same : NULL;
+	if (recipe->failing && match && target->kind == STK_HOOK_ENTRY)
+		test_result(recipe, match);
+	*source = recipe->same_for == target->text ? recipe->same : NULL;
 	if (*source || !(recipe->filter || recipe->describes))
 		return 0;
 
@@ -177,7 +228,10 @@ int recipe_compile(struct recipe *recipe, const struct target *target,
 	begin_record(&draft.record, buf_str(&name),
 		     recipe->only_counts ? "" : format);
 	buf_free(&name);
-	err = compile(recipe, &draft, &place.names, is_return);
+	err = compile(recipe, &draft, &place.names,
+		      is_return && shows_result(recipe, &place));
+	if (!err && match)
+		admit_guesses(recipe, &place, match);
 	if (!err && recipe->describes && !recipe->only_counts)
 		add_strings(recipe, format);
 	if (!err)
@@ -186,8 +240,8 @@ int recipe_compile(struct recipe *recipe, const struct target *target,
 				       (target->offset || target->line ?
 						SOURCE_OFFSET :
 						0));
-	if (!err && is_kernel && !place.is_particular) {
-		recipe->same_for = target;
+	if (!err && is_kernel && match && !place.is_particular) {
+		recipe->same_for = target->text;
 		recipe->same = *source;
 	}
 	place_free(&place);

@@ -22,6 +22,7 @@ struct recipe {
 	struct buf arguments; /* const char *: "EXPR" or "LABEL=EXPR" */
 	bool describes; /* events say which source they are of */
 	bool only_counts; /* with that: names are whole targets, and there are no values */
+	bool failing; /* entries are the roots of trees that are kept if they fail */
 	struct debug *debug;
 	unsigned int kernel_word;
 
@@ -31,7 +32,10 @@ struct recipe {
 	struct map sources;
 	struct map reasons;
 	bool has_strings;
-	const struct target *same_for; /* whose matches all get @same */
+	bool has_guessed;
+	bool has_read_clone;
+	const char *
+		same_for; /* the text of a target whose matches all get @same */
 	const struct source *same;
 };
 
@@ -41,6 +45,7 @@ int recipe_check(const struct recipe *recipe);
 /*
  * Sets *@source, which @recipe owns, to NULL if the match needs none. If it does not suit a
  * match of a wildcard, that gets a reason instead. @match is NULL for what has yet to come.
+ * It may be called again for a module that was reloaded, after debug_forget_module().
  */
 int recipe_compile(struct recipe *recipe, const struct target *target,
 		   struct match *match, const struct source **source);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Refuses records that are larger than any that stkctl makes. */
+#include "record/debug.h"
 #include "record/limits.h"
 #include "symbol/build_id.h"
 #include "util/error.h"
@@ -48,6 +49,16 @@ static int check_code(const struct rec_code *code)
 		       check_names(record_code_name(code), 2, MAX_KERNEL_NAME);
 }
 
+static int check_image(const struct rec_image *image)
+{
+	int err = at_most(image->build_id_size, MAX_BUILD_ID, "a build id",
+			  "bytes");
+
+	if (err)
+		return err;
+	return check_names(record_image_name(image), 1, MAX_KERNEL_NAME);
+}
+
 int limits_check(const struct stk_header *record)
 {
 	const struct rec_frame *frame = (const void *)record;
@@ -64,6 +75,8 @@ int limits_check(const struct stk_header *record)
 				   MAX_KERNEL_NAME);
 	case REC_CODE:
 		return check_code((const void *)record);
+	case REC_IMAGE:
+		return check_image((const void *)record);
 	case REC_FILE:
 		return check_file((const void *)record);
 	case REC_FRAME:

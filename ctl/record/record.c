@@ -2,6 +2,7 @@
 /* Checks records from the module or a file before anything reads them. */
 #include <stk/netlink.h>
 
+#include "record/debug.h"
 #include "record/limits.h"
 #include "util/error.h"
 
@@ -102,6 +103,26 @@ static bool check_code(const struct stk_header *record)
 	       (u64)code->build_id_size + code->size < code->header.size &&
 	       has_strings(record,
 			   sizeof(*code) + code->build_id_size + code->size, 2);
+}
+
+static bool check_image(const struct stk_header *record)
+{
+	const struct rec_image *image = (const void *)record;
+
+	return record->size >= sizeof(*image) &&
+	       image->build_id_size < record->size &&
+	       has_strings(record, sizeof(*image) + image->build_id_size, 1);
+}
+
+static bool check_debug(const struct stk_header *record)
+{
+	const struct rec_debug *debug = (const void *)record;
+
+	return record->size >= sizeof(*debug) &&
+	       record->size <= MAX_DEBUG_SIZE &&
+	       debug->nr_places <= MAX_PLACES &&
+	       debug->result.size <= sizeof(u64) &&
+	       has_strings(record, sizeof(*debug), 3 * debug->nr_places);
 }
 
 static bool check_who(const struct stk_who *who)
@@ -258,6 +279,10 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 		return has_strings(record, sizeof(struct rec_count), 1);
 	case REC_CODE:
 		return check_code(record);
+	case REC_IMAGE:
+		return check_image(record);
+	case REC_DEBUG:
+		return check_debug(record);
 	case REC_STRINGS:
 		return has_strings(record, sizeof(*record), 1);
 	case REC_ROUND:

@@ -2,6 +2,7 @@
 /* Carries records to a sink, and counts them on the way. */
 #include <time.h>
 
+#include "debug/describer.h"
 #include "record/stream.h"
 #include "user/resolver.h"
 #include "util/error.h"
@@ -9,8 +10,14 @@
 int stream_deliver(struct stream *stream, const struct stk_header *record,
 		   const struct event *event)
 {
+	int err;
+
 	tally_add(&stream->tally, record, event);
-	return stream->sink->put(stream->sink, record, event);
+	err = stream->sink->put(stream->sink, record, event);
+	if (err || event->head || !stream->describer)
+		return err;
+	record = describer_take(stream->describer, record);
+	return record ? stream->sink->put(stream->sink, record, event) : 0;
 }
 
 int stream_put_checked(struct stream *stream, const struct stk_header *record,
@@ -70,4 +77,6 @@ void stream_free(struct stream *stream)
 	stream->sink = NULL;
 	resolver_free(stream->resolver);
 	stream->resolver = NULL;
+	describer_free(stream->describer);
+	stream->describer = NULL;
 }

@@ -28,6 +28,7 @@ struct sink {
 
 struct stream {
 	struct resolver *resolver; /* NULL to leave user stacks as they come */
+	struct describer *describer; /* NULL to leave symbols as they come */
 	struct sink *sink;
 	struct tally tally;
 };
@@ -51,7 +52,7 @@ int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed);
 /* Finishes the sink and prints the totals. ERR_LOST only if @strict. */
 int stream_finish(struct stream *stream, bool strict);
 
-/* Frees the sink and the resolver, if there are any. */
+/* Frees the sink and the stages, if there are any. */
 void stream_free(struct stream *stream);
 
 #endif /* STKCTL_RECORD_STREAM_H */

@@ -20,6 +20,8 @@ struct symbol {
 	const struct function *function; /* NULL in an empty slot */
 	u32 offset;
 	u32 size;
+	struct word_type result;
+	const struct rec_debug *places; /* or NULL */
 	const struct frame *frames[2]; /* by is_return; made on first use */
 };
 
@@ -125,6 +127,25 @@ void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record)
 	*alias = get_function(symtab, record->text);
 }
 
+void symtab_add_debug(struct symtab *symtab, const struct rec_debug *record)
+{
+	struct symbol *symbol = find(symtab, record->address, record->epoch);
+
+	if (symbol && record->result.kind)
+		symbol->result = record->result;
+	if (symbol && record->nr_places)
+		symbol->places = map_key(map_get(&symtab->debug, record,
+						 record->header.size, 0));
+}
+
+struct word_type symtab_result(const struct symtab *symtab, u64 address,
+			       u32 epoch)
+{
+	const struct symbol *symbol = find(symtab, address, epoch);
+
+	return symbol ? symbol->result : (struct word_type){};
+}
+
 bool symtab_has(const struct symtab *symtab, u64 address, u32 epoch)
 {
 	return find(symtab, address, epoch);
@@ -134,15 +155,59 @@ const struct frame *symtab_intern(struct symtab *symtab,
 				  const struct frame *frame)
 {
 	/* The struct has padding on 32 bits, so it cannot be the key. */
-	u64 key[] = { frame->address, (uintptr_t)frame->function,
+	u64 key[] = { frame->address,
+		      (uintptr_t)frame->function,
 		      (u64)frame->offset << 32 | frame->size,
 		      (uintptr_t)frame->source,
+		      (uintptr_t)frame->inner,
 		      (u64)frame->line << 32 | frame->flags };
 	struct frame *own;
 
 	own = map_get(&symtab->frames, key, sizeof(key), sizeof(*own));
 	*own = *frame;
 	return own;
+}
+
+static const char *next_string(const char **text)
+{
+	const char *string = *text;
+
+	*text += strlen(string) + 1;
+	return string;
+}
+
+static const char *get_source(struct symtab *symtab, const char *path)
+{
+	return *path ? map_key(map_get(&symtab->sources, path, strlen(path),
+				       0)) :
+		       NULL;
+}
+
+/* Gives @frame its line, and the calls that were inlined there. */
+static void add_places(struct symtab *symtab, struct frame *frame,
+		       const struct rec_debug *record)
+{
+	const char *text = record->text;
+	struct frame inlined;
+	struct buf key = {};
+	u32 left;
+
+	for (left = record->nr_places; left--;) {
+		const char *name = next_string(&text);
+
+		frame->source = get_source(symtab, next_string(&text));
+		frame->line = strtoul(next_string(&text), NULL, 10);
+		if (!left)
+			break;
+		key.size = 0;
+		buf_add(&key, name, strlen(name) + 1);
+		buf_add_str(&key, frame->function->module);
+		inlined = *frame;
+		inlined.function = get_function(symtab, buf_str(&key));
+		inlined.flags |= FRAME_INLINED;
+		frame->inner = symtab_intern(symtab, &inlined);
+	}
+	buf_free(&key);
 }
 
 const struct frame *symtab_frame(struct symtab *symtab, u64 address,
@@ -159,17 +224,11 @@ const struct frame *symtab_frame(struct symtab *symtab, u64 address,
 		frame.function = symbol->function;
 		frame.size = symbol->size;
 		frame.offset = symbol->size ? symbol->offset + is_return : 0;
+		if (symbol->places)
+			add_places(symtab, &frame, symbol->places);
 		symbol->frames[is_return] = symtab_intern(symtab, &frame);
 	}
 	return symbol->frames[is_return];
-}
-
-static const char *next_string(const char **text)
-{
-	const char *string = *text;
-
-	*text += strlen(string) + 1;
-	return string;
 }
 
 static struct user_frame *make_user_frame(struct symtab *symtab, u32 id,
@@ -205,9 +264,7 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 
 		if (i + 1 < user->count)
 			frame.flags |= FRAME_INLINED;
-		if (*source)
-			frame.source = map_key(map_get(&symtab->sources, source,
-						       strlen(source), 0));
+		frame.source = get_source(symtab, source);
 		key.size = 0;
 		buf_add_str(&key, *name ? name : UNKNOWN_NAME);
 		buf_add_char(&key, '\0');
@@ -254,6 +311,7 @@ void symtab_reset(struct symtab *symtab)
 	symtab->nr_slots = 0;
 	symtab->nr_symbols = 0;
 	map_free(&symtab->aliases);
+	map_free(&symtab->debug);
 }
 
 void symtab_free(struct symtab *symtab)

@@ -3,7 +3,7 @@
 #ifndef STKCTL_SYMBOL_SYMTAB_H
 #define STKCTL_SYMBOL_SYMTAB_H
 
-#include "record/format.h"
+#include "record/debug.h"
 #include "util/map.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -28,6 +28,8 @@ struct frame {
 	const char *source; /* NULL if it is not known */
 	u32 line;
 	u32 flags; /* FRAME_* */
+	const struct frame
+		*inner; /* in the kernel, the call that was inlined there */
 };
 
 /* The frames that one REC_FRAME stands for: with their address, and without. */
@@ -48,6 +50,7 @@ struct symtab {
 	struct map functions;
 	struct map frames;
 	struct map sources;
+	struct map debug; /* copies of struct rec_debug */
 	struct map user_frames; /* by id */
 };
 
@@ -55,6 +58,7 @@ struct symtab {
 void symtab_add(struct symtab *symtab, const struct stk_symbol *record);
 void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record);
 void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record);
+void symtab_add_debug(struct symtab *symtab, const struct rec_debug *record);
 
 /* An id that has had no record is a frame without a name. */
 const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id);
@@ -67,6 +71,10 @@ bool symtab_has(const struct symtab *symtab, u64 address, u32 epoch);
  */
 const struct frame *symtab_frame(struct symtab *symtab, u64 address,
 				 bool is_return, u32 epoch);
+
+/* What the function around @address returns. */
+struct word_type symtab_result(const struct symtab *symtab, u64 address,
+			       u32 epoch);
 
 /* The symtab's own frame with these contents. */
 const struct frame *symtab_intern(struct symtab *symtab,

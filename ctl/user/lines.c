@@ -95,10 +95,8 @@ struct source_place lines_in_unit(Dwarf_Die *unit, u64 address)
 				      .line = number };
 }
 
-static void find_in_dwarf(struct object *object, u64 address,
-			  struct buf *places)
+void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places)
 {
-	Dwarf *dwarf = object_dwarf(object);
 	struct source_place place;
 	Dwarf_Files *files = NULL;
 	struct buf calls = {};
@@ -128,5 +126,5 @@ static void find_in_dwarf(struct object *object, u64 address,
 void lines_find(struct object *object, u64 address, struct buf *places)
 {
 	if (!find_in_go(object, address, places))
-		find_in_dwarf(object, address, places);
+		lines_in_dwarf(object_dwarf(object), address, places);
 }

@@ -24,4 +24,7 @@ struct source_place lines_in_unit(Dwarf_Die *unit, u64 address);
 /* Appends a struct source_place for each function at @address, innermost first. */
 void lines_find(struct object *object, u64 address, struct buf *places);
 
+/* The same from @dwarf alone, which may be NULL. */
+void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places);
+
 #endif /* STKCTL_USER_LINES_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* funcgraph's view: each tree in function_graph's layout, or as a JSON line. */
+#include "util/error.h"
 #include "util/escape.h"
 #include "view/errno_name.h"
 #include "view/stack.h"
@@ -19,12 +20,14 @@ struct graph {
 	bool durations;
 	bool tails;
 	bool retvals;
+	bool has_guessed;
 	int cpu_width;
 	struct buf stack;
 	/* The columns of CPU and task, which seldom change within a tree. */
 	const struct event *event;
 	struct buf context;
 	unsigned int context_cpu;
+	u64 time; /* the latest in the tree so far */
 };
 
 static struct graph *to_graph(struct view *view)
@@ -152,6 +155,20 @@ enum line {
 	LINE_CLOSE,
 };
 
+/* An unfinished call has no end, but has lasted as long as all that is in it. */
+static u64 time_of_line(struct graph *graph, const struct node *node,
+			enum line line)
+{
+	const struct stk_call *call = node->call;
+	bool has_end = line != LINE_OPEN && node_is_finished(node);
+	u64 time = call->start + (has_end ? call->duration : 0);
+
+	graph->time = max_u64(graph->time, time);
+	if (line < LINE_LOST)
+		return call->start;
+	return has_end ? time : graph->time;
+}
+
 /* Prints the columns and the indentation. */
 static struct buf *begin_line(struct graph *graph, const struct node *node,
 			      enum line line)
@@ -162,8 +179,7 @@ static struct buf *begin_line(struct graph *graph, const struct node *node,
 	struct buf *text = &graph->view.out.buf;
 
 	if (graph->timestamps)
-		add_timestamp(text, returned ? call->start + call->duration :
-					       call->start);
+		add_timestamp(text, time_of_line(graph, node, line));
 	if (!graph->context.size || cpu != graph->context_cpu)
 		set_context(graph, cpu);
 	buf_add(text, graph->context.data, graph->context.size);
@@ -183,39 +199,47 @@ static void add_label(struct buf *text, const struct node *node)
 	buf_add(text, node->function->label.data, node->function->label.size);
 }
 
-static void print_retval(struct graph *graph, u64 value)
+static bool has_result(struct graph *graph, const struct node *node,
+		       struct call_result *result)
+{
+	return graph->retvals && node_is_finished(node) &&
+	       node_result(node, &graph->view, graph->event, result);
+}
+
+static void print_result(struct graph *graph, const struct call_result *result)
 {
 	struct printer *out = &graph->view.out;
-	bool failed = STK_RETVAL_FAILED(value);
-	u32 code = -(u32)value;
 
-	if (!failed || is_json(out)) {
+	if (!result->error || is_json(out)) {
 		print_text(out, "0x");
-		print_hex(out, "retval",
-			  graph->view.word_bits == 32 ? (u32)value : value, 0);
+		print_hex(out, "retval", result->value, 0);
 	}
-	if (!failed)
-		return;
-	print_text(out, "-");
-	print_uint(out, "errno", code, 0);
-	if (errno_name(code)) {
+	if (result->error) {
+		print_text(out, "-");
+		print_uint(out, "errno", result->error, 0);
+	}
+	if (errno_name(result->error)) {
 		print_text(out, " (");
-		print_string(out, "error", errno_name(code), 0);
+		print_string(out, "error", errno_name(result->error), 0);
 		print_text(out, ")");
 	}
+	print_text(out, result->is_guess ? "?" : "");
+	json_flag(out, "guessed", result->is_guess);
+	graph->has_guessed |= result->is_guess;
 }
 
 static void print_leaf(struct graph *graph, const struct node *node)
 {
 	struct buf *text = begin_line(graph, node, LINE_LEAF);
+	struct call_result result;
 
 	add_label(text, node);
-	if (!graph->retvals) {
+	if (!has_result(graph, node, &result)) {
 		buf_add_str(text, "();\n");
 		return;
 	}
 	buf_add_str(text, "(); /* = ");
-	print_retval(graph, node->call->retval);
+	print_result(graph, &result);
 	buf_add_str(text, " */\n");
 }
 
@@ -243,6 +267,7 @@ static bool task_exited(const struct event *event)
 
 static void print_close(struct graph *graph, const struct node *node)
 {
+	struct call_result result;
 	struct buf *text;
 
 	if (node->call->lost)
@@ -259,9 +284,9 @@ static void print_close(struct graph *graph, const struct node *node)
 		buf_add_str(text, ": unfinished");
 		if (task_exited(graph->event))
 			buf_add_str(text, ", task exited");
-	} else if (graph->retvals) {
+	} else if (has_result(graph, node, &result)) {
 		buf_add_str(text, " = ");
-		print_retval(graph, node->call->retval);
+		print_result(graph, &result);
 	}
 	buf_add_str(text, " */\n");
 }
@@ -272,6 +297,7 @@ static void print_calls_as_text(struct graph *graph)
 	const struct node *end = node + graph->event->nr_calls;
 
 	graph->context.size = 0;
+	graph->time = 0;
 	for (; node < end; node++) {
 		const struct node *next_parent = node + 1 < end ?
 							 node[1].parent :
@@ -295,6 +321,7 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 {
 	const struct stk_call *call = node->call;
 	struct printer *out = &graph->view.out;
+	struct call_result result;
 
 	json_open(out, NULL, '{');
 	print_function(out, node->function, 0);
@@ -305,9 +332,9 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 	if (node_is_finished(node)) {
 		json_uint(out, "cpu_out", call->cpu_out);
 		json_uint(out, "duration_ns", node->duration);
-		if (graph->retvals)
-			print_retval(graph, call->retval);
 	}
+	if (has_result(graph, node, &result))
+		print_result(graph, &result);
 	if (call->lost)
 		json_uint(out, "lost", call->lost);
 	json_close(out, '}');
@@ -348,6 +375,15 @@ static void graph_event(struct view *view, const struct event *event)
 	json_end(out);
 }
 
+static void graph_end(struct view *view)
+{
+	tree_print_ending(view);
+	if (!to_graph(view)->has_guessed || is_json(&view->out))
+		return;
+	print_flush(&view->out);
+	notice("a result with '?' is a guess: neither BTF nor DWARF has its type, or that is unsigned long");
+}
+
 static void graph_free(struct view *view)
 {
 	struct graph *graph = to_graph(view);
@@ -361,6 +397,6 @@ const struct view_ops graph_view = {
 	.size = sizeof(struct graph),
 	.begin = graph_begin,
 	.event = graph_event,
-	.end = tree_print_ending,
+	.end = graph_end,
 	.free = graph_free,
 };

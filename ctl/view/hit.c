@@ -94,18 +94,16 @@ static void print_function_hit(struct view *view, const struct event *event,
 		json_string(out, "module", frame->function->module);
 	json_flag(out, "return", is_return);
 	if (hit->caller) {
+		frame = symtab_frame(&view->symbols, hit->caller, true, epoch);
 		print_text(out, " <-");
-		print_string(out, "caller",
-			     symtab_frame(&view->symbols, hit->caller, true,
-					  epoch)
-				     ->function->name,
-			     0);
+		print_string(out, "caller", frame->function->name, 0);
 	} else if (frame->offset && is_json(out)) {
 		json_uint(out, "offset", frame->offset);
 	} else if (frame->offset) {
 		print_text(out, "+0x");
 		print_hex(out, NULL, frame->offset, 0);
 	}
+	print_source(out, frame);
 }
 
 /* Begins " label=". Returns the key for JSON. */

@@ -2,6 +2,8 @@
 /* Links and names the calls of a tree, and works out their times. */
 #include "view/tree.h"
 
+#define MAX_ERRNO 4095
+
 void tree_init(struct tree *tree, const struct view *view)
 {
 	tree->on_cpu = view_has(view, "on-cpu");
@@ -62,6 +64,25 @@ void tree_load(struct tree *tree, struct view *view, const struct event *event)
 				       .parent = parent };
 	}
 	settle_times(tree, node - event->nr_calls, node);
+}
+
+bool node_result(const struct node *node, const struct view *view,
+		 const struct event *event, struct call_result *result)
+{
+	struct word_type type = symtab_result(&view->symbols,
+					      node->call->address,
+					      event->head->epoch);
+	unsigned int bits = 8 * type.size ?: view->word_bits == 32 ? 32 : 64;
+	u64 value = node->call->retval, mask = UINT64_MAX >> (64 - bits);
+	bool failed = word_holds_errors(type) && (-value & mask) <= MAX_ERRNO;
+
+	if (!type.kind)
+		failed = STK_RETVAL_FAILED(value);
+	result->value = value & mask;
+	result->error = failed ? -(u32)value : 0;
+	result->is_guess = !type.kind ||
+			   (type.kind == WORD_ULONG && result->error);
+	return type.kind != WORD_VOID;
 }
 
 void tree_free(struct tree *tree)

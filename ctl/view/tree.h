@@ -33,6 +33,16 @@ static inline bool node_is_finished(const struct node *node)
 	return !(node->call->flags & STK_CALL_UNFINISHED);
 }
 
+struct call_result {
+	u64 value; /* without the bits that its type lacks */
+	u32 error; /* the errno, or 0 */
+	bool is_guess; /* that there is a value, or that it is an error */
+};
+
+/* What the finished @node of @event returned. False if it is void. */
+bool node_result(const struct node *node, const struct view *view,
+		 const struct event *event, struct call_result *result);
+
 /* perf-tools' lines before and after the trees; nothing in JSON. */
 void tree_print_banner(struct view *view);
 void tree_print_ending(struct view *view);

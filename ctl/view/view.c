@@ -163,6 +163,9 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 	case REC_FRAME:
 		symtab_add_frame(&view->symbols, (const void *)record);
 		break;
+	case REC_DEBUG:
+		symtab_add_debug(&view->symbols, (const void *)record);
+		break;
 	case REC_SETTINGS:
 		begin_recording(view, record);
 		break;

@@ -110,7 +110,7 @@ TEST(return_values)
 {
 	NEED(RETURN);
 	ASSERT_MATCH(received("r:fx_receive", NULL)->out,
-		     LINE "fx_receive <-fx_run_events \\$retval=0x3$");
+		     LINE "fx_receive <-fx_run_events \\$retval=(0x)?3$");
 	ASSERT_MATCH(
 		received(
 			"--arg '$retval:s32' --filter '$retval:s32 < -5' r:fx_receive",
@@ -343,7 +343,7 @@ static void check_refused(struct __test_metadata *_metadata, const char *words,
 
 TEST(what_would_be_wrong_is_refused)
 {
-	check_refused(_metadata, "--filter '$arg1 < 0' fx_receive",
+	check_refused(_metadata, "--filter '$arg2 < 0' fx_receive",
 		      "column 9.*never negative.*:s32");
 	check_refused(_metadata, "--filter '$arg3 == \"beta\"' fx_receive",
 		      ":string");

@@ -57,17 +57,19 @@ TEST(stackcount)
 
 TEST(funcgraph)
 {
-	struct run *run;
+	struct run *run, *result;
 
 	NEED_STKCTL32();
 	NEED(TREE);
 	pin(0, 0);
+	result = wait_armed(
+		spawn("exec stkctl32 funcgraph -m1 --retval fx_root"));
 	/* Each capture reads other times from the clock. */
-	run = compare(_metadata,
-		      "funcgraph -DP --retval --stack " FX_ONLY " fx_root",
+	run = compare(_metadata, "funcgraph -DP --stack " FX_ONLY " fx_root",
 		      FX_TREE, 0, LONG_MAX);
 	ASSERT_STREQ(FX_TREE_SHAPE, only_tree(run).shape);
-	ASSERT_MATCH(only_tree(run).calls[0].closing, "= 0x7f{15}\\b");
+	/* The thin build has no types. */
+	ASSERT_MATCH(stop(result)->out, "= 0x7f{15}\\? ");
 }
 
 TEST(durations)

@@ -105,10 +105,12 @@ static const char *at(const char *where, const char *path)
 	err = err ?: kallsyms_find(in_root("proc/kallsyms"), &targets);
 	text.size = 0;
 	buf_for_each(match, &target->matches) {
-		struct spot spot = { match->name, record_module(match->name),
-				     match->address,
-				     target->offset + match->offset,
-				     target->kind == STK_HOOK_RETURN };
+		struct spot spot = { .function = match->name,
+				     .module = record_module(match->name),
+				     .address = match->address,
+				     .offset = target->offset + match->offset,
+				     .is_return = target->kind ==
+						  STK_HOOK_RETURN };
 
 		buf_add_str(&text, text.size ? " " : "");
 		err = err ?: describe(&debug, pid, &spot, path, &text);

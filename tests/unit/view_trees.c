@@ -111,14 +111,41 @@ TEST(return_values_have_the_traced_kernels_width)
 {
 	EXPECT_STREQ(TREES(" => root\n => leaf\n"
 			   " 0) root() {\n"
-			   " 0)   leaf(); /* = 0x80001000 */\n"
+			   " 0)   leaf(); /* = 0x80001000? */\n"
 			   " 0)   hook [demo]() {\n"
 			   " 0)     /* 3 calls lost */\n"
-			   " 0)   } /* hook [demo] = 0x0 */\n"
-			   " 1) } /* root = -22 (EINVAL) */\n"),
+			   " 0)   } /* hook [demo] = 0x0? */\n"
+			   " 1) } /* root = -22 (EINVAL)? */\n"),
 		     show("no-durations retval stack word-bits=32", finished));
 	EXPECT_NE(NULL, strstr(show("retval word-bits=64", finished),
-			       "= 0xffffffff80001000 */"));
+			       "= 0xffffffff80001000? */"));
+}
+
+TEST(time_never_runs_back_at_an_unfinished_call)
+{
+	static const struct stk_call calls[] = {
+		{ .address = AT(0),
+		  .start = 1000,
+		  .flags = STK_CALL_UNFINISHED },
+		{ .address = AT(2),
+		  .start = 2000,
+		  .depth = 1,
+		  .flags = STK_CALL_UNFINISHED,
+		  .lost = 1 },
+		{ .address = AT(1),
+		  .start = 3000,
+		  .depth = 2,
+		  .duration = 4000 },
+	};
+
+	EXPECT_STREQ(
+		TREES("    0.000001 |   0) root() {\n"
+		      "    0.000002 |   0)   hook [demo]() {\n"
+		      "    0.000003 |   0)     leaf();\n"
+		      "    0.000007 |   0)     /* 1 calls lost */\n"
+		      "    0.000007 |   0)   } /* hook [demo]: unfinished */\n"
+		      "    0.000007 |   0) } /* root: unfinished */\n"),
+		show("abstime no-durations", calls));
 }
 
 TEST(unfinished_calls_have_no_time)
@@ -154,7 +181,7 @@ TEST(json)
 	EXPECT_NE(
 		NULL,
 		strstr(show("format=json retval", finished),
-		       "\"retval\":\"0xffffffea\",\"errno\":22,\"error\":\"EINVAL\"}"));
+		       "\"retval\":\"0xffffffea\",\"errno\":22,\"error\":\"EINVAL\",\"guessed\":true}"));
 }
 
 TEST(summary)
