@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "debug/describer.h"
 #include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "kernel/machine.h"
@@ -193,6 +194,10 @@ int job_choose_stacks(struct job *job)
 
 void job_resolve(struct job *job, bool is_live)
 {
+	job->stream.describer = describer_create(&job->settings, job->sysroot,
+						 is_live);
+	if (is_live && !job_has(job, "user"))
+		return;
 	job->stream.resolver =
 		resolver_create(&job->stream,
 				(struct search_path){ job->sysroot, is_live },
@@ -242,9 +247,8 @@ void job_describe(struct job *job)
 
 int job_open_stream(struct job *job)
 {
-	if (job_has(job, "user"))
-		job_resolve(job, true);
 	job_describe(job);
+	job_resolve(job, true);
 	if (job->output)
 		return writer_open(job->output, &job->stream.sink);
 	return job_open_view(job, &job->settings, false);
