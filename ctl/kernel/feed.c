@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asks the module for each name once, in batches, and orders the events. */
 #include "kernel/feed.h"
+#include "kernel/machine.h"
 #include "kernel/target.h"
 #include "record/fields.h"
 #include "util/error.h"
@@ -27,11 +28,20 @@ void feed_prefer_names(struct feed *feed, const struct buf *targets)
 	}
 }
 
-/* The kernel knows an address by one name, maybe not the one asked for. */
-static int put_alias(struct feed *feed, const struct stk_symbol *symbol)
+/* As for a file of the kernel's, the setting at the start holds to the end. */
+static bool masks(struct feed *feed)
 {
-	const char **name = map_find(&feed->hooked, &symbol->start,
-				     sizeof(u64));
+	if (feed->addresses == FEED_UNDECIDED)
+		feed->addresses = machine_hides_addresses() ? FEED_MASKS :
+							      FEED_SHOWS;
+	return feed->addresses == FEED_MASKS;
+}
+
+/* The kernel knows an address by one name, maybe not the one asked for. */
+static int put_alias(struct feed *feed, const struct stk_symbol *symbol,
+		     u64 real_start)
+{
+	const char **name = map_find(&feed->hooked, &real_start, sizeof(u64));
 	const char *module = record_module(symbol->text);
 	struct rec_alias alias = { .start = symbol->start };
 	struct buf buf = {};
@@ -55,15 +65,22 @@ static int put_symbols(struct feed *feed, const struct buf *reply, size_t *done)
 
 	do {
 		const struct stk_header *record = cursor_next(&cursor);
+		struct stk_symbol *symbol = (void *)record;
 		struct event none;
+		u64 start;
 		int err;
 
 		if (!record || record->type != STK_REC_SYMBOL ||
 		    record_check(record, &none))
 			return reply_malformed();
-		symtab_add(&feed->known, (const void *)record);
-		err = put_alias(feed, (const void *)record) ?:
-			      stream_put_checked(feed->stream, record, &none);
+		symtab_add(&feed->known, symbol);
+		start = symbol->start;
+		if (masks(feed))
+			mask_symbol(&feed->mask, symbol);
+		err = put_alias(feed, symbol, start);
+		if (err)
+			return err;
+		err = stream_put_checked(feed->stream, record, &none);
 		if (err)
 			return err;
 		(*done)++;
@@ -106,10 +123,17 @@ static void want(struct feed *feed, u64 address)
 		map_get(&feed->wanted, &address, sizeof(address), 0);
 }
 
+static const struct buf *fields_of(struct feed *feed, const struct event *event)
+{
+	if (!event->hit || !event->raw || !map_count(&feed->address_fields))
+		return NULL;
+	return map_find(&feed->address_fields, &event->hit->source,
+			sizeof(u32));
+}
+
 static void want_fields(struct feed *feed, const struct event *event)
 {
-	const struct buf *fields = map_find(&feed->symbol_fields,
-					    &event->hit->source, sizeof(u32));
+	const struct buf *fields = fields_of(feed, event);
 	const struct field *field;
 	const u8 *data;
 	size_t length;
@@ -118,7 +142,8 @@ static void want_fields(struct feed *feed, const struct event *event)
 	if (!fields)
 		return;
 	buf_for_each(field, fields) {
-		if (field_data(field, event->raw->data, event->raw->size, &data,
+		if (field->is_symbol &&
+		    field_data(field, event->raw->data, event->raw->size, &data,
 			       &length) &&
 		    field_number(field, data, length, &address))
 			want(feed, address);
@@ -146,8 +171,7 @@ static int want_event(struct feed *feed, const struct event *event)
 		want(feed, event->hit->address);
 	if (event->hit && event->hit->caller)
 		want(feed, event->hit->caller - 1);
-	if (event->hit && event->raw && map_count(&feed->symbol_fields))
-		want_fields(feed, event);
+	want_fields(feed, event);
 	if (event->lock && event->lock->address)
 		want(feed, event->lock->address);
 	if (event->wait && event->wait->address)
@@ -202,6 +226,25 @@ static int put_code(struct feed *feed, const struct event *event)
 			epoch);
 }
 
+static int put_item(struct feed *feed, const struct item *item)
+{
+	const struct event *event = &item->event;
+
+	if (event->head && masks(feed)) {
+		const struct buf *fields = fields_of(feed, event);
+
+		mask_event(&feed->mask, &feed->known, event);
+		if (fields)
+			mask_fields(&feed->mask, &feed->known, event, fields);
+	} else {
+		int err = put_code(feed, event);
+
+		if (err)
+			return err;
+	}
+	return stream_put_checked(feed->stream, item->record, event);
+}
+
 int feed_put(struct feed *feed, bool by_time)
 {
 	int err = split_records(feed);
@@ -219,10 +262,7 @@ int feed_put(struct feed *feed, bool by_time)
 	}
 	err = err ?: ask_wanted(feed);
 	buf_for_each(item, &feed->items)
-		err = err				   ?:
-			      put_code(feed, &item->event) ?:
-			      stream_put_checked(feed->stream, item->record,
-						 &item->event);
+		err = err ?: put_item(feed, item);
 	return err;
 }
 
@@ -233,8 +273,9 @@ static void note_source(struct feed *feed, const struct rec_source *source)
 
 	fields_parse(source_format(source), &fields);
 	buf_for_each(field, &fields) {
-		if (field->is_symbol)
-			buf_add(map_get(&feed->symbol_fields, &source->id,
+		if (field->is_symbol ||
+		    (field->kind == FIELD_POINTER && masks(feed)))
+			buf_add(map_get(&feed->address_fields, &source->id,
 					sizeof(u32), sizeof(fields)),
 				field, sizeof(*field));
 	}
@@ -275,5 +316,6 @@ void feed_free(struct feed *feed)
 	code_free(&feed->code);
 	map_free(&feed->hooked);
 	map_free(&feed->wanted);
-	map_free_bufs(&feed->symbol_fields);
+	map_free_bufs(&feed->address_fields);
+	mask_free(&feed->mask);
 }

@@ -4,6 +4,7 @@
 #define STKCTL_KERNEL_FEED_H
 
 #include "kernel/code.h"
+#include "kernel/mask.h"
 #include "record/stream.h"
 #include "symbol/symtab.h"
 
@@ -17,8 +18,14 @@ struct feed {
 	struct symtab known;
 	struct map hooked; /* the names of hooked functions, by address */
 	struct map wanted; /* addresses to ask for, all of @epoch */
-	struct map symbol_fields; /* a struct buf of struct field, by source */
+	struct map address_fields; /* a struct buf of struct field, by source */
 	struct code_keeper code;
+	enum {
+		FEED_UNDECIDED,
+		FEED_SHOWS,
+		FEED_MASKS
+	} addresses;
+	struct mask mask;
 	u32 epoch;
 	struct buf items;
 };

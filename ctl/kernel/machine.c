@@ -2,6 +2,7 @@
 /* Asks /proc, /sys and system calls about the running kernel. */
 #include <linux/capability.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/personality.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -28,20 +29,46 @@ enum lockdown machine_lockdown(void)
 	return strstr(line, "[integrity]") ? LOCKDOWN_INTEGRITY : LOCKDOWN_NONE;
 }
 
-bool machine_is_admin(void)
+static bool has_capability(unsigned int capability)
 {
 	struct __user_cap_header_struct header = {
 		.version = _LINUX_CAPABILITY_VERSION_3,
 	};
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(capability)].effective &
+		       CAP_TO_MASK(capability);
+}
+
+bool machine_is_admin(void)
+{
 	char line[128];
 
-	if (syscall(SYS_capget, &header, sets) ||
-	    !(sets[0].effective & CAP_TO_MASK(CAP_SYS_ADMIN)))
+	if (!has_capability(CAP_SYS_ADMIN))
 		return false;
 	/* The initial namespace maps every id. */
 	return !file_read_line("/proc/self/uid_map", line, sizeof(line)) ||
 	       strstr(line, " 4294967295");
+}
+
+static int read_sysctl(const char *path, int fallback)
+{
+	char line[16];
+
+	return file_read_line(path, line, sizeof(line)) ? atoi(line) : fallback;
+}
+
+bool machine_hides_addresses(void)
+{
+	int level = read_sysctl("/proc/sys/kernel/kptr_restrict", 0);
+
+	if (level > 1)
+		return true;
+	if (has_capability(CAP_SYSLOG))
+		return false;
+	return level ||
+	       read_sysctl("/proc/sys/kernel/perf_event_paranoid", 2) > 1;
 }
 
 unsigned int machine_cpus(void)

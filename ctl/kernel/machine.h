@@ -16,6 +16,9 @@ enum lockdown machine_lockdown(void);
 /* Whether the caller has CAP_SYS_ADMIN in the initial user namespace. */
 bool machine_is_admin(void);
 
+/* Whether /proc/kallsyms hides its addresses from the caller. */
+bool machine_hides_addresses(void);
+
 /* One more than the highest CPU that can ever be online. */
 unsigned int machine_cpus(void);
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stkctl loads an installed module by itself, and says what to do when the kernel refuses. */
 /* guest-packages: kmod */
+#include <poll.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 
 #include "lib/guest.h"
@@ -93,13 +95,72 @@ TEST(a_broken_one)
 	check_refused(_metadata, "did not load: .*(format|Invalid).*dmesg");
 }
 
+static bool lock_down(void)
+{
+	mount("securityfs", SECURITY, "securityfs", 0, NULL);
+	try_write(SECURITY "/lockdown", "integrity");
+	return matches(read_file(SECURITY "/lockdown"), "\\[[ic]");
+}
+
+static void check_forbidden(struct __test_metadata *_metadata, struct run *run)
+{
+	ASSERT_EQ(1, finish(run)->status);
+	ASSERT_MATCH(run->err, "lockdown.* forbids tracing");
+}
+
 /* The rest can't be undone. */
+TEST(lockdown_after_loading)
+{
+	struct stk_hook hook = { symbol_address("fx_leaf"),
+				 .kind = STK_HOOK_ENTRY };
+	struct pollfd file = { .events = POLLIN };
+	const struct stk_ring_control *ring;
+	struct run *running[3], *run;
+	uint32_t head;
+
+	load_module("stk");
+	NEED(ENTRY);
+	SKIP_UNLESS(lock_down(), "this kernel has no lockdown");
+	ASSERT_MATCH(stkctl("tasks --pid 1")->out, "^task:");
+	running[0] = capture("trace fx_leaf");
+	running[1] = capture("profile");
+	running[2] = capture("watch --when 'load > 9999' --dir firings");
+	file.fd = open_capture(capture_request(STK_SINK_RING, 1 << 16));
+	ring = mmap(NULL, getpagesize() + (1 << 16), PROT_READ | PROT_WRITE,
+		    MAP_SHARED, file.fd, 0);
+	ASSERT_NE(MAP_FAILED, ring);
+	start_capture(file.fd, hook);
+	pin(0, 0);
+	fx(FX_CALLERS, 1, 0);
+	head = ring->head;
+	ASSERT_NE(0, head);
+
+	write_file(SECURITY "/lockdown", "confidentiality");
+	run = spawn("exec stkctl tasks -o -");
+	check_forbidden(_metadata, run);
+	ASSERT_STREQ("", run->out);
+	for (int i = 0; i < COUNT_OF(running); i++)
+		check_forbidden(_metadata, running[i]);
+	for (int cmd = STK_CMD_CAPTURE_NEW; cmd < __STK_CMD_END; cmd++) {
+		if (cmd == STK_CMD_STOP || cmd == STK_CMD_MARK ||
+		    cmd == STK_CMD_TASKS)
+			continue;
+		ASSERT_THAT(transact(fd_request(cmd, file.fd)).error == EPERM,
+			    "command %d", cmd);
+	}
+
+	/* A ring that is mapped already gets nothing more. */
+	WAIT_UNTIL(poll(&file, 1, 0) == 1);
+	fx(FX_CALLERS, 1, 0);
+	ASSERT_EQ(head, __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE));
+	ASSERT_EQ(-1, read(file.fd, &head, sizeof(head)));
+	ASSERT_EQ(EPERM, errno);
+}
+
 TEST(under_lockdown)
 {
 	install_and_unload();
-	mount("securityfs", SECURITY, "securityfs", 0, NULL);
-	SKIP_UNLESS(try_write(SECURITY "/lockdown", "integrity"),
-		    "this kernel has no lockdown");
+	SKIP_UNLESS(lock_down(), "this kernel has no lockdown");
 	check_refused(_metadata, "mokutil --import.*sign-file");
 }
 
