@@ -13,6 +13,18 @@ static struct chains *to_chains(struct view *view)
 	return container_of(view, struct chains, view);
 }
 
+/*
+ * A lock names its owner by address. If that exited with the lock, a task that got the address
+ * before the first waiter came looks just like it. Few real owners are idle or in user space.
+ */
+static bool is_doubtful(const struct party *holder)
+{
+	char state = holder->task.state.state;
+
+	return !holder->waits && state != 'D' &&
+	       (state != 'R' || holder->stack->flags & STACK_IN_USER);
+}
+
 static void print_holder(struct printer *out, const struct party *party)
 {
 	print_text(out, ", held by ");
@@ -20,6 +32,11 @@ static void print_holder(struct printer *out, const struct party *party)
 		json_open(out, "holder", '{');
 		print_who(out, &party->holder->task.who);
 		json_close(out, '}');
+		if (is_doubtful(party->holder)) {
+			print_text(out,
+				   ", or by an exited task with its address");
+			json_flag(out, "holder_may_have_exited", true);
+		}
 		return;
 	}
 	json_null(out, "holder");

@@ -63,6 +63,11 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 		print_text(out, !strcmp(metric->name, "load") ? "\n  " : "  ");
 		print_text(out, metric->name);
 		print_text(out, " ");
+		if (!strcmp(metric->name, "blocked_for") &&
+		    firing->header.flags & STK_FIRING_BLOCKED_AT_MOST) {
+			print_text(out, "at most ");
+			json_flag(out, "blocked_at_most", true);
+		}
 		metric_format(&value, metric, &firing->metrics);
 		print_decimal(out, metric->name, buf_str(&value));
 		print_text(out, metric->unit);

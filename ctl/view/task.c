@@ -69,9 +69,13 @@ void print_task(struct printer *out, const struct task *task, bool blocked_time)
 		print_text(out, "\n");
 	}
 	if (blocked_time || is_json(out)) {
-		print_text(out, "Blocked for ");
+		bool is_bound = state->header.flags & STK_STATE_BLOCKED_AT_MOST;
+
+		print_text(out,
+			   is_bound ? "Blocked for at most " : "Blocked for ");
 		print_time(out, "blocked_ns", state->blocked_time, NSEC_PER_SEC,
 			   0);
+		json_flag(out, "blocked_at_most", is_bound);
 		print_text(out, " s\n");
 	}
 }

@@ -60,31 +60,34 @@ static u64 stk_task_clock_lag(unsigned int cpu)
 }
 
 /*
- * Nothing records when a task last ran, but two values can't be later than that.
- * exec_start is behind by the CPU's interrupt and steal time since boot, where
- * the kernel accounts for those. The other is behind by that of the last slice,
- * or by the part of it before the scheduler picked the task again. Without that
- * one, exec_start is corrected, and then errs on the late side.
+ * Nothing records when a task last ran, but every scheduling class leaves the task clock of that
+ * moment in exec_start. That clock is behind by the CPU's interrupt and steal time since boot,
+ * where the kernel accounts for those; the task's last arrival on a CPU then narrows it down.
+ * The length of its last slice would do better, but only the fair class keeps that, and nothing
+ * tells in which class the task last ran.
  */
-u64 stk_task_blocked_time(struct task_struct *task)
+struct stk_blocked stk_task_blocked(struct task_struct *task)
 {
-	u64 last_ran = task->se.exec_start;
+	u64 exec_start = task->se.exec_start, earliest, latest, now;
+	unsigned int cpu = task_cpu(task);
 	struct stk_sched_info info;
-	s64 blocked;
 
-	if (task_is_running(task))
-		return 0;
-	if (stk_task_sched_info(task, &info) && info.last_arrival) {
-		/* Only the fair class keeps prev_sum_exec_runtime. */
-		if (task->prio >= MAX_RT_PRIO)
-			info.last_arrival += task->se.sum_exec_runtime -
-					     task->se.prev_sum_exec_runtime;
-		last_ran = max(last_ran, info.last_arrival);
-	} else {
-		last_ran += stk_task_clock_lag(task_cpu(task));
-	}
-	blocked = cpu_clock(task_cpu(task)) - last_ran;
-	return max_t(s64, blocked, 0);
+	if (task_is_running(task) || stk_task_on_cpu(task))
+		return (struct stk_blocked){};
+	/* It goes on while a waiter lends its time to the owner of a mutex. */
+	if (IS_ENABLED(CONFIG_SCHED_PROXY_EXEC))
+		exec_start = 0;
+
+	now = cpu_clock(cpu);
+	earliest = exec_start;
+	if (stk_task_sched_info(task, &info))
+		earliest = max(earliest, info.last_arrival);
+	/* A migration clears it, and since Linux 6.12 that can happen to a sleeper. */
+	latest = exec_start ? exec_start + stk_task_clock_lag(cpu) : now;
+	return (struct stk_blocked){
+		.least = now - min(now, max(earliest, latest)),
+		.most = now - min(now, earliest),
+	};
 }
 
 /*
@@ -110,13 +113,14 @@ static void *stk_task_put_state(struct stk_state *state,
 				struct task_struct *task,
 				struct pid_namespace *ns, bool has_stack)
 {
+	struct stk_blocked blocked = stk_task_blocked(task);
 	struct stk_sched_info info;
 
 	*state = (struct stk_state){
 		.header = { STK_PART_STATE, 0, sizeof(*state) },
 		.switches = (u64)task->nvcsw + task->nivcsw,
 		.run_time = task->se.sum_exec_runtime,
-		.blocked_time = stk_task_blocked_time(task),
+		.blocked_time = blocked.most,
 		.prio = task->prio,
 		.state = task_state_to_char(task),
 	};
@@ -127,6 +131,8 @@ static void *stk_task_put_state(struct stk_state *state,
 							task_stack_page(task) +
 								THREAD_SIZE);
 	}
+	if (blocked.least < blocked.most)
+		state->header.flags |= STK_STATE_BLOCKED_AT_MOST;
 	if (task->flags & PF_KTHREAD)
 		state->header.flags |= STK_STATE_KTHREAD;
 	if (stk_task_sched_info(task, &info)) {

@@ -34,8 +34,14 @@ struct task_struct *stk_task_next(int *id, struct pid_namespace *ns,
 				  const struct stk_filter *filter,
 				  bool *passes);
 
+/* The bounds of the time since a task last ran, in ns. On most kernels they are equal. */
+struct stk_blocked {
+	u64 least;
+	u64 most;
+};
+
 /* Any context, with a reference to @task. */
-u64 stk_task_blocked_time(struct task_struct *task);
+struct stk_blocked stk_task_blocked(struct task_struct *task);
 /* Whether it is runnable, works for a workqueue or holds a lock. */
 bool stk_task_busy(struct task_struct *task);
 

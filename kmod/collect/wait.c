@@ -3,15 +3,17 @@
  * Finds the mutex or rwsem that a task has been waiting for, and who holds it.
  *
  * A waiter keeps its entry in the lock's list on its own stack. An entry that the neighbours
- * link back to is live, and leads to the lock, which names its owner. None of that needs debug
- * info. It is read without the lock, which may be stuck or gone, and so without a fault; the
- * result counts only if the task has slept throughout.
+ * link back to is live, and leads to the lock, which names its owner. The waiter needs that lock
+ * again when it wakes, so its stack must hold the address too. None of that needs debug info. It
+ * is read without the lock, which may be stuck or gone, and so without a fault; the result counts
+ * only if the task has slept throughout.
  */
 
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/threads.h>
+#include <linux/timekeeping.h>
 
 #include "collect/wait.h"
 #include "compat/locks.h"
@@ -41,8 +43,9 @@ static const struct {
 	const char *pattern;
 	enum stk_lock_kind kind;
 } stk_wait_functions[] = {
-	{ "*rt_mutex*", 0 },
-	{ "*percpu*", 0 },
+	{ "*rt_mutex*", STK_LOCK_RT_MUTEX },
+	{ "*percpu_down_read*", STK_LOCK_PERCPU_READ },
+	{ "percpu_down_write*", STK_LOCK_PERCPU_WRITE },
 	{ "__mutex_lock*", STK_LOCK_MUTEX },
 	{ "mutex_lock*", STK_LOCK_MUTEX },
 	{ "*ww_mutex_lock*", STK_LOCK_MUTEX },
@@ -52,6 +55,8 @@ static const struct {
 	{ "*rwsem_down_write*", STK_LOCK_RWSEM_WRITE },
 	{ "__down_write*", STK_LOCK_RWSEM_WRITE },
 	{ "down_write*", STK_LOCK_RWSEM_WRITE },
+	{ "__down*", STK_LOCK_SEMAPHORE },
+	{ "___down*", STK_LOCK_SEMAPHORE },
 };
 
 #define stk_wait_read(to, address) stk_read_kernel(to, address, sizeof(*(to)))
@@ -61,26 +66,36 @@ struct stk_wait_search *stk_wait_search_create(void)
 	return kvmalloc(sizeof(struct stk_wait_search), GFP_KERNEL);
 }
 
-static enum stk_lock_kind stk_wait_kind(struct stk_name *name,
-					const struct stk_kstack *kstack)
+enum stk_lock_kind stk_wait_kind(struct stk_wait_search *search,
+				 const struct stk_kstack *kstack,
+				 const u64 **waiting)
 {
 	const u64 *frame, *end = (const void *)kstack + kstack->header.size;
+	struct stk_name *name = &search->name;
 	unsigned int i;
 
 	for (frame = kstack->frames; frame < end; frame++) {
 		if (*frame >= STK_MARK_MIN)
 			continue;
-		if (!stk_symbol_lookup(name, *frame - 1))
+		if (!stk_symbol_lookup(name, *frame - 1) || *name->module)
 			return 0;
 		if (!strstr(name->function, "schedule") &&
-		    !strstr(name->function, "switch"))
+		    !strstr(name->function, "switch") &&
+		    !strstarts(name->function, "percpu_rwsem_wait"))
 			break;
 	}
+	*waiting = frame;
 	for (i = 0; frame < end && i < ARRAY_SIZE(stk_wait_functions); i++) {
 		if (stk_glob(stk_wait_functions[i].pattern, name->function))
 			return stk_wait_functions[i].kind;
 	}
 	return 0;
+}
+
+static bool stk_wait_has_list(enum stk_lock_kind kind)
+{
+	return kind == STK_LOCK_MUTEX || kind == STK_LOCK_RWSEM_READ ||
+	       kind == STK_LOCK_RWSEM_WRITE;
 }
 
 static bool stk_wait_copy_stack(struct stk_wait_search *search,
@@ -166,6 +181,23 @@ static unsigned long stk_wait_find_ring(const struct stk_wait_search *search,
 	return lock;
 }
 
+/*
+ * A walk can end elsewhere than in a lock: a task that wakes an rwsem's readers moves them to a
+ * list on its own stack, and then takes their names off their entries.
+ */
+static unsigned long stk_wait_find_head(const struct stk_wait_search *search,
+					unsigned long own)
+{
+	unsigned long head = stk_wait_walk(own, 0);
+	unsigned int i;
+
+	for (i = 0; head && i < STK_STACK_WORDS; i++) {
+		if (search->words[i] == head - search->layout.waiters)
+			return search->words[i];
+	}
+	return 0;
+}
+
 /* From the innermost frame out, since the callers may be on lists of their own. */
 static unsigned long stk_wait_find_lock(const struct stk_wait_search *search,
 					struct task_struct *task)
@@ -190,34 +222,83 @@ static unsigned long stk_wait_find_lock(const struct stk_wait_search *search,
 			if (head)
 				return head;
 		} else if (entry->next != own) {
-			head = stk_wait_walk(own, 0);
-			return head ? head - search->layout.waiters : 0;
+			return stk_wait_find_head(search, own);
 		}
 	}
 	return 0;
 }
 
-/* An owner that has exited leaves its address in the lock, and another task may have that. */
-static void stk_wait_name_holder(struct stk_wait *wait, unsigned long owner,
-				 const struct stk_portrait *portrait)
+unsigned long stk_wait_lock(struct stk_wait_search *search,
+			    struct task_struct *task, enum stk_lock_kind kind)
 {
-	u64 blocked = portrait->state->blocked_time;
-	struct task_struct *holder;
+	int tries = STK_WAIT_TRIES;
+
+	if (!STK_CAN_FIND_LOCKS || !stk_wait_has_list(kind))
+		return 0;
+	search->layout = stk_lock_layout(kind);
+	while (tries-- && stk_wait_copy_stack(search, task)) {
+		unsigned long lock = stk_wait_find_lock(search, task);
+		unsigned long count = STK_RWSEM_WAITERS;
+
+		if (lock && kind != STK_LOCK_MUTEX &&
+		    STK_RWSEM_COUNTS_READERS && !stk_wait_read(&count, lock))
+			continue;
+		if (lock && count & STK_RWSEM_WAITERS)
+			return lock;
+	}
+	return 0;
+}
+
+/* Under RCU. The task at @address, or NULL if there is none. */
+static struct task_struct *stk_wait_task(unsigned long address)
+{
+	struct task_struct *task;
 	pid_t id;
 
-	if (!stk_wait_read(&id, owner + offsetof(struct task_struct, pid)) ||
+	if (!stk_wait_read(&id, address + offsetof(struct task_struct, pid)) ||
 	    id <= 0 || id >= PID_MAX_LIMIT)
-		return;
+		return NULL;
+	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
+	return (unsigned long)task == address ? task : NULL;
+}
+
+/*
+ * Under RCU. An owner that has exited leaves its address in the lock, and another task may have
+ * that now. Every unlock wakes the first waiter, so the real owner was there when that last ran.
+ */
+static bool stk_wait_may_hold(const struct task_struct *holder,
+			      unsigned long waiters)
+{
+	struct stk_lock_waiter entry;
+	struct task_struct *first;
+	unsigned long address;
+	u64 blocked;
+
+	if (!stk_wait_read(&address, waiters) ||
+	    !stk_wait_read(&entry, address))
+		return false;
+	first = stk_wait_task(entry.task);
+	if (!first)
+		return false;
+	blocked = stk_task_blocked(first).least;
+	return holder->start_time + blocked <=
+	       ktime_get_ns() + STK_CLOCK_SLACK +
+		       (blocked >> STK_CLOCK_DRIFT_SHIFT);
+}
+
+static void stk_wait_name_holder(struct stk_wait *wait, unsigned long owner,
+				 unsigned long waiters,
+				 struct pid_namespace *ns)
+{
+	struct task_struct *holder;
+
 	rcu_read_lock();
-	holder = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
-	if ((unsigned long)holder == owner &&
-	    holder->start_time + blocked <=
-		    portrait->event->time + STK_CLOCK_SLACK +
-			    (blocked >> STK_CLOCK_DRIFT_SHIFT)) {
+	holder = stk_wait_task(owner);
+	if (holder && stk_wait_may_hold(holder, waiters)) {
 		unsigned long nvcsw = READ_ONCE(holder->nvcsw),
 			      nivcsw = READ_ONCE(holder->nivcsw);
 
-		wait->holder = task_pid_nr_ns(holder, portrait->ns);
+		wait->holder = task_pid_nr_ns(holder, ns);
 		wait->holder_switches = (u64)nvcsw + nivcsw;
 		if (!task_is_running(holder) &&
 		    stk_task_stayed_out(holder, nvcsw + nivcsw))
@@ -226,9 +307,11 @@ static void stk_wait_name_holder(struct stk_wait *wait, unsigned long owner,
 	rcu_read_unlock();
 }
 
-static void stk_wait_find_holder(struct stk_wait *wait, int offset,
-				 const struct stk_portrait *portrait)
+static void stk_wait_find_holder(struct stk_wait *wait,
+				 const struct stk_lock_layout *layout,
+				 struct pid_namespace *ns)
 {
+	int offset = layout->owner;
 	unsigned long owner, again, count = STK_RWSEM_WRITER;
 	bool is_rwsem = wait->kind != STK_LOCK_MUTEX;
 
@@ -244,7 +327,8 @@ static void stk_wait_find_holder(struct stk_wait *wait, int offset,
 			wait->header.flags |= STK_WAIT_READERS;
 		return;
 	}
-	stk_wait_name_holder(wait, owner & ~STK_OWNER_FLAGS, portrait);
+	stk_wait_name_holder(wait, owner & ~STK_OWNER_FLAGS,
+			     wait->address + layout->waiters, ns);
 	/* It held the lock while it was looked at. */
 	smp_rmb();
 	if (!stk_wait_read(&again, wait->address + offset) ||
@@ -262,21 +346,19 @@ void stk_wait_describe(struct stk_wait_search *search,
 	struct stk_wait *wait = (void *)event + event->header.size;
 	struct stk_wait unknown = { .header = { STK_PART_WAIT, 0,
 						sizeof(*wait) } };
-	int tries = STK_CAN_FIND_LOCKS ? STK_WAIT_TRIES : 0;
+	const u64 *frame;
 
 	if (portrait->state->state == 'R')
 		return;
-	unknown.kind = stk_wait_kind(&search->name, portrait->kstack);
-	if (!unknown.kind)
+	unknown.kind = stk_wait_kind(search, portrait->kstack, &frame);
+	if (!stk_wait_has_list(unknown.kind))
 		return;
 	event->header.size += sizeof(*wait);
-	search->layout = stk_lock_layout(unknown.kind);
 
 	*wait = unknown;
-	while (tries-- && !wait->address && stk_wait_copy_stack(search, task))
-		wait->address = stk_wait_find_lock(search, task);
+	wait->address = stk_wait_lock(search, task, unknown.kind);
 	if (wait->address)
-		stk_wait_find_holder(wait, search->layout.owner, portrait);
+		stk_wait_find_holder(wait, &search->layout, portrait->ns);
 	if (task_is_running(task) ||
 	    !stk_task_stayed_out(task, portrait->state->switches))
 		*wait = unknown;

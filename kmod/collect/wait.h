@@ -11,6 +11,18 @@ struct stk_wait_search;
 struct stk_wait_search *stk_wait_search_create(void);
 
 /*
+ * The kind of lock that a sleeper with this stack waits for, or 0. With a kind, *@waiting is the
+ * first frame outside the scheduler.
+ */
+enum stk_lock_kind stk_wait_kind(struct stk_wait_search *search,
+				 const struct stk_kstack *kstack,
+				 const u64 **waiting);
+
+/* May sleep. That lock's address, or 0. It holds only if @task has not run meanwhile. */
+unsigned long stk_wait_lock(struct stk_wait_search *search,
+			    struct task_struct *task, enum stk_lock_kind kind);
+
+/*
  * May sleep. If the stack of @portrait shows that @task waits for a lock, adds a struct
  * stk_wait to the event, which has room for it.
  */

@@ -74,6 +74,7 @@ struct stk_lock_waiter {
 #define STK_RWSEM_READERS 1UL
 /* Of an rwsem's count, its first word, if STK_RWSEM_COUNTS_READERS. */
 #define STK_RWSEM_WRITER 1UL
+#define STK_RWSEM_WAITERS 2UL
 #define STK_RWSEM_READER_SHIFT 8
 #define STK_RWSEM_COUNTS_READERS IS_ENABLED(HAVE_RWSEM_ATOMIC_OWNER)
 

@@ -150,7 +150,7 @@ static bool stk_walk_step_task(struct stk_walk *walk)
 
 	listed = listed && stk_walk_wants(walk, task_state_to_char(task),
 					  walk->blocked_for ?
-						  stk_task_blocked_time(task) :
+						  stk_task_blocked(task).most :
 						  0);
 	if (listed || walk->chains) {
 		stk_task_portray(portrait, task, true);

@@ -2,16 +2,39 @@
 /* Counts threads by state, because the scheduler exports none of its own counts. */
 
 #include <linux/pid_namespace.h>
+#include <linux/timekeeping.h>
 
-#include "collect/task.h"
 #include "task_state.h"
 #include "trigger/census.h"
 
-static void stk_census_count(struct stk_census *census,
-			     struct task_struct *task)
+/*
+ * A sleep that the previous walk did not see has begun after that did. Where the scheduler gives
+ * only a loose bound, this keeps a short sleep from firing the trigger.
+ */
+static u64 stk_census_since(const struct stk_census_walk *previous, pid_t id,
+			    unsigned long switches)
 {
+	const struct stk_census_sleep *sleep = previous->sleeps;
+	const struct stk_census_sleep *end =
+		sleep + min_t(u32, previous->blocked, STK_CENSUS_SLEEPS);
+
+	while (sleep < end && sleep->id < id)
+		sleep++;
+	if (sleep == end)
+		return previous->blocked > STK_CENSUS_SLEEPS ? 0 :
+							       previous->start;
+	if (sleep->id == id && sleep->switches == switches)
+		return sleep->since;
+	return previous->start;
+}
+
+static void stk_census_count(struct stk_census *census,
+			     struct task_struct *task, pid_t id)
+{
+	struct stk_census_walk *walk = &census->walk;
+	struct stk_blocked time;
 	unsigned long switches;
-	u64 time;
+	u64 since;
 
 	if (task_is_running(task)) {
 		census->runnable++;
@@ -22,19 +45,32 @@ static void stk_census_count(struct stk_census *census,
 	switches = stk_task_switches(task);
 	/* The times change, or tear, only if it wakes; which the tests below see. */
 	smp_rmb();
-	time = stk_task_blocked_time(task);
+	time = stk_task_blocked(task);
 	if (!stk_task_stayed_out(task, switches) || !stk_task_adds_load(task))
 		return;
-	census->blocked++;
-	census->blocked_for = max(census->blocked_for, time);
+
+	since = stk_census_since(&census->previous, id, switches);
+	if (walk->blocked < STK_CENSUS_SLEEPS)
+		walk->sleeps[walk->blocked] =
+			(struct stk_census_sleep){ id, switches, since };
+	walk->blocked++;
+	time.most = clamp(ktime_get_ns() - since, time.least, time.most);
+	census->longest.least = max(census->longest.least, time.least);
+	census->longest.most = max(census->longest.most, time.most);
 }
 
 bool stk_census_step(struct stk_census *census, struct stk_metrics *metrics)
 {
 	int left;
 
-	if (!census->next_id)
-		*census = (struct stk_census){ .next_id = 1 };
+	if (!census->next_id) {
+		census->next_id = 1;
+		census->runnable = 0;
+		census->longest = (struct stk_blocked){};
+		census->previous = census->walk;
+		census->walk.start = ktime_get_ns();
+		census->walk.blocked = 0;
+	}
 
 	rcu_read_lock();
 	for (left = STK_CENSUS_PIECE; left && census->next_id; left--) {
@@ -43,14 +79,17 @@ bool stk_census_step(struct stk_census *census, struct stk_metrics *metrics)
 
 		census->next_id = pid ? pid_nr(pid) + 1 : 0;
 		if (task)
-			stk_census_count(census, task);
+			stk_census_count(census, task, pid_nr(pid));
 	}
 	rcu_read_unlock();
 	if (census->next_id)
 		return false;
 
 	metrics->runnable = census->runnable;
-	metrics->blocked = census->blocked;
-	metrics->blocked_for = census->blocked_for;
+	metrics->blocked = census->walk.blocked;
+	metrics->blocked_for = census->longest.most;
+	census->flags = 0;
+	if (census->longest.least < census->longest.most)
+		census->flags = STK_FIRING_BLOCKED_AT_MOST;
 	return true;
 }

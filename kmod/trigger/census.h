@@ -6,15 +6,35 @@
 #include <linux/time64.h>
 #include <stk/record.h>
 
+#include "collect/task.h"
+
 /* Together these bound the time with interrupts off, and the share of a CPU. */
 #define STK_CENSUS_PIECE 128
 #define STK_CENSUS_PAUSE (10 * NSEC_PER_MSEC)
 
+#define STK_CENSUS_SLEEPS 64
+
+struct stk_census_sleep {
+	pid_t id;
+	unsigned long switches;
+	u64 since; /* it began no earlier */
+};
+
+/* The blocked threads of one walk, in order of id. Times are of CLOCK_MONOTONIC. */
+struct stk_census_walk {
+	u64 start; /* 0 if there was none */
+	u32 blocked; /* can be more than @sleeps holds */
+	struct stk_census_sleep sleeps[STK_CENSUS_SLEEPS];
+};
+
+/* Zeroed at first. */
 struct stk_census {
 	int next_id; /* 0 between two walks */
 	u32 runnable;
-	u32 blocked;
-	u64 blocked_for;
+	struct stk_blocked longest;
+	u16 flags; /* STK_FIRING_*, of the last whole walk */
+	struct stk_census_walk walk;
+	struct stk_census_walk previous;
 };
 
 /*

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The task dump says truly what each task is doing, and takes its options. */
+#include <sched.h>
 #include <sys/klog.h>
 #include <sys/stat.h>
 
@@ -7,6 +8,7 @@
 
 #define OFFSET "\\+0x[0-9a-f]+/0x[0-9a-f]+ "
 #define WAITING "fx_wait_inner" OFFSET "fx_wait_outer" OFFSET
+#define BLOCKED_FOR "^Blocked for [a-z ]*([0-9.]+) s$"
 #define SERVING "fx_serve" OFFSET "fx_ioctl" OFFSET
 
 static pid_t idle_child(void)
@@ -159,10 +161,46 @@ TEST(blocked_for)
 	run = stkctl("tasks --pid %d --blocked-for 1s", getpid());
 	ASSERT_EQ(1, dump_of(run).n);
 	ASSERT_EQ(old, dump_of(run).at[0].tid);
-	ASSERT_GE(atof(extract(run->out, "^Blocked for ([0-9.]+) s$")), 1.4);
+	ASSERT_GE(atof(extract(run->out, BLOCKED_FOR)), 1.4);
 	ASSERT_EQ(
 		0,
 		dump_of(stkctl("tasks --pid %d --blocked-for 1h", getpid())).n);
+}
+
+/* The fair class's record of the last slice then holds all of that real-time work. */
+TEST(blocked_for_of_a_demoted_task)
+{
+	const struct sched_param usual = {};
+	double asleep, asked, shown;
+	struct run *run;
+	pid_t child;
+
+	fx(FX_WAITERS, 0, 0);
+	child = MUST(fork());
+	if (!child) {
+		set_urgent(true);
+		for (int i = 0; i < 10; i++) {
+			fx(FX_TREE, 50000, 0);
+			let_pass(1);
+		}
+		fx(FX_WAIT, true, 0);
+		_exit(0);
+	}
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) && task_state(child) == 'D');
+	asleep = now();
+	MUST(sched_setscheduler(child, SCHED_OTHER, &usual));
+	let_pass(150);
+	asked = now();
+	run = stkctl("tasks --pid %d --blocked-for 100ms", child);
+	ASSERT_EQ(1, dump_of(run).n);
+	shown = atof(extract(run->out, BLOCKED_FOR));
+	ASSERT_GE(shown, asked - asleep - 0.01);
+
+	run = stkctl("watch --when 'blocked_for > 100ms' --count 1 --dir %d",
+		     child);
+	run = stkctl("report --json %d/*.stk", child);
+	ASSERT_GE(json_number(run->out, "blocked_for"), shown - 0.02);
+	kill(child, SIGKILL);
 }
 
 TEST(blocked_for_starts_again_when_the_task_runs)

@@ -82,6 +82,8 @@ TEST(a_deadlock_of_two_comes_first)
 			    holder->tid));
 	ASSERT_EQ(2, count_of(run->out, "waits for rwsem:R "));
 	ASSERT_EQ(3, count_of(run->out, "waits for rwsem:W "));
+	/* That holder is idle, and those of the deadlock are not. */
+	ASSERT_EQ(5, count_of(run->out, ", or by an exited task"));
 	ASSERT_MATCH(
 		run->out,
 		format("pid:%d .*\nBlocked for .*\nCall Trace:\n( .*\n)* fx_wait_inner",
@@ -195,6 +197,57 @@ TEST(an_owner_that_has_exited_is_unknown)
 	waitpid(waiter, NULL, 0);
 	ASSERT_MATCH(out, "^ waiter .* waits for mutex " ADDRESS
 			  ", held by unknown$");
+}
+
+/* Only the first waiter is older than the task that now has the owner's address. */
+TEST(the_heir_of_an_exited_owner_is_not_named)
+{
+	struct fx_thread *owner, *first, *heir, *second;
+	char *out;
+
+	NEED(CHAINS);
+	owner = fx_lock(FX_MUTEX_LOST, FX_NO_LOCK);
+	first = fx_lock(FX_NO_LOCK, FX_MUTEX_LOST);
+	fx_release(owner, 1);
+	fx(FX_SET_GATE, false, 0);
+	let_pass(100);
+	heir = fx_lock(FX_HEIR, FX_NO_LOCK);
+	second = fx_lock(FX_NO_LOCK, FX_MUTEX_LOST);
+	out = stkctl("tasks --chains")->out;
+	fx_release(heir, 1);
+	fx_join(first, 1);
+	fx_join(second, 1);
+	ASSERT_EQ(2, count_of(out, " waits for mutex "));
+	ASSERT_EQ(2, count_of(out, ", held by unknown\n"));
+}
+
+TEST(readers_that_are_being_woken_name_no_lock)
+{
+	struct fx_thread *writer, *readers[2], *waker;
+	char *before, *out;
+
+	NEED(CHAINS);
+	writer = fx_lock(FX_WRITE, FX_NO_LOCK);
+	for (int i = 0; i < COUNT_OF(readers); i++)
+		readers[i] = fx_lock(FX_NO_LOCK, FX_READ);
+	before = stkctl("tasks --chains")->out;
+	fx_swap_gate();
+	waker = fx_start(1, FX_LOCK, FX_LOCKS(FX_WAKING, FX_NO_LOCK));
+	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) ||
+		   __atomic_load_n(&waker->result, __ATOMIC_RELAXED));
+	out = stkctl("tasks --chains")->out;
+	fx(FX_SET_GATE, true, 0);
+	fx_join(waker, 1);
+	fx_swap_gate();
+	fx_release(writer, 1);
+	for (int i = 0; i < COUNT_OF(readers); i++)
+		fx_join(readers[i], 1);
+
+	ASSERT_MATCH(before, "waits for rwsem:R " ADDRESS ", held by tasks_");
+	SKIP_UNLESS(waker->result != -EOPNOTSUPP,
+		    "the fixture can't move this kernel's waiters");
+	ASSERT_EQ(2, count_of(out,
+			      "waits for rwsem:R unknown, held by unknown\n"));
 }
 
 TEST(other_sleeps_are_no_chain)

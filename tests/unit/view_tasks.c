@@ -90,4 +90,23 @@ TEST(other_formats)
 		       "\"at\":{\"function\":\"wait\",\"offset\":16,\"size\":256,\"module\":\"demo\"}}\n"));
 }
 
+TEST(a_time_that_is_only_a_bound)
+{
+	const struct stk_state state = { .blocked_time = 2500000000,
+					 .state = 'D' };
+
+	make_begin("a", "command=tasks blocked-for=1");
+	make_event(1)->header.flags = STK_EVENT_LISTED;
+	make_who("hung", 3, 3);
+	make_part(STK_PART_STATE, STK_STATE_BLOCKED_AT_MOST, &state,
+		  sizeof(state));
+	make_list(STK_PART_KSTACK, 0, NULL, 0);
+	make_end();
+	EXPECT_NE(NULL, strstr(run("stkctl report a")->out,
+			       "\nBlocked for at most 2.500 s\n"));
+	EXPECT_NE(NULL,
+		  strstr(run("stkctl report --json a")->out,
+			 "\"blocked_ns\":2500000000,\"blocked_at_most\":true"));
+}
+
 TEST_HARNESS_MAIN
