@@ -5,21 +5,33 @@
  * The stack is taken when the wait begins, where it holds up no other task. At its end the
  * task has the lock, and only a measure is counted. A task that spins stays on its CPU, so
  * those waits are kept there, and add no lock of ours to the contention.
+ *
+ * A task that sleeps in a wait at the start is found by its stack. Its lock may be unknown, so
+ * that wait has a key of its own, and ends with the first that the task reports.
  */
 
+#include <linux/pid_namespace.h>
+
+#include "collect/wait.h"
 #include "compat/locks.h"
-#include "span/follower.h"
 #include "span/locks.h"
+#include "span/survey.h"
+#include "task_state.h"
 
 /* An rwlock and the spinlock in it, at each of four levels of interrupts. */
 #define STK_MAX_SPINS 8
 #define STK_ALL_KINDS GENMASK(STK_LOCK_KINDS - 1, STK_LOCK_MUTEX)
+#define STK_EARLY_KEY 0
 
 struct stk_waiter {
 	struct stk_open
 		open; /* by task and lock; a spinner's owner is its kind */
 	u64 site;
 	u64 since;
+	/* The rest is for a wait that began before the start. */
+	unsigned long switches;
+	pid_t id;
+	bool is_traced; /* the tracepoint will tell of its end */
 };
 
 struct stk_spinners {
@@ -32,6 +44,8 @@ struct stk_locks {
 	u32 flags;
 	struct stk_opens sleepers;
 	struct stk_spinners __percpu *spinners;
+	int next_id; /* of the survey */
+	struct stk_wait_search *search;
 };
 
 static struct stk_locks *stk_to_locks(struct stk_follower *follower)
@@ -61,12 +75,25 @@ static void stk_locks_measure(struct stk_locks *locks,
 		stk_sink_measure(locks->follower.capture, &span, NULL);
 }
 
+/* All waits of a task are in one bucket. */
+static struct stk_open_bucket *stk_locks_hold(struct stk_locks *locks,
+					      const struct task_struct *task)
+{
+	return stk_opens_lock(&locks->sleepers, (unsigned long)task, 0);
+}
+
 static struct stk_waiter *stk_locks_find(struct stk_locks *locks,
 					 unsigned long key,
 					 struct stk_open_bucket **bucket)
 {
-	*bucket = stk_opens_lock(&locks->sleepers, (unsigned long)current, key);
-	return stk_opens_find(*bucket, (unsigned long)current, key);
+	struct stk_waiter *waiter;
+
+	*bucket = stk_locks_hold(locks, current);
+	waiter = stk_opens_find(*bucket, (unsigned long)current, key);
+	if (waiter)
+		return waiter;
+	waiter = stk_opens_find(*bucket, (unsigned long)current, STK_EARLY_KEY);
+	return waiter && waiter->is_traced ? waiter : NULL;
 }
 
 /* A mutex tells of each change between spinning and sleeping. */
@@ -113,8 +140,7 @@ static bool stk_locks_begin(struct stk_locks *locks,
 	event->header.size += sizeof(*lock);
 
 	if (!stk_lock_spins(lock->kind)) {
-		bucket = stk_opens_lock(&locks->sleepers,
-					(unsigned long)current, key);
+		bucket = stk_locks_hold(locks, current);
 		waiter = stk_opens_add(&locks->sleepers, bucket,
 				       (unsigned long)current, key);
 	} else if (spinners->depth < STK_MAX_SPINS) {
@@ -158,7 +184,7 @@ static void stk_locks_end(struct stk_locks *locks, unsigned long key)
 		return;
 	}
 	if (!READ_ONCE(stk_opens_bucket(&locks->sleepers,
-					(unsigned long)current, key)
+					(unsigned long)current, 0)
 			       ->first))
 		return;
 	waiter = stk_locks_find(locks, key, &bucket);
@@ -262,12 +288,134 @@ static int stk_locks_arm(struct stk_follower *follower,
 	return err;
 }
 
+/* Under the lock of its bucket: the entry for a sleeper that has none yet, or NULL. */
+static struct stk_waiter *stk_locks_adopt(struct stk_locks *locks,
+					  struct stk_open_bucket *bucket,
+					  struct task_struct *task,
+					  unsigned long switches)
+{
+	struct stk_waiter *waiter;
+	struct stk_open *open;
+
+	for (open = bucket->first; open; open = open->next) {
+		if (open->owner == (unsigned long)task)
+			return NULL;
+	}
+	waiter = stk_opens_add(&locks->sleepers, bucket, (unsigned long)task,
+			       STK_EARLY_KEY);
+	if (!waiter) {
+		stk_capture_lose(locks->follower.capture, STK_LOSS_OPEN_SPANS,
+				 1);
+		return NULL;
+	}
+	/* stk_locks_end() looks without the lock, so list the task before asking if it has run. */
+	smp_mb();
+	if (!stk_task_stayed_out(task, switches)) {
+		stk_opens_remove(&locks->sleepers, bucket, &waiter->open);
+		return NULL;
+	}
+	waiter->switches = switches;
+	waiter->id = task_pid_nr(task);
+	return waiter;
+}
+
+/* Makes a site of a portrait whose stack goes on from @frame, as at the tracepoint. */
+static void stk_locks_make_site(struct stk_locks *locks,
+				struct stk_portrait *portrait,
+				struct task_struct *task, const u64 *frame,
+				const struct stk_lock_id *lock)
+{
+	struct stk_kstack *kstack = (struct stk_kstack *)portrait->kstack;
+	u32 skipped = (frame - kstack->frames) * sizeof(*frame);
+	struct stk_event *event = portrait->event;
+
+	kstack->header.size -= skipped;
+	event->header.size -= skipped;
+	memmove(kstack->frames, frame, kstack->header.size - sizeof(*kstack));
+	stk_survey_trim(event, task, &locks->follower.capture->collector);
+	*(struct stk_lock_id *)((void *)event + event->header.size) = *lock;
+	event->header.size += sizeof(*lock);
+}
+
+static void stk_locks_visit(struct stk_follower *follower,
+			    struct stk_portrait *portrait,
+			    struct task_struct *task)
+{
+	struct stk_locks *locks = stk_to_locks(follower);
+	const struct stk_span span = { .kind = STK_SPAN_SITE };
+	unsigned long switches = stk_task_switches(task);
+	struct stk_open_bucket *bucket;
+	struct stk_waiter *waiter;
+	enum stk_lock_kind kind;
+	struct stk_guard guard;
+	struct stk_lock_id id;
+	const u64 *frame;
+
+	if (!stk_task_stayed_out(task, switches))
+		return;
+	stk_task_portray(portrait, task, true);
+	/* It may have been preempted just after its wait. */
+	if (portrait->state->state == 'R')
+		return;
+	kind = stk_wait_kind(locks->search, portrait->kstack, &frame);
+	if (!(locks->flags & STK_LOCKS_EARLY(STK_LOCKS_KIND(kind))))
+		return;
+	id = stk_locks_id(locks, kind, 0);
+	if (locks->flags & STK_LOCKS_ADDRESS)
+		id.address = stk_wait_lock(locks->search, task, kind);
+	stk_locks_make_site(locks, portrait, task, frame, &id);
+
+	if (!stk_follower_enter(follower, &guard))
+		return;
+	bucket = stk_locks_hold(locks, task);
+	waiter = stk_locks_adopt(locks, bucket, task, switches);
+	if (waiter) {
+		/* A futex waits for its rt_mutex without the tracepoints. */
+		waiter->is_traced = locks->flags & STK_LOCKS_KIND(kind) &&
+				    kind != STK_LOCK_RT_MUTEX;
+		waiter->site = stk_sink_sum(follower->capture, portrait->event,
+					    &span);
+	}
+	stk_opens_unlock(bucket);
+	stk_guard_exit(&guard);
+}
+
+static int stk_locks_survey(struct stk_follower *follower)
+{
+	struct stk_locks *locks = stk_to_locks(follower);
+
+	if (!locks->search)
+		return 0;
+	return stk_survey(follower, &locks->next_id, stk_locks_visit);
+}
+
+/* Where nothing tells of its end, a wait from before the start goes on if its task has not run. */
+static bool stk_locks_goes_on(const struct stk_waiter *waiter)
+{
+	struct task_struct *task;
+	bool goes_on;
+
+	if (waiter->open.key != STK_EARLY_KEY || waiter->is_traced)
+		return true;
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(waiter->id, &init_pid_ns), PIDTYPE_PID);
+	goes_on = (unsigned long)task == waiter->open.owner &&
+		  stk_task_stayed_out(task, waiter->switches);
+	rcu_read_unlock();
+	return goes_on;
+}
+
 static bool stk_locks_close_one(struct stk_open *open, void *data)
 {
+	struct stk_waiter *waiter = container_of(open, struct stk_waiter, open);
 	struct stk_locks *locks = data;
+	struct stk_capture *capture = locks->follower.capture;
 
-	stk_locks_measure(locks, container_of(open, struct stk_waiter, open),
-			  locks->follower.capture->length, STK_SPAN_UNFINISHED);
+	if (stk_locks_goes_on(waiter))
+		stk_locks_measure(locks, waiter, capture->length,
+				  STK_SPAN_UNFINISHED);
+	else
+		stk_capture_lose(capture, STK_LOSS_EARLY_WAITS, 1);
 	return true;
 }
 
@@ -297,11 +445,13 @@ static void stk_locks_destroy(struct stk_follower *follower)
 {
 	stk_opens_destroy(&stk_to_locks(follower)->sleepers);
 	free_percpu(stk_to_locks(follower)->spinners);
+	kvfree(stk_to_locks(follower)->search);
 }
 
 static const struct stk_follower_ops stk_locks_ops = {
 	.size = sizeof(struct stk_locks),
 	.arm = stk_locks_arm,
+	.survey = stk_locks_survey,
 	.close = stk_locks_close,
 	.destroy = stk_locks_destroy,
 	.method = stk_locks_method,
@@ -317,7 +467,8 @@ int stk_locks_create(struct stk_capture *capture, u32 flags,
 
 	if (err)
 		return err;
-	if (flags & ~(STK_ALL_KINDS | STK_LOCKS_ADDRESS)) {
+	if (flags & ~(STK_ALL_KINDS | STK_LOCKS_EARLY(STK_ALL_KINDS) |
+		      STK_LOCKS_ADDRESS)) {
 		NL_SET_ERR_MSG(extack, "unknown flag for the span of locks");
 		return -EINVAL;
 	}
@@ -328,6 +479,12 @@ int stk_locks_create(struct stk_capture *capture, u32 flags,
 	locks->spinners = alloc_percpu(struct stk_spinners);
 	if (!locks->spinners)
 		return -ENOMEM;
+	if (flags & STK_LOCKS_EARLY(STK_ALL_KINDS)) {
+		locks->next_id = 1;
+		locks->search = stk_wait_search_create();
+		if (!locks->search)
+			return -ENOMEM;
+	}
 	return stk_opens_init(&locks->sleepers, sizeof(struct stk_waiter),
 			      stk_sink_memory(&capture->sink) / 4);
 }

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes the stacks of the threads that went to sleep before a capture of sleeps began. */
+/* Takes the stacks of the threads that went to sleep before a capture began. */
 
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
-#include "collect/task.h"
 #include "span/sleep.h"
+#include "span/survey.h"
 #include "task_state.h"
 
-/* Leaves in a portrait what the capture would have collected at a switch. */
-static void stk_survey_trim(struct stk_event *event, struct task_struct *task,
-			    const struct stk_collector *collector)
+void stk_survey_trim(struct stk_event *event, struct task_struct *task,
+		     const struct stk_collector *collector)
 {
 	void *from = event + 1, *to = from,
 	     *end = (void *)event + event->header.size;
@@ -35,25 +34,27 @@ static void stk_survey_trim(struct stk_event *event, struct task_struct *task,
 	event->time = 0;
 }
 
-static void stk_survey_task(struct stk_sleep *sleep,
+static void stk_survey_task(struct stk_follower *follower,
 			    struct stk_portrait *portrait,
 			    struct task_struct *task)
 {
+	struct stk_sleep *sleep = stk_to_sleep(follower);
 	unsigned long switches = stk_task_switches(task);
 	struct stk_event *site = NULL;
 
 	if (stk_task_stayed_out(task, switches)) {
 		site = portrait->event;
 		stk_task_portray(portrait, task, !sleep->delays);
-		stk_survey_trim(site, task,
-				&sleep->follower.capture->collector);
+		stk_survey_trim(site, task, &follower->capture->collector);
 	}
 	stk_sleep_adopt(sleep, task, site, switches);
 }
 
-int stk_sleep_survey(struct stk_follower *follower)
+int stk_survey(struct stk_follower *follower, int *next_id,
+	       void (*visit)(struct stk_follower *follower,
+			     struct stk_portrait *portrait,
+			     struct task_struct *task))
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
 	struct stk_capture *capture = follower->capture;
 	struct stk_portrait portrait = {
 		.event = kvmalloc(STK_TASK_MAX +
@@ -65,22 +66,16 @@ int stk_sleep_survey(struct stk_follower *follower)
 	};
 	int err = portrait.event ? 0 : -ENOMEM;
 
-	/* A switch that found the capture dead must be over. */
-	if (sleep->next_id == 1) {
-		stk_guard_wait();
-		if (sleep->delays)
-			stk_delays_survey(sleep->delays);
-	}
-	while (!err && sleep->next_id) {
+	while (!err && *next_id) {
 		bool passes;
-		struct task_struct *task =
-			stk_task_next(&sleep->next_id, &init_pid_ns,
-				      &capture->filter, &passes);
+		struct task_struct *task = stk_task_next(next_id, &init_pid_ns,
+							 &capture->filter,
+							 &passes);
 
 		if (!task)
 			continue;
 		if (passes)
-			stk_survey_task(sleep, &portrait, task);
+			visit(follower, &portrait, task);
 		put_task_struct(task);
 		cond_resched();
 		if (fatal_signal_pending(current))
@@ -90,4 +85,17 @@ int stk_sleep_survey(struct stk_follower *follower)
 	}
 	kvfree(portrait.event);
 	return err;
+}
+
+int stk_sleep_survey(struct stk_follower *follower)
+{
+	struct stk_sleep *sleep = stk_to_sleep(follower);
+
+	/* A switch that found the capture dead must be over. */
+	if (sleep->next_id == 1) {
+		stk_guard_wait();
+		if (sleep->delays)
+			stk_delays_survey(sleep->delays);
+	}
+	return stk_survey(follower, &sleep->next_id, stk_survey_task);
 }
