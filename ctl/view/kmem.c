@@ -136,6 +136,10 @@ static void kmem_end(struct view *view)
 	     by_caller = view_has(view, "caller") || !by_address;
 	struct kmem *kmem = to_kmem(view);
 
+	if (view_has(view, "no-bulk"))
+		print_text(
+			&view->out,
+			"# Not seen on this kernel: blocks that come or go in bulk, so some that were freed count as live\n");
 	if (by_caller)
 		print_table(view, &kmem->callers, "caller", " CALLER\n",
 			    print_caller);
@@ -145,6 +149,7 @@ static void kmem_end(struct view *view)
 			    print_address);
 	begin_row(&view->out, "total", &kmem->total);
 	print_text(&view->out, "[total]\n");
+	json_flag(&view->out, "bulk_unseen", view_has(view, "no-bulk"));
 	json_end(&view->out);
 }
 

@@ -22,6 +22,7 @@ struct stk_slab_block {
 struct stk_slab {
 	struct stk_follower follower;
 	bool by_address;
+	bool hooks_cache_free; /* and so has no use for its tracepoint */
 	struct stk_opens blocks;
 };
 
@@ -189,14 +190,18 @@ static void stk_slab_kfree(void *data, unsigned long caller, const void *block)
 static void stk_slab_cache_free(void *data, unsigned long caller,
 				STK_CACHE_FREE_ARGS)
 {
-	stk_slab_kfree(data, caller, block);
+	struct stk_slab *slab = data;
+
+	if (!READ_ONCE(slab->hooks_cache_free))
+		stk_slab_kfree(slab, caller, block);
 }
 
 static enum stk_hook_method stk_slab_method(unsigned int kind)
 {
 	if (kind == STK_HOOK_ALLOC_BULK)
 		return STK_METHOD_KRETPROBE;
-	return kind == STK_HOOK_FREE_BULK || kind == STK_HOOK_FREE_RCU ?
+	return kind == STK_HOOK_FREE || kind == STK_HOOK_FREE_BULK ||
+			       kind == STK_HOOK_FREE_RCU ?
 		       STK_METHOD_KPROBE :
 		       STK_METHOD_NONE;
 }
@@ -241,6 +246,12 @@ static bool stk_slab_called(struct stk_follower *follower,
 		note->words[STK_BULK_COUNT] = third;
 		note->words[STK_BULK_ARRAY] = stk_follower_argument(origin, 3);
 		return true;
+	}
+	if (kind == STK_HOOK_FREE) {
+		if (!READ_ONCE(slab->hooks_cache_free))
+			WRITE_ONCE(slab->hooks_cache_free, true);
+		stk_slab_free(slab, second, true);
+		return false;
 	}
 	if (kind == STK_HOOK_FREE_RCU) {
 		stk_slab_free(slab,
