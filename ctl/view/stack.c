@@ -34,31 +34,41 @@ static bool is_dispatcher(const struct frame *frame)
 	       !strncmp(name, "perf_trace_", strlen("perf_trace_"));
 }
 
+/* After the calls that were inlined there. */
+static void add_frame(struct view *view, const struct frame *frame,
+		      unsigned int details, bool with_inlined, struct buf *buf)
+{
+	if (frame->inner && with_inlined)
+		add_frame(view, frame->inner, details, true, buf);
+	if (view->merging)
+		frame = as_shown(view, frame, details);
+	buf_add(buf, &frame, sizeof(void *));
+}
+
 const struct stack *stack_load(struct view *view, const struct event *event,
 			       unsigned int details, struct buf *buf)
 {
+	struct stack head = { .flags = event->kstack ?
+					       event->kstack->header.flags :
+					       0 };
+	size_t start = buf->size, first = start + sizeof(head);
 	struct stack_cursor at = {};
-	struct stack *stack;
 
-	stack = buf_reserve(buf,
-			    sizeof(*stack) + event->nr_frames * sizeof(void *));
-	stack->flags = event->kstack ? event->kstack->header.flags : 0;
-	stack->flags &= STK_KSTACK_CUT | STK_KSTACK_IN_USER;
-	stack->nr_frames = 0;
-
+	head.flags &= STK_KSTACK_CUT | STK_KSTACK_IN_USER;
+	buf_extend(buf, sizeof(head));
 	while (event_next_frame(event, &at)) {
+		bool is_first = buf->size == first;
 		const struct frame *frame;
 
 		frame = symtab_frame(&view->symbols, at.address, at.is_return,
 				     event->head->epoch);
-		if (!stack->nr_frames && at.is_return && is_dispatcher(frame))
+		if (is_first && at.is_return && is_dispatcher(frame))
 			continue;
-		if (view->merging)
-			frame = as_shown(view, frame, details);
-		stack->frames[stack->nr_frames++] = frame;
+		/* A tree's stack begins with its root. */
+		add_frame(view, frame, details, !is_first || !event->tree, buf);
 	}
-	buf->size += sizeof(*stack) + stack->nr_frames * sizeof(void *);
-	return stack;
+	head.nr_frames = (buf->size - first) / sizeof(void *);
+	return memcpy(buf->data + start, &head, sizeof(head));
 }
 
 static u32 user_flags(const struct event *event)
@@ -188,7 +198,9 @@ void print_innermost(struct printer *out, const char *key,
 		     const struct stack *stack, unsigned int details)
 {
 	if (stack->nr_frames) {
-		print_frame(out, key, stack->frames[0], details);
+		print_frame(out, key,
+			    stack->frames[stack_skip_inlined(stack, 0)],
+			    details);
 	} else {
 		print_text(out, UNKNOWN_NAME);
 		json_null(out, key);

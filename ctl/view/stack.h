@@ -53,6 +53,15 @@ static inline bool stack_is_empty(const struct stack *stack)
 	return !stack->nr_frames && !(stack->flags & ~STACK_USER);
 }
 
+/* The index of the function that has the code of frame @i, which must exist. */
+static inline u32 stack_skip_inlined(const struct stack *stack, u32 i)
+{
+	while (i + 1 < stack->nr_frames &&
+	       stack->frames[i]->flags & FRAME_INLINED)
+		i++;
+	return i;
+}
+
 /* " at file:line", if that is known. */
 void print_source(struct printer *out, const struct frame *frame);
 
@@ -66,7 +75,7 @@ void print_function(struct printer *out, const struct function *function,
 void print_frame(struct printer *out, const char *key,
 		 const struct frame *frame, unsigned int details);
 
-/* The same for the first frame of @stack, or what stands for it. */
+/* The same for the first frame of @stack that is not inlined, or what stands for it. */
 void print_innermost(struct printer *out, const char *key,
 		     const struct stack *stack, unsigned int details);
 
