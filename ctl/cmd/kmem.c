@@ -8,6 +8,8 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "alloc", "A table by address"),
 	OPT_FLAG(0, "stack", "Keep whole stacks apart, and show them"),
 	OPT_SORT("Such as hits, frag or live-bytes"),
+	OPT_LINES,
+	OPT_SYSROOT,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),

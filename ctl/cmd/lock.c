@@ -63,6 +63,8 @@ static const struct opt options[] = {
 	OPT_FLAG('l', "per-lock", "Keep the locks apart, and name them"),
 	OPT_FLAG(0, "stack", "Keep whole stacks apart, and show them"),
 	OPT_SORT("By count, total, mean or max"),
+	OPT_LINES,
+	OPT_SYSROOT,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),

@@ -7,6 +7,8 @@
 static const struct opt options[] = {
 	OPT_SORT("For latency: switches, run, wait, mean or worst"),
 	OPT_FLAG(0, "stack", "For script: the stack of the task that leaves"),
+	OPT_LINES,
+	OPT_SYSROOT,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('c', "cpu"),
 	OPT_LETTER('D', "duration"),
