@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kmem: who allocates the kernel's memory, and what is still allocated. */
+#include <sys/utsname.h>
+
 #include "cmd/options.h"
 #include "kernel/hook.h"
 
@@ -26,8 +28,14 @@ static int add_hooks(struct job *job)
 	static const char *const free_now[] = { "kmem_cache_free_bulk", NULL };
 	static const char *const free_later[] = { "kvfree_call_rcu",
 						  "kfree_call_rcu", NULL };
+	static const char *const free_one[] = { "kmem_cache_free", NULL };
 	int err = job_add_optional(job, allocate, STK_HOOK_ALLOC_BULK);
+	struct utsname names = {};
 
+	/* Its tracepoint came after the free, when another could have the block already. */
+	uname(&names);
+	if (!err && strverscmp(names.release, "5.16") < 0)
+		err = job_add_optional(job, free_one, STK_HOOK_FREE);
 	err = err ?: job_add_optional(job, free_now, STK_HOOK_FREE_BULK);
 	return err ?: job_add_optional(job, free_later, STK_HOOK_FREE_RCU);
 }
@@ -42,10 +50,12 @@ static int check_hooks(struct job *job)
 		buf_for_each(match, &target->matches)
 			sees_all &= hook_covers(match);
 	}
-	if (!sees_all)
-		job_note(
-			job,
-			"blocks that are allocated or freed in bulk are missed, so some may seem to be still allocated; that takes CONFIG_KPROBES");
+	if (sees_all)
+		return 0;
+	settings_set(&job->settings, "no-bulk", "1");
+	job_note(
+		job,
+		"blocks that are allocated or freed in bulk are missed, so some may seem to be still allocated; that takes CONFIG_KPROBES");
 	return 0;
 }
 

@@ -92,18 +92,21 @@ static int choose_sources(struct job *job)
 	if (!info_has(&job->info, STK_FEATURE_SPIN_WAITS))
 		traced &= ~(KIND(SPIN) | KIND(RWLOCK_READ) |
 			    KIND(RWLOCK_WRITE));
-	job->spec.span_flags = traced & wanted_kinds(job);
+	job->spec.span_flags = (traced & wanted_kinds(job)) |
+			       STK_LOCKS_EARLY(wanted_kinds(job));
 	for (kind = STK_LOCK_MUTEX; !err && kind < STK_LOCK_KINDS; kind++) {
 		if (wanted_kinds(job) & ~traced & STK_LOCKS_KIND(kind) &&
 		    (kind != STK_LOCK_SPIN || hooks_spins))
 			err = job_add_optional(job, slow_paths[kind],
 					       STK_HOOK_WAIT + kind);
 	}
-	if (job->spec.span_flags & KIND(SPIN))
+	if (job->spec.span_flags & KIND(SPIN)) {
+		settings_set(&job->settings, "no-first-spinner", "1");
 		job_note(
 			job,
 			"a spinlock's first waiter is missed; to see it takes %s",
 			info_needs(&job->info, STK_FEATURE_SPIN_WAITS));
+	}
 	return err;
 }
 

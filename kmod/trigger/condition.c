@@ -68,7 +68,7 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 	if (census->next_id ? now >= condition->next_piece :
 			      due && condition->wants_census) {
 		if (stk_census_step(census, &seen->metrics))
-			seen->header.flags |= STK_FIRING_CENSUS;
+			seen->header.flags = STK_FIRING_CENSUS | census->flags;
 		condition->next_piece = ktime_get_ns() + STK_CENSUS_PAUSE;
 	}
 	if (!census->next_id)
