@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "record/reader.h"
+#include "util/alloc.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/progress.h"
@@ -121,6 +122,7 @@ int reader_sniff(struct reader *reader, const char *path, bool *is_recording)
 	bool is_stdin = !strcmp(path, "-");
 	int err;
 
+	alloc_set_cure("give fewer or smaller files, or free some memory");
 	*reader = (struct reader){
 		.name = is_stdin ? "the input" : path,
 		.fd = is_stdin ? dup(STDIN_FILENO) :

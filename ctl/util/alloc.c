@@ -4,15 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/util.h"
+
+static const char *advice = "use a filter or a smaller --buffer";
+
+void alloc_set_cure(const char *cure)
+{
+	advice = cure;
+}
 
 static void *checked(void *memory)
 {
 	if (memory)
 		return memory;
 	/* notice() allocates. */
-	fputs("stkctl: out of memory; use a filter or a smaller --buffer\n",
-	      stderr);
+	fprintf(stderr, "stkctl: out of memory; %s\n", advice);
 	exit(EXIT_FAILURE);
 }
 
