@@ -119,15 +119,25 @@ static int read_all(struct inputs *inputs, const char *const *paths, int count)
 	if (!*before)
 		return read_side(inputs, NULL, paths, count);
 
+	profile->will_compare = true;
 	err = read_side(inputs, "Before", &before, 1);
 	if (err)
 		return err;
 	profile_begin_after(profile);
-	err = read_side(inputs, "After", paths, count);
-	if (!job_has(inputs->job, "no-normalize") && profile->total &&
+	return read_side(inputs, "After", paths, count);
+}
+
+static void settle(const struct job *job, struct profile *profile)
+{
+	if (!profile_settle(profile)) {
+		notice("the values are large, and so were rounded to %u decimals",
+		       profile->decimals);
+		profile_add_line(profile, "Values were rounded to %u decimals.",
+				 profile->decimals);
+	}
+	if (!job_has(job, "no-normalize") && profile->total &&
 	    profile->total_before)
 		profile->scale = (double)profile->total / profile->total_before;
-	return err;
 }
 
 static int write_folded(struct job *job, const struct profile *profile)
@@ -161,18 +171,19 @@ static int write_output(struct inputs *inputs)
 {
 	const struct profile *profile = &inputs->profile;
 	struct job *job = inputs->job;
+	bool has_losses = profile->has_losses;
 	int err;
 
+	settle(job, &inputs->profile);
 	err = job_has(job, "folded") ? write_folded(job, profile) :
 				       picture_write(&job->picture, profile);
 	if (err)
 		return err;
 	if (!profile->total && !profile->total_before)
 		notice("the input has no samples");
-	if (inputs->first_name && !tally_report(&job->stream.tally) &&
-	    job_has(job, "strict"))
-		return ERR_LOST;
-	return 0;
+	if (inputs->first_name && !tally_report(&job->stream.tally))
+		has_losses = true;
+	return has_losses && job_has(job, "strict") ? ERR_LOST : 0;
 }
 
 static int run(struct job *job)

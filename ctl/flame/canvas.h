@@ -3,7 +3,7 @@
 #ifndef STKCTL_FLAME_CANVAS_H
 #define STKCTL_FLAME_CANVAS_H
 
-#include "util/buf.h"
+#include "flame/profile.h"
 #include "util/output.h"
 
 /* Zero it, and set @file, which must have begun. */
@@ -22,6 +22,10 @@ void canvas_text(struct canvas *canvas, const char *text, size_t columns);
 
 /* "1,234,567" */
 void canvas_number(struct canvas *canvas, u64 value);
+
+/* The same for one of @profile's values, which may have decimals. */
+void canvas_value(struct canvas *canvas, const struct profile *profile,
+		  u64 value);
 
 /* Writes the buffer out, and returns the first error of any write. */
 int canvas_flush(struct canvas *canvas);

@@ -4,6 +4,9 @@
 
 #include "flame/colour.h"
 
+/* In a double, 100 * 1.1 is more than 110. */
+#define SLACK 1e-12
+
 const struct colour colours[NR_COLOURS] = {
 	[KIND_UNKNOWN] = { 0xf7c667, "function" },
 	[KIND_TASK] = { 0xc5cad3, "task" },
@@ -34,18 +37,21 @@ const struct colour colours[NR_COLOURS] = {
 	{ 0x5cc9b0, "only before" },
 };
 
-unsigned int colour_of_change(double before, double after)
+unsigned int colour_of_change(double before, double after, unsigned int sides)
 {
 	static const double grew[] = { 1.02, 1.1, 1.3, 2 };
 	static const double shrank[] = { 0.98, 0.9, 0.7, 0.5 };
 	unsigned int i, steps = 0;
 
+	if (sides == SIDE_AFTER)
+		return COLOUR_GREW + NR_STEPS - 1;
+	if (sides == SIDE_BEFORE)
+		return COLOUR_SHRANK + NR_STEPS - 1;
 	for (i = 0; i < ARRAY_SIZE(grew); i++)
-		steps += after >= before * grew[i] ||
-			 after <= before * shrank[i];
+		steps += after >= before * (grew[i] - SLACK) ||
+			 after <= before * (shrank[i] + SLACK);
 	if (!steps || before == after)
 		return COLOUR_SAME;
-	steps += !before || !after;
 	return (after > before ? COLOUR_GREW : COLOUR_SHRANK) + steps - 1;
 }
 

@@ -41,7 +41,8 @@ static inline unsigned int colour_of_kind(enum frame_kind kind,
 	       (kind == KIND_KERNEL) + 2 * (kind == KIND_JIT);
 }
 
-unsigned int colour_of_change(double before, double after);
+/* @sides are those that have the frame, whatever its values. */
+unsigned int colour_of_change(double before, double after, unsigned int sides);
 
 /* A bit for each colour that some view of @profile may have. */
 u32 colours_in(const struct profile *profile);

@@ -45,7 +45,7 @@ int profile_add_scaled(struct profile *to, const struct profile *from,
 		u64 value = meaning_scale(meaning, at->self);
 
 		twins[node] = copy_node(&copy, twins[at->parent], node);
-		if (value)
+		if (value || (at->sides && to->will_compare))
 			err = profile_count(to, twins[node], value);
 	}
 	free(copy.names);
@@ -80,7 +80,7 @@ static void reverse_side(const struct copy *copy, bool is_before)
 	for (node = 1; node < profile_size(from); node++) {
 		const struct profile_node *at = profile_at(from, node);
 
-		if (at->ends)
+		if (at->sides & (is_before ? SIDE_BEFORE : SIDE_AFTER))
 			profile_count(copy->to, copy_reversed(copy, node),
 				      is_before ? profile_before(from, node) :
 						  at->self);
@@ -96,6 +96,7 @@ void profile_reverse(struct profile *to, const struct profile *from)
 
 	if (from->unit)
 		profile_set_unit(to, from->unit);
+	to->decimals = from->decimals;
 	if (from->is_diff) {
 		reverse_side(&copy, true);
 		profile_begin_after(to);

@@ -6,7 +6,10 @@
 #include "flame/profile.h"
 #include "record/meaning.h"
 
-/* Adds the stacks of @from in the unit of @meaning, but those that come to 0. */
+/*
+ * Adds the stacks of @from in the unit of @meaning. Those that come to 0 are kept
+ * only for a difference, in which they must not look absent.
+ */
 int profile_add_scaled(struct profile *to, const struct profile *from,
 		       const struct meaning *meaning);
 

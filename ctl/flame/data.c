@@ -47,7 +47,6 @@ static void write_nodes(struct canvas *canvas, const struct order *order)
 
 	while (!canvas->err && order_next(order, &at)) {
 		const struct profile_node *node = profile_at(profile, at.node);
-		u64 before = profile_before(profile, at.node);
 
 		if (!in_run)
 			add_number(out, at.depth);
@@ -55,13 +54,15 @@ static void write_nodes(struct canvas *canvas, const struct order *order)
 			   1 + node->kind +
 				   (u64)NR_KINDS * order->ranks[node->name]);
 		done++;
-		in_run = !node->self && !before && order->links[at.node].child;
+		in_run = !node->sides && order->links[at.node].child;
 		if (in_run)
 			continue;
 		add_number(out, 0);
 		add_number(out, node->self);
-		if (profile->is_diff)
-			add_number(out, before);
+		if (profile->is_diff) {
+			add_number(out, profile_before(profile, at.node));
+			add_number(out, node->sides);
+		}
 		if (out->size >= CHUNK_SIZE) {
 			split(canvas, "nodes");
 			progress_show("drawing: %llu%%",

@@ -9,7 +9,7 @@
  *   the depth of its first node, from 1
  *   for each node, 1 + its kind + NR_KINDS * the place of its name
  *   0
- *   the last node's own value; then, in a difference, that before
+ *   the last node's own value; then, in a difference, that before, and its sides
  *
  * A number has five bits a character, lowest first. They count from '?' in its
  * last character, and from '_' in the others.

@@ -6,25 +6,33 @@
 
 #define SPILL_SIZE (64 << 10)
 
-/* Never 0 for a stack that was there: that would make it look new. */
 static u64 scaled_before(const struct profile *profile, u32 node)
 {
 	u64 value = profile_before(profile, node);
 	double scaled = value * profile->scale + 0.5;
 
-	if (!value || profile->scale == 1)
+	if (profile->scale == 1)
 		return value;
-	return scaled >= 0x1p64 ? UINT64_MAX : max_u64(scaled, 1);
+	return scaled >= 0x1p64 ? UINT64_MAX : (u64)scaled;
+}
+
+/* In a difference, 0 would say that the stack was not there. */
+static void add_value(struct buf *out, const struct profile *profile, u64 value,
+		      bool is_there)
+{
+	buf_add_char(out, ' ');
+	profile_format(profile, out,
+		       max_u64(value, profile->is_diff && is_there));
 }
 
 static void add_values(struct buf *out, const struct profile *profile, u32 node)
 {
-	if (profile->is_diff) {
-		buf_add_char(out, ' ');
-		buf_add_dec(out, scaled_before(profile, node), 1);
-	}
-	buf_add_char(out, ' ');
-	buf_add_dec(out, profile_at(profile, node)->self, 1);
+	const struct profile_node *at = profile_at(profile, node);
+
+	if (profile->is_diff)
+		add_value(out, profile, scaled_before(profile, node),
+			  at->sides & SIDE_BEFORE);
+	add_value(out, profile, at->self, at->sides & SIDE_AFTER);
 	buf_add_char(out, '\n');
 }
 
@@ -43,7 +51,7 @@ int profile_write_folded(const struct profile *profile, int fd,
 
 		line.size = ((size_t *)starts.data)[at.depth - 1];
 		escape(&line, profile_text(profile, node->name), ESCAPE_FOLDED);
-		if (node->ends) {
+		if (node->sides) {
 			buf_add(&out, line.data, line.size);
 			add_values(&out, profile, at.node);
 		}

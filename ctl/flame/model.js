@@ -4,7 +4,13 @@
 
 // As in profile.h and colour.h.
 const TASK = 1, KERNEL = 2, JIT = 4, RUNNING = 6, NR_KINDS = 9;
-const NARROW = 15, SAME = 16, GREW = 17, SHRANK = 22;
+const NARROW = 15, SAME = 16, GREW = 17, SHRANK = 22, NR_STEPS = 5;
+const AFTER = 1, BEFORE = 2, SLACK = 1e-12;
+
+/**
+ * A stack may be on a side of a difference with a value of 0.
+ * @typedef {{after: number, before: number, sides: number}} Values
+ */
 
 /**
  * A node of the tree that is shown; made only once its parent is drawn.
@@ -14,6 +20,8 @@ const NARROW = 15, SAME = 16, GREW = 17, SHRANK = 22;
  * @property {number} phase
  * @property {number} after
  * @property {number} before
+ * @property {number} sides
+ * @property {Frame | null} parent
  * @property {number} x
  * @property {number} depth
  * @property {number} node
@@ -39,22 +47,56 @@ class Profile {
 		this.size = 1;
 		this.code = new Int32Array(room);
 		this.parent = new Int32Array(room);
-		this.after = new Float64Array(room);
-		this.before = new Float64Array(scale ? room : 0);
+		this.own = {
+			after: new Float64Array(room),
+			before: new Float64Array(scale ? room : 0),
+			sides: new Uint8Array(room),
+		};
 		const path = [0];
 		for (const text of texts)
 			this.read(text, path);
 
 		this.end = new Int32Array(this.size);
 		for (let node = this.size - 1; node > 0; node--) {
-			const parent = this.parent[node];
-
 			this.end[node] ||= node + 1;
-			this.end[parent] ||= this.end[node];
-			this.after[parent] += this.after[node];
-			if (scale)
-				this.before[parent] += this.before[node];
+			this.end[this.parent[node]] ||= this.end[node];
 		}
+		this.chosen = new Uint8Array(this.size).fill(1);
+		this.sums = this.sum();
+		this.total = this.frame(null, 0);
+	}
+
+	/** Each node's value and all above it, in the stacks that are chosen. */
+	sum() {
+		const after = new Float64Array(this.size), sides = new Uint8Array(this.size);
+		const before = new Float64Array(this.scale ? this.size : 0);
+
+		for (let node = this.size - 1; node > 0; node--) {
+			const parent = this.parent[node], chosen = this.chosen[node];
+
+			after[parent] += after[node] += chosen * this.own.after[node];
+			sides[parent] |= sides[node] |= chosen * this.own.sides[node];
+			if (this.scale)
+				before[parent] += before[node] += chosen * this.own.before[node];
+		}
+		return { after, before, sides };
+	}
+
+	/**
+	 * Leaves the stacks of these frames alone to the next root().
+	 * @param {Frame[] | null} frames null for all
+	 */
+	choose(frames) {
+		if (!frames && !this.chosen.includes(0))
+			return;
+		this.chosen.fill(frames ? 0 : 1);
+		for (const { node, stacks } of frames || []) {
+			if (!stacks)
+				this.chosen.fill(1, node, this.end[node]);
+			for (let i = 0; stacks && i < stacks.length; i += 2)
+				this.chosen[stacks[i]] = 1;
+		}
+		this.sums = this.sum();
 	}
 
 	/**
@@ -80,9 +122,12 @@ class Profile {
 				this.parent[this.size] = path[depth - 1];
 				path[depth] = this.size++;
 			}
-			this.after[this.size - 1] = number();
+			const { own } = this, node = this.size - 1;
+
+			own.after[node] = number();
 			if (this.scale)
-				this.before[this.size - 1] = number();
+				own.before[node] = number();
+			own.sides[node] = this.scale ? number() : own.after[node] && AFTER;
 		}
 	}
 
@@ -91,19 +136,12 @@ class Profile {
 		return Math.floor(this.code[node] / NR_KINDS);
 	}
 
-	/**
-	 * @param {Float64Array} sums
-	 * @param {number} node
-	 */
-	own(sums, node) {
-		let value = sums[node] || 0;
-
-		for (let i = node + 1; value && i < this.end[node]; i = this.end[i])
-			value -= sums[i];
-		return value;
+	/** @param {Frame} frame */
+	nameOf(frame) {
+		return this.names[frame.name] ?? 'all';
 	}
 
-	/** @param {{after: number, before: number}} values */
+	/** @param {Values} values */
 	weight(values) {
 		return values.after + values.before * this.scale;
 	}
@@ -117,10 +155,10 @@ class Profile {
 		const kind = parent ? this.code[node] % NR_KINDS : TASK;
 
 		return {
-			name: parent ? this.name(node) : -1, kind, node, x: 0,
+			name: parent ? this.name(node) : -1, kind, node, parent, x: 0,
 			phase: parent?.phase || (kind >= RUNNING ? kind : 0),
-			after: this.after[node], before: this.before[node] || 0,
-			depth: parent ? parent.depth + 1 : 0,
+			after: this.sums.after[node], before: this.sums.before[node] || 0,
+			sides: this.sums.sides[node], depth: parent ? parent.depth + 1 : 0,
 		};
 	}
 
@@ -132,7 +170,7 @@ class Profile {
 			return root;
 		root.stacks = [];
 		for (let node = 1; node < this.size; node++) {
-			if (this.own(this.after, node) || this.own(this.before, node))
+			if (this.chosen[node] && this.own.sides[node])
 				root.stacks.push(node, node);
 		}
 		return root;
@@ -170,11 +208,13 @@ class Profile {
 				continue;
 			let child = byName.get(this.name(node));
 			if (!child) {
-				child = { ...this.frame(frame, node), after: 0, before: 0, stacks: [] };
+				child = { ...this.frame(frame, node), after: 0, before: 0, sides: 0,
+					  stacks: [] };
 				byName.set(child.name, child);
 			}
-			child.after += this.own(this.after, leaf);
-			child.before += this.own(this.before, leaf);
+			child.after += this.own.after[leaf];
+			child.before += this.own.before[leaf] || 0;
+			child.sides |= this.own.sides[leaf];
 			child.stacks?.push(leaf, node === next ? this.parent[next] : next);
 		}
 		return [...byName.values()].sort((a, b) => a.name - b.name);
@@ -197,48 +237,60 @@ class Profile {
 		return frame.children = children;
 	}
 
-	/** @param {Frame} frame */
-	colour({ kind, phase, after, before }) {
-		if (!this.scale) {
-			const shade = kind === KERNEL ? 1 : kind === JIT ? 2 : 0;
-
-			return phase ? RUNNING + (phase - RUNNING) * 3 + shade : kind;
-		}
+	/** @param {Values} values */
+	colourOfChange({ after, before, sides }) {
+		if (sides !== (AFTER | BEFORE))
+			return (sides === AFTER ? GREW : SHRANK) + NR_STEPS - 1;
 		before *= this.scale;
-		const steps = [1.02, 1.1, 1.3, 2].filter(by => after >= before * by).length +
-			[0.98, 0.9, 0.7, 0.5].filter(by => after <= before * by).length;
-		if (!steps)
-			return SAME;
-		return (after > before ? GREW : SHRANK) + steps - (before && after ? 1 : 0);
+		const steps = [1.02, 1.1, 1.3, 2].filter(by => after >= before * (by - SLACK)).length +
+			[0.98, 0.9, 0.7, 0.5].filter(by => after <= before * (by + SLACK)).length;
+
+		return steps ? (after > before ? GREW : SHRANK) + steps - 1 : SAME;
+	}
+
+	/** @param {Frame} frame */
+	colour(frame) {
+		const { kind, phase } = frame, shade = kind === KERNEL ? 1 : kind === JIT ? 2 : 0;
+
+		if (this.scale)
+			return this.colourOfChange(frame);
+		return phase ? RUNNING + (phase - RUNNING) * 3 + shade : kind;
+	}
+}
+
+/** The names that pass a test, and the stacks of the whole profile that have one. */
+class Matches {
+	/**
+	 * @param {Profile} profile
+	 * @param {(name: string) => boolean} test
+	 */
+	constructor(profile, test) {
+		const { size, parent, own } = profile;
+
+		this.names = profile.names.map(test);
+		this.after = this.before = this.sides = 0;
+		// Whether there is a match at each node or below it, and at it or above.
+		this.below = new Uint8Array(size);
+		this.above = new Uint8Array(size);
+		for (let node = 1; node < size; node++) {
+			this.below[node] = this.names[profile.name(node)] ? 1 : this.below[parent[node]];
+			this.after += this.below[node] * own.after[node];
+			this.before += this.below[node] * (own.before[node] || 0);
+		}
+		for (let node = size - 1; node > 0; node--) {
+			if (this.names[profile.name(node)] && profile.sums.sides[node])
+				this.above[node] = 1;
+			this.above[parent[node]] |= this.above[node];
+		}
 	}
 
 	/**
-	 * Plain text comes first, since names are full of brackets and stars.
-	 * @param {string} text
+	 * Whether it is a match, or one would be drawn on it.
+	 * @param {Frame} frame
 	 */
-	search(text) {
-		let names = this.names.map(name => name.includes(text));
-		let after = 0, before = 0;
-
-		if (!names.includes(true)) {
-			try {
-				const pattern = new RegExp(text);
-
-				names = this.names.map(name => pattern.test(name));
-			} catch {
-				// Half typed, and so no match.
-			}
-		}
-		// What is above a match is counted with it.
-		for (let node = 1; node < this.size;) {
-			if (names[this.name(node)]) {
-				after += this.after[node];
-				before += this.before[node] || 0;
-				node = this.end[node];
-			} else {
-				node++;
-			}
-		}
-		return { names, after, before };
+	areIn({ name, node, stacks }) {
+		if (!stacks)
+			return !!this.above[node];
+		return this.names[name] || stacks.some((next, i) => i % 2 && this.below[next]);
 	}
 }

@@ -42,13 +42,14 @@ static const char *title_of(const struct profile *profile)
 	return profile->is_diff ? "Differential flame graph" : "Flame graph";
 }
 
-static void begin_line(struct canvas *canvas, unsigned int *y)
+static void begin_line(struct canvas *canvas, unsigned int *y, bool goes_on)
 {
 	*y += LINE_HEIGHT;
-	canvas_add(canvas, "<text x=\"%u\" y=\"%u\">", PAGE_MARGIN, *y);
+	canvas_add(canvas, "<text%s x=\"%u\" y=\"%u\">",
+		   goes_on ? " class=\"part\"" : "", PAGE_MARGIN, *y);
 }
 
-/* SVG does not wrap text. */
+/* SVG does not wrap text. The script joins the parts again. */
 static void add_line(struct canvas *canvas, const char *text, unsigned int *y)
 {
 	struct buf part = {};
@@ -65,7 +66,7 @@ static void add_line(struct canvas *canvas, const char *text, unsigned int *y)
 		buf_add(&part, text, length);
 		text += length;
 
-		begin_line(canvas, y);
+		begin_line(canvas, y, *text);
 		canvas_text(canvas, buf_str(&part), SIZE_MAX);
 		canvas_add(canvas, "</text>\n");
 	}
@@ -75,12 +76,12 @@ static void add_line(struct canvas *canvas, const char *text, unsigned int *y)
 static void add_totals(struct canvas *canvas, const struct profile *profile,
 		       unsigned int *y)
 {
-	begin_line(canvas, y);
+	begin_line(canvas, y, false);
 	if (profile->is_diff) {
-		canvas_number(canvas, profile->total_before);
+		canvas_value(canvas, profile, profile->total_before);
 		canvas_add(canvas, " before, ");
 	}
-	canvas_number(canvas, profile->total);
+	canvas_value(canvas, profile, profile->total);
 	canvas_add(canvas, " <tspan id=\"unit\">");
 	canvas_text(canvas, unit_of(profile), SIZE_MAX);
 	canvas_add(canvas, "</tspan>");
@@ -161,7 +162,7 @@ static unsigned int add_frames(struct canvas *canvas,
 			 "Reversed: each frame is followed by its callers.",
 			 &y);
 	if (still.nr_hidden) {
-		begin_line(canvas, &y);
+		begin_line(canvas, &y, false);
 		canvas_add(canvas, "Frames too narrow or too deep to draw: ");
 		canvas_number(canvas, still.nr_hidden);
 		canvas_add(
@@ -198,8 +199,7 @@ static unsigned int add_nothing(struct canvas *canvas, unsigned int y)
 }
 
 static void begin_page(struct canvas *canvas, const struct picture *picture,
-		       const struct profile *profile, unsigned int top,
-		       unsigned int height)
+		       const struct profile *profile, unsigned int height)
 {
 	unsigned int i;
 
@@ -215,8 +215,8 @@ static void begin_page(struct canvas *canvas, const struct picture *picture,
 	}
 	canvas_add(
 		canvas,
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" id=\"flame\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\" data-top=\"%u\" data-scale=\"%.17g\" data-reverse=\"%d\" data-icicle=\"%d\">\n<style>\n%s",
-		PAGE_WIDTH, height, PAGE_WIDTH, height, top,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" id=\"flame\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\" data-decimals=\"%u\" data-scale=\"%.17g\" data-reverse=\"%d\" data-icicle=\"%d\">\n<style>\n%s",
+		PAGE_WIDTH, height, PAGE_WIDTH, height, profile->decimals,
 		profile->is_diff ? profile->scale : 0, picture->reverse,
 		picture->icicle, flame_style);
 	for (i = 0; i < NR_COLOURS; i++)
@@ -240,7 +240,7 @@ static void draw(struct canvas *canvas, const struct picture *picture,
 		height = add_reversed(&body, picture, profile, top);
 	else
 		height = add_frames(&body, picture, sums, top);
-	begin_page(canvas, picture, profile, top, height);
+	begin_page(canvas, picture, profile, height);
 	buf_add(&canvas->buf, body.buf.data, body.buf.size);
 	canvas_free(&body);
 

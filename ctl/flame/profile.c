@@ -15,7 +15,7 @@
 #include "util/error.h"
 
 #define MIN_SLOTS 256
-#define MAX_NAMES (1U << 27)
+#define MAX_NAMES (1U << 26)
 #define LINE_SIZE 512
 
 struct name {
@@ -165,7 +165,7 @@ int profile_count(struct profile *profile, u32 node, u64 value)
 			"the values add up to more than 64 bits hold; use a larger unit");
 	profile->total += value;
 	profile_at(profile, node)->self += value;
-	profile_at(profile, node)->ends = true;
+	profile_at(profile, node)->sides |= SIDE_AFTER;
 	return 0;
 }
 
@@ -205,6 +205,7 @@ void profile_begin_after(struct profile *profile)
 	buf_for_each(node, &profile->nodes) {
 		buf_add(&profile->before, &node->self, sizeof(node->self));
 		node->self = 0;
+		node->sides = node->sides ? SIDE_BEFORE : 0;
 	}
 	profile->is_diff = true;
 	profile->scale = 1;
@@ -218,6 +219,8 @@ void profile_free(struct profile *profile)
 	free(profile->unit);
 	buf_free(&profile->lines);
 	buf_free(&profile->before);
+	buf_free(&profile->fractions[0]);
+	buf_free(&profile->fractions[1]);
 	buf_free(&profile->nodes);
 	map_free(&profile->names);
 	free(profile->slots);

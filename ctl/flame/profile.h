@@ -28,13 +28,19 @@ static inline enum frame_kind kind_of_phase(enum phase phase)
 /* Every stack starts here. It has no name, and is nobody's child. */
 #define PROFILE_ROOT 0
 
+/* Of a difference. A plain profile has only the first. The script knows these too. */
+enum side {
+	SIDE_AFTER = 1 << 0,
+	SIDE_BEFORE = 1 << 1,
+};
+
 /* A child's number is always above its parent's. */
 struct profile_node {
 	u64 self; /* of the stack that ends here */
 	u32 parent;
-	u32 name : 27;
+	u32 name : 26;
 	u32 kind : 4;
-	u32 ends : 1; /* a stack does, even if its value is 0 */
+	u32 sides : 2; /* enum side: where a stack ends here, even with a value of 0 */
 };
 
 /* Empty when zeroed. */
@@ -43,12 +49,17 @@ struct profile {
 	char *unit; /* in the plural; NULL if the input does not say */
 	struct buf lines; /* of the header, each with a NUL */
 	u64 total;
+	unsigned int decimals; /* so many digits of each value follow the point */
+	bool has_losses; /* a text that it was read from shows some */
 
 	/* The other side of a difference: see profile_begin_after(). */
+	bool will_compare; /* set before the first side is read */
 	bool is_diff;
 	u64 total_before;
 	double scale; /* what before is multiplied by, as it is shown */
 	struct buf before; /* u64, for the nodes that there were */
+
+	struct buf fractions[2]; /* u64, by node, for each side as it was read */
 
 	struct buf nodes; /* struct profile_node */
 	struct map names;
@@ -82,6 +93,18 @@ static inline u32 profile_step(struct profile *profile, u32 parent,
 
 /* Adds to the stack that ends at @node, not the root. Fails on overflow. */
 int profile_count(struct profile *profile, u32 node, u64 value);
+
+/* The same for a part of 1, which counts only after profile_settle(). */
+void profile_count_fraction(struct profile *profile, u32 node, u32 billionths);
+
+/*
+ * Once all is counted, picks @decimals and scales the values by it. Returns false
+ * if they are too large to keep every decimal.
+ */
+bool profile_settle(struct profile *profile);
+
+/* Adds @value as "1234.5", with no more decimals than it needs. */
+void profile_format(const struct profile *profile, struct buf *out, u64 value);
 
 /* The first title stays. */
 void profile_set_title(struct profile *profile, const char *title);

@@ -11,13 +11,22 @@
 #define CHAR_WIDTH 6.7
 #define TEXT_INSET 3
 #define MIN_COLUMNS 3
+#define PIECE_WIDTH 3
 
 struct box {
 	double x, width;
-	u32 node; /* for COLOUR_NARROW, the parent of those that it stands for */
+	u32 node; /* for a run, the parent of those that it stands for */
 	u16 row;
 	u8 colour;
 	u8 phase;
+	bool is_run; /* of frames that are not drawn */
+};
+
+/* Neighbours in a run, until they are wide enough to show a colour. */
+struct piece {
+	double x, width;
+	double before, after;
+	unsigned int sides;
 };
 
 static void add_box(struct still *still, const struct box *box)
@@ -32,7 +41,8 @@ static void paint(const struct sums *sums, struct box *box,
 	box->phase = phase_above(box->phase, kind);
 	if (sums->before)
 		box->colour = colour_of_change(sums_before(sums, box->node),
-					       sums->after[box->node]);
+					       sums->after[box->node],
+					       sums->sides[box->node]);
 	else
 		box->colour = colour_of_kind(kind, box->phase);
 }
@@ -45,13 +55,46 @@ static void end_run(struct still *still, struct box *run, double least)
 	run->width = 0;
 }
 
+/* A run is split where its change has another colour, so that growth shows. */
+static void end_piece(struct still *still, struct box *run, struct piece *piece,
+		      double least)
+{
+	unsigned int colour = COLOUR_SAME;
+
+	if (!piece->width) {
+		piece->sides = 0;
+		return;
+	}
+	if (still->sums->before)
+		colour = colour_of_change(piece->before, piece->after,
+					  piece->sides);
+	colour = colour == COLOUR_SAME ? COLOUR_NARROW : colour;
+	if (colour != run->colour)
+		end_run(still, run, least);
+	run->colour = colour;
+	run->x = run->width ? run->x : piece->x;
+	run->width += piece->width;
+	*piece = (struct piece){};
+}
+
+static void add_to_piece(struct piece *piece, const struct sums *sums,
+			 const struct box *box)
+{
+	piece->x = piece->width ? piece->x : box->x;
+	piece->width += box->width;
+	piece->before += sums_before(sums, box->node);
+	piece->after += sums->after[box->node];
+	piece->sides |= sums->sides ? sums->sides[box->node] : 0;
+}
+
 static void add_children(struct still *still, struct box parent, double scale,
 			 double least)
 {
 	const struct sums *sums = still->sums;
 	struct box run = { .node = parent.node,
 			   .row = parent.row + 1,
-			   .colour = COLOUR_NARROW };
+			   .is_run = true };
+	struct piece piece = {};
 	double x = parent.x;
 	u32 node;
 
@@ -65,15 +108,18 @@ static void add_children(struct still *still, struct box parent, double scale,
 
 		x += box.width;
 		if (box.width < least || box.row == MAX_ROWS) {
-			run.x = run.width ? run.x : box.x;
-			run.width += box.width;
+			add_to_piece(&piece, sums, &box);
+			if (piece.width >= PIECE_WIDTH + least)
+				end_piece(still, &run, &piece, least);
 			continue;
 		}
+		end_piece(still, &run, &piece, least);
 		end_run(still, &run, least);
 		paint(sums, &box, profile_at(sums->profile, node)->kind);
 		add_box(still, &box);
 		still->nr_hidden--;
 	}
+	end_piece(still, &run, &piece, least);
 	end_run(still, &run, least);
 }
 
@@ -95,7 +141,7 @@ static bool try_layout(struct still *still, u32 nr_frames, double least)
 
 		if (i == MAX_BOXES)
 			return false;
-		if (box->colour != COLOUR_NARROW)
+		if (!box->is_run)
 			add_children(still, *box, scale, least);
 	}
 	return true;
@@ -117,10 +163,10 @@ void still_lay_out(struct still *still, const struct sums *sums)
 static void add_values(struct canvas *canvas, const struct sums *sums, u32 node)
 {
 	if (sums->before) {
-		canvas_number(canvas, sums->before[node]);
+		canvas_value(canvas, sums->profile, sums->before[node]);
 		canvas_add(canvas, " before, ");
 	}
-	canvas_number(canvas, sums->after[node]);
+	canvas_value(canvas, sums->profile, sums->after[node]);
 	canvas_add(canvas, " ");
 	canvas_text(canvas, unit_of(sums->profile), SIZE_MAX);
 	if (sums->before)
@@ -134,16 +180,14 @@ static void draw_box(struct canvas *canvas, const struct sums *sums,
 		     const struct box *box, unsigned int y)
 {
 	u32 number = box->node ? profile_at(sums->profile, box->node)->name : 0;
-	const char *name = box->node ? profile_text(sums->profile, number) :
-				       "all";
+	const char *name = box->is_run ? "frames that are not drawn" :
+			   box->node   ? profile_text(sums->profile, number) :
+					 "all";
 	int columns = (box->width - 2 * TEXT_INSET) / CHAR_WIDTH;
-	bool is_narrow = box->colour == COLOUR_NARROW;
 
 	canvas_add(canvas, "<g><title>");
-	if (is_narrow) {
-		canvas_add(canvas, "frames that are not drawn");
-	} else {
-		canvas_text(canvas, name, MAX_TITLE_COLUMNS);
+	canvas_text(canvas, name, MAX_TITLE_COLUMNS);
+	if (!box->is_run) {
 		canvas_add(canvas, " (");
 		add_values(canvas, sums, box->node);
 		canvas_add(canvas, ")");
@@ -151,11 +195,11 @@ static void draw_box(struct canvas *canvas, const struct sums *sums,
 	/* The gap between neighbours is taken only from those that can spare it. */
 	canvas_add(
 		canvas,
-		"</title><rect class=\"c%u\" x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%u\"/>",
-		box->colour, box->x, y,
+		"</title><rect class=\"c%u%s\" x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%u\"/>",
+		box->colour, box->is_run ? " run" : "", box->x, y,
 		box->width > 3 ? box->width - 1 : box->width * 0.75,
 		ROW_HEIGHT - 1);
-	if (!is_narrow && columns >= MIN_COLUMNS) {
+	if (columns >= MIN_COLUMNS) {
 		canvas_add(canvas, "<text x=\"%.0f\" y=\"%u\">",
 			   box->x + TEXT_INSET, y + ROW_HEIGHT - 5);
 		canvas_text(canvas, name, columns);

@@ -12,6 +12,7 @@ void sums_init(struct sums *sums, const struct profile *profile)
 	sums->profile = profile;
 	sums->after = xzalloc(size);
 	sums->before = profile->is_diff ? xzalloc(size) : NULL;
+	sums->sides = profile->is_diff ? xzalloc(size / sizeof(u64)) : NULL;
 	order_init(&sums->order, profile);
 
 	for (node = profile_size(profile); node-- > 1;) {
@@ -23,6 +24,8 @@ void sums_init(struct sums *sums, const struct profile *profile)
 			continue;
 		sums->before[node] += profile_before(profile, node);
 		sums->before[at->parent] += sums->before[node];
+		sums->sides[node] |= at->sides;
+		sums->sides[at->parent] |= sums->sides[node];
 	}
 }
 
@@ -31,4 +34,5 @@ void sums_free(struct sums *sums)
 	order_free(&sums->order);
 	free(sums->after);
 	free(sums->before);
+	free(sums->sides);
 }

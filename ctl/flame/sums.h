@@ -10,6 +10,7 @@ struct sums {
 	struct order order;
 	u64 *after; /* by node */
 	u64 *before; /* NULL but for a difference */
+	u8 *sides; /* the same; enum side */
 };
 
 void sums_init(struct sums *sums, const struct profile *profile);

@@ -40,11 +40,15 @@ static void count_path(struct view *view, const struct path *path)
 		buf_add(&flame->nodes, &node, sizeof(node));
 	}
 	profile_at(&flame->sums, node)->self += path->value;
+	/* A call was made, even if no time is left once the cost is taken off. */
+	if (path->value || flame->paths.takes_unfinished)
+		profile_at(&flame->sums, node)->sides = SIDE_AFTER;
 }
 
 static void flame_begin(struct view *view)
 {
 	paths_init(&to_flame(view)->paths, view, count_path);
+	to_flame(view)->paths.takes_unfinished = view_is_of(view, "funcgraph");
 }
 
 static void flame_event(struct view *view, const struct event *event)

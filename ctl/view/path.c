@@ -118,6 +118,8 @@ static void add_tree(struct paths *paths, const struct event *event)
 		step->function = node->function;
 		if (node_is_finished(node))
 			deliver(paths, node->self);
+		else if (paths->takes_unfinished)
+			deliver(paths, 0);
 	}
 }
 

@@ -33,6 +33,7 @@ struct paths {
 	bool user_only;
 	bool per_thread;
 	bool names_files;
+	bool takes_unfinished; /* calls, with a value of 0 */
 	struct map
 		files; /* struct buf: "[file]", by a function that has no name */
 	size_t nr_kept;
