@@ -4,6 +4,9 @@
  * kernel frames, "--" on request, user frames, perhaps the task, and a count.
  * Before the count, "stkctl profile" may add a phase, and the waker's stack.
  */
+#include <stdio.h>
+
+#include "import/log.h"
 #include "import/symbol.h"
 #include "record/meaning.h"
 
@@ -24,6 +27,7 @@ static const struct banner {
 
 struct bcc {
 	struct input *in;
+	size_t indent; /* of the frames; 0 if it tells nothing */
 	enum frame_kind only; /* if the banner says that there is one side */
 	enum frame_kind side;
 	size_t waker; /* the index of its first frame; or 0 */
@@ -32,9 +36,31 @@ struct bcc {
 
 static bool bcc_claims(char *line)
 {
-	/* After one space, it is a folded line with an empty stack. */
-	return (*line == '\t' || begins(line, "  ")) &&
-	       is_all(after_blanks(line), DIGITS);
+	return is_all(after_blanks(line), DIGITS);
+}
+
+/* Frames are indented less than their count, and more than other text. */
+static size_t find_indent(const struct lines *lines)
+{
+	size_t above = SIZE_MAX, lower = SIZE_MAX;
+	struct lines preview;
+	char *line;
+
+	lines_preview(lines, &preview);
+	while ((line = lines_next(&preview))) {
+		if (!*line) {
+			above = SIZE_MAX;
+			lower = SIZE_MAX;
+		} else if (!is_prose(after_blanks(line))) {
+			if (indent_of(line) > above)
+				lower = above;
+			above = indent_of(line);
+			if (lower != SIZE_MAX && bcc_claims(line))
+				break;
+		}
+	}
+	lines_close(&preview);
+	return line ? lower : 0;
 }
 
 static int read_banner(struct bcc *bcc, const char *line)
@@ -57,10 +83,10 @@ static int read_banner(struct bcc *bcc, const char *line)
 /* "comm [12]" or "comm [12/13]" as in stackcount, or "-  comm (12)". */
 static bool read_task(struct input *in, char *text)
 {
-	bool dashed = skip(&text, "- ");
+	bool dashed = text[0] == '-' && is_blank(text[1]) && skip(&text, "-");
 	char *end = strrchr(text, dashed ? '(' : '['), *ids, *after, *thread;
 
-	if (!end || end == text || end[-1] != ' ')
+	if (!end || end == text || !is_blank(end[-1]))
 		return false;
 	ids = end + 1;
 	after = ids + strspn(ids, DIGITS "/");
@@ -85,17 +111,19 @@ static bool read_task(struct input *in, char *text)
 /* It is printed after the task, and belongs inside it. */
 static bool read_phase(struct input *in, char *text)
 {
-	size_t depth = input_depth(in), length = strlen(text);
+	size_t depth = input_depth(in);
 	enum phase phase;
 
 	if (!depth || input_at(in, depth - 1)->kind != KIND_TASK)
 		return false;
 	for (phase = PHASE_RUNNING; phase <= PHASE_ASLEEP; phase++) {
+		char name[32];
+
 		if (strcmp(text, phase_name(phase)))
 			continue;
-		text[-1] = '[';
-		text[length] = ']';
-		input_push(in, text - 1, text + length + 1,
+		input_push(in, name,
+			   name + snprintf(name, sizeof(name), "[%s]",
+					   phase_name(phase)),
 			   kind_of_phase(phase));
 		input_reverse(in, depth - 1, input_depth(in));
 		return true;
@@ -156,13 +184,15 @@ static void read_frame(struct bcc *bcc, char *text)
 	size_t digits = strspn(text, HEX_DIGITS);
 	enum frame_kind kind = bcc->side;
 
-	/* -v pads the address, which no name does. */
-	if (digits && digits <= ADDRESS_WIDTH &&
-	    digits + strspn(text + digits, " ") == ADDRESS_WIDTH + 1) {
+	/* -v puts the address first. A name's first word is no such number. */
+	if (digits <= ADDRESS_WIDTH && is_blank(text[digits]) &&
+	    (strcspn(text, DIGITS) < digits || digits >= ADDRESS_WIDTH / 2 ||
+	     is_blank(text[digits + 1]))) {
 		kind = kind ?: kind_of_address(text);
-		text += ADDRESS_WIDTH + 1;
+		text = after_blanks(text + digits);
 	}
-	if (begins(text, "[Missed ") || begins(text, "[stack "))
+	if (begins(text, "[Missed ") || begins(text, "[stack ") ||
+	    begins(text, "<no "))
 		kind = KIND_NOTE;
 	push_symbol(bcc->in, text, kind);
 }
@@ -177,19 +207,38 @@ static int check_counted(const struct bcc *bcc)
 		bcc->first_line);
 }
 
+static int read_other(struct bcc *bcc, const char *text)
+{
+	struct input *in = bcc->in;
+
+	/* Each stack ends with an empty line, and each run begins with a banner. */
+	if (is_banner(text)) {
+		/* The first line was a title after all. */
+		if (bcc->indent && bcc->first_line == 1 &&
+		    input_depth(in) == 1) {
+			in->frames.size = 0;
+			input_note_other(in, 1);
+		}
+		if (check_counted(bcc))
+			return ERR_FAILED;
+		return read_banner(bcc, text);
+	}
+	input_leave_out(in, text, input_depth(in));
+	return 0;
+}
+
 static int read_line(struct bcc *bcc, char *line)
 {
 	struct input *in = bcc->in;
 	char *text = after_blanks(line);
+	/* A paste often starts after the first line's indentation. */
+	bool is_bare = !bcc->indent ||
+		       (in->lines.number == 1 && !bcc_claims(line) &&
+			indent_of(line) < bcc->indent);
 
-	if (text == line) {
-		if (input_skips(in, line))
-			return check_counted(bcc) ?: read_banner(bcc, line);
-		return fail_line(
-			&in->lines,
-			"this is no frame or count of BCC's, which are indented; remove it");
-	}
-	if (is_all(text, DIGITS ",.") ||
+	if (is_chatter(text) || (!is_bare && indent_of(line) < bcc->indent))
+		return read_other(bcc, text);
+	if ((is_all(text, DIGITS ",.") && strpbrk(text, DIGITS)) ||
 	    (*text == '-' && is_all(text + 1, DIGITS)))
 		return read_count(bcc, text);
 
@@ -204,6 +253,8 @@ static int read_line(struct bcc *bcc, char *line)
 	} else if (!strcmp(text, "woken by")) {
 		begin_waker(bcc);
 	} else if (!read_task(in, text) && !read_phase(in, text)) {
+		if (log_find_stamp(text) || (is_bare && is_prose(text)))
+			return read_other(bcc, text);
 		read_frame(bcc, text);
 	}
 	return 0;
@@ -211,7 +262,7 @@ static int read_line(struct bcc *bcc, char *line)
 
 static int bcc_read(struct input *in)
 {
-	struct bcc bcc = { .in = in };
+	struct bcc bcc = { .in = in, .indent = find_indent(&in->lines) };
 	char *line;
 
 	while ((line = lines_next(&in->lines))) {
@@ -221,4 +272,7 @@ static int bcc_read(struct input *in)
 	return in->lines.err ?: check_counted(&bcc);
 }
 
-const struct text_format bcc_format = { bcc_claims, bcc_read };
+const struct text_format bcc_format = {
+	.claims = bcc_claims,
+	.read = bcc_read,
+};

@@ -5,11 +5,14 @@
  */
 #include <ctype.h>
 
+#include "import/log.h"
 #include "import/symbol.h"
 
 struct bpftrace {
 	struct input *in;
 	u64 first_line; /* of the entry that is open; or 0 */
+	size_t indent; /* of that line */
+	bool is_indented; /* frames are, by more than that */
 	struct buf map; /* its name */
 	struct buf keys; /* those that are no stacks, each with a NUL */
 	size_t split; /* where its second stack starts; or 0 */
@@ -30,7 +33,7 @@ static char *after_name(char *line)
 
 static bool bpftrace_claims(char *line)
 {
-	char *rest = after_name(line);
+	char *rest = after_name(after_blanks(line));
 
 	return rest && *rest == '[';
 }
@@ -44,7 +47,7 @@ static void read_frame(struct bpftrace *trace, char *line)
 	if (trace->after_comma)
 		trace->split = trace->split ?: input_depth(trace->in);
 	trace->after_comma = false;
-	if (digits && text[digits] == ' ')
+	if (digits && is_blank(text[digits]))
 		push_perf_symbol(trace->in, text);
 	else
 		push_symbol(trace->in, text, KIND_UNKNOWN);
@@ -166,39 +169,51 @@ static int check_closed(const struct bpftrace *trace)
 		trace->first_line);
 }
 
+static bool is_frame(struct bpftrace *trace, const char *line)
+{
+	const char *text = after_blanks(line);
+
+	if (!*text || log_find_stamp(text))
+		return false;
+	if (indent_of(line) > trace->indent) {
+		trace->is_indented = true;
+		return true;
+	}
+	return !trace->is_indented && !is_prose(text) && !is_chatter(text);
+}
+
 static int read_line(struct bpftrace *trace, char *line)
 {
-	char *rest = after_name(line);
+	char *text = after_blanks(line), *rest = after_name(text);
 	struct input *in = trace->in;
 
-	if (trace->first_line && is_blank(*line)) {
-		read_frame(trace, line);
-		return 0;
-	}
-	if (trace->first_line && (*line == ',' || *line == ']'))
-		return read_keys(trace, line, true);
-	if (*line && check_closed(trace))
+	if (rest && (*rest == '[' || *rest == ':') && check_closed(trace))
 		return ERR_FAILED;
-
 	if (rest && *rest == '[') {
 		trace->first_line = in->lines.number;
+		trace->indent = indent_of(line);
 		trace->map.size = 0;
-		buf_add(&trace->map, line, rest - line);
+		buf_add(&trace->map, text, rest - text);
 		trace->keys.size = 0;
 		trace->split = 0;
 		trace->has_empty_key = false;
 		return read_keys(trace, rest + 1, false);
 	}
-	if (rest && *rest == ':') {
+	if (trace->first_line && (*text == ',' || *text == ']'))
+		return read_keys(trace, text, true);
+	if (begins(text, "]:") || (*text == ',' && find_closing(text)))
+		return fail_line(
+			&in->lines,
+			"this ends an entry whose '@name[' is missing; give all of bpftrace's output");
+
+	if (rest && *rest == ':')
 		trace->nr_others++;
-		return 0;
-	}
+	else if (trace->first_line && is_frame(trace, line))
+		read_frame(trace, line);
 	/* A histogram's rows belong to an entry that has been accounted for. */
-	if (input_skips(in, line) || !fnmatch("[[(]* |*|", line, 0))
-		return 0;
-	return fail_line(
-		&in->lines,
-		"this is no part of a map of bpftrace's; have the script print only maps");
+	else if (fnmatch("[[(]*[ \t]|*|", text, 0))
+		input_leave_out(in, text, trace->first_line);
+	return 0;
 }
 
 static int bpftrace_read(struct input *in)
@@ -223,4 +238,7 @@ static int bpftrace_read(struct input *in)
 	return err;
 }
 
-const struct text_format bpftrace_format = { bpftrace_claims, bpftrace_read };
+const struct text_format bpftrace_format = {
+	.claims = bpftrace_claims,
+	.read = bpftrace_read,
+};

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads folded text: "outer;inner value". */
+#include "import/decimal.h"
+#include "import/log.h"
 #include "import/symbol.h"
+#include "symbol/symtab.h"
 
 /* How stkctl writes a ';' that is part of a name. */
 #define ESCAPED_SEMICOLON "\\x3b"
@@ -8,6 +11,7 @@
 struct folded {
 	struct input *in;
 	u64 nr_pairs; /* lines that end with two numbers */
+	u64 first_rounded; /* line; or 0 */
 };
 
 static char *last_word(const char *start, const char *end)
@@ -57,7 +61,8 @@ static void mark_user_side(struct profile *profile, u32 index)
 }
 
 /* The benchmark's path: it walks the profile itself, and copies nothing. */
-static int add_stack(struct input *in, char *name, char *end, u64 value)
+static int add_stack(struct input *in, char *name, char *end,
+		     const struct decimal *value)
 {
 	bool has_escapes = memchr(name, '\\', end - name);
 	enum frame_kind side = KIND_UNKNOWN;
@@ -83,7 +88,25 @@ static int add_stack(struct input *in, char *name, char *end, u64 value)
 		node = profile_step(in->profile, node, name, stop - name, kind);
 		depth++;
 	}
-	return input_count(in, node, depth, value);
+	if (!depth)
+		node = profile_step(in->profile, node, UNKNOWN_NAME,
+				    strlen(UNKNOWN_NAME), KIND_UNKNOWN);
+	if (value->billionths)
+		profile_count_fraction(in->profile, node, value->billionths);
+	return input_count(in, node, depth, value->whole);
+}
+
+/* @word is the last of @text. One word alone is a stack that has lost its count. */
+static bool is_other_text(const char *text, const char *word, bool has_value)
+{
+	if (*text == '[' && log_find_stamp(text) == text)
+		return true;
+	if (strchr(text, ';'))
+		return false;
+	if (!has_value)
+		return word > text || is_prose(text);
+	/* A sentence may end with a number, but has more words than a name. */
+	return !fnmatch("*[! ] *[! ] *[! ] *[! ] *", text, 0) && is_prose(text);
 }
 
 static int read_line(struct folded *folded, char *line)
@@ -92,21 +115,27 @@ static int read_line(struct folded *folded, char *line)
 	char *word = last_word(line, line + in->lines.length);
 	char *start = after_blanks(line), *end = trim_end(start, word), *before;
 	bool has_value = word > line && is_number(word);
-	u64 value;
+	struct decimal value;
 
 	if ((!has_value || !strchr(line, ';')) && input_skips(in, start))
 		return 0;
+	if (is_other_text(start, word, has_value)) {
+		input_note_other(in, in->lines.number);
+		return 0;
+	}
 	if (!has_value)
 		return fail_line(
 			&in->lines,
 			"there is no count after the stack; write 'outer;inner 12'");
-	if (input_value(in, word, &value))
-		return ERR_FAILED;
+	if (decimal_parse(word, &value))
+		return fail_line(&in->lines, "%s", error_message());
+	if (value.is_rounded && !folded->first_rounded)
+		folded->first_rounded = in->lines.number;
 
 	for (before = end; before > start && strchr(DIGITS, before[-1]);)
 		before--;
 	folded->nr_pairs += before > start && is_blank(before[-1]);
-	return add_stack(in, start, end, value);
+	return add_stack(in, start, end, &value);
 }
 
 static int folded_read(struct input *in)
@@ -119,6 +148,11 @@ static int folded_read(struct input *in)
 		if (read_line(&folded, line))
 			return ERR_FAILED;
 	}
+	if (folded.first_rounded)
+		input_remark(
+			in,
+			"values were rounded to nine decimals; the first is on line %llu",
+			folded.first_rounded);
 	/* On one line that can't be told from a name such as "stage 2". */
 	if (in->nr_stacks > 1 && folded.nr_pairs == in->nr_stacks)
 		input_remark(
@@ -127,4 +161,7 @@ static int folded_read(struct input *in)
 	return 0;
 }
 
-const struct text_format folded_format = { folded_claims, folded_read };
+const struct text_format folded_format = {
+	.claims = folded_claims,
+	.read = folded_read,
+};

@@ -2,55 +2,119 @@
 /* Tells the formats apart by the first lines, and runs the right reader. */
 #include "import/import.h"
 #include "import/input.h"
+#include "import/log.h"
 
 #define PREVIEW_LINES 1000
 
 /* An earlier format's text may hold lines that a later one claims. */
 static const struct text_format *const formats[] = {
 	&bpftrace_format, &sysrq_format, &stap_format,
-	&perf_format,	  &bcc_format,	 &folded_format,
+	&perf_format,	  &bcc_format,
 };
 
-#define FOLDED (ARRAY_SIZE(formats) - 1)
+#define NONE ARRAY_SIZE(formats)
 
-/* Returns the index of the first format that claims @line, or one past all. */
-static size_t claimant(char *line)
+/* What the first lines show. Chatter counts for nothing but the spacing. */
+struct signs {
+	size_t claimed, hinted; /* the earliest of @formats */
+	size_t nr_lines, nr_folded, nr_logged;
+	bool has_folded_stack; /* with more than one frame */
+	bool has_count; /* on a line of its own */
+	bool has_neighbours; /* two lines with no empty one between */
+	bool has_wide_gap; /* two lines with several */
+};
+
+static void add_line(struct signs *signs, char *line)
 {
 	size_t i = 0;
+	u64 caller;
 
-	while (i < ARRAY_SIZE(formats) && !formats[i]->claims(line))
+	signs->nr_lines++;
+	/* A kernel's message may look like anything, but is no other tool's. */
+	if (log_message(line, &caller) != after_blanks(line) &&
+	    !sysrq_format.claims(line)) {
+		signs->nr_logged++;
+		return;
+	}
+	while (i < NONE && !formats[i]->claims(line))
 		i++;
-	return i;
+	signs->claimed = min_u64(signs->claimed, i);
+	signs->has_count |= bcc_format.claims(line);
+	/* A count alone is also a folded line with an empty stack. */
+	signs->nr_folded += i == NONE ? folded_format.claims(line) :
+					formats[i] == &bcc_format;
+	signs->has_folded_stack |= strchr(line, ';') &&
+				   folded_format.claims(line);
+
+	for (i = 0; i < signs->hinted; i++) {
+		if (formats[i]->hints && formats[i]->hints(line))
+			signs->hinted = i;
+	}
 }
 
-static const struct text_format *detect(const struct lines *lines)
+static void survey(const struct lines *lines, struct signs *signs)
 {
-	size_t best = ARRAY_SIZE(formats), nr_lines = 0, nr_folded = 0;
 	struct lines preview;
-	bool is_whole;
+	u64 latest = 0;
 	char *line;
 
+	*signs = (struct signs){ .claimed = NONE, .hinted = NONE };
 	lines_preview(lines, &preview);
-	while (nr_lines < PREVIEW_LINES && (line = lines_next(&preview))) {
-		size_t index;
-
-		if (is_chatter(line))
+	while (signs->nr_lines < PREVIEW_LINES &&
+	       (line = lines_next(&preview))) {
+		if (!*line)
 			continue;
-		index = claimant(line);
-		best = min_u64(best, index);
-		nr_folded += index == FOLDED;
-		nr_lines++;
+		signs->has_neighbours |= latest && preview.number == latest + 1;
+		signs->has_wide_gap |= latest && preview.number > latest + 2;
+		latest = preview.number;
+		if (!is_chatter(line))
+			add_line(signs, line);
 	}
-	is_whole = lines->at_end && nr_lines < PREVIEW_LINES;
 	lines_close(&preview);
+}
 
+static const struct text_format *choose(const struct signs *signs,
+					bool is_whole)
+{
 	/* A name may look like anything, so folded text goes by the majority. */
-	if (2 * nr_folded > nr_lines)
+	if (2 * signs->nr_folded > signs->nr_lines)
 		return &folded_format;
-	if (best < FOLDED)
-		return formats[best];
-	/* A dump may come after any number of messages that have no prefix. */
+	/* A dump may come after any number of messages. */
+	if (!is_whole && 2 * signs->nr_logged > signs->nr_lines)
+		return &sysrq_format;
+	if (signs->claimed != NONE)
+		return formats[signs->claimed];
+	if (2 * signs->nr_logged > signs->nr_lines && !signs->has_folded_stack)
+		return &sysrq_format;
+	if (signs->hinted != NONE && !signs->has_folded_stack)
+		return formats[signs->hinted];
 	return is_whole ? &folded_format : &sysrq_format;
+}
+
+static int read_text(struct input *in)
+{
+	const struct text_format *format;
+	struct signs signs;
+	int err;
+
+	survey(&in->lines, &signs);
+	format = choose(&signs,
+			in->lines.at_end && signs.nr_lines < PREVIEW_LINES);
+	/* SystemTap's stacks of one frame, with no counts, look the same. */
+	in->lines.is_spaced = !signs.has_neighbours &&
+			      (format != &stap_format || signs.has_count ||
+			       signs.has_wide_gap);
+	err = format->read(in);
+	if (err)
+		return err;
+	if (in->lines.err)
+		return in->lines.err;
+	if (!in->nr_stacks)
+		return fail(
+			"%s holds no stacks; give a recording, folded text, or the output of perf script, SystemTap, BCC, bpftrace or sysrq-t",
+			in->lines.name);
+	input_report_lines(in);
+	return 0;
 }
 
 int import_text(struct profile *profile, int fd, const char *name,
@@ -60,11 +124,8 @@ int import_text(struct profile *profile, int fd, const char *name,
 	int err;
 
 	err = lines_open(&in.lines, fd, name, head);
-	err = err ?: detect(&in.lines)->read(&in) ?: in.lines.err;
-	if (!err && !in.nr_stacks)
-		err = fail(
-			"%s holds no stacks; give a recording, folded text, or the output of perf script, SystemTap, BCC, bpftrace or sysrq-t",
-			name);
+	if (!err)
+		err = read_text(&in);
 
 	lines_close(&in.lines);
 	buf_free(&in.frames);

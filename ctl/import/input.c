@@ -3,7 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "import/decimal.h"
 #include "import/input.h"
+#include "import/log.h"
 #include "symbol/symtab.h"
 
 #define MAX_WARNINGS 5
@@ -12,6 +14,10 @@
 static const char *const banners[] = { "",
 				       "#",
 				       "[#$] *",
+				       "```*",
+				       "~~~*",
+				       "{code*}",
+				       "{noformat}",
 				       "[0-2][0-9]:[0-5][0-9]:[0-6][0-9]",
 				       "Attach* [0-9]* probe*",
 				       "Detaching...",
@@ -73,9 +79,6 @@ int input_count(struct input *in, u32 node, size_t depth, u64 value)
 		return fail_line(&in->lines,
 				 "a stack has more than %d frames; cut it short",
 				 MAX_FRAMES);
-	if (!depth)
-		node = profile_step(in->profile, node, UNKNOWN_NAME,
-				    strlen(UNKNOWN_NAME), KIND_UNKNOWN);
 	if (profile_count(in->profile, node, value))
 		return fail_line(&in->lines, "%s", error_message());
 	in->nr_stacks++;
@@ -87,6 +90,9 @@ int input_commit(struct input *in, u64 value)
 	size_t depth = input_depth(in), i;
 	u32 node = PROFILE_ROOT;
 
+	if (!depth)
+		node = profile_step(in->profile, node, UNKNOWN_NAME,
+				    strlen(UNKNOWN_NAME), KIND_UNKNOWN);
 	for (i = depth; i--;)
 		node = profile_child(in->profile, node, input_at(in, i)->name,
 				     input_at(in, i)->kind);
@@ -96,22 +102,19 @@ int input_commit(struct input *in, u64 value)
 
 int input_value(struct input *in, const char *text, u64 *value)
 {
-	const char *at;
+	const char *point = strchr(text, '.');
+	struct decimal number;
 
-	for (*value = 0, at = text; *at >= '0' && *at <= '9'; at++) {
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, *at - '0', value))
-			return fail_line(
-				&in->lines,
-				"%.40s is more than 64 bits hold; use a larger unit",
-				text);
-	}
-	if (at > text && (!*at || (*at == '.' && is_all(at + 1, "0"))))
-		return 0;
-	return fail_line(
-		&in->lines,
-		"'%.40s' is no count; write a whole number, in digits alone",
-		text);
+	/* These tools count in whole numbers, so a point separates thousands. */
+	if (point && strcmp(point, ".0") && strcmp(point, ".00"))
+		return fail_line(
+			&in->lines,
+			"'%.40s' is no count; write a whole number, in digits alone",
+			text);
+	if (decimal_parse(text, &number))
+		return fail_line(&in->lines, "%s", error_message());
+	*value = number.whole;
+	return 0;
 }
 
 int input_describe(struct input *in, const char *title, const char *unit)
@@ -165,21 +168,86 @@ void input_remark(struct input *in, const char *format, ...)
 	profile_add_line(in->profile, "%s: %s", in->lines.name, text);
 }
 
+bool is_banner(const char *line)
+{
+	return fits_any(after_blanks(line), banners);
+}
+
 bool is_chatter(const char *line)
 {
-	return fits_any(line, banners) || fits_any(line, warnings);
+	return is_banner(line) || fits_any(after_blanks(line), warnings);
+}
+
+bool is_prose(const char *text)
+{
+	if (*text && strchr(".:!?", text[strlen(text) - 1]))
+		return true;
+	if (log_find_stamp(text))
+		return true;
+	return strpbrk(text, BLANKS) && !strpbrk(text, "([<+") &&
+	       !strstr(text, "::") && strspn(text, HEX_DIGITS "x") < 6;
 }
 
 bool input_skips(struct input *in, const char *line)
 {
+	line = after_blanks(line);
 	if (fits_any(line, banners))
 		return true;
 	if (!fits_any(line, warnings))
 		return false;
+	in->profile->has_losses |= !!strcasestr(line, "lost");
 	if (++in->nr_warnings <= MAX_WARNINGS)
 		input_remark(in, "line %llu says: %s", in->lines.number, line);
 	else if (in->nr_warnings == MAX_WARNINGS + 1)
 		input_remark(in, "more warnings follow from line %llu",
 			     in->lines.number);
 	return true;
+}
+
+void input_note_other(struct input *in, u64 number)
+{
+	if (!in->nr_others++ || number < in->first_other)
+		in->first_other = number;
+}
+
+void input_push_gap(struct input *in, const char *note, u64 number)
+{
+	size_t depth = input_depth(in);
+
+	if (depth && !strcmp(input_name(in, depth - 1), note))
+		return;
+	input_push(in, note, note + strlen(note), KIND_NOTE);
+	if (!in->nr_gaps++)
+		in->first_gap = number;
+}
+
+void input_leave_out(struct input *in, const char *line, bool in_stack)
+{
+	u64 caller;
+	const char *text = after_blanks(log_message((char *)line, &caller));
+
+	if (input_skips(in, line))
+		return;
+	/* A frame brings its offset, its object or its indentation. */
+	if (in_stack &&
+	    (strstr(text, "+0x") || strstr(text, " ([") ||
+	     strstr(text, " (/") || strstr(text, "  ") || strchr(text, '\t')))
+		input_push_gap(in, GAP_NOTE, in->lines.number);
+	else
+		input_note_other(in, in->lines.number);
+}
+
+void input_report_lines(struct input *in)
+{
+	if (in->nr_others)
+		input_remark(
+			in,
+			"left out %llu of %llu lines, which are no part of a stack; the first is line %llu",
+			in->nr_others, in->lines.number, in->first_other);
+	if (in->nr_gaps)
+		input_remark(
+			in,
+			"places where a stack has lost lines, each marked in it: %llu; the first is at line %llu; save the text to a file where it is made",
+			in->nr_gaps, in->first_gap);
+	in->profile->has_losses |= !!in->nr_gaps;
 }

@@ -8,6 +8,7 @@
 #include "import/scan.h"
 
 #define MAX_FRAMES 65536
+#define GAP_NOTE "[stack line lost]"
 
 struct input_frame {
 	u32 name;
@@ -21,11 +22,15 @@ struct input {
 	u64 nr_stacks;
 	struct map series; /* u64, the stacks of each; see input_wants() */
 	u64 nr_warnings;
+	u64 nr_others, first_other; /* lines that are no part of a stack */
+	u64 nr_gaps, first_gap; /* places where a stack lost lines */
 };
 
 struct text_format {
 	/* Whether @line is a sign of this format. */
 	bool (*claims)(char *line);
+	/* The same for a weak sign, which counts if there is no other; or NULL. */
+	bool (*hints)(char *line);
 	/* Reads until lines_next() gives NULL; the caller checks why it did. */
 	int (*read)(struct input *in);
 };
@@ -68,7 +73,7 @@ int input_commit(struct input *in, u64 value);
 /* For a reader that walks the profile itself: ends a stack of @depth frames. */
 int input_count(struct input *in, u32 node, size_t depth, u64 value);
 
-/* Reads all of @text as a count. */
+/* Reads all of @text as a whole count. */
 int input_value(struct input *in, const char *text, u64 *value);
 
 int input_describe(struct input *in, const char *title, const char *unit);
@@ -83,10 +88,31 @@ void input_report_series(struct input *in, const char *cure);
 /* Says this on stderr, and in the header of the picture. */
 __printf(2, 3) void input_remark(struct input *in, const char *format, ...);
 
-/* Whether @line is blank, or what a tool or a shell prints around results. */
+/* Whether @line is blank, or what a tool, a shell or markup puts around results. */
+bool is_banner(const char *line);
+
+/* The same, or a tool's warning. */
 bool is_chatter(const char *line);
+
+/* Whether @text is a sentence or a kernel's message, and so no function's name. */
+bool is_prose(const char *text);
 
 /* The same, and it passes a warning on, since that may tell of lost stacks. */
 bool input_skips(struct input *in, const char *line);
+
+/* Counts line @number as one that is no part of a stack. */
+void input_note_other(struct input *in, u64 number);
+
+/* Adds @note as the next frame, in place of lines that line @number shows lost. */
+void input_push_gap(struct input *in, const char *note, u64 number);
+
+/*
+ * Passes over a line that the format has no use for. If it came @in_stack and
+ * may have swallowed a frame, as on a shared console, the stack is marked.
+ */
+void input_leave_out(struct input *in, const char *line, bool in_stack);
+
+/* Reports what the last three have counted. */
+void input_report_lines(struct input *in);
 
 #endif /* STKCTL_IMPORT_INPUT_H */

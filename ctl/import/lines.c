@@ -138,16 +138,23 @@ static int check(struct lines *lines, char *line, char *end)
 /* Returns the new end. */
 static char *tidy(const struct lines *lines, char *from, char *end)
 {
-	char *to = from;
+	char *to = from, *names = end, *value = end;
 
 	*end = '\0';
-	if (!strchr(from, '\033') && (lines->keep_nbsp || !strstr(from, NBSP)))
+	if (!strchr(from, '\033') && !strchr(from, *NBSP))
 		return end;
+	if (lines->keep_nbsp) {
+		names = from + strspn(from, BLANKS NBSP);
+		while (value > names &&
+		       strchr(DIGITS ".\r" BLANKS NBSP, value[-1]))
+			value--;
+	}
 	while (*from) {
 		if (skip(&from, "\033[")) {
 			skip_all(&from, DIGITS ";?");
 			from += !!*from;
-		} else if (!lines->keep_nbsp && skip(&from, NBSP)) {
+		} else if ((from < names || from >= value) &&
+			   skip(&from, NBSP)) {
 			*to++ = ' ';
 		} else {
 			*to++ = *from++;
@@ -156,7 +163,19 @@ static char *tidy(const struct lines *lines, char *from, char *end)
 	return to;
 }
 
-char *lines_next(struct lines *lines)
+/* Keeps the indentation that the line had before it was quoted. */
+static char *unquote(char *line)
+{
+	for (;;) {
+		char *at = after_blanks(line);
+
+		if (!skip_all(&at, ">") || (*at && !is_blank(*at)))
+			return line;
+		line = at + (*at == ' ');
+	}
+}
+
+static char *read_line(struct lines *lines)
 {
 	char *end = find_end(lines), *line = lines->text.data + lines->next;
 
@@ -171,9 +190,21 @@ char *lines_next(struct lines *lines)
 	end = trim_end(line, tidy(lines, line, end));
 	*end = '\0';
 	/* Not only on the first line, since files get joined. */
-	if (!skip(&line, UTF8_MARK))
-		skip(&line, "^C"); /* as a terminal echoes it */
+	skip(&line, UTF8_MARK);
+	line = unquote(line);
+	if (begins(after_blanks(line), "^C")) /* as a terminal echoes it */
+		line = after_blanks(line) + strlen("^C");
 	lines->length = end - line;
+	return line;
+}
+
+char *lines_next(struct lines *lines)
+{
+	bool after_text = lines->length;
+	char *line = read_line(lines);
+
+	if (line && !*line && after_text && lines->is_spaced)
+		return read_line(lines);
 	return line;
 }
 
@@ -184,6 +215,7 @@ void lines_preview(const struct lines *lines, struct lines *copy)
 
 	*copy = (struct lines){ .name = lines->name,
 				.allow_nul = true,
+				.is_spaced = lines->is_spaced,
 				.newline = lines->newline,
 				.at_end = true };
 	buf_add(&copy->text, text,

@@ -17,7 +17,8 @@ struct lines {
 	size_t length; /* of that line */
 	int err; /* why lines_next() returned NULL; 0 at the end */
 	bool allow_nul; /* read it as a space */
-	bool keep_nbsp; /* otherwise it is one too, as in text from a web page */
+	bool keep_nbsp; /* in folded names; elsewhere it is a space, as on a web page */
+	bool is_spaced; /* an empty line was added after each */
 
 	struct buf text; /* in UTF-8 */
 	size_t next; /* the offset in @text of the next line */
@@ -33,8 +34,8 @@ int lines_open(struct lines *lines, int fd, const char *name,
 	       const struct buf *head);
 
 /*
- * Returns the next line without colours or white space at its end, or NULL. The
- * caller may change it, and it lasts until the next call.
+ * Returns the next line, or NULL. It has no colours, no "> " of a quotation, and no
+ * white space at its end. The caller may change it, and it lasts until the next call.
  */
 char *lines_next(struct lines *lines);
 

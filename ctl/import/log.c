@@ -7,6 +7,7 @@
 
 /* A date, a host's name and perhaps a facility fit in this. */
 #define MAX_SYSLOG_PREFIX 160
+#define STAMP_DECIMALS 6
 
 /* "<6>" from dmesg -r, and "kern  :info  : " from -x. */
 static char *after_level(char *line)
@@ -15,8 +16,10 @@ static char *after_level(char *line)
 
 	if (skip(&at, "<") && skip_all(&at, DIGITS) && skip(&at, ">"))
 		return at;
-	if (!fnmatch("kern  :??????:*", line, 0))
-		return after_blanks(line + strlen("kern  :info  :"));
+	at = line;
+	if (skip(&at, "kern") && skip_all(&at, BLANKS) && skip(&at, ":") &&
+	    strchr(at, ':'))
+		return after_blanks(strchr(at, ':') + 1);
 	return line;
 }
 
@@ -29,7 +32,7 @@ static char *after_syslog(char *line)
 	if (!tag || (tag > line && !is_blank(tag[-1])))
 		return line;
 	tag += strlen("kernel:");
-	return !*tag || skip(&tag, " ") ? tag : line;
+	return !*tag || is_blank(*tag) ? tag + !!*tag : line;
 }
 
 /* "6,512,1234567,-;" from /dev/kmsg, and the time from --time-format iso. */
@@ -38,9 +41,8 @@ static char *after_record(char *line)
 	char *at = line;
 
 	if (!fnmatch("[12][0-9][0-9][0-9]-[01]?-[0-3]?T??:??:*", line, 0)) {
-		at += strcspn(at, " ");
-		skip(&at, " ");
-		return at;
+		at += strcspn(at, BLANKS);
+		return at + !!*at;
 	}
 	if (skip_all(&at, DIGITS ",") < strlen("6,1,1,") || at[-1] != ',')
 		return line;
@@ -51,11 +53,13 @@ static char *after_record(char *line)
 /* "12.345678", "+0.000012", "Dec25 16:58" or "Fri Dec 25 16:58:51 2026". */
 static bool is_time(const char *text, const char *end)
 {
-	const char *space = memchr(text, ' ', end - text);
+	const char *space = memchr(text, ' ', end - text), *colon;
 
 	if (strspn(text, DIGITS "+<"))
 		return strcspn(text, ".:") < (size_t)(end - text);
-	return space && memchr(space, ':', end - space);
+	/* Not a note such as "[stack cut: swapped out]". */
+	colon = space ? memchr(space, ':', end - space) : NULL;
+	return colon && strchr(DIGITS, colon[-1]);
 }
 
 /* Times and the caller, "[  T113]" or "[    C0]", but no "[<address>]". */
@@ -63,8 +67,8 @@ static char *after_brackets(char *line, u64 *caller)
 {
 	char *end;
 
-	while (*line == '[' && (end = strchr(line, ']'))) {
-		char *text = after_blanks(line + 1);
+	while (*after_blanks(line) == '[' && (end = strchr(line, ']'))) {
+		char *text = after_blanks(after_blanks(line) + 1);
 
 		if ((*text == 'T' || *text == 'C') &&
 		    text + 1 + strspn(text + 1, DIGITS) == end)
@@ -78,9 +82,21 @@ static char *after_brackets(char *line, u64 *caller)
 	return line;
 }
 
+char *log_find_stamp(const char *text)
+{
+	for (; (text = strchr(text, '[')); text++) {
+		char *at = after_blanks(text + 1);
+
+		if (skip_all(&at, DIGITS) && skip(&at, ".") &&
+		    skip_all(&at, DIGITS) == STAMP_DECIMALS && *at == ']')
+			break;
+	}
+	return (char *)text;
+}
+
 char *log_message(char *line, u64 *caller)
 {
 	*caller = 0;
-	line = after_level(after_syslog(after_level(line)));
+	line = after_level(after_syslog(after_level(after_blanks(line))));
 	return after_brackets(after_record(line), caller);
 }

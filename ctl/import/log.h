@@ -11,4 +11,7 @@
  */
 char *log_message(char *line, u64 *caller);
 
+/* Finds the next "[   12.345678]", with which printk begins a message; or NULL. */
+char *log_find_stamp(const char *text);
+
 #endif /* STKCTL_IMPORT_LOG_H */

@@ -9,6 +9,7 @@
 #include "import/scan.h"
 
 #define MAX_WORDS 16
+#define MIN_ADDRESS_DIGITS 5 /* for an address to look like one by itself */
 
 /* Each with the space before it. */
 #define PID_WIDTH 6
@@ -33,8 +34,10 @@ static bool has(const struct word *word, char c)
 
 static bool is_time(const struct word *word)
 {
-	return word->end[-1] == ':' && has(word, '.') &&
-	       is_made_of(word, DIGITS ".:");
+	char *at = word->start;
+
+	return skip_all(&at, DIGITS) && skip(&at, ".") &&
+	       skip_all(&at, DIGITS) && skip(&at, ":") && at == word->end;
 }
 
 static bool is_cpu(const struct word *word)
@@ -44,7 +47,7 @@ static bool is_cpu(const struct word *word)
 
 static bool is_id(const struct word *word)
 {
-	return is_made_of(word, DIGITS "/-");
+	return is_made_of(word, DIGITS "/-") && strchr(DIGITS, word->end[-1]);
 }
 
 static int width(const struct words *words, int i)
@@ -56,6 +59,52 @@ static bool is_address(const struct words *words, int i)
 {
 	return width(words, i) >= ADDRESS_WIDTH &&
 	       is_made_of(&words->at[i], HEX_DIGITS);
+}
+
+/* Once spaces are squeezed, only what follows tells it from an address. */
+static bool is_period(const struct words *words, int i)
+{
+	const struct word *next = i + 1 < words->count ? &words->at[i + 1] :
+							 NULL;
+
+	if (!is_made_of(&words->at[i], DIGITS))
+		return false;
+	if (next && next->end[-1] == ':')
+		return true;
+	return !is_address(words, i) &&
+	       (!next || width(words, i) == PERIOD_WIDTH ||
+		is_made_of(next, HEX_DIGITS));
+}
+
+bool perf_is_exact_frame(const char *line)
+{
+	size_t spaces = *line == '\t' ? strspn(line + 1, " ") : ADDRESS_WIDTH;
+
+	return spaces < ADDRESS_WIDTH - 1 &&
+	       1 + spaces + strspn(line + 1 + spaces, HEX_DIGITS) ==
+		       ADDRESS_WIDTH &&
+	       strchr(" ", line[ADDRESS_WIDTH]);
+}
+
+bool perf_is_frame(const char *line, bool is_expected)
+{
+	const char *text = after_blanks(line);
+	size_t digits = strspn(text, HEX_DIGITS);
+	const char *name = after_blanks(text + digits);
+
+	if (!digits || digits >= ADDRESS_WIDTH ||
+	    (*name && name == text + digits))
+		return false;
+	if (strstr(name, "+0x") || strstr(name, "[unknown]"))
+		return true;
+	if (strcspn(text, DIGITS) >= digits && digits < ADDRESS_WIDTH / 2)
+		return is_expected && indent_of(line) + digits >= ADDRESS_WIDTH;
+	if (ends(name, strchr(name, '\0'), ")"))
+		return true;
+	if (strpbrk(name, BLANKS) && !strpbrk(name, "(<:") &&
+	    indent_of(line) + digits < ADDRESS_WIDTH)
+		return false;
+	return is_expected || (*name && digits >= MIN_ADDRESS_DIGITS);
 }
 
 /* A tracepoint's text may hold addresses too; the frame's is last, and has an object. */
@@ -127,6 +176,9 @@ static void parse_task(const struct words *words, int count,
 	const struct word *at = words->at;
 	bool is_sure = head->fields & PERF_TIME;
 
+	/* Old releases print "comm pid event:", and a paste may lose the padding. */
+	if (count > 1 && count < words->count && at[count].end[-1] == ':')
+		is_sure |= at[count - 1].end - at[count - 1].start >= 3;
 	if (count && is_cpu(&at[count - 1]))
 		count--;
 	if (count && is_id(&at[count - 1]) &&
@@ -154,13 +206,15 @@ void perf_head_parse(struct perf_head *head, char *line)
 		head->is_sample = false;
 		return;
 	}
-	if (i < words.count && is_made_of(&words.at[i], DIGITS) &&
-	    !is_address(&words, i))
+	if (i < words.count && is_period(&words, i))
 		head->period = words.at[i++];
 	if (i < words.count && words.at[i].end[-1] == ':') {
 		head->fields |= PERF_EVENT;
 		head->event = words.at[i++];
 		head->event.end--;
 	}
-	head->frame = find_address(i ? words.at[i - 1].end : line);
+	line = i ? words.at[i - 1].end : line;
+	head->frame = find_address(line);
+	if (!head->frame && head->fields && perf_is_frame(line, false))
+		head->frame = after_blanks(line);
 }

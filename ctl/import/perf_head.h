@@ -26,4 +26,13 @@ struct perf_head {
 /* Splits "comm pid/tid [cpu] time: period event: ...". Any text is a comm. */
 void perf_head_parse(struct perf_head *head, char *line);
 
+/* Whether @line begins as perf prints a frame of a call graph, to the column. */
+bool perf_is_exact_frame(const char *line);
+
+/*
+ * Whether @line is "address name (object)" with any spacing. A short address and
+ * a bare name could be other text, so those count only if @is_expected.
+ */
+bool perf_is_frame(const char *line, bool is_expected);
+
 #endif /* STKCTL_IMPORT_PERF_HEAD_H */

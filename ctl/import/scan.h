@@ -22,6 +22,16 @@ static inline char *after_blanks(const char *text)
 	return (char *)text + strspn(text, BLANKS);
 }
 
+/* In columns, with a tab stop at every eighth. */
+static inline size_t indent_of(const char *line)
+{
+	size_t column = 0;
+
+	for (; *line == ' ' || *line == '\t'; line++)
+		column = *line == ' ' ? column + 1 : (column | 7) + 1;
+	return column;
+}
+
 static inline char *trim_end(const char *start, const char *end)
 {
 	while (end > start && is_blank(end[-1]))
@@ -58,6 +68,20 @@ static inline size_t skip_all(char **text, const char *set)
 
 	*text += count;
 	return count;
+}
+
+/* Makes one space of each run of blanks. */
+static inline void squeeze(char *text)
+{
+	char *to = text;
+
+	while (*text) {
+		if (skip_all(&text, BLANKS))
+			*to++ = ' ';
+		else
+			*to++ = *text++;
+	}
+	*to = '\0';
 }
 
 static inline bool is_all(const char *text, const char *set)

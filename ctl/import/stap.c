@@ -14,27 +14,31 @@ struct stap {
 /* " 0x1f : name+0x1/0x9 [object]"; without a name, " 0x1f [object]". */
 static bool is_full_frame(char *text, char **symbol)
 {
-	/* A return probe's backtrace starts with these two. */
-	if (!skip(&text, "Returning from: "))
-		skip(&text, "Returning to  : ");
+	/* A return probe's backtrace starts with "Returning from:" and "to  :". */
+	if (begins(text, "Returning") && strchr(text, ':'))
+		text = after_blanks(strchr(text, ':') + 1);
 	*symbol = text;
-	if (!skip(&text, "0x") || !skip_all(&text, HEX_DIGITS))
+	if (!skip(&text, "0x") || !skip_all(&text, HEX_DIGITS) ||
+	    (*text && !skip_all(&text, BLANKS)))
 		return false;
-	if (skip(&text, " : "))
+	if (skip(&text, ":") && skip_all(&text, BLANKS))
 		*symbol = text;
-	return *symbol == text || !*text || begins(text, " [") ||
-	       !strcmp(text, " (inexact)");
+	return *symbol == text || !*text || *text == '[' ||
+	       !strcmp(text, "(inexact)");
 }
 
 /* "name+0x1 [object]", from sprint_backtrace() and print_ubacktrace_brief(). */
 static bool is_brief_frame(char *line)
 {
-	char *at = strstr(line, "+0x");
+	char *text = after_blanks(line), *at = strstr(text, "+0x");
 
-	if (!at || at == line || is_blank(*line))
+	if (!at || at == text || strstr(text, " : "))
+		return false;
+	/* Only a name in C++ has spaces. */
+	if (text + strcspn(text, BLANKS) < at && !strpbrk(text, "(<"))
 		return false;
 	at += strlen("+0x");
-	return skip_all(&at, HEX_DIGITS) && (!*at || begins(at, " ["));
+	return skip_all(&at, HEX_DIGITS) && (!*at || *after_blanks(at) == '[');
 }
 
 static bool stap_claims(char *line)
@@ -42,8 +46,13 @@ static bool stap_claims(char *line)
 	char *text = after_blanks(line), *symbol;
 
 	/* A bare address could be anybody's. */
-	return (is_full_frame(text, &symbol) && symbol != text) ||
-	       is_brief_frame(line);
+	return is_full_frame(text, &symbol) && symbol != text;
+}
+
+/* With counts, brief frames are just like BCC's, and are read as those. */
+static bool stap_hints(char *line)
+{
+	return is_brief_frame(line) && !perf_format.hints(line);
 }
 
 static int end_uncounted(struct stap *stap)
@@ -76,22 +85,21 @@ static int read_line(struct stap *stap, char *line)
 	char *text = after_blanks(line), *symbol;
 	struct input *in = stap->in;
 
+	if (!*text)
+		return stap->has_counts ? 0 : end_uncounted(stap);
+	if (is_all(text, DIGITS ",.-") && strpbrk(text, DIGITS))
+		return read_count(stap, text);
+
 	if (!input_depth(in))
 		stap->first_line = in->lines.number;
 	if (is_full_frame(text, &symbol))
 		push_symbol(in, symbol, kind_of_address(strstr(text, "0x")));
 	else if (is_brief_frame(line))
-		push_symbol(in, line, KIND_UNKNOWN);
+		push_symbol(in, text, KIND_UNKNOWN);
 	else if (!fnmatch("<no * backtrace at *>", text, 0))
 		input_push(in, text, text + strlen(text), KIND_NOTE);
-	else if (is_all(text, DIGITS ",.-"))
-		return read_count(stap, text);
-	else if (!*text)
-		return stap->has_counts ? 0 : end_uncounted(stap);
-	else if (!input_skips(in, text))
-		return fail_line(
-			&in->lines,
-			"this is no frame or count of SystemTap's; have the script print only those");
+	else
+		input_leave_out(in, text, input_depth(in));
 	return 0;
 }
 
@@ -107,4 +115,8 @@ static int stap_read(struct input *in)
 	return in->lines.err ?: end_uncounted(&stap);
 }
 
-const struct text_format stap_format = { stap_claims, stap_read };
+const struct text_format stap_format = {
+	.claims = stap_claims,
+	.hints = stap_hints,
+	.read = stap_read,
+};

@@ -32,6 +32,9 @@ bool is_kernel_entry(const char *name)
 		"common_startup_64",
 		"el0_",
 		"el0t_",
+		"syscall_common",
+		"kernel_thread_",
+		"start_kernel_thread",
 		"__primary_switch",
 		"__secondary_switch",
 	};
@@ -59,8 +62,8 @@ static enum frame_kind kind_of_object(const char *object, enum frame_kind kind)
 	return *file == '/' ? kind ?: KIND_USER : kind;
 }
 
-/* Cuts off " (...)" or " [...]" at the end, and returns what was inside. */
-static char *cut_brackets(char *text, const char *pair, const char *initials)
+/* Finds " (...)" or " [...]" at the end, and returns the opening bracket. */
+static char *find_brackets(char *text, const char *pair)
 {
 	char *end = text + strlen(text), *at = end;
 	size_t depth = 0;
@@ -71,10 +74,15 @@ static char *cut_brackets(char *text, const char *pair, const char *initials)
 		at--;
 		depth += (*at == pair[1]) - (*at == pair[0]);
 	} while (depth && at > text);
-	if (at == text || at[-1] != ' ' || at + 2 == end ||
-	    (initials && !strchr(initials, at[1])))
+	return at == text || !is_blank(at[-1]) || at + 2 == end ? NULL : at;
+}
+
+/* Cuts them off, and returns what was inside. */
+static char *cut_brackets(char *text, char *at)
+{
+	if (!at)
 		return NULL;
-	end[-1] = '\0';
+	at[strlen(at) - 1] = '\0';
 	*trim_end(text, at) = '\0';
 	return at + 1;
 }
@@ -83,8 +91,11 @@ static void cut_suffix(char *text, const char *suffix)
 {
 	char *end = text + strlen(text);
 
-	if (ends(text, end, suffix))
-		*(end - strlen(suffix)) = '\0';
+	if (!ends(text, end, suffix))
+		return;
+	end -= strlen(suffix);
+	if (end > text && is_blank(end[-1]))
+		*trim_end(text, end) = '\0';
 }
 
 /* Only bpftrace writes an offset in decimal. */
@@ -103,7 +114,7 @@ static void cut_source(char *text)
 	char *at = strstr(text, " at "), *colon = at ? strrchr(at, ':') : NULL;
 
 	if (colon && is_all(colon + 1, DIGITS))
-		*at = '\0';
+		*trim_end(text, at) = '\0';
 }
 
 static void push(struct input *in, char *name, char *object,
@@ -115,7 +126,7 @@ static void push(struct input *in, char *name, char *object,
 	cut_offset(name);
 	if (object) {
 		cut_offset(object);
-		cut_suffix(object, " (deleted)");
+		cut_suffix(object, "(deleted)");
 		kind = kind_of_object(object, kind);
 	}
 	if (!*name ||
@@ -137,22 +148,47 @@ void push_symbol(struct input *in, char *text, enum frame_kind kind)
 {
 	char *object;
 
-	cut_suffix(text, " (inlined)");
-	cut_suffix(text, " (inexact)");
+	cut_suffix(text, "(inlined)");
+	cut_suffix(text, "(inexact)");
 	cut_source(text);
-	object = cut_brackets(text, "[]", NULL);
+	object = cut_brackets(text, find_brackets(text, "[]"));
 	cut_source(text); /* SystemTap has it before the object */
 	push(in, text, object, kind);
+}
+
+/* Without -F dso, a name that a JIT has given may end in parentheses too. */
+static bool is_object(char *text, const char *bracket)
+{
+	static const char *const objects[] = { "(bpf_*",    "(*.so)",
+					       "(*.so.*",   "(*.ko*",
+					       "(vmlinux*", "(unknown)",
+					       NULL };
+	char *end = trim_end(text, bracket);
+	char *plus = strstr(text, "+0x");
+
+	return strchr("/[", bracket[1]) || ends(text, end, UNKNOWN_NAME) ||
+	       (plus && plus + 3 + strspn(plus + 3, HEX_DIGITS) == end) ||
+	       fits_any(bracket, objects);
 }
 
 void push_perf_symbol(struct input *in, char *text)
 {
 	enum frame_kind kind = kind_of_address(text);
-	char *object;
+	char *object, *rest = NULL;
 
-	cut_suffix(text, " (inlined)");
-	/* The parameters of a C++ function begin with neither. */
-	object = cut_brackets(text, "()", "/[");
+	cut_suffix(text, "(inlined)");
+	object = find_brackets(text, "()");
+	if (object && is_object(text, object)) {
+		object = cut_brackets(text, object);
+	} else {
+		/* The line was cut short, or other text has joined it. */
+		object = NULL;
+		rest = strstr(text, " (/") ?: strstr(text, " ([");
+	}
+	if (rest)
+		*trim_end(text, rest++) = '\0';
 	skip_all(&text, HEX_DIGITS);
 	push(in, after_blanks(text), object, kind);
+	if (rest && !strchr(rest, ')'))
+		input_push_gap(in, GAP_NOTE, in->lines.number);
 }

@@ -65,6 +65,70 @@ TEST(a_difference_is_normalised_and_has_both_sides)
 		     run("stkctl flame --folded --diff old /dev/null")->out);
 }
 
+static void record_call(const char *name, const struct stk_call *child)
+{
+	struct stk_call calls[] = { { .address = AT(0), .duration = 9000 },
+				    *child };
+
+	make_begin(name, "command=funcgraph targets=root");
+	make_symbol(AT(0), "root", "", 0);
+	make_symbol(AT(1), "leaf", "", 0);
+	make_symbol(AT(2), "other", "", 0);
+	make_event(1);
+	make_list(STK_PART_TREE, 0, calls, sizeof(calls));
+	make_end();
+}
+
+TEST(a_call_is_absent_only_if_it_was_not_made)
+{
+	struct stk_call leaf = { .address = AT(1),
+				 .depth = 1,
+				 .duration = 500 };
+
+	record_call("slow", &leaf);
+	leaf.overhead = 600;
+	record_call("quick", &leaf);
+	leaf.flags = STK_CALL_UNFINISHED;
+	record_call("open", &leaf);
+	record_call("none", &(struct stk_call){ .address = AT(2), .depth = 1 });
+
+#define DIFF "stkctl flame --no-normalize --diff "
+	EXPECT_HAS("root;leaf 1 500\n", run(DIFF "quick slow --folded")->out);
+	EXPECT_HAS("root;leaf 500 1\n", run(DIFF "slow quick --folded")->out);
+	EXPECT_HAS("root;leaf 1 500\n", run(DIFF "open slow --folded")->out);
+	EXPECT_HAS("root;leaf 0 500\n", run(DIFF "none slow --folded")->out);
+	EXPECT_HAS("leaf;root 1 500\n",
+		   run(DIFF "quick slow --folded --reverse")->out);
+
+	/* "To double", and "only after". */
+#define LEAF "leaf (0 before, 500 nanoseconds after)</title><rect class="
+	EXPECT_HAS(LEAF "\"c20\"", run(DIFF "quick slow")->out);
+	EXPECT_HAS(LEAF "\"c21\"", run(DIFF "none slow")->out);
+}
+
+TEST(fractions_are_kept_on_both_sides)
+{
+	write_text("old", "a;b 0.25\na;c 1\n");
+	write_text("new", "a;b 1000.5\n");
+	EXPECT_STREQ("a;b 0.25 1000.5\na;c 1 0\n",
+		     run(DIFF "old new --folded")->out);
+	EXPECT_STREQ("a;b 200.1 1000.5\na;c 800.4 0\n",
+		     run("stkctl flame --folded --diff old new")->out);
+	EXPECT_HAS("<title>b (1,000.75 samples, 99.90%)",
+		   run("stkctl flame --reverse old new")->out);
+}
+
+TEST(the_cure_for_too_little_memory_suits_a_file)
+{
+	const struct result *result = run(
+		"seq -f 'a;f%%.0f 1' 200000 >t; "
+		"ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1:detect_leaks=0 "
+		"stkctl flame t");
+
+	EXPECT_EQ(1, result->status);
+	EXPECT_HAS("out of memory; give fewer or smaller files", result->err);
+}
+
 TEST(unlike_profiles_are_refused)
 {
 	const struct result *result;

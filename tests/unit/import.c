@@ -39,7 +39,7 @@ TEST(each_sample_gives_its_stacks)
 	glob_t files;
 
 	ASSERT_EQ(0, glob(SAMPLES "text/*.folded", 0, NULL, &files));
-	EXPECT_LE(24, files.gl_pathc);
+	EXPECT_LE(28, files.gl_pathc);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		const char *path = files.gl_pathv[i];
 		int stem = strlen(path) - strlen(".folded");
@@ -101,6 +101,17 @@ static const struct {
 	{ "a 1 2\nb 3 4\n", "a 1 2\nb 3 4\n", "two numbers" },
 	{ "WARNING: 3 stack traces lost\na 1\n", "a 1\n",
 	  "3 stack traces lost" },
+	{ "\xc2\xa0 a;b\302\2403\n", "a;b 3\n" },
+	{ "This is from Linux 6.1\na;b 1\nIO thread 2 3\n",
+	  "IO thread 2 3\na;b 1\n", "left out 1 of 3" },
+	{ "main;work 1.5\n", "main;work 1.5\n" },
+	{ "a 0.1\na .2\nb 7\nb 1.25e+03\nc 5e-9\nd 3.0\n",
+	  "a 0.3\nb 1257\nc 0.000000005\nd 3\n" },
+	{ "a 0.30000000000000004\n", "a 0.3\n", "rounded to nine decimals" },
+	{ "a 123456789012345.678\n", "a 123456789012345.7\n",
+	  "rounded to 1 decimals" },
+	{ "a;b 1\n[ 1.000000] perf: lowering the rate to 7\na;b 2\n", "a;b 3\n",
+	  "left out 1 of 3" },
 
 	/* perf script */
 	{ "tmux: server 12/13 [001] 1.5: 7 cycles:P:\n"
@@ -119,9 +130,30 @@ static const struct {
 	{ "           52b920 f\n           52b924 f\n", "f 2\n" },
 	{ "\n\t              10 f\n\t              20 g\n\n", "g;f 1\n" },
 	{ "a 1 1.4: PERF_RECORD_LOST lost 9\na 1 1.5: e:\n\t10 f\n", "a;f 1\n",
-	  "perf lost samples" },
+	  "perf lost samples: 9;" },
 	{ "a 1 1.5: e:\n\t10 f\n\na 1 1.6: x:y:\n\t10 f\n", "a;f 1\n",
 	  "only e, and not 1 of x:y" },
+	{ "a 1 1.5: e:\n\tffffffffc0001010 bpf_prog_f+0x10 (bpf_prog_f)\n\n"
+	  "a 1 1.6: e:\n\tffffffffc0001020 bpf_prog_f (bpf_prog_f)\n",
+	  "a;bpf_prog_f 2\n" },
+	{ "a 1 1.5: e:\n\t10 f+0x1 (libf.so.1)\n\t20 run (init.lua:3)\n",
+	  "a;run (init.lua:3);f 1\n" },
+	{ "a 1 1.5: 401000 main (/bin/a)\n", "a;main 1\n" },
+	{ "a 1 1.5: e:\n\t10 f+0x1 (/bin/a)login:\n\t20 g+0x1 (/bi",
+	  "a;[stack line lost];g;f 1\n", "has lost lines" },
+	{ "java 3244 cycles:\nffffffff81000000 f ([kernel.kallsyms])\n",
+	  "java;f 1\n" },
+	{ "a 1 1.5: e:\n\t10 f\n\t   garbage\n", "a;[stack line lost];f 1\n",
+	  "has lost lines" },
+	{ "dd 1 1.5: e:\n10 f\ndd 1 1.6: e:\n10 f\n", "dd;f 2\n" },
+	{ "                      10 f\n                      20 g\n\n"
+	  "                      10 f\n",
+	  "f 1\ng;f 1\n" },
+	{ "a 1 1.5: e:\n\t10 f\nlogin: \t20 g (/bin/a)\n\t30 h\n",
+	  "a;h;[stack line lost];f 1\n",
+	  "has lost lines, each marked in it: 1" },
+	{ "a\n\t              10 f\n\nhello\n", "a;f 1\n",
+	  "the first is line 4" },
 
 	/* SystemTap, BCC and bpftrace */
 	{ " 0x10 : f+0x1/0x9 [kernel]\n\n 0x10 : f+0x2/0x9 [kernel]\n",
@@ -130,6 +162,12 @@ static const struct {
 	{ "\xc2\xa0 f\n\xc2\xa0 g\n\xc2\xa0   3\n", "g;f 3\n" },
 	{ "  f\n  g\n    a [1/2]\n    asleep\n    woken by\n  h\n  i\n    b [3/4]\n    5\n",
 	  "a/2;[asleep];g;f;--;h;i;b/4 5\n" },
+	{ "f\n  g\n    3\n\n  h\n    1\n", "g;f 3\nh 1\n" },
+	{ "    f\n    -                dd (12)\n        3\n", "dd;f 3\n" },
+	{ "  f\nlogin:   g\n  h\n    3\n", "h;[stack line lost];f 3\n",
+	  "has lost lines" },
+	{ "Results (first run)\n\n  f\n    3\n", "f 3\n", "left out 1 of 4" },
+	{ "42\nhello\n\n  f\n    3\n", "f 3\n", "left out 2 of 5" },
 	{ "@[]: 2\n@[\n    f+1\n]: 3\n", "[unknown] 2\nf 3\n" },
 	{ "@[, a b]: 2\n@x[c]: 9\n", "a b 2\n", "has no stack: 1" },
 	{ "@[c, 7,\n    g+1\n    main+2\n,\n    f+3\n]: 3\n",
@@ -144,10 +182,34 @@ static const struct {
 	{ LOGGED("[    1.500000] box kernel: "), "a;f 1\n" },
 	{ LOGGED("kern  :info  : 2026-03-03T04:05:06,637624+00:00 "),
 	  "a;f 1\n" },
+	{ "[ 1.000000] app.1           D23984 10244   4352 0x80000004\n[ 1.000001]  f+0x1/0x9\n",
+	  "app.1;f 1\n" },
+	{ "task:x\ny state:D stack:0 pid:1 ppid:0 flags:0x0\n f+0x1/0x9\n",
+	  "y;f 1\n", "left out 1" },
+	{ TASK "Call Trace:\n<Same stack as pid 3>\n",
+	  "a;<Same stack as pid 3> 1\n" },
+	{ LOGGED("node1 | "), "a;f 1\n" },
+	{ LOGGED("[    1.500000] (0)[12:sh]"), "a;f 1\n" },
 	{ LOGGED("6,512,1500000,-;"), "a;f 1\n" },
 	{ LOGGED("\033[32m[  +0.000012] \033[0m"), "a;f 1\n" },
 	{ LOGGED("") "eth0: up\n g+0x1/0x9 (P)\n", "a;g;f 1\n",
-	  "left out 1 of 5 lines, which are no part of a task's stack; the first is line 4" },
+	  "left out 1 of 5 lines, which are no part of a stack; the first is line 4" },
+	{ TASK
+	  "[ 1.000000] Call Trace: [ 1.000001]  f+0x1/0x9 [ 1.000002]  g+0x1/0x9\n",
+	  "a;g;f 1\n" },
+	{ LOGGED("[ 1.000000] ") "other text[ 1.000001]  g+0x1/0x9eth0: up\n",
+	  "a;g;f 1\n" },
+	{ LOGGED("") "login: g+0x1/0x9\n h+0x1/0x9\n",
+	  "a;h;[stack line lost];f 1\n",
+	  "has lost lines, each marked in it: 1; the first is at line 4" },
+	{ LOGGED("[ 1.000000] ") "[ 1.000001]  midother text\ndle+0x1/0x9\n",
+	  "a;[stack line lost];f 1\n", "has lost lines" },
+	{ LOGGED("") "** 9 printk messages dropped **\n g+0x1/0x9\n",
+	  "a;[stack line lost];f 1\n", "perhaps whole tasks: 1" },
+	{ TASK "Call Trace:\n <TASK>\n f+0x1/0x9\n",
+	  "a;[stack line lost];f 1\n", "has lost lines" },
+	{ LOGGED("") " ret_from_fork+0x1/0x9\ncalling  g+0x0/0x9 @ 1\n",
+	  "a;ret_from_fork;f 1\n", "left out 1 of 5" },
 	{ TASK " ? f+0x1/0x9\n", "a 1\n", "only '?' frames" },
 	{ "sysrq: Show State\n" TASK "sysrq: Show Blocked State\n" TASK,
 	  "a 2\n", "added up 2 dumps" },
@@ -172,26 +234,30 @@ static const struct {
 	const char *says;
 } refused[] = {
 	{ "[ 1.5] eth0: up\n", "holds no stacks" },
+	{ "Call Trace:\n f+0x1/0x9\n", "no task's line" },
+	{ "[  246.780435] RAX: ffffffffffffffda RBX: 0000000000000003 RCX: 0000000000452f3a\n",
+	  "holds no stacks" },
+	{ "CPU: 1 PID: 27130 Comm: a Not tainted\n f+0x1/0x9\n",
+	  "no task's line" },
 	{ "PERFILE2", "perf script" },
 	{ "\x1f\x8b\x08", "zcat" },
 	{ "\xff\xfeodd", "damaged UTF-16" },
 	{ "hello\n", "line 1: there is no count" },
-	{ "a 1\nb 2.5\n", "line 2: '2.5' is no count" },
+	{ "a 1\nb 2.5.1\n", "line 2: '2.5.1' is no count" },
+	{ "a 1e30\n", "line 1: 1e30 is more" },
+	{ "  f\n    1.200\n\n  g\n    1\n", "line 2: '1.200' is no count" },
 	{ "a 1,000\n", "line 1: '1,000' is no count" },
 	{ "a -1\n", "line 1: '-1' is no count" },
 	{ "a 18446744073709551616\n", "line 1: 18446744073709551616 is more" },
 	{ "a 18446744073709551615\nb 1\n", "line 2: the values add up" },
-	{ "a 1 1.5: e:\n\t10 f\nhello\n", "line 3: this is no sample" },
+	{ "a 1 1.5: e:\n\t10 f\na 1 1.6:\n", "line 3: this is no sample" },
 	{ "a 1 1.5: e:\n\t10 f\n\n\t10 g\n", "line 4: this frame belongs" },
-	{ "a\n\t              10 f\n\nhello\n", "line 4: this is no sample" },
 	{ "a 1 1.5: 9 e:\n\t10 f\n\na 1 1.6: e:\n",
 	  "line 4: this sample has no period" },
-	{ " 0x10 : f+0x1/0x9\n\t3\nhello\n", "line 3: this is no frame" },
 	{ " 0x10 : f+0x1/0x9\n\t3\n 0x10 : g+0x1/0x9\n",
 	  "from line 3 has no count" },
-	{ "  f\n    3\nhello\n", "line 3: this is no frame" },
 	{ "  f\n    3\n\n  g\n\n  h\n    1\n", "from line 4 has no count" },
-	{ "@[\n    f+1\n]: 3\nhello\n", "line 4: this is no part" },
+	{ "    f+1\n]: 3\n@[\n    f+1\n]: 3\n", "line 2: this ends an entry" },
 	{ "@[\n    f+1\n]: 3\n@[\n    g+1\n", "from line 4 has no ']: value'" },
 	{ "@[\n    f+1\n]:\n[2, 4) 3 |@|\n", "line 3: @ has no single value" },
 };
@@ -208,6 +274,14 @@ TEST(bad_input_gets_one_line)
 	}
 	EXPECT_HAS("line 2: it holds a NUL",
 		   run("printf 'a 1\\nb\\0c 1\\n' | " FOLD)->err);
+}
+
+TEST(strict_fails_on_a_loss_but_not_on_other_text)
+{
+	fold(LOGGED("") "eth0: up\n");
+	EXPECT_EQ(0, run(FOLD "--strict in")->status);
+	fold(LOGGED("") "login: g+0x1/0x9\n");
+	EXPECT_EQ(3, run(FOLD "--strict in")->status);
 }
 
 TEST(limits)
@@ -248,7 +322,7 @@ static const char *kinds_of(const struct profile *profile)
 	do {
 		letters[node] =
 			"?tkujnRWA"[profile_at(profile, node + 1)->kind];
-	} while (!profile_at(profile, ++node)->ends);
+	} while (!profile_at(profile, ++node)->sides);
 	letters[node] = '\0';
 	return letters;
 }
@@ -287,6 +361,64 @@ TEST(kinds_and_units)
 		EXPECT_STREQ(described[i].kinds, kinds_of(&profile));
 		EXPECT_STREQ(described[i].unit ?: "", profile.unit ?: "");
 		profile_free(&profile);
+	}
+}
+
+/* What editors, mail, chats and consoles do to a text, as scripts for sed. */
+static const char *const pastes[] = {
+	"s/^/    /",
+	"s/^/\\t/",
+	"s/^/> > /",
+	"s/^[ \\t]*//",
+	"s/[ \\t]\\+/ /g",
+	"s/\\t/        /g",
+	"s/  \\+/\\t/g",
+	"G",
+	"1s/^[ \\t]*//",
+	"1i Here is what I get:\n1i ```\n$a ```\n$a Any ideas about it?",
+	"3~4i [  123.456789] pci 0000:00:01.0: link is up at 1000",
+};
+
+static const char *fold_here(const char *path, struct buf *out)
+{
+	int fd = open(scratch("out"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	struct profile profile = {};
+	int err = import(&profile, path);
+
+	if (!err)
+		err = profile_write_folded(&profile, fd, "out");
+	close(fd);
+	profile_free(&profile);
+	return err ? error_message() : load(scratch("out"), out);
+}
+
+TEST(each_sample_as_people_paste_it)
+{
+	struct buf clean = {}, pasted = {};
+	glob_t files;
+
+	mute_notices();
+	ASSERT_EQ(0, glob(SAMPLES "text/*.txt", 0, NULL, &files));
+	ASSERT_EQ(0,
+		  glob(SAMPLES "folded/clean.txt", GLOB_APPEND, NULL, &files));
+	for (size_t i = 0; i < ARRAY_SIZE(pastes); i++) {
+		ASSERT_EQ(
+			0,
+			run("s=\"$top/" SAMPLES
+			    "\"; cp \"$s\"text/*.txt \"$s\"folded/clean.txt . && sed -i '%s' *.txt",
+			    pastes[i])
+				->status);
+		for (size_t j = 0; j < files.gl_pathc; j++) {
+			const char *path = files.gl_pathv[j];
+			const char *expected = fold_here(path, &clean);
+			const char *got = fold_here(scratch(basename(path)),
+						    &pasted);
+
+			if (strcmp(expected, got))
+				printf("# %s, after %s:\n%s", path, pastes[i],
+				       got);
+			EXPECT_STREQ(expected, got);
+		}
 	}
 }
 
