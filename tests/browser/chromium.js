@@ -72,15 +72,21 @@ class Chromium {
 				 { width, height, deviceScaleFactor: 1, mobile: false });
 	}
 
-	async open(path, withScripts) {
+	async load(method, params) {
 		const loaded = new Promise(resolve => this.loaded = resolve);
 
-		this.url = 'file://' + path;
-		await this.send('Emulation.setScriptExecutionDisabled', { value: !withScripts });
-		await this.send('Page.navigate', { url: this.url });
+		await this.send(method, params);
 		await loaded;
-		if (withScripts)
-			await this.settle();
+		await this.settle();
+	}
+
+	open(path) {
+		this.url = 'file://' + path;
+		return this.load('Page.navigate', { url: this.url });
+	}
+
+	reload() {
+		return this.load('Page.reload');
 	}
 
 	// Runs a function in the page.
@@ -105,9 +111,17 @@ class Chromium {
 				 { type, x: x + width / 2, y: y + height / 2, ...more });
 	}
 
+	hover(box) {
+		return this.mouse('mouseMoved', box);
+	}
+
 	async click(box) {
 		for (const type of ['mousePressed', 'mouseReleased'])
 			await this.mouse(type, box, { button: 'left', clickCount: 1 });
+	}
+
+	type(text) {
+		return this.send('Input.insertText', { text });
 	}
 
 	async press(key) {

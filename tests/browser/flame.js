@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The flame graph in Chromium, as SVG and as HTML. Prints TAP.
+// The flame graph in Chromium and Firefox, as SVG and as HTML. Prints TAP.
 //
 // Usage: STKCTL=PROGRAM [SCREENSHOTS=DIRECTORY] node flame.js [TEST]
 'use strict';
@@ -9,8 +9,9 @@ const { execFileSync } = require('child_process');
 const fs = require('fs');
 const os = require('os');
 const { Chromium } = require('./chromium');
+const { Firefox } = require('./firefox');
 
-const WIDTH = 1200, SPAN = WIDTH - 24;
+const WIDTH = 1200, HEIGHT = 500, SPAN = WIDTH - 24;
 const STACKS = `app;main;parse;read 300
 app;main;parse 100
 app;main;draw;fill;fill;read 200
@@ -24,8 +25,7 @@ db;[asleep];main;read 5
 `;
 
 const directory = fs.mkdtempSync(os.tmpdir() + '/stk-browser-');
-const browser = new Chromium(directory + '/profile');
-let extension, serial = 0;
+let browser, extension, serial = 0;
 
 function save(text) {
 	const path = `${directory}/${++serial}.txt`;
@@ -39,7 +39,9 @@ async function show(stacks, options = [], withScripts = true) {
 
 	execFileSync(process.env.STKCTL, ['flame', '-o', path, ...options, save(stacks)],
 		     { stdio: 'pipe' });
-	await browser.open(path, withScripts);
+	if (!withScripts)
+		fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace(/<script>.*<\/script>/s, ''));
+	await browser.open(path);
 }
 
 // What is on the screen, from the top left.
@@ -62,7 +64,7 @@ async function picture() {
 	const rows = new Map();
 
 	for (const { name, y, width } of await frames()) {
-		if (name)
+		if (name && !/narrow frames$/.test(name))
 			rows.set(y, [...rows.get(y) || [], `${name} ${Math.round(100 * (width + 1) / SPAN)}`]);
 	}
 	return [...rows.values()].map(row => row.join(', '));
@@ -78,7 +80,11 @@ async function push(id) {
 }
 
 async function tooltip(box) {
-	await browser.mouse('mouseMoved', box);
+	await browser.hover(box);
+	return tipLines();
+}
+
+function tipLines() {
 	return browser.ask(() => {
 		const tip = document.getElementById('tip');
 
@@ -89,13 +95,42 @@ async function tooltip(box) {
 async function search(text) {
 	await browser.press('Escape');
 	await browser.press('/');
-	await browser.send('Input.insertText', { text });
+	await browser.type(text);
 	return textOf('share');
 }
 
 function legendFill(label) {
 	return browser.ask(label => getComputedStyle([...document.querySelectorAll('#header text')]
 		.find(text => text.textContent === label).previousElementSibling).fill, label);
+}
+
+// Whether all of an element is in the window, uncut, and not under the toolbar.
+function isReadable(id) {
+	return browser.ask(id => {
+		const element = document.getElementById(id), box = element.getBoundingClientRect();
+
+		return box.height > 0 && box.left >= 0 && box.right <= innerWidth && box.top >= 0 &&
+			box.bottom <= innerHeight && element.scrollWidth <= element.clientWidth;
+	}, id);
+}
+
+async function isInView(name) {
+	const { y, height } = await frame(name);
+
+	await browser.settle();
+	return browser.ask((top, bottom) => bottom <= innerHeight &&
+		top >= document.getElementById('bar').getBoundingClientRect().bottom, y, y + height);
+}
+
+function back() {
+	return browser.ask(() => new Promise(done => {
+		addEventListener('popstate', () => done(), { once: true });
+		history.back();
+	}));
+}
+
+function lines(count, line) {
+	return Array.from({ length: count }, (_, i) => line(i) + '\n').join('');
 }
 
 const WHOLE = ['read 20', 'fill 20', 'fill 20, read 30', 'draw 60, parse 40',
@@ -122,10 +157,137 @@ const tests = {
 		assert.equal(await search('fill'), 'Matched 200 samples, 20.00%');
 		assert.deepEqual((await frames()).filter((now, i) => now.fill !== plain[i].fill)
 			.map(({ name }) => name), ['fill', 'fill']);
-		assert.equal(await search('^(read|parse)$'), 'Matched 600 samples, 60.00%');
-		assert.equal(await search('a('), 'Matched 0 samples, 0.00%');
 		await push('reverse');
 		assert.equal(await search('read'), 'Matched 500 samples, 50.00%');
+	},
+
+	async text_is_a_pattern_only_on_request() {
+		await show(STACKS);
+		assert.equal(await search('[stack cut]'), 'Matched 0 samples, 0.00%');
+		await push('regexp');
+		assert.equal(await search('^(read|parse)$'), 'Matched 600 samples, 60.00%');
+		assert.match(await search('a('), /^Bad pattern: /);
+	},
+
+	async a_deep_graph_opens_at_its_root() {
+		await show(`main;${lines(499, i => 'f' + i).trim().replace(/\n/g, ';')} 1\nmain;hot 999\n`);
+		assert.ok(await isInView('all'));
+		await push('icicle');
+		assert.ok(await isInView('all'));
+		await browser.click(await frame('hot'));
+		await push('icicle');
+		assert.ok(await isInView('hot'));
+		await push('reset');
+		assert.ok(await isInView('all'));
+	},
+
+	async narrow_frames_show_matches_and_growth() {
+		const old = 'main;old 5000\n';
+		const stacks = old + lines(5000, i => `main;req_${1000 + i};${i < 2500 ? 'malloc' : 'free'} 1`);
+		const runs = async () => (await frames()).filter(({ name }) => /narrow/.test(name));
+
+		await show(stacks);
+		const [plain] = await runs();
+
+		await search('malloc');
+		const [marked, rest] = await runs();
+
+		assert.notEqual(marked.fill, plain.fill);
+		assert.equal(rest.fill, plain.fill);
+		assert.ok(Math.abs(marked.width - plain.width / 2) < 6);
+		assert.equal((await tooltip(marked)).at(-1), 'holds matches');
+
+		for (const withScripts of [false, true]) {
+			await show(stacks, ['--diff', save(old + lines(5000, i => `main;a_${i} 1`))], withScripts);
+			assert.deepEqual((await frames()).slice(0, 3).map(({ fill }) => fill),
+					 [await legendFill('only before'), await legendFill('same'),
+					  await legendFill('only after')]);
+		}
+	},
+
+	async the_view_outlasts_reversing_back_and_a_reload() {
+		const zoomed = ['read 75', 'parse 100', 'main 100', 'app 100', 'all 100'];
+
+		await show(STACKS);
+		await browser.click(await frame('parse'));
+		await push('reverse');
+		const reversed = await picture();
+
+		assert.deepEqual(reversed.slice(-2), ['parse 25, read 75',
+			'all stacks through parse, as zoomed in the plain view 100']);
+		await browser.press('/');
+		await browser.type('read');
+		await browser.reload();
+		assert.deepEqual(await picture(), reversed);
+		assert.equal(await textOf('share'), 'Matched 500 samples, 50.00%');
+		await back();
+		assert.deepEqual(await picture(), zoomed);
+		await back();
+		assert.deepEqual(await picture(), WHOLE);
+
+		await push('reverse');
+		await browser.click(await frame('read'));
+		await push('reverse');
+		assert.equal((await picture()).at(-4), 'draw 40, parse 60');
+		await push('reset');
+		assert.deepEqual(await picture(), WHOLE);
+	},
+
+	async a_change_on_a_step_has_its_colour() {
+		for (const withScripts of [false, true]) {
+			await show('a;b 110\na;c 49.5\n',
+				   ['--no-normalize', '--diff', save('a;b 100\na;c 99\n')], withScripts);
+			assert.equal((await frame('b')).fill, await legendFill('10%'));
+			assert.equal((await frame('c')).fill, await legendFill('to half'));
+		}
+		assert.equal((await tooltip(await frame('c')))[2], 'after: 49.5 samples, 31.03%');
+	},
+
+	async a_value_of_zero_is_not_absent() {
+		await show('a;b 5\n', ['--no-normalize', '--reverse', '--diff', save('a;b 0\na 5\n')]);
+		assert.equal((await frame('b')).fill, await legendFill('to double'));
+		assert.equal((await tooltip(await frame('b'))).at(-1), 'there before too, with a value of 0');
+	},
+
+	async a_small_window_cuts_nothing_off() {
+		const name = 'std::map<int>::'.repeat(267).slice(0, 4000);
+		const recording = fs.readFileSync(`${__dirname}/../samples/funcgraph.stk`);
+
+		await browser.resize(960, HEIGHT);
+		try {
+			await show(recording, ['--diff', save('main;ip_rcv 12345678\n'), '--icicle']);
+			assert.match(await search('ip_rcv'), /^Matched before: .*; after: .*%$/);
+			assert.ok(await isReadable('share'));
+			assert.ok(await isReadable('about'));
+
+			await show(`main;${name} 1\n`);
+			assert.equal((await tooltip((await frames())[0]))[0], name);
+			assert.ok(await isReadable('tip'));
+			await browser.click((await frames())[0]);
+			assert.equal(await textOf('name'), name);
+			assert.ok(await isReadable('name'));
+		} finally {
+			await browser.resize(WIDTH, HEIGHT);
+		}
+	},
+
+	async the_keyboard_reaches_every_frame() {
+		const walk = async (...keys) => {
+			for (const key of keys)
+				await browser.press(key);
+			return (await tipLines())[0];
+		};
+
+		await show(STACKS + lines(5000, i => `z;n${1000 + i} 1`));
+		assert.equal(await walk('ArrowUp'), 'all');
+		assert.equal(await walk('ArrowUp', 'ArrowLeft', 'ArrowUp', 'ArrowUp', 'ArrowRight'), 'parse');
+		assert.equal(await walk('Enter'), 'parse');
+		assert.equal((await picture())[0], 'read 75');
+		await search('fill');
+		assert.equal(await walk('Enter'), 'fill');
+		assert.equal(await walk('Escape', 'ArrowUp', 'ArrowUp', 'ArrowUp'),
+			     '5,000 narrow frames; click to zoom');
+		assert.equal(await walk('ArrowLeft', 'ArrowLeft', 'ArrowLeft', 'Enter'), 'n1000');
 	},
 
 	async narrow_frames_are_searched_and_reached() {
@@ -139,7 +301,8 @@ const tests = {
 		assert.equal(await search('needle'), 'Matched 10,000 samples, 10.00%');
 		assert.equal(await search('leaf'), 'Matched 40,000 samples, 40.00%');
 		assert.deepEqual(await tooltip((await frames())[0]),
-				 ['40,000 narrow frames; click to zoom', '40,000 samples, 40.00%']);
+				 ['40,000 narrow frames; click to zoom', '40,000 samples, 40.00%',
+				  'holds matches']);
 		await browser.click((await frames())[0]);
 		await browser.click((await frames())[0]);
 		assert.equal((await tooltip((await frames())[100]))[0], 'leaf');
@@ -247,7 +410,7 @@ const tests = {
 	},
 };
 
-async function run(name) {
+async function run(name, label) {
 	browser.faults = [];
 	try {
 		await tests[name]();
@@ -258,29 +421,44 @@ async function run(name) {
 		return false;
 	} finally {
 		if (process.env.SCREENSHOTS)
-			fs.writeFileSync(`${process.env.SCREENSHOTS}/${name}-${extension}.png`,
+			fs.writeFileSync(`${process.env.SCREENSHOTS}/${label}.png`,
 					 await browser.screenshot());
 	}
 }
 
+// Firefox is slow to drive, so as HTML it gets only what parsing and scrolling affect.
+function isWanted(Browser, format, name) {
+	if (process.argv[2])
+		return name === process.argv[2];
+	return Browser === Chromium || format === 'svg' ||
+		['names_are_text', 'a_deep_graph_opens_at_its_root'].includes(name);
+}
+
 async function main() {
-	const names = Object.keys(tests).filter(name => name === (process.argv[2] ?? name));
+	const plans = [Chromium, Firefox].map(Browser => [Browser, ['svg', 'html'].flatMap(format =>
+		Object.keys(tests).filter(name => isWanted(Browser, format, name))
+			.map(name => [format, name]))]);
 	let number = 0;
 
-	console.log(`1..${2 * names.length}`);
-	await browser.start();
-	await browser.resize(WIDTH, 500);
-	for (extension of ['svg', 'html']) {
-		for (const name of names) {
-			const passed = await run(name);
+	console.log(`1..${plans.flatMap(([, runs]) => runs).length}`);
+	for (const [Browser, runs] of plans) {
+		browser = new Browser(`${directory}/${Browser.name}`);
+		try {
+			await browser.start();
+			await browser.resize(WIDTH, HEIGHT);
+			for (const [format, name] of runs) {
+				const label = `${name}_as_${format}_in_${Browser.name}`;
 
-			console.log(`${passed ? 'ok' : 'not ok'} ${++number} ${name}_in_${extension}`);
-			process.exitCode ||= passed ? 0 : 1;
+				extension = format;
+				const passed = await run(name, label);
+
+				console.log(`${passed ? 'ok' : 'not ok'} ${++number} ${label}`);
+				process.exitCode ||= passed ? 0 : 1;
+			}
+		} finally {
+			await browser.close();
 		}
 	}
 }
 
-main().finally(async () => {
-	await browser.close();
-	fs.rmSync(directory, { recursive: true, maxRetries: 5 });
-});
+main().finally(() => fs.rmSync(directory, { recursive: true, maxRetries: 5 }));

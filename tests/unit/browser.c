@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gives the flame graph's tests in Chromium, which print their own TAP, a place here. */
+/* Gives the flame graph's tests in browsers, which print their own TAP, a place here. */
 #include <err.h>
 #include <unistd.h>
 
