@@ -1,79 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns targets in user space into uprobes. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "kernel/hook.h"
 #include "kernel/user_hook.h"
 #include "user/probe.h"
 #include "util/error.h"
-#include "util/file.h"
 
-static int add_uprobes(struct capture *capture, const struct info *info,
-		       struct target *target, int fd)
+struct adder {
+	struct capture *capture;
+	const struct info *info;
+	const struct target *target;
+};
+
+/* The module arms none of a function if it refuses one of its exits. */
+static int add_exits(struct capture *capture, const struct source *source,
+		     struct match *match, int fd, struct stk_hook *exits,
+		     size_t count)
 {
-	const struct source *source;
-	struct match *match;
-	int err = 0;
+	int err = capture_add_hooks(capture, source, fd, exits, count);
+	size_t i;
 
-	buf_for_each(match, &target->matches) {
-		struct stk_hook hook = { .address = match->address,
-					 .offset = match->semaphore,
-					 .kind = match->kind ?: target->kind };
-
-		if (err || match->reason)
+	for (i = 0; !err && i < count; i++) {
+		if (exits[i].method)
 			continue;
-		err = recipe_compile(capture->recipe, target, match, &source);
-		if (!err && match->semaphore)
-			err = info_require(info, STK_FEATURE_SEMAPHORE);
-		err = err ?: capture_add_hooks(capture, source, fd, &hook, 1);
-		match->method = hook.method;
-		match->refusal = hook.refusal;
+		match->method = STK_METHOD_NONE;
+		match->reason =
+			"a uprobe can't step over an instruction by which it begins or ends; trace a caller";
 	}
 	return err;
 }
 
-static int hook_user_target(struct capture *capture, const struct info *info,
-			    struct target *target, u32 pid)
+static bool never_seen_to_return(const struct stk_hook *hooks, size_t count)
 {
-	void *mapping = MAP_FAILED;
-	int fd = -1, err = probe_find(target, pid, &fd);
-	s64 changed;
-	u64 size = 0;
-
-	/* The module tries each instruction out in this mapping. */
-	if (!err && file_version(fd, &size, &changed))
-		mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (!err && mapping == MAP_FAILED)
-		err = fail("cannot map %s: %m", target->file);
-	err = err ?: add_uprobes(capture, info, target, fd);
-	if (mapping != MAP_FAILED)
-		munmap(mapping, size);
-	if (fd >= 0)
-		close(fd);
-	return err;
+	while (--count && hooks[count].kind == STK_HOOK_EXIT_UNKNOWN)
+		;
+	return hooks->kind == STK_HOOK_RETURN && !count;
 }
 
-int hook_user_targets(struct capture *capture, const struct info *info,
-		      struct buf *targets, u32 pid, bool debug)
+static int add_uprobes(void *data, struct match *match, int fd,
+		       struct buf *list)
 {
-	struct target *target;
-	int err = 0;
+	const struct adder *adder = data;
+	struct capture *capture = adder->capture;
+	struct stk_hook *hooks = (void *)list->data;
+	size_t count = buf_count(list, *hooks);
+	const struct source *source;
+	int err;
 
-	buf_for_each(target, targets) {
-		err = err					     ?:
-			      info_require(info, STK_FEATURE_UPROBE) ?:
-			      hook_user_target(capture, info, target, pid);
-		if (!err)
-			err = hook_conclude(target, debug);
+	if (never_seen_to_return(hooks, count)) {
+		match->reason =
+			"it ends in a tail call to another file or through a pointer, where its return can't be probed safely; trace the callee or a caller";
+		return 0;
 	}
-	return err;
+	err = recipe_compile(capture->recipe, adder->target, match, &source);
+	if (err || match->reason)
+		return err;
+	if (match->semaphore) {
+		err = info_require(adder->info, STK_FEATURE_SEMAPHORE);
+		if (err)
+			return err;
+	}
+	err = capture_add_hooks(capture, source, fd, hooks, 1);
+	match->method = hooks->method;
+	match->refusal = hooks->refusal;
+	if (err || !match->method || count == 1)
+		return err;
+	return add_exits(capture, source, match, fd, hooks + 1, count - 1);
 }
 
 int user_hook_targets(struct capture *capture, const struct info *info,
 		      struct buf *targets, const struct filter *filter,
 		      const char *program, bool debug)
 {
-	return hook_user_targets(capture, info, targets, filter_process(filter),
-				 debug);
+	const struct probe_scope scope = { filter->pids.size ? &filter->pids :
+							       &filter->tids,
+					   program };
+	struct target *target;
+
+	buf_for_each(target, targets) {
+		struct adder adder = { capture, info, target };
+		int err = info_require(info, STK_FEATURE_UPROBE);
+
+		if (!err)
+			err = probe_each(target, &scope, add_uprobes, &adder);
+		if (!err)
+			err = hook_conclude(target, debug);
+		if (err)
+			return err;
+	}
+	return 0;
 }

@@ -6,11 +6,10 @@
 #include "kernel/capture.h"
 #include "kernel/target.h"
 
-/* As hook_targets() does for the kernel. A @pid other than 0 tells which files are meant. */
-int hook_user_targets(struct capture *capture, const struct info *info,
-		      struct buf *targets, u32 pid, bool debug);
-
-/* The same. @filter and @program, which may be NULL, tell which files are meant. */
+/*
+ * As hook_targets() does for the kernel. @filter and @program, which may be NULL, tell which
+ * files are meant.
+ */
 int user_hook_targets(struct capture *capture, const struct info *info,
 		      struct buf *targets, const struct filter *filter,
 		      const char *program, bool debug);

@@ -8,7 +8,8 @@
 struct allocator_search {
 	const struct buf *pids; /* u32 */
 	const char *program; /* that is about to be run; or NULL */
-	const char *named; /* the user's own list, with commas; or "" */
+	const char *
+		named; /* the user's own list of FILE[:PREFIX], with commas; or "" */
 	bool wants_frees;
 };
 
@@ -18,5 +19,8 @@ int allocator_find(struct buf *targets, const struct allocator_search *search);
 /* The kind of hook for the function of this @symbol, or 0. Leaves its name in @name. */
 enum stk_hook_kind allocator_role(const struct target *target,
 				  const char *symbol, struct buf *name);
+
+/* Whether it is a function that one allocator takes over from another, as malloc() is. */
+bool allocator_is_standard(const char *symbol);
 
 #endif /* STKCTL_USER_ALLOCATOR_H */

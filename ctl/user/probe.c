@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Matches a target against a file's functions or its USDT notes. */
 #include <fnmatch.h>
+#include <sys/mman.h>
 
-#include "go/table.h"
 #include "symbol/build_id.h"
 #include "user/allocator.h"
+#include "user/entry.h"
+#include "user/exits.h"
 #include "user/probe.h"
 #include "user/symbols.h"
 #include "util/error.h"
@@ -14,34 +16,108 @@
 #define THUMB \
 	"it is Thumb code, where the kernel has no uprobes; build it with -marm"
 
-/* A return probe replaces the return address, which these read, keep or lack. */
-static bool needs_return_address(const char *name)
-{
-	static const char *const patterns[] = {
-		"*setjmp",   "*vfork",	     "*getcontext", "*swapcontext",
-		"*clone",    "*clone3",	     "_start",	    "_dl_runtime_*",
-		"dlopen",    "dlmopen",	     "dlsym",	    "dlvsym",
-		"_Unwind_*", "__cxa_*throw", "*_restorer",  "__restore*",
-	};
-	size_t i;
+/* The search of one file. */
+struct search {
+	struct target *target;
+	const struct library *library;
+	struct binary binary;
+	struct map
+		hooked; /* by offset: struct match, as its first name has fared */
+	probe_add_fn *add;
+	void *data;
+	struct buf hooks;
+};
 
-	for (i = 0; i < ARRAY_SIZE(patterns); i++) {
-		if (!fnmatch(patterns[i], name, 0))
-			return true;
-	}
-	return false;
-}
-
-static struct match *add_match(struct target *target,
-			       const struct object *object, const char *name,
+/* Returns NULL if there is no code at @address. */
+static struct match *add_match(struct search *search, const char *name,
 			       u64 address)
 {
+	const struct object *object = search->binary.object;
+	struct match *match;
 	u64 offset, again;
 
 	if (!object_offset(object, address, &offset) ||
 	    !object_address(object, offset, &again))
 		return NULL;
-	return target_add_match(target, name, offset);
+	match = target_add_match(search->target, name, offset);
+	if (!library_runs(search->library, offset))
+		match->reason =
+			"the process has moved that code out of its file, as for huge pages, and uprobes need a file; start it without that";
+	return match;
+}
+
+/* With a @function, which is its address, the match needs its exits too. */
+static int hook_match(struct search *search, struct match *match, u64 function,
+		      bool is_shared)
+{
+	struct match *first = map_get(&search->hooked, &match->address,
+				      sizeof(match->address), sizeof(*first));
+	struct stk_hook hook = { .address = match->address,
+				 .offset = match->semaphore,
+				 .kind = match->kind ?: search->target->kind };
+	int err = 0;
+
+	match->is_alias = first->name;
+	if (match->is_alias) {
+		match->reason = first->reason;
+		match->refusal = first->method ? STK_REFUSAL_DUPLICATE :
+						 first->refusal;
+		return 0;
+	}
+	search->hooks.size = 0;
+	buf_add(&search->hooks, &hook, sizeof(hook));
+	if (!match->reason && function && hook.kind != STK_HOOK_ENTRY &&
+	    hook.kind != STK_HOOK_FREE)
+		match->reason = exits_find(&search->binary, function, is_shared,
+					   &search->hooks);
+	if (!match->reason)
+		err = search->add(search->data, match, search->library->fd,
+				  &search->hooks);
+	*first = *match;
+	return err;
+}
+
+static int add_function(struct search *search, const char *name,
+			enum stk_hook_kind kind, u64 address,
+			const char *reason, bool is_version)
+{
+	u64 entry = address;
+	struct match *match;
+
+	if (!reason)
+		reason = entry_find(&search->binary, &entry);
+	match = add_match(search, name, entry);
+	if (!match)
+		return 0;
+	match->kind = kind;
+	match->reason = reason ?: match->reason;
+	/* Such assembly often jumps into the middle of a related function. */
+	return hook_match(search, match, address, is_version);
+}
+
+static int add_symbol(struct search *search, const struct elf_symbol *symbol,
+		      const char *name, enum stk_hook_kind kind)
+{
+	struct buf versions = {};
+	const u64 *version;
+	int err = 0;
+
+	if (symbol->is_thumb || !symbol->is_indirect)
+		return add_function(search, name, kind, symbol->address,
+				    symbol->is_thumb ? THUMB : NULL, false);
+	entry_find_versions(&search->binary, symbol->address, &versions);
+	if (!versions.size)
+		err = add_function(
+			search, name, kind, symbol->address,
+			"it only picks another function when a program starts, such as one in the vDSO, and stkctl can't tell which; trace a caller",
+			false);
+	buf_for_each(version, &versions) {
+		err = add_function(search, name, kind, *version, NULL, true);
+		if (err)
+			break;
+	}
+	buf_free(&versions);
+	return err;
 }
 
 /* C++ and Rust go by the mangled name, or by the other without its parameters. */
@@ -68,14 +144,15 @@ static bool function_matches(struct target *target, const char *name,
 	return target_name_matches(target, buf_str(text));
 }
 
-static void find_functions(struct target *target, struct object *object)
+static int find_functions(struct search *search)
 {
+	struct target *target = search->target;
 	const struct elf_symbol *symbol;
 	struct buf text = {};
+	int err = 0;
 
-	buf_for_each(symbol, symbols_all(object)) {
+	buf_for_each(symbol, symbols_all(search->binary.object)) {
 		enum stk_hook_kind kind = 0;
-		struct match *match;
 
 		if (target->flags & TARGET_ALLOCATOR)
 			kind = allocator_role(target, symbol->name, &text);
@@ -83,28 +160,20 @@ static void find_functions(struct target *target, struct object *object)
 			    !kind :
 			    !function_matches(target, symbol->name, &text))
 			continue;
-		match = add_match(target, object, buf_str(&text),
-				  symbol->address);
-		if (!match)
-			continue;
-		match->kind = kind;
-		if (symbol->is_thumb)
-			match->reason = THUMB;
-		else if (symbol->is_indirect)
-			match->reason =
-				"it only picks one of several versions when a program starts; trace those, by a pattern";
-		else if (target->kind == STK_HOOK_RETURN &&
-			 needs_return_address(match->name))
-			match->reason =
-				"it depends on its return address; trace its entry";
+		err = add_symbol(search, symbol, buf_str(&text), kind);
+		if (err)
+			break;
 	}
 	buf_free(&text);
+	return err;
 }
 
 /* A note has the probe's address, its base's and its semaphore's, then two names. */
-static void take_note(struct target *target, struct object *object,
-		      const char *note, size_t size, u64 base)
+static int take_note(struct search *search, const char *note, size_t size,
+		     u64 base)
 {
+	struct object *object = search->binary.object;
+	const struct target *target = search->target;
 	size_t word = gelf_getclass(object->file.elf) == ELFCLASS64 ? 8 : 4, i;
 	const char *provider = note + 3 * word, *end = note + size, *name;
 	const struct elf_symbol *function;
@@ -113,12 +182,12 @@ static void take_note(struct target *target, struct object *object,
 
 	name = size > 3 * word ? memchr(provider, 0, end - provider) : NULL;
 	if (!name)
-		return;
+		return 0;
 	name++;
 	if (!memchr(name, 0, end - name) ||
 	    !target_name_matches(target, name) ||
 	    (target->provider && fnmatch(target->provider, provider, 0)))
-		return;
+		return 0;
 	for (i = 0; i < ARRAY_SIZE(values); i++) {
 		u32 narrow;
 
@@ -129,9 +198,9 @@ static void take_note(struct target *target, struct object *object,
 	}
 	/* Prelinking moves sections, and leaves the notes as they were. */
 	base = base ? base - values[1] : 0;
-	match = add_match(target, object, name, values[0] + base);
+	match = add_match(search, name, values[0] + base);
 	if (!match)
-		return;
+		return 0;
 
 	function = symbols_find(object, values[0] + base);
 	if (object->header.e_machine == EM_ARM &&
@@ -143,46 +212,30 @@ static void take_note(struct target *target, struct object *object,
 		match->reason =
 			"its semaphore is not in the file; put it in the section .probes";
 	match->semaphore = semaphore;
+	return hook_match(search, match, 0, false);
 }
 
-static void find_usdt(struct target *target, struct object *object)
+static int find_usdt(struct search *search)
 {
+	const struct object *object = search->binary.object;
 	Elf_Data *notes = elf_section(object->file.elf, ".note.stapsdt", NULL);
 	size_t at = 0, name, text;
 	GElf_Shdr base;
 	GElf_Nhdr note;
+	int err = 0;
 
 	if (!elf_section(object->file.elf, ".stapsdt.base", &base))
 		base.sh_addr = 0;
-	while (notes && (at = gelf_getnote(notes, at, &note, &name, &text))) {
+	while (!err && notes &&
+	       (at = gelf_getnote(notes, at, &note, &name, &text))) {
 		if (note.n_type == NT_STAPSDT)
-			take_note(target, object, (char *)notes->d_buf + text,
-				  note.n_descsz, base.sh_addr);
+			err = take_note(search, (char *)notes->d_buf + text,
+					note.n_descsz, base.sh_addr);
 	}
+	return err;
 }
 
-static void mark_aliases(struct target *target)
-{
-	struct match *match, *last = NULL;
-
-	buf_for_each(match, &target->matches) {
-		match->is_alias = last && last->address == match->address;
-		if (match->is_alias && last->reason)
-			match->reason = last->reason;
-		last = match;
-	}
-}
-
-static bool has_exceptions(struct object *object)
-{
-	Elf_Data *names = elf_section(object->file.elf, ".dynstr", NULL);
-
-	return names &&
-	       (memmem(names->d_buf, names->d_size, "__gxx_personality", 17) ||
-		memmem(names->d_buf, names->d_size, "__cxa_throw", 11));
-}
-
-static int search(struct target *target, struct object *object)
+static int check_file(const struct target *target, struct object *object)
 {
 	if (!object_load(object))
 		return fail("%s is no ELF file; name a program or a library",
@@ -192,41 +245,71 @@ static int search(struct target *target, struct object *object)
 		return fail(
 			"%s is for another machine or word size; use a stkctl that was built for it",
 			target->file);
-	if (target->kind == STK_HOOK_RETURN && go_made(object->file.elf))
-		return fail(
-			"cannot trace '%s': Go moves its stacks, and a return probe would crash the program; trace the entry",
-			target->text);
-	if (target->is_usdt)
-		find_usdt(target, object);
-	else
-		find_functions(target, object);
-	mark_aliases(target);
-
-	if (!target->matches.size)
-		return fail(
-			target->is_usdt ?
-				"no USDT probe matches '%s'; see 'stkctl list u:%s:*'" :
-				"no function matches '%s'; it may be inlined or stripped; see 'stkctl list %s:*'",
-			target->text, target->file);
-	if (target->kind == STK_HOOK_RETURN && has_exceptions(object))
-		notice("%s uses exceptions; one that passes through a probed return aborts the program",
-		       target->file);
 	return 0;
 }
 
-int probe_find(struct target *target, u32 pid, int *fd)
+static int search_object(struct search *search, struct object *object)
+{
+	/* The module tries each instruction out in this mapping. */
+	void *mapping = mmap(NULL, object->size, PROT_READ, MAP_PRIVATE,
+			     object->fd, 0);
+	int err;
+
+	if (mapping == MAP_FAILED)
+		return fail("cannot map %s: %m", object->path);
+	search->binary = (struct binary){ .object = object };
+	err = search->target->is_usdt ? find_usdt(search) :
+					find_functions(search);
+	binary_free(&search->binary);
+	map_free(&search->hooked);
+	buf_free(&search->hooks);
+	munmap(mapping, object->size);
+	return err;
+}
+
+/* Unless it @is_needed, a file that can't be probed is left out. */
+static int search_file(struct search *search, bool is_needed)
 {
 	const struct search_path path = { .is_live = true };
-	struct object object = { .search = &path, .pid = pid };
-	int err = library_open(target->file, pid, fd);
+	const struct library *library = search->library;
+	struct object object = { .search = &path,
+				 .path = xstrdup(library->path),
+				 .fd = library->fd,
+				 .pid = library->pid };
+	int err;
 
-	if (err)
-		return err;
-	object.fd = *fd;
-	object.path = file_path_of(*fd);
-	file_version(*fd, &object.size, &object.changed);
-	build_id_read(*fd, &object.build_id);
-	err = search(target, &object);
+	file_version(object.fd, &object.size, &object.changed);
+	build_id_read(object.fd, &object.build_id);
+	err = check_file(search->target, &object);
+	if (!err)
+		err = search_object(search, &object);
+	else if (!is_needed)
+		err = 0;
 	object_free(&object);
 	return err;
+}
+
+int probe_each(struct target *target, const struct probe_scope *scope,
+	       probe_add_fn *add, void *data)
+{
+	struct search search = { .target = target, .add = add, .data = data };
+	struct buf libraries = {};
+	int err = library_find(&libraries, target->file, scope);
+
+	buf_for_each(search.library, &libraries) {
+		if (!err)
+			err = search_file(
+				&search,
+				scope->pids->size ||
+					libraries.size ==
+						sizeof(*search.library));
+	}
+	library_free_all(&libraries);
+	if (err || target->matches.size)
+		return err;
+	return fail(
+		target->is_usdt ?
+			"no USDT probe matches '%s'; see 'stkctl list u:%s:*'" :
+			"no function matches '%s'; it may be inlined or stripped; see 'stkctl list %s:*'",
+		target->text, target->file);
 }

@@ -11,6 +11,11 @@ static inline size_t stk_word_size(enum stk_abi abi)
 							   sizeof(u64);
 }
 
+static inline bool stk_pushes_return(enum stk_abi abi)
+{
+	return abi == STK_ABI_X86_64 || abi == STK_ABI_I386;
+}
+
 static inline unsigned int stk_arguments_in_registers(enum stk_abi abi)
 {
 	if (abi == STK_ABI_X86_64)
@@ -34,9 +39,7 @@ static inline int stk_argument_register(enum stk_abi abi, unsigned int n)
 static inline unsigned long stk_argument_offset(enum stk_abi abi,
 						unsigned int n)
 {
-	bool pushes_return = abi == STK_ABI_X86_64 || abi == STK_ABI_I386;
-
-	return (n - stk_arguments_in_registers(abi) + pushes_return) *
+	return (n - stk_arguments_in_registers(abi) + stk_pushes_return(abi)) *
 	       stk_word_size(abi);
 }
 

@@ -26,13 +26,6 @@ struct stk_user_regs {
 /* @task is current, or off its CPU with its stack held. False if unsupported. */
 bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task);
 
-/* At a function's entry: whether uprobes would come back from it in the wrong instruction set. */
-#ifdef CONFIG_ARM
-#define stk_arch_user_return_unsafe(regs) ((regs)->ARM_lr & 1)
-#else
-#define stk_arch_user_return_unsafe(regs) false
-#endif
-
 /*
  * Reads the current task's memory, and takes no fault. Also fails in the middle of
  * a switch, where the page tables are already those of the next task.

@@ -71,8 +71,11 @@ static noinline bool stk_read_user_register(const struct stk_origin *origin,
 	int index = op->value;
 
 	/* An application's event is a system call, whose registers tell nothing. */
-	if (origin->raw || at_return != (op->code == STK_OP_RETVAL) ||
-	    !stk_arch_user_regs(&regs, current))
+	if (origin->raw || at_return != (op->code == STK_OP_RETVAL))
+		return false;
+	if (at_return)
+		regs = *origin->user;
+	else if (!stk_arch_user_regs(&regs, current))
 		return false;
 	if (op->code == STK_OP_ARGUMENT)
 		index = stk_argument_register(regs.abi, op->value);

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Instructions and returns in user space. */
+/*
+ * Instructions and returns in user space.
+ *
+ * A uretprobe replaces the return address, which kills a program that unwinds its stack
+ * or switches to another. So a return is probed at the instructions that end the function,
+ * which the sender names. After a tail call those are another function's, and count only
+ * for a call that was seen at the entry.
+ */
 
 #include <linux/fs.h>
 #include <linux/namei.h>
@@ -12,15 +19,20 @@
 
 struct stk_uprobe {
 	struct list_head node;
-	struct list_head among_all;
 	struct stk_capture *capture;
 	const struct stk_source *source;
 	struct stk_hook hook;
 	struct path path;
 	struct inode *inode;
 	struct pid *owner;
-	/* The probes of any capture that take the return here. */
-	unsigned int returns;
+	struct stk_uprobe *function; /* whose exit this is; else itself */
+	/* These are the function's. */
+	struct stk_user_calls
+		*calls; /* if an exit needs the entry, and there is no heap */
+	bool owns_calls;
+	bool has_exit;
+	bool starts_with_exit;
+	bool is_refused;
 	struct task_struct *registrar; /* while a consumer is being registered */
 	/*
 	 * An instruction that can't be probed is reported only when a breakpoint is
@@ -30,83 +42,125 @@ struct stk_uprobe {
 	struct stk_consumer real;
 };
 
-static LIST_HEAD(stk_uprobes);
-static DEFINE_MUTEX(stk_uprobes_lock);
-
 static bool stk_uprobe_is_owner(const struct stk_uprobe *probe)
 {
 	return task_tgid(current) == probe->owner;
 }
 
-/* The kernel gives up on such a return, and tells only its log. */
-static void stk_uprobe_check_depth(struct stk_capture *capture)
+static bool stk_hook_is_exit(const struct stk_hook *hook)
+{
+	return hook->kind >= STK_HOOK_EXIT;
+}
+
+static bool stk_hook_awaits_return(const struct stk_hook *hook)
+{
+	return hook->kind != STK_HOOK_ENTRY && hook->kind != STK_HOOK_FREE &&
+	       !stk_hook_is_exit(hook);
+}
+
+static void stk_uprobe_fire(const struct stk_uprobe *probe,
+			    const struct stk_origin *origin)
 {
 	struct stk_guard guard;
 
-	if (!current->utask || current->utask->depth < MAX_URETPROBE_DEPTH ||
-	    !stk_guard_enter(&guard))
-		return;
-	if (stk_capture_admit(capture) &&
-	    stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			    false))
-		stk_capture_lose(capture, STK_LOSS_USER_DEPTH, 1);
-	stk_guard_exit(&guard);
-}
-
-/*
- * Whether the hit must be answered with UPROBE_HANDLER_REMOVE, which alone keeps the kernel from
- * taking over the return. Before Linux 6.12 it also takes the breakpoint out of the process.
- */
-static bool stk_uprobe_declines(struct uprobe_consumer *consumer,
-				struct pt_regs *regs)
-{
-	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
-						real.consumer);
-
-	if (stk_uprobe_is_owner(probe))
-		return true;
-	if (READ_ONCE(probe->returns) && stk_arch_user_return_unsafe(regs)) {
-		stk_capture_lose(probe->capture, STK_LOSS_THUMB, 1);
-		return true;
-	}
-	if (consumer->ret_handler)
-		stk_uprobe_check_depth(probe->capture);
-	return false;
-}
-
-static void stk_uprobe_fire(struct uprobe_consumer *consumer,
-			    unsigned long returned_from)
-{
-	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
-						real.consumer);
-	const struct stk_origin origin = { STK_AT_USER, returned_from };
-	struct stk_guard guard;
-
-	if (probe->capture->heap && returned_from) {
-		stk_heap_return(probe->capture->heap, &probe->hook, &origin);
-	} else if (probe->capture->heap) {
-		stk_heap_enter(probe->capture->heap, &probe->hook);
-	} else if (stk_guard_enter(&guard)) {
-		stk_collect_hit(probe->source, &guard, &origin);
+	if (stk_guard_enter(&guard)) {
+		stk_collect_hit(probe->source, &guard, origin);
 		stk_guard_exit(&guard);
 	}
+}
+
+static noinline void stk_uprobe_enter(const struct stk_uprobe *function)
+{
+	struct stk_capture *capture = function->capture;
+	struct stk_user_call call = {};
+	struct stk_user_regs regs;
+	struct stk_guard guard;
+
+	if (!stk_user_call_read(&call, &regs, &function->hook, 0))
+		return;
+	if (capture->heap) {
+		stk_heap_enter(capture->heap, &call, &regs);
+	} else if (function->calls && stk_user_calls_guard(capture, &guard)) {
+		stk_user_calls_put(function->calls, &call);
+		stk_guard_exit(&guard);
+	}
+}
+
+/* Whether this hit of @exit is a return of its function. */
+static bool stk_uprobe_ends_call(const struct stk_uprobe *exit,
+				 const struct stk_user_call *call)
+{
+	struct stk_user_calls *calls = exit->function->calls;
+	struct stk_capture *capture = exit->capture;
+	struct stk_user_call begun;
+	struct stk_guard guard;
+	bool ends = false;
+
+	if (calls && stk_user_calls_guard(capture, &guard)) {
+		ends = stk_user_calls_take(calls, call->open.key,
+					   call->function, &begun) &&
+		       begun.caller == call->caller;
+		if (ends && exit->hook.kind == STK_HOOK_EXIT_UNKNOWN) {
+			ends = false;
+			if (stk_filter_pass(&capture->filter, current,
+					    raw_smp_processor_id(), false))
+				stk_capture_lose(capture, STK_LOSS_USER_RETURN,
+						 1);
+		}
+		stk_guard_exit(&guard);
+	}
+	return ends || exit->hook.kind == STK_HOOK_EXIT;
+}
+
+/* Makes @regs what they will be in the caller. */
+static void stk_uprobe_step_out(struct stk_user_regs *regs,
+				const struct stk_hook *exit,
+				unsigned long caller)
+{
+	if (exit->kind == STK_HOOK_EXIT_ARGUMENT)
+		regs->values[0] = stk_user_argument(regs, 0);
+	if (stk_pushes_return(regs->abi))
+		regs->sp += stk_word_size(regs->abi);
+	regs->pc = regs->abi == STK_ABI_ARM ? caller & ~1UL : caller;
+}
+
+static noinline void stk_uprobe_exit(const struct stk_uprobe *exit)
+{
+	const struct stk_uprobe *function = exit->function;
+	struct stk_heap *heap = exit->capture->heap;
+	struct stk_user_call call = {};
+	struct stk_user_regs regs;
+	struct stk_origin origin = { .kind = STK_AT_USER, .user = &regs };
+
+	if (!stk_user_call_read(&call, &regs, &function->hook,
+				exit->hook.offset))
+		return;
+	origin.address = regs.pc - exit->hook.address + function->hook.address;
+	stk_uprobe_step_out(&regs, &exit->hook, call.caller);
+
+	if (heap && exit->hook.kind == STK_HOOK_EXIT_UNKNOWN)
+		stk_heap_leave(heap, &call);
+	else if (heap)
+		stk_heap_return(heap, &call, &origin);
+	else if (stk_uprobe_ends_call(exit, &call))
+		stk_uprobe_fire(function, &origin);
 }
 
 static int stk_uprobe_hit(struct uprobe_consumer *consumer,
 			  STK_UPROBE_REGS(regs))
 {
-	if (stk_uprobe_declines(consumer, regs))
-		return UPROBE_HANDLER_REMOVE;
-	stk_uprobe_fire(consumer, 0);
-	return 0;
-}
+	static const struct stk_origin entry = { .kind = STK_AT_USER };
+	const struct stk_uprobe *probe =
+		container_of(consumer, struct stk_uprobe, real.consumer);
 
-static int stk_uprobe_return(struct uprobe_consumer *consumer,
-			     unsigned long function, STK_UPROBE_REGS(regs))
-{
-	if (!stk_uprobe_is_owner(
-		    container_of(consumer, struct stk_uprobe, real.consumer)))
-		stk_uprobe_fire(consumer, function);
+	if (stk_uprobe_is_owner(probe))
+		return UPROBE_HANDLER_REMOVE;
+	if (probe->hook.kind == STK_HOOK_ENTRY)
+		stk_uprobe_fire(probe, &entry);
+	else if (probe->hook.address == probe->function->hook.address)
+		stk_uprobe_enter(probe->function);
+	if (stk_hook_is_exit(&probe->hook))
+		stk_uprobe_exit(probe);
 	return 0;
 }
 
@@ -115,12 +169,6 @@ static int stk_uprobe_decline(struct uprobe_consumer *consumer,
 			      STK_UPROBE_REGS(regs))
 {
 	return UPROBE_HANDLER_REMOVE;
-}
-
-static int stk_uprobe_enter(struct uprobe_consumer *consumer,
-			    STK_UPROBE_REGS(regs))
-{
-	return stk_uprobe_declines(consumer, regs) ? UPROBE_HANDLER_REMOVE : 0;
 }
 
 static bool stk_uprobe_tries(struct uprobe_consumer *consumer,
@@ -162,13 +210,17 @@ static int stk_uprobe_register(struct stk_uprobe *probe,
 
 	WRITE_ONCE(probe->registrar, current);
 	err = stk_consumer_register(consumer, probe->inode, probe->hook.address,
-				    probe->hook.offset);
+				    stk_hook_is_exit(&probe->hook) ?
+					    0 :
+					    probe->hook.offset);
 	WRITE_ONCE(probe->registrar, NULL);
 	return err;
 }
 
 static void stk_uprobe_free(struct stk_uprobe *probe)
 {
+	if (probe->owns_calls)
+		stk_user_calls_destroy(probe->calls);
 	put_pid(probe->owner);
 	path_put(&probe->path);
 	kfree(probe);
@@ -180,15 +232,19 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 {
 	const struct stk_uprobe *probe;
 
-	if (request->offset && !STK_HAS_SEMAPHORES)
-		return STK_REFUSAL_UNSUPPORTED;
 	/* Older kernels don't check these, and the breakpoint must fit its page. */
 	if (request->address >= i_size_read(inode) ||
-	    request->address % UPROBE_SWBP_INSN_SIZE ||
-	    request->offset % sizeof(short))
+	    request->address % UPROBE_SWBP_INSN_SIZE)
+		return STK_REFUSAL_BAD_OFFSET;
+	if (stk_hook_is_exit(request))
+		return STK_REFUSAL_NONE;
+	if (request->offset && !STK_HAS_SEMAPHORES)
+		return STK_REFUSAL_UNSUPPORTED;
+	if (request->offset % sizeof(short))
 		return STK_REFUSAL_BAD_OFFSET;
 	list_for_each_entry(probe, probes, node) {
-		if (probe->inode == inode &&
+		if (probe->inode == inode && probe->function == probe &&
+		    !probe->is_refused &&
 		    (probe->hook.kind == STK_HOOK_RETURN) ==
 			    (request->kind == STK_HOOK_RETURN) &&
 		    probe->hook.address == request->address)
@@ -197,35 +253,73 @@ static enum stk_hook_refusal stk_uprobe_check(struct list_head *probes,
 	return STK_REFUSAL_NONE;
 }
 
-/* The kernel leaves a return alone only if all consumers decline. */
-static void stk_uprobe_share_return(struct stk_uprobe *own, bool joins)
+/* The function that an exit in @inode would belong to, or NULL. */
+static struct stk_uprobe *stk_uprobes_latest(struct list_head *probes,
+					     const struct inode *inode)
 {
-	int change = own->real.consumer.ret_handler ? (joins ? 1 : -1) : 0;
-	struct stk_uprobe *probe;
+	struct stk_uprobe *function;
 
-	mutex_lock(&stk_uprobes_lock);
-	if (joins)
-		list_add(&own->among_all, &stk_uprobes);
-	else
-		list_del(&own->among_all);
-	list_for_each_entry(probe, &stk_uprobes, among_all) {
-		if (probe->inode != own->inode ||
-		    probe->hook.address != own->hook.address)
-			continue;
-		WRITE_ONCE(probe->returns, probe->returns + change);
-		if (probe != own && probe->real.consumer.ret_handler)
-			own->returns++;
+	if (list_empty(probes))
+		return NULL;
+	function = list_last_entry(probes, struct stk_uprobe, node)->function;
+	if (function->inode != inode || function->is_refused ||
+	    !stk_hook_awaits_return(&function->hook))
+		return NULL;
+	return function;
+}
+
+/* All the functions of a capture share one table. */
+static int stk_uprobe_keep_calls(struct list_head *probes,
+				 struct stk_uprobe *function)
+{
+	const struct stk_uprobe *probe;
+
+	list_for_each_entry(probe, probes, node) {
+		function->calls = probe->calls;
+		if (function->calls)
+			return 0;
 	}
-	mutex_unlock(&stk_uprobes_lock);
+	function->calls = stk_user_calls_create(function->capture,
+						sizeof(struct stk_user_call),
+						NULL);
+	function->owns_calls = true;
+	return function->calls ? 0 : -ENOMEM;
+}
+
+/* A return needs no breakpoint at the entry, until it has an exit that does. */
+static int stk_uprobe_try(struct list_head *probes, struct stk_uprobe *probe)
+{
+	struct stk_uprobe *function = probe->function;
+	int err;
+
+	if (probe->hook.kind == STK_HOOK_RETURN)
+		return 0;
+	if (probe->hook.kind > STK_HOOK_EXIT && !function->trial.registered) {
+		err = stk_uprobe_register(function, &function->trial);
+		if (err)
+			return err;
+		err = stk_uprobe_keep_calls(probes, function);
+		if (err)
+			return err;
+	}
+	return stk_uprobe_register(probe, &probe->trial);
 }
 
 int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct file *file, struct stk_hook *request)
 {
 	struct inode *inode = d_real_inode(file->f_path.dentry);
-	struct stk_uprobe *probe;
+	struct stk_uprobe *probe, *function = NULL;
 	int err;
 
+	if (stk_hook_is_exit(request)) {
+		function = stk_uprobes_latest(probes, inode);
+		if (!function) {
+			request->refusal = STK_REFUSAL_NOT_FUNCTION;
+			return 0;
+		}
+		function->is_refused = true; /* until this exit is accepted */
+	}
 	request->refusal = stk_uprobe_check(probes, inode, request);
 	if (request->refusal)
 		return 0;
@@ -244,21 +338,30 @@ int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 	probe->trial.consumer.filter = stk_uprobe_tries;
 	probe->real.consumer.filter = stk_uprobe_wants;
 	probe->real.consumer.handler = stk_uprobe_hit;
-	if (request->kind == STK_HOOK_RETURN)
-		probe->real.consumer.handler = stk_uprobe_enter;
-	if (request->kind != STK_HOOK_ENTRY && request->kind != STK_HOOK_FREE)
-		probe->real.consumer.ret_handler = stk_uprobe_return;
+	probe->function = function ?: probe;
 
-	err = stk_uprobe_register(probe, &probe->trial);
+	err = stk_uprobe_try(probes, probe);
 	if (err) {
 		stk_uprobe_free(probe);
 		request->refusal = STK_REFUSAL_INSTRUCTION;
 		return err == -ENOMEM ? err : 0;
 	}
-	stk_uprobe_share_return(probe, true);
+	if (function) {
+		function->is_refused = false;
+		function->has_exit = true;
+		if (request->address == function->hook.address)
+			function->starts_with_exit = true;
+	}
 	list_add_tail(&probe->node, probes);
 	request->method = STK_METHOD_UPROBE;
 	return 0;
+}
+
+/* The order of two consumers is not defined, so an exit at the entry does for both. */
+static bool stk_uprobe_is_needed(const struct stk_uprobe *probe)
+{
+	return probe->trial.registered && !probe->function->is_refused &&
+	       !probe->starts_with_exit;
 }
 
 int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
@@ -266,12 +369,20 @@ int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 	struct stk_uprobe *probe;
 
 	list_for_each_entry(probe, probes, node) {
-		int err;
+		int err = 0;
 
 		if (fatal_signal_pending(current))
 			return -EINTR;
+		if (stk_hook_awaits_return(&probe->hook) && !probe->has_exit &&
+		    !probe->is_refused) {
+			NL_SET_ERR_MSG(
+				extack,
+				"a return in user space needs the function's exits; use a newer stkctl");
+			return -EINVAL;
+		}
 		/* While the trial is there, the checked instruction is kept. */
-		err = stk_uprobe_register(probe, &probe->real);
+		if (stk_uprobe_is_needed(probe))
+			err = stk_uprobe_register(probe, &probe->real);
 		if (err) {
 			NL_SET_ERR_MSG(
 				extack,
@@ -299,8 +410,10 @@ void stk_uprobes_remove(struct list_head *probes)
 		cond_resched();
 	}
 	uprobe_unregister_sync();
+	probe = list_first_entry(probes, struct stk_uprobe, node);
+	if (probe->capture->heap)
+		stk_heap_stop(probe->capture->heap);
 	list_for_each_entry_safe(probe, next, probes, node) {
-		stk_uprobe_share_return(probe, false);
 		stk_uprobe_free(probe);
 		cond_resched();
 	}

@@ -7,18 +7,13 @@
  * the call that may free it begins.
  */
 
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
-#include "compat/uprobe.h"
 #include "span/heap.h"
-#include "span/open.h"
 
-#define STK_HEAP_SWEEP_PERIOD HZ
-#define STK_HEAP_CALL_MEMORY SZ_256K
+/* A call with more calls inside it is taken to have been left by a longjmp(). */
+#define STK_HEAP_MAX_INNER 32
 
 struct stk_block {
 	struct stk_open open; /* by process and address */
@@ -26,63 +21,30 @@ struct stk_block {
 	u64 size;
 };
 
-/* The outermost call of the allocator in a thread. */
+/*
+ * A call of the allocator that is inside no other. A thread's latest is also kept under
+ * the key of the thread, and that copy owes the calls inside it.
+ */
 struct stk_request {
-	struct stk_open open; /* by process and thread id */
-	const struct stk_hook *hook;
+	struct stk_user_call call;
 	unsigned long sp;
 	unsigned long result; /* where the address goes, if it is not returned */
 	u64 size;
 	struct stk_block old; /* that is being resized */
+	bool has_left; /* by a jump, which may lead to another allocator */
 };
 
 struct stk_heap {
 	struct stk_capture *capture;
 	bool lists;
 	struct stk_opens blocks;
-	struct stk_opens requests;
-	struct delayed_work sweep;
+	struct stk_user_calls *requests;
 };
 
-/* Tells apart the processes that had one id, and the programs that one has run. */
-static u64 stk_heap_owner(const struct task_struct *task)
+/* No stack pointer is odd. */
+static unsigned long stk_heap_thread_key(void)
 {
-	u32 life = hash_64(task->group_leader->start_time, 32) +
-		   task->self_exec_id;
-
-	return (u64)life << 32 | task->tgid;
-}
-
-/* 0 if it can't be read. */
-static unsigned long stk_heap_load(const struct stk_user_regs *regs,
-				   unsigned long address)
-{
-	unsigned long word;
-	u32 narrow;
-
-	if (stk_word_size(regs->abi) == sizeof(narrow))
-		return get_user(narrow, (u32 __user *)address) ? 0 : narrow;
-	return get_user(word, (unsigned long __user *)address) ? 0 : word;
-}
-
-static unsigned long stk_heap_register(const struct stk_user_regs *regs,
-				       int index)
-{
-	unsigned long value = regs->values[index];
-
-	return stk_word_size(regs->abi) == sizeof(u32) ? (u32)value : value;
-}
-
-static unsigned long stk_heap_argument(const struct stk_user_regs *regs,
-				       unsigned int n)
-{
-	int index = stk_argument_register(regs->abi, n);
-
-	return index < 0 ?
-		       stk_heap_load(regs,
-				     regs->sp + stk_argument_offset(regs->abi,
-								    n)) :
-		       stk_heap_register(regs, index);
+	return (unsigned long)current->pid << 1 | 1;
 }
 
 static void stk_heap_release(struct stk_heap *heap,
@@ -103,7 +65,7 @@ static void stk_heap_release(struct stk_heap *heap,
 static void stk_heap_take(struct stk_heap *heap, unsigned long address,
 			  struct stk_block *copy)
 {
-	u64 owner = stk_heap_owner(current);
+	u64 owner = stk_user_owner(current);
 	struct stk_open_bucket *bucket = stk_opens_lock(&heap->blocks, owner,
 							address);
 	struct stk_block *block = stk_opens_find(bucket, owner, address);
@@ -135,7 +97,7 @@ static u64 stk_heap_put_site(struct stk_heap *heap, struct stk_event *event,
 static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 			  struct stk_event *event)
 {
-	u64 owner = stk_heap_owner(current);
+	u64 owner = stk_user_owner(current);
 	struct stk_open_bucket *bucket = stk_opens_lock(&heap->blocks, owner,
 							new->open.key);
 	struct stk_block *block = stk_opens_add(&heap->blocks, bucket, owner,
@@ -157,135 +119,148 @@ static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 static unsigned long stk_heap_read_call(struct stk_request *request,
 					const struct stk_user_regs *regs)
 {
-	unsigned long first = stk_heap_argument(regs, 0);
+	unsigned long first = stk_user_argument(regs, 0);
 
-	switch (request->hook->kind) {
+	switch (request->call.function->kind) {
 	case STK_HOOK_MALLOC:
 		request->size = first;
 		return 0;
 	case STK_HOOK_CALLOC:
 		/* If this overflows, the call fails. */
-		request->size = (u64)first * stk_heap_argument(regs, 1);
+		request->size = (u64)first * stk_user_argument(regs, 1);
 		return 0;
 	case STK_HOOK_MEMALIGN:
-		request->size = stk_heap_argument(regs, 1);
+		request->size = stk_user_argument(regs, 1);
 		return 0;
 	case STK_HOOK_POSIX_MEMALIGN:
 		request->result = first;
-		request->size = stk_heap_argument(regs, 2);
+		request->size = stk_user_argument(regs, 2);
 		return 0;
 	case STK_HOOK_REALLOC:
-		request->size = stk_heap_argument(regs, 1);
+		request->size = stk_user_argument(regs, 1);
 		return first;
 	default:
 		return first;
 	}
 }
 
-/* Whether a call at @sp is inside @outer. That may have been left by a longjmp(). */
-static bool stk_heap_is_inside(const struct stk_request *outer,
-			       unsigned long sp)
+/* What is inside the thread's latest call, @outer, if that is still going on. */
+static void stk_heap_begin_inner(struct stk_heap *heap,
+				 struct stk_request *outer, unsigned long old)
 {
-	struct stk_word awaited;
-	void *at = NULL;
-
-	while (sp <= outer->sp &&
-	       stk_uprobe_next_return(current, &at, &awaited)) {
-		if (awaited.address == outer->sp)
-			return true;
-	}
-	return false;
+	outer->call.owed++;
+	stk_user_calls_put(heap->requests, &outer->call);
+	if (old)
+		stk_heap_free(heap, old);
 }
 
 static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
 			   unsigned long old)
 {
-	u64 owner = stk_heap_owner(current);
-	struct stk_open_bucket *bucket = stk_opens_lock(&heap->requests, owner,
-							current->pid);
-	struct stk_request *request = stk_opens_find(bucket, owner,
-						     current->pid);
+	struct stk_request before;
 
 	if (old)
 		stk_heap_take(heap, old, &new->old);
-	if (request && stk_heap_is_inside(request, new->sp)) {
+	/* That one has made a tail call, or else it was left by a longjmp(). */
+	if (stk_user_calls_take(heap->requests, new->sp, NULL, &before.call)) {
+		if (before.call.caller == new->call.caller && !new->old.site)
+			new->old = before.old;
+		else
+			stk_heap_release(heap, &before.old);
+	}
+	if (!stk_user_calls_put(heap->requests, &new->call)) {
 		stk_heap_release(heap, &new->old);
-		goto unlock;
+		return;
+	}
+	new->call.open.key = stk_heap_thread_key();
+	stk_user_calls_put(heap->requests, &new->call);
+}
+
+static bool stk_heap_take_latest(struct stk_heap *heap,
+				 struct stk_request *latest)
+{
+	return stk_user_calls_take(heap->requests, stk_heap_thread_key(), NULL,
+				   &latest->call);
+}
+
+void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
+		    const struct stk_user_regs *regs)
+{
+	struct stk_request request = { .call = *call, .sp = regs->sp };
+	unsigned long old = stk_heap_read_call(&request, regs);
+	struct stk_request latest = {};
+	struct stk_guard guard;
+	bool is_inside = false;
+
+	/* Any thread of the process may free a block. */
+	if (!stk_user_calls_guard(heap->capture, &guard))
+		return;
+	if (call->function->kind == STK_HOOK_FREE) {
+		if (old)
+			stk_heap_free(heap, old);
+		goto out;
+	}
+	if (stk_heap_take_latest(heap, &latest)) {
+		/* Reading the stack may sleep. */
+		stk_guard_exit(&guard);
+		is_inside = stk_user_call_is_above(&latest.call, latest.sp,
+						   regs);
+		if (!stk_user_calls_guard(heap->capture, &guard))
+			return;
 	}
 
-	if (request) {
-		stk_capture_lose(heap->capture, STK_LOSS_RETURNS, 1);
+	if (is_inside && !latest.has_left &&
+	    latest.call.owed < STK_HEAP_MAX_INNER) {
+		stk_heap_begin_inner(heap, &latest, old);
+		goto out;
+	}
+	if (latest.call.function != call->function &&
+	    (latest.sp == regs->sp ? latest.call.caller == call->caller :
+				     is_inside && latest.has_left))
+		latest.call.owed = 0; /* this call does its work */
+	stk_capture_lose(heap->capture, STK_LOSS_USER_RETURN, latest.call.owed);
+	stk_heap_begin(heap, &request, old);
+out:
+	stk_guard_exit(&guard);
+}
+
+/* Moves the request that ends with @call to @request. There is none for an inner call. */
+static bool stk_heap_end(struct stk_heap *heap,
+			 const struct stk_user_call *call,
+			 struct stk_request *request)
+{
+	struct stk_request latest;
+
+	if (!stk_user_calls_take(heap->requests, call->open.key, call->function,
+				 &request->call))
+		return false;
+	if (request->call.caller != call->caller) {
 		stk_heap_release(heap, &request->old);
-	} else {
-		request = stk_opens_add(&heap->requests, bucket, owner,
-					current->pid);
-	}
-	if (request) {
-		new->open = request->open;
-		*request = *new;
-	} else {
-		stk_capture_lose(heap->capture, STK_LOSS_RETURNS, 1);
-		stk_heap_release(heap, &new->old);
-	}
-unlock:
-	stk_opens_unlock(bucket);
-}
-
-/* Enters the guard, if the process is wanted. Any of its threads may free a block. */
-static bool stk_heap_guard(struct stk_heap *heap, struct stk_guard *guard)
-{
-	if (!stk_guard_enter(guard))
 		return false;
-	if (stk_capture_admit(heap->capture) &&
-	    stk_filter_process(&heap->capture->filter, current))
-		return true;
-	stk_guard_exit(guard);
-	return false;
-}
-
-void stk_heap_enter(struct stk_heap *heap, const struct stk_hook *hook)
-{
-	struct stk_request request = { .hook = hook };
-	struct stk_user_regs regs;
-	struct stk_guard guard;
-	unsigned long old;
-
-	if (!stk_arch_user_regs(&regs, current))
-		return;
-	request.sp = regs.sp;
-	old = stk_heap_read_call(&request, &regs);
-	if (!stk_heap_guard(heap, &guard))
-		return;
-	if (hook->kind != STK_HOOK_FREE)
-		stk_heap_begin(heap, &request, old);
-	else if (old)
-		stk_heap_free(heap, old);
-	stk_guard_exit(&guard);
-}
-
-/* Copies out the thread's request, if this is its return. That may have popped a word. */
-static bool stk_heap_end(struct stk_heap *heap, const struct stk_hook *hook,
-			 unsigned long sp, struct stk_request *copy)
-{
-	u64 owner = stk_heap_owner(current);
-	struct stk_open_bucket *bucket;
-	struct stk_request *request;
-	struct stk_guard guard;
-	bool ends;
-
-	if (!stk_heap_guard(heap, &guard))
-		return false;
-	bucket = stk_opens_lock(&heap->requests, owner, current->pid);
-	request = stk_opens_find(bucket, owner, current->pid);
-	ends = request && request->hook == hook &&
-	       sp - request->sp <= sizeof(long);
-	if (ends) {
-		*copy = *request;
-		stk_opens_remove(&heap->requests, bucket, &request->open);
 	}
-	stk_opens_unlock(bucket);
+	/* A coroutine may have begun it on another thread, or before other calls. */
+	if (stk_heap_take_latest(heap, &latest) && latest.sp != request->sp)
+		stk_capture_lose(heap->capture, STK_LOSS_USER_RETURN,
+				 latest.call.owed);
+	return true;
+}
+
+void stk_heap_leave(struct stk_heap *heap, const struct stk_user_call *call)
+{
+	struct stk_request request;
+	struct stk_guard guard;
+
+	if (!stk_user_calls_guard(heap->capture, &guard))
+		return;
+	if (stk_heap_end(heap, call, &request)) {
+		if (request.old.site)
+			stk_heap_list(heap, &request.old, NULL);
+		request.has_left = true;
+		request.call.owed = 1;
+		request.call.open.key = stk_heap_thread_key();
+		stk_user_calls_put(heap->requests, &request.call);
+	}
 	stk_guard_exit(&guard);
-	return ends;
 }
 
 static void stk_heap_allocate(struct stk_heap *heap,
@@ -307,26 +282,28 @@ static void stk_heap_allocate(struct stk_heap *heap,
 		stk_heap_put_site(heap, event, block->size);
 }
 
-void stk_heap_return(struct stk_heap *heap, const struct stk_hook *hook,
+void stk_heap_return(struct stk_heap *heap, const struct stk_user_call *call,
 		     const struct stk_origin *origin)
 {
+	unsigned long address = stk_user_register(origin->user, 0);
 	struct stk_block block = {};
 	struct stk_request request;
-	struct stk_user_regs regs;
 	struct stk_guard guard;
-	unsigned long address;
 
-	if (!stk_arch_user_regs(&regs, current) ||
-	    !stk_heap_end(heap, hook, regs.sp, &request))
+	if (!stk_user_calls_guard(heap->capture, &guard))
 		return;
-	address = stk_heap_register(&regs, 0);
-	if (hook->kind == STK_HOOK_POSIX_MEMALIGN)
-		address = (u32)address ? 0 :
-					 stk_heap_load(&regs, request.result);
+	if (!stk_heap_end(heap, call, &request))
+		goto out;
+	if (call->function->kind == STK_HOOK_POSIX_MEMALIGN) {
+		stk_guard_exit(&guard);
+		address = (u32)address ?
+				  0 :
+				  stk_user_load(origin->user, request.result);
+		if (!stk_user_calls_guard(heap->capture, &guard))
+			return;
+	}
 	block.open.key = address;
 	block.size = request.size;
-	if (!stk_heap_guard(heap, &guard))
-		return;
 
 	/* A realloc() that fails leaves the block as it was. One to nothing frees it. */
 	if (!address && request.size && request.old.site)
@@ -335,40 +312,8 @@ void stk_heap_return(struct stk_heap *heap, const struct stk_hook *hook,
 		stk_heap_release(heap, &request.old);
 	if (address)
 		stk_heap_allocate(heap, &guard, origin, &block);
+out:
 	stk_guard_exit(&guard);
-}
-
-/* What a process left at its end stays allocated, but need not stay listed. */
-static bool stk_heap_is_orphan(struct stk_open *open, void *unused)
-{
-	struct task_struct *task;
-	bool gone;
-
-	rcu_read_lock();
-	task = pid_task(find_pid_ns((u32)open->owner, &init_pid_ns),
-			PIDTYPE_PID);
-	gone = !task || stk_heap_owner(task) != open->owner;
-	rcu_read_unlock();
-	return gone;
-}
-
-static void stk_heap_sweep_one(struct stk_opens *opens)
-{
-	unsigned int index = 0;
-
-	if (READ_ONCE(opens->used) < opens->capacity / 2)
-		return;
-	while (stk_opens_sweep(opens, index, stk_heap_is_orphan, NULL))
-		index++;
-}
-
-static void stk_heap_sweep(struct work_struct *work)
-{
-	struct stk_heap *heap = container_of(work, struct stk_heap, sweep.work);
-
-	stk_heap_sweep_one(&heap->blocks);
-	stk_heap_sweep_one(&heap->requests);
-	schedule_delayed_work(&heap->sweep, STK_HEAP_SWEEP_PERIOD);
 }
 
 int stk_heap_create(struct stk_capture *capture, u32 flags,
@@ -387,26 +332,29 @@ int stk_heap_create(struct stk_capture *capture, u32 flags,
 	capture->heap = heap;
 	heap->lists = !(flags & STK_HEAP_NO_MEASURES);
 	heap->capture = capture;
-	INIT_DELAYED_WORK(&heap->sweep, stk_heap_sweep);
 
 	err = stk_opens_init(&heap->blocks, sizeof(struct stk_block),
 			     heap->lists ? 2 * stk_sink_memory(&capture->sink) :
 					   0);
-	err = err   ?:
-		      stk_opens_init(&heap->requests,
-				     sizeof(struct stk_request),
-				     STK_HEAP_CALL_MEMORY);
-	if (!err)
-		schedule_delayed_work(&heap->sweep, STK_HEAP_SWEEP_PERIOD);
-	return err;
+	if (err)
+		return err;
+	/* What a process left at its end stays allocated, but need not stay listed. */
+	heap->requests = stk_user_calls_create(capture,
+					       sizeof(struct stk_request),
+					       &heap->blocks);
+	return heap->requests ? 0 : -ENOMEM;
+}
+
+void stk_heap_stop(struct stk_heap *heap)
+{
+	stk_user_calls_flush(heap->requests);
 }
 
 void stk_heap_destroy(struct stk_heap *heap)
 {
 	if (!heap)
 		return;
-	cancel_delayed_work_sync(&heap->sweep);
-	stk_opens_destroy(&heap->requests);
+	stk_user_calls_destroy(heap->requests);
 	stk_opens_destroy(&heap->blocks);
 	kfree(heap);
 }

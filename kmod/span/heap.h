@@ -3,16 +3,21 @@
 #ifndef STK_SPAN_HEAP_H
 #define STK_SPAN_HEAP_H
 
-#include "capture.h"
+#include "span/user_call.h"
 
 /* These may sleep. Creating sets @capture->heap, even if it then fails. */
 int stk_heap_create(struct stk_capture *capture, u32 flags,
 		    struct netlink_ext_ack *extack);
+/* After the last handler. */
+void stk_heap_stop(struct stk_heap *heap);
 void stk_heap_destroy(struct stk_heap *heap);
 
-/* From a uprobe on a function of the allocator, and outside the guard. May sleep. */
-void stk_heap_enter(struct stk_heap *heap, const struct stk_hook *hook);
-void stk_heap_return(struct stk_heap *heap, const struct stk_hook *hook,
+/* From uprobes on a function of the allocator, and outside the guard. May sleep. */
+void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
+		    const struct stk_user_regs *regs);
+void stk_heap_return(struct stk_heap *heap, const struct stk_user_call *call,
 		     const struct stk_origin *origin);
+/* The function jumps to code that has no uprobes. */
+void stk_heap_leave(struct stk_heap *heap, const struct stk_user_call *call);
 
 #endif /* STK_SPAN_HEAP_H */

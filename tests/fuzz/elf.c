@@ -19,17 +19,21 @@ __attribute__((constructor)) static void learn_own_machine(void)
 	library_is_native(-1);
 }
 
+static int add_nothing(void *data, struct match *match, int fd,
+		       struct buf *hooks)
+{
+	return 0;
+}
+
 static void find_probes(const char *kind, const char *path)
 {
+	const struct probe_scope scope = { &(struct buf){}, path };
 	struct target target;
 	struct buf text = {};
-	int fd = -1;
 
 	buf_printf(&text, "%s%s:*", kind, path);
 	fuzz_ok(target_parse(&target, buf_str(&text), STK_HOOK_ENTRY, 0) ?:
-			probe_find(&target, 0, &fd));
-	if (fd >= 0)
-		close(fd);
+			probe_each(&target, &scope, add_nothing, NULL));
 	target_free(&target);
 	buf_free(&text);
 }
@@ -81,7 +85,7 @@ void fuzz(const u8 *data, size_t size)
 				 .path = xstrdup("/program"),
 				 .fd = fuzz_fd(data, size) };
 
-	find_probes("", path);
+	find_probes("r:", path);
 	find_probes("u:", path);
 
 	build_id_read(object.fd, &object.build_id);

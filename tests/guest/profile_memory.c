@@ -5,6 +5,7 @@
 #include "lib/native.h"
 
 #define HEAP NATIVE "heap"
+#define OTHERS NATIVE "allocators"
 #define TIMES 10
 
 #define NEED_UPROBES()              \
@@ -139,19 +140,34 @@ TEST(a_recording_gives_the_same)
 	check_leaks(_metadata, stkctl("report --folded heap.stk"));
 }
 
-/* On 32-bit ARM, a return that was probed would crash it. */
-TEST(a_program_survives_callers_in_thumb_code)
+/* On 32-bit ARM, the C++ library that calls it is Thumb code. */
+TEST(callers_in_thumb_code)
+{
+	NEED_UPROBES();
+	check_leaks(_metadata,
+		    memory("--allocator " HEAP "-own -- " HEAP "-own"));
+}
+
+TEST(prefixes_and_an_own_new_that_throws)
 {
 	struct run *run;
 
 	NEED_UPROBES();
-	run = memory("--allocator " HEAP "-own -- " HEAP "-own");
-	ASSERT_NO_MATCH(run->err, "killed|failed");
-	ASSERT_TRUE(!run->lost || strstr(run->err, "Thumb"));
-	run = stkctl("stackcount " HEAP "-own:malloc r:" HEAP
-		     "-own:malloc -- " HEAP "-own");
-	ASSERT_NO_MATCH(run->err, "killed|failed");
-	ASSERT_GT(run->events + run->lost, 0);
+	run = memory("--allocator " OTHERS "," OTHERS ":pool_ -- " OTHERS);
+	ASSERT_MATCH(run->err, "^intact$");
+	ASSERT_EQ(0, run->lost);
+	ASSERT_EQ(TIMES * 100, count_folded(run->out, ";leak_prefixed_100;"));
+	ASSERT_EQ(TIMES * 200, count_folded(run->out, ";leak_pool_200;"));
+	ASSERT_EQ(TIMES * 300, count_folded(run->out, ";leak_new_300;"));
+	ASSERT_EQ(TIMES * 77, count_folded(run->out, ";leak_yielding_77;"));
+	ASSERT_NO_MATCH(run->out, "clean_");
+}
+
+TEST(a_known_prefix_is_found)
+{
+	NEED_HEAP();
+	ASSERT_EQ(TIMES * 100, count_folded(memory("-- " OTHERS)->out,
+					    ";leak_prefixed_100;je_malloc$"));
 }
 
 TEST(no_allocator)

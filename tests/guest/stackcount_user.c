@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stackcount's user stacks, and its targets in user space. */
-/* guest-programs: native go */
+/* guest-programs: native */
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -240,7 +240,7 @@ TEST(bad_targets)
 	check_refused(_metadata, 2, KNOWN ":main+4", "offset");
 	check_refused(_metadata, 2, "-K " KNOWN ":main", "-K");
 #ifndef __arm__
-	check_refused(_metadata, 1, "r:c:vfork", "return address");
+	check_refused(_metadata, 1, "r:c:abort", "never returns");
 #endif
 }
 
@@ -258,22 +258,6 @@ TEST(unsafe_for_a_kernel_stack_is_unsafe_for_a_user_stack)
 		    "this kernel has no such function");
 	check_refused(_metadata, 1, format("-K %s", function), "safe");
 	check_refused(_metadata, 1, format("-U %s", function), "safe");
-}
-
-TEST(return_in_a_go_program_is_refused)
-{
-	struct run *program;
-
-	NEED_UPROBES();
-	SKIP_UNLESS(exists("/usr/bin/gofix"),
-		    "there is no Go program for this architecture");
-	program = spawn("exec gofix");
-	WAIT_UNTIL(matches(peek(program), "^ready$"));
-	check_refused(_metadata, 1, "r:gofix:main.main", "Go moves its stacks");
-	check_refused(_metadata, 1,
-		      format("-p %d 'r:gofix:runtime.*'", program->pid),
-		      "Go moves its stacks");
-	ASSERT_FALSE(has_ended(program));
 }
 
 TEST_HARNESS_MAIN

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A library that is installed under two sonames. */
+
+int two_add(int number)
+{
+	return number + 2;
+}
