@@ -36,11 +36,6 @@ void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid)
 int probe_each(struct target *target, const struct probe_scope *scope,
 	       probe_add_fn *add, void *data)
 {
-	return probe_find(target, 0, NULL);
-}
-
-int probe_find(struct target *target, u32 pid, int *fd)
-{
 	return fail(
 		"'%s' is in user space, which the thin stkctl can't read; use the full build",
 		target->text);
