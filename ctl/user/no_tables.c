@@ -46,7 +46,8 @@ struct search {
 	struct buf code, seen;
 	bool is_function; /* @code is no more and no less */
 	struct buf queues[NR_QUEUES];
-	struct frame at_switch;
+	struct frame at_switch; /* its pc is 0 if there is none */
+	bool has_calls;
 };
 
 static void set_fp(struct frame *frame, s64 from_sp)
@@ -147,6 +148,10 @@ static void x86_follow(struct frame *frame, const struct insn *insn, int word)
 {
 	bool is_fp = (insn->opcode & 7) == X86_BP && !(insn->rex & 1);
 
+	/* On i386 a callee may pop arguments, and a call may only push its own address. */
+	if (insn->flow == FLOW_CALL && word == 4 &&
+	    (frame->sp < -word || !insn->immediate))
+		frame->has_sp = false;
 	if (insn->map)
 		return;
 	switch (insn->opcode) {
@@ -172,9 +177,6 @@ static void x86_follow(struct frame *frame, const struct insn *insn, int word)
 		break;
 	case 0xff:
 		frame->sp -= (insn->modrm >> 3 & 7) == 6 ? word : 0;
-		break;
-	case 0xe8: /* a call of the next instruction only pushes its address */
-		frame->sp -= insn->immediate || word == 8 ? 0 : word;
 		break;
 	case 0x8f: /* other pops */
 	case 0x9d:
@@ -287,6 +289,7 @@ static bool branch(struct search *search, const struct frame *frame,
 {
 	switch (insn->flow) {
 	case FLOW_CALL:
+		search->has_calls = true;
 		postpone(search, AFTER_CALLS, *frame, frame->pc);
 		return false;
 	case FLOW_JUMP:
@@ -331,9 +334,18 @@ static bool follow(struct search *search, struct frame *frame, int queue,
 	return false;
 }
 
+/* Without a frame, in a function that makes calls, it may as well be a tail call. */
+static bool has_switch(const struct search *search)
+{
+	return search->at_switch.pc &&
+	       (search->at_switch.sp < -search->abi->word ||
+		!search->has_calls);
+}
+
 static bool find_frame(struct search *search, struct frame *frame, u64 pc,
 		       bool is_return)
 {
+	bool in_cases = false;
 	int queue = BRANCHES;
 
 	while (!follow(search, frame, queue, pc, is_return)) {
@@ -342,11 +354,12 @@ static bool find_frame(struct search *search, struct frame *frame, u64 pc,
 		for (queue = 0; queue < NR_QUEUES && !paths->size; queue++)
 			paths++;
 		if (queue == NR_QUEUES ||
-		    (queue == AFTER_ENDS && !search->at_switch.pc))
+		    (queue == AFTER_ENDS && !in_cases && !has_switch(search)))
 			return false;
 		paths->size -= sizeof(*frame);
 		memcpy(frame, paths->data + paths->size, sizeof(*frame));
 		if (queue == AFTER_ENDS) {
+			in_cases = true;
 			search->at_switch.pc = frame->pc;
 			*frame = search->at_switch;
 		}

@@ -86,16 +86,25 @@ void object_init(struct object *object, const struct search_path *search,
 		record->image_size);
 }
 
+static bool is_unchanged(const struct object *object, int fd)
+{
+	s64 changed;
+	u64 size;
+
+	return file_version(fd, &size, &changed) && size == object->size &&
+	       changed == object->changed;
+}
+
 static bool open_file(struct object *object)
 {
-	u64 size;
-	s64 changed;
 	int fd;
 
 	if (object->file.memory.size)
 		return elf_file_open_memory(&object->file);
 	if (object->fd < 0)
-		return elf_file_open(&object->file, locate_object(object));
+		return elf_file_open(&object->file, locate_object(object)) &&
+		       file_version(object->file.fd, &object->size,
+				    &object->changed);
 
 	fd = remote_dup(object->fd, 0, REMOTE_ALL);
 	if (fd < 0) {
@@ -103,8 +112,7 @@ static bool open_file(struct object *object)
 		       remote_strerror(errno));
 		return false;
 	}
-	if (!file_version(fd, &size, &changed) || size != object->size ||
-	    changed != object->changed) {
+	if (!is_unchanged(object, fd)) {
 		notice("%s has been overwritten since it was mapped, so its frames have no names",
 		       object->path);
 		close(fd);
@@ -221,7 +229,8 @@ Dwarf *object_dwarf(struct object *object)
 		 * No vDSO has DWARF. One in a recording could use it to name files, also
 		 * pipes and devices, which libdw would open.
 		 */
-		if (object->file.memory.size || !has_dwarf(elf))
+		if (object->file.memory.size || !has_dwarf(elf) ||
+		    !is_unchanged(object, object->file.fd))
 			elf = object_debug(object);
 		if (elf)
 			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ,
@@ -299,7 +308,8 @@ bool object_read(const struct object *object, u64 address, void *to,
 	if (!object_offset(object, address, &offset))
 		return false;
 	if (!memory->size)
-		return file_read_at(object->file.fd, offset, to, size);
+		return file_read_at(object->file.fd, offset, to, size) &&
+		       is_unchanged(object, object->file.fd);
 	if (size > sub_u64(memory->size, offset))
 		return false;
 	memcpy(to, memory->data + offset, size);

@@ -24,7 +24,7 @@ struct object {
 	const struct search_path *search;
 	char *path;
 	struct buf build_id;
-	u64 size; /* these two as the file was when it was mapped */
+	u64 size; /* these two as the file was when it was mapped, or its copy when loaded */
 	s64 changed;
 	u32 head_sum; /* as in struct rec_file */
 	int fd; /* borrowed, for remote_dup(); -1 if the file has to be found */
@@ -75,7 +75,7 @@ bool object_offset(const struct object *object, u64 address, u64 *offset);
 /* Whether this is one of the linker's stubs, which jump to a function elsewhere. */
 bool object_is_stub(const struct object *object, u64 address);
 
-/* Reads bytes at a linked address. */
+/* Reads bytes at a linked address, unless the file has been overwritten. */
 bool object_read(const struct object *object, u64 address, void *to,
 		 size_t size);
 
