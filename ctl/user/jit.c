@@ -132,17 +132,21 @@ static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 	fclose(file);
 }
 
-const struct jit_symbol *jit_find(struct jit_map *map,
-				  const struct search_path *search, u32 pid,
-				  u64 address)
+void jit_update(struct jit_map *map, const struct search_path *search, u32 pid)
 {
 	int fd = open_map(map, search, pid);
-	size_t i;
 
 	if (fd >= 0)
 		read_more(map, fd, pid, search->is_live);
+}
+
+const struct jit_symbol *jit_find_since(const struct jit_map *map, size_t first,
+					u64 address)
+{
+	size_t i;
+
 	/* Memory is reused, so the last line counts. */
-	for (i = buf_count(&map->symbols, struct jit_symbol); i--;) {
+	for (i = buf_count(&map->symbols, struct jit_symbol); i-- > first;) {
 		const struct jit_symbol *symbol =
 			(struct jit_symbol *)map->symbols.data + i;
 
@@ -150,6 +154,14 @@ const struct jit_symbol *jit_find(struct jit_map *map,
 			return symbol;
 	}
 	return NULL;
+}
+
+const struct jit_symbol *jit_find(struct jit_map *map,
+				  const struct search_path *search, u32 pid,
+				  u64 address)
+{
+	jit_update(map, search, pid);
+	return jit_find_since(map, 0, address);
 }
 
 void jit_free(struct jit_map *map)

@@ -19,7 +19,12 @@ struct jit_map {
 	u64 rests_until; /* a remote file is not read for each address */
 };
 
-/* Reads what has been added to the file. The result lasts until the next call. */
+/* Reads what has been added to the file. */
+void jit_update(struct jit_map *map, const struct search_path *search, u32 pid);
+/* Among the symbols from the @first on. The result lasts until the next update. */
+const struct jit_symbol *jit_find_since(const struct jit_map *map, size_t first,
+					u64 address);
+/* Updates the map, and looks among all. */
 const struct jit_symbol *jit_find(struct jit_map *map,
 				  const struct search_path *search, u32 pid,
 				  u64 address);

@@ -35,6 +35,7 @@ struct resolver {
 	struct map files; /* struct file, by id */
 	struct map spaces; /* struct space, by id */
 	struct map frames; /* the id, by a record that has none */
+	u64 round; /* goes up after each batch of live events; never 0 */
 	size_t swept; /* the number of spaces at the last sweep */
 	struct unwinder unwinder;
 	struct buf record;
@@ -180,6 +181,10 @@ static void learn(struct resolver *resolver, struct space *space,
 		file = NULL;
 		jit = jit_find(&space->jit, &resolver->search, space->pid,
 			       pc - is_return);
+		if (!space->jit_round) {
+			space->jit_round = resolver->round;
+			space->jit_count = buf_count(&space->jit.symbols, *jit);
+		}
 		known->rule = &frame_pointer_rule;
 		known->cause = USTACK_GENERATED;
 		head.header.flags |= FRAME_JIT;
@@ -288,6 +293,25 @@ static void copy_other_parts(struct buf *to, const struct event *event)
 	}
 }
 
+/* A JIT compiler reuses memory: an address that a new line covers has another name now. */
+static void forget_reused_code(struct resolver *resolver, struct space *space)
+{
+	size_t i;
+
+	jit_update(&space->jit, &resolver->search, space->pid);
+	for (i = 0; i < map_count(&space->known); i++) {
+		struct known *known = map_at(&space->known, i);
+		u64 key = *(const u64 *)map_key(known);
+
+		if (known->rule == &frame_pointer_rule &&
+		    jit_find_since(&space->jit, space->jit_count,
+				   (key >> 1) - (key & 1)))
+			known->is_valid = false;
+	}
+	space->jit_round = resolver->round;
+	space->jit_count = buf_count(&space->jit.symbols, struct jit_symbol);
+}
+
 static void take_event(struct resolver *resolver, const struct event *event)
 {
 	const struct stk_uregs *regs = event->uregs;
@@ -301,6 +325,8 @@ static void take_event(struct resolver *resolver, const struct event *event)
 	if (space->known_stamp != regs->stamp)
 		map_free(&space->known);
 	space->known_stamp = regs->stamp;
+	if (space->jit_round && space->jit_round != resolver->round)
+		forget_reused_code(resolver, space);
 
 	copy_other_parts(built, event);
 	start = built->size;
@@ -397,6 +423,7 @@ int resolver_put(struct resolver *resolver, const struct stk_header *record,
 		take_settings(resolver, record);
 		break;
 	case STK_REC_TOTALS:
+		resolver->round += resolver->search.is_live;
 		if (resolver->search.is_live &&
 		    map_count(&resolver->spaces) >
 			    resolver->swept + SPACES_PER_SWEEP) {
@@ -415,6 +442,7 @@ struct resolver *resolver_create(struct stream *stream,
 
 	resolver->stream = stream;
 	resolver->search = search;
+	resolver->round = 1;
 	resolver->with_lines = with_lines;
 	return resolver;
 }

@@ -60,5 +60,7 @@ void space_free(struct space *space)
 {
 	buf_free(&space->mappings);
 	jit_free(&space->jit);
+	space->jit_round = 0;
+	space->jit_count = 0;
 	map_free(&space->known);
 }

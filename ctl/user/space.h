@@ -27,6 +27,9 @@ struct space {
 	/* What is known of addresses, for events of this stamp. */
 	struct map known;
 	u32 known_stamp;
+	/* When that was last compared with @jit, and how many symbols there were. */
+	u64 jit_round; /* 0 until a frame is in generated code */
+	size_t jit_count;
 };
 
 void space_add(struct space *space, const struct stk_mapping *record);

@@ -55,7 +55,9 @@ TEST(other_bytes_in_its_place_have_none)
 
 	kill(pid, SIGKILL);
 	ASSERT_NO_MATCH(run->out, " moved ");
+#ifdef __x86_64__
 	ASSERT_MATCH(run->err, "1 user stacks cut: generated code");
+#endif
 }
 
 /* The module has looked at the process before the move. */
@@ -84,6 +86,24 @@ TEST(code_that_moves_during_a_capture)
 	ASSERT_EQ(1, count_folded(out, ";main;moved;getppid"));
 	out = stacks_around_a_move("other");
 	ASSERT_EQ(1, count_folded(out, ";\\[unknown\\];getppid"));
+}
+
+TEST(generated_code_gets_the_name_of_its_time)
+{
+	struct run *run;
+	pid_t pid;
+
+	NEED(EVENT_USTACK);
+	NEED(TRACEPOINT);
+	pid = start_ready(NATIVE "remapped other");
+	succeed(spawn("echo 0 ffffffffffff old_code >perf-%d.map", pid));
+	run = capture("stackcount -i 0.1 -p %d t:syscalls:sys_enter_getpgid",
+		      pid);
+	WAIT_UNTIL(strstr(peek(run), "old_code"));
+	succeed(spawn("echo 0 ffffffffffff new_code >>perf-%d.map", pid));
+	WAIT_UNTIL(strstr(peek(run), "new_code"));
+	stop(run);
+	kill(pid, SIGKILL);
 }
 
 #define NEED_SYMBOL(name) \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * remapped same|other [later]: moves a page of its code to anonymous memory, as programs do to
- * get huge pages, and spins there. With "other", a byte of the copy differs. With "later",
+ * get huge pages, and polls there. With "other", a byte of the copy differs. With "later",
  * it calls getppid() and waits for SIGUSR1 before the move. The page calls that too.
  */
 #include <signal.h>
@@ -21,8 +21,8 @@ static __attribute__((noipa, aligned(PAGE), section(".text.moved"))) void moved(
 	if (getppid() > 0)
 		puts("ready in the copy");
 	fflush(stdout);
-	for (;;)
-		asm volatile("");
+	while (getpgid(0) >= 0)
+		usleep(10000);
 }
 
 static void wait_for_signal(void)
