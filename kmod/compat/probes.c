@@ -90,6 +90,12 @@ PROBE(synchronize_sched())
 PROBE((void)copy_from_kernel_nofault)
 #endif
 
+/* 6.7 */
+#ifdef PROBE_BPF_THROW
+#include <linux/bpf.h>
+PROBE((void)((struct bpf_prog_aux *)0)->exception_cb)
+#endif
+
 /* 6.4 */
 #ifdef PROBE_MODULE_MEM
 #include <linux/module.h>

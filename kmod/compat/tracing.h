@@ -144,8 +144,15 @@ struct kretprobe_instance {
 #define STK_NEVER_LOCKS
 #endif
 
+/* It skips its callers' frames, so the next return would go to where it was called. */
+#ifdef HAVE_BPF_THROW
+#define STK_NEVER_THROW "bpf_throw",
+#else
+#define STK_NEVER_THROW
+#endif
+
 #define STK_COMPAT_NEVER_CHILDREN \
-	STK_NEVER_RETHOOK STK_NEVER_SWITCH STK_NEVER_LOCKS
+	STK_NEVER_THROW STK_NEVER_RETHOOK STK_NEVER_SWITCH STK_NEVER_LOCKS
 
 /* The parameters of a probe on sched_switch, after its data. */
 #ifdef HAVE_SWITCH_STATE

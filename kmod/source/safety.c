@@ -27,6 +27,8 @@ static const char *const stk_safety_no_stack[] = { STK_ARCH_NEVER_STACKS NULL };
 static const char *const stk_safety_return_path[] = {
 	"__switch_to*", "cpu_switch_to", "trampoline_handler",
 	"trampoline_probe_handler", "recycle_rp_inst", "*objpool*",
+	/* These return twice, or to another caller. */
+	"setjmp", "longjmp", "swsusp_save",
 	/* Catching a return needs RCU, which is off in the depths of idle. */
 	"arch_cpu_idle", "cpu_do_idle", "default_idle", "amd_e400_idle",
 	"mwait_idle", "poll_idle", "intel_idle", "acpi_idle_do_entry",
@@ -73,9 +75,14 @@ bool stk_safety_forbids_stack(const char *name)
 	return stk_safety_listed(stk_safety_no_stack, name);
 }
 
+bool stk_safety_forbids_child(const char *name)
+{
+	return stk_safety_listed(stk_safety_never_children, name);
+}
+
 bool stk_safety_forbids_return(const char *name)
 {
-	return stk_safety_listed(stk_safety_never_children, name) ||
+	return stk_safety_forbids_child(name) ||
 	       stk_safety_listed(stk_safety_return_path, name);
 }
 
