@@ -284,6 +284,8 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 		sum->events += READ_ONCE(counters->events);
 		for (i = 0; i < STK_LOSS_KINDS; i++)
 			sum->lost[i] += READ_ONCE(counters->lost[i]);
+		for (i = 0; i < STK_REJECT_KINDS; i++)
+			sum->rejected[i] += READ_ONCE(counters->rejected[i]);
 	}
 }
 

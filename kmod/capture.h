@@ -38,6 +38,7 @@ enum stk_capture_state {
 struct stk_counters {
 	u64 events;
 	u64 lost[STK_LOSS_KINDS];
+	u64 rejected[STK_REJECT_KINDS];
 };
 
 struct stk_capture {
@@ -117,6 +118,23 @@ static __always_inline void stk_capture_lose(struct stk_capture *capture,
 					     enum stk_loss cause, u64 count)
 {
 	this_cpu_add(capture->counters->lost[cause], count);
+}
+
+static __always_inline void stk_capture_reject(struct stk_capture *capture,
+					       enum stk_reject cause)
+{
+	this_cpu_inc(capture->counters->rejected[cause]);
+}
+
+/* Inside the guard: whether a hit of the current task passes the filter. */
+static __always_inline bool stk_capture_pass(struct stk_capture *capture,
+					     bool in_irq)
+{
+	if (stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
+			    in_irq))
+		return true;
+	stk_capture_reject(capture, STK_REJECT_TASK);
+	return false;
 }
 
 /*

@@ -94,11 +94,12 @@ static int stk_cmd_hook_add(struct stk_request *req)
 	hooks = kmemdup(nla_data(attr), nla_len(attr), GFP_KERNEL);
 	if (!hooks)
 		return -ENOMEM;
-	if (req->attrs[STK_A_FILE])
+	if (req->attrs[STK_A_FILE] && !req->attrs[STK_A_TICKET])
 		err = stk_cmd_hook_file(req->source, req->attrs[STK_A_FILE],
 					hooks, count, req->extack);
 	else
-		err = stk_hooks_add(req->source, hooks, count, req->extack);
+		err = stk_hooks_add(req->source, req->attrs[STK_A_TICKET],
+				    hooks, count, req->extack);
 	if (!err)
 		err = nla_put(req->reply, STK_A_HOOKS, nla_len(attr), hooks);
 	kfree(hooks);
@@ -121,14 +122,40 @@ static int stk_cmd_pattern_add(struct stk_request *req)
 {
 	const struct nlattr *pattern = req->attrs[STK_A_PATTERN];
 	const struct nlattr *module = req->attrs[STK_A_MODULE];
+	const struct nlattr *hooks = req->attrs[STK_A_HOOKS];
+	struct stk_hook like = { .kind = STK_HOOK_ENTRY };
 
 	if (!pattern || !module) {
 		NL_SET_ERR_MSG(req->extack,
 			       "the command needs a pattern and a module");
 		return -EINVAL;
 	}
+	if (hooks && stk_attr_count(hooks, sizeof(like), 1, req->extack) < 0)
+		return -EINVAL;
+	if (hooks)
+		nla_memcpy(&like, hooks, sizeof(like));
 	return stk_hooks_add_pattern(req->source, nla_data(pattern),
-				     nla_data(module), req->extack);
+				     nla_data(module),
+				     req->attrs[STK_A_OFFER] ? NULL : &like,
+				     req->extack);
+}
+
+static u32 stk_request_count(const struct stk_request *req)
+{
+	return req->attrs[STK_A_COUNT] ? nla_get_u32(req->attrs[STK_A_COUNT]) :
+					 0;
+}
+
+static int stk_cmd_offer(struct stk_request *req)
+{
+	return stk_offer_describe(req->capture->hooks, stk_request_count(req),
+				  req->reply);
+}
+
+static int stk_cmd_offer_answer(struct stk_request *req)
+{
+	return stk_offer_answer(req->capture->hooks, req->attrs[STK_A_TICKET],
+				stk_request_count(req), req->extack);
 }
 
 static int stk_cmd_app_events(struct stk_request *req)
@@ -182,18 +209,38 @@ static int stk_cmd_rearm(struct stk_request *req)
 	return stk_trigger_rearm(req->capture->trigger, req->extack);
 }
 
+/* A sample, a span or an application sees only some of what happens. */
+static u16 stk_cmd_reject_flags(const struct stk_capture *capture)
+{
+	u16 flags = capture->filter.offspring ? STK_REJECTS_OFFSPRING : 0;
+
+	if (capture->clock || capture->follower || capture->heap ||
+	    stk_listener_any(capture->listener))
+		return flags;
+	if (list_empty(&capture->perf_counters))
+		return flags | stk_hooks_coverage(capture->hooks);
+	return flags;
+}
+
 static int stk_cmd_totals(struct stk_request *req)
 {
 	struct {
 		struct stk_header header;
-		struct stk_counters counters;
+		u64 events;
+		u64 lost[STK_LOSS_KINDS];
 	} totals = { { .type = STK_REC_TOTALS, .size = sizeof(totals) } };
+	struct stk_rejects rejects = { { STK_REC_REJECTS,
+					 stk_cmd_reject_flags(req->capture),
+					 sizeof(rejects) } };
 	u64 elapsed = stk_capture_elapsed(req->capture);
+	struct stk_counters sum;
 
-	BUILD_BUG_ON(sizeof(totals) !=
-		     sizeof(struct stk_totals) + sizeof(totals.counters.lost));
-	stk_capture_totals(req->capture, &totals.counters);
+	stk_capture_totals(req->capture, &sum);
+	totals.events = sum.events;
+	memcpy(totals.lost, sum.lost, sizeof(totals.lost));
+	memcpy(rejects.hits, sum.rejected, sizeof(rejects.hits));
 	if (nla_put(req->reply, STK_A_RECORDS, sizeof(totals), &totals) ||
+	    nla_put(req->reply, STK_A_REJECTS, sizeof(rejects), &rejects) ||
 	    nla_put(req->reply, STK_A_DURATION, sizeof(elapsed), &elapsed))
 		return -EMSGSIZE;
 	return nla_put_u32(req->reply, STK_A_COUNT,
@@ -230,9 +277,7 @@ static int stk_cmd_open(struct stk_request *req)
 
 static int stk_cmd_peek(struct stk_request *req)
 {
-	u32 size = req->attrs[STK_A_COUNT] ?
-			   nla_get_u32(req->attrs[STK_A_COUNT]) :
-			   0;
+	u32 size = stk_request_count(req);
 	ssize_t done;
 	void *data;
 
@@ -328,9 +373,7 @@ static int stk_cmd_module_symbols(struct stk_request *req)
 
 static int stk_cmd_code(struct stk_request *req)
 {
-	u32 size = req->attrs[STK_A_COUNT] ?
-			   nla_get_u32(req->attrs[STK_A_COUNT]) :
-			   0;
+	u32 size = stk_request_count(req);
 	struct nlattr *data;
 	int err;
 
@@ -360,6 +403,7 @@ enum stk_need {
 	STK_NEEDS_NOTHING,
 	STK_NEEDS_CAPTURE,
 	STK_NEEDS_SOURCE, /* of a capture that has not started */
+	STK_NEEDS_SOURCE_OR_OFFER,
 	STK_NEEDS_SPACES, /* a capture with user stacks */
 };
 
@@ -375,9 +419,11 @@ static const struct stk_command {
 	[STK_CMD_INFO] = { stk_cmd_info, STK_NEEDS_NOTHING, STK_SMALL_REPLY },
 	[STK_CMD_CAPTURE_NEW] = { stk_cmd_capture_new, STK_NEEDS_NOTHING,
 				  STK_SMALL_REPLY },
-	[STK_CMD_HOOK_ADD] = { stk_cmd_hook_add, STK_NEEDS_SOURCE,
+	[STK_CMD_HOOK_ADD] = { stk_cmd_hook_add, STK_NEEDS_SOURCE_OR_OFFER,
 			       STK_LARGE_REPLY },
 	[STK_CMD_PATTERN_ADD] = { stk_cmd_pattern_add, STK_NEEDS_SOURCE },
+	[STK_CMD_OFFER] = { stk_cmd_offer, STK_NEEDS_CAPTURE, STK_LARGE_REPLY },
+	[STK_CMD_OFFER_ANSWER] = { stk_cmd_offer_answer, STK_NEEDS_CAPTURE },
 	[STK_CMD_COUNTER_ADD] = { stk_cmd_counter_add, STK_NEEDS_SOURCE },
 	[STK_CMD_APP_EVENTS] = { stk_cmd_app_events, STK_NEEDS_CAPTURE,
 				 STK_LARGE_REPLY },
@@ -413,9 +459,10 @@ static int stk_command_prepare(struct stk_request *req, enum stk_need need)
 			       "the command needs a capture with user stacks");
 		return -EINVAL;
 	}
-	if (need != STK_NEEDS_SOURCE)
+	if (need != STK_NEEDS_SOURCE && need != STK_NEEDS_SOURCE_OR_OFFER)
 		return 0;
-	if (req->capture->state != STK_CAPTURE_NEW) {
+	if (req->capture->state != STK_CAPTURE_NEW &&
+	    (need == STK_NEEDS_SOURCE || !req->attrs[STK_A_TICKET])) {
 		NL_SET_ERR_MSG(req->extack,
 			       "add hooks and counters before the start");
 		return -EBUSY;

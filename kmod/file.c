@@ -12,6 +12,7 @@
 #include "app/listener.h"
 #include "capture.h"
 #include "file.h"
+#include "source/hook.h"
 #include "trigger/trigger.h"
 
 static struct stk_sink *stk_file_sink(struct file *file)
@@ -37,14 +38,15 @@ static ssize_t stk_file_read(struct file *file, char __user *buf, size_t size,
 static __poll_t stk_file_poll(struct file *file, poll_table *wait)
 {
 	struct stk_capture *capture = file->private_data;
-	bool readable;
+	bool readable, offers;
 
 	poll_wait(file, &capture->sink.readers, wait);
 	readable = capture->trigger ? stk_trigger_fired(capture->trigger) :
 				      stk_sink_filling(&capture->sink);
 	readable |= READ_ONCE(capture->lockdown.stopped);
-	return (readable ? EPOLLIN | EPOLLRDNORM : 0) |
-	       (stk_listener_has_offer(capture) ? EPOLLPRI : 0);
+	offers = stk_listener_has_offer(capture) ||
+		 stk_offer_any(capture->hooks);
+	return (readable ? EPOLLIN | EPOLLRDNORM : 0) | (offers ? EPOLLPRI : 0);
 }
 
 static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)

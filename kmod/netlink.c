@@ -47,6 +47,7 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_SLAB] = { .type = NLA_U32 },
 	[STK_A_SWITCHES] = { .type = NLA_U32 },
 	[STK_A_CHAINS] = { .type = NLA_FLAG },
+	[STK_A_OFFER] = { .type = NLA_FLAG },
 };
 
 static int stk_netlink_permit(struct sk_buff *request, enum stk_cmd cmd,

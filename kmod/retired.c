@@ -112,7 +112,6 @@ static void stk_retired_add(struct module *mod, bool init, bool named)
 	stk_module_text(mod, init, &start, &size);
 	if (!size)
 		return;
-	stk_hooks_retire(start, size);
 	stk_arch_forget_text(start, size);
 
 	text = kzalloc(sizeof(*text), GFP_KERNEL);
@@ -151,6 +150,8 @@ static int stk_retired_notify(struct notifier_block *block, unsigned long state,
 	    state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 
+	if (!coming)
+		stk_hooks_retire(mod, state == MODULE_STATE_GOING);
 	mutex_lock(&stk_retired_lock);
 	/* A module whose init failed goes with its init text still there. */
 	stk_retired_add(mod, true, !coming);

@@ -60,12 +60,13 @@ static void stk_symbol_begin(struct stk_symbol *symbol, u64 address, u32 epoch)
 static void stk_symbol_fill(struct stk_symbol *symbol,
 			    const struct stk_name *name)
 {
-	size_t function = strlen(name->function) + 1;
+	/* kallsyms cuts a name there too. */
+	size_t function = strnlen(name->function, KSYM_NAME_LEN - 1) + 1;
 	size_t module = strlen(name->module) + 1;
 
 	symbol->start = name->start;
 	symbol->size = name->size;
-	memcpy(symbol->text, name->function, function);
+	memcpy(symbol->text, name->function, function - 1);
 	memcpy(symbol->text + function, name->module, module);
 	symbol->header.size = ALIGN(sizeof(*symbol) + function + module,
 				    STK_ALIGN);
@@ -140,27 +141,46 @@ const char *stk_symbol_in_text(const struct mod_kallsyms *kallsyms,
 	return name;
 }
 
-static int stk_symbol_search_module(struct module *mod, const char *prefix,
-				    struct stk_symbol *symbol,
-				    struct sk_buff *reply)
+bool stk_module_has_text(const struct module *mod, bool with_init,
+			 unsigned long address)
 {
-	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, false);
-	struct stk_name name = { .module = mod->name };
-	size_t length = strlen(prefix);
 	unsigned long start, size;
-	unsigned int i;
 
 	stk_module_text(mod, false, &start, &size);
-	for (i = 0; kallsyms && i < kallsyms->num_symtab; i++) {
-		const Elf_Sym *sym = &kallsyms->symtab[i];
+	if (with_init && address - start >= size)
+		stk_module_text(mod, true, &start, &size);
+	return address - start < size;
+}
+
+const char *stk_module_function(struct module *mod, bool with_init,
+				unsigned int index)
+{
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod,
+								 with_init);
+	const Elf_Sym *sym = &kallsyms->symtab[index];
+
+	if (!stk_module_has_text(mod, with_init, sym->st_value))
+		return NULL;
+	return stk_symbol_in_text(kallsyms, sym, 0, ULONG_MAX);
+}
+
+int stk_symbol_list_module(struct module *mod, bool with_init,
+			   const char *prefix, unsigned int *index,
+			   struct stk_symbol *symbol, struct sk_buff *reply)
+{
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod,
+								 with_init);
+	struct stk_name name = { .module = mod->name };
+	size_t length = strlen(prefix);
+
+	for (; kallsyms && *index < kallsyms->num_symtab; ++*index) {
+		const Elf_Sym *sym = &kallsyms->symtab[*index];
 
 		if (length && kallsyms->strtab[sym->st_name] != *prefix)
 			continue;
-		name.function = stk_symbol_in_text(kallsyms, sym, start, size);
+		name.function = stk_module_function(mod, with_init, *index);
 		if (!name.function || strncmp(name.function, prefix, length))
 			continue;
-		if (strlen(name.function) >= KSYM_NAME_LEN)
-			return -E2BIG;
 
 		name.start = sym->st_value;
 		stk_symbol_begin(symbol, name.start, 0);
@@ -187,10 +207,12 @@ int stk_symbol_search_modules(const char *prefix, struct sk_buff *reply)
 
 	spin_lock(&modules->list_lock);
 	list_for_each_entry(entry, &modules->list, kobj.entry) {
+		unsigned int index = 0;
+
 		/* Code that is built in has an entry for its parameters. */
 		if (entry->mod && !err)
-			err = stk_symbol_search_module(entry->mod, prefix,
-						       symbol, reply);
+			err = stk_symbol_list_module(entry->mod, false, prefix,
+						     &index, symbol, reply);
 	}
 	spin_unlock(&modules->list_lock);
 	kfree(symbol);

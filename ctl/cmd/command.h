@@ -175,6 +175,9 @@ int job_find_lines(struct job *job);
 /* Hooks all targets, in a capture that has not started. */
 int job_hook(struct job *job, struct capture *capture);
 
+/* Answers the offers of modules and of applications' events, which are held meanwhile. */
+int job_answer(struct job *job, struct capture *capture);
+
 /* Gives @stream its resolver. */
 void job_resolve(struct job *job, bool is_live);
 

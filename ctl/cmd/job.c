@@ -8,6 +8,7 @@
 #include "debug/describer.h"
 #include "kernel/app_event.h"
 #include "kernel/hook.h"
+#include "kernel/late.h"
 #include "kernel/machine.h"
 #include "kernel/user_hook.h"
 #include "record/writer.h"
@@ -17,10 +18,34 @@
 #include "view/flame.h"
 #include "view/view.h"
 
+/* Each has the letters of the tool that it replaces, and those two disagree. */
+static int check_duration(const struct job *job)
+{
+	bool is_graph = job->command == &funcgraph_command;
+	const char *option = is_graph ? "no-durations" : "delimited";
+	u64 ns;
+	int i;
+
+	if ((!is_graph && job->command != &stackcount_command) ||
+	    !job_has(job, option))
+		return 0;
+	for (i = 0; i < job->nr_operands; i++) {
+		if (parse_time(job->operands[i], &ns))
+			return fail_usage(
+				"in %s, -%c is --%s, since the old funcgraph and stackcount have -d and -D the other way round; for a duration, write -%c %s",
+				job->command->name, is_graph ? 'D' : 'd',
+				option, is_graph ? 'd' : 'D', job->operands[i]);
+	}
+	return 0;
+}
+
 int job_expect_operands(const struct job *job, int min, int max)
 {
 	const struct command *command = job->command;
+	int err = check_duration(job);
 
+	if (err)
+		return err;
 	if (job->nr_operands < min)
 		return fail_usage("%s needs %s; see 'stkctl %s --help'",
 				  command->name, command->operands,
@@ -84,8 +109,11 @@ int job_find_lines(struct job *job)
 	int err = 0;
 
 	buf_for_each(target, &job->targets) {
-		if (!err && target->line && !target->matches.size)
-			err = debug_find_line(&job->debug, target);
+		if (err || !target->line || target->matches.size)
+			continue;
+		err = debug_find_line(&job->debug, target);
+		if (target->waits && !target->matches.size)
+			err = 0;
 	}
 	return err;
 }
@@ -98,6 +126,7 @@ int job_hook(struct job *job, struct capture *capture)
 	job->recipe.debug = &job->debug;
 	job->recipe.kernel_word = machine_word_size();
 	capture->recipe = &job->recipe;
+	late_mark_waiting(&job->info, &job->targets);
 	err = job_find_lines(job) ?:
 		      hook_targets(capture, &job->info, &job->targets, debug);
 	err = err   ?:
@@ -108,6 +137,15 @@ int job_hook(struct job *job, struct capture *capture)
 	return err   ?:
 		       hook_counters(capture, &job->info, &job->counters,
 				     job->spec.rate, debug);
+}
+
+int job_answer(struct job *job, struct capture *capture)
+{
+	int err = late_answer(capture, &job->targets, job_has(job, "debug"));
+
+	if (err)
+		return err;
+	return app_events_answer(capture, &job->counters);
 }
 
 void job_note_error(struct job *job, const char *consequence)

@@ -197,7 +197,7 @@ static int drain(struct session *session, bool is_last)
 	    app_events_any(&session->job->counters))
 		err = mappings_put(&session->mappings, capture,
 				   &session->job->stream);
-	err = err ?: app_events_answer(capture, &session->job->counters);
+	err = err ?: job_answer(session->job, capture);
 	if (err)
 		return err;
 
@@ -216,6 +216,8 @@ static int drain(struct session *session, bool is_last)
 		return err;
 	note_times(session);
 	add_totals(session);
+	if (is_last && capture->rejects.header.size == sizeof(capture->rejects))
+		buf_add(records, &capture->rejects, sizeof(capture->rejects));
 	err = feed_put_sources(&session->feed, &session->job->recipe.records);
 	err = err ?: feed_put(&session->feed, session->job->spec.tree.depth);
 	return err ?: end_round(session, began);

@@ -78,9 +78,9 @@ static int add_list(struct job *job, const char *list)
 			strsep(&rest, job_has(job, "regexp") ? "\n" : ",\n"));
 
 		settings_append(&job->settings, "targets", ' ', text);
-		err = is_perfs(text) ? add_counter(job, text) :
-				       job_add_target(job, text, STK_HOOK_ENTRY,
-						      TARGET_LATER);
+		err = is_perfs(text) ?
+			      add_counter(job, text) :
+			      job_add_target(job, text, STK_HOOK_ENTRY, 0);
 	}
 	free(copy);
 	return err;

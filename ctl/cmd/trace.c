@@ -43,8 +43,7 @@ static int run(struct job *job)
 	for (i = 0; !err && i < job->nr_operands; i++) {
 		settings_append(&job->settings, "targets", ' ',
 				job->operands[i]);
-		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY,
-				     TARGET_LATER);
+		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
 	}
 	job->recipe.describes = true;
 	job->spec.sink = STK_SINK_RING;

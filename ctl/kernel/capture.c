@@ -167,6 +167,8 @@ int capture_add_hooks(struct capture *capture, const struct source *source,
 	source_put(source, nl);
 	if (file >= 0)
 		request_put_u32(nl, STK_A_FILE, file);
+	if (capture->ticket)
+		request_put_u32(nl, STK_A_TICKET, *capture->ticket);
 	request_put(nl, STK_A_HOOKS, hooks, size);
 	err = netlink_call(nl, "add hooks");
 	if (err)
@@ -176,17 +178,6 @@ int capture_add_hooks(struct capture *capture, const struct source *source,
 		return reply_malformed();
 	memcpy(hooks, nla_data(answer), size);
 	return 0;
-}
-
-int capture_add_pattern(struct capture *capture, const struct source *source,
-			const char *function, const char *module)
-{
-	struct netlink *nl = begin(capture, STK_CMD_PATTERN_ADD);
-
-	source_put(source, nl);
-	request_put(nl, STK_A_PATTERN, function, strlen(function) + 1);
-	request_put(nl, STK_A_MODULE, module, strlen(module) + 1);
-	return netlink_call(nl, "add a pattern");
 }
 
 int capture_add_counter(struct capture *capture, const struct source *source,
@@ -309,6 +300,8 @@ int capture_totals(struct capture *capture, struct buf *records)
 	    nla_len(elapsed) != sizeof(u64))
 		return reply_malformed();
 	capture->elapsed = nla_get_u64(elapsed);
+	nla_memcpy(&capture->rejects, reply_find(capture->nl, STK_A_REJECTS),
+		   sizeof(capture->rejects));
 	reply_collect(capture->nl, STK_A_RECORDS, records);
 	return reply_u32(capture->nl, STK_A_COUNT, &capture->skipped);
 }

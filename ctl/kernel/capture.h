@@ -3,6 +3,8 @@
 #ifndef STKCTL_KERNEL_CAPTURE_H
 #define STKCTL_KERNEL_CAPTURE_H
 
+#include <stk/record.h>
+
 #include "kernel/filter.h"
 #include "kernel/recipe.h"
 
@@ -49,6 +51,9 @@ struct capture {
 	int fd;
 	struct buf rings; /* struct ring; none for a table */
 	struct recipe *recipe; /* set it before hooking targets */
+	bool takes_offers; /* of modules */
+	const u32 *ticket; /* of the offer that new hooks are for; or NULL */
+	struct stk_rejects rejects; /* as of the latest totals */
 	u32 skipped; /* functions of modules that came later; as of the latest totals */
 	bool may_pause; /* as it starts and stops */
 	u64 elapsed; /* as of the latest totals */
@@ -69,8 +74,6 @@ void capture_close(struct capture *capture);
 int capture_add_hooks(struct capture *capture, const struct source *source,
 		      int file, struct stk_hook *hooks, size_t count);
 
-int capture_add_pattern(struct capture *capture, const struct source *source,
-			const char *function, const char *module);
 int capture_add_counter(struct capture *capture, const struct source *source,
 			const struct stk_counter *counter);
 

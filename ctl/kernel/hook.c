@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns matches into hooks, and explains the module's refusals. */
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
 #include "kernel/app_event.h"
 #include "kernel/counter.h"
 #include "kernel/hook.h"
 #include "kernel/kallsyms.h"
+#include "kernel/late.h"
 #include "util/error.h"
 
 static const char *const methods[] = {
@@ -81,6 +78,14 @@ static bool runs_softirqs(const char *name)
 	return false;
 }
 
+u8 hook_flags(const struct target *target)
+{
+	bool by_name = target->kind >= STK_HOOK_ALLOC_BULK ||
+		       (target->is_exact && !(target->flags & TARGET_OPTIONAL));
+
+	return by_name ? STK_HOOK_F_KPROBE : 0;
+}
+
 /* A match that is to be hooked. */
 struct wish {
 	const struct source *source;
@@ -91,8 +96,6 @@ struct wish {
 static int add_batch(struct capture *capture, const struct target *target,
 		     const struct wish *wishes, size_t count)
 {
-	bool by_name = target->kind >= STK_HOOK_ALLOC_BULK ||
-		       (target->is_exact && !(target->flags & TARGET_OPTIONAL));
 	struct stk_hook hooks[STK_MAX_BATCH];
 	size_t i;
 	int err;
@@ -104,8 +107,7 @@ static int add_batch(struct capture *capture, const struct target *target,
 			.address = match->address,
 			.offset = target->offset + match->offset,
 			.kind = target->kind,
-			.flags = match->hook_flags |
-				 (by_name ? STK_HOOK_F_KPROBE : 0) |
+			.flags = match->hook_flags | hook_flags(target) |
 				 (runs_softirqs(match->name) ?
 					  STK_HOOK_F_RUNS_SOFTIRQS :
 					  0),
@@ -145,7 +147,7 @@ static int add_wishes(struct capture *capture, const struct target *target,
 	return err;
 }
 
-static int add_target(struct capture *capture, struct target *target)
+int hook_matches(struct capture *capture, struct target *target)
 {
 	struct buf wishes = {};
 	struct wish wish;
@@ -160,41 +162,6 @@ static int add_target(struct capture *capture, struct target *target)
 	}
 	err = err ?: add_wishes(capture, target, &wishes);
 	buf_free(&wishes);
-	return err;
-}
-
-static bool may_wait(const struct target *target, const struct info *info)
-{
-	return target->flags & TARGET_LATER && target->module &&
-	       !target->regex && !target->has_offset && !target->line &&
-	       target->kind == STK_HOOK_ENTRY &&
-	       info_has(info, STK_FEATURE_PATTERN);
-}
-
-/* Before the names are looked up, so that no module can come in between. */
-static int add_pattern(struct capture *capture, struct target *target)
-{
-	char *module = xstrdup(target->module), *at, path[PATH_MAX];
-	const struct source *source;
-	bool is_loaded;
-	int err;
-
-	/* The kernel names the module in snd-pcm.ko snd_pcm. */
-	for (at = module; !strchr(module, '[') && (at = strchr(at, '-'));)
-		*at = '_';
-	snprintf(path, sizeof(path), "/sys/module/%s", module);
-	is_loaded = !access(path, F_OK);
-
-	err = recipe_compile(capture->recipe, target, NULL, &source);
-	if (!err) {
-		err = capture_add_pattern(capture, source, target->pattern,
-					  module);
-		target->waits = !is_loaded;
-	} else if (err != ERR_USAGE && (is_loaded || strpbrk(module, "*?["))) {
-		/* Its values have names, which only a module that is there can explain. */
-		err = 0;
-	}
-	free(module);
 	return err;
 }
 
@@ -242,17 +209,13 @@ int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug)
 {
 	struct target *target;
-	int err = 0;
+	int err = late_add_patterns(capture, info, targets);
 
-	buf_for_each(target, targets) {
-		if (!err && may_wait(target, info))
-			err = add_pattern(capture, target);
-	}
 	if (!err && targets->size)
 		err = kallsyms_find_live(capture->nl, targets);
 	buf_for_each(target, targets) {
 		err = err ?: info_require(info, feature_for(target));
-		err = err ?: add_target(capture, target);
+		err = err ?: hook_matches(capture, target);
 		if (!err && !(target->flags & TARGET_OPTIONAL))
 			err = hook_conclude(target, debug);
 	}
@@ -275,7 +238,17 @@ int hook_counters(struct capture *capture, const struct info *info,
 	return err;
 }
 
-static size_t count_matches(const struct buf *targets, bool hooked)
+size_t hook_count_skipped(const struct target *target)
+{
+	const struct match *match;
+	size_t count = 0;
+
+	buf_for_each(match, &target->matches)
+		count += !match->is_alias && !hook_covers(match);
+	return target->flags & TARGET_OPTIONAL ? 0 : count;
+}
+
+size_t hook_count(const struct buf *targets)
 {
 	const struct target *target;
 	const struct match *match;
@@ -284,30 +257,20 @@ static size_t count_matches(const struct buf *targets, bool hooked)
 	buf_for_each(target, targets) {
 		if (target->flags & TARGET_OPTIONAL)
 			continue;
-		count += hooked && target->is_app_event &&
-			 !target->matches.size;
-		buf_for_each(match, &target->matches) {
-			if (hooked)
-				count += !!match->method;
-			else
-				count += !match->is_alias &&
-					 !hook_covers(match);
-		}
+		count += target->is_app_event && !target->matches.size;
+		buf_for_each(match, &target->matches)
+			count += !!match->method;
 	}
 	return count;
 }
 
-size_t hook_count(const struct buf *targets)
-{
-	return count_matches(targets, true);
-}
-
 void hook_report_skipped(const struct buf *targets)
 {
-	size_t count = count_matches(targets, false);
 	const struct target *target;
+	size_t count = 0;
 
 	buf_for_each(target, targets) {
+		count += hook_count_skipped(target);
 		if (target->waits && !target->matches.size)
 			notice("nothing matches '%s' yet; it takes effect when %s",
 			       target->text,

@@ -14,7 +14,13 @@
 int hook_targets(struct capture *capture, const struct info *info,
 		 struct buf *targets, bool debug);
 
-/* The same for counters. */
+/* Adds the hooks of the matches that @target has. */
+int hook_matches(struct capture *capture, struct target *target);
+
+/* The STK_HOOK_F_* that all hooks of @target get. */
+u8 hook_flags(const struct target *target);
+
+/* As hook_targets(), for counters. */
 int hook_counters(struct capture *capture, const struct info *info,
 		  struct buf *targets, struct rate rate, bool debug);
 
@@ -26,6 +32,9 @@ bool hook_covers(const struct match *match);
 
 /* The number of hooks that were added. */
 size_t hook_count(const struct buf *targets);
+
+/* The number of functions that were to be hooked, and were not. */
+size_t hook_count_skipped(const struct target *target);
 
 /* Prints a notice if any function was skipped, or a target waits for its module. */
 void hook_report_skipped(const struct buf *targets);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "kernel/freed.h"
 #include "kernel/kallsyms.h"
 #include "kernel/suggest.h"
 #include "record/record.h"
@@ -137,7 +138,7 @@ static size_t count_addresses(const struct target *target)
 	return count;
 }
 
-static int check_matches(const char *path, const struct target *target)
+int kallsyms_check_ambiguous(const struct target *target)
 {
 	size_t count = count_addresses(target);
 
@@ -145,7 +146,14 @@ static int check_matches(const char *path, const struct target *target)
 		return fail(
 			"'%s' is ambiguous, as %zu functions have that name; add :mod:MODULE, or name one clone",
 			target->text, count);
-	if (count || target->flags & TARGET_OPTIONAL || target->waits)
+	return 0;
+}
+
+static int check_matches(const char *path, const struct target *target)
+{
+	if (target->matches.size)
+		return kallsyms_check_ambiguous(target);
+	if (target->flags & TARGET_OPTIONAL || target->waits)
 		return 0;
 
 	if (target->regex)
@@ -156,6 +164,10 @@ static int check_matches(const char *path, const struct target *target)
 		return fail("no function matches '%s'; %ssee 'stkctl list'",
 			    target->text,
 			    target->module ? "load the module, or " : "");
+	if (target->is_freed)
+		return fail(
+			"'%s' is init code, which was freed once its module had been loaded; name the module, as in %s:mod:MODULE, to catch its next load",
+			target->text, target->pattern);
 	if (target->rejected)
 		return fail("'%s' %s; see 'stkctl list' for what can be traced",
 			    target->text, target->rejected);
@@ -191,17 +203,36 @@ int kallsyms_find(const char *path, struct buf *targets)
 			break;
 		if (target->line)
 			continue;
+		freed_drop(target);
 		target_settle(target, search.init_start, search.init_end);
 		err = check_matches(path, target);
 	}
 	return err;
 }
 
+bool kallsyms_offer_records(const struct buf *records, struct target *target)
+{
+	struct cursor cursor = cursor_of(records);
+	char address[sizeof(u64) * 2 + 1];
+
+	while (cursor.left) {
+		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
+		struct event none;
+
+		if (!symbol || symbol->header.type != STK_REC_SYMBOL ||
+		    record_check(&symbol->header, &none))
+			return false;
+		snprintf(address, sizeof(address), "%llx", symbol->address);
+		target_offer(target,
+			     &(struct ksym){ address, 't', symbol->text,
+					     record_module(symbol->text) });
+	}
+	return true;
+}
+
 static bool offer_from_modules(struct netlink *nl, struct target *target)
 {
-	char address[sizeof(u64) * 2 + 1];
 	struct buf text = {};
-	struct cursor cursor;
 	bool ok;
 
 	buf_add(&text, target->pattern, target->prefix);
@@ -213,21 +244,24 @@ static bool offer_from_modules(struct netlink *nl, struct target *target)
 	text.size = 0;
 	if (ok)
 		reply_collect(nl, STK_A_RECORDS, &text);
-	for (cursor = cursor_of(&text); ok && cursor.left;) {
-		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
-		struct event none;
-
-		ok = symbol && symbol->header.type == STK_REC_SYMBOL &&
-		     !record_check(&symbol->header, &none);
-		if (!ok)
-			break;
-		snprintf(address, sizeof(address), "%llx", symbol->address);
-		target_offer(target,
-			     &(struct ksym){ address, 't', symbol->text,
-					     record_module(symbol->text) });
-	}
+	ok = ok && kallsyms_offer_records(&text, target);
 	buf_free(&text);
 	return ok;
+}
+
+bool kallsyms_module_has(struct netlink *nl, const char *name, u64 address)
+{
+	struct target target = { .pattern = xstrdup(name),
+				 .prefix = strlen(name),
+				 .is_exact = true };
+	const struct match *match;
+	bool found = false;
+
+	offer_from_modules(nl, &target);
+	buf_for_each(match, &target.matches)
+		found |= match->address == address;
+	target_free(&target);
+	return found;
 }
 
 /*

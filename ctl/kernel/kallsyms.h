@@ -25,6 +25,15 @@ int kallsyms_find(const char *path, struct buf *targets);
 /* The same, from the running kernel, reading as little of its list as it can. */
 int kallsyms_find_live(struct netlink *nl, struct buf *targets);
 
+/* Offers each struct stk_symbol of @records to @target. False if they are malformed. */
+bool kallsyms_offer_records(const struct buf *records, struct target *target);
+
+/* Fails if @target is an offset, and has more than one function to be in. */
+int kallsyms_check_ambiguous(const struct target *target);
+
+/* Whether a module has a function @name at @address now. */
+bool kallsyms_module_has(struct netlink *nl, const char *name, u64 address);
+
 /* Fails if the caller is shown zeros in place of addresses. */
 int kallsyms_check_addresses(const char *path);
 

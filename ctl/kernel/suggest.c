@@ -123,7 +123,7 @@ int suggest_names(const char *path, const struct target *target)
 	}
 	buf_add_str(&cure, i ? "?" : "try its caller, or see 'stkctl list'");
 	err = fail(
-		"no function '%s': it may be inlined, misspelt, or in a module that is not loaded; %s",
+		"no function '%s': it may be inlined, misspelt, freed init code, or in a module that is not loaded; %s",
 		target->text, buf_str(&cure));
 	buf_free(&cure);
 	return err;

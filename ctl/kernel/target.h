@@ -15,8 +15,6 @@ enum target_flags {
 	TARGET_KERNEL = 1 << 4, /* not in user space */
 	TARGET_ALLOCATOR =
 		1 << 5, /* all the functions of the allocator in @file */
-	TARGET_LATER =
-		1 << 6, /* with ":mod:", also in modules that are loaded later */
 	TARGET_LISTED =
 		1 << 7, /* never to be armed, so only what is there now counts */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
@@ -72,6 +70,7 @@ struct target {
 	bool is_counter; /* or a tracepoint, or the next */
 	bool is_app_event;
 	bool waits; /* the module has its pattern, so it need not match yet */
+	bool is_freed; /* it has matched init code of a module, which is gone */
 	regex_t *regex;
 	const char *rejected; /* why a symbol of this very name does not do */
 	struct buf matches; /* struct match; by address once settled */

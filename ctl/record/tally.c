@@ -75,6 +75,14 @@ static const struct {
 		"waits",
 		"they began before the start, and this kernel does not show their end; start earlier",
 	},
+	[STK_LOSS_MODULE] = {
+		"or more events",
+		"stkctl was held up while a module with a target was loaded, which then ran untraced; keep it running, and its output flowing",
+	},
+	[STK_LOSS_SWITCHED_OFF] = {
+		"runs of events",
+		"kprobes or ftrace were switched off during the capture; leave kprobes/enabled in debugfs and kernel.ftrace_enabled at 1",
+	},
 	[LOSS_UNKNOWN] = {
 		"events",
 		"for a reason that this stkctl does not know; use a newer one",
@@ -134,6 +142,20 @@ static void take_totals(struct tally *tally, const struct stk_totals *totals)
 	}
 }
 
+/* A recording has one, at its end. */
+static void take_rejects(struct tally *tally, const struct stk_rejects *rejects)
+{
+	size_t i;
+
+	if (rejects->header.size < sizeof(*rejects))
+		return;
+	for (i = 0; i < STK_REJECT_KINDS; i++)
+		tally->rejected[i] += rejects->hits[i];
+	tally->reject_flags = rejects->header.flags &
+			      (tally->has_rejects ? tally->reject_flags : ~0);
+	tally->has_rejects = true;
+}
+
 static void take_event(struct tally *tally, const struct event *event)
 {
 	u64 count = event->head->count;
@@ -159,6 +181,9 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 	case STK_REC_TOTALS:
 		take_totals(tally, (const void *)record);
 		break;
+	case STK_REC_REJECTS:
+		take_rejects(tally, (const void *)record);
+		break;
 	case REC_COUNT:
 		if (!(record->flags & COUNT_TIME))
 			tally->events +=
@@ -178,6 +203,45 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 #define add_line(lines, format, ...) \
 	buf_printf(lines, format "%c", __VA_ARGS__, '\0')
 
+static const char *why_rejected(const struct tally *tally, size_t cause)
+{
+	if (cause == STK_REJECT_FILTER)
+		return "hits were rejected by --filter";
+	if (cause == STK_REJECT_SUCCEEDED)
+		return "calls returned no error, and --failing left them out";
+	if (cause == STK_REJECT_FAST)
+		return "calls were too quick for --slower-than";
+	if (tally->reject_flags & STK_REJECTS_OFFSPRING)
+		return "hits were in tasks other than the program's; add --all to trace those too";
+	return "hits were in tasks, or on CPUs, that were not traced; see the options that choose those";
+}
+
+static const char *why_no_hit(const struct tally *tally)
+{
+	if (tally->reject_flags & STK_REJECTS_NO_HOOK)
+		return "the target was never hooked: no module came in which it could be";
+	if (tally->reject_flags & STK_REJECTS_COMPLETE)
+		return "the target was never hit, by any task";
+	return "no task that was traced had such an event";
+}
+
+/* Says why there is no event, unless the losses do. */
+static void explain_zero(const struct tally *tally, u64 lost, struct buf *lines)
+{
+	bool is_explained = lost;
+	size_t i;
+
+	for (i = 0; i < STK_REJECT_KINDS; i++) {
+		if (!tally->rejected[i])
+			continue;
+		add_line(lines, "%llu %s", tally->rejected[i],
+			 why_rejected(tally, i));
+		is_explained = true;
+	}
+	if (!is_explained)
+		add_line(lines, "%s", why_no_hit(tally));
+}
+
 bool tally_describe(const struct tally *tally, struct buf *lines)
 {
 	u64 lost = 0, cut = tally->cut_stacks;
@@ -192,6 +256,8 @@ bool tally_describe(const struct tally *tally, struct buf *lines)
 			add_line(lines, "%llu %s lost: %s", tally->lost[i],
 				 losses[i].what, losses[i].why);
 	}
+	if (!tally->events && tally->has_rejects)
+		explain_zero(tally, lost, lines);
 	if (tally->cut_stacks)
 		add_line(
 			lines,

@@ -29,6 +29,9 @@ struct tally {
 	u64 cut_stacks;
 	u64 cut_user_stacks[NR_CUTS];
 	u64 lost[NR_LOSSES];
+	u64 rejected[STK_REJECT_KINDS];
+	u16 reject_flags; /* those that all recordings have */
+	bool has_rejects;
 	unsigned int unended; /* recordings without an end */
 	/* The share of the present recording, as of its latest totals. */
 	u64 events_here;

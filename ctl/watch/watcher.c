@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "cmd/window.h"
-#include "kernel/app_event.h"
 #include "kernel/hook.h"
 #include "record/tally.h"
 #include "util/file.h"
@@ -141,8 +140,7 @@ static int follow(struct watcher *watcher)
 			break;
 		err = fds[1].revents ? serve(watcher) : 0;
 		if (!err && fds[2].revents)
-			err = app_events_answer(&watcher->events,
-						&watcher->job->counters);
+			err = job_answer(watcher->job, &watcher->events);
 		if (err)
 			return err;
 	}
@@ -162,6 +160,11 @@ static bool report_missed(struct watcher *watcher)
 		    error_message());
 		return false;
 	}
+	if (watcher->events.skipped)
+		say("--on: skipped %u functions that cannot be traced, in modules that were loaded later",
+		    watcher->events.skipped);
+	if (!watcher->saved && !watcher->lost)
+		tally_add(&tally, &watcher->events.rejects.header, NULL);
 	is_whole = tally_describe(&tally, &lines);
 	/* The first line has the sums, and the others the causes. */
 	for (at = strlen(lines.data) + 1; at < lines.size;

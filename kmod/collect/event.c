@@ -250,6 +250,16 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 					   STK_COLLECT_USTACK));
 }
 
+static __always_inline bool stk_collect_filter(const struct stk_source *source,
+					       const struct stk_guard *guard,
+					       struct stk_run *run)
+{
+	if (stk_values_run(&source->filter, guard, run))
+		return true;
+	stk_capture_reject(source->capture, STK_REJECT_FILTER);
+	return false;
+}
+
 /* For a filter in an interrupt that can cost as much as a stack. */
 static noinline bool stk_collect_governed_filter(
 	const struct stk_source *source, const struct stk_guard *guard,
@@ -264,7 +274,7 @@ static noinline bool stk_collect_governed_filter(
 		return false;
 	}
 	start = stk_governor_enter();
-	passed = stk_values_run(&source->filter, guard, run);
+	passed = stk_collect_filter(source, guard, run);
 	if (start)
 		stk_governor_exit(start);
 	return passed;
@@ -281,9 +291,7 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 	struct stk_event *event;
 	u64 start;
 
-	if (!stk_capture_admit(capture) ||
-	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			     governed))
+	if (!stk_capture_admit(capture) || !stk_capture_pass(capture, governed))
 		return;
 	event = stk_collect_room(capture, guard, weight ?: 1);
 	if (unlikely(!event))
@@ -294,7 +302,7 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 		if (governed && source->filter.is_slow ?
 			    !stk_collect_governed_filter(source, guard, &run,
 							 weight) :
-			    !stk_values_run(&source->filter, guard, &run))
+			    !stk_collect_filter(source, guard, &run))
 			return;
 	}
 	/* The sink would drop it, so spare the stack. */

@@ -19,9 +19,22 @@ static inline void stk_module_text(const struct module *mod, bool init,
 #endif
 }
 
+/* Its read-only data, which has its notes. */
+static inline void stk_module_rodata(const struct module *mod,
+				     const void **start, unsigned long *size)
+{
+#ifdef HAVE_MODULE_MEM
+	*start = mod->mem[MOD_RODATA].base;
+	*size = mod->mem[MOD_RODATA].size;
+#else
+	*start = mod->core_layout.base + mod->core_layout.text_size;
+	*size = mod->core_layout.ro_size - mod->core_layout.text_size;
+#endif
+}
+
 /*
- * Its symbols, or NULL. Only a module notifier may ask for those of the init text
- * too: its task is the one that frees them.
+ * Its symbols, or NULL. Those of the init text are freed once the module has been
+ * announced as live or going, so ask for them only while that can't happen.
  */
 static inline const struct mod_kallsyms *stk_module_symbols(struct module *mod,
 							    bool with_init)

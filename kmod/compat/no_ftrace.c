@@ -20,7 +20,11 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 	return -EOPNOTSUPP;
 }
 
-void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
+void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)
+{
+}
+
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site)
 {
 }
 

@@ -21,11 +21,27 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 	return 0;
 }
 
+unsigned int stk_kprobes_give_up(struct list_head *probes)
+{
+	return 0;
+}
+
+int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
+		     enum stk_knob which)
+{
+	return 0;
+}
+
 bool stk_kprobes_remove(struct list_head *probes)
 {
 	return true;
 }
 
 void stk_kprobes_take_missed(struct list_head *probes, bool count)
+{
+}
+
+void stk_kprobes_retire(struct list_head *probes, unsigned long start,
+			unsigned long size, bool count)
 {
 }

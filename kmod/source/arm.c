@@ -9,9 +9,7 @@
 #include "span/tree.h"
 #include "undo.h"
 
-/* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
-#define STK_MAX_KPROBES 8192
-/* Each source, and each module that comes, patches the kernel once more. */
+/* Each source with ftrace sites patches the kernel once more. */
 #define STK_MAX_ARMINGS 1024
 
 /*
@@ -43,8 +41,9 @@ static unsigned long *stk_hooks_take_sites(struct stk_hooks *hooks,
 	return sites;
 }
 
-int stk_hooks_arm_source(struct stk_hooks *hooks, struct stk_source *source,
-			 struct netlink_ext_ack *extack)
+static int stk_hooks_arm_source(struct stk_hooks *hooks,
+				struct stk_source *source,
+				struct netlink_ext_ack *extack)
 {
 	unsigned long *sites;
 	unsigned int count;
@@ -52,13 +51,12 @@ int stk_hooks_arm_source(struct stk_hooks *hooks, struct stk_source *source,
 
 	if (!source->unarmed)
 		return 0;
-	if (hooks->armings == STK_MAX_ARMINGS) {
+	if (!hooks->armed && hooks->armings++ == STK_MAX_ARMINGS) {
 		NL_SET_ERR_MSG(
 			extack,
 			"too many functions take their values in different ways; use a narrower pattern");
 		return -E2BIG;
 	}
-	hooks->armings++;
 	sites = stk_hooks_take_sites(hooks, source, &count);
 	if (!sites)
 		return -ENOMEM;
@@ -75,15 +73,55 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	unsigned long none;
 	int err = 0;
 
-	if (capture->trees && stk_tree_wants_all(capture->trees))
+	if (stk_tree_wants_all(capture->trees))
 		return stk_ftrace_arm(&capture->plain, NULL, 0, extack);
-	/* A kprobe may be an ftrace hook too. One of ours tells if ftrace is off. */
+	/*
+	 * A kprobe may be an ftrace hook too, and one of ours tells if ftrace is off.
+	 * Trees whose roots have yet to come measure their cost on ours.
+	 */
 	if (!hooks->site_count && STK_HAS_FTRACE &&
-	    IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+	    (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || capture->trees))
 		return stk_ftrace_arm(&capture->plain, &none, 0, extack);
 	list_for_each_entry(source, &capture->sources, node)
 		err = err ?: stk_hooks_arm_source(hooks, source, extack);
 	return err;
+}
+
+static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,
+				 struct netlink_ext_ack *extack)
+{
+	if (hooks->kprobe_count && !hooks->has_tried_kprobes) {
+		int err = stk_kprobes_try(extack);
+
+		if (err)
+			return err;
+		err = stk_kprobe_watch(&hooks->kprobes, hooks->capture,
+				       STK_KNOB_KPROBES);
+		if (err)
+			return err;
+		hooks->has_tried_kprobes = true;
+	}
+	return stk_kprobes_arm(&hooks->kprobes, extack);
+}
+
+void stk_hooks_arm_late(struct stk_hooks *hooks)
+{
+	struct stk_capture *capture = hooks->capture;
+	struct netlink_ext_ack unheard = {};
+	struct stk_source *source;
+
+	if (!hooks->armed)
+		return;
+	if (stk_hooks_arm_kprobes(hooks, &unheard))
+		hooks->skipped += stk_kprobes_give_up(&hooks->kprobes);
+	if (stk_tree_wants_all(capture->trees))
+		return;
+	list_for_each_entry(source, &capture->sources, node) {
+		unsigned int count = source->unarmed;
+
+		if (stk_hooks_arm_source(hooks, source, &unheard))
+			hooks->skipped += count;
+	}
 }
 
 /* Each goes through the usual checks, since its module may be gone by now. */
@@ -101,7 +139,19 @@ static int stk_hooks_add_seen(struct stk_capture *capture,
 		if (!look->sites[i] || !stk_symbol_lookup(name, look->sites[i]))
 			continue;
 		request.address = name->start;
-		err = stk_hook_add(&capture->plain, &request, 1, extack);
+		/* The module's next build may call other children. */
+		if (*name->module)
+			err = stk_pattern_add(&capture->hooks->patterns,
+					      &(struct stk_pattern){
+						      .source = &capture->plain,
+						      .function = "*",
+						      .module = name->module,
+						      .kind = STK_HOOK_CHILD,
+					      },
+					      extack);
+		if (!err)
+			err = stk_hook_add(&capture->plain, &request, 1,
+					   extack);
 		cond_resched();
 	}
 	return err;
@@ -147,17 +197,18 @@ int stk_hooks_narrow(struct stk_capture *capture,
 	if (err)
 		return err;
 
-	mutex_lock(&stk_hooks_lock);
+	mutex_lock(&hooks->lock);
 	err = stk_hooks_add_seen(capture, extack);
 	if (!err)
 		err = stk_hooks_unhook_rest(hooks, capture->trees);
 	if (!err)
 		err = hooks->site_count + hooks->kprobe_count;
-	mutex_unlock(&stk_hooks_lock);
+	mutex_unlock(&hooks->lock);
 	return err;
 }
 
-int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
+static int stk_hooks_arm_kernel(struct stk_capture *capture,
+				struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
 	int err;
@@ -170,20 +221,35 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 				STK_MAX_KPROBES) " kprobes; use a narrower pattern");
 		return -E2BIG;
 	}
-
-	mutex_lock(&stk_hooks_lock);
 	/* The hook on mappings is a kprobe too. */
-	err = stk_hooks_any(hooks) || capture->collector.spaces ?
-		      stk_hooks_arm_ftrace(capture, extack) :
-		      0;
-	hooks->armed = !err;
-	mutex_unlock(&stk_hooks_lock);
+	if (!stk_hooks_any(hooks) && !capture->collector.spaces)
+		return 0;
+	err = stk_hooks_arm_ftrace(capture, extack);
+	if (err)
+		return err;
+	if (STK_HAS_FTRACE && STK_FTRACE_OFF_IS_SILENT) {
+		err = stk_kprobe_watch(&hooks->kprobes, capture,
+				       STK_KNOB_FTRACE);
+		if (err)
+			return err;
+	}
+	return stk_hooks_arm_kprobes(hooks, extack);
+}
 
+int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = capture->hooks;
+	int err;
+
+	mutex_lock(&hooks->lock);
+	err = stk_hooks_arm_kernel(capture, extack);
+	hooks->armed = !err;
+	mutex_unlock(&hooks->lock);
 	if (!err && capture->collector.spaces)
 		err = stk_spaces_hook(capture->collector.spaces, extack);
-	return err						?:
-		       stk_kprobes_arm(&hooks->kprobes, extack) ?:
-		       stk_uprobes_arm(&hooks->uprobes, extack);
+	if (err)
+		return err;
+	return stk_uprobes_arm(&hooks->uprobes, extack);
 }
 
 static void stk_hooks_remove_probes(void *data)
@@ -192,7 +258,7 @@ static void stk_hooks_remove_probes(void *data)
 	struct stk_hooks *hooks = capture->hooks;
 
 	stk_uprobes_remove(&hooks->uprobes);
-	capture->is_stuck |= !stk_kprobes_remove(&hooks->kprobes);
+	capture->is_stuck |= !stk_kprobes_remove(&hooks->ended_kprobes);
 	if (capture->collector.spaces)
 		capture->is_stuck |=
 			!stk_spaces_unhook(capture->collector.spaces);
@@ -203,13 +269,19 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	struct stk_hooks *hooks = capture->hooks;
 	struct stk_source *source;
 
-	stk_undo(stk_hooks_remove_probes, capture);
-	mutex_lock(&stk_hooks_lock);
+	mutex_lock(&hooks->lock);
 	hooks->armed = false;
 	stk_patterns_destroy(&hooks->patterns);
+	stk_offers_retire(hooks, NULL, true);
+	list_splice_init(&hooks->kprobes, &hooks->ended_kprobes);
+	mutex_unlock(&hooks->lock);
+
+	stk_undo(stk_hooks_remove_probes, capture);
+
+	mutex_lock(&hooks->lock);
 	list_for_each_entry(source, &capture->sources, node) {
 		capture->is_stuck |= !stk_ftrace_disarm(source->ftrace);
 		source->ftrace = NULL;
 	}
-	mutex_unlock(&stk_hooks_lock);
+	mutex_unlock(&hooks->lock);
 }

@@ -16,8 +16,10 @@
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
 	struct ftrace_ops ops;
-	struct stk_ftrace *next; /* if one ops can't take all the sites */
 	struct stk_deferred removal;
+	/* An older one: for sites that came earlier, or if one can't take them all. */
+	struct stk_ftrace *next;
+	unsigned int count; /* of the sites that it was given, and still has */
 };
 
 struct stk_ftrace_trial {
@@ -137,6 +139,7 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 		kfree(ftrace);
 		return err;
 	}
+	ftrace->count = count;
 	ftrace->next = *list;
 	*list = ftrace;
 	return 0;
@@ -194,7 +197,8 @@ static int stk_ftrace_register_all(struct stk_source *source,
 						 stk_ftrace_event;
 	void *data = capture->trees ?: (void *)source;
 	enum stk_own own =
-		capture->trees && stk_tree_uses_ftrace(capture->trees) ?
+		capture->trees && stk_tree_uses_ftrace(capture->trees) &&
+				!source->ftrace ?
 			STK_OWN_ALL :
 			STK_OWN_ANCHOR;
 	int err;
@@ -235,10 +239,34 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		       stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
 }
 
-void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site)
+void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)
 {
-	for (; ftrace; ftrace = ftrace->next)
-		ftrace_set_filter_ip(&ftrace->ops, site, 1, 0);
+	if (has_unsafe)
+		stk_ftrace_set_all(&ftrace->ops);
+	/*
+	 * Before Linux 5.9, ftrace hooks a new module without registers, and then passes
+	 * over a handler that needs them. Setting the filter, to what it is, mends that.
+	 */
+	if (STK_FTRACE_REGS_FLAG)
+		ftrace_set_filter(&ftrace->ops, NULL, 0, 0);
+}
+
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site)
+{
+	struct stk_ftrace *ftrace;
+
+	while (*list && ftrace_set_filter_ip(&(*list)->ops, site, 1, 0))
+		list = &(*list)->next;
+	ftrace = *list;
+	/* The oldest stays. It keeps ftrace on, and may have functions of our own. */
+	if (!ftrace || !ftrace->next || --ftrace->count)
+		return;
+	*list = ftrace->next;
+	ftrace->next = NULL;
+	if (stk_ftrace_disarm(ftrace))
+		return;
+	ftrace->next = *list;
+	*list = ftrace;
 }
 
 static void stk_ftrace_nothing(struct work_struct *work)

@@ -24,8 +24,10 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
  */
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count);
+/* For one that hooks all, when a module has come; maybe with what no tree may time. */
+void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe);
 /* Takes a site out of those that were given. */
-void stk_ftrace_drop(struct stk_ftrace *ftrace, unsigned long site);
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site);
 /*
  * Takes NULL. Afterwards nothing is hooked, but a task may be left in the handler: free what that
  * reads through stk_hog_follow(). An ftrace that has shut itself down unhooks nothing: after

@@ -19,11 +19,11 @@
 #define STK_MAX_HOOKS (1U << 19)
 #define STK_MAX_UPROBES 16384
 
-#define STK_HOOK_FLAGS                                                          \
-	(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS | STK_HOOK_F_RESULT_INT | \
-	 STK_HOOK_F_RESULT_LONG)
+#define STK_HOOK_FLAGS                                  \
+	(STK_HOOK_F_KPROBE | STK_HOOK_F_RUNS_SOFTIRQS | \
+	 STK_HOOK_F_RESULT_INT | STK_HOOK_F_RESULT_LONG)
 
-DEFINE_MUTEX(stk_hooks_lock);
+DEFINE_MUTEX(stk_hooks_list_lock);
 LIST_HEAD(stk_hooks_list);
 
 int stk_hooks_create(struct stk_capture *capture)
@@ -32,13 +32,16 @@ int stk_hooks_create(struct stk_capture *capture)
 	if (!capture->hooks)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&capture->hooks->kprobes);
+	INIT_LIST_HEAD(&capture->hooks->ended_kprobes);
 	INIT_LIST_HEAD(&capture->hooks->uprobes);
 	INIT_LIST_HEAD(&capture->hooks->patterns);
+	INIT_LIST_HEAD(&capture->hooks->offers);
+	mutex_init(&capture->hooks->lock);
 	capture->hooks->capture = capture;
 
-	mutex_lock(&stk_hooks_lock);
+	mutex_lock(&stk_hooks_list_lock);
 	list_add(&capture->hooks->node, &stk_hooks_list);
-	mutex_unlock(&stk_hooks_lock);
+	mutex_unlock(&stk_hooks_list_lock);
 	return 0;
 }
 
@@ -50,17 +53,17 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 
 	if (!hooks)
 		return;
-	mutex_lock(&stk_hooks_lock);
+	mutex_lock(&stk_hooks_list_lock);
 	list_del(&hooks->node);
-	mutex_unlock(&stk_hooks_lock);
+	mutex_unlock(&stk_hooks_list_lock);
 	hash_for_each_safe(hooks->accepted, bucket, next, hook, node)
 		kfree(hook);
-	stk_patterns_destroy(&hooks->patterns);
+	mutex_destroy(&hooks->lock);
 	kvfree(hooks);
 }
 
-static bool stk_hook_valid(const struct stk_capture *capture,
-			   const struct stk_hook *request)
+bool stk_hook_valid(const struct stk_capture *capture,
+		    const struct stk_hook *request)
 {
 	if (request->flags & ~STK_HOOK_FLAGS || capture->heap)
 		return false;
@@ -161,7 +164,9 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 	request->refusal = stk_hook_choose(capture, request, hook);
 	if (request->refusal) {
 		err = 0;
-	} else if (hooks->site_count + hooks->kprobe_count >= STK_MAX_HOOKS) {
+	} else if (hooks->site_count + hooks->kprobe_count >= STK_MAX_HOOKS ||
+		   (hooks->armed && !hook->site &&
+		    hooks->kprobe_count == STK_MAX_KPROBES)) {
 		NL_SET_ERR_MSG(extack,
 			       "too many hooks; use a narrower pattern");
 		err = -E2BIG;
@@ -183,6 +188,7 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		return err;
 	}
 	source->unarmed += !!hook->site;
+	hooks->has_hooked |= !capture->trees || hook->kind == STK_HOOK_ENTRY;
 	if (hook->site)
 		hooks->site_count++;
 	else
@@ -191,11 +197,31 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 	return 0;
 }
 
-int stk_hooks_add(struct stk_source *source, struct stk_hook *requests,
-		  unsigned int count, struct netlink_ext_ack *extack)
+/* The text of a module on offer stays for as long as the lock is held. */
+static int stk_hook_add_offered(struct stk_source *source,
+				const struct nlattr *ticket,
+				struct stk_hook *request, unsigned int share,
+				struct netlink_ext_ack *extack)
+{
+	struct stk_offer *offer = stk_offer_find(source->capture->hooks, ticket,
+						 extack);
+
+	if (IS_ERR(offer))
+		return PTR_ERR(offer);
+	if (stk_module_has_text(offer->mod, offer->has_init, request->address))
+		return stk_hook_add(source, request, share, extack);
+	request->method = STK_METHOD_NONE;
+	request->refusal = STK_REFUSAL_NOT_FUNCTION;
+	return 0;
+}
+
+int stk_hooks_add(struct stk_source *source, const struct nlattr *ticket,
+		  struct stk_hook *requests, unsigned int count,
+		  struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture = source->capture;
-	unsigned int share = capture->hooks->kprobe_count + count, i;
+	struct stk_hooks *hooks = capture->hooks;
+	unsigned int share = READ_ONCE(hooks->kprobe_count) + count, i;
 	int err = 0;
 
 	for (i = 0; i < count; i++) {
@@ -209,9 +235,12 @@ int stk_hooks_add(struct stk_source *source, struct stk_hook *requests,
 	for (i = 0; i < count && !err; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		mutex_lock(&stk_hooks_lock);
-		err = stk_hook_add(source, &requests[i], share, extack);
-		mutex_unlock(&stk_hooks_lock);
+		mutex_lock(&hooks->lock);
+		err = ticket ?
+			      stk_hook_add_offered(source, ticket, &requests[i],
+						   share, extack) :
+			      stk_hook_add(source, &requests[i], share, extack);
+		mutex_unlock(&hooks->lock);
 		cond_resched();
 	}
 	return err;
@@ -271,16 +300,32 @@ int stk_hooks_add_user(struct stk_source *source, struct file *file,
 
 bool stk_hooks_any(const struct stk_hooks *hooks)
 {
-	return READ_ONCE(hooks->site_count) || hooks->kprobe_count ||
+	return READ_ONCE(hooks->site_count) || READ_ONCE(hooks->kprobe_count) ||
 	       hooks->uprobe_count || !list_empty(&hooks->patterns);
+}
+
+u16 stk_hooks_coverage(const struct stk_hooks *hooks)
+{
+	/* A process that can never pass the filter gets no breakpoint. */
+	if (hooks->uprobe_count)
+		return hooks->capture->filter.any ? 0 : STK_REJECTS_COMPLETE;
+	return STK_REJECTS_COMPLETE |
+	       (READ_ONCE(hooks->has_hooked) ? 0 : STK_REJECTS_NO_HOOK);
+}
+
+static void stk_hooks_take_missed(struct stk_hooks *hooks, bool count)
+{
+	mutex_lock(&hooks->lock);
+	stk_kprobes_take_missed(&hooks->kprobes, count);
+	mutex_unlock(&hooks->lock);
 }
 
 void stk_hooks_count_missed(struct stk_capture *capture)
 {
-	stk_kprobes_take_missed(&capture->hooks->kprobes, true);
+	stk_hooks_take_missed(capture->hooks, true);
 }
 
 void stk_hooks_forget_missed(struct stk_capture *capture)
 {
-	stk_kprobes_take_missed(&capture->hooks->kprobes, false);
+	stk_hooks_take_missed(capture->hooks, false);
 }

@@ -9,19 +9,32 @@
 int stk_hooks_create(struct stk_capture *capture);
 void stk_hooks_destroy(struct stk_hooks *hooks);
 
-/* Fills in the method or the refusal of each. */
-int stk_hooks_add(struct stk_source *source, struct stk_hook *requests,
-		  unsigned int count, struct netlink_ext_ack *extack);
+/* Fills in the method or the refusal of each. @ticket is that of an offer, or NULL. */
+int stk_hooks_add(struct stk_source *source, const struct nlattr *ticket,
+		  struct stk_hook *requests, unsigned int count,
+		  struct netlink_ext_ack *extack);
 int stk_hooks_add_user(struct stk_source *source, struct file *file,
 		       struct stk_hook *requests, unsigned int count,
 		       struct netlink_ext_ack *extack);
 
+/* @like gives the kind and the flags. With NULL, the module is offered. */
 int stk_hooks_add_pattern(struct stk_source *source, const char *function,
-			  const char *module, struct netlink_ext_ack *extack);
+			  const char *module, const struct stk_hook *like,
+			  struct netlink_ext_ack *extack);
+/* STK_CMD_OFFER and STK_CMD_OFFER_ANSWER. */
+int stk_offer_describe(struct stk_hooks *hooks, unsigned int index,
+		       struct sk_buff *reply);
+int stk_offer_answer(struct stk_hooks *hooks, const struct nlattr *ticket,
+		     unsigned int skipped, struct netlink_ext_ack *extack);
+/* Any context. */
+bool stk_offer_any(const struct stk_hooks *hooks);
+
 /* The functions that patterns have matched, and that could not be hooked. */
 unsigned int stk_hooks_skipped(const struct stk_hooks *hooks);
 
 bool stk_hooks_any(const struct stk_hooks *hooks);
+/* What the hooks add to the flags of struct stk_rejects. */
+u16 stk_hooks_coverage(const struct stk_hooks *hooks);
 
 /* If arming fails, disarming undoes the part that was done. */
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
@@ -31,11 +44,13 @@ void stk_hooks_disarm(struct stk_capture *capture);
 int stk_hooks_narrow(struct stk_capture *capture,
 		     struct netlink_ext_ack *extack);
 
-/* Drops every capture's hooks in text that is about to be freed. Needs no lock. */
-void stk_hooks_retire(unsigned long start, unsigned long size);
-
-/* Applies every capture's patterns to a module that is coming. Needs no lock. */
+/*
+ * These two are for the module notifier, and need no lock. The first applies every
+ * capture's patterns to a module that is coming, and waits for the answers to its offers.
+ * The second drops the hooks in its init text, and in the rest if it is @going.
+ */
 void stk_hooks_welcome(struct module *mod);
+void stk_hooks_retire(struct module *mod, bool going);
 
 /* The hits that the kernel did not pass on, since either was last called. */
 void stk_hooks_count_missed(struct stk_capture *capture);

@@ -8,6 +8,7 @@
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
 #include "guard.h"
+#include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
 #include "span/follower.h"
@@ -31,6 +32,8 @@ struct stk_probe {
 	struct stk_capture *capture;
 	const struct stk_source *source;
 	struct stk_hook hook;
+	size_t memory; /* its share of the capture's @probe_memory */
+	bool is_settled; /* armed, or given up on */
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
 	/* Of our reads, which the kernel took for missed hits. */
@@ -81,7 +84,11 @@ static int stk_kprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
 	*(bool *)ri->data = stk_kretprobe_stacked(regs);
-	return !probe || !stk_filter_ids(&probe->capture->filter, current);
+	if (!probe || stk_filter_ids(&probe->capture->filter, current))
+		return !probe;
+	if (stk_capture_live(probe->capture))
+		stk_capture_reject(probe->capture, STK_REJECT_TASK);
+	return 1;
 }
 
 static __always_inline struct stk_origin stk_kprobe_at_return(
@@ -228,7 +235,8 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 		rp->entry_handler = stk_kprobe_enter;
 		rp->handler = stk_kprobe_return;
 	}
-	sum = capture->probe_memory + stk_kretprobe_memory(rp);
+	probe->memory = stk_kretprobe_memory(rp);
+	sum = capture->probe_memory + probe->memory;
 	if (!stk_kprobe_affords(sum)) {
 		NL_SET_ERR_MSG(
 			extack,
@@ -321,23 +329,104 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 {
 	struct stk_probe *probe;
-	int err = list_empty(probes) ? 0 : stk_kprobes_try(extack);
 
-	if (err)
-		return err;
 	list_for_each_entry(probe, probes, node) {
+		int err;
+
+		if (probe->is_settled)
+			continue;
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		err = enable_kprobe(&probe->ret.rp.kp);
-		if (err) {
-			NL_SET_ERR_MSG(
-				extack,
-				"a kprobe could not be armed; its module may have just been unloaded");
+		/* The kernel may know of a module's going before we do. */
+		if (err && !kprobe_gone(&probe->ret.rp.kp)) {
+			NL_SET_ERR_MSG(extack,
+				       "a kprobe could not be armed; see dmesg");
 			return err;
 		}
+		probe->is_settled = true;
 		cond_resched();
 	}
 	return 0;
+}
+
+unsigned int stk_kprobes_give_up(struct list_head *probes)
+{
+	struct stk_probe *probe;
+	unsigned int count = 0;
+
+	list_for_each_entry(probe, probes, node) {
+		count += !probe->is_settled;
+		probe->is_settled = true;
+	}
+	return count;
+}
+
+/* Only a word that is sure to mean "on" is no loss. */
+static void stk_kprobe_see_switch(struct kprobe *kp, struct pt_regs *regs,
+				  unsigned int text_argument)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
+	const struct stk_origin origin = { STK_AT_ENTRY, .regs = regs };
+	struct stk_guard guard;
+	u64 letter = 0;
+
+	if (!stk_guard_enter(&guard))
+		return;
+	stk_guard_allow_faults(&guard);
+	if (stk_capture_live(probe->capture) &&
+	    (!stk_read_number(stk_follower_argument(&origin, text_argument), 1,
+			      &letter) ||
+	     (letter != '1' && letter != 'y' && letter != 'Y')))
+		stk_capture_lose(probe->capture, STK_LOSS_SWITCHED_OFF, 1);
+	stk_guard_end_faults(&guard);
+	stk_guard_exit(&guard);
+}
+
+static int stk_kprobe_hit_debugfs(struct kprobe *kp, struct pt_regs *regs)
+{
+	stk_kprobe_see_switch(kp, regs, 1);
+	return 0;
+}
+
+static int stk_kprobe_hit_sysctl(struct kprobe *kp, struct pt_regs *regs)
+{
+	const struct stk_origin origin = { STK_AT_ENTRY, .regs = regs };
+	int is_write = stk_follower_argument(&origin, 1);
+
+	if (is_write)
+		stk_kprobe_see_switch(kp, regs, 2);
+	return 0;
+}
+
+int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
+		     enum stk_knob which)
+{
+	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct kprobe *kp;
+	int err;
+
+	if (!probe)
+		return -ENOMEM;
+	probe->capture = capture;
+	probe->hook.method = STK_METHOD_KPROBE;
+	probe->is_settled = true;
+	kp = &probe->ret.rp.kp;
+	if (which == STK_KNOB_KPROBES) {
+		kp->symbol_name = "write_enabled_file_bool";
+		kp->pre_handler = stk_kprobe_hit_debugfs;
+	} else {
+		kp->symbol_name = "ftrace_enable_sysctl";
+		kp->pre_handler = stk_kprobe_hit_sysctl;
+	}
+	err = register_kprobe(kp);
+	if (!err) {
+		list_add_tail(&probe->node, probes);
+		return 0;
+	}
+	kfree(probe);
+	/* A kernel without the function has no such switch. */
+	return err == -ENOMEM ? err : 0;
 }
 
 bool stk_kprobes_remove(struct list_head *probes)
@@ -410,4 +499,22 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 				(unsigned int)READ_ONCE(probe->ret.rp.nmissed),
 				count);
 	}
+}
+
+void stk_kprobes_retire(struct list_head *probes, unsigned long start,
+			unsigned long size, bool count)
+{
+	struct stk_probe *probe, *next;
+	LIST_HEAD(dead);
+
+	list_for_each_entry_safe(probe, next, probes, node) {
+		if (probe->hook.address - start >= size)
+			continue;
+		/* The kernel has killed it, and will never put the text back. */
+		probe->unprobed.address = NULL;
+		probe->capture->probe_memory -= probe->memory;
+		list_move(&probe->node, &dead);
+	}
+	stk_kprobes_take_missed(&dead, count);
+	stk_kprobes_remove(&dead);
 }

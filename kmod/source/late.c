@@ -3,7 +3,9 @@
 
 #include "source/accepted.h"
 #include "source/ftrace.h"
+#include "source/kprobe.h"
 #include "source/pattern.h"
+#include "source/safety.h"
 #include "span/tree.h"
 
 static void stk_hook_retire_site(struct stk_hooks *hooks,
@@ -14,91 +16,162 @@ static void stk_hook_retire_site(struct stk_hooks *hooks,
 	if (span)
 		stk_tree_drop_site(span, hook->site);
 	if (hook->armed)
-		stk_ftrace_drop(hook->source->ftrace, hook->site);
+		stk_ftrace_drop(&hook->source->ftrace, hook->site);
 	else
 		hook->source->unarmed--;
 	hooks->site_count--;
-}
-
-static void stk_hook_retire(struct stk_hooks *hooks, struct stk_accepted *hook)
-{
-	if (hook->site)
-		stk_hook_retire_site(hooks, hook);
-	hash_del(&hook->node);
-	kfree(hook);
 }
 
 /*
  * The kernel kills a kprobe with its module. An address in our ftrace filter it
  * leaves, and would hook whichever function is loaded there next.
  */
-void stk_hooks_retire(unsigned long start, unsigned long size)
+static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
+				  bool init)
 {
+	unsigned long start, size;
 	struct stk_accepted *hook;
-	struct stk_hooks *hooks;
 	struct hlist_node *next;
 	int bucket;
 
-	mutex_lock(&stk_hooks_lock);
-	list_for_each_entry(hooks, &stk_hooks_list, node) {
-		hash_for_each_safe(hooks->accepted, bucket, next, hook, node) {
-			if ((hook->site ?: hook->address) - start < size)
-				stk_hook_retire(hooks, hook);
-		}
+	stk_module_text(mod, init, &start, &size);
+	hash_for_each_safe(hooks->accepted, bucket, next, hook, node) {
+		if (hook->address - start >= size)
+			continue;
+		if (hook->site)
+			stk_hook_retire_site(hooks, hook);
+		else
+			hooks->kprobe_count--;
+		hash_del(&hook->node);
+		kfree(hook);
 	}
-	mutex_unlock(&stk_hooks_lock);
+	stk_kprobes_retire(&hooks->kprobes, start, size, hooks->armed);
+}
+
+void stk_hooks_retire(struct module *mod, bool going)
+{
+	struct stk_hooks *hooks;
+
+	mutex_lock(&stk_hooks_list_lock);
+	list_for_each_entry(hooks, &stk_hooks_list, node) {
+		mutex_lock(&hooks->lock);
+		stk_offers_retire(hooks, mod, going);
+		/* A module whose init failed goes with its init text still there. */
+		stk_hooks_retire_text(hooks, mod, true);
+		if (going)
+			stk_hooks_retire_text(hooks, mod, false);
+		mutex_unlock(&hooks->lock);
+	}
+	mutex_unlock(&stk_hooks_list_lock);
 }
 
 int stk_hooks_add_pattern(struct stk_source *source, const char *function,
-			  const char *module, struct netlink_ext_ack *extack)
+			  const char *module, const struct stk_hook *like,
+			  struct netlink_ext_ack *extack)
 {
-	struct stk_capture *capture = source->capture;
+	struct stk_pattern pattern = { .source = source,
+				       .function = function,
+				       .module = module };
+	struct stk_hooks *hooks = source->capture->hooks;
 	int err;
 
-	if (!STK_HAS_FTRACE || stk_capture_has_span(capture)) {
+	if (like && (like->offset || !stk_hook_valid(source->capture, like))) {
 		NL_SET_ERR_MSG(
 			extack,
-			"a pattern needs ftrace, and a capture without a span");
-		return -EOPNOTSUPP;
+			"a pattern's kind or flags do not suit this capture");
+		return -EINVAL;
 	}
-	mutex_lock(&stk_hooks_lock);
-	err = stk_pattern_add(&capture->hooks->patterns, source, function,
-			      module, extack);
-	mutex_unlock(&stk_hooks_lock);
+	if (like) {
+		pattern.kind = like->kind;
+		pattern.flags = like->flags;
+	}
+	mutex_lock(&hooks->lock);
+	err = stk_pattern_add(&hooks->patterns, &pattern, extack);
+	mutex_unlock(&hooks->lock);
 	return err;
 }
 
-static void stk_hooks_add_late(struct stk_source *source, unsigned long address)
+static void stk_hooks_apply(struct stk_hooks *hooks,
+			    const struct stk_pattern *pattern,
+			    struct module *mod, bool with_init)
 {
-	struct stk_hook request = { .address = address,
-				    .kind = STK_HOOK_ENTRY };
+	unsigned int share = hooks->kprobe_count, index = 0;
+	struct stk_hook request = { .kind = pattern->kind,
+				    .flags = pattern->flags };
 	struct netlink_ext_ack unheard = {};
 
-	if (stk_hook_add(source, &request, 1, &unheard) ||
-	    (request.refusal && request.refusal != STK_REFUSAL_DUPLICATE &&
-	     request.refusal != STK_REFUSAL_NOT_FUNCTION))
-		source->capture->hooks->skipped++;
+	while (stk_pattern_next(pattern, mod, with_init, &index))
+		share++;
+	index = 0;
+	while ((request.address = stk_pattern_next(pattern, mod, with_init,
+						   &index))) {
+		if (stk_hook_add(pattern->source, &request, share, &unheard) ||
+		    (request.refusal &&
+		     request.refusal != STK_REFUSAL_DUPLICATE &&
+		     request.refusal != STK_REFUSAL_NOT_FUNCTION))
+			hooks->skipped++;
+	}
+}
+
+void stk_hooks_apply_patterns(struct stk_hooks *hooks, struct module *mod,
+			      bool with_init)
+{
+	struct stk_pattern *pattern;
+
+	list_for_each_entry(pattern, &hooks->patterns, node) {
+		if (pattern->kind)
+			stk_hooks_apply(hooks, pattern, mod, with_init);
+	}
+	stk_hooks_arm_late(hooks);
+}
+
+static bool stk_hooks_want_offer(struct stk_hooks *hooks, struct module *mod)
+{
+	struct stk_pattern *pattern;
+
+	list_for_each_entry(pattern, &hooks->patterns, node) {
+		unsigned int index = 0;
+
+		if (!pattern->kind &&
+		    stk_pattern_next(pattern, mod, true, &index))
+			return true;
+	}
+	return false;
+}
+
+/* ftrace has hooked all of the module by now, also what a tree must not time. */
+static void stk_hooks_vet_children(struct stk_hooks *hooks, struct module *mod)
+{
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, true);
+	bool has_unsafe = false;
+	unsigned int i;
+
+	for (i = 0; kallsyms && i < kallsyms->num_symtab; i++) {
+		const char *name = stk_module_function(mod, true, i);
+
+		has_unsafe |= name && stk_safety_forbids_child(name);
+	}
+	stk_ftrace_refresh(hooks->capture->plain.ftrace, has_unsafe);
 }
 
 void stk_hooks_welcome(struct module *mod)
 {
-	struct netlink_ext_ack unheard = {};
-	struct stk_pattern *pattern;
 	struct stk_hooks *hooks;
 
-	mutex_lock(&stk_hooks_lock);
+	mutex_lock(&stk_hooks_list_lock);
 	list_for_each_entry(hooks, &stk_hooks_list, node) {
-		list_for_each_entry(pattern, &hooks->patterns, node) {
-			unsigned int before = hooks->site_count;
-
-			stk_pattern_search(pattern, mod, stk_hooks_add_late);
-			if (hooks->armed &&
-			    stk_hooks_arm_source(hooks, pattern->source,
-						 &unheard))
-				hooks->skipped += hooks->site_count - before;
-		}
+		mutex_lock(&hooks->lock);
+		if (hooks->armed && stk_tree_wants_all(hooks->capture->trees))
+			stk_hooks_vet_children(hooks, mod);
+		/* The first hook on a function decides, so the others await the answer. */
+		if (stk_hooks_want_offer(hooks, mod))
+			stk_offer_make(hooks, mod);
+		else
+			stk_hooks_apply_patterns(hooks, mod, true);
+		mutex_unlock(&hooks->lock);
 	}
-	mutex_unlock(&stk_hooks_lock);
+	mutex_unlock(&stk_hooks_list_lock);
+	stk_offers_await(mod);
 }
 
 unsigned int stk_hooks_skipped(const struct stk_hooks *hooks)

@@ -2,13 +2,12 @@
 /* Functions to hook in modules that have yet to come. */
 
 #include <linux/slab.h>
+#include <stk/netlink.h>
 
 #include "glob.h"
 #include "source/pattern.h"
 #include "source/safety.h"
 #include "symbol.h"
-
-#define STK_MAX_PATTERNS 256
 
 static void stk_pattern_free(struct stk_pattern *pattern)
 {
@@ -17,33 +16,39 @@ static void stk_pattern_free(struct stk_pattern *pattern)
 	kfree(pattern);
 }
 
-int stk_pattern_add(struct list_head *patterns, struct stk_source *source,
-		    const char *function, const char *module,
+int stk_pattern_add(struct list_head *patterns,
+		    const struct stk_pattern *pattern,
 		    struct netlink_ext_ack *extack)
 {
-	struct stk_pattern *pattern;
+	struct stk_pattern *copy;
 	unsigned int count = 0;
 
-	list_for_each_entry(pattern, patterns, node)
+	list_for_each_entry(copy, patterns, node) {
+		if (copy->kind == pattern->kind &&
+		    copy->flags == pattern->flags &&
+		    !strcmp(copy->function, pattern->function) &&
+		    !strcmp(copy->module, pattern->module))
+			return 0;
 		count++;
-	if (count == STK_MAX_PATTERNS || strlen(function) >= KSYM_NAME_LEN ||
-	    strlen(module) >= KSYM_NAME_LEN) {
+	}
+	if (count == STK_MAX_PATTERNS ||
+	    strlen(pattern->function) >= KSYM_NAME_LEN ||
+	    strlen(pattern->module) >= KSYM_NAME_LEN) {
 		NL_SET_ERR_MSG(
 			extack,
 			"there are too many patterns, or one is longer than any name");
 		return -E2BIG;
 	}
-	pattern = kzalloc(sizeof(*pattern), GFP_KERNEL);
-	if (!pattern)
+	copy = kmemdup(pattern, sizeof(*pattern), GFP_KERNEL);
+	if (!copy)
 		return -ENOMEM;
-	pattern->source = source;
-	pattern->function = kstrdup(function, GFP_KERNEL);
-	pattern->module = kstrdup(module, GFP_KERNEL);
-	if (!pattern->function || !pattern->module) {
-		stk_pattern_free(pattern);
+	copy->function = kstrdup(pattern->function, GFP_KERNEL);
+	copy->module = kstrdup(pattern->module, GFP_KERNEL);
+	if (!copy->function || !copy->module) {
+		stk_pattern_free(copy);
 		return -ENOMEM;
 	}
-	list_add_tail(&pattern->node, patterns);
+	list_add_tail(&copy->node, patterns);
 	return 0;
 }
 
@@ -97,32 +102,28 @@ static bool stk_pattern_matches(const struct stk_pattern *pattern,
 		if (!stk_glob(pattern->function, stem))
 			return false;
 	}
-	return !stk_pattern_is_part(name) ||
+	/* To a tree, though, a part is a child like any other. */
+	return !stk_pattern_is_part(name) || pattern->kind > STK_HOOK_RETURN ||
 	       stk_pattern_is_part(pattern->function) ||
 	       !stk_pattern_has_whole(kallsyms, name);
 }
 
-void stk_pattern_search(const struct stk_pattern *pattern, struct module *mod,
-			void (*found)(struct stk_source *source,
-				      unsigned long address))
+unsigned long stk_pattern_next(const struct stk_pattern *pattern,
+			       struct module *mod, bool with_init,
+			       unsigned int *index)
 {
-	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, true);
-	unsigned long start[2], size[2];
-	unsigned int i;
+	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod,
+								 with_init);
 
 	if (!kallsyms || !stk_glob(pattern->module, mod->name))
-		return;
-	stk_module_text(mod, false, &start[0], &size[0]);
-	stk_module_text(mod, true, &start[1], &size[1]);
-	for (i = 0; i < kallsyms->num_symtab; i++) {
-		const Elf_Sym *sym = &kallsyms->symtab[i];
-		const char *name =
-			stk_symbol_in_text(kallsyms, sym, start[0], size[0]) ?:
-				stk_symbol_in_text(kallsyms, sym, start[1],
-						   size[1]);
+		return 0;
+	while (*index < kallsyms->num_symtab) {
+		unsigned int at = (*index)++;
+		const char *name = stk_module_function(mod, with_init, at);
 
 		if (name && stk_pattern_matches(pattern, kallsyms, name))
-			found(pattern->source, sym->st_value);
+			return kallsyms->symtab[at].st_value;
 		cond_resched();
 	}
+	return 0;
 }

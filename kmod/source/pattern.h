@@ -10,19 +10,25 @@
 struct stk_pattern {
 	struct list_head node;
 	struct stk_source *source;
-	char *function;
-	char *module;
+	const char *function;
+	const char *module;
+	u8 kind; /* of its hooks; 0 if it makes an offer */
+	u8 flags;
 };
 
-int stk_pattern_add(struct list_head *patterns, struct stk_source *source,
-		    const char *function, const char *module,
+/* Takes a copy of @pattern, unless the list has the same. */
+int stk_pattern_add(struct list_head *patterns,
+		    const struct stk_pattern *pattern,
 		    struct netlink_ext_ack *extack);
 /* Leaves the list empty. */
 void stk_patterns_destroy(struct list_head *patterns);
 
-/* From the module notifier: calls @found for each function of @mod that matches. */
-void stk_pattern_search(const struct stk_pattern *pattern, struct module *mod,
-			void (*found)(struct stk_source *source,
-				      unsigned long address));
+/*
+ * The address of the next function of @mod that matches, or 0. *@index starts as 0.
+ * See stk_module_symbols().
+ */
+unsigned long stk_pattern_next(const struct stk_pattern *pattern,
+			       struct module *mod, bool with_init,
+			       unsigned int *index);
 
 #endif /* STK_SOURCE_PATTERN_H */

@@ -3,7 +3,7 @@
 
 #include <linux/slab.h>
 
-#include "capture.h"
+#include "source/accepted.h"
 
 /* One for each uprobe and each tracepoint that a capture can have. */
 #define STK_MAX_SOURCES 32768
@@ -67,7 +67,9 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 		stk_source_free(source);
 		return ERR_PTR(err);
 	}
+	mutex_lock(&capture->hooks->lock);
 	list_add_tail(&source->node, &capture->sources);
+	mutex_unlock(&capture->hooks->lock);
 	capture->source_count++;
 	return source;
 }
@@ -76,9 +78,8 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 				  struct nlattr **attrs,
 				  struct netlink_ext_ack *extack)
 {
-	struct stk_source *last = list_last_entry(&capture->sources,
-						  struct stk_source, node);
 	struct nlattr *tb[STK_SOURCE_A_MAX + 1];
+	struct stk_source *source;
 	int err;
 
 	if (!attrs[STK_A_SOURCE])
@@ -94,7 +95,13 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 			"a source needs an id, and a capture without a span");
 		return ERR_PTR(-EINVAL);
 	}
-	if (last->id == nla_get_u32(tb[STK_SOURCE_A_ID]))
-		return last;
+	/* A module that comes again and again must not use up the sources. */
+	list_for_each_entry_reverse(source, &capture->sources, node)
+	{
+		if (source->id == nla_get_u32(tb[STK_SOURCE_A_ID]))
+			return source;
+		if (!attrs[STK_A_TICKET])
+			break;
+	}
 	return stk_source_create(capture, tb, extack);
 }

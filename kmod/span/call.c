@@ -113,8 +113,7 @@ static noinline void stk_call_root(struct stk_entered *hit,
 
 	/* Pairs with stk_tree_open(). */
 	if (!smp_load_acquire(&hit->span->open) ||
-	    !stk_filter_pass(&capture->filter, current, raw_smp_processor_id(),
-			     context != STK_IN_TASK))
+	    !stk_capture_pass(capture, context != STK_IN_TASK))
 		return;
 	event = stk_collect_event(capture, &hit->guard, &hit->origin);
 	if (!event)
@@ -209,7 +208,8 @@ static bool stk_call_follows(const struct stk_entered *hit,
 {
 	if (slot->interrupted)
 		return false;
-	if (slot->root_flags & STK_HOOK_F_RUNS_SOFTIRQS && context < STK_IN_HARDIRQ)
+	if (slot->root_flags & STK_HOOK_F_RUNS_SOFTIRQS &&
+	    context < STK_IN_HARDIRQ)
 		return true;
 	return slot->top == slot->root &&
 	       hit->origin.caller - slot->root->address < slot->root_size;
@@ -300,7 +300,7 @@ static noinline void stk_call_rehearse(struct stk_entered *hit,
 		span->rehearsal.failed = true;
 	} else {
 		span->rehearsal.sites[span->rehearsal.count++] = site;
-		stk_kinds_set(&span->kinds,
+		stk_kinds_set(span->kinds,
 			      &(struct stk_kind){ site, 0,
 						  STK_KIND_RETURN_PATH });
 	}
@@ -358,7 +358,7 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
 	};
 
-	stk_call_enter(&hit, stk_kinds_find(&span->kinds, site));
+	stk_call_enter(&hit, stk_kinds_find(READ_ONCE(span->kinds), site));
 }
 
 /* A short cut through stk_call_enter(), for a plain call inside an open tree. */
@@ -377,7 +377,7 @@ static __always_inline bool stk_call_usual(struct stk_entered *hit,
 		     slot->interrupted))
 		return false;
 
-	kind = stk_kinds_find(&span->kinds, hit->origin.address)->kind;
+	kind = stk_kinds_find(READ_ONCE(span->kinds), hit->origin.address)->kind;
 	if (likely(kind == STK_HOOK_CHILD && !slot->excluded))
 		stk_call_child(hit, slot);
 	else if (kind == STK_HOOK_CHILD || kind == STK_KIND_RETURN_PATH)

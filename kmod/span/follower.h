@@ -123,9 +123,8 @@ static __always_inline struct stk_event *stk_follower_collect(
 	struct stk_follower *follower, const struct stk_guard *guard,
 	const struct stk_origin *origin, struct stk_span *span)
 {
-	if (!stk_filter_pass(&follower->capture->filter, current,
-			     raw_smp_processor_id(),
-			     stk_in_interrupt(origin->kind)))
+	if (!stk_capture_pass(follower->capture,
+			      stk_in_interrupt(origin->kind)))
 		return NULL;
 	return stk_follower_take(follower, guard, origin, span);
 }

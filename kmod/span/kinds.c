@@ -10,42 +10,52 @@
 /* Nearly every lookup is a miss, and should end at the first entry. */
 #define STK_KINDS_SPARSENESS 4
 
-int stk_kinds_reserve(struct stk_kinds *kinds, unsigned int more)
+int stk_kinds_reserve(struct stk_kinds **kinds, unsigned int more)
 {
-	struct stk_kinds grown = {
-		.bits = order_base_2((kinds->count + more) *
-				     STK_KINDS_SPARSENESS),
-	};
-	unsigned int i;
+	struct stk_kinds *old = *kinds, *new;
+	unsigned int count = (old ? old->count : 0) + more;
+	unsigned int bits = order_base_2(count * STK_KINDS_SPARSENESS), i;
 
-	if (grown.bits <= kinds->bits)
+	if (old && BIT(bits) - 1 <= old->mask)
 		return 0;
-	grown.shift = 32 - grown.bits;
-	grown.table = kvmalloc_array(BIT(grown.bits), sizeof(*grown.table),
-				     GFP_KERNEL);
-	if (!grown.table)
+	new = kvzalloc(sizeof(*new) + BIT(bits) * sizeof(*new->table),
+		       GFP_KERNEL);
+	if (!new)
 		return -ENOMEM;
-
-	for (i = 0; i < BIT(grown.bits); i++)
-		grown.table[i] = (struct stk_kind){ .kind = STK_HOOK_CHILD };
-	for (i = 0; kinds->table && i < BIT(kinds->bits); i++) {
-		if (kinds->table[i].site)
-			stk_kinds_set(&grown, &kinds->table[i]);
+	new->outgrown = old;
+	new->shift = 32 - bits;
+	new->mask = BIT(bits) - 1;
+	for (i = 0; old && i <= old->mask; i++) {
+		if (old->table[i].site && old->table[i].kind != STK_HOOK_CHILD)
+			stk_kinds_set(new, &old->table[i]);
 	}
-	kvfree(kinds->table);
-	*kinds = grown;
+	/* Pairs with the READ_ONCE() of each lookup. */
+	smp_store_release(kinds, new);
 	return 0;
 }
 
 void stk_kinds_destroy(struct stk_kinds *kinds)
 {
-	kvfree(kinds->table);
+	while (kinds) {
+		struct stk_kinds *outgrown = kinds->outgrown;
+
+		kvfree(kinds);
+		kinds = outgrown;
+	}
 }
 
 void stk_kinds_set(struct stk_kinds *kinds, const struct stk_kind *kind)
 {
-	struct stk_kind *entry = stk_kinds_find(kinds, kind->site);
+	unsigned int at = __hash_32(kind->site) >> kinds->shift;
+	struct stk_kind *entry;
 
+	while (kinds->table[at].site && kinds->table[at].site != kind->site)
+		at = (at + 1) & kinds->mask;
+	entry = &kinds->table[at];
 	kinds->count += !entry->site;
-	*entry = *kind;
+	entry->size = kind->size;
+	entry->flags = kind->flags;
+	WRITE_ONCE(entry->kind, kind->kind);
+	/* Pairs with stk_kinds_find(). */
+	smp_store_release(&entry->site, kind->site);
 }

@@ -10,34 +10,44 @@
 #define STK_KIND_RETURN_PATH 0xff
 
 struct stk_kind {
-	unsigned long site; /* 0 in a free entry, which is that of a child */
+	unsigned long site; /* 0 in a free entry */
 	u32 size; /* of the function */
 	u8 kind;
 	u8 flags; /* STK_HOOK_F_* */
 };
 
+/* Handlers read it where RCU is not watching, so one that is outgrown is kept. */
 struct stk_kinds {
-	struct stk_kind *table;
-	unsigned int bits;
+	struct stk_kinds *outgrown;
 	unsigned int shift; /* from a 32-bit hash to an index */
+	unsigned int mask;
 	unsigned int count;
+	struct stk_kind table[];
 };
 
-/* These may sleep, and must not race with a lookup. */
-int stk_kinds_reserve(struct stk_kinds *kinds, unsigned int more);
+/* These may sleep. *@kinds starts as NULL. */
+int stk_kinds_reserve(struct stk_kinds **kinds, unsigned int more);
 void stk_kinds_destroy(struct stk_kinds *kinds);
 
-/* Any context, once there is room. */
+/* Any context, once there is room. Lookups may go on meanwhile. */
 void stk_kinds_set(struct stk_kinds *kinds, const struct stk_kind *kind);
 
-static __always_inline struct stk_kind *stk_kinds_find(
+static __always_inline const struct stk_kind *stk_kinds_find(
 	const struct stk_kinds *kinds, unsigned long site)
 {
+	static const struct stk_kind child = { .kind = STK_HOOK_CHILD };
 	unsigned int at = __hash_32(site) >> kinds->shift;
+	unsigned long there;
 
-	while (unlikely(kinds->table[at].site) && kinds->table[at].site != site)
-		at = (at + 1) & (BIT(kinds->bits) - 1);
-	return &kinds->table[at];
+	while (unlikely(there = READ_ONCE(kinds->table[at].site))) {
+		if (there == site) {
+			/* Pairs with stk_kinds_set(). */
+			smp_rmb();
+			return &kinds->table[at];
+		}
+		at = (at + 1) & kinds->mask;
+	}
+	return &child;
 }
 
 #endif /* STK_SPAN_KINDS_H */

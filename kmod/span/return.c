@@ -23,6 +23,13 @@ static bool stk_tree_failed(const struct stk_slot *slot)
 	return STK_RETVAL_FAILED(value);
 }
 
+static bool stk_tree_reject(const struct stk_tree_span *span,
+			    enum stk_reject cause)
+{
+	stk_capture_reject(span->capture, cause);
+	return false;
+}
+
 static bool stk_tree_wanted(const struct stk_tree_span *span,
 			    const struct stk_slot *slot)
 {
@@ -32,16 +39,18 @@ static bool stk_tree_wanted(const struct stk_tree_span *span,
 
 	if (root->flags & STK_CALL_UNFINISHED) {
 		if (!span->slower_than)
-			return !span->failing;
+			return !span->failing ||
+			       stk_tree_reject(span, STK_REJECT_SUCCEEDED);
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
 		overhead = slot->overhead >> STK_COST_SHIFT;
 	} else if (span->failing && !stk_tree_failed(slot)) {
-		return false;
+		return stk_tree_reject(span, STK_REJECT_SUCCEEDED);
 	}
 	if (!span->raw_times)
 		time -= overhead;
-	return max_t(s64, time, 0) >= span->slower_than;
+	return max_t(s64, time, 0) >= span->slower_than ||
+	       stk_tree_reject(span, STK_REJECT_FAST);
 }
 
 void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,

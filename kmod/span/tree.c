@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "guard.h"
+#include "source/accepted.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
@@ -146,6 +147,7 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	if (!span)
 		return -ENOMEM;
 	span->capture = capture;
+	span->roots_start = ULONG_MAX;
 	/* The largest tree still fits a ring that its reader is late for. */
 	span->max_size = sink->size / 2;
 	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
@@ -187,48 +189,55 @@ void stk_tree_destroy(struct stk_tree_span *span)
 		return;
 	stk_borrow_destroy(span->borrow);
 	kvfree(span->look);
-	stk_kinds_destroy(&span->kinds);
+	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
 	kfree(span);
 }
 
 int stk_tree_add_site(struct stk_tree_span *span, const struct stk_kind *kind)
 {
-	unsigned long site = kind->site;
-	unsigned long end = span->roots_start + span->roots_size;
-
 	if (kind->kind == STK_HOOK_CHILD)
 		return 0;
 	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
 		return -ENOMEM;
-	stk_kinds_set(&span->kinds, kind);
+	stk_kinds_set(span->kinds, kind);
 
 	if (kind->kind == STK_HOOK_ENTRY) {
-		if (!span->roots_size || site < span->roots_start)
-			span->roots_start = site;
-		span->roots_size = max(end, site + 1) - span->roots_start;
+		WRITE_ONCE(span->roots_start,
+			   min(span->roots_start, kind->site));
+		WRITE_ONCE(span->roots_end,
+			   max(span->roots_end, kind->site + 1));
 	}
 	return 0;
 }
 
 void stk_tree_drop_site(struct stk_tree_span *span, unsigned long site)
 {
-	WRITE_ONCE(stk_kinds_find(&span->kinds, site)->kind, STK_HOOK_CHILD);
+	if (stk_kinds_find(span->kinds, site)->site)
+		stk_kinds_set(span->kinds,
+			      &(struct stk_kind){ site, 0, STK_HOOK_CHILD });
 }
 
 /* See stk_call_rehearse(). */
 static bool stk_tree_rehearse(struct stk_tree_span *span)
 {
-	unsigned long roots_size = span->roots_size;
+	unsigned long start, end;
 
 	span->rehearsal.dummy = stk_ftrace_own_site(stk_dummy);
+	/* A module that comes or goes changes the range and the kinds too. */
+	mutex_lock(&span->capture->hooks->lock);
+	start = span->roots_start;
+	end = span->roots_end;
 	local_irq_disable();
-	WRITE_ONCE(span->roots_size, ULONG_MAX);
+	WRITE_ONCE(span->roots_start, 0);
+	WRITE_ONCE(span->roots_end, ULONG_MAX);
 	WRITE_ONCE(span->rehearsal.task, current);
 	stk_dummy(0);
 	WRITE_ONCE(span->rehearsal.task, NULL);
-	WRITE_ONCE(span->roots_size, roots_size);
+	WRITE_ONCE(span->roots_start, start);
+	WRITE_ONCE(span->roots_end, end);
 	local_irq_enable();
+	mutex_unlock(&span->capture->hooks->lock);
 
 	/* A handler that saw the table change has left before we go live. */
 	if (span->rehearsal.count)

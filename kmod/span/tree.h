@@ -40,11 +40,11 @@ struct stk_frame {
 };
 
 struct stk_tree_span {
-	/* Every root's site lies in this range. */
+	/* Every root's site lies in this range, which grows as modules come. */
 	unsigned long roots_start;
-	unsigned long roots_size;
+	unsigned long roots_end;
 	struct stk_slots slots;
-	struct stk_kinds kinds;
+	struct stk_kinds *kinds;
 	struct stk_capture *capture;
 	struct stk_kretprobe *borrow; /* NULL: a kretprobe for each function */
 
@@ -97,9 +97,10 @@ static inline bool stk_tree_uses_ftrace(const struct stk_tree_span *span)
 	return span->borrow;
 }
 
+/* Takes NULL. */
 static inline bool stk_tree_wants_all(const struct stk_tree_span *span)
 {
-	return span->all_children;
+	return span && span->all_children;
 }
 
 /* The hooked functions that turned out to be on the return path. */
@@ -123,8 +124,8 @@ static __always_inline void stk_tree_ftrace_call(unsigned long site,
 {
 	struct stk_bucket *bucket = stk_slots_bucket(&span->slots, current);
 
-	if (READ_ONCE(bucket->used) ||
-	    site - span->roots_start < READ_ONCE(span->roots_size))
+	if (READ_ONCE(bucket->used) || (site >= READ_ONCE(span->roots_start) &&
+					site < READ_ONCE(span->roots_end)))
 		stk_tree_ftrace_hit(site, caller, span, fregs, bucket);
 }
 

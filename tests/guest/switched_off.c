@@ -121,4 +121,22 @@ TEST(kprobes)
 	check_switch(_metadata, path, path, AT_RETURN);
 }
 
+TEST(kprobes_under_a_capture)
+{
+	const char *path = DEBUGFS "kprobes/enabled";
+	struct run *run;
+
+	NEED(RETURN);
+	SKIP_UNLESS(exists(path), "there is no debugfs");
+	run = capture("%s", captures[AT_RETURN]);
+	write_file(path, "1");
+	fx(FX_TREE, 0, 0);
+	write_file(path, "0");
+	fx(FX_TREE, 0, 0);
+	write_file(path, "1");
+	ASSERT_EQ(1, stop_lossy(run)->events);
+	ASSERT_EQ(1, run->lost);
+	ASSERT_MATCH(run->err, "switched off during the capture");
+}
+
 TEST_HARNESS_MAIN

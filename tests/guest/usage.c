@@ -31,8 +31,14 @@ TEST(unknown_function)
 {
 	REFUSED(FAILED, "stackcount fx_laef", "fx_laef.*fx_leaf");
 	REFUSED(FAILED, "stackcount fx_leaf 'fx_nothing*'", "fx_nothing");
-	REFUSED(FAILED, "stackcount '*:mod:absent'", "absent");
+	REFUSED(FAILED, "stackcount absent:mod:stk_fixture", "absent");
 	REFUSED(FAILED, "list 'fx_nothing*'", "fx_nothing");
+}
+
+TEST(the_other_tools_letter_for_a_duration)
+{
+	REFUSED(USAGE, "funcgraph -D 2 fx_root", "other way round.* -d 2$");
+	REFUSED(USAGE, "stackcount -d 2 fx_root", "other way round.* -D 2$");
 }
 
 TEST(unknown_root)

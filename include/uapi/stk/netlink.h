@@ -25,12 +25,15 @@
  *	power of two. TREE and SWITCHES need STK_SINK_RING. SLEEP, HEAP, LOCKS and
  *	SLAB need STK_SINK_TABLE, and deliver events with STK_PART_SPAN.
  *
- * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE], [SOURCE]
+ * STK_CMD_HOOK_ADD: FD, HOOKS, [FILE | TICKET], [SOURCE]
  *	reply: HOOKS, with @method and @refusal filled in
  *
  *	Adds sources to a capture that has not started. A refused hook is not
  *	an error. Nothing is patched yet, so a capture that never starts tells
  *	what can be traced.
+ *
+ *	With TICKET, the hooks are in the module of that offer, and the capture may
+ *	have started. Fails with ESTALE if the offer has ended.
  *
  *	With FILE, the hooks are uprobes: @address is an offset in that file, and
  *	@offset that of a USDT semaphore, or 0. The kernel checks an instruction
@@ -41,12 +44,32 @@
  *	No return address is replaced there. So an accepted hook that awaits a return
  *	must be followed by the function's exits; see STK_HOOK_EXIT.
  *
- * STK_CMD_PATTERN_ADD: FD, PATTERN, MODULE, [SOURCE]
+ * STK_CMD_PATTERN_ADD: FD, PATTERN, MODULE, [[HOOKS], [SOURCE] | OFFER]
  *	no reply but the ack
  *
- *	For a capture without a span, on a kernel with ftrace. Whenever a module is
- *	loaded whose name matches, hooks the entry of its functions that match, before
- *	any of them runs. Both are wildcards, as for STK_OP_MATCH.
+ *	For a capture that has not started. Whenever a module is loaded whose name
+ *	matches, hooks its functions that match, before any of them runs. Both are
+ *	wildcards, as for STK_OP_MATCH. HOOKS has one entry, whose @kind and @flags
+ *	they get; the default is STK_HOOK_ENTRY. Patterns apply in order.
+ *
+ *	With OFFER, a module that has such a function is offered to the sender, for
+ *	hooks that depend on how it was built. Its loading waits STK_OFFER_TAKE_MS
+ *	for STK_CMD_OFFER, and then STK_OFFER_ANSWER_MS for the answer. After that
+ *	it goes on as STK_LOSS_MODULE, and none waits until all offers are answered.
+ *
+ * STK_CMD_OFFER: FD, [COUNT]
+ *	reply: [TICKET, MODULE, [DATA], COUNT, RECORDS], the oldest module on offer
+ *
+ *	DATA is its build id. RECORDS has its functions, as for STK_CMD_MODULE_SYMBOLS.
+ *	Unless COUNT is 0, send it back for more of them. An offer ends when its
+ *	module goes or the capture stops, and gets a new TICKET when the module's init
+ *	code is freed.
+ *
+ * STK_CMD_OFFER_ANSWER: FD, TICKET, [COUNT]
+ *	no reply but the ack
+ *
+ *	Arms the hooks that were added with TICKET, and lets the module run. COUNT
+ *	is added to that of STK_CMD_TOTALS. Fails with ESTALE if the offer has ended.
  *
  * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE]
  *	no reply but the ack
@@ -106,7 +129,8 @@
  *
  * STK_CMD_TOTALS: FD
  *	reply: RECORDS, one struct stk_totals; DURATION, for how long it has counted;
- *	COUNT, the functions that a pattern matched and could not hook
+ *	COUNT, the functions that a pattern matched and could not hook;
+ *	REJECTS, one struct stk_rejects
  *
  * STK_CMD_SYMBOLS: ADDRESSES, EPOCH
  *	reply: RECORDS, a struct stk_symbol for each address, in order
@@ -179,7 +203,8 @@
  *
  * The capture's file
  *	poll() reports it readable when a buffer is filling up, not for every
- *	event, so a reader also drains on a timer. POLLPRI tells of an event on offer.
+ *	event, so a reader also drains on a timer. POLLPRI tells of an event or a
+ *	module on offer.
  *
  *	mmap() maps the ring of CPU n, shared and writable: one page of struct
  *	stk_ring_control and BUFFER_SIZE bytes of data, at the offset of n
@@ -213,6 +238,9 @@
 #define STK_MAX_PEEK (16U << 10)
 #define STK_MAX_MARK 1024 /* bytes, with the NUL */
 #define STK_APP_ANSWER_MS 2000
+#define STK_OFFER_TAKE_MS 5000
+#define STK_OFFER_ANSWER_MS 30000
+#define STK_MAX_PATTERNS 1024
 #define STK_MIN_USTACK (1U << 10)
 #define STK_DEFAULT_USTACK (128U << 10)
 #define STK_MAX_USTACK (8U << 20)
@@ -239,6 +267,8 @@ enum stk_cmd {
 	STK_CMD_APP_ADD,
 	STK_CMD_MARK,
 	STK_CMD_CODE,
+	STK_CMD_OFFER,
+	STK_CMD_OFFER_ANSWER,
 	__STK_CMD_END
 };
 
@@ -287,6 +317,8 @@ enum stk_attr {
 	STK_A_SWITCHES, /* u32: 0 */
 	STK_A_CHAINS, /* flag */
 	STK_A_THUMB, /* flag: the kernel is built as Thumb-2 */
+	STK_A_OFFER, /* flag */
+	STK_A_REJECTS, /* as STK_A_RECORDS */
 	__STK_A_END
 };
 
@@ -325,7 +357,8 @@ enum stk_trigger_attr {
 
 /*
  * What the hooks or the counter of one request have in common; not with a span. A request
- * with the ID of the one before it shares that one's programs, which program.h describes.
+ * with the ID of the one before it, or with a TICKET that of any before it, shares that
+ * one's programs, which program.h describes.
  */
 enum stk_source_attr {
 	STK_SOURCE_A_UNSPEC,

@@ -39,6 +39,7 @@ enum stk_record_type {
 	STK_REC_TOTALS = 3,
 	STK_REC_MAPPING = 4,
 	STK_REC_FIRING = 5,
+	STK_REC_REJECTS = 6,
 	/* The module never uses types from here on; recordings do. */
 	STK_REC_TOOL = 0x100,
 };
@@ -548,6 +549,9 @@ enum stk_loss {
 	STK_LOSS_USER_DEPTH = 14, /* returns inside 64 probed calls */
 	STK_LOSS_USER_RETURN = 15, /* calls that ended where no uprobe is */
 	STK_LOSS_EARLY_WAITS = 16, /* began before the start; ended unseen */
+	STK_LOSS_MODULE =
+		17, /* modules that ran while they were still on offer */
+	STK_LOSS_SWITCHED_OFF = 18, /* times that kprobes or ftrace were */
 	STK_LOSS_KINDS
 };
 
@@ -560,6 +564,27 @@ struct stk_totals {
 	__u64 events;
 	__u64 lost[];
 };
+
+enum stk_reject {
+	STK_REJECT_TASK = 0, /* by STK_A_FILTER */
+	STK_REJECT_FILTER = 1, /* by STK_SOURCE_A_FILTER */
+	STK_REJECT_SUCCEEDED = 2, /* by STK_TREE_A_FAILING */
+	STK_REJECT_FAST = 3, /* by STK_TREE_A_SLOWER_THAN */
+	STK_REJECT_KINDS
+};
+
+/* The hits since a capture's start that it did not want, indexed by enum stk_reject. */
+struct stk_rejects {
+	struct stk_header header;
+	__u64 hits[STK_REJECT_KINDS];
+};
+
+/* Every hit of every task was seen, as it is not with a sample or a uprobe. */
+#define STK_REJECTS_COMPLETE (1U << 0)
+/* The filter has STK_FILTER_A_OFFSPRING. */
+#define STK_REJECTS_OFFSPRING (1U << 1)
+/* The capture has only patterns, and none has hooked a function. */
+#define STK_REJECTS_NO_HOOK (1U << 2)
 
 /*
  * The first page of a CPU's ring; the data follows from the second page.
