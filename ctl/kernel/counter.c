@@ -180,5 +180,7 @@ int counter_add(struct capture *capture, const struct info *info,
 		else if (!err && !match->reason)
 			err = add_match_to(capture, target, match, rate);
 	}
+	if (!err && is_tracepoint(target) && !(target->flags & TARGET_LISTED))
+		tracepoint_check_bpf(target);
 	return err;
 }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds tracepoints, with their ids and formats. */
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "kernel/tracefs.h"
 #include "kernel/tracepoint.h"
@@ -64,4 +67,32 @@ int tracepoint_find(struct target *target, bool with_formats)
 			"no tracepoint matches '%s'; load its module, or see 'stkctl list t:*'",
 			target->text);
 	return err;
+}
+
+static bool has_bpf(u64 id)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.size = sizeof(attr),
+					.config = id,
+					.disabled = 1 };
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1,
+			 PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_query_bpf query = {};
+
+	if (fd < 0)
+		return false;
+	ioctl(fd, PERF_EVENT_IOC_QUERY_BPF, &query);
+	close(fd);
+	return query.prog_cnt;
+}
+
+void tracepoint_check_bpf(const struct target *target)
+{
+	const struct match *match;
+
+	buf_for_each(match, &target->matches) {
+		if (match->method && has_bpf(match->address))
+			notice("the events of %s are a lower bound: a BPF program is attached to it, and hides those for which it returns 0",
+			       match->name);
+	}
 }

@@ -8,4 +8,7 @@
 /* Fills in the matches, as counters; with @with_formats, ready to be added. None is an error. */
 int tracepoint_find(struct target *target, bool with_formats);
 
+/* Once the matches are hooked: says which have a BPF program, as that can drop events unseen. */
+void tracepoint_check_bpf(const struct target *target);
+
 #endif /* STKCTL_KERNEL_TRACEPOINT_H */

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracepoints as targets, beside tracefs. */
+#include <linux/bpf.h>
+#include <linux/perf_event.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 
 #include "lib/guest.h"
 
@@ -235,6 +239,32 @@ TEST(many_at_once_and_kill_9)
 	finish(send_signal(capture("trace " ITEM), SIGKILL));
 	WAIT_UNTIL(!module_references("stk"));
 	ASSERT_STREQ(settings, tracefs_settings());
+}
+
+TEST(a_bpf_program_that_hides_events_is_named)
+{
+	const struct bpf_insn return_0[] = { { .code = BPF_ALU64 | BPF_MOV },
+					     { .code = BPF_JMP | BPF_EXIT } };
+	struct perf_event_attr event = { .type = PERF_TYPE_TRACEPOINT,
+					 .size = sizeof(event) };
+	static union bpf_attr load = { .prog_type = BPF_PROG_TYPE_TRACEPOINT,
+				       .insn_cnt = 2 };
+	int program, fd;
+	struct run *run;
+
+	NEED(TRACEPOINT);
+	load.insns = (uintptr_t)return_0;
+	load.license = (uintptr_t)"GPL";
+	program = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
+	SKIP_UNLESS(program >= 0, "this kernel has no BPF for tracepoints");
+	event.config = atol(read_file(TRACEFS "events/stk_fixture/fx_item/id"));
+	fd = MUST(syscall(SYS_perf_event_open, &event, 0, -1, -1,
+			  PERF_FLAG_FD_CLOEXEC));
+	MUST(ioctl(fd, PERF_EVENT_IOC_SET_BPF, program));
+	run = items("stkctl trace " ITEM);
+	close(fd);
+	ASSERT_EQ(0, run->events);
+	ASSERT_MATCH(run->err, "fx_item are a lower bound: a BPF program");
 }
 
 TEST_HARNESS_MAIN
