@@ -14,6 +14,7 @@ struct operand {
 	bool is_time; /* in nanoseconds; a constant beside it is a TIME */
 	bool is_untyped; /* a word of memory, or a register of unknown type */
 	bool is_register; /* $argN or $retval */
+	bool is_of_pattern; /* whose matches differ, so its type may be wider than some */
 	bool is_guess; /* its sign is from the upper half of an untyped register */
 };
 

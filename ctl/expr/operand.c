@@ -240,7 +240,7 @@ static int check_width(struct scanner *scanner, const struct operand *operand,
 	const struct value *value = &operand->value;
 	char what[96];
 
-	if (!operand->is_register ||
+	if (!operand->is_register || operand->is_of_pattern ||
 	    value->size >= min_u64(size, word_size(scanner)))
 		return 0;
 	snprintf(
@@ -250,10 +250,12 @@ static int check_width(struct scanner *scanner, const struct operand *operand,
 	return scan_fail(scanner, what);
 }
 
-static void convert(struct operand *operand, struct type type)
+static void convert(struct operand *operand, struct type type,
+		    unsigned int word)
 {
 	struct value *value = &operand->value;
-	bool is_word = operand->is_untyped || operand->is_register;
+	bool is_word = (operand->is_untyped || operand->is_register) &&
+		       value->size == word;
 
 	/* A word of 32 bits has its sign there, also as an s64. */
 	ops_cut(&value->ops,
@@ -301,7 +303,7 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 		if (err)
 			return err;
 		scanner->at = end;
-		convert(operand, type);
+		convert(operand, type, word_size(scanner));
 	}
 	return 0;
 }

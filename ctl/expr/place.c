@@ -61,6 +61,7 @@ static int take_register(struct place *place, const char *name,
 			      !place->target->file && place->match &&
 			      strchr(place->match->name, '.');
 	operand->is_register = true;
+	operand->is_of_pattern = !place->target->is_exact;
 	operand->is_untyped = !type.kind;
 	value->size = type.size ?: place->names.word;
 	if (type.kind == WORD_SIGNED)
