@@ -96,9 +96,17 @@ static void add_stack(struct locks *locks, const struct event *site)
 
 	stack_load(&locks->view, site, DETAILS, &locks->key);
 	stack = (void *)(locks->key.data + start);
-	while (skip < stack->nr_frames &&
-	       is_locking(locks, stack->frames[skip]->function))
-		skip++;
+	while (skip < stack->nr_frames) {
+		u32 outer = stack_skip_inlined(stack, skip);
+
+		if (is_locking(locks, stack->frames[outer]->function)) {
+			skip = outer + 1;
+			continue;
+		}
+		if (!view_has(&locks->view, "stack"))
+			skip = outer;
+		break;
+	}
 	stack->nr_frames -= skip;
 	memmove(stack->frames, stack->frames + skip,
 		stack->nr_frames * sizeof(void *));
