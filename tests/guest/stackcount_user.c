@@ -50,24 +50,37 @@ TEST(a_tight_loop_loses_nothing)
 	ASSERT_EQ(20000, count_folded(run->out, TO_GETPPID "$"));
 }
 
-static __attribute__((noinline)) void send_below_absent_pages(void)
+#define PACKETS 200
+
+static __attribute__((noinline)) void send_below_an_absent_page(void)
 {
-	char absent[64 << 10] __attribute__((aligned(4096)));
+	char absent[4096] __attribute__((aligned(4096)));
 
 	MUST(madvise(absent, sizeof(absent), MADV_DONTNEED));
-	send_packets(3);
+	send_packets(PACKETS);
 	asm volatile("" : : "r"(absent) : "memory");
 }
 
-/* That function asks lockdep about interrupts, right after the hook's read has faulted. */
+/*
+ * That function asks lockdep about interrupts, right after the hook's read has faulted. An
+ * interrupt in between would put lockdep right, so the hits are many and short.
+ */
 TEST(a_fault_leaves_lockdep_right)
 {
+	char *taints = read_file("/proc/sys/kernel/tainted");
 	struct run *run;
 
 	NEED(EVENT_USTACK);
+	ASSERT_NO_MATCH(read_file("/proc/lockdep_stats"), "debug_locks: +0");
 	run = capture("stackcount -f -U -p %d __local_bh_enable_ip", getpid());
-	send_below_absent_pages();
-	ASSERT_GT(stop_lossy(run)->events, 0);
+	send_below_an_absent_page();
+	ASSERT_GE(stop_lossy(run)->events, PACKETS);
+	SKIP_UNLESS(exists("/proc/lockdep"),
+		    "the reads did no harm, but this kernel has no lockdep");
+	/* The way to main() leads over that page. */
+	ASSERT_GE(count_folded(run->out, ";main;.*;send_below_an_absent_page;"),
+		  PACKETS);
+	ASSERT_STREQ(taints, read_file("/proc/sys/kernel/tainted"));
 }
 
 TEST(processes_merge_wherever_they_were_loaded)
