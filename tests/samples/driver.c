@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plays a vmlinux and a module for unit/kernel_debug, which knows these lines by number. */
-void sink(long value);
+#include "driver.h"
 
 static inline __attribute__((always_inline)) void inner(long value)
 {

@@ -16,7 +16,7 @@
 #define ID "\x12\x34\x56\x78"
 
 /* Makes vmlinux and demo.ko, and a /proc and /sys in which that vmlinux runs. */
-static void build(void)
+static void make_files(void)
 {
 	char source[PATH_MAX];
 
@@ -98,7 +98,7 @@ TEST(frames_get_lines_and_inlined_calls)
 {
 	static const char *const modules[] = { "", "demo" };
 
-	build();
+	make_files();
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
 		make_begin("a", "command=stackcount");
 		put_image(modules[i], ID, 0);
@@ -122,7 +122,7 @@ TEST(a_locks_caller_is_no_inlined_call)
 	const struct stk_span site = { .kind = STK_SPAN_SITE, .id = 9 };
 	const struct stk_span wait = { .kind = STK_SPAN_BLOCKED, .site = 9 };
 
-	build();
+	make_files();
 	make_begin("a", "command=lock");
 	put_image("", ID, 0);
 	put_call_of_sink("", 0);
@@ -141,7 +141,7 @@ TEST(another_build_of_a_module_gives_no_lines)
 {
 	const struct result *result;
 
-	build();
+	make_files();
 	make_begin("a", "command=stackcount");
 	put_image("demo", ID, 0);
 	put_call_of_sink("demo", 0);
@@ -164,7 +164,7 @@ TEST(results_go_by_their_types)
 	struct stk_call calls[ARRAY_SIZE(names)] = {};
 	const struct result *result;
 
-	build();
+	make_files();
 	make_begin("a", "command=funcgraph retval no-durations word-bits=64");
 	put_image("", ID, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -201,7 +201,7 @@ TEST(namesakes_are_told_apart_by_their_addresses)
 	struct stk_call calls[2] = { [1].depth = 1 };
 	char *rest;
 
-	build();
+	make_files();
 	ASSERT_EQ(
 		0,
 		run("echo 'static T twin(void) { return 0; } void *N = twin;' >twin.c && "
@@ -268,7 +268,7 @@ static const char *compile(const char *text, struct recipe recipe,
 
 TEST(registers_have_their_types)
 {
-	build();
+	make_files();
 	EXPECT_STREQ("s$retval", VALUE("r:status", NULL));
 	EXPECT_STREQ("u$retval", VALUE("r:mask", NULL));
 	EXPECT_STREQ("", VALUE("r:outer", NULL));
@@ -287,7 +287,7 @@ TEST(registers_have_their_types)
 
 TEST(a_root_fails_by_its_type)
 {
-	build();
+	make_files();
 	EXPECT_EQ(STK_HOOK_F_RESULT_INT, atoi(FAILING("status")));
 	EXPECT_EQ(STK_HOOK_F_RESULT_LONG, atoi(FAILING("pointer")));
 	EXPECT_EQ(STK_HOOK_F_RESULT_LONG, atoi(FAILING("address")));
@@ -297,14 +297,13 @@ TEST(a_root_fails_by_its_type)
 
 static const char *list(struct debug *debug, const char *module, u64 address)
 {
+	const struct spot spot = { .function = "status",
+				   .module = module,
+				   .address = address };
 	static struct buf lines;
 
 	lines.size = 0;
-	if (debug_list(debug,
-		       &(struct spot){ .function = "status",
-				       .module = module,
-				       .address = address },
-		       &lines))
+	if (debug_list(debug, &spot, &lines))
 		return error_message();
 	return lines.data;
 }
@@ -315,7 +314,7 @@ TEST(a_vmlinux_that_is_rewritten_is_given_up)
 	u64 address;
 	int status;
 
-	build();
+	make_files();
 	address = linked("status");
 	EXPECT_HAS("int code", list(&debug, "", address));
 	ASSERT_EQ(0, run(": >vmlinux")->status);
@@ -348,7 +347,7 @@ TEST(a_module_keeps_its_old_contents_until_it_is_loaded_again)
 	struct debug debug = { .live_root = scratch("") };
 	u64 address;
 
-	build();
+	make_files();
 	address = load_module(&debug, 0x7000);
 	EXPECT_HAS("int code", list(&debug, "demo", address));
 	ASSERT_EQ(0, run("cp demo.ko copy && : >demo.ko")->status);
@@ -365,7 +364,7 @@ TEST(an_out_of_tree_module_is_in_no_debug_package)
 	struct debug debug = { .live_root = scratch("") };
 	u64 address;
 
-	build();
+	make_files();
 	address = load_module(&debug, 0x7000);
 	ASSERT_EQ(0, run("strip -g demo.ko && mkdir -p sys/module/demo && "
 			 "echo OE >sys/module/demo/taint")
@@ -381,7 +380,7 @@ TEST(a_line_that_was_duplicated_is_a_lower_bound)
 	struct debug debug = { .live_root = scratch("") };
 	struct target target;
 
-	build();
+	make_files();
 	mute_notices();
 	ASSERT_EQ(0, target_parse(&target, "driver.c:45", STK_HOOK_ENTRY, 0));
 	ASSERT_EQ(0, debug_find_line(&debug, &target));
