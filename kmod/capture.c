@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a capture: made, started once, stopped once, destroyed. */
 
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "app/listener.h"
@@ -109,8 +110,11 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 	if (err)
 		return err;
 
-	if (capture->collector.what & (STK_COLLECT_KSTACK | STK_COLLECT_USTACK))
-		stk_sink_add_spares(&capture->sink);
+	/* Room for some 30,000 stacks. A user stack takes about 1 KiB until it is unwound. */
+	if (capture->collector.what & STK_COLLECT_USTACK)
+		stk_sink_add_spares(&capture->sink, SZ_32M);
+	else if (capture->collector.what & STK_COLLECT_KSTACK)
+		stk_sink_add_spares(&capture->sink, SZ_8M);
 
 	err = stk_capture_build_span(capture, attrs, extack);
 	if (!err && capture->collector.what & STK_COLLECT_MARKS)

@@ -9,7 +9,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
-#include <linux/sched/task.h>
+#include <linux/sched.h>
 #include <linux/workqueue.h>
 
 #include "hog.h"

@@ -13,7 +13,6 @@
 #include "sink/sink.h"
 #include "trigger/trigger.h"
 
-#define STK_SPARE_MEMORY SZ_16M
 /* A smaller buffer means that memory is scarce, or that the owner wants little of it used. */
 #define STK_MIN_SPARED_BUFFER SZ_1M
 
@@ -85,15 +84,15 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
  * A burst of new stacks can fill a table before the reader gets to run. It seldom comes on many
  * CPUs at once, so they share the room for it.
  */
-void stk_sink_add_spares(struct stk_sink *sink)
+void stk_sink_add_spares(struct stk_sink *sink, u32 memory)
 {
 	u32 size = sink->size / 2, i;
 
-	if (sink->kind != STK_SINK_TABLE ||
-	    sink->size < STK_MIN_SPARED_BUFFER ||
-	    si_mem_available() / 4 < STK_SPARE_MEMORY >> PAGE_SHIFT)
+	if (sink->kind != STK_SINK_TABLE || sink->size < STK_MIN_SPARED_BUFFER)
 		return;
-	for (i = 0; i < STK_MAX_SPARES && i < STK_SPARE_MEMORY / size; i++) {
+	memory = min_t(u64, memory,
+		       (u64)max(si_mem_available(), 0L) * PAGE_SIZE / 8);
+	for (i = 0; i < STK_MAX_SPARES && i < memory / size; i++) {
 		if (stk_table_init(&sink->spares[i], size, NUMA_NO_NODE))
 			return;
 		__set_bit(i, &sink->free_spares);

@@ -13,7 +13,7 @@
 #include "sink/ring.h"
 #include "sink/table.h"
 
-#define STK_MAX_SPARES 8
+#define STK_MAX_SPARES 16
 
 struct stk_capture;
 
@@ -50,8 +50,8 @@ struct stk_sink {
 /* These may sleep. A sink whose init failed is still to be destroyed. */
 int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 		  struct netlink_ext_ack *extack);
-/* For tables of stacks. Does without if memory is short. */
-void stk_sink_add_spares(struct stk_sink *sink);
+/* Up to @memory in all, for a sink of tables. Makes do with less if memory is short. */
+void stk_sink_add_spares(struct stk_sink *sink, u32 memory);
 void stk_sink_destroy(struct stk_sink *sink);
 ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size);
 int stk_sink_map(struct stk_sink *sink, struct vm_area_struct *vma);

@@ -7,6 +7,10 @@
 
 #define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
 
+#define NEED_NO_OPTIMIZER()       \
+	SKIP_UNLESS(has_ftrace(), \
+		    "the kernel's optimizer of kprobes can wait for every CPU")
+
 static char *runtime;
 
 /* It has CPU 1, with throttling off, and the caller CPU 0. */
@@ -46,6 +50,7 @@ TEST(samples)
 	pid_t poller;
 
 	NEED(CLOCK);
+	NEED_NO_OPTIMIZER();
 	poller = start_poller();
 	ASSERT_NO_MATCH(stkctl("profile -f --cpu 0 -D 0.1")->out, "^poller");
 	ASSERT_MATCH(stkctl("profile -K -f -D 0.3")->out, "^poller");
@@ -67,8 +72,7 @@ TEST(hooks)
 
 	NEED(TRACEPOINT);
 	NEED(TREE);
-	SKIP_UNLESS(has_ftrace(),
-		    "the kernel's optimizer of kprobes waits for every CPU");
+	NEED_NO_OPTIMIZER();
 	poller = start_poller();
 	for (int i = 0; i < COUNT_OF(commands); i++) {
 		struct run *run = capture("%s", commands[i]);

@@ -4,6 +4,7 @@
 
 #include <sched.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #define CALLS 3
 #define BURST_STACKS 16384
@@ -48,7 +49,8 @@ static void pause_run(struct run *run)
 
 static bool is_blocked(struct run *run)
 {
-	return strstr(read_file(format("/proc/%d/wchan", run->pid)), "pipe_w");
+	return starts_with(read_file(format("/proc/%d/syscall", run->pid)),
+			   format("%d 0x1 ", SYS_write));
 }
 
 static bool is_hooked(void)
@@ -157,33 +159,42 @@ TEST(perfs_counters_end_on_time)
 
 TEST(a_burst_of_new_stacks_fits_the_default_buffer)
 {
-	struct run *run;
+	struct run *runs[2];
 
 	NEED(ENTRY);
-	run = capture("stackcount -f fx_leaf");
-	pause_run(run);
+	runs[0] = capture("stackcount -f fx_leaf");
+	runs[1] = capture("stackcount -f -K fx_leaf");
+	pause_run(runs[0]);
+	pause_run(runs[1]);
 	pin(0, 0);
 	fx(FX_WALK_PATHS, BURST_STACKS, 0);
-	stop(send_signal(run, SIGCONT));
-	ASSERT_EQ(BURST_STACKS, count_of(run->out, "fx_leaf"));
-	ASSERT_EQ(2 * BURST_STACKS - 1, run->events);
+	for (int i = 0; i < COUNT_OF(runs); i++) {
+		struct run *run = stop(send_signal(runs[i], SIGCONT));
+
+		ASSERT_THAT(count_of(run->out, "fx_leaf") == BURST_STACKS &&
+				    run->events == 2 * BURST_STACKS - 1,
+			    "%s", run->err);
+	}
 }
 
-/* Last lines must come before the end, and in order, with the clock set back or ahead. */
 TEST(trace_in_a_time_namespace)
 {
+	const int uptime = now();
 	struct run *run;
+	double since;
 
 	NEED(ENTRY);
 	SKIP_UNLESS(exists("/proc/self/timens_offsets"),
 		    "this kernel has no time namespaces");
 	MUST(unshare(CLONE_NEWTIME));
-	/* The clock can't be set to before the boot, so it needs an age to lose. */
+	/* As far back as it can be set. Lines would be late by that much. */
 	write_file("/proc/self/timens_offsets",
-		   format("monotonic -%d 0", (int)now()));
+		   format("monotonic -%d 0", uptime));
 	run = capture("trace fx_leaf");
+	since = now();
 	fx(FX_CALLERS, CALLS, 0);
 	WAIT_UNTIL(count_of(peek(run), "fx_leaf") >= CALLS);
+	ASSERT_LT(now() - since, uptime);
 	stop(run);
 }
 
