@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "cmd/command.h"
 
@@ -26,7 +27,7 @@ struct window {
 	pthread_t thread;
 	pthread_mutex_t starting; /* held until the window opens */
 	bool has_thread;
-	_Atomic pid_t program;
+	atomic_int program; /* its pid, or 0 */
 };
 
 /*
