@@ -9,7 +9,7 @@
 #include "record/fields.h"
 #include "util/error.h"
 
-#define FIRST_PLACE 0x1000
+#define SMALL_PAGE 4096
 #define PLACE_ALIGN 16
 #define MAX_ERRNO 4095
 
@@ -18,10 +18,13 @@ static u64 place_of(struct mask *mask, u64 start, u32 size)
 	const u64 key[] = { start, size };
 	u64 *place = map_get(&mask->places, key, sizeof(key), sizeof(*place));
 
+	/* Pages move whole, and a function's place in one tells it from its namesakes. */
+	if (!*place && size)
+		mask->used = ALIGN(mask->used, SMALL_PAGE) + start % SMALL_PAGE;
 	if (!*place) {
-		*place = FIRST_PLACE + mask->used;
+		*place = SMALL_PAGE + mask->used;
 		/* A return address can be just behind the end. */
-		mask->used += ALIGN((u64)size + 2, PLACE_ALIGN);
+		mask->used = ALIGN(mask->used + size + 2, PLACE_ALIGN);
 	}
 	return *place;
 }

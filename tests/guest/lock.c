@@ -90,6 +90,7 @@ TEST(a_spinlock)
 	NEED_KIND(run, "spinlock");
 	row = row_of(run, "spinlock", "fx_take_spinlock");
 	ASSERT_EQ(2, (long)json_number(row, "count"));
+	ASSERT_MATCH(row, "\"at_least\":true");
 	/* An emulator may pause the waiter on its way to the lock. */
 	ASSERT_GE(json_number(row, "total_ns"), HELD_MS * 1e6);
 	ASSERT_LE(json_number(row, "total_ns"), seen);
@@ -132,6 +133,48 @@ TEST(a_wait_that_outlasts_the_capture)
 			  stkctl("report --folded waits.stk")->out,
 			  "^lock;.*;fx_run_locks;.*fx_take_mutex;.*mutex_lock"),
 		  HELD_MS * 1000);
+}
+
+/* One of them is still there at the end, and the other is not. */
+TEST(waits_that_began_before_the_start)
+{
+	struct fx_thread *brief, *lasting, *writer, *sleeper;
+	struct run *run;
+	char *row;
+
+	NEED(CONTENTION);
+	lasting = fx_lock(FX_MUTEX_A, FX_NO_LOCK);
+	sleeper = fx_lock(FX_NO_LOCK, FX_MUTEX_A);
+	fx_swap_gate();
+	brief = fx_lock(FX_READ, FX_NO_LOCK);
+	writer = fx_lock(FX_NO_LOCK, FX_WRITE);
+	run = capture("lock --json -l --kind mutex,rwsem --tid %d --tid %d",
+		      sleeper->tid, writer->tid);
+	let_pass(HELD_MS);
+	fx_release(brief, 1);
+	fx_join(writer, 1);
+	stop_lossy(run);
+	fx_swap_gate();
+	fx_release(lasting, 1);
+	fx_join(sleeper, 1);
+
+	row = row_of(run, "mutex", "fx_take_mutex");
+	ASSERT_MATCH(row, "\"count\":1,.*\"address\":\"0x.*\"unfinished\":1");
+	ASSERT_GE(json_number(row, "total_ns"), HELD_MS * 1e6);
+	ASSERT_LE(json_number(row, "total_ns"), sleeper->us * 1e3);
+
+	row = row_of(run, "rwsem:W", "fx_take_write");
+	if (feature_of(STK_FEATURE_CONTENTION).needs) {
+		ASSERT_STREQ("", row);
+		ASSERT_EQ(1, run->lost);
+		ASSERT_MATCH(run->err, "began before the start");
+		return;
+	}
+	ASSERT_EQ(0, run->lost);
+	ASSERT_EQ(1, (long)json_number(row, "count"));
+	ASSERT_NO_MATCH(row, "unfinished");
+	ASSERT_GE(json_number(row, "total_ns"), HELD_MS * 1e6);
+	ASSERT_LE(json_number(row, "total_ns"), writer->us * 1e3);
 }
 
 TEST(a_killed_stkctl_leaves_its_waiters_alone)
