@@ -77,6 +77,9 @@ static int put_symbols(struct feed *feed, const struct buf *reply, size_t *done)
 		start = symbol->start;
 		if (masks(feed))
 			mask_symbol(&feed->mask, symbol);
+		err = code_put_image(&feed->code, feed->stream, symbol);
+		if (err)
+			return err;
 		err = put_alias(feed, symbol, start);
 		if (err)
 			return err;
