@@ -17,6 +17,8 @@
 #include "guard.h"
 #include "source/visit.h"
 #include "task_state.h"
+#include "user/peek.h"
+#include "user/release.h"
 
 /* Each try fails only if the task is switched in or out at that moment. */
 #define STK_TASK_TRIES 32
@@ -344,6 +346,7 @@ static void stk_task_prepare_user(struct stk_sitting *sitting,
 	struct stk_spaces *spaces = portrait->user->spaces;
 	struct task_struct *task = sitting->task;
 	struct stk_ustack *user = &sitting->user;
+	int err;
 
 	rcu_read_lock();
 	if (pid_alive(task)) {
@@ -355,8 +358,16 @@ static void stk_task_prepare_user(struct stk_sitting *sitting,
 	if (!user->mm)
 		return;
 
-	if (space->id == portrait->locked_space ||
-	    !stk_spaces_look(spaces, space, user->mm))
+	err = stk_peek_permit(task, user->mm);
+	if (err == -ESRCH) {
+		stk_release_mm(user->mm);
+		user->mm = NULL;
+		return;
+	}
+	if (err)
+		user->flags = STK_UREGS_DENIED;
+	else if (space->id == portrait->locked_space ||
+		 !stk_spaces_look(spaces, space, user->mm))
 		user->flags = STK_UREGS_LOCKED;
 	user->space = space;
 	user->sieve = stk_spaces_sieve(spaces, space);
@@ -382,7 +393,7 @@ void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
 		return;
 	if (sitting.user.flags & STK_UREGS_LOCKED)
 		portrait->locked_space = space.id;
-	mmput(sitting.user.mm);
+	stk_release_mm(sitting.user.mm);
 }
 
 static void stk_task_portray_current(void *portrait)
