@@ -43,7 +43,8 @@ int stk_lockdown_permit(enum stk_cmd cmd, struct netlink_ext_ack *extack)
 			"lockdown forbids tracing; boot without lockdown=confidentiality");
 		return err;
 	}
-	if ((cmd == STK_CMD_MODULE_SYMBOLS || cmd == STK_CMD_CODE) &&
+	if ((cmd == STK_CMD_MODULE_SYMBOLS || cmd == STK_CMD_OFFER ||
+	     cmd == STK_CMD_CODE) &&
 	    stk_lockdown_hides_symbols()) {
 		NL_SET_ERR_MSG(
 			extack,
