@@ -96,10 +96,11 @@ TEST(waits_go_by_the_programs_clock)
 	NEED_GO();
 	SKIP_UNLESS(exists("/proc/self/timens_offsets"),
 		    "this kernel has no time namespaces");
-	program = start("gofix");
+	/* From the second collection on, the runtime notes since when a goroutine waits. */
+	program = start("env GOGC=1 gofix");
 	MUST(unshare(CLONE_NEWTIME));
 	write_file("/proc/self/timens_offsets", "monotonic 86400 0");
-	ASSERT_NO_MATCH(stkctl("gostack %d", program->pid)->out,
+	ASSERT_NO_MATCH(stkctl("gostack --system %d", program->pid)->out,
 			"[0-9]{4} minutes");
 }
 

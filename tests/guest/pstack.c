@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstack and tasks --user show known stacks, whatever a thread is doing. */
 /* guest-programs: native */
+#include <linux/capability.h>
+#include <linux/landlock.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 
 #include "lib/guest.h"
 #include "lib/native.h"
@@ -307,6 +311,63 @@ TEST(held_mmap_lock_is_reported)
 		run->out,
 		"fx_hold_mmap_lock.*\n(#.*\n)*\\[stack unreadable: mmap lock held\\]$");
 	ASSERT_MATCH(run->err, "user stacks cut: .*mmap lock");
+}
+
+/* Neither registers nor mappings may come out. The kernel's frames do. */
+static void check_denied(pid_t pid)
+{
+	struct run *run = stkctl("pstack --kernel %d", pid);
+
+	if (!matches(run->out, "^Thread 1 .*\n(#.* from \\[kernel\\]\n)+"
+			       "\\[stack unreadable: access denied\\]$") ||
+	    !matches(run->err, "1 user stacks cut: .*ptrace access"))
+		die("pstack was not refused");
+	succeed(spawn(
+		"stkctl-thin pstack -o denied.stk %d && ! grep -q libc denied.stk",
+		pid));
+	if (!strstr(stkctl_try("gostack %d", pid)->err, "ptrace access"))
+		die("gostack was not refused");
+}
+
+TEST(needs_the_right_to_trace)
+{
+	pid_t pid = start_asleep("known", "sleep");
+
+	MUST(prctl(PR_CAPBSET_DROP, CAP_SYS_PTRACE));
+	check_denied(pid);
+	/* This one has no more rights than stkctl. */
+	ASSERT_STACK("", start_asleep("known", "sleep"), SLEEPER TO_START);
+}
+
+static int peek_error(pid_t pid)
+{
+	struct nl_msg *request = capture_request(STK_SINK_TABLE,
+						 STK_MIN_BUFFER);
+
+	nla_put_u32(request, STK_A_COLLECT, STK_COLLECT_USTACK);
+	request = fd_request(STK_CMD_PEEK, open_capture(request));
+	nla_put_u32(request, STK_A_TID, pid);
+	nla_put_u64(request, STK_A_ADDRESS, 0);
+	nla_put_u32(request, STK_A_COUNT, 1);
+	return transact(request).error;
+}
+
+/* Landlock keeps even root from tracing what is outside its domain. */
+TEST(security_modules_are_asked)
+{
+	const struct landlock_ruleset_attr rules = {
+		.handled_access_fs = LANDLOCK_ACCESS_FS_MAKE_BLOCK
+	};
+	int ruleset = syscall(SYS_landlock_create_ruleset, &rules,
+			      sizeof(rules), 0);
+	pid_t pid;
+
+	SKIP_UNLESS(ruleset >= 0, "this kernel has no Landlock");
+	pid = start_asleep("known", "sleep");
+	ASSERT_EQ(0, peek_error(pid));
+	MUST(syscall(SYS_landlock_restrict_self, ruleset, 0));
+	ASSERT_EQ(EACCES, peek_error(pid));
+	check_denied(pid);
 }
 
 TEST(what_is_no_process)
