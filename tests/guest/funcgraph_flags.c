@@ -214,6 +214,24 @@ TEST(failing)
 	ASSERT_MATCH(of_int->out, "fx_status.*EINVAL.*\n.*fx_status.*EPERM");
 }
 
+TEST(a_void_function_has_no_result)
+{
+	struct run *run;
+
+	NEED(TREE);
+	run = stkctl_try("funcgraph -d 1ms --failing fx_quick");
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "it returns void");
+
+	graph("--retval -o typed.stk");
+	/* The recording has the types, without the file that they came from. */
+	succeed(spawn("mv /lib/modules/stk_fixture.ko /tmp"));
+	run = stkctl_try("report typed.stk");
+	succeed(spawn("mv /tmp/stk_fixture.ko /lib/modules"));
+	ASSERT_MATCH(run->out, "\\} /\\* fx_quick \\[stk_fixture\\] \\*/$");
+	ASSERT_MATCH(run->out, "fx_root \\[stk_fixture\\] = 0x0 \\*/$");
+}
+
 TEST(callers_stack)
 {
 	struct run *run;

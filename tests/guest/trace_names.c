@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Values by name and lines as targets, from the kernel's BTF and the fixture's DWARF. */
 #include <netinet/in.h>
+#include <signal.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "lib/guest.h"
 
 #define BTF "/sys/kernel/btf/vmlinux"
 #define FX_FILE "/lib/modules/stk_fixture.ko"
+#define CALLER "fx_run_values at .*values\\.c:[1-9][0-9]"
 
 #define NEED_BTF() SKIP_UNLESS(exists(BTF), "this kernel has no BTF")
 
@@ -61,6 +64,23 @@ TEST(btf_has_parameters_and_members)
 	ASSERT_MATCH(run->out, " len=123 .*rcvbuf=24690 .*name=\"?UDP\"?$");
 }
 
+TEST(btf_has_the_type_of_a_result)
+{
+	struct run *run;
+
+	NEED(RETURN);
+	NEED_BTF();
+	run = capture("trace -p %d --filter '$retval < 0' r:udp_sendmsg",
+		      getpid());
+	ASSERT_EQ(-1, send(MUST(socket(AF_INET, SOCK_DGRAM, 0)), "", 1, 0));
+	ASSERT_MATCH(stop(run)->out, " \\$retval=-89$");
+	if (sizeof(long) == 4)
+		return;
+	run = stkctl_try(
+		"trace -D 1ms --filter '$retval:s64 < 0' r:udp_sendmsg");
+	ASSERT_MATCH(run->err, "write :s32$");
+}
+
 TEST(btf_lists_parameters)
 {
 	NEED_BTF();
@@ -108,6 +128,14 @@ TEST(dwarf_has_the_result)
 		     "gone when the function returns");
 }
 
+TEST(a_wildcard_extends_a_narrower_type)
+{
+	NEED(ENTRY);
+	ASSERT_MATCH(
+		traced("--arg '$arg1:s64' --filter '$arg1:s64 < 0' 'fx_wid?'"),
+		" \\$arg1=-11$");
+}
+
 TEST(arguments_follow_the_calling_convention)
 {
 	NEED(ENTRY);
@@ -152,6 +180,45 @@ TEST(stackcount_takes_a_line_beside_a_function)
 	stop(run);
 	ASSERT_EQ(2, count_from(stacks_of(run), "fx_locals"));
 	ASSERT_EQ(4, run->events);
+}
+
+TEST(stacks_have_lines_live_and_in_a_report)
+{
+	struct run *live, *recorded, *caller;
+
+	NEED(ENTRY);
+	live = capture("stackcount -K --lines fx_wide");
+	recorded = capture("stackcount -K -o plain.stk fx_wide");
+	caller = capture("trace --lines fx_wide");
+	fx(FX_VALUES, 1, 0);
+	ASSERT_MATCH(stop(live)->out, "^  " CALLER "$");
+	ASSERT_MATCH(live->err,
+		     "frames of the kernel have no lines: there is no DWARF");
+	ASSERT_MATCH(stop(caller)->out, "fx_wide <-" CALLER "$");
+	stop(recorded);
+	ASSERT_MATCH(stkctl("report --lines plain.stk")->out, "^  " CALLER "$");
+}
+
+/* The module that is there by the time of the look could be another build. */
+TEST(a_frame_gets_no_lines_from_a_later_load)
+{
+	struct run *run;
+
+	NEED(ENTRY);
+	run = capture("stackcount -K --lines fx_leaf");
+	MUST(kill(run->pid, SIGSTOP));
+	MUST(waitid(P_PID, run->pid, &(siginfo_t){}, WSTOPPED));
+	load_module("stk_plug_a");
+	write_file("/sys/module/stk_plug_a/parameters/call", "1");
+	unload_module("stk_plug_a");
+	load_module("stk_plug_a");
+	MUST(kill(run->pid, SIGCONT));
+	stop(run);
+	unload_module("stk_plug_a");
+	ASSERT_MATCH(run->out, "^  plug_a_caller$");
+	ASSERT_MATCH(
+		run->err,
+		"frames of stk_plug_a have no lines: some are of a load that ended");
 }
 
 TEST(a_file_of_another_build_is_refused)
