@@ -60,8 +60,8 @@ static int open_request(const struct request *request)
 				 file_open_regular("%s", request->path);
 }
 
-/* These two run in the child, and return an errno. */
-static int copy_range(const struct request *request, int fd)
+/* False with errno set. */
+static bool copy_range(const struct request *request, int fd)
 {
 	u64 room = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / 4;
 	u64 at = request->from, left;
@@ -69,10 +69,12 @@ static int copy_range(const struct request *request, int fd)
 	char piece[PIECE];
 
 	if (fstat(fd, &status) || ftruncate(request->copy, status.st_size))
-		return errno;
+		return false;
 	left = min_u64(request->size, sub_u64(status.st_size, at));
-	if (left > room)
-		return EFBIG;
+	if (left > room) {
+		errno = EFBIG;
+		return false;
+	}
 	while (left) {
 		ssize_t size = pread(fd, piece, min_u64(left, PIECE), at);
 
@@ -80,16 +82,15 @@ static int copy_range(const struct request *request, int fd)
 		if (size <= 0 ||
 		    pwrite(request->copy, piece, size, at) != size ||
 		    write(request->progress, "", 1) < 0)
-			return errno;
+			return false;
 		at += size;
 		left -= size;
 	}
-	if (futimens(request->copy,
-		     (struct timespec[]){ status.st_atim, status.st_mtim }))
-		return errno;
-	return 0;
+	return !futimens(request->copy,
+			 (struct timespec[]){ status.st_atim, status.st_mtim });
 }
 
+/* Runs in the child, whose exit status is an errno. */
 static int copy_file(void *data)
 {
 	const struct request *request = data;
@@ -105,7 +106,7 @@ static int copy_file(void *data)
 	fd = open_request(request);
 	if (fd < 0)
 		return errno;
-	code = copy_range(request, fd);
+	code = copy_range(request, fd) ? 0 : errno;
 	close(fd);
 	return code;
 }
@@ -119,6 +120,7 @@ static int last_open_fd(void)
 
 	if (!fds)
 		return -1;
+	/* cppcheck-suppress readdirCalled ; the stream is not shared */
 	while ((entry = readdir(fds)))
 		last = max_u64(last, atoi(entry->d_name));
 	closedir(fds);

@@ -67,7 +67,7 @@ static int answer_to(struct fuse_server *server,
 		server->flushes++;
 		return 0;
 	default:
-		return -ENOSYS;
+		return -EOPNOTSUPP;
 	}
 }
 

@@ -3,6 +3,7 @@
 
 no_tables := -g0 -fno-omit-frame-pointer -fno-unwind-tables \
 	-fno-asynchronous-unwind-tables
+leaf_frames := $(if $(arm_mode),,-mno-omit-leaf-frame-pointer)
 
 all: $(addprefix $(OUT)/,fponly fponly-plain fponly-bare remapped forks \
 	no-build-id)
@@ -11,7 +12,7 @@ $(OUT)/fponly: $(here)/fponly.c $(here)/stacks.mk
 	$(c) $(no_tables) -o $@ $<
 
 $(OUT)/fponly-plain: $(here)/fponly.c $(here)/stacks.mk
-	$(c) $(no_tables) -O0 -o $@ $<
+	$(c) $(no_tables) -O0 $(leaf_frames) -o $@ $<
 
 $(OUT)/fponly-bare: $(OUT)/fponly-plain
 	$(STRIP) -o $@ $<
