@@ -6,6 +6,7 @@
 /* guest-programs: native */
 #define NO_SHORTCUTS
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 
 #include "lib/dice.h"
 #include "lib/guest.h"
@@ -18,6 +19,10 @@
 #define SLOTS 3
 #define ROUND_SECONDS 30
 #define USUAL_SECONDS 15
+
+/* Two modules that come and go, and a function of theirs that their init calls too. */
+#define RELOADED "':mod:stk_reload_*'"
+#define WORK "reload_work" RELOADED
 
 enum {
 	CAPTURES =
@@ -69,6 +74,17 @@ static const struct command {
 	{ "watch --when 'sys > 1' --every 20ms --cooldown 100ms --max-size 2M --dir /tmp/w$$",
 	  CAPTURES },
 	{ "watch --on fx_root --slower-than 1us --cooldown 100ms --max-size 2M --dir /tmp/w$$",
+	  CAPTURES },
+	{ "stackcount " WORK " r:reload_leaf" RELOADED, ALL },
+	{ "funcgraph --retval --include 'reload_*' " WORK, ALL },
+	{ "funcgraph --include 'reload_*'" RELOADED " do_init_module", ALL },
+	{ "funcgraph reload_init" RELOADED, ALL | SLOW },
+	{ "profile -e " WORK, ALL },
+	{ "top -i 0.3 -e " WORK, CAPTURES },
+	{ "stat -i 0.2 -e " WORK ",r:" WORK, ALL },
+	{ "trace --arg 'item->value' --stack " WORK, ALL },
+	{ "trace --arg '$retval' r:" WORK, ALL },
+	{ "watch --on " WORK " --cooldown 100ms --max-size 2M --dir /tmp/w$$",
 	  CAPTURES },
 	{ "tasks --user --sched", RECORDS },
 	{ "tasks --chains", RECORDS },
@@ -209,7 +225,8 @@ static void tend(struct slot *slot)
 
 static void toggle_cpu(void)
 {
-	const char *path = "/sys/devices/system/cpu/cpu1/online";
+	const char *path = format("/sys/devices/system/cpu/cpu%d/online",
+				  1 + roll(get_nprocs_conf() - 1));
 
 	/* The kernel may be short of memory for it. */
 	tally.hotplugs += try_write(path, *read_file(path) == '1' ? "0" : "1");
@@ -220,6 +237,18 @@ static void toggle_plug(void)
 	succeed(spawn(
 		"m=stk_plug_%c; if [ -d /sys/module/$m ]; then echo 1 >/sys/module/$m/parameters/call; rmmod $m; else insmod /lib/modules/$m.ko; fi; true",
 		"ab"[roll(2)]));
+	tally.plugs++;
+}
+
+/* Loads a module, or unloads it. Either way, this thread calls its reload_leaf() once. */
+static void toggle_reloaded(void)
+{
+	const char *name = format("stk_reload_%d", 1 + roll(2));
+
+	if (try_write(format("/sys/module/%s/parameters/call", name), "1"))
+		unload_module(name);
+	else
+		load_module(name);
 	tally.plugs++;
 }
 
@@ -275,8 +304,9 @@ static void disturb(void)
 static struct run *start_witness(void)
 {
 	witness_traces = one_in(2);
-	return capture("%s -K --buffer 4K -p %d -o /dev/null fx_caller_b",
-		       witness_traces ? "trace --stack" : "stackcount", self);
+	return capture(
+		"%s -K --buffer 4K -p %d -o /dev/null fx_caller_b reload_leaf" RELOADED,
+		witness_traces ? "trace --stack" : "stackcount", self);
 }
 
 /* One capture lives through all of a round, and must account for every call. */
@@ -291,7 +321,10 @@ static void run_round(double until)
 	for (; now() < until; fired++) {
 		tend(&PICK(slots));
 		disturb();
-		fx(FX_CALLERS, 0, 1);
+		if (one_in(4))
+			toggle_reloaded();
+		else
+			fx(FX_CALLERS, 0, 1);
 	}
 	for (int i = 0; i < SLOTS; i++) {
 		if (slots[i].run)
