@@ -73,7 +73,7 @@ san_cflags = $(full_cflags) $(sanitize)
 san_libs = $(sanitize) $(full_libs)
 
 unit_cflags = $(san_cflags) $(test_cflags)
-unit_libs = $(san_libs) -pthread
+unit_libs = $(san_libs)
 # Optimising the harness's macros under the sanitizers takes longer than the tests do.
 unit_overrides = -O0
 
@@ -82,10 +82,10 @@ fuzz_cflags = $(san_cflags) -Itests -fsanitize=fuzzer-no-link
 fuzz_libs = $(san_libs) -fsanitize=fuzzer
 
 guest_cflags = $(test_cflags)
-guest_libs = -pthread $(static)
+guest_libs = $(static)
 
 bench_cflags = -Itests -pthread
-bench_libs = -pthread -static
+bench_libs = -static
 
 # One short line for each step; V=1 shows the commands, and -s nothing.
 Q := $(if $(filter 1,$(V)),,@)
@@ -133,7 +133,7 @@ $(flame_assets): private base_cflags += -DFLAME_SCRIPT='"$(flame_script)"'
 
 define link
 $(call quiet,LD,$@)
-$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $($1_libs) $(LDLIBS)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $($1_libs) $(LDLIBS)
 endef
 
 $(BUILD)/stkctl: $(call objects,full,ctl/main.c $(full_sources))
