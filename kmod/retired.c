@@ -30,6 +30,7 @@ struct stk_retired {
 	unsigned long start;
 	unsigned long size;
 	u32 epoch; /* the last one in which the text was there */
+	bool freed; /* and not just what was in the place of a module that came */
 	bool unloaded; /* and not just done with its init */
 	unsigned int count;
 	size_t bytes;
@@ -74,7 +75,8 @@ static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 					  text->size);
 		if (!name)
 			continue;
-		text->table[text->count].offset = sym->st_value - text->start;
+		text->table[text->count].offset = stk_sym_address(sym) -
+						  text->start;
 		text->table[text->count++].name = text->bytes;
 		memcpy((char *)text->table + text->bytes, name,
 		       strlen(name) + 1);
@@ -104,7 +106,7 @@ static void stk_retired_drop_oldest(void)
 	kfree(text);
 }
 
-static void stk_retired_add(struct module *mod, bool init, bool named)
+static void stk_retired_add(struct module *mod, bool init, bool freed)
 {
 	struct stk_retired *text, *old;
 	unsigned long start, size;
@@ -124,7 +126,8 @@ static void stk_retired_add(struct module *mod, bool init, bool named)
 	text->epoch = stk_epoch;
 	text->unloaded = mod->state == MODULE_STATE_GOING;
 	memcpy(text->module, mod->name, sizeof(text->module));
-	if (named && stk_retired_holders)
+	text->freed = freed;
+	if (freed && stk_retired_holders)
 		stk_retired_copy_names(text, mod);
 
 	list_for_each_entry(old, &stk_retired_list, node) {
@@ -137,21 +140,10 @@ static void stk_retired_add(struct module *mod, bool init, bool named)
 		stk_retired_drop_oldest();
 }
 
-/*
- * LIVE and GOING are announced after the text last ran, and before it is freed. What
- * was in the place of text that is COMING, such as a trampoline, went unannounced.
- */
-static int stk_retired_notify(struct notifier_block *block, unsigned long state,
-			      void *mod)
+static void stk_retired_note(struct module *mod, unsigned long state)
 {
 	bool coming = state == MODULE_STATE_COMING;
 
-	if (!coming && state != MODULE_STATE_LIVE &&
-	    state != MODULE_STATE_GOING)
-		return NOTIFY_DONE;
-
-	if (!coming)
-		stk_hooks_retire(mod, state == MODULE_STATE_GOING);
 	mutex_lock(&stk_retired_lock);
 	/* A module whose init failed goes with its init text still there. */
 	stk_retired_add(mod, true, !coming);
@@ -159,9 +151,52 @@ static int stk_retired_notify(struct notifier_block *block, unsigned long state,
 		stk_retired_add(mod, false, !coming);
 	WRITE_ONCE(stk_epoch, stk_epoch + 1);
 	mutex_unlock(&stk_retired_lock);
-	if (coming)
-		stk_hooks_welcome(mod);
+}
+
+/*
+ * What was in the place of the text, such as a trampoline, went unannounced. This comes
+ * after the kernel's own notifiers, which give the module its BTF and its kprobe blacklist.
+ */
+static int stk_retired_notify_coming(struct notifier_block *block,
+				     unsigned long state, void *mod)
+{
+	if (state != MODULE_STATE_COMING)
+		return NOTIFY_DONE;
+	stk_retired_note(mod, state);
+	stk_hooks_welcome(mod);
 	return NOTIFY_OK;
+}
+
+/*
+ * LIVE and GOING are announced after the text last ran, and before it is freed. This comes
+ * before the kernel kills the kprobes there, since many kernels leave those in ftrace's filter.
+ */
+static int stk_retired_notify_freeing(struct notifier_block *block,
+				      unsigned long state, void *mod)
+{
+	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
+		return NOTIFY_DONE;
+	/* In this order, so that no hook can be added once they have been dropped. */
+	stk_retired_note(mod, state);
+	stk_hooks_retire(mod, state == MODULE_STATE_GOING);
+	return NOTIFY_OK;
+}
+
+bool stk_retired_is_freed(unsigned long address)
+{
+	const struct stk_retired *text;
+	bool freed = false;
+
+	mutex_lock(&stk_retired_lock);
+	list_for_each_entry_reverse(text, &stk_retired_list, node)
+	{
+		if (address - text->start < text->size) {
+			freed = text->freed;
+			break;
+		}
+	}
+	mutex_unlock(&stk_retired_lock);
+	return freed;
 }
 
 /* As kallsyms does it: the nearest name below, reaching up to the next. */
@@ -247,18 +282,31 @@ void stk_retired_release(void)
 	mutex_unlock(&stk_retired_lock);
 }
 
-static struct notifier_block stk_retired_notifier = {
-	.notifier_call = stk_retired_notify,
+static struct notifier_block stk_retired_coming = {
+	.notifier_call = stk_retired_notify_coming,
+};
+
+static struct notifier_block stk_retired_freeing = {
+	.notifier_call = stk_retired_notify_freeing,
+	.priority = 1,
 };
 
 int __init stk_retired_init(void)
 {
-	return register_module_notifier(&stk_retired_notifier);
+	int err = register_module_notifier(&stk_retired_coming);
+
+	if (err)
+		return err;
+	err = register_module_notifier(&stk_retired_freeing);
+	if (err)
+		unregister_module_notifier(&stk_retired_coming);
+	return err;
 }
 
 void stk_retired_exit(void)
 {
-	unregister_module_notifier(&stk_retired_notifier);
+	unregister_module_notifier(&stk_retired_freeing);
+	unregister_module_notifier(&stk_retired_coming);
 	while (stk_retired_ranges)
 		stk_retired_drop_oldest();
 }

@@ -31,6 +31,9 @@ void stk_retired_release(void);
 bool stk_retired_correct(struct stk_name *name, bool found,
 			 unsigned long address, u32 epoch);
 
+/* Whether the text at @address has been freed, or is about to be. */
+bool stk_retired_is_freed(unsigned long address);
+
 /* Whether a module of that name has been unloaded in @epoch or later. */
 bool stk_retired_unloaded(const char *module, u32 epoch);
 

@@ -182,7 +182,7 @@ int stk_symbol_list_module(struct module *mod, bool with_init,
 		if (!name.function || strncmp(name.function, prefix, length))
 			continue;
 
-		name.start = sym->st_value;
+		name.start = stk_sym_address(sym);
 		stk_symbol_begin(symbol, name.start, 0);
 		stk_symbol_fill(symbol, &name);
 		if (nla_append(reply, symbol->header.size, symbol))

@@ -264,6 +264,20 @@ bool kallsyms_module_has(struct netlink *nl, const char *name, u64 address)
 	return found;
 }
 
+/* stk.ko finds modules in /sys, where one that has just come is not yet. */
+static bool is_module_coming(void)
+{
+	int fd = open("/proc/modules", O_RDONLY | O_CLOEXEC);
+	struct buf list = {};
+	bool is_coming = fd >= 0 && !file_read(fd, "", &list, SIZE_MAX) &&
+			 strstr(buf_str(&list), " Loading ");
+
+	if (fd >= 0)
+		close(fd);
+	buf_free(&list);
+	return is_coming;
+}
+
 /*
  * Most of the list is the kernel's data, which lies between its text and the
  * modules. So ask stk.ko for the modules' names, and stop at the end of the text.
@@ -301,7 +315,7 @@ int kallsyms_find_live(struct netlink *nl, struct buf *targets)
 {
 	struct target *target;
 
-	if (find_quickly(nl, targets))
+	if (!is_module_coming() && find_quickly(nl, targets))
 		return 0;
 	buf_for_each(target, targets) {
 		if (!target->line)

@@ -28,7 +28,7 @@ static const struct {
 		"too many calls awaited their return; use a filter, fewer targets or a larger --buffer",
 	},
 	[STK_LOSS_NESTED] = {
-		"events",
+		"or fewer events",
 		"they came inside another probe or an NMI; stop other tracers, or trace a caller",
 	},
 	[STK_LOSS_IDLE] = {

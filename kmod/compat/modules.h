@@ -19,6 +19,16 @@ static inline void stk_module_text(const struct module *mod, bool init,
 #endif
 }
 
+/* As kallsyms has it. Thumb-2 sets a bit in the value of a function. */
+static inline unsigned long stk_sym_address(const Elf_Sym *sym)
+{
+#ifdef HAVE_ARCH_KALLSYMS_SYMBOL_VALUE
+	return kallsyms_symbol_value(sym);
+#else
+	return sym->st_value;
+#endif
+}
+
 /* Its read-only data, which has its notes. */
 static inline void stk_module_rodata(const struct module *mod,
 				     const void **start, unsigned long *size)

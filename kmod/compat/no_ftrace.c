@@ -8,6 +8,11 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size)
 	return 0;
 }
 
+int stk_ftrace_check_on(void)
+{
+	return 0;
+}
+
 int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 		   unsigned int count, struct netlink_ext_ack *extack)
 {
@@ -24,7 +29,8 @@ void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)
 {
 }
 
-void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site)
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long start,
+		     unsigned long size)
 {
 }
 

@@ -16,7 +16,8 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 	return -EOPNOTSUPP;
 }
 
-int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
+int stk_kprobes_arm(struct list_head *probes, bool killable,
+		    struct netlink_ext_ack *extack)
 {
 	return 0;
 }
@@ -41,7 +42,8 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 {
 }
 
-void stk_kprobes_retire(struct list_head *probes, unsigned long start,
+bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 			unsigned long size, bool count)
 {
+	return true;
 }

@@ -48,6 +48,7 @@ struct stk_hooks {
 	unsigned int skipped; /* of the patterns' matches */
 	struct list_head kprobes;
 	bool has_tried_kprobes;
+	bool is_stuck; /* a kprobe could not be taken out of a module */
 	struct stk_name name; /* of the hook that is being added */
 	/* These are under the capture's lock alone. */
 	struct list_head ended_kprobes; /* on their way out */

@@ -91,8 +91,12 @@ static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,
 				 struct netlink_ext_ack *extack)
 {
 	if (hooks->kprobe_count && !hooks->has_tried_kprobes) {
-		int err = stk_kprobes_try(extack);
+		/* At the start, arming ftrace has seen to that. */
+		int err = hooks->armed ? stk_ftrace_check_on() : 0;
 
+		if (err)
+			return err;
+		err = stk_kprobes_try(extack);
 		if (err)
 			return err;
 		err = stk_kprobe_watch(&hooks->kprobes, hooks->capture,
@@ -101,7 +105,8 @@ static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,
 			return err;
 		hooks->has_tried_kprobes = true;
 	}
-	return stk_kprobes_arm(&hooks->kprobes, extack);
+	/* A module whose loader is killed runs all the same. */
+	return stk_kprobes_arm(&hooks->kprobes, !hooks->armed, extack);
 }
 
 void stk_hooks_arm_late(struct stk_hooks *hooks)
@@ -274,6 +279,7 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	stk_patterns_destroy(&hooks->patterns);
 	stk_offers_retire(hooks, NULL, true);
 	list_splice_init(&hooks->kprobes, &hooks->ended_kprobes);
+	capture->is_stuck |= hooks->is_stuck;
 	mutex_unlock(&hooks->lock);
 
 	stk_undo(stk_hooks_remove_probes, capture);

@@ -19,7 +19,8 @@ struct stk_ftrace {
 	struct stk_deferred removal;
 	/* An older one: for sites that came earlier, or if one can't take them all. */
 	struct stk_ftrace *next;
-	unsigned int count; /* of the sites that it was given, and still has */
+	unsigned long *sites; /* those that it was given, and still has */
+	unsigned int count;
 };
 
 struct stk_ftrace_trial {
@@ -108,6 +109,25 @@ static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
 	WRITE_ONCE(((struct stk_ftrace_trial *)ops->private)->fired, true);
 }
 
+/* For one that has no sites yet. */
+static int stk_ftrace_set_sites(struct stk_ftrace *ftrace,
+				const unsigned long *sites, unsigned int count)
+{
+	ftrace->sites = kvmalloc_array(count, sizeof(*sites), GFP_KERNEL);
+	if (!ftrace->sites)
+		return -ENOMEM;
+	memcpy(ftrace->sites, sites, count * sizeof(*sites));
+	ftrace->count = count;
+	return ftrace_set_filter_ips(&ftrace->ops, ftrace->sites, count, 0, 0);
+}
+
+static void stk_ftrace_free(struct stk_ftrace *ftrace)
+{
+	ftrace_free_filter(&ftrace->ops);
+	kvfree(ftrace->sites);
+	kfree(ftrace);
+}
+
 static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 			       void *data, enum stk_own own,
 			       unsigned long *sites, unsigned int count)
@@ -131,15 +151,13 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	else
 		err = stk_ftrace_add_own(ops, own);
 	if (!err && count)
-		err = ftrace_set_filter_ips(ops, sites, count, 0, 0);
+		err = stk_ftrace_set_sites(ftrace, sites, count);
 	if (!err)
 		err = register_ftrace_function(ops);
 	if (err) {
-		ftrace_free_filter(ops);
-		kfree(ftrace);
+		stk_ftrace_free(ftrace);
 		return err;
 	}
-	ftrace->count = count;
 	ftrace->next = *list;
 	*list = ftrace;
 	return 0;
@@ -179,7 +197,7 @@ static int stk_ftrace_run_trial(ftrace_func_t hit,
  * its site, and ftrace shuts itself down for good when it finds that. So where
  * such a hook would not be refused, one without registers goes first.
  */
-static int stk_ftrace_check_on(void)
+int stk_ftrace_check_on(void)
 {
 	const struct stk_ftrace_trial plan = {};
 	long value = 0;
@@ -235,7 +253,7 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count)
 {
-	return ftrace_set_filter_ips(&ftrace->ops, sites, count, 0, 0) ?:
+	return stk_ftrace_set_sites(ftrace, sites, count) ?:
 		       stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
 }
 
@@ -251,22 +269,44 @@ void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)
 		ftrace_set_filter(&ftrace->ops, NULL, 0, 0);
 }
 
-void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site)
+/* Moves the sites in the range behind the others, and returns how many those are. */
+static unsigned int stk_ftrace_split(struct stk_ftrace *ftrace,
+				     unsigned long start, unsigned long size)
 {
-	struct stk_ftrace *ftrace;
+	unsigned int kept = 0, i;
 
-	while (*list && ftrace_set_filter_ip(&(*list)->ops, site, 1, 0))
-		list = &(*list)->next;
-	ftrace = *list;
-	/* The oldest stays. It keeps ftrace on, and may have functions of our own. */
-	if (!ftrace || !ftrace->next || --ftrace->count)
-		return;
-	*list = ftrace->next;
-	ftrace->next = NULL;
-	if (stk_ftrace_disarm(ftrace))
-		return;
-	ftrace->next = *list;
-	*list = ftrace;
+	for (i = 0; i < ftrace->count; i++) {
+		if (ftrace->sites[i] - start < size)
+			continue;
+		swap(ftrace->sites[kept], ftrace->sites[i]);
+		kept++;
+	}
+	return kept;
+}
+
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long start,
+		     unsigned long size)
+{
+	while (*list) {
+		struct stk_ftrace *ftrace = *list, *next = ftrace->next;
+		unsigned int kept = stk_ftrace_split(ftrace, start, size);
+
+		/* The oldest stays. It keeps ftrace on, and may have functions of our own. */
+		if (!kept && next) {
+			ftrace->next = NULL;
+			if (stk_ftrace_disarm(ftrace)) {
+				*list = next;
+				continue;
+			}
+			ftrace->next = next;
+		}
+		if (kept < ftrace->count)
+			ftrace_set_filter_ips(&ftrace->ops,
+					      ftrace->sites + kept,
+					      ftrace->count - kept, 1, 0);
+		ftrace->count = kept;
+		list = &ftrace->next;
+	}
 }
 
 static void stk_ftrace_nothing(struct work_struct *work)
@@ -306,8 +346,7 @@ static bool stk_ftrace_remove(struct stk_ftrace *ftrace)
 
 	for (; ftrace; ftrace = next) {
 		next = ftrace->next;
-		ftrace_free_filter(&ftrace->ops);
-		kfree(ftrace);
+		stk_ftrace_free(ftrace);
 	}
 	return true;
 }

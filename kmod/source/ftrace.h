@@ -15,6 +15,9 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size);
 #define stk_ftrace_own_site(function) \
 	stk_ftrace_site((unsigned long)(function), ULONG_MAX)
 
+/* -EBUSY if ftrace is off, and a hook that came now would not be refused. */
+int stk_ftrace_check_on(void);
+
 /* Hooks @sites, and adds that to @source->ftrace. With NULL, hooks all that a tree may time. */
 int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 		   unsigned int count, struct netlink_ext_ack *extack);
@@ -26,8 +29,9 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count);
 /* For one that hooks all, when a module has come; maybe with what no tree may time. */
 void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe);
-/* Takes a site out of those that were given. */
-void stk_ftrace_drop(struct stk_ftrace **list, unsigned long site);
+/* Takes a range of text out of the sites that were given. */
+void stk_ftrace_drop(struct stk_ftrace **list, unsigned long start,
+		     unsigned long size);
 /*
  * Takes NULL. Afterwards nothing is hooked, but a task may be left in the handler: free what that
  * reads through stk_hog_follow(). An ftrace that has shut itself down unhooks nothing: after

@@ -6,6 +6,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "retired.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
@@ -111,7 +112,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 
 	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
 	    name->start != request->address ||
-	    stk_safety_not_function(name->function))
+	    stk_safety_not_function(name->function) ||
+	    (*name->module && stk_retired_is_freed(name->start)))
 		return STK_REFUSAL_NOT_FUNCTION;
 	if (within_module(name->start, THIS_MODULE))
 		return STK_REFUSAL_SELF;

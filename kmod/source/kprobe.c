@@ -326,7 +326,8 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 	return err;
 }
 
-int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
+int stk_kprobes_arm(struct list_head *probes, bool killable,
+		    struct netlink_ext_ack *extack)
 {
 	struct stk_probe *probe;
 
@@ -335,11 +336,10 @@ int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 
 		if (probe->is_settled)
 			continue;
-		if (fatal_signal_pending(current))
+		if (killable && fatal_signal_pending(current))
 			return -EINTR;
 		err = enable_kprobe(&probe->ret.rp.kp);
-		/* The kernel may know of a module's going before we do. */
-		if (err && !kprobe_gone(&probe->ret.rp.kp)) {
+		if (err) {
 			NL_SET_ERR_MSG(extack,
 				       "a kprobe could not be armed; see dmesg");
 			return err;
@@ -501,7 +501,7 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 	}
 }
 
-void stk_kprobes_retire(struct list_head *probes, unsigned long start,
+bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 			unsigned long size, bool count)
 {
 	struct stk_probe *probe, *next;
@@ -510,11 +510,9 @@ void stk_kprobes_retire(struct list_head *probes, unsigned long start,
 	list_for_each_entry_safe(probe, next, probes, node) {
 		if (probe->hook.address - start >= size)
 			continue;
-		/* The kernel has killed it, and will never put the text back. */
-		probe->unprobed.address = NULL;
 		probe->capture->probe_memory -= probe->memory;
 		list_move(&probe->node, &dead);
 	}
 	stk_kprobes_take_missed(&dead, count);
-	stk_kprobes_remove(&dead);
+	return stk_kprobes_remove(&dead);
 }

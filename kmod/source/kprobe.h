@@ -21,7 +21,8 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 /* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */
 int stk_kprobes_try(struct netlink_ext_ack *extack);
 /* Arms those that are new. After an error, the second counts and forgets the rest. */
-int stk_kprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack);
+int stk_kprobes_arm(struct list_head *probes, bool killable,
+		    struct netlink_ext_ack *extack);
 unsigned int stk_kprobes_give_up(struct list_head *probes);
 
 enum stk_knob {
@@ -38,8 +39,8 @@ bool stk_kprobes_remove(struct list_head *probes);
 
 /* Takes the hits that the kernel missed; with @count, as the capture's losses. */
 void stk_kprobes_take_missed(struct list_head *probes, bool count);
-/* Does that for the probes in text that is about to be freed, and removes them. */
-void stk_kprobes_retire(struct list_head *probes, unsigned long start,
+/* Does that for the probes in text that is about to be freed, and removes them. False if stuck. */
+bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 			unsigned long size, bool count);
 
 #endif /* STK_SOURCE_KPROBE_H */

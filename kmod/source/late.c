@@ -15,22 +15,17 @@ static void stk_hook_retire_site(struct stk_hooks *hooks,
 
 	if (span)
 		stk_tree_drop_site(span, hook->site);
-	if (hook->armed)
-		stk_ftrace_drop(&hook->source->ftrace, hook->site);
-	else
-		hook->source->unarmed--;
+	hook->source->unarmed -= !hook->armed;
 	hooks->site_count--;
 }
 
-/*
- * The kernel kills a kprobe with its module. An address in our ftrace filter it
- * leaves, and would hook whichever function is loaded there next.
- */
+/* An address in an ftrace filter would hook whichever function is loaded there next. */
 static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
 				  bool init)
 {
 	unsigned long start, size;
 	struct stk_accepted *hook;
+	struct stk_source *source;
 	struct hlist_node *next;
 	int bucket;
 
@@ -45,7 +40,10 @@ static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
 		hash_del(&hook->node);
 		kfree(hook);
 	}
-	stk_kprobes_retire(&hooks->kprobes, start, size, hooks->armed);
+	list_for_each_entry(source, &hooks->capture->sources, node)
+		stk_ftrace_drop(&source->ftrace, start, size);
+	hooks->is_stuck |= !stk_kprobes_retire(&hooks->kprobes, start, size,
+					       hooks->armed);
 }
 
 void stk_hooks_retire(struct module *mod, bool going)
@@ -161,7 +159,8 @@ void stk_hooks_welcome(struct module *mod)
 	mutex_lock(&stk_hooks_list_lock);
 	list_for_each_entry(hooks, &stk_hooks_list, node) {
 		mutex_lock(&hooks->lock);
-		if (hooks->armed && stk_tree_wants_all(hooks->capture->trees))
+		if (hooks->capture->plain.ftrace &&
+		    stk_tree_wants_all(hooks->capture->trees))
 			stk_hooks_vet_children(hooks, mod);
 		/* The first hook on a function decides, so the others await the answer. */
 		if (stk_hooks_want_offer(hooks, mod))

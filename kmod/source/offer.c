@@ -3,9 +3,10 @@
  * Offers a module that is coming to a capture's owner, and holds it for the answer.
  *
  * Where a variable or a line is depends on how the module was built, and only the
- * tool can read that. So the task that loads the module waits, with no lock held,
- * before any of its code has run. If the answer is late the module runs anyway; that
- * is counted, and the offer stands.
+ * tool can read that. So the task that loads the module waits before any of its
+ * code has run. It holds none of our locks then, but it is in the chain of module
+ * notifiers, which can't change meanwhile. So if the answer is late the module runs
+ * anyway; that is counted, and the offer stands.
  */
 
 #include <linux/elf.h>

@@ -122,7 +122,7 @@ unsigned long stk_pattern_next(const struct stk_pattern *pattern,
 		const char *name = stk_module_function(mod, with_init, at);
 
 		if (name && stk_pattern_matches(pattern, kallsyms, name))
-			return kallsyms->symtab[at].st_value;
+			return stk_sym_address(&kallsyms->symtab[at]);
 		cond_resched();
 	}
 	return 0;

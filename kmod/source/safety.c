@@ -28,7 +28,7 @@ static const char *const stk_safety_return_path[] = {
 	"__switch_to*", "cpu_switch_to", "trampoline_handler",
 	"trampoline_probe_handler", "recycle_rp_inst", "*objpool*",
 	/* These return twice, or to another caller. */
-	"setjmp", "longjmp", "swsusp_save",
+	"setjmp", "longjmp", "swsusp_save", "__cpu_suspend_enter",
 	/* Catching a return needs RCU, which is off in the depths of idle. */
 	"arch_cpu_idle", "cpu_do_idle", "default_idle", "amd_e400_idle",
 	"mwait_idle", "poll_idle", "intel_idle", "acpi_idle_do_entry",

@@ -55,11 +55,14 @@ static int btf_id_of(const char *function)
 static int load_thrower(void)
 {
 	const struct bpf_insn code[] = {
-		{ BPF_ALU64 | BPF_MOV, BPF_REG_1, .imm = COOKIE },
-		{ BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_KFUNC_CALL,
+		{ .code = BPF_ALU64 | BPF_MOV,
+		  .dst_reg = BPF_REG_1,
+		  .imm = COOKIE },
+		{ .code = BPF_JMP | BPF_CALL,
+		  .src_reg = BPF_PSEUDO_KFUNC_CALL,
 		  .imm = btf_id_of("bpf_throw") },
-		{ BPF_ALU64 | BPF_MOV, BPF_REG_0 },
-		{ BPF_JMP | BPF_EXIT },
+		{ .code = BPF_ALU64 | BPF_MOV, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	union bpf_attr attr = {};
 

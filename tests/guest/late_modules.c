@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A target follows its module from load to load, and is hooked before the module's init. */
 #define NO_SHORTCUTS
-#include <sys/stat.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
 #include "lib/guest.h"
@@ -169,6 +169,31 @@ TEST(a_stopped_stkctl_costs_only_what_needs_it)
 		     "reload_work <-(reload_init|init_module)");
 	ASSERT_EQ(1, stop_lossy(values)->lost);
 	ASSERT_MATCH(values->err, "ran untraced");
+}
+
+TEST(a_capture_starts_while_another_holds_the_module)
+{
+	struct run *loader, *run;
+	int fd = open_capture(capture_request(STK_SINK_TABLE, 64 << 10));
+	struct nl_msg *request = fd_request(STK_CMD_PATTERN_ADD, fd);
+
+	NEED(PATTERN);
+	start_with(false);
+	nla_put_string(request, STK_A_PATTERN, "*");
+	nla_put_string(request, STK_A_MODULE, NAME);
+	nla_put_flag(request, STK_A_OFFER);
+	ASSERT_EQ(0, transact(request).error);
+	loader = spawn("insmod " FILE_NAME);
+	MUST(poll(&(struct pollfd){ fd, POLLPRI, 0 }, 1, PATIENCE * 1000));
+	ASSERT_EQ(0, transact(fd_request(STK_CMD_OFFER, fd)).error);
+
+	run = capture("stackcount -K reload_work" MOD);
+	close(fd);
+	succeed(loader);
+	call();
+	unload_module(NAME);
+	/* On a slow machine the hold can run out, and the init is over before the start. */
+	ASSERT_GE(stop(run)->events, 1);
 }
 
 TEST(what_a_build_lacks_is_counted_as_skipped)
