@@ -122,9 +122,10 @@ TEST(a_first_load_is_caught_from_its_init_on)
 
 	ASSERT_EQ(1, succeed(watch)->events);
 	ASSERT_EQ(1, stop(values)->events);
+	/* With full preemption, the scheduler may be among the children. */
 	ASSERT_MATCH(
 		only_tree(stop(graph)).shape,
-		"^(reload_init|init_module)\\(reload_work\\(reload_leaf\\)\\)$");
+		"^(reload_init|init_module)\\(.*reload_work\\(.*reload_leaf");
 	unload_module(NAME);
 }
 
