@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asks the module for each name once, in batches, and orders the events. */
 #include "kernel/feed.h"
+#include "kernel/kallsyms.h"
 #include "kernel/machine.h"
 #include "kernel/target.h"
 #include "record/fields.h"
@@ -11,6 +12,11 @@ struct item {
 	struct event event;
 };
 
+struct hooked {
+	const char *name;
+	bool has_alias;
+};
+
 void feed_prefer_names(struct feed *feed, const struct buf *targets)
 {
 	const struct target *target;
@@ -18,12 +24,12 @@ void feed_prefer_names(struct feed *feed, const struct buf *targets)
 
 	buf_for_each(target, targets) {
 		buf_for_each(match, &target->matches) {
-			const char **name;
+			struct hooked *hooked;
 
-			name = map_get(&feed->hooked, &match->address,
-				       sizeof(u64), sizeof(*name));
-			if (!*name)
-				*name = match->name;
+			hooked = map_get(&feed->hooked, &match->address,
+					 sizeof(u64), sizeof(*hooked));
+			if (!hooked->name)
+				hooked->name = match->name;
 		}
 	}
 }
@@ -41,18 +47,28 @@ static bool masks(struct feed *feed)
 static int put_alias(struct feed *feed, const struct stk_symbol *symbol,
 		     u64 real_start)
 {
-	const char **name = map_find(&feed->hooked, &real_start, sizeof(u64));
-	const char *module = record_module(symbol->text);
+	struct hooked *hooked = map_find(&feed->hooked, &real_start,
+					 sizeof(u64));
+	const char *module = record_module(symbol->text), *name = symbol->text;
 	struct rec_alias alias = { .start = symbol->start };
 	struct buf buf = {};
 	int err;
 
-	if (!name || !strcmp(*name, symbol->text) ||
-	    strcmp(record_module(*name), module))
+	if (!hooked || strcmp(record_module(hooked->name), module))
+		return 0;
+	/* In another build of its module, another function can start there. */
+	if (strcmp(hooked->name, name) &&
+	    (!*module ||
+	     kallsyms_module_has(feed->nl, hooked->name, real_start))) {
+		name = hooked->name;
+		hooked->has_alias = true;
+	}
+	/* Views keep an alias until the next one. */
+	if (!hooked->has_alias)
 		return 0;
 
 	buf_add(&buf, &alias, sizeof(alias));
-	buf_add(&buf, *name, strlen(*name) + 1);
+	buf_add(&buf, name, strlen(name) + 1);
 	buf_add(&buf, module, strlen(module) + 1);
 	err = stream_put(feed->stream, record_seal(&buf, REC_ALIAS));
 	buf_free(&buf);

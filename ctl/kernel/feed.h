@@ -16,7 +16,7 @@ struct feed {
 	struct buf records; /* the caller adds to these */
 	/* The rest is private. */
 	struct symtab known;
-	struct map hooked; /* the names of hooked functions, by address */
+	struct map hooked; /* struct hooked, by address */
 	struct map wanted; /* addresses to ask for, all of @epoch */
 	struct map address_fields; /* a struct buf of struct field, by source */
 	struct code_keeper code;

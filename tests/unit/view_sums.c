@@ -237,7 +237,8 @@ TEST(a_recording_tells_what_its_kernel_did_not_show)
 	make_end();
 	EXPECT_HAS("# Not seen on this kernel: blocks that come or go in bulk",
 		   run("stkctl report k.stk")->out);
-	EXPECT_HAS("\"bulk_unseen\":true", run("stkctl report --json k.stk")->out);
+	EXPECT_HAS("\"bulk_unseen\":true",
+		   run("stkctl report --json k.stk")->out);
 	begin("l.stk", "command=lock seen=spinlock no-first-spinner");
 	make_end();
 	EXPECT_HAS("# The first waiter of a spinlock is not seen\n",
