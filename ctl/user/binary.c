@@ -207,20 +207,20 @@ bool binary_decode(const struct binary *binary, const struct binary_part *part,
 	return machine == EM_ARM && insn_decode_arm(insn, word, pc);
 }
 
-/* An address takes two instructions. @pages has what adrp has put in each register. */
+/* An address takes two instructions. @pages has what adrp has put in each register, plus 1. */
 static struct binary_reference arm64_reference(u32 word, u64 pc, u64 *pages)
 {
 	u64 page = pages[word >> 5 & 31], low = word >> 10 & 0xfff;
 	s64 distance = insn_signed((word >> 3 & ~3U) | (word >> 29 & 3), 21);
 
 	if ((word & 0x9f000000) == 0x90000000) /* adrp */
-		pages[word & 31] = (pc & ~0xfffULL) + distance * 4096;
+		pages[word & 31] = (pc & ~0xfffULL) + distance * 4096 + 1;
 	if ((word & 0x9f000000) == 0x10000000) /* adr */
 		return (struct binary_reference){ .address = pc + distance };
 	if (page && word >> 22 == 0x244) /* add */
-		return (struct binary_reference){ .address = page + low };
+		return (struct binary_reference){ .address = page - 1 + low };
 	if (page && word >> 22 == 0x3e5) /* ldr */
-		return (struct binary_reference){ page + 8 * low, true };
+		return (struct binary_reference){ page - 1 + 8 * low, true };
 	return (struct binary_reference){};
 }
 

@@ -6,12 +6,6 @@
 #include "kernel/target.h"
 #include "user/library.h"
 
-/*
- * Fills in the matches, with offsets for addresses, and opens the file as *@fd. @pid,
- * unless it is 0, is a process whose files are preferred. No match is an error.
- */
-int probe_find(struct target *target, u32 pid, int *fd);
-
 /* @hooks has the struct stk_hook of @match, and then those of its exits. */
 typedef int probe_add_fn(void *data, struct match *match, int fd,
 			 struct buf *hooks);

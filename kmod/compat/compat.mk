@@ -16,8 +16,6 @@ else
 stk-y += compat/no_kprobes.o
 endif
 
-stk-y += span/user_call.o
-
 ifdef CONFIG_UPROBES
 stk-y += source/uprobe.o
 else

@@ -96,6 +96,15 @@ FRAME void clean_all(void)
 		kept = je_malloc(TOO_MUCH);
 }
 
+/* What a jump has left on the stack would look like a call that is still going on. */
+FRAME void wipe_stack(void)
+{
+	volatile char room[1024];
+
+	for (size_t i = 0; i < sizeof(room); i++)
+		room[i] = 0;
+}
+
 FRAME void deeper(void)
 {
 	leak_prefixed_100();
@@ -117,6 +126,7 @@ int main(void)
 		swapcontext(&home, &away);
 		leak_pool_200();
 		clean_all();
+		wipe_stack();
 		deeper();
 	}
 	puts("intact");
