@@ -72,6 +72,7 @@ struct stk_capture {
 	struct stk_clock *clock;
 	struct stk_listener *listener;
 	struct list_head perf_counters;
+	bool has_counters; /* or had, before it stopped */
 	/* The time in which it counts, in ns of CLOCK_MONOTONIC. */
 	u64 start;
 	u64 length;

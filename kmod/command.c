@@ -215,11 +215,9 @@ static u16 stk_cmd_reject_flags(const struct stk_capture *capture)
 	u16 flags = capture->filter.offspring ? STK_REJECTS_OFFSPRING : 0;
 
 	if (capture->clock || capture->follower || capture->heap ||
-	    stk_listener_any(capture->listener))
+	    capture->has_counters || stk_listener_any(capture->listener))
 		return flags;
-	if (list_empty(&capture->perf_counters))
-		return flags | stk_hooks_coverage(capture->hooks);
-	return flags;
+	return flags | stk_hooks_coverage(capture->hooks);
 }
 
 static int stk_cmd_totals(struct stk_request *req)

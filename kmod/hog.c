@@ -22,6 +22,8 @@ static DEFINE_MUTEX(stk_hog_lock);
 static pid_t stk_hog_id;
 static unsigned long stk_hog_sleeps;
 static LIST_HEAD(stk_hog_backlog);
+static bool stk_hog_is_busy; /* with a step that has left the backlog */
+static bool stk_hog_has_given_up;
 
 static bool stk_hog_may_be(const struct task_struct *task)
 {
@@ -84,20 +86,26 @@ bool stk_hog_exists(void)
 static void stk_hog_catch_up(struct work_struct *work);
 static DECLARE_DELAYED_WORK(stk_hog_work, stk_hog_catch_up);
 
-/* Each runs under the lock, so that stk_hog_follow() can't overtake it. */
+/* A step runs without the lock, because a hog can come back and hold it up. */
 static void stk_hog_catch_up(struct work_struct *work)
 {
 	mutex_lock(&stk_hog_lock);
-	while (!list_empty(&stk_hog_backlog) && !stk_hog_find()) {
+	while (!list_empty(&stk_hog_backlog) && !stk_hog_has_given_up) {
 		struct stk_deferred *deferred = list_first_entry(
 			&stk_hog_backlog, struct stk_deferred, node);
 
+		if (stk_hog_find()) {
+			queue_delayed_work(system_dfl_wq, &stk_hog_work, HZ);
+			break;
+		}
 		list_del(&deferred->node);
+		stk_hog_is_busy = true;
+		mutex_unlock(&stk_hog_lock);
 		deferred->run(deferred);
+		mutex_lock(&stk_hog_lock);
+		stk_hog_is_busy = false;
 		module_put(THIS_MODULE);
 	}
-	if (!list_empty(&stk_hog_backlog))
-		queue_delayed_work(system_dfl_wq, &stk_hog_work, HZ);
 	mutex_unlock(&stk_hog_lock);
 }
 
@@ -124,12 +132,20 @@ void stk_hog_follow(struct stk_deferred *deferred,
 	bool is_due;
 
 	mutex_lock(&stk_hog_lock);
-	is_due = list_empty(&stk_hog_backlog);
+	is_due = list_empty(&stk_hog_backlog) && !stk_hog_is_busy &&
+		 !stk_hog_has_given_up;
 	if (!is_due)
 		stk_hog_append(deferred, run);
 	mutex_unlock(&stk_hog_lock);
 	if (is_due)
 		run(deferred);
+}
+
+void stk_hog_give_up(void)
+{
+	mutex_lock(&stk_hog_lock);
+	stk_hog_has_given_up = true;
+	mutex_unlock(&stk_hog_lock);
 }
 
 /* The worker may still be on its way out. */

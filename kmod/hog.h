@@ -21,6 +21,9 @@ void stk_hog_defer(struct stk_deferred *deferred,
 void stk_hog_follow(struct stk_deferred *deferred,
 		    void (*run)(struct stk_deferred *deferred));
 
+/* For a step that has failed: none that follows it will ever run. */
+void stk_hog_give_up(void);
+
 void stk_hog_exit(void);
 
 #endif /* STK_HOG_H */

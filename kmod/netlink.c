@@ -102,9 +102,16 @@ static int stk_netlink_run(struct sk_buff *request, struct genl_info *info,
 	return err;
 }
 
+/* A command can leave work behind that needs the module, so rmmod must not have begun. */
 static int stk_netlink_doit(struct sk_buff *request, struct genl_info *info)
 {
-	return stk_genl_doit(request, info, stk_policy, stk_netlink_run);
+	int err;
+
+	if (!try_module_get(THIS_MODULE))
+		return -ENOENT;
+	err = stk_genl_doit(request, info, stk_policy, stk_netlink_run);
+	module_put(THIS_MODULE);
+	return err;
 }
 
 static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,

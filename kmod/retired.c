@@ -188,8 +188,7 @@ bool stk_retired_is_freed(unsigned long address)
 	bool freed = false;
 
 	mutex_lock(&stk_retired_lock);
-	list_for_each_entry_reverse(text, &stk_retired_list, node)
-	{
+	list_for_each_entry_reverse(text, &stk_retired_list, node) {
 		if (address - text->start < text->size) {
 			freed = text->freed;
 			break;
@@ -253,8 +252,7 @@ bool stk_retired_unloaded(const char *module, u32 epoch)
 	bool unloaded = false;
 
 	mutex_lock(&stk_retired_lock);
-	list_for_each_entry_reverse(text, &stk_retired_list, node)
-	{
+	list_for_each_entry_reverse(text, &stk_retired_list, node) {
 		if (unloaded || text->epoch < epoch)
 			break;
 		unloaded = text->unloaded && !strcmp(text->module, module);

@@ -2,7 +2,8 @@
 /*
  * To remove a uprobe, or a kprobe on an ftrace site, the kernel allocates, and it leaves
  * the probe in for good if it can't. Small allocations do fail for a victim of the OOM
- * killer, which closes its captures as it dies. For a worker they don't.
+ * killer, which closes its captures as it dies, and no task with a fatal signal can write
+ * to user memory. A worker has neither trouble.
  */
 
 #include <linux/completion.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Taking probes out where that can't run out of memory. */
+/* Changing probes where neither a lack of memory nor a signal can cut that short. */
 #ifndef STK_UNDO_H
 #define STK_UNDO_H
 

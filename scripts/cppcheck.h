@@ -22,6 +22,7 @@
 #define idr_for_each_entry(idr, item, id) ITERATE(id) ITERATE(item)
 #define list_for_each_entry(item, ...) ITERATE(item)
 #define list_for_each_entry_rcu(item, ...) ITERATE(item)
+#define list_for_each_entry_reverse(item, ...) ITERATE(item)
 #define list_for_each_entry_safe(item, ...) ITERATE(item)
 #define nla_for_each_attr(attr, ...) ITERATE(attr)
 #define nla_for_each_nested(attr, ...) ITERATE(attr)

@@ -66,7 +66,8 @@ full_libs = $(nl_libs) $(elf_libs) -lm
 static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
 static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static) -lcapstone
 
-thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections
+thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections \
+	-fno-asynchronous-unwind-tables
 thin_libs = -Wl,--gc-sections $(if $(filter 1,$(SHARED)),$(nl_libs) -lm,$(static))
 
 san_cflags = $(full_cflags) $(sanitize)

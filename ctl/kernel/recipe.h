@@ -34,8 +34,8 @@ struct recipe {
 	bool has_strings;
 	bool has_guessed;
 	bool has_read_clone;
-	const char *
-		same_for; /* the text of a target whose matches all get @same */
+	/* The text of a target whose matches all get @same. */
+	const char *same_for;
 	const struct source *same;
 };
 

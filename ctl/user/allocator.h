@@ -8,8 +8,8 @@
 struct allocator_search {
 	const struct buf *pids; /* u32 */
 	const char *program; /* that is about to be run; or NULL */
-	const char *
-		named; /* the user's own list of FILE[:PREFIX], with commas; or "" */
+	/* The user's own list of FILE[:PREFIX], with commas; or "". */
+	const char *named;
 	bool wants_frees;
 };
 

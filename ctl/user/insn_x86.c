@@ -12,39 +12,25 @@
  *	w  a word		e  a word and a byte	a  an address
  *	t  ModRM, and for "test" a byte or z
  */
-static const char one_byte[] = "mmmmbz..mmmmbz.!"
-			       "mmmmbz..mmmmbz.."
-			       "mmmmbzp.mmmmbzp."
-			       "mmmmbzp.mmmmbzp."
-			       "................"
-			       "................"
-			       "..mmppppzZbB...."
-			       "bbbbbbbbbbbbbbbb"
-			       "BZ!Bmmmmmmmmmmmm"
-			       "..........!....."
-			       "aaaa....bz......"
-			       "bbbbbbbbvvvvvvvv"
-			       "BBw.mmBZe.!!.b.!"
-			       "mmmmbb!.mmmmmmmm"
-			       "bbbbbbbbzz!b...."
-			       "p.pp..tt......mm";
+static const char one_byte[16][17] = {
+	"mmmmbz..mmmmbz.!", "mmmmbz..mmmmbz..", "mmmmbzp.mmmmbzp.",
+	"mmmmbzp.mmmmbzp.", "................", "................",
+	"..mmppppzZbB....", "bbbbbbbbbbbbbbbb", "BZ!Bmmmmmmmmmmmm",
+	"..........!.....", "aaaa....bz......", "bbbbbbbbvvvvvvvv",
+	"BBw.mmBZe.!!.b.!", "mmmmbb!.mmmmmmmm", "bbbbbbbbzz!b....",
+	"p.pp..tt......mm",
+};
 
-static const char two_bytes[] = "mmmm!.....!.!m.B"
-				"mmmmmmmmmmmmmmmm"
-				"!!!!!!!!mmmmmmmm"
-				"......!.!!!!!!!!"
-				"mmmmmmmmmmmmmmmm"
-				"mmmmmmmmmmmmmmmm"
-				"mmmmmmmmmmmmmmmm"
-				"BBBBmmm.!!!!mmmm"
-				"zzzzzzzzzzzzzzzz"
-				"mmmmmmmmmmmmmmmm"
-				"...mBmmm...mBmmm"
-				"mmmmmmmmmmBmmmmm"
-				"mmBmBBBm........"
-				"mmmmmmmmmmmmmmmm"
-				"mmmmmmmmmmmmmmmm"
-				"mmmmmmmmmmmmmmmm";
+static const char two_bytes[16][17] = {
+	"mmmm!.....!.!m.B", "mmmmmmmmmmmmmmmm", "!!!!!!!!mmmmmmmm",
+	"......!.!!!!!!!!", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm",
+	"mmmmmmmmmmmmmmmm", "BBBBmmm.!!!!mmmm", "zzzzzzzzzzzzzzzz",
+	"mmmmmmmmmmmmmmmm", "...mBmmm...mBmmm", "mmmmmmmmmmBmmmmm",
+	"mmBmBBBm........", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm",
+	"mmmmmmmmmmmmmmmm",
+};
+
+#define LAYOUT(map, opcode) ((map)[(opcode) / 16][(opcode) % 16])
 
 #define REX_W 8
 
@@ -71,7 +57,7 @@ static void take_prefixes(struct decoder *decoder, struct insn *insn)
 		u8 byte = decoder->code[decoder->at];
 		bool is_rex = decoder->is_64 && byte >> 4 == 4;
 
-		if (!is_rex && one_byte[byte] != 'p')
+		if (!is_rex && LAYOUT(one_byte, byte) != 'p')
 			return;
 		insn->rex = is_rex ? byte : 0;
 		decoder->short_operand |= byte == 0x66;
@@ -109,13 +95,13 @@ static char take_opcode(struct decoder *decoder, struct insn *insn)
 	} else {
 		insn->opcode = first;
 		/* That is APX's prefix. */
-		return first == 0xd5 ? '!' : one_byte[first];
+		return first == 0xd5 ? '!' : LAYOUT(one_byte, first);
 	}
 	insn->opcode = take(decoder, 1);
 	if (insn->map == 1 && vex && insn->opcode >> 2 == 0x78 >> 2)
 		return 'm';
 	if (insn->map == 1)
-		return two_bytes[insn->opcode];
+		return LAYOUT(two_bytes, insn->opcode);
 	return insn->map <= 9 ? "!!mB!mm!Bm"[insn->map] : '!';
 }
 

@@ -61,7 +61,8 @@ static inline bool stk_nofault_reads_file(struct vm_area_struct *vma,
 {
 	struct page *page = find_get_page(vma->vm_file->f_mapping,
 					  linear_page_index(vma, address));
-	bool reads = !page || !PageUptodate(page);
+	bool reads = !page || !PageUptodate(page) ||
+		     (!PageCompound(page) && PageReadahead(page));
 
 	if (page)
 		put_page(page);

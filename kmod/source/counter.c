@@ -223,11 +223,13 @@ int stk_counter_add(struct stk_source *source,
 	INIT_WORK(&counter->work, stk_counter_work);
 
 	err = stk_counter_try(counter, extack);
-	if (err)
+	if (err) {
 		kfree(counter);
-	else
-		list_add_tail(&counter->node, &capture->perf_counters);
-	return err;
+		return err;
+	}
+	list_add_tail(&counter->node, &capture->perf_counters);
+	capture->has_counters = true;
+	return 0;
 }
 
 int stk_counters_arm(struct stk_capture *capture,

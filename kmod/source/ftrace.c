@@ -12,6 +12,7 @@
 #include "source/safety.h"
 #include "span/tree.h"
 #include "stuck.h"
+#include "undo.h"
 
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
@@ -21,6 +22,7 @@ struct stk_ftrace {
 	struct stk_ftrace *next;
 	unsigned long *sites; /* those that it was given, and still has */
 	unsigned int count;
+	bool is_parked;
 };
 
 struct stk_ftrace_trial {
@@ -353,24 +355,29 @@ static bool stk_ftrace_remove(struct stk_ftrace *ftrace)
 
 static void stk_ftrace_remove_late(struct stk_deferred *removal)
 {
-	stk_ftrace_remove(container_of(removal, struct stk_ftrace, removal));
+	if (!stk_ftrace_remove(
+		    container_of(removal, struct stk_ftrace, removal)))
+		stk_hog_give_up();
 }
 
 /* Unhooks every site but the anchor, which unlike a removal waits for no thread. */
-static bool stk_ftrace_park(struct stk_ftrace *ftrace)
+static void stk_ftrace_park(void *data)
 {
 	unsigned long anchor = stk_ftrace_own_site(stk_dummy_anchor);
+	struct stk_ftrace *first = data, *ftrace;
 
-	for (; ftrace; ftrace = ftrace->next) {
-		if (ftrace_set_filter_ip(&ftrace->ops, anchor, 0, 1))
-			return false;
+	for (ftrace = first; ftrace; ftrace = ftrace->next) {
+		if (!anchor || ftrace_set_filter_ip(&ftrace->ops, anchor, 0, 1))
+			return;
 	}
-	return true;
+	first->is_parked = true;
 }
 
 bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
-	if (!ftrace || !stk_hog_exists() || !stk_ftrace_park(ftrace))
+	if (ftrace && stk_hog_exists())
+		stk_undo(stk_ftrace_park, ftrace);
+	if (!ftrace || !ftrace->is_parked)
 		return stk_ftrace_remove(ftrace);
 	stk_hog_defer(&ftrace->removal, stk_ftrace_remove_late);
 	return true;

@@ -96,8 +96,7 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 		return ERR_PTR(-EINVAL);
 	}
 	/* A module that comes again and again must not use up the sources. */
-	list_for_each_entry_reverse(source, &capture->sources, node)
-	{
+	list_for_each_entry_reverse(source, &capture->sources, node) {
 		if (source->id == nla_get_u32(tb[STK_SOURCE_A_ID]))
 			return source;
 		if (!attrs[STK_A_TICKET])

@@ -16,6 +16,7 @@
 #include "compat/uprobe.h"
 #include "source/uprobe.h"
 #include "span/heap.h"
+#include "undo.h"
 
 struct stk_uprobe {
 	struct list_head node;
@@ -27,13 +28,14 @@ struct stk_uprobe {
 	struct pid *owner;
 	struct stk_uprobe *function; /* whose exit this is; else itself */
 	/* These are the function's. */
-	struct stk_user_calls
-		*calls; /* if an exit needs the entry, and there is no heap */
+	/* If an exit needs the entry, and there is no heap. */
+	struct stk_user_calls *calls;
 	bool owns_calls;
 	bool has_exit;
 	bool starts_with_exit;
 	bool is_refused;
 	struct task_struct *registrar; /* while a consumer is being registered */
+	const struct mm_struct *sender_mm; /* while a worker acts for it */
 	/*
 	 * An instruction that can't be probed is reported only when a breakpoint is
 	 * set during registration. So this sets one, in the owner's own mapping.
@@ -177,8 +179,8 @@ static bool stk_uprobe_tries(struct uprobe_consumer *consumer,
 	struct stk_uprobe *probe = container_of(consumer, struct stk_uprobe,
 						trial.consumer);
 
-	return READ_ONCE(probe->registrar) == current && mm == current->mm &&
-	       !probe->real.registered;
+	return READ_ONCE(probe->registrar) == current &&
+	       mm == probe->sender_mm && !probe->real.registered;
 }
 
 /*
@@ -192,7 +194,8 @@ static bool stk_uprobe_wants(struct uprobe_consumer *consumer,
 						real.consumer);
 	const struct stk_filter *filter = &probe->capture->filter;
 
-	if (mm == current->mm && stk_uprobe_is_owner(probe))
+	if (mm == READ_ONCE(probe->sender_mm) ||
+	    (mm == current->mm && stk_uprobe_is_owner(probe)))
 		return false;
 	if (!stk_filter_may_pass_mm(filter, mm))
 		return false;
@@ -203,18 +206,49 @@ static bool stk_uprobe_wants(struct uprobe_consumer *consumer,
 	return READ_ONCE(probe->registrar) != current;
 }
 
+/* A fatal signal would fail @step halfway, and also the kernel's attempt to take it back. */
+static void stk_uprobe_delegate(struct stk_uprobe *probe,
+				void (*step)(void *data), void *data)
+{
+	WRITE_ONCE(probe->sender_mm, current->mm);
+	stk_undo(step, data);
+	WRITE_ONCE(probe->sender_mm, NULL);
+}
+
+struct stk_registration {
+	struct stk_uprobe *probe;
+	struct stk_consumer *consumer;
+	int err;
+};
+
+static void stk_uprobe_register_work(void *data)
+{
+	struct stk_registration *job = data;
+	struct stk_uprobe *probe = job->probe;
+	const struct stk_hook *hook = &probe->hook;
+	loff_t semaphore = stk_hook_is_exit(hook) ? 0 : hook->offset;
+
+	WRITE_ONCE(probe->registrar, current);
+	job->err = stk_consumer_register(job->consumer, probe->inode,
+					 hook->address, semaphore);
+	WRITE_ONCE(probe->registrar, NULL);
+}
+
 static int stk_uprobe_register(struct stk_uprobe *probe,
 			       struct stk_consumer *consumer)
 {
-	int err;
+	struct stk_registration job = { probe, consumer };
 
-	WRITE_ONCE(probe->registrar, current);
-	err = stk_consumer_register(consumer, probe->inode, probe->hook.address,
-				    stk_hook_is_exit(&probe->hook) ?
-					    0 :
-					    probe->hook.offset);
-	WRITE_ONCE(probe->registrar, NULL);
-	return err;
+	stk_uprobe_delegate(probe, stk_uprobe_register_work, &job);
+	return job.err;
+}
+
+static void stk_uprobe_end_trial(void *data)
+{
+	struct stk_uprobe *probe = data;
+
+	stk_consumer_unregister(&probe->trial, probe->inode,
+				probe->hook.address);
 }
 
 static void stk_uprobe_free(struct stk_uprobe *probe)
@@ -389,9 +423,7 @@ int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 				"a uprobe could not be set in some process; narrow the capture with a process filter");
 			return err;
 		}
-		stk_consumer_unregister(&probe->trial, probe->inode,
-					probe->hook.address);
-		cond_resched();
+		stk_uprobe_delegate(probe, stk_uprobe_end_trial, probe);
 	}
 	return 0;
 }
@@ -405,8 +437,7 @@ void stk_uprobes_remove(struct list_head *probes)
 	list_for_each_entry(probe, probes, node) {
 		stk_consumer_unregister(&probe->real, probe->inode,
 					probe->hook.address);
-		stk_consumer_unregister(&probe->trial, probe->inode,
-					probe->hook.address);
+		stk_uprobe_end_trial(probe);
 		cond_resched();
 	}
 	uprobe_unregister_sync();

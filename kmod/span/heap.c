@@ -157,7 +157,7 @@ static void stk_heap_begin_inner(struct stk_heap *heap,
 static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
 			   unsigned long old)
 {
-	struct stk_request before;
+	struct stk_request before = {};
 
 	if (old)
 		stk_heap_take(heap, old, &new->old);

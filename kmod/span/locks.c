@@ -370,9 +370,13 @@ static void stk_locks_visit(struct stk_follower *follower,
 	bucket = stk_locks_hold(locks, task);
 	waiter = stk_locks_adopt(locks, bucket, task, switches);
 	if (waiter) {
-		/* A futex waits for its rt_mutex without the tracepoints. */
+		/*
+		 * A futex waits for its rt_mutex without the tracepoints, and on newer
+		 * kernels so does the writer of a percpu rwsem for its readers.
+		 */
 		waiter->is_traced = locks->flags & STK_LOCKS_KIND(kind) &&
-				    kind != STK_LOCK_RT_MUTEX;
+				    kind != STK_LOCK_RT_MUTEX &&
+				    kind != STK_LOCK_PERCPU_WRITE;
 		waiter->site = stk_sink_sum(follower->capture, portrait->event,
 					    &span);
 	}

@@ -5,7 +5,7 @@
 faults='\b(WARNING|BUG|Oops|UBSAN|KASAN)\b|Call [Tt]race|Kernel panic'
 faults+='|\[ cut here \]|general protection fault|(soft|hard) (lockup|LOCKUP)'
 faults+='|detected (expedited )?stall|kthread starved|blocked for more than'
-faults+='|Internal error|Unable to handle|Unhandled fault'
+faults+='|Internal error|Unable to handle|Unhandled fault|leaking uprobe'
 # What a kernel says of the emulated CPU's flaws.
 harmless='(Spectre V[12]|RETBleed|Speculative [A-Za-z ]+) ?: WARNING'
 

@@ -177,6 +177,26 @@ TEST(waits_that_began_before_the_start)
 	ASSERT_LE(json_number(row, "total_ns"), writer->us * 1e3);
 }
 
+/* Newer kernels have no tracepoint at the end of this wait. */
+TEST(an_early_wait_for_percpu_readers_does_not_outlast_its_end)
+{
+	struct fx_thread *reader, *writer;
+	struct run *run;
+
+	NEED(CONTENTION);
+	reader = fx_lock(FX_PERCPU_READ, FX_NO_LOCK);
+	writer = fx_lock(FX_NO_LOCK, FX_PERCPU_WRITE);
+	WAIT_UNTIL(starts_with(read_file(format("/proc/%d/wchan", writer->tid)),
+			       "percpu_down_write"));
+	run = capture("lock --json --tid %d", writer->tid);
+	fx_release(reader, 1);
+	fx_join(writer, 1);
+	stop_lossy(run);
+	NEED_KIND(run, "pcpu-sem:W");
+	ASSERT_NO_MATCH(run->out, "\"unfinished\":[1-9]");
+	ASSERT_EQ(1, run->lost);
+}
+
 TEST(a_killed_stkctl_leaves_its_waiters_alone)
 {
 	struct fx_thread *holder, *waiter;

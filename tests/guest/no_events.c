@@ -19,6 +19,13 @@ TEST(the_target_was_never_hit)
 	ASSERT_MATCH(explanation("stackcount -K f:mod:absent"), "never hooked");
 }
 
+TEST(a_quiet_tracepoint_is_not_said_to_lack_a_module)
+{
+	NEED(TRACEPOINT);
+	ASSERT_NO_MATCH(stop(capture("trace t:power:suspend_resume"))->err,
+			"never hooked");
+}
+
 TEST(other_tasks_hit_it)
 {
 	NEED(TREE);

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FRAME __attribute__((noipa))
+#include "two.h"
 
-int two_add(int number);
+#define FRAME __attribute__((noipa))
 
 static char to[100], from[100] = "text";
 
