@@ -146,10 +146,6 @@ static int run(struct job *job)
 	else
 		err = add_list(job, perf_can_count(job) ? USUAL_COUNTERS :
 							  USUAL_EVENTS);
-	if (job->meters.has_children)
-		job_note(
-			job,
-			"before Linux 5.13, sw: and hw: also count the children that a process forks from now on");
 
 	if (!err && (job->targets.size || job->user_targets.size ||
 		     job->counters.size)) {

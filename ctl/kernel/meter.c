@@ -208,8 +208,9 @@ static int add_dials(struct meters *meters, struct meter *meter,
 			err = filter->pids.size ? add_process(meter, *id) :
 						  add_dial(meter, *id, -1, 0);
 	}
-	meters->has_children |= meter->dials.size && meter->attr.inherit &&
-				!meter->attr.inherit_thread;
+	if (meter->dials.size && meter->attr.inherit &&
+	    !meter->attr.inherit_thread)
+		meter->flags |= COUNT_AT_MOST;
 	if (ids->size)
 		return err;
 	if (!meters->filter)

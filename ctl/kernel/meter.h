@@ -15,7 +15,6 @@
 /* Empty when zeroed. */
 struct meters {
 	struct buf all;
-	bool has_children; /* of the filter's processes, since the kernel can't leave them out */
 	/* If they count on CPUs, and not in threads: */
 	const struct filter *filter;
 	struct buf

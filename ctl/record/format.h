@@ -131,6 +131,7 @@ struct rec_count {
 #define COUNT_TIME (1U << 1) /* @value is in nanoseconds */
 #define COUNT_OF_PATTERN (1U << 2) /* not worth showing if it is 0 */
 #define COUNT_AT_LEAST (1U << 3) /* a CPU that came online was counted late */
+#define COUNT_AT_MOST (1U << 4) /* it has the children of the processes too */
 
 /*
  * A function of the kernel or a module, as it was in memory. @data has the build id of that,

@@ -13,7 +13,7 @@ struct count {
 	unsigned int recording; /* the latest of those */
 	u16 flags; /* COUNT_* */
 	bool is_declared;
-	bool is_bound;
+	u16 bounds; /* the flags that any of its records had */
 };
 
 struct counts {
@@ -83,7 +83,7 @@ static void counts_record(struct view *view, const struct stk_header *record,
 	count->flags = record->flags &
 		       (count->is_declared ? count->flags : UINT16_MAX);
 	count->is_declared = true;
-	count->is_bound |= record->flags & COUNT_AT_LEAST;
+	count->bounds |= record->flags;
 }
 
 /* In place of the count and the rate. */
@@ -144,7 +144,11 @@ static void print_count(struct counts *counts, const struct count *count,
 			      count->enabled, 0);
 		print_text(out, " of the time)");
 	}
-	if (count->is_bound) {
+	if (count->bounds & COUNT_AT_MOST) {
+		print_text(out, "  (at most: with new children)");
+		json_flag(out, "at_most", true);
+	}
+	if (count->bounds & COUNT_AT_LEAST) {
 		print_text(out, "  (at least: a CPU came online)");
 		json_flag(out, "at_least", true);
 	}
@@ -173,7 +177,7 @@ static void print_counts(struct counts *counts, u64 until)
 		count->value = 0;
 		count->enabled = 0;
 		count->running = 0;
-		count->is_bound = false;
+		count->bounds = 0;
 	}
 
 	json_begin(out, "period");

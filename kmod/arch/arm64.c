@@ -8,8 +8,11 @@
 #include "arch/abi.h"
 #include "arch/arch.h"
 #include "compat/hijack.h"
+#include "symbol.h"
 
 #define STK_BTI_C 0xd503245f
+#define STK_BL 0x94000000
+#define STK_BLR 0xd63f0000
 
 #ifndef VA_BITS_MIN
 #define VA_BITS_MIN VA_BITS
@@ -67,6 +70,53 @@ static bool stk_arm64_read(const struct stk_walker *walker,
 	       !copy_from_kernel_nofault(word, (void *)address, sizeof(*word));
 }
 
+/* Whether a call returns to @lr, in another function than that of @pc. */
+static noinline bool stk_arm64_is_caller(unsigned long lr, unsigned long pc)
+{
+	unsigned long call = lr - sizeof(u32);
+	struct stk_name name = {};
+	__le32 insn;
+
+	/* The name comes first: lr may hold any value, and a read can disturb a device. */
+	if (lr % sizeof(u32) || !stk_symbol_lookup(&name, call) ||
+	    pc - name.start < name.size ||
+	    copy_from_kernel_nofault(&insn, (void *)call, sizeof(insn)))
+		return false;
+	return (le32_to_cpu(insn) & 0xfc000000) == STK_BL ||
+	       (le32_to_cpu(insn) & 0xfffffc1f) == STK_BLR;
+}
+
+/*
+ * A leaf has no record, nor has any function in its prologue or its epilogue. Its caller is
+ * then in @lr alone. Elsewhere @lr repeats the record, or is left from a call by that function.
+ */
+static bool stk_arm64_add_unsaved(struct stk_walker *walker, unsigned long pc,
+				  unsigned long lr, unsigned long fp)
+{
+	unsigned long saved;
+
+	lr = stk_arm64_strip(lr);
+	if (fp & 7 || !stk_arm64_read(walker, fp + sizeof(long), &saved) ||
+	    stk_arm64_strip(saved) == lr || !stk_arm64_is_caller(lr, pc))
+		return true;
+	return stk_frames_add(walker->frames, lr, false);
+}
+
+/* Adds what the exception with the record at @fp has interrupted. */
+static bool stk_arm64_add_interrupted(struct stk_walker *walker,
+				      unsigned long fp,
+				      const struct stk_record *record)
+{
+	unsigned long regs = fp - offsetof(struct pt_regs, stackframe), lr;
+
+	if (!stk_frames_add(walker->frames, record->lr, true))
+		return false;
+	return !stk_arm64_read(walker,
+			       regs + offsetof(struct pt_regs, regs[30]),
+			       &lr) ||
+	       stk_arm64_add_unsaved(walker, record->lr, lr, record->fp);
+}
+
 /*
  * An exception puts a record into its pt_regs. That repeats x29 and pc, or since
  * Linux 6.13 is empty and leaves them to be read.
@@ -106,7 +156,7 @@ static void stk_arm64_walk(struct stk_walker *walker, unsigned long fp)
 			walker->last = fp;
 
 		if (stk_arm64_exception(walker, fp, &record))
-			added = stk_frames_add(walker->frames, record.lr, true);
+			added = stk_arm64_add_interrupted(walker, fp, &record);
 		else
 			added = stk_arm64_add(walker, record.lr, record.fp);
 	}
@@ -135,8 +185,9 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	if (origin->kind == STK_AT_RETURN)
 		lr = origin->caller;
 	/* Outside its body, a function has no record that names its caller. */
-	if (origin->kind == STK_AT_INSTRUCTION ||
-	    stk_arm64_add(&walker, lr, fp))
+	if (origin->kind == STK_AT_INSTRUCTION ?
+		    stk_arm64_add_unsaved(&walker, origin->address, lr, fp) :
+		    stk_arm64_add(&walker, lr, fp))
 		stk_arm64_walk(&walker, fp);
 	else
 		stk_frames_cut(frames);
@@ -158,6 +209,8 @@ void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 	struct stk_walker walker = stk_arm64_begin(frames, current);
 
 	stk_frames_add(frames, regs->pc, true);
+	stk_arm64_add_unsaved(&walker, regs->pc, regs->regs[30],
+			      regs->regs[29]);
 	stk_arm64_walk(&walker, regs->regs[29]);
 }
 

@@ -154,7 +154,8 @@ TEST(root_in_an_nmi_is_counted_as_lost)
 		    "the kprobe was optimised, and all 10 are shown");
 	ASSERT_TRUE(run->lost == 10 || !has_ftrace());
 	ASSERT_MATCH(run->err,
-		     format("^stkctl: %ld events lost: .*NMI", run->lost));
+		     format("^stkctl: %ld or fewer events lost: .*NMI",
+			    run->lost));
 }
 
 TEST(many_sleepers)

@@ -186,8 +186,9 @@ TEST(an_early_wait_for_percpu_readers_does_not_outlast_its_end)
 	NEED(CONTENTION);
 	reader = fx_lock(FX_PERCPU_READ, FX_NO_LOCK);
 	writer = fx_lock(FX_NO_LOCK, FX_PERCPU_WRITE);
-	WAIT_UNTIL(starts_with(read_file(format("/proc/%d/wchan", writer->tid)),
-			       "percpu_down_write"));
+	/* Before that, it waits for a grace period. */
+	WAIT_UNTIL(matches(stkctl("tasks --folded --tid %d", writer->tid)->out,
+			   "percpu_down_write;schedule"));
 	run = capture("lock --json --tid %d", writer->tid);
 	fx_release(reader, 1);
 	fx_join(writer, 1);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stacks are whole, distinct and rightly named, wherever they are taken. */
 #include "lib/guest.h"
+#include "lib/native.h"
 
 #define BELOW_IOCTL "fx_serve fx_ioctl"
 #define DEPTH 350
@@ -229,6 +230,26 @@ TEST(newcomer_at_a_hooked_address_is_not_traced)
 		  count_shape(trees_of(stop(graph)), "plug_a_caller(fx_leaf)"));
 	ASSERT_EQ(2, graph->events);
 	SKIP_UNLESS(reused, "the counts are right, but no address was reused");
+}
+
+TEST(a_sample_in_a_leaf_has_its_caller)
+{
+	struct run *run;
+	long samples;
+
+	NEED(CLOCK);
+	SKIP_UNLESS(matches(feature_of(STK_FEATURE_KSTACK).method,
+			    "ORC|frame records"),
+		    "this unwinder can't tell the caller of a leaf");
+	run = capture("profile -K -f -F 997 -p %d", getpid());
+	for (double start = now(); now() - start < 1;)
+		fx(FX_CALLERS, 100000, 0);
+	samples = count_folded(stop(run)->out, ";fx_leaf$");
+	ASSERT_GT(samples, 0);
+	ASSERT_EQ(samples,
+		  count_folded(run->out,
+			       ";fx_run_callers;fx_caller_a;fx_leaf$"));
+	ASSERT_NO_MATCH(run->out, "fx_caller_a;fx_caller_a");
 }
 
 TEST_HARNESS_MAIN

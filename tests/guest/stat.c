@@ -2,6 +2,7 @@
 /* stat counts known events exactly, and says what it can't count. */
 /* guest-programs: native */
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 #include "lib/guest.h"
 #include "lib/native.h"
@@ -107,6 +108,23 @@ TEST(faults_of_a_process_and_its_new_threads)
 	ASSERT_LT(count_for(by_pid->out, "sw:page-faults"), PAGES + 150);
 	ASSERT_GE(count_for(stop(by_comm)->out, "sw:page-faults"), PAGES);
 	ASSERT_LT(count_for(by_comm->out, "sw:page-faults"), PAGES + 50);
+}
+
+TEST(a_count_with_children_in_it_is_marked)
+{
+	struct run *run;
+	pid_t child;
+
+	NEED(COUNTER);
+	run = capture("stat --json -e sw:page-faults -p %d", getpid());
+	child = MUST(fork());
+	if (!child) {
+		touch_pages(NULL);
+		_exit(0);
+	}
+	MUST(waitpid(child, NULL, 0));
+	ASSERT_EQ(count_for(stop(run)->out, "sw:page-faults") >= PAGES,
+		  matches(run->out, "\"at_most\":true"));
 }
 
 TEST(the_usual_counters_need_no_module)
