@@ -143,8 +143,10 @@ stk_offer_find_build_id(const struct module *mod)
 	unsigned long size;
 
 	stk_module_rodata(mod, &at, &size);
-	for (end = at + size; at + sizeof(struct stk_build_id) < end;
-	     at += sizeof(u32)) {
+	end = at + size;
+	/* Without STRICT_MODULE_RWX, it starts wherever the text has ended. */
+	for (at = PTR_ALIGN(at, sizeof(u32));
+	     at + sizeof(struct stk_build_id) < end; at += sizeof(u32)) {
 		const struct stk_build_id *id = at;
 
 		if (id->owner == (__force u32)cpu_to_le32(STK_NOTE_GNU) &&
