@@ -168,6 +168,18 @@ static bool stk_x86_hand_over(const struct unwind_state *state,
 #define stk_rule_learn(address, stand_in) ((void)0)
 #endif
 
+/* ORC's data is wrong at the end of that trampoline, and the unwinder then logs a warning. */
+static bool stk_x86_cut_in_trampoline(struct stk_frames *frames,
+				      struct task_struct *task,
+				      unsigned long ip)
+{
+	if (!IS_ENABLED(CONFIG_UNWINDER_ORC) ||
+	    !stk_hijack_in_graph_trampoline(task, ip))
+		return false;
+	stk_frames_cut(frames);
+	return true;
+}
+
 /*
  * Follows the kernel's unwinder. @slot is that of the last frame added, in case
  * it has no more. With @cursor, also learns rules, and returns true once they can
@@ -205,7 +217,8 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 		}
 		if (!address)
 			break;
-		if (!stk_frames_add(frames, address, regs))
+		if (!stk_frames_add(frames, address, regs) ||
+		    (regs && stk_x86_cut_in_trampoline(frames, task, address)))
 			return false;
 	}
 	if (!stk_x86_is_first_frame(task, slot) &&
@@ -297,7 +310,8 @@ void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 					   .regs = regs };
 
 	stk_frames_add(frames, regs->ip, true);
-	stk_arch_unwind_callers(frames, &origin);
+	if (!stk_x86_cut_in_trampoline(frames, current, regs->ip))
+		stk_arch_unwind_callers(frames, &origin);
 }
 
 static void stk_x86_walk_stand_in(struct stk_frames *frames,

@@ -14,19 +14,23 @@
 
 /* Neither is exported. Each is recognised by its name, and then remembered. */
 static unsigned long stk_kretprobe_trampoline, stk_graph_trampoline;
+static unsigned long stk_graph_trampoline_end;
 
 static noinline void stk_hijack_identify(unsigned long address)
 {
 	struct stk_name name;
 
-	if (!stk_symbol_lookup(&name, address) || name.start != address)
+	if (!stk_symbol_lookup(&name, address))
 		return;
-	if (!strcmp(name.function, "return_to_handler"))
-		WRITE_ONCE(stk_graph_trampoline, address);
-	else if (!strcmp(name.function, "arch_rethook_trampoline") ||
-		 !strcmp(name.function, "__kretprobe_trampoline") ||
-		 !strcmp(name.function, "kretprobe_trampoline"))
+	if (!strcmp(name.function, "return_to_handler")) {
+		WRITE_ONCE(stk_graph_trampoline, name.start);
+		WRITE_ONCE(stk_graph_trampoline_end, name.start + name.size);
+	} else if (name.start == address &&
+		   (!strcmp(name.function, "arch_rethook_trampoline") ||
+		    !strcmp(name.function, "__kretprobe_trampoline") ||
+		    !strcmp(name.function, "kretprobe_trampoline"))) {
 		WRITE_ONCE(stk_kretprobe_trampoline, address);
+	}
 }
 
 bool stk_hijack_is_trampoline(unsigned long address)
@@ -88,6 +92,7 @@ static unsigned long stk_hijack_kretprobe(struct stk_hijacks *walk,
 
 #ifndef CONFIG_FUNCTION_GRAPH_TRACER
 
+#define stk_hijack_has_graphs(task) false
 #define stk_hijack_graph_size(task) 0
 #define stk_hijack_graph(walk, key) 0
 
@@ -107,6 +112,8 @@ static unsigned long stk_hijack_kretprobe(struct stk_hijacks *walk,
 #else
 #define stk_graph_key(entry) 0UL
 #endif
+
+#define stk_hijack_has_graphs(task) READ_ONCE((task)->ret_stack)
 
 static size_t stk_hijack_graph_size(struct task_struct *task)
 {
@@ -151,6 +158,18 @@ bool stk_hijack_is_kretprobe(unsigned long address)
 		stk_guard_exit(&guard);
 	}
 	return address == READ_ONCE(stk_kretprobe_trampoline);
+}
+
+bool stk_hijack_in_graph_trampoline(struct task_struct *task, unsigned long ip)
+{
+	unsigned long start;
+
+	if (!stk_hijack_has_graphs(task))
+		return false;
+	if (!READ_ONCE(stk_graph_trampoline_end))
+		stk_hijack_identify(ip);
+	start = READ_ONCE(stk_graph_trampoline);
+	return start && ip >= start && ip < READ_ONCE(stk_graph_trampoline_end);
 }
 
 unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,

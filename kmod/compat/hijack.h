@@ -32,4 +32,7 @@ bool stk_hijack_is_kretprobe(unsigned long address);
 /* Whether @address is a trampoline of either kind. Slow. Any context. */
 bool stk_hijack_is_trampoline(unsigned long address);
 
+/* Whether @task, interrupted at @ip, runs in that of the function graph tracer. Any context. */
+bool stk_hijack_in_graph_trampoline(struct task_struct *task, unsigned long ip);
+
 #endif /* STK_COMPAT_HIJACK_H */

@@ -245,4 +245,21 @@ TEST(agrees_with_the_kernels_own)
 		    "the stacks agree, but no address was reused");
 }
 
+/* The kernel's unwinder would log a warning at the end of it. */
+TEST(stops_in_the_trampoline_of_function_graph)
+{
+	struct run *run;
+
+	SKIP_UNLESS(matches(feature_of(STK_FEATURE_KSTACK).method, "ORC") &&
+			    has_function_graph(),
+		    "this takes ORC and function_graph");
+	run = capture("profile -K -f -F 4999 -p %d", getpid());
+	start_function_graph("", "fx_leaf", "");
+	for (double start = now(); now() - start < 2;)
+		fx(FX_CALLERS, 1000, 0);
+	reset_tracefs();
+	ASSERT_MATCH(stop_lossy(run)->out, "stack cut\\];return_to_handler ");
+	ASSERT_NO_MATCH(run->out, "fx_[a-z_]*;return_to_handler [0-9]");
+}
+
 TEST_HARNESS_MAIN
