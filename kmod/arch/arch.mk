@@ -17,6 +17,8 @@ endif
 stk-y += arch/$(stk-arch).o arch/$(stk-arch)_user.o
 ifeq ($(stk-arch)$(CONFIG_UNWINDER_ORC),x86y)
 stk-y += arch/x86_rules.o
+else ifeq ($(stk-arch),x86)
+stk-y += arch/x86_frameless.o
 endif
 ccflags-y += -DSTK_ARCH_HEADER='"arch/$(stk-arch).h"'
 

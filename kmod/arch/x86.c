@@ -10,6 +10,7 @@
 
 #include "arch/abi.h"
 #include "arch/arch.h"
+#include "arch/x86_frameless.h"
 #include "arch/x86_rules.h"
 #include "compat/hijack.h"
 #include "task_state.h"
@@ -197,8 +198,10 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 		struct pt_regs *regs = unwind_get_entry_regs(state, NULL);
 		unsigned long address;
 
-		if (unseen && state->stack_info.type == STACK_TYPE_TASK)
+		if (unseen && state->stack_info.type == STACK_TYPE_TASK) {
 			stk_frames_add(frames, unseen->ip, true);
+			stk_x86_add_frameless(frames, unseen);
+		}
 		unseen = stk_x86_unseen_regs(state);
 
 		if (regs && user_mode(regs))
@@ -220,6 +223,8 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 		if (!stk_frames_add(frames, address, regs) ||
 		    (regs && stk_x86_cut_in_trampoline(frames, task, address)))
 			return false;
+		if (regs)
+			stk_x86_add_frameless(frames, regs);
 	}
 	if (!stk_x86_is_first_frame(task, slot) &&
 	    !(unseen && user_mode(unseen)))
@@ -267,6 +272,7 @@ static noinline bool stk_x86_walk_from_hook(struct stk_frames *frames,
 		caller = stk_hijack_undo(&hijacks, *(unsigned long *)slot,
 					 slot);
 	} else {
+		stk_x86_add_frameless(frames, &regs);
 		goto unwind;
 	}
 	if (!caller) {

@@ -238,9 +238,9 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 	long samples;
 
 	NEED(CLOCK);
-	SKIP_UNLESS(matches(feature_of(STK_FEATURE_KSTACK).method,
-			    "ORC|frame records"),
-		    "this unwinder can't tell the caller of a leaf");
+#ifdef __arm__
+	SKIP(return, "32-bit ARM's unwinders are not exact in a prologue");
+#endif
 	run = capture("profile -K -f -F 997 -p %d", getpid());
 	for (double start = now(); now() - start < 1;)
 		fx(FX_CALLERS, 100000, 0);
