@@ -64,7 +64,7 @@ TEST(other_bytes_in_its_place_have_none)
 static char *stacks_around_a_move(const char *bytes)
 {
 	struct run *run = capture("stackcount -i 0.1 --folded --comm remapped "
-				  "t:syscalls:sys_enter_getppid");
+				  "'*sys_getppid'");
 	struct run *program = spawn("exec " NATIVE "remapped %s later", bytes);
 
 	WAIT_UNTIL(strstr(peek(run), "getppid") &&
@@ -81,7 +81,7 @@ TEST(code_that_moves_during_a_capture)
 	char *out;
 
 	NEED(EVENT_USTACK);
-	NEED(TRACEPOINT);
+	NEED(ENTRY);
 	out = stacks_around_a_move("same");
 	ASSERT_EQ(1, count_folded(out, ";main;moved;getppid"));
 	out = stacks_around_a_move("other");
@@ -94,11 +94,10 @@ TEST(generated_code_gets_the_name_of_its_time)
 	pid_t pid;
 
 	NEED(EVENT_USTACK);
-	NEED(TRACEPOINT);
+	NEED(ENTRY);
 	pid = start_ready(NATIVE "remapped other");
 	succeed(spawn("echo 0 ffffffffffff old_code >perf-%d.map", pid));
-	run = capture("stackcount -i 0.1 -p %d t:syscalls:sys_enter_getpgid",
-		      pid);
+	run = capture("stackcount -i 0.1 -p %d '*sys_getpgid'", pid);
 	WAIT_UNTIL(strstr(peek(run), "old_code"));
 	succeed(spawn("echo 0 ffffffffffff new_code >>perf-%d.map", pid));
 	WAIT_UNTIL(strstr(peek(run), "new_code"));
