@@ -190,18 +190,17 @@ TEST(the_version_that_was_picked)
 
 static bool adds_uprobes(const struct run *run)
 {
-	return matches(proc_stack(run->pid), "stk_uprobe_(add|register)");
+	return matches(stkctl("tasks --tid %d", run->pid)->out, "stk_uprobe");
 }
 
 /* Since Linux 6.12 the kernel logs a uprobe that it could not take back, which fails the run. */
 TEST(a_kill_while_probes_are_added_leaks_none)
 {
 	NEED_VERSIONS();
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 5; i++) {
 		struct run *run = spawn("exec stkctl stackcount 'c:*'");
 
-		WAIT_UNTIL(adds_uprobes(run) ||
-			   matches(peek_errors(run), "tracing"));
+		WAIT_UNTIL(adds_uprobes(run) || strstr(peek(run), "Tracing"));
 		finish(send_signal(run, SIGKILL));
 	}
 	ASSERT_EQ(100, stkctl("stackcount two:two_add -- " LOADS)->events);
