@@ -7,7 +7,7 @@
 #include <stk/version.h>
 #include <unistd.h>
 
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "util/progress.h"
 
 static const struct command *const commands[] = {

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the thin build has in place of the parts that it leaves out. */
-#include "cmd/command.h"
-#include "debug/debug.h"
-#include "debug/describer.h"
-#include "export/export.h"
+#include "cli/command.h"
+#include "debuginfo/debug.h"
+#include "debuginfo/describer.h"
+#include "view/export/export.h"
 #include "import/import.h"
-#include "pretty/pretty.h"
-#include "screen/screen.h"
-#include "user/allocator.h"
-#include "user/probe.h"
-#include "user/resolver.h"
+#include "print/tp_format.h"
+#include "view/screen/screen.h"
+#include "target/user/allocator.h"
+#include "target/user/probe.h"
+#include "unwind/resolver.h"
 
 const bool resolver_is_built_in;
 
@@ -123,18 +123,19 @@ void debug_free(struct debug *debug)
 {
 }
 
-struct pretty *pretty_create(const char *format, const char *strings,
-			     unsigned int word_bits)
+struct tp_format *tp_format_create(const char *format, const char *strings,
+				   unsigned int word_bits)
 {
 	return NULL;
 }
 
-void pretty_free(struct pretty *pretty)
+void tp_format_free(struct tp_format *tp_format)
 {
 }
 
-const char *pretty_print(struct pretty *pretty, const struct stk_raw *raw,
-			 struct symtab *symbols, u32 epoch)
+const char *tp_format_print(struct tp_format *tp_format,
+			    const struct stk_raw *raw, struct symtab *symbols,
+			    u32 epoch)
 {
 	return NULL;
 }

@@ -8,11 +8,11 @@
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/hijack.h"
-#include "hog.h"
-#include "netlink.h"
-#include "retired.h"
+#include "core/hog.h"
+#include "control/netlink.h"
+#include "symbol/retired.h"
 #include "source/hotplug.h"
-#include "source/visit.h"
+#include "source/smp_call.h"
 #include "user/release.h"
 
 static int __init stk_init(void)
@@ -20,7 +20,7 @@ static int __init stk_init(void)
 	int err;
 
 	stk_arch_init();
-	stk_visit_init();
+	stk_smp_call_init();
 	stk_hijack_init();
 	stk_worker_init();
 
@@ -63,7 +63,7 @@ static void __exit stk_exit(void)
 	stk_app_exit();
 	stk_hotplug_exit();
 	stk_retired_exit();
-	stk_visit_exit();
+	stk_smp_call_exit();
 }
 
 module_init(stk_init);

@@ -99,8 +99,10 @@ quote = '$(subst ','\'',$1)'
 
 ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
-thin_sources := $(filter-out ctl/user/% ctl/pretty/% ctl/go/% ctl/import/% ctl/export/% \
-	ctl/debug/% ctl/annotate/% ctl/screen/% ctl/cmd/gostack.c ctl/cmd/annotate.c,$(ctl_sources))
+not_thin := arch/% debuginfo/% elf/% import/% print/tp_% runtime/go/% runtime/jit/% \
+	target/user/% unwind/% view/annotate/% view/export/% view/screen/% \
+	cmd/annotate.c cmd/gostack.c
+thin_sources := $(filter-out $(addprefix ctl/,$(not_thin)),$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)

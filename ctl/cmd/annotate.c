@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* annotate: the samples of a recording, by instruction. */
-#include "annotate/listing.h"
-#include "cmd/options.h"
+#include "view/annotate/listing.h"
+#include "cli/options.h"
 
 static const struct opt options[] = {
 	OPT_JSON,

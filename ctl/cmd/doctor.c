@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stk/version.h>
 
-#include "cmd/command.h"
-#include "kernel/kallsyms.h"
-#include "kernel/machine.h"
+#include "cli/command.h"
+#include "target/kallsyms.h"
+#include "module/machine.h"
 #include "util/file.h"
 
 /* What to look for when the module cannot be asked. */

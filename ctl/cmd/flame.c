@@ -2,7 +2,7 @@
 /* flame: draws recordings and other tools' text, or the difference of two. */
 #include <unistd.h>
 
-#include "cmd/options.h"
+#include "cli/options.h"
 #include "flame/copy.h"
 #include "import/import.h"
 #include "record/reader.h"

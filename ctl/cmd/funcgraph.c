@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* funcgraph: what this function calls, and for how long. */
-#include "cmd/trees.h"
+#include "cli/trees.h"
 
 static int set_all(struct job *job, const struct opt *opt, const char *value)
 {
@@ -65,7 +65,7 @@ static void describe_capture(struct job *job)
 	spec->tree.depth = spec->tree.depth ?: STK_MAX_DEPTH;
 	spec->tree.off_cpu = job_has(job, "on-cpu");
 	spec->tree.failing = job_has(job, "failing");
-	job->recipe.failing = spec->tree.failing;
+	job->probe_spec.failing = spec->tree.failing;
 	spec->tree.raw_times = job_has(job, "raw-times");
 }
 

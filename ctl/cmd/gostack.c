@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gostack: every goroutine of a running Go program. */
-#include "cmd/options.h"
-#include "go/view.h"
+#include "cli/options.h"
+#include "runtime/go/view.h"
 
 static const struct opt options[] = {
 	OPT_FLAG(0, "group", "Print each distinct stack once"),

@@ -2,8 +2,8 @@
 /* jstack: a JVM's own thread dump, or else its native stacks. */
 #include <unistd.h>
 
-#include "cmd/options.h"
-#include "java/dump.h"
+#include "cli/options.h"
+#include "runtime/java/dump.h"
 #include "util/escape.h"
 #include "util/file.h"
 

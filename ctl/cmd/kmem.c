@@ -2,8 +2,8 @@
 /* kmem: who allocates the kernel's memory, and what is still allocated. */
 #include <sys/utsname.h>
 
-#include "cmd/options.h"
-#include "kernel/hook.h"
+#include "cli/options.h"
+#include "target/hook.h"
 
 static const struct opt options[] = {
 	OPT_FLAG(0, "caller", "A table by call site; the default"),

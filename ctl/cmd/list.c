@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* list: the targets that can be traced, in the form that the other commands take. */
-#include "cmd/options.h"
-#include "kernel/hook.h"
-#include "view/print.h"
+#include "cli/options.h"
+#include "target/hook.h"
+#include "print/print.h"
 
 static const struct opt options[] = {
 	OPT_FLAG('r', "regexp", "PATTERN is a regular expression"),

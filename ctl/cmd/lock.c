@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lock: who waits for the kernel's locks, and for how long. */
-#include "cmd/options.h"
-#include "kernel/hook.h"
+#include "cli/options.h"
+#include "target/hook.h"
 #include "view/lock_name.h"
 
 #define KIND(name) STK_LOCKS_KIND(STK_LOCK_##name)

@@ -2,7 +2,7 @@
 /* mark: a note in every running trace. */
 #include <limits.h>
 
-#include "cmd/command.h"
+#include "cli/command.h"
 
 static int send_mark(struct netlink *nl, const char *text)
 {

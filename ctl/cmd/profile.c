@@ -2,9 +2,9 @@
 /* profile: where the time goes, or the memory. */
 #include <stdio.h>
 
-#include "cmd/options.h"
-#include "kernel/counter.h"
-#include "user/allocator.h"
+#include "cli/options.h"
+#include "target/counter.h"
+#include "target/user/allocator.h"
 #include "util/parse.h"
 
 #define MODES "on-cpu, off-cpu, wall or memory"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstack: the native stack of each thread of a process, without stopping it. */
-#include "cmd/options.h"
+#include "cli/options.h"
 
 static const struct opt options[] = {
 	OPT_FLAG(0, "kernel", "Put the kernel's frames above the user's"),

@@ -2,7 +2,7 @@
 /* report: shows recordings as their command would have shown them live, or broken down. */
 #include <limits.h>
 
-#include "cmd/options.h"
+#include "cli/options.h"
 
 static const struct opt options[] = {
 	{ 0, "format", "NAME", "text, folded, json, flame, pprof or perfetto",

@@ -2,7 +2,7 @@
 /* sched: how long tasks wait for a CPU, and the switches between them. */
 #include <limits.h>
 
-#include "cmd/options.h"
+#include "cli/options.h"
 
 static const struct opt options[] = {
 	OPT_SORT("For latency: switches, run, wait, mean or worst"),

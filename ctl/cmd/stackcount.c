@@ -2,7 +2,7 @@
 /* stackcount: who calls this function, and how often. */
 #include <limits.h>
 
-#include "cmd/options.h"
+#include "cli/options.h"
 
 static const struct opt options[] = {
 	OPT_INTERVAL("Print the counts this often"),

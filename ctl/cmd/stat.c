@@ -2,8 +2,8 @@
 /* stat: how often each target fires, and what perf's counters count. */
 #include <linux/perf_event.h>
 
-#include "cmd/options.h"
-#include "kernel/counter.h"
+#include "cli/options.h"
+#include "target/counter.h"
 
 #define USUAL_EVENTS "sw:context-switches,sw:cpu-migrations,sw:page-faults"
 #define USUAL_COUNTERS                \
@@ -31,7 +31,8 @@ static const struct opt options[] = {
 
 static bool perf_can_count(const struct job *job)
 {
-	return meters_can_follow(&job->spec.filter) && !job->recipe.filter;
+	return perf_counters_can_follow(&job->spec.filter) &&
+	       !job->probe_spec.filter;
 }
 
 static bool is_perfs(const char *text)
@@ -54,8 +55,8 @@ static int add_counter(struct job *job, const char *text)
 		if (err)
 			break;
 		if (perf_can_count(job))
-			err = meters_add(&job->meters, name, match,
-					 &job->spec.filter);
+			err = perf_counters_add(&job->perf_counters, name,
+						match, &job->spec.filter);
 		else if (match->counter_type == PERF_TYPE_SOFTWARE)
 			err = job_add_target(job, name, STK_HOOK_ENTRY, 0);
 		else
@@ -115,15 +116,15 @@ static int declare(struct job *job, const struct buf *targets)
 	return err;
 }
 
-static int put_meters(struct job *job)
+static int put_perf_counters(struct job *job)
 {
-	return meters_put(&job->meters, &job->stream);
+	return perf_counters_put(&job->perf_counters, &job->stream);
 }
 
 /* A row for everything that is counted, so that one with no event shows its 0. */
 static int start(struct job *job)
 {
-	int err = put_meters(job);
+	int err = put_perf_counters(job);
 
 	err = err ?: declare(job, &job->targets);
 	err = err ?: declare(job, &job->user_targets);
@@ -149,8 +150,8 @@ static int run(struct job *job)
 
 	if (!err && (job->targets.size || job->user_targets.size ||
 		     job->counters.size)) {
-		job->recipe.describes = true;
-		job->recipe.only_counts = true;
+		job->probe_spec.describes = true;
+		job->probe_spec.only_counts = true;
 		job->spec.sink = STK_SINK_TABLE;
 		job->spec.collect = STK_COLLECT_HIT;
 		err = job_connect(job);
@@ -171,5 +172,5 @@ const struct command stat_command = {
 	.has_no_banner = true,
 	.run = run,
 	.started = start,
-	.drain = put_meters,
+	.drain = put_perf_counters,
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* tasks: what every thread is doing or waiting on. */
-#include "cmd/options.h"
+#include "cli/options.h"
 
 #define STATES "RSDTtXZPI"
 

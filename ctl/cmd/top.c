@@ -2,9 +2,9 @@
 /* top: the hottest functions, live. */
 #include <unistd.h>
 
-#include "cmd/options.h"
-#include "kernel/counter.h"
-#include "screen/screen.h"
+#include "cli/options.h"
+#include "target/counter.h"
+#include "view/screen/screen.h"
 #include "util/parse.h"
 
 /* A second of it is enough for a list, and it is not in step with the tick. */

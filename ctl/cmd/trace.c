@@ -2,12 +2,12 @@
 /* trace: one line for each event, with its values. */
 #include <limits.h>
 
-#include "cmd/options.h"
+#include "cli/options.h"
 
 static int set_stack_if(struct job *job, const struct opt *opt,
 			const char *value)
 {
-	return opt_test(job, opt, value, &job->recipe.stack_if);
+	return opt_test(job, opt, value, &job->probe_spec.stack_if);
 }
 
 static const struct opt options[] = {
@@ -27,7 +27,7 @@ static const struct opt options[] = {
 
 static bool wants_stacks(const struct job *job)
 {
-	return job_has(job, "stack") || job->recipe.stack_if ||
+	return job_has(job, "stack") || job->probe_spec.stack_if ||
 	       job_folds(job) || job_has(job, "kernel-stacks-only") ||
 	       job_has(job, "user-stacks-only");
 }
@@ -37,7 +37,7 @@ static int run(struct job *job)
 	int err = job_expect_operands(job, 1, INT_MAX);
 	int i;
 
-	if (!err && job_has(job, "stack") && job->recipe.stack_if)
+	if (!err && job_has(job, "stack") && job->probe_spec.stack_if)
 		return fail_usage(
 			"--stack and --stack-if exclude each other; choose one");
 	for (i = 0; !err && i < job->nr_operands; i++) {
@@ -45,7 +45,7 @@ static int run(struct job *job)
 				job->operands[i]);
 		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
 	}
-	job->recipe.describes = true;
+	job->probe_spec.describes = true;
 	job->spec.sink = STK_SINK_RING;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
 			    STK_COLLECT_TID | STK_COLLECT_HIT | STK_COLLECT_RAW;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* watch: catch it when nobody is looking. */
-#include "cmd/trees.h"
-#include "kernel/counter.h"
+#include "cli/trees.h"
+#include "target/counter.h"
 #include "util/parse.h"
 #include "watch/condition.h"
 #include "watch/watcher.h"
@@ -171,7 +171,7 @@ static int describe_events(struct job *job, const char *target)
 	if (!spec->tree.slower_than) {
 		/* It only ever holds one event. */
 		spec->buffer_size = SMALLEST_RING;
-		job->recipe.describes = true;
+		job->probe_spec.describes = true;
 		spec->collect |= STK_COLLECT_HIT | STK_COLLECT_RAW;
 		return job_add_target(job, target, STK_HOOK_ENTRY, 0);
 	}

@@ -3,7 +3,7 @@
 #ifndef STKCTL_EXPR_EXPR_H
 #define STKCTL_EXPR_EXPR_H
 
-#include "debug/debug.h"
+#include "debuginfo/debug.h"
 
 /* What a name stands for. */
 struct operand {

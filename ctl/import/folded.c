@@ -3,7 +3,7 @@
 #include "import/decimal.h"
 #include "import/log.h"
 #include "import/symbol.h"
-#include "symbol/symtab.h"
+#include "record/symtab.h"
 
 /* How stkctl writes a ';' that is part of a name. */
 #define ESCAPED_SEMICOLON "\\x3b"

@@ -6,7 +6,7 @@
 #include "import/decimal.h"
 #include "import/input.h"
 #include "import/log.h"
-#include "symbol/symtab.h"
+#include "record/symtab.h"
 
 #define MAX_WARNINGS 5
 #define REMARK_SIZE 512

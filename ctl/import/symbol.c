@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "import/symbol.h"
-#include "symbol/symtab.h"
+#include "record/symtab.h"
 
 enum frame_kind kind_of_address(const char *hex)
 {

@@ -2,7 +2,7 @@
 /* Refuses records that are larger than any that stkctl makes. */
 #include "record/debug.h"
 #include "record/limits.h"
-#include "symbol/build_id.h"
+#include "record/build_id.h"
 #include "util/error.h"
 
 static int at_most(size_t amount, size_t limit, const char *what,

@@ -2,9 +2,9 @@
 /* Carries records to a sink, and counts them on the way. */
 #include <time.h>
 
-#include "debug/describer.h"
+#include "debuginfo/describer.h"
 #include "record/stream.h"
-#include "user/resolver.h"
+#include "unwind/resolver.h"
 #include "util/error.h"
 
 int stream_deliver(struct stream *stream, const struct stk_header *record,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* tasks --chains: who waits for which lock, who holds it, and what that one is doing. */
-#include "view/blockage.h"
+#include "view/wait_graph.h"
 
 struct chains {
 	struct view view;
-	struct blockage blockage;
+	struct wait_graph wait_graph;
 	bool any;
 };
 
@@ -145,13 +145,13 @@ static void print_as_json(struct printer *out, const struct chain *chain)
 
 static void print_dump(struct chains *chains)
 {
-	struct blockage *blockage = &chains->blockage;
+	struct wait_graph *wait_graph = &chains->wait_graph;
 	struct printer *out = &chains->view.out;
 	size_t i;
 
-	blockage_sort(blockage);
-	for (i = 0; i < map_count(&blockage->chains); i++) {
-		const struct chain *chain = map_at(&blockage->chains, i);
+	wait_graph_sort(wait_graph);
+	for (i = 0; i < map_count(&wait_graph->chains); i++) {
+		const struct chain *chain = map_at(&wait_graph->chains, i);
 
 		if (!chain->is_listed)
 			continue;
@@ -161,7 +161,7 @@ static void print_dump(struct chains *chains)
 		else
 			print_as_text(out, chain);
 	}
-	blockage_free(blockage);
+	wait_graph_free(wait_graph);
 }
 
 /* Whatever the filter, any task may be a holder. */
@@ -169,7 +169,7 @@ static void chains_record(struct view *view, const struct stk_header *record,
 			  const struct event *event)
 {
 	if (event->head)
-		blockage_add(&to_chains(view)->blockage, view, event);
+		wait_graph_add(&to_chains(view)->wait_graph, view, event);
 	else if (record->type == REC_SETTINGS)
 		print_dump(to_chains(view));
 }
@@ -184,7 +184,7 @@ static void chains_end(struct view *view)
 
 static void chains_free(struct view *view)
 {
-	blockage_free(&to_chains(view)->blockage);
+	wait_graph_free(&to_chains(view)->wait_graph);
 }
 
 const struct view_ops chains_view = {

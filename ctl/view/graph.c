@@ -2,7 +2,7 @@
 /* funcgraph's view: each tree in function_graph's layout, or as a JSON line. */
 #include "util/error.h"
 #include "util/escape.h"
-#include "view/errno_name.h"
+#include "print/errno_name.h"
 #include "view/stack.h"
 #include "view/tree.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints one hit with its values, as a line of ftrace's trace_pipe or of JSON. */
-#include "pretty/pretty.h"
+#include "print/tp_format.h"
 #include "record/fields.h"
 #include "util/escape.h"
 #include "util/error.h"
@@ -13,7 +13,8 @@
 struct described {
 	struct buf record; /* a struct rec_source */
 	struct buf fields;
-	struct pretty *pretty; /* NULL if the fields are printed one by one */
+	struct tp_format
+		*tp_format; /* NULL if the fields are printed one by one */
 	bool is_parsed;
 };
 
@@ -26,7 +27,7 @@ static void forget_sources(struct hits *hits)
 
 		buf_free(&source->record);
 		buf_free(&source->fields);
-		pretty_free(source->pretty);
+		tp_format_free(source->tp_format);
 	}
 	map_free(&hits->sources);
 	buf_free(&hits->strings);
@@ -185,14 +186,15 @@ static void print_fields(struct hits *hits, struct view *view,
 		fields_parse(format, &source->fields);
 		/* An application's event has none. */
 		if (strstr(format, "\nprint fmt:"))
-			source->pretty = pretty_create(format,
-						       buf_str(&hits->strings),
-						       view->word_bits);
+			source->tp_format =
+				tp_format_create(format,
+						 buf_str(&hits->strings),
+						 view->word_bits);
 		source->is_parsed = true;
 	}
-	if (source->pretty)
-		text = pretty_print(source->pretty, event->raw, &view->symbols,
-				    event->head->epoch);
+	if (source->tp_format)
+		text = tp_format_print(source->tp_format, event->raw,
+				       &view->symbols, event->head->epoch);
 	if (text) {
 		print_text(out, *text ? " " : "");
 		print_string(out, "text", text, 0);

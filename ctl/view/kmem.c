@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kmem: the kernel's allocations, by call site or by address. */
 #include "view/stack.h"
-#include "view/table.h"
+#include "print/table.h"
 
 #define DETAILS (SHOW_OFFSET | SHOW_MODULE)
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sched latency: each thread's waits for a CPU, and who had it during the longest. */
-#include "view/table.h"
+#include "print/table.h"
 #include "view/task.h"
 
 enum {

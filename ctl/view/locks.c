@@ -4,7 +4,7 @@
 
 #include "view/lock_name.h"
 #include "view/stack.h"
-#include "view/table.h"
+#include "print/table.h"
 
 #define DETAILS (SHOW_OFFSET | SHOW_MODULE)
 

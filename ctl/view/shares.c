@@ -2,7 +2,7 @@
 /* Adds up a stream by function, object or task, and prints that as a table. */
 #include <fnmatch.h>
 
-#include "kernel/target.h"
+#include "target/target.h"
 #include "record/meaning.h"
 #include "util/error.h"
 #include "view/shares.h"

@@ -2,7 +2,7 @@
 /* funcgraph --summary: all trees merged, with the times of each path. */
 #include <stk/netlink.h>
 
-#include "view/histogram.h"
+#include "print/histogram.h"
 #include "view/stack.h"
 #include "view/tree.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "export/export.h"
+#include "view/export/export.h"
 #include "record/meaning.h"
 #include "util/error.h"
 #include "view/view.h"

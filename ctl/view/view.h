@@ -3,12 +3,12 @@
 #ifndef STKCTL_VIEW_VIEW_H
 #define STKCTL_VIEW_VIEW_H
 
-#include "kernel/filter.h"
+#include "module/filter.h"
 #include "record/stream.h"
-#include "symbol/symtab.h"
+#include "record/symtab.h"
 #include "view/join.h"
 #include "view/queue.h"
-#include "view/print.h"
+#include "print/print.h"
 
 /* The first member of each view's own state. */
 struct view {

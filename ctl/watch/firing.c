@@ -2,10 +2,10 @@
 /* One firing, on its way from the module to a file. */
 #include <time.h>
 
-#include "kernel/feed.h"
+#include "module/symbolizer.h"
 #include "record/writer.h"
 #include "watch/firing.h"
-#include "watch/say.h"
+#include "watch/notice.h"
 
 int firing_add_losses(struct capture *capture, u64 *lost)
 {
@@ -60,8 +60,9 @@ int firing_take(struct firing *firing, struct capture *history,
 	return err ?: 1;
 }
 
-static int put_cause(const struct firing *firing, const struct recipe *recipe,
-		     struct feed *feed)
+static int put_cause(const struct firing *firing,
+		     const struct probe_spec *probe_spec,
+		     struct symbolizer *symbolizer)
 {
 	struct stk_header *header;
 	struct buf sources = {};
@@ -70,20 +71,20 @@ static int put_cause(const struct firing *firing, const struct recipe *recipe,
 	if (!firing->cause.size)
 		return 0;
 	/* A copy, since each file needs them. */
-	buf_add(&sources, recipe->records.data, recipe->records.size);
-	err = feed_put_sources(feed, &sources);
+	buf_add(&sources, probe_spec->records.data, probe_spec->records.size);
+	err = symbolizer_put_sources(symbolizer, &sources);
 	buf_free(&sources);
 	if (err)
 		return err;
-	buf_add(&feed->records, firing->cause.data, firing->cause.size);
-	header = (void *)feed->records.data;
+	buf_add(&symbolizer->records, firing->cause.data, firing->cause.size);
+	header = (void *)symbolizer->records.data;
 	header->flags |= EVENT_CAUSE;
-	return feed_put(feed, false);
+	return symbolizer_put(symbolizer, false);
 }
 
 /* The samples from @since on, and then the tasks. */
-static int put_history(const struct firing *firing, struct feed *feed,
-		       u64 since)
+static int put_history(const struct firing *firing,
+		       struct symbolizer *symbolizer, u64 since)
 {
 	struct cursor cursor = cursor_of(&firing->history);
 	bool in_samples = true;
@@ -98,14 +99,14 @@ static int put_history(const struct firing *firing, struct feed *feed,
 			return reply_malformed();
 		if (in_samples && !event_is_sample(&event)) {
 			in_samples = false;
-			err = feed_put(feed, true);
+			err = symbolizer_put(symbolizer, true);
 			if (err)
 				return err;
 		}
 		if (!in_samples || event.head->time >= since)
-			buf_add(&feed->records, record, record->size);
+			buf_add(&symbolizer->records, record, record->size);
 	}
-	return feed_put(feed, in_samples);
+	return symbolizer_put(symbolizer, in_samples);
 }
 
 static int put_ending(const struct firing *firing, struct stream *stream,
@@ -134,7 +135,7 @@ static int put_ending(const struct firing *firing, struct stream *stream,
 static int put_all(const struct firing *firing, struct job *job)
 {
 	struct stream *stream = &job->stream;
-	struct feed feed = { .nl = &job->nl, .stream = stream };
+	struct symbolizer symbolizer = { .nl = &job->nl, .stream = stream };
 	u64 before = settings_number(&job->settings, "before");
 	u64 since = max_u64(firing->head.since,
 			    sub_u64(firing->head.time, before));
@@ -142,13 +143,13 @@ static int put_all(const struct firing *firing, struct job *job)
 	int err;
 
 	head.header.size = sizeof(head);
-	feed_prefer_names(&feed, &job->targets);
+	symbolizer_prefer_names(&symbolizer, &job->targets);
 	err = stream_put_settings(stream, &job->settings);
 	err = err ?: stream_put(stream, &head.header);
-	err = err ?: put_cause(firing, &job->recipe, &feed);
-	err = err ?: put_history(firing, &feed, since);
+	err = err ?: put_cause(firing, &job->probe_spec, &symbolizer);
+	err = err ?: put_history(firing, &symbolizer, since);
 	err = err ?: put_ending(firing, stream, since);
-	feed_free(&feed);
+	symbolizer_free(&symbolizer);
 	return err;
 }
 

@@ -3,7 +3,7 @@
 #ifndef STKCTL_WATCH_FIRING_H
 #define STKCTL_WATCH_FIRING_H
 
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "watch/spool.h"
 
 /* Zero it. */

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
-#include "watch/say.h"
+#include "watch/notice.h"
 #include "watch/spool.h"
 
 /* In UTC, so that names sort by age all year. */

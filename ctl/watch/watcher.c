@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/window.h"
-#include "kernel/hook.h"
+#include "cli/window.h"
+#include "target/hook.h"
 #include "record/tally.h"
 #include "util/file.h"
 #include "util/wait.h"
 #include "watch/firing.h"
-#include "watch/say.h"
+#include "watch/notice.h"
 #include "watch/watcher.h"
 
 /* The events of --on start first, and must outlast the history that they fire. */

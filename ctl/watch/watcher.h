@@ -3,7 +3,7 @@
 #ifndef STKCTL_WATCH_WATCHER_H
 #define STKCTL_WATCH_WATCHER_H
 
-#include "cmd/command.h"
+#include "cli/command.h"
 
 struct watch_spec {
 	struct capture_spec history;

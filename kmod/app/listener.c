@@ -15,7 +15,7 @@
 #include "app/format.h"
 #include "app/listener.h"
 #include "app/process.h"
-#include "capture.h"
+#include "core/capture.h"
 
 struct stk_listener {
 	struct stk_capture *capture;

@@ -6,7 +6,7 @@
 
 #include "app/listener.h"
 #include "app/mark.h"
-#include "capture.h"
+#include "core/capture.h"
 
 struct stk_marking {
 	const struct nlattr *text;

@@ -4,7 +4,7 @@
  * adds these:
  *
  * STK_ARCH_UNWINDER		how stacks are taken; NULL if they can't be
- * STK_ARCH_CAN_BORROW		whether stk_arch_borrow() works
+ * STK_ARCH_CAN_BORROW		whether stk_arch_hook_return() works
  * STK_ARCH_NEVER_CHILDREN	patterns, each with a comma, never to be timed
  * STK_ARCH_NEVER_STACKS	the same, where no stack may be taken
  * stk_arch_in_trap()		whether kprobes may be half-way through a trap
@@ -23,12 +23,12 @@
 #include <linux/sched.h>
 
 #include "collect/kstack.h"
-#include "origin.h"
+#include "core/origin.h"
 
 #include STK_ARCH_HEADER
 
-#ifndef STK_ARCH_BORROW_NEEDS
-#define STK_ARCH_BORROW_NEEDS "x86-64, arm64 or 32-bit ARM"
+#ifndef STK_ARCH_HOOK_RETURN_NEEDS
+#define STK_ARCH_HOOK_RETURN_NEEDS "x86-64, arm64 or 32-bit ARM"
 #endif
 
 /*
@@ -95,7 +95,7 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key);
  * instruction. Returns what stk_kretprobe_call() does. Inside the guard.
  */
 struct stk_kretprobe;
-bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
-		     struct ftrace_regs *fregs);
+bool stk_arch_hook_return(struct stk_kretprobe *probe, unsigned long site,
+			  struct ftrace_regs *fregs);
 
 #endif /* STK_ARCH_H */

@@ -14,8 +14,8 @@
 #include "arch/abi.h"
 #include "arch/arch.h"
 #include "compat/hijack.h"
-#include "guard.h"
-#include "symbol.h"
+#include "core/guard.h"
+#include "symbol/symbol.h"
 
 #define STK_PUSH_LR 0xe52de004
 #define STK_MAX_PROLOGUE 256
@@ -276,8 +276,8 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
  * The function will return through the lr that its prologue saved, and with the
  * r11 of its caller, which the kretprobe checks. One step of unwinding finds both.
  */
-bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
-		     struct ftrace_regs *fregs)
+bool stk_arch_hook_return(struct stk_kretprobe *probe, unsigned long site,
+			  struct ftrace_regs *fregs)
 {
 #ifdef HAVE_ARM_LR_ADDR
 	struct pt_regs *hooked = (struct pt_regs *)fregs;

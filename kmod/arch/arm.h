@@ -7,9 +7,9 @@
 	(IS_ENABLED(CONFIG_ARM_UNWIND) ? "EXIDX tables" : "frame pointers")
 
 /* The hook runs after the prologue, so the saved lr must be found. */
-#define STK_ARCH_CAN_BORROW \
+#define STK_ARCH_CAN_HOOK_RETURN \
 	(IS_ENABLED(CONFIG_ARM_UNWIND) && IS_ENABLED(HAVE_ARM_LR_ADDR))
-#define STK_ARCH_BORROW_NEEDS "CONFIG_ARM_UNWIND on Linux 5.18 or later"
+#define STK_ARCH_HOOK_RETURN_NEEDS "CONFIG_ARM_UNWIND on Linux 5.18 or later"
 
 /* A kprobe's trap comes through these. */
 #define STK_ARCH_NEVER_CHILDREN "*undef*", "optimized_callback",

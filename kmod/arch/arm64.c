@@ -8,7 +8,7 @@
 #include "arch/abi.h"
 #include "arch/arch.h"
 #include "compat/hijack.h"
-#include "symbol.h"
+#include "symbol/symbol.h"
 
 #define STK_BTI_C 0xd503245f
 #define STK_BL 0x94000000
@@ -271,8 +271,8 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 #include "compat/kretprobe.h"
 
 /* A kretprobe looks at these registers only; at sp only from Linux 5.10 to 5.15. */
-bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
-		     struct ftrace_regs *fregs)
+bool stk_arch_hook_return(struct stk_kretprobe *probe, unsigned long site,
+			  struct ftrace_regs *fregs)
 {
 	struct stk_origin origin = { .fregs = fregs };
 	struct pt_regs regs;

@@ -7,7 +7,7 @@
 #include <asm/sysreg.h>
 
 #define STK_ARCH_UNWINDER "frame records"
-#define STK_ARCH_CAN_BORROW true
+#define STK_ARCH_CAN_HOOK_RETURN true
 #define STK_ARCH_NEVER_CHILDREN
 #define STK_ARCH_NEVER_STACKS
 

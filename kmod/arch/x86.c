@@ -13,7 +13,7 @@
 #include "arch/x86_frameless.h"
 #include "arch/x86_rules.h"
 #include "compat/hijack.h"
-#include "task_state.h"
+#include "core/task_state.h"
 
 #define STK_ENDBR64 0xfa1e0ff3
 /* What the kernel overwrites it with, in a function that is not to be called. */
@@ -464,8 +464,8 @@ unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)
 #include "compat/kretprobe.h"
 
 /* Every hook gets at least the arguments, sp and bp, laid out as a pt_regs. */
-bool stk_arch_borrow(struct stk_kretprobe *probe, unsigned long site,
-		     struct ftrace_regs *fregs)
+bool stk_arch_hook_return(struct stk_kretprobe *probe, unsigned long site,
+			  struct ftrace_regs *fregs)
 {
 	return stk_kretprobe_call(probe, (struct pt_regs *)fregs);
 }

@@ -6,7 +6,7 @@
 #define STK_ARCH_UNWINDER                                                     \
 	(IS_ENABLED(CONFIG_UNWINDER_ORC) ? "ORC, with a cache of its rules" : \
 					   "frame pointers")
-#define STK_ARCH_CAN_BORROW true
+#define STK_ARCH_CAN_HOOK_RETURN true
 
 #ifdef HAVE_X86_IDTENTRY
 #define STK_ARCH_NEVER_CHILDREN "optimized_callback",

@@ -6,8 +6,8 @@
  */
 
 #include "arch/x86_frameless.h"
-#include "nofault.h"
-#include "symbol.h"
+#include "core/nofault.h"
+#include "symbol/symbol.h"
 
 #define STK_MOV_SP_TO_BP 0x4889e5
 #define STK_POP_BP 0x5d

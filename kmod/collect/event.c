@@ -6,12 +6,12 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "capture.h"
+#include "core/capture.h"
 #include "collect/event.h"
-#include "comm.h"
-#include "governor.h"
-#include "guard.h"
-#include "retired.h"
+#include "core/comm.h"
+#include "core/governor.h"
+#include "core/guard.h"
+#include "symbol/retired.h"
 #include "span/follower.h"
 #include "trigger/trigger.h"
 
@@ -139,7 +139,7 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 	stk_space_of(collector->spaces, &space, current);
 	stk_spaces_request(collector->spaces, &space);
 	stack.space = &space;
-	stack.sieve = stk_spaces_sieve(collector->spaces, &space);
+	stack.exec_bitmap = stk_spaces_exec_bitmap(collector->spaces, &space);
 	stack.size = collector->ustack_size;
 	stack.max_words = STK_EVENT_WORDS;
 	stack.returned_from = origin->kind == STK_AT_USER ? origin->address : 0;

@@ -9,7 +9,7 @@
 #include "collect/kstack.h"
 #include "collect/ustack.h"
 #include "collect/values.h"
-#include "origin.h"
+#include "core/origin.h"
 
 #define STK_EVENT_MAX                                                         \
 	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX + \

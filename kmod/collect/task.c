@@ -14,9 +14,9 @@
 #include "collect/worker.h"
 #include "compat/cpustat.h"
 #include "compat/memory.h"
-#include "guard.h"
-#include "source/visit.h"
-#include "task_state.h"
+#include "core/guard.h"
+#include "source/smp_call.h"
+#include "core/task_state.h"
 #include "user/peek.h"
 #include "user/release.h"
 
@@ -329,8 +329,9 @@ static void stk_task_sit(struct stk_sitting *sitting)
 			sitting->user.size = 0;
 		if (stk_task_portray_off_cpu(sitting))
 			return;
-		if (stk_visit_cpu(task_cpu(task), stk_task_portray_interrupted,
-				  sitting) == -ETIMEDOUT)
+		if (stk_smp_call_timeout(task_cpu(task),
+					 stk_task_portray_interrupted,
+					 sitting) == -ETIMEDOUT)
 			break;
 		if (sitting->done)
 			return;
@@ -370,7 +371,7 @@ static void stk_task_prepare_user(struct stk_sitting *sitting,
 		 !stk_spaces_look(spaces, space, user->mm))
 		user->flags = STK_UREGS_LOCKED;
 	user->space = space;
-	user->sieve = stk_spaces_sieve(spaces, space);
+	user->exec_bitmap = stk_spaces_exec_bitmap(spaces, space);
 	user->size = portrait->user->ustack_size;
 	user->max_words = portrait->max_words;
 }
@@ -403,5 +404,5 @@ static void stk_task_portray_current(void *portrait)
 
 int stk_task_portray_cpu(struct stk_portrait *portrait, unsigned int cpu)
 {
-	return stk_visit_cpu(cpu, stk_task_portray_current, portrait);
+	return stk_smp_call_timeout(cpu, stk_task_portray_current, portrait);
 }

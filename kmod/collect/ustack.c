@@ -67,17 +67,17 @@ static unsigned long stk_ustack_top(const struct stk_ustack *stack)
 	return distance < STK_MAX_STACK ? sp + distance : 0;
 }
 
-static __always_inline bool stk_scan_keeps(const struct stk_sieve *sieve,
-					   unsigned long low,
-					   unsigned long size,
-					   unsigned long value)
+static __always_inline bool stk_scan_keeps(
+	const struct stk_exec_bitmap *exec_bitmap, unsigned long low,
+	unsigned long size, unsigned long value)
 {
 	/* Only user space has the top byte clear, on 64 bits. */
 	if (likely(value - STK_LOWEST_CODE >
 		   (BITS_PER_LONG == 64 ? ULONG_MAX >> 8 :
 					  ULONG_MAX - STK_LOWEST_CODE)))
 		return false;
-	return !sieve || value - low < size || stk_sieve_passes(sieve, value);
+	return !exec_bitmap || value - low < size ||
+	       stk_exec_bitmap_passes(exec_bitmap, value);
 }
 
 static __always_inline bool stk_scan_add(struct stk_scan *scan,
@@ -91,16 +91,15 @@ static __always_inline bool stk_scan_add(struct stk_scan *scan,
 }
 
 /* The word at @word in the piece lies at @word plus @shift in the stack. */
-static __always_inline bool stk_scan_word(struct stk_scan *scan,
-					  const struct stk_sieve *sieve,
-					  unsigned long mask, const void *word,
-					  unsigned long shift, size_t width)
+static __always_inline bool stk_scan_word(
+	struct stk_scan *scan, const struct stk_exec_bitmap *exec_bitmap,
+	unsigned long mask, const void *word, unsigned long shift, size_t width)
 {
 	unsigned long value = width == sizeof(u32) ?
 				      *(u32 *)word :
 				      *(unsigned long *)word & mask;
 
-	return !stk_scan_keeps(sieve, scan->low, scan->size, value) ||
+	return !stk_scan_keeps(exec_bitmap, scan->low, scan->size, value) ||
 	       stk_scan_add(scan, (unsigned long)word + shift, value);
 }
 
@@ -113,20 +112,22 @@ static __always_inline bool stk_scan_words(struct stk_scan *shared,
 					   shared->stack->regs.address_mask :
 					   ULONG_MAX;
 	const unsigned long shift = address - (unsigned long)shared->piece;
-	const struct stk_sieve *sieve = shared->stack->sieve;
+	const struct stk_exec_bitmap *exec_bitmap = shared->stack->exec_bitmap;
 	const void *word = shared->piece, *end = word + bytes;
 	struct stk_scan scan = *shared;
 	bool room = true;
 
 	for (; room && (end - word) % (4 * width); word += width)
-		room = stk_scan_word(&scan, sieve, mask, word, shift, width);
+		room = stk_scan_word(&scan, exec_bitmap, mask, word, shift,
+				     width);
 	for (; room && word < end; word += 4 * width)
-		room = stk_scan_word(&scan, sieve, mask, word, shift, width) &&
-		       stk_scan_word(&scan, sieve, mask, word + width, shift,
+		room = stk_scan_word(&scan, exec_bitmap, mask, word, shift,
 				     width) &&
-		       stk_scan_word(&scan, sieve, mask, word + 2 * width,
+		       stk_scan_word(&scan, exec_bitmap, mask, word + width,
 				     shift, width) &&
-		       stk_scan_word(&scan, sieve, mask, word + 3 * width,
+		       stk_scan_word(&scan, exec_bitmap, mask, word + 2 * width,
+				     shift, width) &&
+		       stk_scan_word(&scan, exec_bitmap, mask, word + 3 * width,
 				     shift, width);
 	shared->next = scan.next;
 	return room;
@@ -253,7 +254,8 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan,
 		unsigned long word = regs->values[i] & regs->address_mask;
 
 		if (word - regs->sp < stack->size ||
-		    stk_scan_keeps(stack->sieve, scan->low, scan->size, word)) {
+		    stk_scan_keeps(stack->exec_bitmap, scan->low, scan->size,
+				   word)) {
 			present |= BIT_ULL(i);
 			*value++ = word;
 		}
@@ -318,21 +320,23 @@ static void *stk_ustack_put_denied(const struct stk_ustack *stack,
 /* The sieve can be given to another space meanwhile. */
 void *stk_ustack_put(struct stk_ustack *stack, void *room)
 {
-	const struct stk_sieve *sieve = stack->sieve;
+	const struct stk_exec_bitmap *exec_bitmap = stack->exec_bitmap;
 	/* Acquire: before the test of the owner. */
-	unsigned int fills = sieve ? smp_load_acquire(&sieve->fills) : 0;
+	unsigned int fills = exec_bitmap ?
+				     smp_load_acquire(&exec_bitmap->fills) :
+				     0;
 
 	if (unlikely(stack->flags & STK_UREGS_DENIED))
 		return stk_ustack_put_denied(stack, room);
-	if (sieve && stk_sieve_is_for(sieve, stack->space)) {
+	if (exec_bitmap && stk_exec_bitmap_is_for(exec_bitmap, stack->space)) {
 		void *end = stk_ustack_put_once(stack, room);
 
 		/* Pairs with stk_space_look_locked(). */
 		smp_rmb();
-		if (likely(READ_ONCE(sieve->fills) == fills &&
-			   stk_sieve_is_for(sieve, stack->space)))
+		if (likely(READ_ONCE(exec_bitmap->fills) == fills &&
+			   stk_exec_bitmap_is_for(exec_bitmap, stack->space)))
 			return end;
 	}
-	stack->sieve = NULL;
+	stack->exec_bitmap = NULL;
 	return stk_ustack_put_once(stack, room);
 }

@@ -24,7 +24,8 @@ struct stk_ustack {
 	struct task_struct *task;
 	struct mm_struct *mm;
 	const struct stk_space *space;
-	const struct stk_sieve *sieve; /* NULL: keep whatever may be a pointer */
+	const struct stk_exec_bitmap
+		*exec_bitmap; /* NULL: keep whatever may be a pointer */
 	unsigned int size; /* STK_A_USTACK_SIZE */
 	unsigned int max_words;
 	unsigned long returned_from;

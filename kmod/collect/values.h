@@ -3,7 +3,7 @@
 #ifndef STK_COLLECT_VALUES_H
 #define STK_COLLECT_VALUES_H
 
-#include "guard.h"
+#include "core/guard.h"
 #include "program/program.h"
 
 #define STK_VALUES_ROOM                                                  \

@@ -17,10 +17,10 @@
 
 #include "collect/wait.h"
 #include "compat/locks.h"
-#include "glob.h"
-#include "nofault.h"
-#include "symbol.h"
-#include "task_state.h"
+#include "core/glob.h"
+#include "core/nofault.h"
+#include "symbol/symbol.h"
+#include "core/task_state.h"
 
 #define STK_STACK_WORDS (THREAD_SIZE / sizeof(long))
 #define STK_WAITER_WORDS (sizeof(struct stk_lock_waiter) / sizeof(long))

@@ -29,9 +29,9 @@ stk-y += compat/no_counters.o
 endif
 
 ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
-stk-y += span/borrow.o
+stk-y += span/shared_kretprobe.o
 else
-stk-y += compat/no_borrow.o
+stk-y += compat/no_shared_kretprobe.o
 endif
 
 ccflags-y += -I$(obj) -idirafter $(src)/compat/include \

@@ -2,8 +2,8 @@
 /* The real return addresses behind those that were taken over. */
 
 #include "compat/hijack.h"
-#include "guard.h"
-#include "symbol.h"
+#include "core/guard.h"
+#include "symbol/symbol.h"
 
 #ifdef CONFIG_KRETPROBES
 #include "compat/kretprobe.h"

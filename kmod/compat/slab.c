@@ -2,7 +2,7 @@
 /* Where a cache has the sizes of its objects. */
 
 #include "compat/slab.h"
-#include "nofault.h"
+#include "core/nofault.h"
 
 #ifdef HAVE_SLAB_DEF
 #ifdef CONFIG_SLAB

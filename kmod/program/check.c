@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "netlink.h"
-#include "glob.h"
+#include "control/netlink.h"
+#include "core/glob.h"
 #include "program/program.h"
 
 #define STK_MAX_ARGUMENTS 32

@@ -7,7 +7,7 @@
 #include <stk/program.h>
 #include <stk/record.h>
 
-#include "origin.h"
+#include "core/origin.h"
 
 struct pid_namespace;
 

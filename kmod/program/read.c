@@ -6,7 +6,7 @@
 #include "arch/arch.h"
 #include "arch/user.h"
 #include "compat/memory.h"
-#include "nofault.h"
+#include "core/nofault.h"
 #include "program/read.h"
 
 /* Text is read in pieces that never cross a page, and seldom far past its end. */

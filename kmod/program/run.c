@@ -6,7 +6,7 @@
 #include <stk/netlink.h>
 
 #include "collect/event.h"
-#include "glob.h"
+#include "core/glob.h"
 #include "program/read.h"
 
 struct stk_machine {

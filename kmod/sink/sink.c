@@ -7,8 +7,8 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "capture.h"
-#include "guard.h"
+#include "core/capture.h"
+#include "core/guard.h"
 #include "sink/history.h"
 #include "sink/sink.h"
 #include "trigger/trigger.h"

@@ -6,7 +6,7 @@
 #include <linux/hashtable.h>
 
 #include "source/hook.h"
-#include "symbol.h"
+#include "symbol/symbol.h"
 
 /* Each takes milliseconds to arm, and they share a hash table of 64 chains. */
 #define STK_MAX_KPROBES 8192

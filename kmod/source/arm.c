@@ -7,7 +7,7 @@
 #include "source/pattern.h"
 #include "source/uprobe.h"
 #include "span/tree.h"
-#include "undo.h"
+#include "core/undo.h"
 
 /* Each source with ftrace sites patches the kernel once more. */
 #define STK_MAX_ARMINGS 1024

@@ -5,7 +5,7 @@
 
 #include <linux/ftrace.h>
 
-#include "capture.h"
+#include "core/capture.h"
 
 struct stk_ftrace;
 

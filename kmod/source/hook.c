@@ -6,7 +6,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "retired.h"
+#include "symbol/retired.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"

@@ -7,14 +7,14 @@
 
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
-#include "guard.h"
+#include "core/guard.h"
 #include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
 #include "span/follower.h"
 #include "span/tree.h"
-#include "stuck.h"
-#include "undo.h"
+#include "core/stuck.h"
+#include "core/undo.h"
 
 /*
  * A probe has room for one open call in this many bytes of the capture's buffer,

@@ -4,10 +4,10 @@
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
-#include "glob.h"
+#include "core/glob.h"
 #include "source/pattern.h"
 #include "source/safety.h"
-#include "symbol.h"
+#include "symbol/symbol.h"
 
 static void stk_pattern_free(struct stk_pattern *pattern)
 {

@@ -8,7 +8,7 @@
 #include <linux/string.h>
 
 #include "arch/arch.h"
-#include "glob.h"
+#include "core/glob.h"
 #include "source/safety.h"
 
 /* Each of these costs a pass over all of ftrace's records. */

@@ -11,11 +11,11 @@
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
-#include "capture.h"
+#include "core/capture.h"
 #include "collect/task.h"
 #include "collect/wait.h"
-#include "file.h"
-#include "filter.h"
+#include "control/file.h"
+#include "core/filter.h"
 #include "source/tasks.h"
 
 #define STK_STATE_LETTERS "RSDTtXZPI"

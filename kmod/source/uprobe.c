@@ -16,7 +16,7 @@
 #include "compat/uprobe.h"
 #include "source/uprobe.h"
 #include "span/heap.h"
-#include "undo.h"
+#include "core/undo.h"
 
 struct stk_uprobe {
 	struct list_head node;

@@ -5,8 +5,8 @@
 #include <linux/timekeeping.h>
 
 #include "arch/arch.h"
-#include "guard.h"
-#include "span/borrow.h"
+#include "core/guard.h"
+#include "span/shared_kretprobe.h"
 #include "span/tree.h"
 
 /* One hit of a hook, on its way to becoming a frame. */
@@ -22,9 +22,10 @@ struct stk_entered {
 static __always_inline struct stk_frame *stk_call_catch(struct stk_entered *hit)
 {
 	if (!hit->frame)
-		hit->frame = stk_borrow_return(hit->span->borrow,
-					       hit->origin.address,
-					       hit->origin.fregs, &hit->busy);
+		hit->frame = stk_shared_kretprobe_return(hit->span->borrow,
+							 hit->origin.address,
+							 hit->origin.fregs,
+							 &hit->busy);
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;
@@ -94,8 +95,8 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 	}
 
 	slot->overhead += span->cost.untimed;
-	if (!hit->busy &&
-	    (hit->origin.kind != STK_AT_FTRACE || !stk_borrow_busy())) {
+	if (!hit->busy && (hit->origin.kind != STK_AT_FTRACE ||
+			   !stk_shared_kretprobe_busy())) {
 		slot->blind = true;
 		stk_call_lose(slot);
 	}
@@ -293,7 +294,7 @@ static noinline void stk_call_rehearse(struct stk_entered *hit,
 
 	if (site == span->rehearsal.dummy) {
 		span->rehearsal.returning = stk_call_catch(hit);
-	} else if (!span->rehearsal.returning || stk_borrow_busy()) {
+	} else if (!span->rehearsal.returning || stk_shared_kretprobe_busy()) {
 		return;
 	} else if (kind->kind == STK_HOOK_ENTRY ||
 		   span->rehearsal.count == STK_MAX_LEFT_OUT) {

@@ -10,9 +10,9 @@
 #include <linux/sort.h>
 #include <linux/timekeeping.h>
 
-#include "guard.h"
+#include "core/guard.h"
 #include "source/dummy.h"
-#include "span/borrow.h"
+#include "span/shared_kretprobe.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
@@ -139,7 +139,7 @@ int stk_tree_calibrate(struct stk_tree_span *span)
 
 	if (!span->borrow)
 		return 0;
-	stk_borrow_settle();
+	stk_shared_kretprobe_settle();
 
 	if (!stk_guard_enter(&guard))
 		return -EBUSY;

@@ -8,8 +8,8 @@
 
 #include <linux/slab.h>
 
-#include "comm.h"
-#include "source/visit.h"
+#include "core/comm.h"
+#include "source/smp_call.h"
 #include "span/delays.h"
 
 #define STK_TENURES 256
@@ -101,7 +101,7 @@ void stk_delays_survey(struct stk_tenures *tenures)
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		stk_visit_cpu(cpu, stk_delays_note_current, tenures);
+		stk_smp_call_timeout(cpu, stk_delays_note_current, tenures);
 }
 
 void stk_delays_switch(struct stk_tenures *tenures, struct task_struct *next,

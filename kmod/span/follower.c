@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "governor.h"
+#include "core/governor.h"
 #include "span/follower.h"
 
 void *stk_follower_create(struct stk_capture *capture,

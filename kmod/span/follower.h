@@ -6,9 +6,9 @@
 #ifndef STK_SPAN_FOLLOWER_H
 #define STK_SPAN_FOLLOWER_H
 
-#include "capture.h"
+#include "core/capture.h"
 #include "span/open.h"
-#include "tracepoint.h"
+#include "core/tracepoint.h"
 
 #define STK_MAX_TRACEPOINTS 6
 

@@ -15,8 +15,8 @@
 #include "collect/wait.h"
 #include "compat/locks.h"
 #include "span/locks.h"
-#include "span/survey.h"
-#include "task_state.h"
+#include "span/seed_sleepers.h"
+#include "core/task_state.h"
 
 /* An rwlock and the spinlock in it, at each of four levels of interrupts. */
 #define STK_MAX_SPINS 8

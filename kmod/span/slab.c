@@ -3,7 +3,7 @@
 
 #include "compat/hijack.h"
 #include "compat/slab.h"
-#include "nofault.h"
+#include "core/nofault.h"
 #include "span/follower.h"
 #include "span/slab.h"
 

@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 
 #include "span/thread.h"
-#include "task_state.h"
+#include "core/task_state.h"
 
 /* If not, it was never followed. A thread's own id can change, by exec. */
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,

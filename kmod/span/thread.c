@@ -6,7 +6,7 @@
  * clock, so a thread's measures add up to its time in the capture.
  */
 
-#include "comm.h"
+#include "core/comm.h"
 #include "span/thread.h"
 
 bool stk_thread_follow(struct stk_sleep *sleep, struct stk_held *held,

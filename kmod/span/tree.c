@@ -4,14 +4,14 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "guard.h"
+#include "core/guard.h"
 #include "source/accepted.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
-#include "span/borrow.h"
+#include "span/shared_kretprobe.h"
 #include "span/tree.h"
-#include "task_state.h"
+#include "core/task_state.h"
 
 /* Open trees get as much memory as the rings, within these bounds. */
 #define STK_MIN_CHUNKS 512
@@ -167,9 +167,9 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	if (err)
 		return err;
 
-	err = stk_borrow_create(&span->borrow,
-				clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
-				sizeof(struct stk_frame), stk_tree_return);
+	err = stk_shared_kretprobe_create(
+		&span->borrow, clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
+		sizeof(struct stk_frame), stk_tree_return);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
 	if (err)
@@ -187,7 +187,7 @@ void stk_tree_destroy(struct stk_tree_span *span)
 {
 	if (!span)
 		return;
-	stk_borrow_destroy(span->borrow);
+	stk_shared_kretprobe_destroy(span->borrow);
 	kvfree(span->look);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);

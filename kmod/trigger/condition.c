@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "program/program.h"
-#include "trigger/census.h"
+#include "trigger/task_states.h"
 #include "trigger/condition.h"
 #include "trigger/trigger.h"
 #include "trigger/usage.h"
@@ -20,7 +20,7 @@ struct stk_condition {
 	u64 next_check;
 	u64 next_piece; /* of a census that is under way */
 	struct stk_usage *usage;
-	struct stk_census census;
+	struct stk_task_states census;
 	struct stk_firing seen; /* the latest values */
 	bool pending; /* their window has not been tested */
 	char room[STK_VALUE_ROOM] __aligned(STK_ALIGN);
@@ -51,7 +51,7 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 {
 	struct stk_condition *condition =
 		container_of(timer, struct stk_condition, timer);
-	struct stk_census *census = &condition->census;
+	struct stk_task_states *census = &condition->census;
 	struct stk_firing *seen = &condition->seen;
 	u64 now = ktime_get_ns(), next;
 	bool due = now >= condition->next_check;
@@ -67,9 +67,9 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 	}
 	if (census->next_id ? now >= condition->next_piece :
 			      due && condition->wants_census) {
-		if (stk_census_step(census, &seen->metrics))
+		if (stk_task_states_step(census, &seen->metrics))
 			seen->header.flags = STK_FIRING_CENSUS | census->flags;
-		condition->next_piece = ktime_get_ns() + STK_CENSUS_PAUSE;
+		condition->next_piece = ktime_get_ns() + STK_TASK_STATES_PAUSE;
 	}
 	if (!census->next_id)
 		stk_condition_test(condition);

@@ -8,10 +8,10 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
-#include "file.h"
-#include "guard.h"
+#include "control/file.h"
+#include "core/guard.h"
 #include "sink/history.h"
-#include "source/visit.h"
+#include "source/smp_call.h"
 #include "trigger/condition.h"
 #include "trigger/snapshot.h"
 #include "trigger/trigger.h"
@@ -122,7 +122,7 @@ static void stk_trigger_settle(void)
 	int cpu;
 
 	for_each_online_cpu(cpu) {
-		while (stk_visit_cpu(cpu, stk_trigger_greet, NULL) ==
+		while (stk_smp_call_timeout(cpu, stk_trigger_greet, NULL) ==
 		       -ETIMEDOUT) {
 			bool in_handler;
 

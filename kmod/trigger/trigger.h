@@ -3,7 +3,7 @@
 #ifndef STK_TRIGGER_H
 #define STK_TRIGGER_H
 
-#include "capture.h"
+#include "core/capture.h"
 
 /*
  * These may sleep. The first gives @capture the trigger that it has, or the one that it

@@ -7,15 +7,15 @@
 #include <linux/vmalloc.h>
 
 #include "compat/memory.h"
-#include "guard.h"
+#include "core/guard.h"
 #include "source/kprobe.h"
-#include "stuck.h"
+#include "core/stuck.h"
 #include "user/peek.h"
 #include "user/release.h"
 #include "user/space.h"
 
 #define STK_SPACE_RETRY (HZ / 50)
-#define STK_SIEVE_TURN (5 * HZ)
+#define STK_EXEC_BITMAP_TURN (5 * HZ)
 
 static u32 stk_space_hash(u64 id, unsigned int buckets)
 {
@@ -39,36 +39,39 @@ void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 	space->id = (id * GOLDEN_RATIO_64 + space->salt) * GOLDEN_RATIO_64;
 }
 
-static struct stk_sieve *stk_space_sieve(struct stk_spaces *spaces,
-					 const struct stk_space *space)
+static struct stk_exec_bitmap *stk_space_exec_bitmap(
+	struct stk_spaces *spaces, const struct stk_space *space)
 {
-	return &spaces->sieves[stk_space_hash(space->id, STK_SPACE_SIEVES)];
+	return &spaces->exec_bitmaps[stk_space_hash(space->id,
+						    STK_SPACE_EXEC_BITMAPS)];
 }
 
-bool stk_sieve_is_for(const struct stk_sieve *sieve,
-		      const struct stk_space *space)
+bool stk_exec_bitmap_is_for(const struct stk_exec_bitmap *exec_bitmap,
+			    const struct stk_space *space)
 {
 	/* Pairs with stk_space_look_locked(). */
-	return smp_load_acquire(&sieve->owner) == stk_space_tag(space);
+	return smp_load_acquire(&exec_bitmap->owner) == stk_space_tag(space);
 }
 
-const struct stk_sieve *stk_spaces_sieve(struct stk_spaces *spaces,
-					 const struct stk_space *space)
+const struct stk_exec_bitmap *stk_spaces_exec_bitmap(
+	struct stk_spaces *spaces, const struct stk_space *space)
 {
-	const struct stk_sieve *sieve = stk_space_sieve(spaces, space);
+	const struct stk_exec_bitmap *exec_bitmap =
+		stk_space_exec_bitmap(spaces, space);
 
-	return stk_sieve_is_for(sieve, space) ? sieve : NULL;
+	return stk_exec_bitmap_is_for(exec_bitmap, space) ? exec_bitmap : NULL;
 }
 
-static void stk_sieve_add(struct stk_sieve *sieve,
-			  const struct vm_area_struct *vma)
+static void stk_exec_bitmap_add(struct stk_exec_bitmap *exec_bitmap,
+				const struct vm_area_struct *vma)
 {
-	unsigned long first = vma->vm_start >> STK_SIEVE_SHIFT, i;
+	unsigned long first = vma->vm_start >> STK_EXEC_BITMAP_SHIFT, i;
 	/* A call that is the last instruction returns to the end. */
-	unsigned long count = (vma->vm_end >> STK_SIEVE_SHIFT) - first + 1;
+	unsigned long count = (vma->vm_end >> STK_EXEC_BITMAP_SHIFT) - first +
+			      1;
 
-	for (i = 0; i < count && i < STK_SIEVE_BITS; i++)
-		set_bit((first + i) % STK_SIEVE_BITS, sieve->bits);
+	for (i = 0; i < count && i < STK_EXEC_BITMAP_BITS; i++)
+		set_bit((first + i) % STK_EXEC_BITMAP_BITS, exec_bitmap->bits);
 }
 
 static unsigned long *stk_space_ways(struct stk_spaces *spaces,
@@ -114,17 +117,18 @@ static u32 stk_spaces_own_pid(const struct stk_spaces *spaces)
 void stk_spaces_request(struct stk_spaces *spaces,
 			const struct stk_space *space)
 {
-	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
+	struct stk_exec_bitmap *exec_bitmap = stk_space_exec_bitmap(spaces,
+								    space);
 	struct stk_space_request *request;
 	bool seen = stk_space_seen(spaces, space);
 	unsigned int index = 0;
 
 	/* Two spaces that want one sieve take turns. */
-	if (likely(seen) &&
-	    (likely(stk_spaces_sieve(spaces, space)) ||
-	     jiffies - READ_ONCE(sieve->claimed_at) < STK_SIEVE_TURN))
+	if (likely(seen) && (likely(stk_spaces_exec_bitmap(spaces, space)) ||
+			     jiffies - READ_ONCE(exec_bitmap->claimed_at) <
+				     STK_EXEC_BITMAP_TURN))
 		return;
-	WRITE_ONCE(sieve->claimed_at, jiffies);
+	WRITE_ONCE(exec_bitmap->claimed_at, jiffies);
 	do {
 		index = find_next_zero_bit(spaces->requested,
 					   STK_SPACE_REQUESTS, index);
@@ -136,7 +140,7 @@ void stk_spaces_request(struct stk_spaces *spaces,
 	if (!seen)
 		stk_space_remember(spaces, space);
 	request = &spaces->requests[index];
-	request->only_sieve = seen;
+	request->only_exec_bitmap = seen;
 	request->space = *space;
 	request->space.pid = stk_spaces_own_pid(spaces);
 	mmget(current->mm);
@@ -148,9 +152,10 @@ void stk_spaces_request(struct stk_spaces *spaces,
 /* Drops the mmap lock, which the caller has taken. */
 static void stk_space_look_locked(struct stk_spaces *spaces,
 				  const struct stk_space *space,
-				  struct mm_struct *mm, bool only_sieve)
+				  struct mm_struct *mm, bool only_exec_bitmap)
 {
-	struct stk_sieve *sieve = stk_space_sieve(spaces, space);
+	struct stk_exec_bitmap *exec_bitmap = stk_space_exec_bitmap(spaces,
+								    space);
 	const struct stk_mapping head = {
 		.header.flags = STK_MAPPING_FOUND,
 		.space = space->id,
@@ -162,26 +167,27 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 	struct vm_area_struct *vma;
 
 	lockdep_assert_held(&spaces->lock);
-	WRITE_ONCE(sieve->owner, 0);
+	WRITE_ONCE(exec_bitmap->owner, 0);
 	/* Pairs with the acquire in stk_ustack_put(). */
-	smp_store_release(&sieve->fills, sieve->fills + 1);
+	smp_store_release(&exec_bitmap->fills, exec_bitmap->fills + 1);
 	/* Pairs with the barrier there. */
 	smp_wmb();
-	bitmap_zero(sieve->bits, STK_SIEVE_BITS);
+	bitmap_zero(exec_bitmap->bits, STK_EXEC_BITMAP_BITS);
 	for (vma = find_vma(mm, 0); vma && whole;
 	     vma = find_vma(mm, vma->vm_end)) {
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
-		stk_sieve_add(sieve, vma);
-		whole = only_sieve || stk_mappings_add(&spaces->mappings, vma,
-						       &head, GFP_KERNEL);
+		stk_exec_bitmap_add(exec_bitmap, vma);
+		whole = only_exec_bitmap ||
+			stk_mappings_add(&spaces->mappings, vma, &head,
+					 GFP_KERNEL);
 		if (!whole)
 			atomic_inc(&space->clock->salt);
 		cond_resched();
 	}
 	if (whole)
-		/* Pairs with stk_sieve_is_for(). */
-		smp_store_release(&sieve->owner, stk_space_tag(space));
+		/* Pairs with stk_exec_bitmap_is_for(). */
+		smp_store_release(&exec_bitmap->owner, stk_space_tag(space));
 	mmap_read_unlock(mm);
 }
 
@@ -217,7 +223,7 @@ unsigned int stk_spaces_serve(struct stk_spaces *spaces)
 			continue;
 		}
 		stk_space_look_locked(spaces, &request->space, mm,
-				      request->only_sieve);
+				      request->only_exec_bitmap);
 		request->mm = NULL;
 		clear_bit_unlock(index, spaces->requested);
 		stk_release_mm(mm);
@@ -253,8 +259,8 @@ static void stk_space_note(struct stk_spaces *spaces,
 	stk_space_of(spaces, &space, current);
 	head.space = space.id;
 	head.stamp = atomic_inc_return(&space.clock->stamp);
-	if (stk_spaces_sieve(spaces, &space))
-		stk_sieve_add(stk_space_sieve(spaces, &space), vma);
+	if (stk_spaces_exec_bitmap(spaces, &space))
+		stk_exec_bitmap_add(stk_space_exec_bitmap(spaces, &space), vma);
 	if (!stk_mappings_add(&spaces->mappings, vma, &head, GFP_ATOMIC))
 		atomic_inc(&space.clock->salt);
 }
@@ -269,8 +275,8 @@ static void stk_space_forget(struct stk_spaces *spaces,
 
 	stk_space_of(spaces, &space, current);
 	atomic_inc(&space.clock->stamp);
-	cmpxchg(&stk_space_sieve(spaces, &space)->owner, stk_space_tag(&space),
-		0);
+	cmpxchg(&stk_space_exec_bitmap(spaces, &space)->owner,
+		stk_space_tag(&space), 0);
 	ways = stk_space_ways(spaces, &space);
 	for (way = 0; way < STK_SPACE_WAYS; way++)
 		cmpxchg(&ways[way], stk_space_tag(&space), 0);

@@ -14,23 +14,23 @@
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
-#include "filter.h"
+#include "core/filter.h"
 #include "user/mapping.h"
 
-#define STK_SIEVE_SHIFT 16
-#define STK_SIEVE_BITS 4096
-#define STK_SPACE_SIEVES 256
+#define STK_EXEC_BITMAP_SHIFT 16
+#define STK_EXEC_BITMAP_BITS 4096
+#define STK_SPACE_EXEC_BITMAPS 256
 #define STK_SPACE_CLOCKS 1024
 #define STK_SPACE_SEEN 8192
 #define STK_SPACE_WAYS 4
 #define STK_SPACE_REQUESTS 256
 
 /* A bit is clear if no code lies in any 64 KiB with that number. */
-struct stk_sieve {
+struct stk_exec_bitmap {
 	unsigned long owner;
 	unsigned int fills; /* goes up before the bits are cleared */
 	unsigned long claimed_at; /* in jiffies */
-	DECLARE_BITMAP(bits, STK_SIEVE_BITS);
+	DECLARE_BITMAP(bits, STK_EXEC_BITMAP_BITS);
 };
 
 /* Shared by the spaces that hash alike. */
@@ -49,13 +49,13 @@ struct stk_space {
 struct stk_space_request {
 	struct mm_struct *mm; /* holds the address space; set last */
 	struct stk_space space;
-	bool only_sieve; /* its mappings have been reported */
+	bool only_exec_bitmap; /* its mappings have been reported */
 };
 
 struct stk_spaces {
 	struct stk_space_clock clocks[STK_SPACE_CLOCKS];
 	unsigned long seen[STK_SPACE_SEEN];
-	struct stk_sieve sieves[STK_SPACE_SIEVES];
+	struct stk_exec_bitmap exec_bitmaps[STK_SPACE_EXEC_BITMAPS];
 
 	DECLARE_BITMAP(requested, STK_SPACE_REQUESTS);
 	struct stk_space_request requests[STK_SPACE_REQUESTS];
@@ -91,18 +91,19 @@ void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 void stk_spaces_request(struct stk_spaces *spaces,
 			const struct stk_space *space);
 /* Any context. NULL if nothing is known of the space yet, or any more. */
-const struct stk_sieve *stk_spaces_sieve(struct stk_spaces *spaces,
-					 const struct stk_space *space);
+const struct stk_exec_bitmap *stk_spaces_exec_bitmap(
+	struct stk_spaces *spaces, const struct stk_space *space);
 
-bool stk_sieve_is_for(const struct stk_sieve *sieve,
-		      const struct stk_space *space);
+bool stk_exec_bitmap_is_for(const struct stk_exec_bitmap *exec_bitmap,
+			    const struct stk_space *space);
 
-static __always_inline bool stk_sieve_passes(const struct stk_sieve *sieve,
-					     unsigned long address)
+static __always_inline bool stk_exec_bitmap_passes(
+	const struct stk_exec_bitmap *exec_bitmap, unsigned long address)
 {
-	unsigned int bit = (address >> STK_SIEVE_SHIFT) % STK_SIEVE_BITS;
+	unsigned int bit = (address >> STK_EXEC_BITMAP_SHIFT) %
+			   STK_EXEC_BITMAP_BITS;
 
-	return READ_ONCE(sieve->bits[BIT_WORD(bit)]) & BIT_MASK(bit);
+	return READ_ONCE(exec_bitmap->bits[BIT_WORD(bit)]) & BIT_MASK(bit);
 }
 
 #endif /* STK_USER_SPACE_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's BTF, and the paths that lead from the parameters of a function "f" in it. */
-#include "debug/debug.h"
+#include "debuginfo/debug.h"
 #include "lib/fuzz.h"
 
 void fuzz(const u8 *data, size_t size)

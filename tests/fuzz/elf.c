@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "lib/fuzz.h"
-#include "symbol/build_id.h"
-#include "user/describe.h"
-#include "user/probe.h"
-#include "user/unwind.h"
+#include "record/build_id.h"
+#include "unwind/describe.h"
+#include "target/user/probe.h"
+#include "unwind/unwind.h"
 #include "util/file.h"
 
 #define STACK 0x10000

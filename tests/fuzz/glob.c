@@ -5,7 +5,7 @@
 
 #include "lib/fuzz.h"
 
-#include "glob.h"
+#include "core/glob.h"
 
 /* The two differ on these in a class, on one that is not closed, and on a last backslash. */
 static bool means_the_same(const char *pattern)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A Go program's tables, and a goroutine whose stack is the last words of the file. */
-#include "go/func.h"
-#include "go/site.h"
-#include "go/table.h"
-#include "go/view.h"
+#include "runtime/go/func.h"
+#include "runtime/go/site.h"
+#include "runtime/go/table.h"
+#include "runtime/go/view.h"
 #include "lib/fuzz.h"
 
 #define STACK 0xc000000000ULL

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A perf-PID.map, read once half of it has been written, and again when it is whole. */
-#include "user/jit.h"
+#include "runtime/jit/jit.h"
 #include "lib/fuzz.h"
 
 void fuzz(const u8 *data, size_t size)

@@ -7,7 +7,7 @@
  */
 #include <stdlib.h>
 
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "lib/fuzz.h"
 #include "record/record.h"
 

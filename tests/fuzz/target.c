@@ -2,8 +2,8 @@
 /* A word of a command line: as a target, a number, a time, a size, and the item of a list. */
 #include <stdlib.h>
 
-#include "kernel/filter.h"
-#include "kernel/target.h"
+#include "module/filter.h"
+#include "target/target.h"
 #include "lib/fuzz.h"
 #include "util/parse.h"
 

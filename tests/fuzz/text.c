@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Other tools' text, and the flame graph of it. */
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "lib/fuzz.h"
 
 void fuzz(const u8 *data, size_t size)

@@ -5,7 +5,7 @@
 
 #include "kselftest_harness.h"
 
-#include "debug/abi.h"
+#include "arch/abi.h"
 
 static const struct abi arm = { EM_ARM, 4 }, arm64 = { EM_AARCH64, 8 };
 

@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 
-#include "export/export.h"
+#include "view/export/export.h"
 #include "lib/make.h"
 #include "lib/run.h"
 

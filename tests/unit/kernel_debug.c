@@ -5,8 +5,8 @@
 
 #include "kselftest_harness.h"
 
-#include "debug/debug.h"
-#include "kernel/recipe.h"
+#include "debuginfo/debug.h"
+#include "target/probe_spec.h"
 #include "lib/make.h"
 #include "lib/run.h"
 #include "record/record.h"
@@ -225,7 +225,7 @@ TEST(namesakes_are_told_apart_by_their_addresses)
 }
 
 /* The kinds and labels of the values, the hook's flags, or what went wrong. */
-static const char *compile(const char *text, struct recipe recipe,
+static const char *compile(const char *text, struct probe_spec probe_spec,
 			   const char *argument)
 {
 	struct debug debug = { .live_root = scratch("") };
@@ -239,32 +239,32 @@ static const char *compile(const char *text, struct recipe recipe,
 		abort();
 	match = target_add_match(&target, target.pattern,
 				 linked(target.pattern));
-	recipe.debug = &debug;
-	recipe.kernel_word = sizeof(u64);
-	recipe.describes = !recipe.failing;
+	probe_spec.debug = &debug;
+	probe_spec.kernel_word = sizeof(u64);
+	probe_spec.describes = !probe_spec.failing;
 	if (argument)
-		buf_add(&recipe.arguments, &argument, sizeof(argument));
-	err = recipe_compile(&recipe, &target, match, &source);
+		buf_add(&probe_spec.arguments, &argument, sizeof(argument));
+	err = probe_spec_compile(&probe_spec, &target, match, &source);
 
 	out.size = 0;
 	if (err || match->reason)
 		buf_add_str(&out, match->reason ?: error_message());
-	else if (recipe.failing)
+	else if (probe_spec.failing)
 		buf_add_dec(&out, match->hook_flags, 1);
-	else if (((struct rec_source *)recipe.records.data)->nr_values)
-		buf_add_str(&out, recipe.records.data +
+	else if (((struct rec_source *)probe_spec.records.data)->nr_values)
+		buf_add_str(&out, probe_spec.records.data +
 					  sizeof(struct rec_source) + 2);
-	recipe_free(&recipe);
+	probe_spec_free(&probe_spec);
 	target_free(&target);
 	debug_free(&debug);
 	return buf_str(&out);
 }
 
-#define VALUE(target, argument) compile(target, (struct recipe){}, argument)
+#define VALUE(target, argument) compile(target, (struct probe_spec){}, argument)
 #define FILTER(target, test) \
-	compile(target, (struct recipe){ .filter = test }, NULL)
+	compile(target, (struct probe_spec){ .filter = test }, NULL)
 #define FAILING(target) \
-	compile(target, (struct recipe){ .failing = true }, NULL)
+	compile(target, (struct probe_spec){ .failing = true }, NULL)
 
 TEST(registers_have_their_types)
 {

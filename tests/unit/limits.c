@@ -2,14 +2,14 @@
 /* Input at and beyond the limits of docs/input.md, under caps on time and memory. */
 #include "kselftest_harness.h"
 
-#include "kernel/regexp.h"
+#include "target/regexp.h"
 #include "lib/make.h"
 #include "lib/run.h"
 #include "record/fields.h"
 #include "record/limits.h"
 #include "record/settings.h"
-#include "symbol/build_id.h"
-#include "user/describe.h"
+#include "record/build_id.h"
+#include "unwind/describe.h"
 
 /* Each case needs a small part of these, and far more without its limit. */
 #define CAPS             \

@@ -4,9 +4,9 @@
 
 #include "kselftest_harness.h"
 #include "lib/run.h"
-#include "user/insn.h"
-#include "user/symbols.h"
-#include "user/unwind.h"
+#include "arch/insn.h"
+#include "elf/symbols.h"
+#include "unwind/unwind.h"
 #include "util/file.h"
 
 #define STACK 0x100000

@@ -2,7 +2,7 @@
 /* Tracepoints' formats and records, sound and damaged, on their way to libtraceevent. */
 #include "kselftest_harness.h"
 
-#include "pretty/pretty.h"
+#include "print/tp_format.h"
 
 #define REFUSED "(refused)"
 #define FIELD(declaration, offset, size)                             \
@@ -41,18 +41,19 @@ static const char *printed(const char *field, const char *printing)
 	struct stk_raw *raw = xzalloc(sizeof(*raw) + sizeof(payload));
 	struct symtab symbols = {};
 	struct buf format = {};
-	struct pretty *pretty;
+	struct tp_format *tp_format;
 
 	for (size_t i = 0; i < sizeof(lines) / sizeof(*lines); i++)
 		buf_add_str(&format, lines[i]);
 	buf_printf(&format, "%s\nprint fmt: %s\n", field, printing);
 	raw->size = sizeof(payload);
 	memcpy(raw->data, &payload, sizeof(payload));
-	pretty = pretty_create(buf_str(&format), strings, 64);
-	snprintf(text, sizeof(text), "%s",
-		 (pretty ? pretty_print(pretty, raw, &symbols, 0) : NULL) ?:
-			 REFUSED);
-	pretty_free(pretty);
+	tp_format = tp_format_create(buf_str(&format), strings, 64);
+	snprintf(
+		text, sizeof(text), "%s",
+		(tp_format ? tp_format_print(tp_format, raw, &symbols, 0) : NULL) ?:
+			REFUSED);
+	tp_format_free(tp_format);
 	symtab_free(&symbols);
 	buf_free(&format);
 	free(raw);

@@ -2,7 +2,7 @@
 /* Which symbols of a made-up kallsyms each target finds. */
 #include "kselftest_harness.h"
 
-#include "kernel/kallsyms.h"
+#include "target/kallsyms.h"
 #include "lib/run.h"
 #include "util/error.h"
 

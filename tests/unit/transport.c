@@ -4,8 +4,8 @@
 
 #include "kselftest_harness.h"
 
-#include "kernel/netlink.h"
-#include "kernel/ring.h"
+#include "module/netlink.h"
+#include "module/ring.h"
 #include "util/error.h"
 
 struct reply {

@@ -9,9 +9,9 @@
 #include "kselftest_harness.h"
 #include "lib/make.h"
 #include "lib/run.h"
-#include "symbol/build_id.h"
-#include "user/space.h"
-#include "user/symbols.h"
+#include "record/build_id.h"
+#include "unwind/space.h"
+#include "elf/symbols.h"
 
 #define SPACE 7
 #define ROUNDS 60

@@ -5,8 +5,8 @@
 #include "util/escape.h"
 #include "util/map.h"
 #include "util/parse.h"
-#include "view/errno_name.h"
-#include "view/histogram.h"
+#include "print/errno_name.h"
+#include "print/histogram.h"
 
 static s64 parsed(bool (*parse)(const char *, u64 *), const char *text)
 {

@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 
-#include "kernel/kallsyms.h"
+#include "target/kallsyms.h"
 #include "lib/probe.h"
 #include "lib/run.h"
 #include "record/record.h"

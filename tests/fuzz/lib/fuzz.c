@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cmd/command.h"
+#include "cli/command.h"
 #include "fuzz/lib/fuzz.h"
 #include "util/error.h"
 

@@ -50,7 +50,7 @@ static void stk_collect_who(struct stk_who *who, void *task, u32 what, void *ns)
 
 #include "app/format.c"
 #include "app/layout.c"
-#include "glob.c"
+#include "core/glob.c"
 #include "program/check.c"
 #include "program/run.c"
 

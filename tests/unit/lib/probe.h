@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "debug/debug.h"
+#include "debuginfo/debug.h"
 
 /* Starts a program for x86-64, stopped. @base is where it was loaded. */
 pid_t probe_start(const char *path, u64 *base);

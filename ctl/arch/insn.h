@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The size of an instruction, where it goes next, and which address it names.
+ *
+ * Capstone is optional, and version 4 misjudges the size of some of AVX-512. A breakpoint
+ * inside an instruction would corrupt the program, so this does without it.
+ */
+#ifndef STKCTL_ARCH_INSN_H
+#define STKCTL_ARCH_INSN_H
+
+#include "util/util.h"
+
+#define INSN_MAX_SIZE 15
+
+enum insn_flow {
+	FLOW_NEXT,
+	FLOW_PADDING, /* the same, and it does nothing */
+	FLOW_CALL, /* @target is 0 if it is indirect */
+	FLOW_SYSCALL,
+	FLOW_JUMP,
+	FLOW_INDIRECT, /* a jump; with @loads, through the word at @address */
+	FLOW_TABLE, /* an indirect jump that only a switch makes */
+	FLOW_RETURN,
+	FLOW_TRAP,
+};
+
+struct insn {
+	enum insn_flow flow;
+	u8 size;
+	bool is_conditional;
+	u32 sum; /* a bit for the register that gets the sum of two */
+	u32 through; /* a bit for the one that an indirect jump goes by */
+	u8 loads; /* bytes read at @address, at least; 0 if that is only computed */
+	u64 target;
+	u64 address; /* that it names relative to the pc; or 0 */
+	u16 popped; /* ARM: the registers that a return pops */
+
+	/* The rest is for x86. Those that it lacks are 0. */
+	bool is_vex; /* or EVEX or XOP */
+	u8 map; /* 1 after 0x0f, 2 after 0x0f 0x38, and so on */
+	u8 rex, opcode, modrm, sib;
+	s64 displacement, immediate;
+};
+
+/* These decode the start of the @size bytes of @code, at @pc. False if it is not known. */
+bool insn_decode_x86(struct insn *insn, const u8 *code, size_t size, u64 pc,
+		     bool is_64);
+bool insn_decode_arm64(struct insn *insn, u32 word, u64 pc);
+bool insn_decode_arm(struct insn *insn, u32 word, u64 pc);
+
+/* The low @bits of @value, as a signed number. */
+static inline s64 insn_signed(u64 value, unsigned int bits)
+{
+	return (s64)(value << (64 - bits)) >> (64 - bits);
+}
+
+#endif /* STKCTL_ARCH_INSN_H */

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a capture: arms it, drains it into the stream, and ends it. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/program.h"
+#include "cli/window.h"
+#include "target/app_event.h"
+#include "module/symbolizer.h"
+#include "target/hook.h"
+#include "module/mappings.h"
+#include "util/progress.h"
+#include "util/wait.h"
+
+#define RING_PERIOD (100 * NSEC_PER_MSEC)
+#define TABLE_PERIOD NSEC_PER_SEC
+/* An event has its time a little before it is in the ring. A hypervisor can make that long. */
+#define ROUND_SLACK (100 * NSEC_PER_MSEC)
+
+struct session {
+	struct job *job;
+	struct capture capture;
+	struct symbolizer symbolizer;
+	struct mappings mappings;
+	struct program program;
+	struct window window;
+	bool narrowed;
+	u64 last_event; /* the latest time of an event so far; 0 once they are all out */
+	s64 clock_offset; /* the clock of events is ahead of ours by at least this */
+	struct buf totals; /* the latest that the stream has had */
+	struct buf new_totals;
+};
+
+static int step(struct job *job, int (*function)(struct job *job))
+{
+	return function ? function(job) : 0;
+}
+
+static int prepare(struct session *session)
+{
+	struct job *job = session->job;
+	int err = 0;
+
+	job->spec.filter.offspring = job->program && !job_has(job, "all");
+	if (job->spec.sink)
+		err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
+			      job_hook(job, &session->capture);
+	err = err ?: step(job, job->command->hooked);
+	if (err)
+		return err;
+
+	symbolizer_prefer_names(&session->symbolizer, &job->targets);
+	session->symbolizer.keeps_code = job->keeps_code;
+	settings_set_number(&job->settings, "collected", job->spec.collect);
+	settings_set_number(&job->settings, "hooks",
+			    hook_count(&job->targets) +
+				    hook_count(&job->user_targets) +
+				    hook_count(&job->counters));
+	return job_open_stream(job) ?: window_prepare(&session->window);
+}
+
+static int list_left_out(struct session *session, const struct buf *addresses)
+{
+	const u64 *address;
+
+	buf_for_each(address, addresses) {
+		const char *name;
+		int err = symbolizer_name(&session->symbolizer, *address,
+					  &name);
+
+		if (err)
+			return err;
+		notice("skipped %s at 0x%llx: timed calls return through it",
+		       name, *address);
+	}
+	return 0;
+}
+
+void job_print_notes(const struct job *job)
+{
+	size_t at;
+
+	for (at = 0; at < job->notes.size;
+	     at += strlen(job->notes.data + at) + 1)
+		notice("%s", job->notes.data + at);
+	if (!job_has(job, "debug")) {
+		hook_report_skipped(&job->targets);
+		hook_report_skipped(&job->user_targets);
+		hook_report_skipped(&job->counters);
+	}
+}
+
+static int start(struct session *session)
+{
+	struct job *job = session->job;
+	bool has_banner = !job->output && !job_has(job, "format");
+	bool owns_stdout = job->output ? !strcmp(job->output, "-") :
+					 !has_banner && !job->picture.file.path;
+	struct buf left_out = {};
+	int err = 0;
+
+	if (job->spec.sink)
+		err = capture_start(&session->capture, job->duration,
+				    &session->symbolizer.records, &left_out);
+	if (!err)
+		err = perf_counters_start(&job->perf_counters,
+					  &job->spec.filter);
+	window_open(&session->window);
+	err = err ?: stream_put_settings(&job->stream, &job->settings);
+	err = err ?: step(job, job->command->started);
+	if (!err && job_has(job, "debug"))
+		err = list_left_out(session, &left_out);
+	else if (!err && left_out.size)
+		notice("skipped %zu functions that timed calls return through; --debug lists them",
+		       buf_count(&left_out, u64));
+	buf_free(&left_out);
+	if (err)
+		return err;
+
+	job_print_notes(job);
+	if (!has_banner || job->command->has_no_banner)
+		notice("tracing \"%s\"; Ctrl-C ends it",
+		       settings_get(&job->settings, "targets"));
+	/* The first flush replaces an old recording, so it comes after this. */
+	if (job->program)
+		err = program_start(&session->program, job->program,
+				    &session->window.old_mask, owns_stdout);
+	window_follow(&session->window, session->program.pid);
+	return err ?: job->stream.sink->flush(job->stream.sink);
+}
+
+/* Adds the totals to the feed if they have changed. */
+static void add_totals(struct session *session)
+{
+	struct buf *old = &session->totals, *new = &session->new_totals;
+
+	if (old->size == new->size && !memcmp(old->data, new->data, new->size))
+		return;
+	old->size = 0;
+	buf_add(old, new->data, new->size);
+	buf_add(&session->symbolizer.records, new->data, new->size);
+}
+
+/*
+ * Events have the kernel's own time, and a time namespace shifts ours. None can be from after
+ * it was read, which bounds the difference.
+ */
+static void note_times(struct session *session)
+{
+	const struct capture_spec *spec = &session->job->spec;
+	struct cursor cursor = cursor_of(&session->symbolizer.records);
+	const struct stk_header *record;
+	s64 offset;
+
+	if (spec->sink != STK_SINK_RING || spec->tree.depth)
+		return;
+	while ((record = cursor_next(&cursor))) {
+		const struct stk_event *event = (const void *)record;
+
+		if (record->type == STK_REC_EVENT &&
+		    record->size >= sizeof(*event))
+			session->last_event = max_u64(session->last_event,
+						      event->time);
+	}
+	offset = session->last_event - monotonic_now();
+	if (session->last_event && offset > session->clock_offset)
+		session->clock_offset = offset;
+}
+
+/* Tells views which events they may print, for as long as any can be held back. */
+static int end_round(struct session *session, u64 began)
+{
+	struct rec_round round = { .header = { REC_ROUND, 0, sizeof(round) } };
+
+	if (!session->last_event)
+		return 0;
+	round.time = sub_u64(began + session->clock_offset, ROUND_SLACK);
+	if (round.time > session->last_event)
+		session->last_event = 0;
+	return stream_put(&session->job->stream, &round.header);
+}
+
+static int drain(struct session *session, bool is_last)
+{
+	struct capture *capture = &session->capture;
+	struct buf *records = &session->symbolizer.records;
+	u64 began = monotonic_now();
+	int err;
+
+	err = step(session->job, session->job->command->drain);
+	if (!session->job->spec.sink) {
+		capture->elapsed = (is_last ? session->window.closed : began) -
+				   session->window.opened;
+		return err;
+	}
+	/* A program that waits for the answer is still there to have its vDSO read. */
+	if (!err && job_has(session->job, "user") &&
+	    app_events_any(&session->job->counters))
+		err = mappings_put(&session->mappings, capture,
+				   &session->job->stream);
+	err = err ?: job_answer(session->job, capture);
+	if (err)
+		return err;
+
+	/* Totals must never count an event that the stream has yet to get. */
+	session->new_totals.size = 0;
+	if (is_last)
+		err = capture_stop(capture, records) ?:
+			      capture_totals(capture, &session->new_totals);
+	else
+		err = capture_totals(capture, &session->new_totals) ?:
+			      capture_read(capture, records);
+	if (!err && job_has(session->job, "user"))
+		err = mappings_put(&session->mappings, capture,
+				   &session->job->stream);
+	if (err)
+		return err;
+	note_times(session);
+	add_totals(session);
+	if (is_last && capture->rejects.header.size == sizeof(capture->rejects))
+		buf_add(records, &capture->rejects, sizeof(capture->rejects));
+	err = symbolizer_put_sources(&session->symbolizer,
+				     &session->job->probe_spec.records);
+	err = err   ?:
+		      symbolizer_put(&session->symbolizer,
+				     session->job->spec.tree.depth);
+	return err ?: end_round(session, began);
+}
+
+/* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
+static int wait_until(struct session *session, u64 deadline)
+{
+	struct sink *sink = session->job->stream.sink;
+	struct pollfd fds[] = {
+		{ .fd = sink->fd },
+		{ .fd = session->window.over, .events = POLLIN },
+		{ .fd = session->capture.fd, .events = POLLIN | POLLPRI },
+		{ .fd = sink->input ? STDIN_FILENO : -1, .events = POLLIN },
+	};
+	int ready;
+
+	do {
+		ready = poll_until(fds, ARRAY_SIZE(fds), deadline);
+		if (ready < 0 && errno != EINTR)
+			return fail("cannot wait for events: %m");
+		if (ready > 0 &&
+		    (fds[0].revents | fds[3].revents) & (POLLERR | POLLHUP))
+			return ERR_DONE;
+		/* A terminal that is resized tells so by a signal. */
+		if (sink->input && sink->input(sink))
+			return 1;
+	} while (ready < 0 || (ready == 1 && fds[3].revents));
+	return !!fds[1].revents;
+}
+
+static int narrow(struct session *session)
+{
+	u32 count = 0;
+	int err;
+
+	if (!session->job->spec.tree.narrow || session->narrowed)
+		return 0;
+	err = capture_narrow(&session->capture, &count);
+	if (err)
+		return err < 0 ? err : 0;
+	session->narrowed = true;
+	notice("narrowed to %u functions; a rare child may be missed from now on",
+	       count);
+	return 0;
+}
+
+/* Events that are printed as they come are their own progress. */
+static void show_progress(const struct session *session)
+{
+	const struct job *job = session->job;
+	u64 seconds = session->capture.elapsed / NSEC_PER_SEC;
+
+	if ((job->spec.sink == STK_SINK_RING && !job->output &&
+	     !job_has(job, "flame")) ||
+	    job->stream.sink->input)
+		return;
+	if (job->duration)
+		progress_show("%llu of %llu seconds, %llu events", seconds,
+			      ALIGN(job->duration, NSEC_PER_SEC) / NSEC_PER_SEC,
+			      job->stream.tally.events);
+	else
+		progress_show("%llu seconds, %llu events", seconds,
+			      job->stream.tally.events);
+}
+
+static int follow(struct session *session)
+{
+	struct job *job = session->job;
+	u64 period = job->spec.sink == STK_SINK_RING ? RING_PERIOD :
+						       TABLE_PERIOD;
+	u64 end = deadline_after(session->window.opened, job->duration);
+	u64 report = deadline_after(session->window.opened, job->interval);
+
+	for (;;) {
+		u64 time;
+		int err;
+
+		err = wait_until(session, min_u64(monotonic_now() + period,
+						  min_u64(report, end)));
+		time = monotonic_now();
+		if (err || time >= end)
+			return err < 0 ? err : 0;
+
+		err = drain(session, false) ?: narrow(session);
+		if (!err && time >= report) {
+			/* Skip the intervals that slow output has made us miss. */
+			report += ALIGN(time - report + 1, job->interval);
+			err = stream_put_time(&job->stream, REC_INTERVAL,
+					      session->capture.elapsed);
+		}
+		err = err ?: job->stream.sink->flush(job->stream.sink);
+		if (err)
+			return err;
+		show_progress(session);
+	}
+}
+
+int job_capture(struct job *job)
+{
+	struct session session = {
+		.job = job,
+		.capture.fd = -1,
+		.symbolizer = { .nl = &job->nl, .stream = &job->stream },
+		.window = { .job = job, .captures = { &session.capture } },
+		.clock_offset = INT64_MIN,
+	};
+	int err;
+
+	err = prepare(&session) ?: start(&session) ?: follow(&session);
+	window_close(&session.window);
+	program_reap(&session.program);
+	if (!err)
+		err = drain(&session, true);
+
+	if (session.capture.skipped)
+		notice("skipped %u functions that cannot be traced, in modules that were loaded later",
+		       session.capture.skipped);
+	job->elapsed = session.capture.elapsed;
+	capture_close(&session.capture);
+	program_terminate(&session.program);
+	symbolizer_free(&session.symbolizer);
+	mappings_free(&session.mappings);
+	buf_free(&session.totals);
+	buf_free(&session.new_totals);
+	return err ?: job_end_stream(job);
+}

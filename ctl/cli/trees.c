@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Describes a capture of call trees: how deep, and with which children. */
+#include "cli/trees.h"
+#include "util/parse.h"
+
+/* They run around an interrupt, while the kernel does not count it as one. */
+static const char *const irq_edges[] = {
+	"irq_enter",
+	"irq_enter_rcu",
+	"irq_exit",
+	"irq_exit_rcu",
+	"irqentry_exit_cond_resched",
+	"raw_irqentry_exit_cond_resched",
+	"dynamic_irqentry_exit_cond_resched",
+	"preempt_schedule_irq",
+	"__hrtimer_rearm_deferred",
+	/* Before Linux 5.8, x86 has these around the ones above. */
+	"smp_*_interrupt",
+	"do_IRQ",
+};
+
+int opt_set_depth(struct job *job, const struct opt *opt, const char *value)
+{
+	u64 depth;
+
+	if (!parse_number(value, &depth) || depth > STK_MAX_DEPTH)
+		return fail_usage(
+			"'%s' is not a depth; give 1 to %d, or 0 for all",
+			value, STK_MAX_DEPTH);
+	job->spec.tree.depth = depth ?: STK_MAX_DEPTH;
+	settings_set_number(&job->settings, opt->name, job->spec.tree.depth);
+	return 0;
+}
+
+int opt_set_slower(struct job *job, const struct opt *opt, const char *value)
+{
+	return opt_time(job, opt, value, &job->spec.tree.slower_than);
+}
+
+int opt_add_include(struct job *job, const struct opt *opt, const char *value)
+{
+	settings_append(&job->settings, opt->name, ' ', value);
+	return job_add_target(job, value, STK_HOOK_CHILD,
+			      TARGET_FUNCTION | TARGET_PARTS);
+}
+
+int opt_add_exclude(struct job *job, const struct opt *opt, const char *value)
+{
+	return job_add_target(job, value, STK_HOOK_EXCLUDE,
+			      TARGET_FUNCTION | TARGET_PARTS);
+}
+
+static int choose_children(struct job *job)
+{
+	struct tree_spec *tree = &job->spec.tree;
+	size_t i;
+	int err;
+
+	err = info_require(&job->info, STK_FEATURE_TREE);
+	if (!err && !tree->raw_times)
+		job_can_use(job, STK_FEATURE_COST,
+			    "durations include the cost of tracing");
+	if (err || tree->depth == 1)
+		return err;
+	if (!job_has(job, "include")) {
+		if (!job_can_use(
+			    job, STK_FEATURE_ALL_CHILDREN,
+			    "timing the root alone; name its children with --include"))
+			return 0;
+		tree->all_children = true;
+		/* In every other case, only the children are hooked anyway. */
+		tree->narrow = job_has(job, "narrow");
+	}
+	for (i = 0; !err && i < ARRAY_SIZE(irq_edges); i++)
+		err = job_add_target(job, irq_edges[i], STK_HOOK_IRQ_EDGE,
+				     TARGET_OPTIONAL | TARGET_PARTS);
+	return err;
+}
+
+/* The first hook on a function decides its kind. */
+static int compare_targets(const void *left, const void *right)
+{
+	static const int rank[] = {
+		[STK_HOOK_ENTRY] = 0,
+		[STK_HOOK_IRQ_EDGE] = 1,
+		[STK_HOOK_EXCLUDE] = 2,
+		[STK_HOOK_CHILD] = 3,
+	};
+	const struct target *a = left, *b = right;
+
+	return rank[a->kind] - rank[b->kind] ?: strcmp(a->text, b->text);
+}
+
+int job_choose_children(struct job *job)
+{
+	int err = choose_children(job);
+
+	buf_sort(&job->targets, sizeof(struct target), compare_targets);
+	return err;
+}

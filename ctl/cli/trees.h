@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Describes a capture of call trees: how deep, and with which children. */
+#ifndef STKCTL_CLI_TREES_H
+#define STKCTL_CLI_TREES_H
+
+#include "cli/options.h"
+
+/* For --max-depth, --slower-than, --include and --exclude. */
+int opt_set_depth(struct job *job, const struct opt *opt, const char *value);
+int opt_set_slower(struct job *job, const struct opt *opt, const char *value);
+int opt_add_include(struct job *job, const struct opt *opt, const char *value);
+int opt_add_exclude(struct job *job, const struct opt *opt, const char *value);
+
+/* Once @job is connected, and has its root and its depth. */
+int job_choose_children(struct job *job);
+
+#endif /* STKCTL_CLI_TREES_H */

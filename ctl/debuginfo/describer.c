@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Looks a stream's kernel symbols up in debug info. */
+#include "debuginfo/describer.h"
+#include "debuginfo/image.h"
+#include "record/record.h"
+#include "record/build_id.h"
+#include "debuginfo/lines.h"
+#include "util/error.h"
+
+/* What the latest REC_IMAGE of a name has said. */
+struct build {
+	bool is_known;
+	bool is_unloaded;
+	bool has_complained;
+};
+
+struct describer {
+	struct debug debug;
+	bool is_live;
+	bool asked_for_lines;
+	/* Of the present recording. */
+	char *release;
+	bool finds_lines;
+	bool finds_results;
+	bool has_lines; /* as far as there was DWARF when it was made */
+	struct map builds; /* struct build, by the module's name */
+	struct buf record;
+};
+
+static void forget(struct describer *describer)
+{
+	debug_free(&describer->debug);
+	map_free(&describer->builds);
+	free(describer->release);
+}
+
+static bool shows_kernel_frames(const struct settings *settings)
+{
+	return !settings_has(settings, "user-stacks-only") &&
+	       (!settings_is(settings, "command", "pstack") ||
+		settings_has(settings, "kernel"));
+}
+
+static void begin(struct describer *describer, const struct settings *settings)
+{
+	bool is_done = !describer->is_live &&
+		       settings_has(settings, "described");
+	bool repeats = !is_done || describer->debug.sysroot;
+	bool lines = settings_has(settings, "lines");
+
+	forget(describer);
+	describer->release = xstrdup(settings_get(settings, "release"));
+	describer->debug.release = describer->release;
+	describer->has_lines = lines && is_done;
+	describer->finds_lines = shows_kernel_frames(settings) &&
+				 (describer->asked_for_lines ||
+				  (lines && repeats));
+	describer->finds_results = settings_has(settings, "retval") && repeats;
+}
+
+static struct build *get_build(struct describer *describer, const char *module)
+{
+	return map_get(&describer->builds, module, strlen(module),
+		       sizeof(struct build));
+}
+
+static void take_image(struct describer *describer,
+		       const struct rec_image *image)
+{
+	const char *module = record_image_name(image);
+	struct build *build = get_build(describer, module);
+
+	build->is_known = image->build_id_size;
+	build->is_unloaded = image->header.flags & IMAGE_UNLOADED;
+	if (build->is_known)
+		debug_set_build_id(&describer->debug, module, image->data,
+				   image->build_id_size);
+}
+
+/* With the reason that is the present error. */
+static void complain(struct describer *describer, const char *module)
+{
+	struct build *build = get_build(describer, module);
+
+	if (!build->has_complained && !describer->has_lines)
+		notice("frames of %s have no lines: %s",
+		       *module ? module : "the kernel", error_message());
+	build->has_complained = true;
+}
+
+static void add_places(struct describer *describer, struct image *image,
+		       u64 address)
+{
+	struct buf *record = &describer->record, places = {};
+	const struct source_place *place;
+
+	lines_in_dwarf(image->dwarf, address - image->shift, &places);
+	buf_for_each(place, &places)
+		buf_printf(record, "%s%c%s%c%u%c", place->function ?: "", 0,
+			   place->file ?: "", 0, place->line, 0);
+
+	if (image_check_file(image))
+		complain(describer, image->module);
+	else if (record->size <= MAX_DEBUG_SIZE &&
+		 buf_count(&places, *place) <= MAX_PLACES)
+		((struct rec_debug *)record->data)->nr_places =
+			buf_count(&places, *place);
+	if (!((struct rec_debug *)record->data)->nr_places)
+		record->size = sizeof(struct rec_debug);
+	buf_free(&places);
+}
+
+static const struct stk_header *describe(struct describer *describer,
+					 const struct stk_symbol *symbol)
+{
+	struct spot spot = { .function = symbol->text,
+			     .module = record_module(symbol->text),
+			     .address = symbol->start,
+			     .size = symbol->size,
+			     .is_return = true };
+	struct image *image = image_get(&describer->debug, spot.module);
+	struct rec_debug head = { .address = symbol->address,
+				  .epoch = symbol->epoch };
+	struct buf *record = &describer->record;
+
+	if (describer->finds_results)
+		debug_type(&describer->debug, &spot, RESULT_NAME, &head.result,
+			   NULL);
+	record->size = 0;
+	buf_add(record, &head, sizeof(head));
+
+	if (describer->finds_lines && image_need_dwarf(image))
+		complain(describer, spot.module);
+	else if (describer->finds_lines &&
+		 image_find_symbol(image, spot.function, spot.address,
+				   spot.size))
+		add_places(describer, image, symbol->address);
+	if (!head.result.kind && record->size == sizeof(head))
+		return NULL;
+	return record_seal(record, REC_DEBUG);
+}
+
+static const struct stk_header *take_symbol(struct describer *describer,
+					    const struct stk_symbol *symbol)
+{
+	const char *module = record_module(symbol->text);
+	const struct build *build;
+
+	if (!symbol->size ||
+	    !(describer->finds_lines || describer->finds_results))
+		return NULL;
+	build = get_build(describer, module);
+	if (build->is_known)
+		return describe(describer, symbol);
+
+	/* Other text that has no build id, such as a BPF program, has no file either. */
+	if (describer->finds_lines && (build->is_unloaded || !*module)) {
+		error_set(
+			build->is_unloaded ?
+				"some are of a load that ended before its build id was read" :
+				"its build id was not recorded; record again, with /sys mounted");
+		complain(describer, module);
+	}
+	return NULL;
+}
+
+const struct stk_header *describer_take(struct describer *describer,
+					const struct stk_header *record)
+{
+	struct settings settings = {};
+
+	if (record->type == STK_REC_SYMBOL)
+		return take_symbol(describer, (const void *)record);
+	if (record->type == REC_IMAGE)
+		take_image(describer, (const void *)record);
+	if (record->type == REC_SETTINGS && !describer->is_live) {
+		settings_from_record(&settings, record);
+		begin(describer, &settings);
+		settings_free(&settings);
+	}
+	return NULL;
+}
+
+static void prepare(struct describer *describer)
+{
+	struct buf id = {};
+	struct image *kernel;
+
+	build_id_of_running("", "", &id);
+	debug_set_build_id(&describer->debug, "", id.data, id.size);
+	buf_free(&id);
+	kernel = image_get(&describer->debug, "");
+	if (describer->finds_lines)
+		image_need_dwarf(kernel);
+	if (describer->finds_results) {
+		btf_prepare(kernel);
+		image_try_dwarf(kernel);
+	}
+}
+
+struct describer *describer_create(struct settings *options,
+				   const char *sysroot, bool is_live)
+{
+	struct describer *describer = xzalloc(sizeof(*describer));
+
+	describer->debug.sysroot = sysroot;
+	describer->is_live = is_live;
+	describer->asked_for_lines = settings_has(options, "lines");
+	if (is_live)
+		begin(describer, options);
+	if (describer->finds_lines || describer->finds_results) {
+		settings_set(options, "described", "1");
+		prepare(describer);
+	}
+	return describer;
+}
+
+void describer_free(struct describer *describer)
+{
+	if (!describer)
+		return;
+	forget(describer);
+	buf_free(&describer->record);
+	free(describer);
+}

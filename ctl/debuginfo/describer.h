@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The stage of a stream that follows each symbol of the kernel with its line and its
+ * function's result type, as far as they are wanted. It goes by build ids, and so works alike
+ * on a capture and on a recording. The thin build has none.
+ */
+#ifndef STKCTL_DEBUGINFO_DESCRIBER_H
+#define STKCTL_DEBUGINFO_DESCRIBER_H
+
+#include "record/settings.h"
+
+/*
+ * @options are the command's, and those of the stream if @is_live. Then it opens the kernel's
+ * debug info at once, to keep that out of the capture. @sysroot may be NULL, and must outlive it.
+ */
+struct describer *describer_create(struct settings *options,
+				   const char *sysroot, bool is_live);
+/* Takes NULL. */
+void describer_free(struct describer *describer);
+
+/* Takes a checked record. Returns one to put after it, valid until the next call, or NULL. */
+const struct stk_header *describer_take(struct describer *describer,
+					const struct stk_header *record);
+
+#endif /* STKCTL_DEBUGINFO_DESCRIBER_H */

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Source lines and inlined calls, from DWARF or Go's table. */
+#ifndef STKCTL_DEBUGINFO_LINES_H
+#define STKCTL_DEBUGINFO_LINES_H
+
+#include <elfutils/libdw.h>
+
+#include "elf/object.h"
+
+/* The object owns the strings. */
+struct source_place {
+	/* Mangled; NULL for the last, which is not inlined. */
+	const char *function;
+	const char *file;
+	u32 line;
+};
+
+/* The compilation unit that holds @address. */
+bool lines_find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit);
+
+/* The innermost line at @address, without its function. */
+struct source_place lines_in_unit(Dwarf_Die *unit, u64 address);
+
+/* Appends a struct source_place for each function at @address, innermost first. */
+void lines_find(struct object *object, u64 address, struct buf *places);
+
+/* The same from @dwarf alone, which may be NULL. */
+void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places);
+
+#endif /* STKCTL_DEBUGINFO_LINES_H */

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns DWARF's account of where a variable is into the module's operations. */
+#ifndef STKCTL_DEBUGINFO_LOCATION_H
+#define STKCTL_DEBUGINFO_LOCATION_H
+
+#include "debuginfo/image.h"
+
+#define OPTIMISED_OUT                                    \
+	"is optimised out there; try a line nearby, or " \
+	"see 'stkctl list --vars'"
+
+struct site {
+	struct image *image;
+	Dwarf_Die function; /* the one that has the frame */
+	u64 address;
+	bool is_entry; /* so there are arguments, and no registers */
+};
+
+/* Gives @variable, which @die describes, its pieces. */
+void location_place(const struct site *site, Dwarf_Die *die,
+		    struct variable *variable);
+
+/* Whether the function has yet to put @parameter where DWARF says that it is. */
+bool location_is_early(const struct site *site, Dwarf_Die *parameter);
+
+#endif /* STKCTL_DEBUGINFO_LOCATION_H */

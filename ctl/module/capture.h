@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture in the module, from its description to its records. */
+#ifndef STKCTL_MODULE_CAPTURE_H
+#define STKCTL_MODULE_CAPTURE_H
+
+#include <stk/record.h>
+
+#include "module/filter.h"
+#include "target/probe_spec.h"
+
+struct tree_spec {
+	u32 depth; /* 0 if the capture has no trees */
+	bool all_children;
+	bool off_cpu;
+	bool failing;
+	bool raw_times;
+	bool narrow;
+	u64 slower_than;
+};
+
+/* How often a counter takes a sample. Both 0: as suits the counter. */
+struct rate {
+	u64 period;
+	u64 frequency;
+};
+
+/* For STK_SINK_HISTORY. */
+struct trigger_spec {
+	u64 cooldown;
+	const struct buf *condition; /* struct stk_op; or NULL */
+	u64 every;
+	bool census;
+};
+
+struct capture_spec {
+	enum stk_sink_kind sink; /* 0 if there is nothing for the module to do */
+	u32 buffer_size; /* 0 for the default */
+	u32 collect;
+	u32 ustack_size; /* 0 for the default */
+	struct filter filter;
+	struct tree_spec tree;
+	enum stk_attr span; /* STK_A_SLEEP or the like; or 0 */
+	u32 span_flags;
+	struct rate rate;
+	struct trigger_spec trigger;
+	const struct capture *pulls; /* whose trigger this one fires; or NULL */
+};
+
+struct capture {
+	struct netlink *nl;
+	int fd;
+	struct buf rings; /* struct ring; none for a table */
+	struct probe_spec *probe_spec; /* set it before hooking targets */
+	bool takes_offers; /* of modules */
+	const u32 *ticket; /* of the offer that new hooks are for; or NULL */
+	struct stk_rejects rejects; /* as of the latest totals */
+	u32 skipped; /* functions of modules that came later; as of the latest totals */
+	bool may_pause; /* as it starts and stops */
+	u64 elapsed; /* as of the latest totals */
+};
+
+/* @capture needs capture_close() even if this fails. */
+int capture_open(struct capture *capture, struct netlink *nl,
+		 const struct info *info, const struct capture_spec *spec);
+
+/* One that is never started, for the user stacks of a task dump. */
+int capture_open_for_threads(struct capture *capture, struct netlink *nl,
+			     const struct info *info, u32 ustack_size);
+
+/* Disarms and undoes everything. */
+void capture_close(struct capture *capture);
+
+/* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. @file may be -1. */
+int capture_add_hooks(struct capture *capture, const struct source *source,
+		      int file, struct stk_hook *hooks, size_t count);
+
+int capture_add_counter(struct capture *capture, const struct source *source,
+			const struct stk_counter *counter);
+
+/*
+ * Appends what had to be drained on the way to @records, and the addresses that trees
+ * leave out to @left_out, as u64.
+ */
+int capture_start(struct capture *capture, u64 duration, struct buf *records,
+		  struct buf *left_out);
+
+/*
+ * Unhooks the children that have not been seen, and sets @count to the hooks that
+ * are left. Returns 1, and does nothing, while the module is still looking, or once
+ * the capture is over.
+ */
+int capture_narrow(struct capture *capture, u32 *count);
+
+/* Stops it through @nl, which may be another thread's, and leaves its records where they are. */
+int capture_disarm(const struct capture *capture, struct netlink *nl);
+/* Forgets a firing that has been read. */
+int capture_rearm(struct capture *capture);
+
+/* These append to @records: what is there now, all that is left, the totals. */
+int capture_read(struct capture *capture, struct buf *records);
+int capture_stop(struct capture *capture, struct buf *records);
+int capture_totals(struct capture *capture, struct buf *records);
+
+/* Appends a batch of mappings. @locked processes have theirs still to come. */
+int capture_mappings(struct capture *capture, struct buf *records, u32 *locked);
+/* Opens the file of a mapping in the latest batch. */
+int capture_open_file(struct capture *capture, u32 ticket, int *fd);
+/* Reads a thread's memory, up to the first page that is not there. */
+int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,
+		 size_t size, size_t *done);
+
+#endif /* STKCTL_MODULE_CAPTURE_H */

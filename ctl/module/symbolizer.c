@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks the module for each name once, in batches, and orders the events. */
+#include "module/symbolizer.h"
+#include "target/kallsyms.h"
+#include "module/machine.h"
+#include "target/target.h"
+#include "record/fields.h"
+#include "util/error.h"
+
+struct item {
+	const struct stk_header *record;
+	struct event event;
+};
+
+struct hooked {
+	const char *name;
+	bool has_alias;
+};
+
+void symbolizer_prefer_names(struct symbolizer *symbolizer,
+			     const struct buf *targets)
+{
+	const struct target *target;
+	const struct match *match;
+
+	buf_for_each(target, targets) {
+		buf_for_each(match, &target->matches) {
+			struct hooked *hooked;
+
+			hooked = map_get(&symbolizer->hooked, &match->address,
+					 sizeof(u64), sizeof(*hooked));
+			if (!hooked->name)
+				hooked->name = match->name;
+		}
+	}
+}
+
+/* As for a file of the kernel's, the setting at the start holds to the end. */
+static bool masks(struct symbolizer *symbolizer)
+{
+	if (symbolizer->addresses == SYMBOLIZER_UNDECIDED)
+		symbolizer->addresses = machine_hides_addresses() ?
+						SYMBOLIZER_MASKS :
+						SYMBOLIZER_SHOWS;
+	return symbolizer->addresses == SYMBOLIZER_MASKS;
+}
+
+/* The kernel knows an address by one name, maybe not the one asked for. */
+static int put_alias(struct symbolizer *symbolizer,
+		     const struct stk_symbol *symbol, u64 real_start)
+{
+	struct hooked *hooked = map_find(&symbolizer->hooked, &real_start,
+					 sizeof(u64));
+	const char *module = record_module(symbol->text), *name = symbol->text;
+	struct rec_alias alias = { .start = symbol->start };
+	struct buf buf = {};
+	int err;
+
+	if (!hooked || strcmp(record_module(hooked->name), module))
+		return 0;
+	/* In another build of its module, another function can start there. */
+	if (strcmp(hooked->name, name) &&
+	    (!*module ||
+	     kallsyms_module_has(symbolizer->nl, hooked->name, real_start))) {
+		name = hooked->name;
+		hooked->has_alias = true;
+	}
+	/* Views keep an alias until the next one. */
+	if (!hooked->has_alias)
+		return 0;
+
+	buf_add(&buf, &alias, sizeof(alias));
+	buf_add(&buf, name, strlen(name) + 1);
+	buf_add(&buf, module, strlen(module) + 1);
+	err = stream_put(symbolizer->stream, record_seal(&buf, REC_ALIAS));
+	buf_free(&buf);
+	return err;
+}
+
+static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
+		       size_t *done)
+{
+	struct cursor cursor = cursor_of(reply);
+
+	do {
+		const struct stk_header *record = cursor_next(&cursor);
+		struct stk_symbol *symbol = (void *)record;
+		struct event none;
+		u64 start;
+		int err;
+
+		if (!record || record->type != STK_REC_SYMBOL ||
+		    record_check(record, &none))
+			return reply_malformed();
+		symtab_add(&symbolizer->known, symbol);
+		start = symbol->start;
+		if (masks(symbolizer))
+			mask_symbol(&symbolizer->mask, symbol);
+		err = code_put_image(&symbolizer->code, symbolizer->stream,
+				     symbol);
+		if (err)
+			return err;
+		err = put_alias(symbolizer, symbol, start);
+		if (err)
+			return err;
+		err = stream_put_checked(symbolizer->stream, record, &none);
+		if (err)
+			return err;
+		(*done)++;
+	} while (cursor.left);
+	return 0;
+}
+
+static int ask_wanted(struct symbolizer *symbolizer)
+{
+	size_t total = map_count(&symbolizer->wanted), done = 0;
+	struct buf reply = {};
+	int err = 0;
+
+	while (!err && done < total) {
+		size_t count = min_u64(total - done, STK_MAX_BATCH), i;
+		u64 batch[STK_MAX_BATCH];
+
+		for (i = 0; i < count; i++)
+			batch[i] = *(const u64 *)map_key(
+				map_at(&symbolizer->wanted, done + i));
+		request_begin(symbolizer->nl, STK_CMD_SYMBOLS);
+		request_put(symbolizer->nl, STK_A_ADDRESSES, batch,
+			    count * sizeof(*batch));
+		request_put_u32(symbolizer->nl, STK_A_EPOCH, symbolizer->epoch);
+		err = netlink_call(symbolizer->nl, "look up names");
+		if (err)
+			break;
+		reply.size = 0;
+		reply_collect(symbolizer->nl, STK_A_RECORDS, &reply);
+		err = put_symbols(symbolizer, &reply, &done);
+	}
+	buf_free(&reply);
+	map_free(&symbolizer->wanted);
+	return err;
+}
+
+static void want(struct symbolizer *symbolizer, u64 address)
+{
+	if (!symtab_has(&symbolizer->known, address, symbolizer->epoch))
+		map_get(&symbolizer->wanted, &address, sizeof(address), 0);
+}
+
+static const struct buf *fields_of(struct symbolizer *symbolizer,
+				   const struct event *event)
+{
+	if (!event->hit || !event->raw ||
+	    !map_count(&symbolizer->address_fields))
+		return NULL;
+	return map_find(&symbolizer->address_fields, &event->hit->source,
+			sizeof(u32));
+}
+
+static void want_fields(struct symbolizer *symbolizer,
+			const struct event *event)
+{
+	const struct buf *fields = fields_of(symbolizer, event);
+	const struct field *field;
+	const u8 *data;
+	size_t length;
+	u64 address;
+
+	if (!fields)
+		return;
+	buf_for_each(field, fields) {
+		if (field->is_symbol &&
+		    field_data(field, event->raw->data, event->raw->size, &data,
+			       &length) &&
+		    field_number(field, data, length, &address))
+			want(symbolizer, address);
+	}
+}
+
+static int want_event(struct symbolizer *symbolizer, const struct event *event)
+{
+	const struct stk_lock *lock = NULL;
+	struct stack_cursor at = {};
+	size_t i;
+
+	if (event->head->epoch != symbolizer->epoch) {
+		int err = ask_wanted(symbolizer);
+
+		if (err)
+			return err;
+		symbolizer->epoch = event->head->epoch;
+	}
+	while (event_next_frame(event, &at))
+		want(symbolizer, at.address - at.is_return);
+	for (i = 0; i < event->nr_calls; i++)
+		want(symbolizer, event->tree->calls[i].address);
+	if (event->hit && event->hit->address)
+		want(symbolizer, event->hit->address);
+	if (event->hit && event->hit->caller)
+		want(symbolizer, event->hit->caller - 1);
+	want_fields(symbolizer, event);
+	if (event->lock && event->lock->address)
+		want(symbolizer, event->lock->address);
+	if (event->wait && event->wait->address)
+		want(symbolizer, event->wait->address);
+	if (event->work)
+		want(symbolizer, event->work->function);
+	while (event->state && (lock = event_next_lock(event, lock)))
+		want(symbolizer, lock->taken_at - 1);
+	return 0;
+}
+
+static int split_records(struct symbolizer *symbolizer)
+{
+	struct cursor cursor = cursor_of(&symbolizer->records);
+
+	symbolizer->items.size = 0;
+	while (cursor.left) {
+		struct item *item = buf_extend(&symbolizer->items,
+					       sizeof(*item));
+
+		item->record = cursor_next(&cursor);
+		if (!item->record || item->record->type >= STK_REC_TOOL ||
+		    record_check(item->record, &item->event))
+			return reply_malformed();
+	}
+	return 0;
+}
+
+/* Totals go last, since they count the events that came with them. */
+static u64 time_of(const struct item *item)
+{
+	return item->event.head ? item->event.head->time : UINT64_MAX;
+}
+
+static int compare_items(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	return compare_u64(time_of(a), time_of(b)) ?:
+		       compare_u64((uintptr_t)a->record, (uintptr_t)b->record);
+}
+
+static int put_code(struct symbolizer *symbolizer, const struct event *event)
+{
+	struct stack_cursor at = {};
+	u32 epoch;
+
+	if (!symbolizer->keeps_code || !event_next_frame(event, &at) ||
+	    at.is_return)
+		return 0;
+	epoch = event->head->epoch;
+	return code_put(&symbolizer->code, symbolizer->nl, symbolizer->stream,
+			symtab_frame(&symbolizer->known, at.address, false,
+				     epoch),
+			epoch);
+}
+
+static int put_item(struct symbolizer *symbolizer, const struct item *item)
+{
+	const struct event *event = &item->event;
+
+	if (event->head && masks(symbolizer)) {
+		const struct buf *fields = fields_of(symbolizer, event);
+
+		mask_event(&symbolizer->mask, &symbolizer->known, event);
+		if (fields)
+			mask_fields(&symbolizer->mask, &symbolizer->known,
+				    event, fields);
+	} else {
+		int err = put_code(symbolizer, event);
+
+		if (err)
+			return err;
+	}
+	return stream_put_checked(symbolizer->stream, item->record, event);
+}
+
+int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
+{
+	int err = split_records(symbolizer);
+	const struct item *item;
+
+	symbolizer->records.size = 0;
+	if (err)
+		return err;
+	if (by_time)
+		buf_sort(&symbolizer->items, sizeof(*item), compare_items);
+
+	buf_for_each(item, &symbolizer->items) {
+		if (!err && item->event.head)
+			err = want_event(symbolizer, &item->event);
+	}
+	err = err ?: ask_wanted(symbolizer);
+	buf_for_each(item, &symbolizer->items)
+		err = err ?: put_item(symbolizer, item);
+	return err;
+}
+
+static void note_source(struct symbolizer *symbolizer,
+			const struct rec_source *source)
+{
+	struct buf fields = {};
+	struct field *field;
+
+	fields_parse(source_format(source), &fields);
+	buf_for_each(field, &fields) {
+		if (field->is_symbol ||
+		    (field->kind == FIELD_POINTER && masks(symbolizer)))
+			buf_add(map_get(&symbolizer->address_fields,
+					&source->id, sizeof(u32),
+					sizeof(fields)),
+				field, sizeof(*field));
+	}
+	buf_free(&fields);
+}
+
+int symbolizer_put_sources(struct symbolizer *symbolizer, struct buf *records)
+{
+	struct cursor cursor = cursor_of(records);
+	const struct stk_header *record;
+	int err = 0;
+
+	while (!err && (record = cursor_next(&cursor))) {
+		if (record->type == REC_SOURCE)
+			note_source(symbolizer, (const void *)record);
+		err = stream_put(symbolizer->stream, record);
+	}
+	records->size = 0;
+	return err;
+}
+
+int symbolizer_name(struct symbolizer *symbolizer, u64 address,
+		    const char **name)
+{
+	int err;
+
+	want(symbolizer, address);
+	err = ask_wanted(symbolizer);
+	*name = symtab_frame(&symbolizer->known, address, false,
+			     symbolizer->epoch)
+			->function->name;
+	return err;
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+	buf_free(&symbolizer->records);
+	buf_free(&symbolizer->items);
+	symtab_free(&symbolizer->known);
+	code_free(&symbolizer->code);
+	map_free(&symbolizer->hooked);
+	map_free(&symbolizer->wanted);
+	map_free_bufs(&symbolizer->address_fields);
+	mask_free(&symbolizer->mask);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Feeds the module's records to a stream, with their symbols before them. */
+#ifndef STKCTL_MODULE_SYMBOLIZER_H
+#define STKCTL_MODULE_SYMBOLIZER_H
+
+#include "module/code.h"
+#include "module/mask.h"
+#include "record/stream.h"
+#include "record/symtab.h"
+
+/* Zero it, and set the first three. */
+struct symbolizer {
+	struct netlink *nl;
+	struct stream *stream;
+	bool keeps_code; /* of the kernel's functions that events are in */
+	struct buf records; /* the caller adds to these */
+	/* The rest is private. */
+	struct symtab known;
+	struct map hooked; /* struct hooked, by address */
+	struct map wanted; /* addresses to ask for, all of @epoch */
+	struct map address_fields; /* a struct buf of struct field, by source */
+	struct code_keeper code;
+	enum {
+		SYMBOLIZER_UNDECIDED,
+		SYMBOLIZER_SHOWS,
+		SYMBOLIZER_MASKS
+	} addresses;
+	struct mask mask;
+	u32 epoch;
+	struct buf items;
+};
+
+/* Makes frames carry the names in @targets, which must outlive @feed. */
+void symbolizer_prefer_names(struct symbolizer *symbolizer,
+			     const struct buf *targets);
+
+/* Puts all of @records, in order of time if @by_time, and empties it. */
+int symbolizer_put(struct symbolizer *symbolizer, bool by_time);
+
+/* Puts the records of a recipe, and empties @records. */
+int symbolizer_put_sources(struct symbolizer *symbolizer, struct buf *records);
+
+/* Looks up a function in the kernel's own text. @feed owns the name. */
+int symbolizer_name(struct symbolizer *symbolizer, u64 address,
+		    const char **name);
+
+void symbolizer_free(struct symbolizer *symbolizer);
+
+#endif /* STKCTL_KERNEL_FEED_H */

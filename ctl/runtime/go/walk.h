@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Unwinds one goroutine. */
+#ifndef STKCTL_RUNTIME_GO_WALK_H
+#define STKCTL_RUNTIME_GO_WALK_H
+
+#include "runtime/go/runtime.h"
+#include "runtime/go/site.h"
+
+struct go_frame {
+	const struct go_site *site;
+	size_t args; /* the offset of a string in go_frames.text */
+};
+
+/* The frames of many stacks, one after another. Empty when zeroed. */
+struct go_frames {
+	struct buf frames; /* struct go_frame */
+	struct buf text;
+};
+
+/*
+ * Adds the frames of @g, innermost first: from the sample of the @thread that
+ * runs it or, if that is NULL, from where it is parked. Returns false if it
+ * could not reach the outermost.
+ */
+bool go_walk(struct go_runtime *runtime, const struct go_g *g,
+	     const struct thread *thread, struct go_frames *out);
+
+#endif /* STKCTL_RUNTIME_GO_WALK_H */

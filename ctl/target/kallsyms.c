@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "target/freed.h"
+#include "target/kallsyms.h"
+#include "target/suggest.h"
+#include "record/record.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#define READ_SIZE (64 << 10)
+
+struct search {
+	struct buf *targets;
+	const char *last; /* the symbol to stop at, or NULL */
+	bool reached_last;
+	/* Most lines are passed over on their first letter alone. */
+	bool initials[UCHAR_MAX + 1];
+	bool has_addresses;
+	u64 init_start;
+	u64 init_end;
+};
+
+/* A line is "ADDRESS TYPE NAME", and "\t[MODULE]" for a module's symbol. */
+static bool parse_line(char *line, char *end, struct ksym *symbol)
+{
+	char *space = memchr(line, ' ', end - line), *tab;
+
+	if (!space || end - space < 4)
+		return false;
+	*end = '\0';
+	symbol->address = line;
+	symbol->type = space[1];
+	symbol->name = space + 3;
+	symbol->module = end;
+	if (end[-1] != ']')
+		return true;
+
+	tab = strchr(space, '\t');
+	if (tab && tab[1] == '[') {
+		*tab = '\0';
+		end[-1] = '\0';
+		symbol->module = tab + 2;
+	}
+	return true;
+}
+
+int kallsyms_scan(const char *path, const char *last,
+		  void (*visit)(const struct ksym *symbol, void *context),
+		  void *context)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+	struct buf text = {};
+	bool done = false;
+
+	if (fd < 0)
+		return fail(
+			"cannot open %s: %m; mount /proc, on a kernel with CONFIG_KALLSYMS",
+			path);
+	do {
+		size_t kept = text.size;
+		struct ksym symbol;
+		char *line, *end;
+
+		err = file_read(fd, path, &text, READ_SIZE);
+		if (err || text.size == kept)
+			break;
+		for (line = text.data;
+		     !done && (end = memchr(line, '\n', text.size));
+		     line = end + 1) {
+			text.size -= end + 1 - line;
+			if (!parse_line(line, end, &symbol))
+				continue;
+			visit(&symbol, context);
+			done = last && symbol.name[0] == last[0] &&
+			       symbol.name[1] == last[1] &&
+			       !strcmp(symbol.name, last);
+		}
+		memmove(text.data, line, text.size);
+	} while (!done);
+	buf_free(&text);
+	close(fd);
+	return err;
+}
+
+static void visit_symbol(const struct ksym *symbol, void *context)
+{
+	struct search *search = context;
+	const char *name = symbol->name;
+	struct target *target;
+
+	if (!search->has_addresses)
+		search->has_addresses = ksym_address(symbol);
+	if (name[0] == '_' && name[1] != '_' && !*symbol->module) {
+		if (!strcmp(name, "_sinittext"))
+			search->init_start = ksym_address(symbol);
+		else if (!strcmp(name, "_einittext"))
+			search->init_end = ksym_address(symbol);
+		else if (search->last && !strcmp(name, search->last))
+			search->reached_last = true;
+	}
+	if (!search->initials[(u8)*name])
+		return;
+	buf_for_each(target, search->targets)
+		target_offer(target, symbol);
+}
+
+static int search_file(const char *path, struct search *search)
+{
+	int err = kallsyms_scan(path, search->last, visit_symbol, search);
+
+	if (!err && !search->has_addresses)
+		return fail(
+			"%s hides its addresses; run as root, after 'sysctl kernel.kptr_restrict=1'",
+			path);
+	return err;
+}
+
+int kallsyms_check_addresses(const char *path)
+{
+	struct search search = {};
+
+	return search_file(path, &search);
+}
+
+static size_t count_addresses(const struct target *target)
+{
+	const struct match *match;
+	size_t count = 0;
+
+	buf_for_each(match, &target->matches)
+		count += !match->is_alias;
+	return count;
+}
+
+int kallsyms_check_ambiguous(const struct target *target)
+{
+	size_t count = count_addresses(target);
+
+	if (count > 1 && target->has_offset)
+		return fail(
+			"'%s' is ambiguous, as %zu functions have that name; add :mod:MODULE, or name one clone",
+			target->text, count);
+	return 0;
+}
+
+static int check_matches(const char *path, const struct target *target)
+{
+	if (target->matches.size)
+		return kallsyms_check_ambiguous(target);
+	if (target->flags & TARGET_OPTIONAL || target->waits)
+		return 0;
+
+	if (target->regex)
+		return fail(
+			"no function matches '%s' from the start of its name; see 'stkctl list'",
+			target->text);
+	if (!target->is_exact)
+		return fail("no function matches '%s'; %ssee 'stkctl list'",
+			    target->text,
+			    target->module ? "load the module, or " : "");
+	if (target->is_freed)
+		return fail(
+			"'%s' is init code, which was freed once its module had been loaded; name the module, as in %s:mod:MODULE, to catch its next load",
+			target->text, target->pattern);
+	if (target->rejected)
+		return fail("'%s' %s; see 'stkctl list' for what can be traced",
+			    target->text, target->rejected);
+	return suggest_names(path, target);
+}
+
+static int search_targets(const char *path, struct search *search)
+{
+	bool is_needed = false;
+	struct target *target;
+
+	buf_for_each(target, search->targets) {
+		if (target->line)
+			continue;
+		is_needed = true;
+		if (target->prefix)
+			search->initials[(u8)*target->pattern] = true;
+		else
+			memset(search->initials, true,
+			       sizeof(search->initials));
+	}
+	return is_needed ? search_file(path, search) : 0;
+}
+
+int kallsyms_find(const char *path, struct buf *targets)
+{
+	struct search search = { .targets = targets };
+	int err = search_targets(path, &search);
+	struct target *target;
+
+	buf_for_each(target, targets) {
+		if (err)
+			break;
+		if (target->line)
+			continue;
+		freed_drop(target);
+		target_settle(target, search.init_start, search.init_end);
+		err = check_matches(path, target);
+	}
+	return err;
+}
+
+bool kallsyms_offer_records(const struct buf *records, struct target *target)
+{
+	struct cursor cursor = cursor_of(records);
+	char address[sizeof(u64) * 2 + 1];
+
+	while (cursor.left) {
+		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
+		struct event none;
+
+		if (!symbol || symbol->header.type != STK_REC_SYMBOL ||
+		    record_check(&symbol->header, &none))
+			return false;
+		snprintf(address, sizeof(address), "%llx", symbol->address);
+		target_offer(target,
+			     &(struct ksym){ address, 't', symbol->text,
+					     record_module(symbol->text) });
+	}
+	return true;
+}
+
+static bool offer_from_modules(struct netlink *nl, struct target *target)
+{
+	struct buf text = {};
+	bool ok;
+
+	buf_add(&text, target->pattern, target->prefix);
+	buf_add_char(&text, '\0');
+	request_begin(nl, STK_CMD_MODULE_SYMBOLS);
+	request_put(nl, STK_A_PREFIX, text.data, text.size);
+	ok = !netlink_call(nl, "search the modules");
+
+	text.size = 0;
+	if (ok)
+		reply_collect(nl, STK_A_RECORDS, &text);
+	ok = ok && kallsyms_offer_records(&text, target);
+	buf_free(&text);
+	return ok;
+}
+
+bool kallsyms_module_has(struct netlink *nl, const char *name, u64 address)
+{
+	struct target target = { .pattern = xstrdup(name),
+				 .prefix = strlen(name),
+				 .is_exact = true };
+	const struct match *match;
+	bool found = false;
+
+	offer_from_modules(nl, &target);
+	buf_for_each(match, &target.matches)
+		found |= match->address == address;
+	target_free(&target);
+	return found;
+}
+
+/* stk.ko finds modules in /sys, where one that has just come is not yet. */
+static bool is_module_coming(void)
+{
+	int fd = open("/proc/modules", O_RDONLY | O_CLOEXEC);
+	struct buf list = {};
+	bool is_coming = fd >= 0 && !file_read(fd, "", &list, SIZE_MAX) &&
+			 strstr(buf_str(&list), " Loading ");
+
+	if (fd >= 0)
+		close(fd);
+	buf_free(&list);
+	return is_coming;
+}
+
+/*
+ * Most of the list is the kernel's data, which lies between its text and the
+ * modules. So ask stk.ko for the modules' names, and stop at the end of the text.
+ */
+static bool find_quickly(struct netlink *nl, struct buf *targets)
+{
+	struct search search = { .targets = targets, .last = "_etext" };
+	struct target *target;
+
+	buf_for_each(target, targets) {
+		if (!target->line &&
+		    (!target->prefix || !offer_from_modules(nl, target)))
+			return false;
+	}
+	if (search_targets(KALLSYMS_PATH, &search) || !search.reached_last)
+		return false;
+
+	buf_for_each(target, targets) {
+		size_t count;
+
+		if (target->line)
+			continue;
+		target_settle(target, search.init_start, search.init_end);
+		count = count_addresses(target);
+		if (target->flags & TARGET_OPTIONAL || target->waits)
+			continue;
+		if (!count || (count > 1 && target->has_offset))
+			return false;
+	}
+	return true;
+}
+
+/* To say what is wrong with a target takes the whole list. */
+int kallsyms_find_live(struct netlink *nl, struct buf *targets)
+{
+	struct target *target;
+
+	if (!is_module_coming() && find_quickly(nl, targets))
+		return 0;
+	buf_for_each(target, targets) {
+		if (!target->line)
+			target_forget_matches(target);
+	}
+	return kallsyms_find(KALLSYMS_PATH, targets);
+}

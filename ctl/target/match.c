@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides which kernel symbols a target means. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "target/target.h"
+#include "record/record.h"
+#include "util/map.h"
+
+#define MAX_NAME 512 /* the kernel's KSYM_NAME_LEN */
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return length == strlen(word) && !memcmp(text, word, length);
+}
+
+static bool is_clone_word(const char *text, size_t length)
+{
+	static const char *const words[] = { "isra",	 "constprop", "llvm",
+					     "lto_priv", "__uniq",    "part" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(words); i++) {
+		if (is_word(text, length, words[i]))
+			return true;
+	}
+	return length && strspn(text, "0123456789") == length;
+}
+
+size_t target_stem(const char *name, bool *is_part)
+{
+	const char *stem_end = strchrnul(name, '.'), *at = stem_end;
+
+	*is_part = strstr(stem_end, ".part.");
+	while (*at) {
+		size_t length = strcspn(++at, ".");
+
+		if (!is_clone_word(at, length))
+			return strlen(name);
+		at += length;
+	}
+	return stem_end - name;
+}
+
+const char *target_rejects(const struct ksym *symbol)
+{
+	const char *name = symbol->name, *cold = strstr(name, ".cold");
+
+	if (!strchr("tTwW", symbol->type) || *name == '.' || *name == '$')
+		return "is not a function";
+	if (cold && (!cold[5] || cold[5] == '.'))
+		return "is the cold part of a function, which is never called";
+	if (!strncmp(name, "__pfx_", 6) || !strncmp(name, "__cfi_", 6))
+		return "is the padding before a function";
+	return NULL;
+}
+
+bool target_name_matches(const struct target *target, const char *name)
+{
+	regmatch_t where;
+
+	if (target->regex)
+		return !regexec(target->regex, name, 1, &where, 0) &&
+		       !where.rm_so;
+	if (target->is_exact)
+		return !strcmp(target->pattern, name);
+	return !fnmatch(target->pattern, name, 0);
+}
+
+static bool stem_matches(const struct target *target, const char *name,
+			 size_t length)
+{
+	char stem[MAX_NAME];
+
+	if (!name[length] || length >= sizeof(stem))
+		return false;
+	memcpy(stem, name, length);
+	stem[length] = '\0';
+	return target_name_matches(target, stem);
+}
+
+bool target_module_matches(const struct target *target, const char *module)
+{
+	char pattern[MAX_NAME], *at;
+
+	if (!target->module)
+		return true;
+	if (!*module || strlen(target->module) >= sizeof(pattern))
+		return false;
+	if (!fnmatch(target->module, module, 0))
+		return true;
+
+	/* The kernel names the module in snd-pcm.ko snd_pcm. */
+	memcpy(pattern, target->module, strlen(target->module) + 1);
+	for (at = pattern; (at = strchr(at, '-'));)
+		*at = '_';
+	return !fnmatch(pattern, module, 0);
+}
+
+void target_offer(struct target *target, const struct ksym *symbol)
+{
+	struct match match = {};
+	const char *name = symbol->name, *reason;
+	size_t stem, name_size;
+
+	if (strncmp(name, target->pattern, target->prefix) || target->line ||
+	    !target_module_matches(target, symbol->module))
+		return;
+	stem = target_stem(name, &match.is_part);
+	match.is_clone = !target_name_matches(target, name);
+	if (match.is_clone && !stem_matches(target, name, stem))
+		return;
+	reason = target_rejects(symbol);
+	if (reason) {
+		target->rejected = reason;
+		return;
+	}
+
+	match.address = ksym_address(symbol);
+	name_size = strlen(name) + 1;
+	match.name = xzalloc(name_size + strlen(symbol->module) + 1);
+	memcpy(match.name, name, name_size);
+	memcpy(match.name + name_size, symbol->module, strlen(symbol->module));
+	match.serial = buf_count(&target->matches, match);
+	buf_add(&target->matches, &match, sizeof(match));
+}
+
+/* Fills @key with what a function and its parts have in common. */
+static void family_key(const struct match *match, struct buf *key)
+{
+	bool is_part;
+
+	key->size = 0;
+	buf_add(key, match->name, target_stem(match->name, &is_part));
+	buf_add_char(key, '\0');
+	buf_add_str(key, record_module(match->name));
+}
+
+/* Only foo and its inlined copies call foo.part.N, so it would count twice. */
+static void drop_parts(struct target *target, struct buf *key)
+{
+	struct map split = {};
+	struct match *match;
+	bool *has_whole;
+
+	buf_for_each(match, &target->matches) {
+		if (!match->is_part)
+			continue;
+		family_key(match, key);
+		map_get(&split, key->data, key->size, sizeof(*has_whole));
+	}
+	buf_for_each(match, &target->matches) {
+		family_key(match, key);
+		has_whole = map_find(&split, key->data, key->size);
+		if (has_whole && !match->is_part)
+			*has_whole = true;
+	}
+	buf_for_each(match, &target->matches) {
+		if (!match->is_part)
+			continue;
+		family_key(match, key);
+		has_whole = map_find(&split, key->data, key->size);
+		if (*has_whole)
+			match->address = 0;
+	}
+	map_free(&split);
+}
+
+/* An offset is into one piece of code: the one of that very name, if any. */
+static void drop_clones(struct target *target)
+{
+	bool has_original = false;
+	struct match *match;
+
+	buf_for_each(match, &target->matches)
+		has_original |= !match->is_clone;
+	buf_for_each(match, &target->matches) {
+		if (has_original && match->is_clone)
+			match->address = 0;
+	}
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+	const struct match *a = left, *b = right;
+
+	return compare_u64(a->address, b->address) ?:
+		       compare_u64(a->serial, b->serial);
+}
+
+void target_settle(struct target *target, u64 init_start, u64 init_end)
+{
+	struct buf kept = {}, key = {};
+	struct match *match;
+	u64 previous = 0;
+
+	if (target->has_offset)
+		drop_clones(target);
+	if (!(target->flags & TARGET_PARTS))
+		drop_parts(target, &key);
+	buf_free(&key);
+
+	buf_sort(&target->matches, sizeof(*match), compare_matches);
+	buf_for_each(match, &target->matches) {
+		/* A module can be loaded where the init text was. */
+		if (match->address >= init_start && match->address < init_end &&
+		    !*record_module(match->name)) {
+			target->rejected =
+				"is init code, which was freed after boot";
+			match->address = 0;
+		}
+		if (!match->address) {
+			free(match->name);
+			continue;
+		}
+		match->is_alias = match->address == previous;
+		previous = match->address;
+		buf_add(&kept, match, sizeof(*match));
+	}
+	buf_free(&target->matches);
+	target->matches = kept;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds tracepoints, with their ids and formats. */
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "target/tracefs.h"
+#include "target/tracepoint.h"
+#include "util/error.h"
+
+#define ID_LINE "\nID: "
+
+static bool matches(const struct target *target, const char *line,
+		    struct buf *name)
+{
+	const char *const names[] = { strchr(line, ':') + 1, line };
+	bool found = false;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		name->size = 0;
+		buf_add_str(name, "t:");
+		buf_add_str(name, names[i]);
+		found |= target_name_matches(target, buf_str(name));
+	}
+	return found;
+}
+
+static void read_format(struct match *match, const char *line, struct buf *text)
+{
+	const char *colon = strchr(line, ':'), *id = NULL;
+
+	if (!tracefs_read(text, "events/%.*s/%s/format", (int)(colon - line),
+			  line, colon + 1))
+		id = strstr(buf_str(text), ID_LINE);
+	if (!id) {
+		match->reason =
+			"its format can't be read; its module may have just gone";
+		return;
+	}
+	match->address = strtoull(id + strlen(ID_LINE), NULL, 10);
+	match->format = xstrdup(text->data);
+}
+
+int tracepoint_find(struct target *target, bool with_formats)
+{
+	struct buf list = {}, text = {};
+	int err = tracefs_read(&list, "available_events");
+	char *rest, *line;
+
+	buf_str(&list);
+	for (rest = list.data; !err && (line = strsep(&rest, "\n"));) {
+		struct match *match;
+
+		if (!strchr(line, ':') || !matches(target, line, &text))
+			continue;
+		match = target_add_match(target, text.data, 0);
+		match->counter_type = PERF_TYPE_TRACEPOINT;
+		if (with_formats)
+			read_format(match, line, &text);
+	}
+	buf_free(&list);
+	buf_free(&text);
+	if (!err && !target->matches.size)
+		return fail(
+			"no tracepoint matches '%s'; load its module, or see 'stkctl list t:*'",
+			target->text);
+	return err;
+}
+
+static bool has_bpf(u64 id)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.size = sizeof(attr),
+					.config = id,
+					.disabled = 1 };
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1,
+			 PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_query_bpf query = {};
+
+	if (fd < 0)
+		return false;
+	ioctl(fd, PERF_EVENT_IOC_QUERY_BPF, &query);
+	close(fd);
+	return query.prog_cnt;
+}
+
+void tracepoint_check_bpf(const struct target *target)
+{
+	const struct match *match;
+
+	buf_for_each(match, &target->matches) {
+		if (match->method && has_bpf(match->address))
+			notice("the events of %s are a lower bound: a BPF program is attached to it, and hides those for which it returns 0",
+			       match->name);
+	}
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Unwinds arm64's vDSO, which has no CFI, and whose leaves have no frame record.
+ *
+ * It follows the code from the pc to a return, and notes what is taken off the stack
+ * on the way. Compiled code does the same on every path, so any one will do.
+ */
+#include <endian.h>
+
+#include "unwind/unwind.h"
+
+#define MAX_STEPS 4096
+#define FIRST_KEPT 19 /* a function keeps the registers from here to LINK */
+#define LINK 30
+#define SP 31
+
+/* Offsets count from the stack pointer at the start. */
+struct path {
+	u64 pc;
+	s64 sp;
+	u32 stored, loaded; /* a bit for each register */
+	s32 stored_at[LINK + 1], loaded_from[LINK + 1];
+};
+
+static u32 field(u32 code, int shift, int bits)
+{
+	return code >> shift & ((1U << bits) - 1);
+}
+
+static s64 signed_field(u32 code, int shift, int bits)
+{
+	s64 sign = 1LL << (bits - 1);
+
+	return (field(code, shift, bits) ^ sign) - sign;
+}
+
+static void move(struct path *path, bool is_load, u32 reg, s64 offset)
+{
+	u32 bit = 1U << reg;
+
+	if (reg < FIRST_KEPT || reg > LINK)
+		return;
+	if (!is_load && !(path->stored & bit)) {
+		path->stored |= bit;
+		path->stored_at[reg] = offset;
+	} else if (is_load && path->stored & bit &&
+		   path->stored_at[reg] == offset) {
+		/* The prologue was still to come, so it has its value already. */
+		path->loaded &= ~bit;
+	} else if (is_load) {
+		path->loaded |= bit;
+		path->loaded_from[reg] = offset;
+	}
+}
+
+/* Returns false if the stack pointer gets a value that is not known. */
+static bool follow_stack(struct path *path, u32 code)
+{
+	bool is_load = field(code, 22, 1), from_sp = field(code, 5, 5) == SP;
+	u32 reg = field(code, 0, 5);
+	s64 step, at;
+
+	if ((code & 0xbf800000) == 0x91000000 && reg == SP) { /* add, sub */
+		step = (s64)field(code, 10, 12) << 12 * field(code, 22, 1);
+		path->sp += field(code, 30, 1) ? -step : step;
+		return from_sp;
+	}
+	if (!from_sp)
+		return true;
+	if ((code & 0xfe000000) == 0xa8000000) { /* ldp, stp */
+		step = signed_field(code, 15, 7) * 8;
+		at = path->sp + (field(code, 23, 2) == 1 ? 0 : step);
+		move(path, is_load, reg, at);
+		move(path, is_load, field(code, 10, 5), at + 8);
+		path->sp += field(code, 23, 1) ? step : 0;
+	} else if ((code & 0xff800000) == 0xf9000000) { /* ldr, str */
+		move(path, is_load, reg, path->sp + field(code, 10, 12) * 8);
+	} else if ((code & 0xffa00400) == 0xf8000400) { /* with write-back */
+		step = signed_field(code, 12, 9);
+		move(path, is_load, reg,
+		     path->sp + (field(code, 11, 1) ? step : 0));
+		path->sp += step;
+	}
+	/* add and sub of a register */
+	return (code & 0xbfe00000) != 0x8b200000 || reg != SP;
+}
+
+/* In instructions; 0 if @code is no conditional branch. */
+static s64 branch_distance(u32 code)
+{
+	if ((code & 0xff000010) == 0x54000000 || /* b.cond */
+	    (code & 0x7e000000) == 0x34000000) /* cbz, cbnz */
+		return signed_field(code, 5, 19);
+	if ((code & 0x7e000000) == 0x36000000) /* tbz, tbnz */
+		return signed_field(code, 5, 14);
+	return 0;
+}
+
+/* Returns true at a return. The branches that it does not take go to @others. */
+static bool follow(struct path *path, const struct object *object,
+		   struct map *seen, struct buf *others)
+{
+	u32 code;
+
+	while (map_count(seen) < MAX_STEPS &&
+	       !map_find(seen, &path->pc, sizeof(path->pc)) &&
+	       object_read(object, path->pc, &code, sizeof(code))) {
+		map_get(seen, &path->pc, sizeof(path->pc), 1);
+		code = le32toh(code);
+		if (code == 0xd65f03c0 || (code & ~0x400) == 0xd65f0bff)
+			return true; /* ret, retaa, retab */
+		if ((code & 0xfffffc1f) == 0xd61f0000 || /* br */
+		    (code & 0xffe0001f) == 0xd4200000 || /* brk */
+		    !follow_stack(path, code))
+			break;
+		if (branch_distance(code)) {
+			struct path other = *path;
+
+			other.pc += 4 * branch_distance(code);
+			buf_add(others, &other, sizeof(other));
+		}
+		if ((code & 0xfc000000) == 0x14000000) /* b */
+			path->pc += 4 * signed_field(code, 0, 26);
+		else
+			path->pc += 4;
+	}
+	return false;
+}
+
+bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc)
+{
+	struct path path = { .pc = pc };
+	struct buf others = {};
+	struct map seen = {};
+	unsigned int reg;
+	bool found;
+
+	while (!(found = follow(&path, object, &seen, &others)) &&
+	       others.size) {
+		others.size -= sizeof(path);
+		memcpy(&path, others.data + others.size, sizeof(path));
+	}
+	buf_free(&others);
+	map_free(&seen);
+	if (!found || path.sp < 0)
+		return false;
+
+	cfi_begin(rule, SP, path.sp, LINK);
+	for (reg = FIRST_KEPT; reg <= LINK; reg++) {
+		if (path.loaded >> reg & 1)
+			cfi_add_saved(rule, reg,
+				      path.loaded_from[reg] - path.sp);
+	}
+	return true;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The stage of a stream that turns registers, stack words and mappings into named
+ * frames. The thin build has none, and records what it would take.
+ */
+#ifndef STKCTL_UNWIND_RESOLVER_H
+#define STKCTL_UNWIND_RESOLVER_H
+
+#include "record/stream.h"
+
+struct search_path {
+	const char *sysroot; /* or NULL */
+	bool is_live; /* process ids are those of this machine, now */
+};
+
+extern const bool resolver_is_built_in;
+
+/* NULL in the thin build. @stream and the sysroot must outlive it. */
+struct resolver *resolver_create(struct stream *stream,
+				 struct search_path search, bool with_lines);
+/* Takes NULL. */
+void resolver_free(struct resolver *resolver);
+
+/* Takes a checked record, and delivers to the stream what it becomes. */
+int resolver_put(struct resolver *resolver, const struct stk_header *record,
+		 const struct event *event);
+
+/* The REC_FILE of this @id, already put, is open as @fd for as long as records come. */
+void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid);
+
+#endif /* STKCTL_UNWIND_RESOLVER_H */

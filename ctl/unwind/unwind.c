@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks the way to step over a frame, and takes the steps that need no table. */
+#include "runtime/go/table.h"
+#include "arch/insn.h"
+#include "elf/symbols.h"
+#include "unwind/unwind.h"
+
+/* Where x0 is in arm64's signal frame: past the siginfo and the ucontext's head. */
+#define ARM64_SIGNAL_REGS 312
+/* The code that starts a program, or a thread, is no longer than this. */
+#define START_CODE_SIZE 96
+
+const struct abi *abi_of(u32 abi)
+{
+	static const struct abi abis[] = {
+		[STK_ABI_X86_64] = { EM_X86_64, 8, .sp = 7, .fp = 6, .pc = 16 },
+		[STK_ABI_I386] = { EM_386, 4, .sp = 4, .fp = 5, .pc = 8 },
+		[STK_ABI_ARM64] = { EM_AARCH64, 8, .sp = 31, .fp = 29,
+				    .link = 30, .pc = 32 },
+		[STK_ABI_ARM] = { EM_ARM, 4, .sp = 13, .fp = 11, .link = 14,
+				  .pc = 15 },
+	};
+
+	return abi < ARRAY_SIZE(abis) && abis[abi].word ? &abis[abi] : NULL;
+}
+
+static int compare_words(const void *left, const void *right)
+{
+	const struct stk_word *a = left, *b = right;
+
+	return compare_u64(a->address, b->address);
+}
+
+static void sort_words(struct unwinder *unwinder)
+{
+	struct buf *sorted = &unwinder->sorted;
+
+	sorted->size = 0;
+	buf_add(sorted, unwinder->words,
+		unwinder->nr_words * sizeof(*unwinder->words));
+	buf_sort(sorted, sizeof(*unwinder->words), compare_words);
+	unwinder->words = (const void *)sorted->data;
+}
+
+void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
+		  const struct event *event)
+{
+	const struct stk_uregs *part = event->uregs;
+	const u64 *value = part->values;
+	size_t i;
+	u32 left;
+
+	unwinder->abi = abi;
+	unwinder->pc = part->pc;
+	unwinder->is_return = part->returned_from;
+	unwinder->hit_hole = false;
+	unwinder->regs.known = 0;
+	for (left = part->present; left; left &= left - 1)
+		regs_set(&unwinder->regs, __builtin_ctz(left), *value++, false);
+	regs_set(&unwinder->regs, abi->sp, part->sp, false);
+
+	unwinder->words = event->words;
+	unwinder->nr_words = event->nr_words;
+	/* Only a signal's stack before the usual one can put them out of order. */
+	for (i = 1; i < event->nr_words; i++) {
+		if (event->words[i].address < event->words[i - 1].address) {
+			sort_words(unwinder);
+			break;
+		}
+	}
+}
+
+bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
+{
+	const struct stk_word *words = unwinder->words, *word;
+	size_t low = 0, high = unwinder->nr_words;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if ((words[middle].address & ~1ULL) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return false;
+	word = &words[low - 1];
+	if (word->address & 1) {
+		unwinder->hit_hole = address < word->value;
+		return false;
+	}
+	*value = word->value;
+	return word->address == address;
+}
+
+bool unwind_get(struct unwinder *unwinder, const struct regs *regs,
+		unsigned int reg, u64 *value)
+{
+	if (reg >= NR_REGS || !(regs->known >> reg & 1))
+		return false;
+	if (regs->saved >> reg & 1)
+		return unwind_load(unwinder, regs->values[reg], value);
+	*value = regs->values[reg];
+	return true;
+}
+
+static bool is_named(const struct elf_symbol *symbol, const char *name)
+{
+	return symbol && !strncmp(symbol->name, name, strlen(name)) &&
+	       strcspn(symbol->name, "@") == strlen(name);
+}
+
+/* On x86 it ends with a jump or a trap. */
+static u64 start_code_size(const struct object *object, u64 entry)
+{
+	bool is_64 = object->header.e_machine == EM_X86_64;
+	u8 code[START_CODE_SIZE];
+	struct insn insn;
+	size_t at = 0;
+
+	if ((is_64 || object->header.e_machine == EM_386) &&
+	    object_read(object, entry, code, sizeof(code))) {
+		while (insn_decode_x86(&insn, code + at, sizeof(code) - at,
+				       entry + at, is_64)) {
+			at += insn.size;
+			if (insn.flow == FLOW_INDIRECT ||
+			    insn.flow == FLOW_TRAP)
+				return at;
+		}
+	}
+	return START_CODE_SIZE / 2;
+}
+
+/* EXIDX marks these the way that it marks code without tables. */
+static bool is_start_code(struct object *object, u64 address)
+{
+	const struct elf_symbol *symbol = symbols_find(object, address);
+	u64 entry = object->header.e_entry & ~1ULL, back;
+
+	if (symbol)
+		return (symbol->address == entry &&
+			is_named(symbol, "_start")) ||
+		       (object->header.e_machine == EM_ARM &&
+			is_named(symbol, "clone"));
+	if (address - entry < START_CODE_SIZE &&
+	    address - entry < start_code_size(object, entry))
+		return true;
+	for (back = 2; object->header.e_machine == EM_ARM && !symbol &&
+		       back < START_CODE_SIZE;
+	     back += 2)
+		symbol = symbols_find(object, address - back);
+	return is_named(symbol, "clone");
+}
+
+static bool find_go_rule(struct rule *rule, struct object *object, u64 address,
+			 bool is_return)
+{
+	struct go_place place;
+
+	if (!object->go || !go_table_find(object->go, address, &place))
+		return false;
+	rule->number = place.frame_size;
+	if (place.is_outermost || (is_return && place.calls_afresh))
+		rule->kind = RULE_OUTERMOST;
+	else if (!place.moves_stack)
+		rule->kind = RULE_GO;
+	return true;
+}
+
+static void make_frameless(struct rule *rule, const struct abi *abi)
+{
+	if (abi->link) {
+		rule->kind = RULE_LINK;
+		return;
+	}
+	cfi_begin(rule, abi->sp, abi->word, abi->pc);
+	cfi_add_saved(rule, abi->pc, -abi->word);
+}
+
+void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
+	       u64 pc, bool is_return)
+{
+	u64 address = pc - is_return;
+	const struct elf_symbol *symbol;
+
+	/* The vDSO has no CFI for it, and handlers return to its very start. */
+	if (object->header.e_machine == EM_AARCH64 &&
+	    is_named(symbols_find(object, pc), "__kernel_rt_sigreturn")) {
+		rule->kind = RULE_ARM64_SIGNAL;
+		rule->is_signal = true;
+		return;
+	}
+	if (find_go_rule(rule, object, address, is_return) ||
+	    cfi_find(rule, abi, object, address))
+		return;
+	if (!is_return && object_is_stub(object, address)) {
+		make_frameless(rule, abi);
+		return;
+	}
+	if (object->header.e_machine == EM_AARCH64 &&
+	    object->file.memory.size && arm64_code_find(rule, object, pc))
+		return;
+
+	/* EXIDX describes a function's body, not its first instructions. */
+	symbol = symbols_find(object, address);
+	if (object->header.e_machine == EM_ARM && !is_return && symbol &&
+	    symbol->address == pc)
+		rule->kind = RULE_LINK;
+	else if (exidx_find(rule, object, address))
+		return;
+	else if (is_start_code(object, address))
+		rule->kind = RULE_OUTERMOST;
+	else
+		no_tables_find(rule, abi, object, pc, is_return);
+}
+
+/* Go saves no register across a call. */
+static bool step_go(struct unwinder *unwinder, u32 frame_size)
+{
+	const struct abi *abi = unwinder->abi;
+	struct regs *regs = &unwinder->regs;
+	u64 sp = regs->values[abi->sp];
+	bool found;
+
+	if (!abi->link)
+		found = unwind_load(unwinder, sp + frame_size, &unwinder->pc);
+	else if (frame_size)
+		found = unwind_load(unwinder, sp, &unwinder->pc);
+	else
+		found = unwind_get(unwinder, regs, abi->link, &unwinder->pc);
+	regs->known = 0;
+	regs_set(regs, abi->sp, sp + frame_size + (abi->link ? 0 : abi->word),
+		 false);
+	return found;
+}
+
+static bool step_frame_pointer(struct unwinder *unwinder)
+{
+	const struct abi *abi = unwinder->abi;
+	struct regs *regs = &unwinder->regs;
+	u64 fp;
+
+	if (abi->machine == EM_ARM ||
+	    !unwind_get(unwinder, regs, abi->fp, &fp) ||
+	    fp < regs->values[abi->sp])
+		return false;
+	regs->known = 0;
+	regs_set(regs, abi->fp, fp, true);
+	regs_set(regs, abi->sp, fp + 2 * abi->word, false);
+	return unwind_load(unwinder, fp + abi->word, &unwinder->pc);
+}
+
+static bool step_arm64_signal(struct unwinder *unwinder)
+{
+	struct regs *regs = &unwinder->regs;
+	u64 at = regs->values[unwinder->abi->sp] + ARM64_SIGNAL_REGS;
+	unsigned int reg;
+
+	for (reg = 0; reg < NR_REGS; reg++, at += sizeof(u64))
+		regs_set(regs, reg, at, true);
+	return unwind_load(unwinder, at, &unwinder->pc);
+}
+
+static bool apply(struct unwinder *unwinder, const struct rule *rule)
+{
+	switch (rule->kind) {
+	case RULE_DWARF:
+		return cfi_step(unwinder, rule);
+	case RULE_EXIDX:
+		return exidx_step(unwinder, rule);
+	case RULE_GO:
+		return step_go(unwinder, rule->number);
+	case RULE_LINK:
+		return unwind_get(unwinder, &unwinder->regs,
+				  unwinder->abi->link, &unwinder->pc);
+	case RULE_FRAME_POINTER:
+		return step_frame_pointer(unwinder);
+	case RULE_ARM64_SIGNAL:
+		return step_arm64_signal(unwinder);
+	default:
+		return false;
+	}
+}
+
+bool unwind_step(struct unwinder *unwinder, const struct rule *rule)
+{
+	const struct abi *abi = unwinder->abi;
+	struct regs *regs = &unwinder->regs;
+	u64 old_sp = regs->values[abi->sp], sp;
+	bool was_return = unwinder->is_return;
+
+	unwinder->hit_hole = false;
+	if (!apply(unwinder, rule) || !unwind_get(unwinder, regs, abi->sp, &sp))
+		return false;
+	regs_set(regs, abi->sp, sp, false);
+	if (abi->machine == EM_ARM)
+		unwinder->pc &= ~1ULL;
+	unwinder->is_return = !rule->is_signal;
+	/* A function that has made a call has a frame. Only a signal changes stacks. */
+	return rule->is_signal || sp > old_sp || (sp == old_sp && !was_return);
+}

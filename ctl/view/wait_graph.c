@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sorts the tasks of a dump into chains.
+ *
+ * A dump takes time, so a circle of waits may never have been there all at once. It is a
+ * deadlock only if each holder has slept, without a switch, from when it was seen to hold the
+ * lock until it was seen to wait: then none of them can have been the first to move.
+ */
+#include "view/wait_graph.h"
+
+void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
+		    const struct event *event)
+{
+	struct buf *key = &wait_graph->key;
+	struct party *party;
+	size_t *order;
+
+	if (!event->state || event->head->header.flags & STK_EVENT_CURRENT)
+		return;
+	party = map_get(&wait_graph->parties, &event->who->tid, sizeof(u32),
+			sizeof(*party));
+	task_load(&party->task, view, event);
+	party->is_listed = event_is_listed(event) && view_wants(view, event);
+	party->waits = event->wait;
+	if (event->wait) {
+		party->wait = *event->wait;
+		lock_name_load(&party->lock, view, event, event->wait->kind,
+			       event->wait->address);
+	}
+
+	key->size = 0;
+	stack_load(view, event, TASK_DETAILS, key);
+	stack_load_user(view, event, TASK_DETAILS, key);
+	order = map_get(&wait_graph->stacks, key->data, key->size,
+			sizeof(*order));
+	*order = *order ?: map_count(&wait_graph->stacks);
+	party->stack = map_key(order);
+	party->stack_order = *order;
+}
+
+static bool is_certain(const struct party *party)
+{
+	return party->wait.header.flags & STK_WAIT_HOLDER_ASLEEP &&
+	       party->wait.holder_switches ==
+		       party->holder->task.state.switches;
+}
+
+static void join(struct party *party, struct chain *chain, size_t depth)
+{
+	party->chain = chain;
+	party->depth = depth;
+	chain->is_listed |= party->is_listed;
+	buf_add(&chain->members, &party, sizeof(void *));
+}
+
+/* Those that wait for one lock, whose holder is not known, are one chain. */
+static struct chain *chain_of_head(struct wait_graph *wait_graph,
+				   const struct party *head)
+{
+	bool by_lock = head->waits && !head->holder && head->wait.address;
+	const u64 key[] = { by_lock,
+			    by_lock ? head->wait.address : head->task.who.tid };
+
+	return map_get(&wait_graph->chains, key, sizeof(key),
+		       sizeof(struct chain));
+}
+
+/* @first is on a circle. One that is not certain is cut open, and only its head joins. */
+static void add_circle(struct wait_graph *wait_graph, struct party *first)
+{
+	struct party *party = first;
+	struct chain *chain;
+
+	do {
+		if (!is_certain(party)) {
+			join(party, chain_of_head(wait_graph, party), 0);
+			return;
+		}
+		party = party->holder;
+	} while (party != first);
+
+	chain = chain_of_head(wait_graph, first);
+	do {
+		party->in_cycle = true;
+		join(party, chain, chain->cycle++);
+		party = party->holder;
+	} while (party != first);
+}
+
+/* Makes sure that following the holders from @party leads to one that has a chain. */
+static void find_head(struct wait_graph *wait_graph, struct party *party,
+		      size_t visit)
+{
+	while (!party->chain && party->visit != visit && party->holder) {
+		party->visit = visit;
+		party = party->holder;
+	}
+	if (party->chain)
+		return;
+	if (party->holder)
+		add_circle(wait_graph, party);
+	else
+		join(party, chain_of_head(wait_graph, party), 0);
+}
+
+static void add_tail(struct party *party)
+{
+	struct party *known = party;
+	size_t depth = 0;
+
+	for (; !known->chain; known = known->holder)
+		depth++;
+	depth += known->in_cycle ? known->chain->cycle - 1 : known->depth;
+	for (; party != known; party = party->holder)
+		join(party, known->chain, depth--);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const struct party *a = *(struct party *const *)left,
+			   *b = *(struct party *const *)right;
+
+	return compare_u64(a->depth, b->depth)			   ?:
+		       compare_u64(a->stack_order, b->stack_order) ?:
+		       compare_u64(a->task.who.tid, b->task.who.tid);
+}
+
+static int compare_chains(const void *left, const void *right)
+{
+	const struct chain *a = left, *b = right;
+
+	return compare_u64(!a->cycle, !b->cycle) ?:
+		       compare_u64(b->members.size, a->members.size);
+}
+
+void wait_graph_sort(struct wait_graph *wait_graph)
+{
+	size_t count = map_count(&wait_graph->parties), i;
+
+	for (i = 0; i < count; i++) {
+		struct party *party = map_at(&wait_graph->parties, i);
+
+		if (party->waits && party->wait.holder)
+			party->holder = map_find(&wait_graph->parties,
+						 &party->wait.holder,
+						 sizeof(u32));
+	}
+	for (i = 0; i < count; i++) {
+		struct party *party = map_at(&wait_graph->parties, i);
+
+		if (party->waits) {
+			find_head(wait_graph, party, i + 1);
+			add_tail(party);
+		}
+	}
+	for (i = 0; i < map_count(&wait_graph->chains); i++)
+		buf_sort(map_at(&wait_graph->chains, i), sizeof(void *),
+			 compare_members);
+	map_sort(&wait_graph->chains, compare_chains);
+}
+
+void wait_graph_free(struct wait_graph *wait_graph)
+{
+	map_free(&wait_graph->parties);
+	map_free(&wait_graph->stacks);
+	/* A chain starts with its buffer. */
+	map_free_bufs(&wait_graph->chains);
+	buf_free(&wait_graph->key);
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What works on this kernel, by which method, and what the rest needs. */
+
+#include <net/netlink.h>
+#include <stk/events.h>
+#include <stk/netlink.h>
+#include <stk/version.h>
+
+#include "arch/arch.h"
+#include "collect/worker.h"
+#include "compat/fork.h"
+#include "compat/locks.h"
+#include "compat/memory.h"
+#include "compat/uprobe.h"
+#include "control/feature.h"
+#include "span/shared_kretprobe.h"
+
+struct stk_feature_row {
+	enum stk_feature id;
+	const char *name;
+	bool works;
+	const char *method;
+	const char *needs;
+	const char *fallback; /* the method, if it works in part */
+};
+
+static int stk_feature_put(struct sk_buff *reply,
+			   const struct stk_feature_row *row)
+{
+	const char *method = row->works ? row->method : row->fallback;
+	struct nlattr *nest = nla_nest_start(reply, STK_A_FEATURE);
+
+	if (!nest || nla_put_u32(reply, STK_FEATURE_A_ID, row->id) ||
+	    nla_put_string(reply, STK_FEATURE_A_NAME, row->name) ||
+	    (method && nla_put_string(reply, STK_FEATURE_A_METHOD, method)) ||
+	    (!row->works &&
+	     nla_put_string(reply, STK_FEATURE_A_NEEDS, row->needs)))
+		return -EMSGSIZE;
+	nla_nest_end(reply, nest);
+	return 0;
+}
+
+int stk_feature_report(struct sk_buff *reply)
+{
+	const bool ftrace = STK_HAS_FTRACE;
+	const bool kprobes = IS_ENABLED(CONFIG_KRETPROBES);
+	const char *unwinder = STK_ARCH_UNWINDER;
+	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
+	const char *no_borrow = stk_shared_kretprobe_needs();
+	const struct stk_feature_row rows[] = {
+		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
+		  STK_FTRACE_NEEDS, kprobes ? "kprobes" : NULL },
+		{ STK_FEATURE_OFFSET, "offsets in a function", kprobes,
+		  "kprobes", "CONFIG_KPROBES" },
+		{ STK_FEATURE_RETURN, "function return", kprobes, "kretprobes",
+		  "CONFIG_KPROBES" },
+		{ STK_FEATURE_TREE, "call trees", !no_borrow,
+		  "ftrace and one shared kretprobe", no_borrow,
+		  kprobes ? "a kretprobe for each function" : NULL },
+		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
+		  "ftrace on " STK_ALL_CHILDREN, no_borrow },
+		{ STK_FEATURE_COST, "durations without the cost of tracing",
+		  !no_borrow, "measured when arming", no_borrow },
+		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
+		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,
+		  "arm64, ARM, or x86-64 with CONFIG_UNWINDER_ORC or CONFIG_FRAME_POINTER" },
+		{ STK_FEATURE_TASKS, "task dump", true,
+		  "netlink dump; an IPI for running tasks" },
+		{ STK_FEATURE_WORKERS, "busy workers", stk_worker_known(),
+		  "the worker's own state, checked at load",
+		  "a workqueue layout that stk can verify" },
+		{ STK_FEATURE_LOCKS, "held locks", IS_ENABLED(CONFIG_LOCKDEP),
+		  "lockdep", "CONFIG_PROVE_LOCKING" },
+		{ STK_FEATURE_CGROUP, "cgroup filter",
+		  IS_ENABLED(CONFIG_CGROUPS), "cgroup2", "CONFIG_CGROUPS" },
+		{ STK_FEATURE_OFFSPRING, "following a program",
+		  STK_HAS_FORK_HOOK, STK_FORK_METHOD, "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_THREAD_USTACK, "user stacks of threads", unwinder,
+		  "saved registers, and pages read without a fault",
+		  "the same as kernel stacks" },
+		{ STK_FEATURE_EVENT_USTACK, "user stacks in events",
+		  unwinder && STK_HAS_MMAP_HOOK, "a kprobe on new mappings",
+		  STK_MMAP_HOOK_NEEDS },
+		{ STK_FEATURE_UPROBE, "targets in user space",
+		  IS_ENABLED(CONFIG_UPROBES), "uprobes",
+		  "CONFIG_UPROBE_EVENTS" },
+		{ STK_FEATURE_SEMAPHORE, "USDT semaphores",
+		  IS_ENABLED(CONFIG_UPROBES) && STK_HAS_SEMAPHORES,
+		  "the uprobe's reference counter",
+		  "CONFIG_UPROBE_EVENTS on Linux 4.20 or later" },
+		{ STK_FEATURE_CLOCK, "samples by the clock",
+		  IS_ENABLED(CONFIG_HIGH_RES_TIMERS), "a timer on each CPU",
+		  "CONFIG_HIGH_RES_TIMERS", "the scheduler's tick" },
+		{ STK_FEATURE_COUNTER, "samples by counters",
+		  IS_ENABLED(CONFIG_PERF_EVENTS), "perf events",
+		  "CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_SLEEP, "time off the CPU", tracepoints,
+		  "the scheduler's tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_TRACEPOINT, "tracepoints as targets",
+		  IS_ENABLED(CONFIG_EVENT_TRACING) &&
+			  IS_ENABLED(CONFIG_PERF_EVENTS),
+		  "perf events",
+		  "CONFIG_EVENT_TRACING and CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_PATTERN, "modules that are loaded later",
+		  ftrace || IS_ENABLED(CONFIG_KRETPROBES),
+		  "hooked before their init runs",
+		  "CONFIG_KPROBES, or " STK_FTRACE_NEEDS },
+		{ STK_FEATURE_APP_EVENTS, "application events",
+		  STK_HAS_FORK_HOOK, STK_EVENTS_PATH ", and " STK_FORK_METHOD,
+		  "CONFIG_TRACEPOINTS or CONFIG_KPROBES",
+		  STK_EVENTS_PATH ", without following forks" },
+		{ STK_FEATURE_CONTENTION, "waits for locks", STK_HAS_CONTENTION,
+		  "the contention tracepoints",
+		  "CONFIG_TRACEPOINTS on Linux 5.19 or later, or in part CONFIG_KPROBES",
+		  kprobes ? "kretprobes, for mutexes and rwsems" : NULL },
+		{ STK_FEATURE_SPIN_WAITS, "waits for spinlocks",
+		  STK_CAN_TIME_SPINS, "a kretprobe on their slow path",
+		  STK_TIME_SPINS_NEEDS,
+		  STK_HAS_CONTENTION && IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) ?
+			  "the contention tracepoints, which miss a lock's first waiter" :
+			  NULL },
+		{ STK_FEATURE_SLAB, "the kernel's allocations", tracepoints,
+		  "the allocator's tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_CHAINS, "who holds a lock",
+		  STK_CAN_FIND_LOCKS && unwinder,
+		  "the waiter's entry on its own stack",
+		  "kernel stacks, without CONFIG_PREEMPT_RT" },
+	};
+	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
+	unsigned int i;
+
+	for (i = 0; !err && i < ARRAY_SIZE(rows); i++)
+		err = stk_feature_put(reply, &rows[i]);
+	return err;
+}

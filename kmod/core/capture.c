@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life of a capture: made, started once, stopped once, destroyed. */
+
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "app/listener.h"
+#include "core/capture.h"
+#include "core/guard.h"
+#include "symbol/retired.h"
+#include "source/clock.h"
+#include "source/counter.h"
+#include "source/hook.h"
+#include "source/switches.h"
+#include "span/heap.h"
+#include "span/locks.h"
+#include "span/slab.h"
+#include "span/sleep.h"
+#include "span/tree.h"
+#include "trigger/trigger.h"
+
+/* Besides trees. The attribute of each holds its flags. */
+static const struct stk_span_maker {
+	enum stk_attr attr;
+	enum stk_sink_kind sink;
+	int (*create)(struct stk_capture *capture, u32 flags,
+		      struct netlink_ext_ack *extack);
+} stk_span_makers[] = {
+	{ STK_A_SLEEP, STK_SINK_TABLE, stk_sleep_create },
+	{ STK_A_HEAP, STK_SINK_TABLE, stk_heap_create },
+	{ STK_A_LOCKS, STK_SINK_TABLE, stk_locks_create },
+	{ STK_A_SLAB, STK_SINK_TABLE, stk_slab_create },
+	{ STK_A_SWITCHES, STK_SINK_RING, stk_switches_create },
+};
+
+static int stk_capture_build_span(struct stk_capture *capture,
+				  struct nlattr **attrs,
+				  struct netlink_ext_ack *extack)
+{
+	const struct stk_span_maker *maker = NULL;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(stk_span_makers); i++) {
+		if (!attrs[stk_span_makers[i].attr])
+			continue;
+		if (maker || attrs[STK_A_TREE]) {
+			NL_SET_ERR_MSG(extack,
+				       "a capture has at most one span");
+			return -EINVAL;
+		}
+		maker = &stk_span_makers[i];
+	}
+	if (attrs[STK_A_TREE])
+		return stk_tree_create(capture, attrs[STK_A_TREE], extack);
+	if (!maker)
+		return 0;
+	if (capture->sink.kind != maker->sink) {
+		NL_SET_ERR_MSG(extack, "this span needs another kind of sink");
+		return -EINVAL;
+	}
+	return maker->create(capture, nla_get_u32(attrs[maker->attr]), extack);
+}
+
+static void stk_capture_disarm(struct stk_capture *capture);
+
+/* The owner may be stopped, or blocked on its output, so nothing here waits for it. */
+static enum hrtimer_restart stk_capture_expire(struct hrtimer *timer)
+{
+	struct stk_capture *capture = container_of(timer, struct stk_capture,
+						   deadline);
+
+	WRITE_ONCE(capture->live, false);
+	queue_work(system_dfl_wq, &capture->expiry);
+	return HRTIMER_NORESTART;
+}
+
+static void stk_capture_expiry_work(struct work_struct *work)
+{
+	struct stk_capture *capture = container_of(work, struct stk_capture,
+						   expiry);
+
+	/* Killable, because a long disarming by the owner is no hung task. */
+	if (mutex_lock_killable(&capture->lock))
+		return;
+	stk_capture_disarm(capture);
+	mutex_unlock(&capture->lock);
+}
+
+static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
+			     struct netlink_ext_ack *extack)
+{
+	int err;
+
+	capture->counters = alloc_percpu(struct stk_counters);
+	if (!capture->counters)
+		return -ENOMEM;
+
+	err = stk_filter_init(&capture->filter, attrs[STK_A_FILTER], true,
+			      extack);
+	if (err)
+		return err;
+
+	err = stk_sink_init(&capture->sink, nla_get_u32(attrs[STK_A_SINK]),
+			    nla_get_u32(attrs[STK_A_BUFFER_SIZE]), extack);
+	if (err)
+		return err;
+
+	err = stk_collector_init(capture, attrs, extack);
+	err = err ?: stk_trigger_attach(capture, attrs, extack);
+	if (err)
+		return err;
+
+	/* Room for some 30,000 stacks. A user stack takes about 1 KiB until it is unwound. */
+	if (capture->collector.what & STK_COLLECT_USTACK)
+		stk_sink_add_spares(&capture->sink, SZ_32M);
+	else if (capture->collector.what & STK_COLLECT_KSTACK)
+		stk_sink_add_spares(&capture->sink, SZ_8M);
+
+	err = stk_capture_build_span(capture, attrs, extack);
+	if (!err && capture->collector.what & STK_COLLECT_MARKS)
+		err = stk_listener_create(capture, extack);
+	return err ?: stk_hooks_create(capture);
+}
+
+struct stk_capture *stk_capture_create(struct nlattr **attrs,
+				       struct netlink_ext_ack *extack)
+{
+	struct stk_capture *capture;
+	int err;
+
+	if (!attrs[STK_A_SINK] || !attrs[STK_A_BUFFER_SIZE]) {
+		NL_SET_ERR_MSG(extack,
+			       "a capture needs a sink and a buffer size");
+		return ERR_PTR(-EINVAL);
+	}
+
+	capture = kzalloc(sizeof(*capture), GFP_KERNEL);
+	if (!capture)
+		return ERR_PTR(-ENOMEM);
+	mutex_init(&capture->lock);
+	INIT_LIST_HEAD(&capture->perf_counters);
+	stk_sources_init(capture);
+	hrtimer_setup(&capture->deadline, stk_capture_expire, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL);
+	INIT_WORK(&capture->expiry, stk_capture_expiry_work);
+	stk_retired_hold();
+
+	err = stk_capture_build(capture, attrs, extack);
+	if (err) {
+		if (err == -ENOMEM)
+			NL_SET_ERR_MSG(
+				extack,
+				"no memory for the capture; use a smaller buffer");
+		stk_capture_destroy(capture);
+		return ERR_PTR(err);
+	}
+	return capture;
+}
+
+int stk_capture_add_counter(struct stk_source *source,
+			    const struct stk_counter *counter,
+			    struct netlink_ext_ack *extack)
+{
+	bool is_clock = counter->type == STK_COUNTER_CLOCK;
+	struct stk_capture *capture = source->capture;
+
+	if (stk_capture_has_span(capture) &&
+	    !(is_clock && capture->follower &&
+	      capture->follower->ops->sample)) {
+		NL_SET_ERR_MSG(extack,
+			       "this capture's span takes no such counter");
+		return -EINVAL;
+	}
+	return is_clock ? stk_clock_add(source, counter, extack) :
+			  stk_counter_add(source, counter, extack);
+}
+
+static int stk_capture_arm(struct stk_capture *capture,
+			   struct netlink_ext_ack *extack)
+{
+	int err;
+
+	if (!stk_hooks_any(capture->hooks) && !capture->follower &&
+	    !stk_listener_any(capture->listener) && !capture->clock &&
+	    list_empty(&capture->perf_counters)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the capture has no hook, or its module was unloaded");
+		return -EINVAL;
+	}
+	err = stk_hooks_arm(capture, extack);
+	err = err ?: stk_clock_arm(capture->clock);
+	err = err ?: stk_counters_arm(capture, extack);
+	if (!err && capture->trees)
+		err = stk_tree_start(capture->trees, extack);
+	if (!err && capture->follower)
+		err = capture->follower->ops->arm(capture->follower, extack);
+	if (err)
+		return err;
+
+	stk_listener_start(capture->listener);
+	stk_hooks_forget_missed(capture);
+	/* Pairs with stk_capture_live(). */
+	smp_store_release(&capture->live, true);
+	return capture->trees ? stk_tree_open(capture->trees) : 0;
+}
+
+static void stk_capture_disarm(struct stk_capture *capture)
+{
+	bool was_live = capture->live || capture->state == STK_CAPTURE_STARTED;
+	u64 elapsed;
+
+	if (capture->state == STK_CAPTURE_STOPPED)
+		return;
+	hrtimer_cancel(&capture->deadline);
+	preempt_disable();
+	WRITE_ONCE(capture->live, false);
+	elapsed = stk_capture_elapsed(capture);
+	preempt_enable();
+	if (was_live) {
+		stk_guard_wait();
+		stk_hooks_count_missed(capture);
+	}
+	capture->length = elapsed;
+	stk_trigger_stop(capture->trigger);
+	if (capture->trees)
+		stk_tree_stop(capture->trees);
+	stk_follower_disarm(capture->follower);
+	stk_listener_stop(capture->listener);
+	stk_counters_remove(capture);
+	stk_clock_destroy(capture->clock);
+	if (capture->hooks)
+		stk_hooks_disarm(capture);
+	capture->state = STK_CAPTURE_STOPPED;
+}
+
+int stk_capture_start(struct stk_capture *capture, u64 duration,
+		      struct netlink_ext_ack *extack)
+{
+	int err = 0;
+
+	if (capture->state > STK_CAPTURE_ARMED) {
+		NL_SET_ERR_MSG(extack, "a capture starts only once");
+		return -EBUSY;
+	}
+	if (capture->state == STK_CAPTURE_NEW)
+		err = stk_capture_arm(capture, extack);
+	capture->state = STK_CAPTURE_ARMED;
+	if (!err) {
+		err = stk_follower_survey(capture->follower);
+		if (err == -EAGAIN)
+			return err;
+	}
+	if (err) {
+		stk_capture_disarm(capture);
+		return err;
+	}
+
+	capture->state = STK_CAPTURE_STARTED;
+	capture->length = min_t(u64, duration ?: S64_MAX, S64_MAX);
+	capture->start = ktime_get_mono_fast_ns();
+	stk_follower_open(capture->follower);
+	stk_trigger_start(capture->trigger);
+	if (duration)
+		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
+			      HRTIMER_MODE_REL);
+	return 0;
+}
+
+int stk_capture_stop(struct stk_capture *capture)
+{
+	stk_capture_disarm(capture);
+	return stk_follower_close(capture->follower);
+}
+
+void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
+{
+	int cpu, i;
+
+	if (capture->live)
+		stk_hooks_count_missed(capture);
+
+	memset(sum, 0, sizeof(*sum));
+	for_each_possible_cpu(cpu) {
+		const struct stk_counters *counters =
+			per_cpu_ptr(capture->counters, cpu);
+
+		sum->events += READ_ONCE(counters->events);
+		for (i = 0; i < STK_LOSS_KINDS; i++)
+			sum->lost[i] += READ_ONCE(counters->lost[i]);
+		for (i = 0; i < STK_REJECT_KINDS; i++)
+			sum->rejected[i] += READ_ONCE(counters->rejected[i]);
+	}
+}
+
+/* What a task that was preempted in an ftrace handler reads before it finds @live clear. */
+static void stk_capture_release(struct stk_deferred *release)
+{
+	struct stk_capture *capture = container_of(release, struct stk_capture,
+						   release);
+
+	stk_sources_destroy(capture);
+	stk_tree_destroy(capture->trees);
+	mutex_destroy(&capture->lock);
+	kfree(capture);
+}
+
+/* Also takes a capture that is half built. */
+void stk_capture_destroy(struct stk_capture *capture)
+{
+	hrtimer_cancel(&capture->deadline);
+	cancel_work_sync(&capture->expiry);
+	stk_capture_disarm(capture);
+	if (capture->is_stuck) {
+		/* It may hold another capture, which can still end. */
+		stk_trigger_detach(capture);
+		return;
+	}
+	stk_hooks_destroy(capture->hooks);
+	stk_listener_destroy(capture->listener);
+	stk_heap_destroy(capture->heap);
+	stk_follower_destroy(capture->follower);
+	stk_trigger_detach(capture);
+	stk_collector_destroy(&capture->collector);
+	stk_sink_destroy(&capture->sink);
+	stk_filter_destroy(&capture->filter);
+	free_percpu(capture->counters);
+	stk_retired_release();
+	stk_hog_follow(&capture->release, stk_capture_release);
+}
