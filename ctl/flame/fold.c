@@ -61,7 +61,8 @@ int profile_write_folded(const struct profile *profile, int fd,
 		if (out.size >= SPILL_SIZE)
 			err = file_write(fd, name, &out);
 	}
-	err = err ?: file_write(fd, name, &out);
+	if (!err)
+		err = file_write(fd, name, &out);
 
 	order_free(&order);
 	buf_free(&starts);

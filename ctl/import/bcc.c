@@ -167,7 +167,6 @@ static int read_count(struct bcc *bcc, const char *text)
 {
 	struct input *in = bcc->in;
 	size_t depth = input_depth(in);
-	u64 value;
 
 	end_task(bcc);
 	/* The waker goes on top, upside down. */
@@ -176,7 +175,7 @@ static int read_count(struct bcc *bcc, const char *text)
 		input_reverse(in, depth - bcc->waker + 1, depth);
 		bcc->waker = 0;
 	}
-	return input_value(in, text, &value) ?: input_commit(in, value);
+	return input_commit_text(in, text);
 }
 
 static void read_frame(struct bcc *bcc, char *text)
@@ -269,7 +268,9 @@ static int bcc_read(struct input *in)
 		if (read_line(&bcc, line))
 			return ERR_FAILED;
 	}
-	return in->lines.err ?: check_counted(&bcc);
+	if (in->lines.err)
+		return in->lines.err;
+	return check_counted(&bcc);
 }
 
 const struct text_format bcc_format = {

@@ -110,7 +110,6 @@ static int end_entry(struct bpftrace *trace, const char *text)
 {
 	struct input *in = trace->in;
 	bool has_stack = input_depth(in) || trace->has_empty_key;
-	u64 value;
 
 	trace->first_line = 0;
 	trace->nr_others += !has_stack;
@@ -125,7 +124,7 @@ static int end_entry(struct bpftrace *trace, const char *text)
 			buf_str(&trace->map));
 	order_stacks(in, trace->split);
 	push_keys(trace);
-	return input_value(in, text, &value) ?: input_commit(in, value);
+	return input_commit_text(in, text);
 }
 
 /* The last "]:", since a key may hold one too. */
@@ -224,7 +223,10 @@ static int bpftrace_read(struct input *in)
 
 	while (!err && (line = lines_next(&in->lines)))
 		err = read_line(&trace, line);
-	err = err ?: in->lines.err ?: check_closed(&trace);
+	if (!err)
+		err = in->lines.err;
+	if (!err)
+		err = check_closed(&trace);
 	if (!err) {
 		input_report_series(in, "print one map to see another");
 		if (trace.nr_others)

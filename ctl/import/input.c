@@ -117,6 +117,16 @@ int input_value(struct input *in, const char *text, u64 *value)
 	return 0;
 }
 
+int input_commit_text(struct input *in, const char *text)
+{
+	u64 value;
+	int err = input_value(in, text, &value);
+
+	if (err)
+		return err;
+	return input_commit(in, value);
+}
+
 int input_describe(struct input *in, const char *title, const char *unit)
 {
 	profile_set_title(in->profile, title);

@@ -75,6 +75,8 @@ int input_count(struct input *in, u32 node, size_t depth, u64 value);
 
 /* Reads all of @text as a whole count. */
 int input_value(struct input *in, const char *text, u64 *value);
+/* input_commit(), with the count that input_value() reads from @text. */
+int input_commit_text(struct input *in, const char *text);
 
 int input_describe(struct input *in, const char *title, const char *unit);
 

@@ -298,7 +298,10 @@ static int perf_read(struct input *in)
 
 	while (!err && (line = lines_next(&in->lines)))
 		err = read_line(&perf, line);
-	err = err ?: in->lines.err ?: end_sample(&perf);
+	if (!err)
+		err = in->lines.err;
+	if (!err)
+		err = end_sample(&perf);
 	if (!err && perf.nr_samples)
 		err = describe(&perf);
 	buf_free(&perf.comm);

@@ -70,14 +70,13 @@ static int end_uncounted(struct stap *stap)
 static int read_count(struct stap *stap, const char *text)
 {
 	struct input *in = stap->in;
-	u64 value;
 
 	if (in->nr_stacks && !stap->has_counts)
 		return fail_line(
 			&in->lines,
 			"the backtraces before had no counts; print one after each, with no blank line between");
 	stap->has_counts = true;
-	return input_value(in, text, &value) ?: input_commit(in, value);
+	return input_commit_text(in, text);
 }
 
 static int read_line(struct stap *stap, char *line)
@@ -112,7 +111,9 @@ static int stap_read(struct input *in)
 		if (read_line(&stap, line))
 			return ERR_FAILED;
 	}
-	return in->lines.err ?: end_uncounted(&stap);
+	if (in->lines.err)
+		return in->lines.err;
+	return end_uncounted(&stap);
 }
 
 const struct text_format stap_format = {

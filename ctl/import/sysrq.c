@@ -354,7 +354,10 @@ static int sysrq_read(struct input *in)
 	in->lines.allow_nul = true;
 	while (!err && (line = lines_next(&in->lines)))
 		err = read_line(&dump, line);
-	err = err ?: in->lines.err ?: end_stack(&dump);
+	if (!err)
+		err = in->lines.err;
+	if (!err)
+		err = end_stack(&dump);
 	buf_free(&dump.comms);
 	buf_free(&dump.margin);
 	if (!err && !in->nr_stacks && dump.has_orphans)

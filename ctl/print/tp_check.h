@@ -17,4 +17,4 @@
 bool tp_format_is_safe(struct tep_event *event,
 		       const struct tep_record *record);
 
-#endif /* STKCTL_PRETTY_CHECK_H */
+#endif /* STKCTL_PRINT_TP_CHECK_H */

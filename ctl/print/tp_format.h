@@ -21,4 +21,4 @@ const char *tp_format_print(struct tp_format *tp_format,
 			    const struct stk_raw *raw, struct symtab *symbols,
 			    u32 epoch);
 
-#endif /* STKCTL_PRETTY_PRETTY_H */
+#endif /* STKCTL_PRINT_TP_FORMAT_H */

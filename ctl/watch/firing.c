@@ -29,7 +29,8 @@ static void take_losses(struct firing *firing, struct capture *history,
 
 	if (firing_add_losses(history, lost) ||
 	    firing_add_losses(events, lost)) {
-		say("a firing lacks its counts of losses: %s", error_message());
+		notice_nowait("a firing lacks its counts of losses: %s",
+			      error_message());
 		memcpy(lost, firing->lost_ever, sizeof(lost));
 	}
 	for (i = 0; i < STK_LOSS_KINDS; i++) {
@@ -55,9 +56,10 @@ int firing_take(struct firing *firing, struct capture *history,
 
 	if (events->fd >= 0)
 		err = capture_read(events, &firing->cause);
-	if (!err)
-		take_losses(firing, history, events);
-	return err ?: 1;
+	if (err)
+		return err;
+	take_losses(firing, history, events);
+	return 1;
 }
 
 static int put_cause(const struct firing *firing,
@@ -129,7 +131,9 @@ static int put_ending(const struct firing *firing, struct stream *stream,
 	buf_add(&buf, firing->lost, sizeof(firing->lost));
 	err = stream_put(stream, record_seal(&buf, (int)STK_REC_TOTALS));
 	buf_free(&buf);
-	return err ?: stream_put(stream, &end.header);
+	if (err)
+		return err;
+	return stream_put(stream, &end.header);
 }
 
 static int put_all(const struct firing *firing, struct job *job)
@@ -145,10 +149,14 @@ static int put_all(const struct firing *firing, struct job *job)
 	head.header.size = sizeof(head);
 	symbolizer_prefer_names(&symbolizer, &job->targets);
 	err = stream_put_settings(stream, &job->settings);
-	err = err ?: stream_put(stream, &head.header);
-	err = err ?: put_cause(firing, &job->probe_spec, &symbolizer);
-	err = err ?: put_history(firing, &symbolizer, since);
-	err = err ?: put_ending(firing, stream, since);
+	if (!err)
+		err = stream_put(stream, &head.header);
+	if (!err)
+		err = put_cause(firing, &job->probe_spec, &symbolizer);
+	if (!err)
+		err = put_history(firing, &symbolizer, since);
+	if (!err)
+		err = put_ending(firing, stream, since);
 	symbolizer_free(&symbolizer);
 	return err;
 }
@@ -161,10 +169,14 @@ int firing_save(const struct firing *firing, struct job *job,
 
 	stream->tally = (struct tally){};
 	err = spool_begin(spool);
-	err = err ?: writer_open_fd(spool->fd, spool->dir, &stream->sink);
-	err = err ?: put_all(firing, job);
-	err = err ?: stream->sink->finish(stream->sink);
-	err = err ?: spool_publish(spool, firing->head.real_time);
+	if (!err)
+		err = writer_open_fd(spool->fd, spool->dir, &stream->sink);
+	if (!err)
+		err = put_all(firing, job);
+	if (!err)
+		err = stream->sink->finish(stream->sink);
+	if (!err)
+		err = spool_publish(spool, firing->head.real_time);
 	stream_free(stream);
 	spool_end(spool);
 	return err;

@@ -7,7 +7,7 @@
 static u64 dropped;
 
 /* Not O_NONBLOCK, which other processes would share. After an error, a write fails at once. */
-bool say_ready(int fd)
+bool notice_can_write(int fd)
 {
 	struct pollfd output = { .fd = fd, .events = POLLOUT };
 
@@ -17,7 +17,7 @@ bool say_ready(int fd)
 	return false;
 }
 
-u64 say_dropped(void)
+u64 notice_nr_dropped(void)
 {
 	return dropped;
 }

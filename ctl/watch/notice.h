@@ -8,10 +8,11 @@
 #include "util/error.h"
 
 /* Whether @fd takes a line now. If not, the line counts as dropped. */
-bool say_ready(int fd);
-u64 say_dropped(void);
+bool notice_can_write(int fd);
+u64 notice_nr_dropped(void);
 
 /* A notice(), unless stderr is stalled. */
-#define say(...) (say_ready(STDERR_FILENO) ? notice(__VA_ARGS__) : (void)0)
+#define notice_nowait(...) \
+	(notice_can_write(STDERR_FILENO) ? notice(__VA_ARGS__) : (void)0)
 
 #endif /* STKCTL_WATCH_NOTICE_H */

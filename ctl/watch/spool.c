@@ -150,7 +150,7 @@ static void prune(const struct spool *spool)
 	u64 total;
 
 	if (!dir) {
-		say("cannot read %s for --max-size: %m", spool->dir);
+		notice_nowait("cannot read %s for --max-size: %m", spool->dir);
 		return;
 	}
 	total = list_old(dir, &files);
@@ -161,11 +161,11 @@ static void prune(const struct spool *spool)
 		if (!strcmp(file->name, latest))
 			continue;
 		if (unlinkat(dirfd(dir), file->name, 0) && errno != ENOENT)
-			say("cannot remove %s/%s for --max-size: %m",
-			    spool->dir, file->name);
+			notice_nowait("cannot remove %s/%s for --max-size: %m",
+				      spool->dir, file->name);
 		else
-			say("removed %s/%s to keep to --max-size", spool->dir,
-			    file->name);
+			notice_nowait("removed %s/%s to keep to --max-size",
+				      spool->dir, file->name);
 		/* Even if it stays: newer files are not to go in its place. */
 		total -= file->size;
 	}

@@ -40,17 +40,23 @@ static int prepare(struct watcher *watcher)
 
 	err = capture_open(&watcher->history, &job->nl, &job->info,
 			   &watcher->spec->history);
-	err = err ?: capture_add_counter(&watcher->history, NULL, &clock);
+	if (!err)
+		err = capture_add_counter(&watcher->history, NULL, &clock);
 	if (!err && job_has(job, "on")) {
 		job->spec.pulls = &watcher->history;
 		err = capture_open(&watcher->events, &job->nl, &job->info,
 				   &job->spec);
-		err = err ?: job_hook(job, &watcher->events);
+		if (!err)
+			err = job_hook(job, &watcher->events);
 		job->spec.pulls = NULL;
 	}
 	job_describe(job);
-	err = err ?: spool_open(&watcher->spool);
-	return err ?: window_prepare(&watcher->window);
+	if (err)
+		return err;
+	err = spool_open(&watcher->spool);
+	if (err)
+		return err;
+	return window_prepare(&watcher->window);
 }
 
 /* The trigger is armed last, so that patching the hooks does not fire it. */
@@ -66,17 +72,18 @@ static int start(struct watcher *watcher)
 					    job->duration + EVENTS_MARGIN :
 					    0,
 				    &unused, &unused);
-	err = err   ?:
-		      capture_start(&watcher->history, job->duration, &unused,
+	if (!err)
+		err = capture_start(&watcher->history, job->duration, &unused,
 				    &unused);
 	window_open(&watcher->window);
 	buf_free(&unused);
 	if (err)
 		return err;
-	if (say_ready(STDERR_FILENO))
+	if (notice_can_write(STDERR_FILENO))
 		job_print_notes(job);
-	say("watching for \"%s\"; Ctrl-C ends it",
-	    settings_get(&job->settings, job_has(job, "on") ? "on" : "when"));
+	notice_nowait("watching for \"%s\"; Ctrl-C ends it",
+		      settings_get(&job->settings,
+				   job_has(job, "on") ? "on" : "when"));
 	return 0;
 }
 
@@ -85,11 +92,11 @@ static void print_path(struct watcher *watcher)
 {
 	struct buf line = {};
 
-	if (!say_ready(STDOUT_FILENO))
+	if (!notice_can_write(STDOUT_FILENO))
 		return;
 	buf_printf(&line, "%s\n", buf_str(&watcher->spool.path));
 	if (file_write(STDOUT_FILENO, "the output", &line) == ERR_FAILED)
-		say("%s", error_message());
+		notice_nowait("%s", error_message());
 	buf_free(&line);
 }
 
@@ -111,7 +118,7 @@ static int serve(struct watcher *watcher)
 	/* The firing is saved all the same, which may leave another message. */
 	refusal = err ? xstrdup(error_message()) : NULL;
 	if (firing_save(&watcher->firing, watcher->job, &watcher->spool)) {
-		say("a firing is lost: %s", error_message());
+		notice_nowait("a firing is lost: %s", error_message());
 		watcher->lost++;
 	} else {
 		print_path(watcher);
@@ -156,20 +163,21 @@ static bool report_missed(struct watcher *watcher)
 	size_t at;
 
 	if (firing_add_losses(&watcher->events, tally.lost)) {
-		say("cannot tell whether --on lost events: %s",
-		    error_message());
+		notice_nowait("cannot tell whether --on lost events: %s",
+			      error_message());
 		return false;
 	}
 	if (watcher->events.skipped)
-		say("--on: skipped %u functions that cannot be traced, in modules that were loaded later",
-		    watcher->events.skipped);
+		notice_nowait(
+			"--on: skipped %u functions that cannot be traced, in modules that were loaded later",
+			watcher->events.skipped);
 	if (!watcher->saved && !watcher->lost)
 		tally_add(&tally, &watcher->events.rejects.header, NULL);
 	is_whole = tally_describe(&tally, &lines);
 	/* The first line has the sums, and the others the causes. */
 	for (at = strlen(lines.data) + 1; at < lines.size;
 	     at += strlen(lines.data + at) + 1)
-		say("--on: %s", lines.data + at);
+		notice_nowait("--on: %s", lines.data + at);
 	buf_free(&lines);
 	return is_whole;
 }
@@ -178,18 +186,22 @@ static bool report_missed(struct watcher *watcher)
 static int finish(struct watcher *watcher)
 {
 	bool is_whole;
-	int err = 0;
+	int err;
 
-	if (!has_enough(watcher))
-		err = capture_disarm(&watcher->history, &watcher->job->nl) ?:
-			      serve(watcher);
-	if (err)
-		return err;
-	say("%llu events, %llu lost", watcher->saved, watcher->lost);
+	if (!has_enough(watcher)) {
+		err = capture_disarm(&watcher->history, &watcher->job->nl);
+		if (err)
+			return err;
+		err = serve(watcher);
+		if (err)
+			return err;
+	}
+	notice_nowait("%llu events, %llu lost", watcher->saved, watcher->lost);
 	is_whole = report_missed(watcher) && !watcher->lost;
-	if (say_dropped())
-		say("%llu lines not printed: the output was stalled; keep reading it, or send it to a file",
-		    say_dropped());
+	if (notice_nr_dropped())
+		notice_nowait(
+			"%llu lines not printed: the output was stalled; keep reading it, or send it to a file",
+			notice_nr_dropped());
 	return !is_whole && job_has(watcher->job, "strict") ? ERR_LOST : 0;
 }
 
@@ -206,10 +218,13 @@ int watcher_run(struct job *job, const struct watch_spec *spec)
 	};
 	int err = prepare(&watcher);
 
-	err = err ?: start(&watcher);
-	err = err ?: follow(&watcher);
+	if (!err)
+		err = start(&watcher);
+	if (!err)
+		err = follow(&watcher);
 	window_close(&watcher.window);
-	err = err ?: finish(&watcher);
+	if (!err)
+		err = finish(&watcher);
 
 	capture_close(&watcher.events);
 	capture_close(&watcher.history);

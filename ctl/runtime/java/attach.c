@@ -95,12 +95,15 @@ static int start_listener(const struct jvm *jvm, int *sock)
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &old);
-	err = tmpdir_add_trigger(jvm, &created) ?: send_quit(jvm);
+	err = tmpdir_add_trigger(jvm, &created);
+	if (!err)
+		err = send_quit(jvm);
 	while (!err && *sock < 0) {
 		usleep(POLL_USEC);
 		if (is_told_to_end())
 			err = fail("the wait for it was interrupted");
-		err = err ?: tmpdir_connect(jvm, sock);
+		else
+			err = tmpdir_connect(jvm, sock);
 		if (!err && *sock < 0)
 			err = check_running(jvm, &threads);
 	}
@@ -121,7 +124,10 @@ static int get_connection(struct attach *attach, int *sock)
 		/* The threads come last, to be fresh when the signal is sent. */
 		if (tmpdir_attach_is_disabled(jvm))
 			return fail("it runs with -XX:+DisableAttachMechanism");
-		err = check_running(jvm, &threads) ?: tmpdir_connect(jvm, sock);
+		err = check_running(jvm, &threads);
+		if (err)
+			return err;
+		err = tmpdir_connect(jvm, sock);
 		if (err || *sock >= 0)
 			return err;
 		/* The tracer would get the signal, and gdb stops at it. */
@@ -199,7 +205,8 @@ int attach_thread_dump(struct attach *attach, struct buf *dump)
 	attach->delay =
 		"it took the request, but is hung or can't reach a safepoint";
 	err = send_request(sock, "threaddump", attach->locks ? "-l" : "");
-	err = err ?: read_reply(sock, dump);
+	if (!err)
+		err = read_reply(sock, dump);
 	close(sock);
 	return err;
 }

@@ -55,7 +55,8 @@ static void run_child(struct attempt *attempt, u64 timeout, int out)
 	err = attach_thread_dump(&attempt->attach, &dump);
 	set_alarm(0);
 
-	err = err ?: file_write(out, "the dump", &dump);
+	if (!err)
+		err = file_write(out, "the dump", &dump);
 	if (err)
 		snprintf(attempt->error, sizeof(attempt->error), "%s",
 			 error_message());
@@ -98,7 +99,8 @@ static int run_attempt(struct attempt *attempt, u64 timeout, struct buf *dump)
 	}
 	err = child < 0 ? fail("cannot fork: %m") : 0;
 	close(ends[1]);
-	err = err ?: await_child(attempt, child, timeout, ends[0], dump);
+	if (!err)
+		err = await_child(attempt, child, timeout, ends[0], dump);
 	close(ends[0]);
 	return err;
 }

@@ -72,7 +72,9 @@ int tmpdir_enter(const struct jvm *jvm)
 		return fail("cannot open /: %m");
 	err = enter_tmp(jvm, our_root);
 	close(our_root);
-	return err ?: become_user(jvm);
+	if (err)
+		return err;
+	return become_user(jvm);
 }
 
 /* Containers that share a /tmp may each have a JVM with the same id. */
