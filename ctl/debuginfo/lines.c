@@ -2,7 +2,7 @@
 /* Finds the line of an address, and the calls that were inlined there. */
 #include <dwarf.h>
 
-#include "runtime/go/site.h"
+#include "runtime/go/location.h"
 #include "debuginfo/lines.h"
 
 #define MAX_NESTING 256
@@ -69,20 +69,20 @@ static const char *name_of(Dwarf_Die *die)
 static bool find_in_go(struct object *object, u64 address, struct buf *places)
 {
 	struct go_program *program = object_go_program(object);
-	const struct go_site *site =
-		program ? go_site_get(program, address, true) : NULL;
+	const struct go_location *location =
+		program ? go_location_get(program, address, true) : NULL;
 	u32 i;
 
-	for (i = 0; site && i < site->nr_calls; i++) {
-		const struct go_call *call = &site->calls[i];
-		struct source_place place = { i + 1 < site->nr_calls ?
+	for (i = 0; location && i < location->nr_calls; i++) {
+		const struct go_call *call = &location->calls[i];
+		struct source_place place = { i + 1 < location->nr_calls ?
 						      call->function :
 						      NULL,
 					      call->source, call->line };
 
 		buf_add(places, &place, sizeof(place));
 	}
-	return site;
+	return location;
 }
 
 struct source_place lines_in_unit(Dwarf_Die *unit, u64 address)

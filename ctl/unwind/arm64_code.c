@@ -14,8 +14,8 @@
 #define LINK 30
 #define SP 31
 
-/* Offsets count from the stack pointer at the start. */
-struct path {
+/* What the code has done so far on one path. Offsets count from the stack pointer at the start. */
+struct code_state {
 	u64 pc;
 	s64 sp;
 	u32 stored, loaded; /* a bit for each register */
@@ -34,27 +34,27 @@ static s64 signed_field(u32 code, int shift, int bits)
 	return (field(code, shift, bits) ^ sign) - sign;
 }
 
-static void move(struct path *path, bool is_load, u32 reg, s64 offset)
+static void move(struct code_state *state, bool is_load, u32 reg, s64 offset)
 {
 	u32 bit = 1U << reg;
 
 	if (reg < FIRST_KEPT || reg > LINK)
 		return;
-	if (!is_load && !(path->stored & bit)) {
-		path->stored |= bit;
-		path->stored_at[reg] = offset;
-	} else if (is_load && path->stored & bit &&
-		   path->stored_at[reg] == offset) {
+	if (!is_load && !(state->stored & bit)) {
+		state->stored |= bit;
+		state->stored_at[reg] = offset;
+	} else if (is_load && state->stored & bit &&
+		   state->stored_at[reg] == offset) {
 		/* The prologue was still to come, so it has its value already. */
-		path->loaded &= ~bit;
+		state->loaded &= ~bit;
 	} else if (is_load) {
-		path->loaded |= bit;
-		path->loaded_from[reg] = offset;
+		state->loaded |= bit;
+		state->loaded_from[reg] = offset;
 	}
 }
 
 /* Returns false if the stack pointer gets a value that is not known. */
-static bool follow_stack(struct path *path, u32 code)
+static bool follow_stack(struct code_state *state, u32 code)
 {
 	bool is_load = field(code, 22, 1), from_sp = field(code, 5, 5) == SP;
 	u32 reg = field(code, 0, 5);
@@ -62,24 +62,24 @@ static bool follow_stack(struct path *path, u32 code)
 
 	if ((code & 0xbf800000) == 0x91000000 && reg == SP) { /* add, sub */
 		step = (s64)field(code, 10, 12) << 12 * field(code, 22, 1);
-		path->sp += field(code, 30, 1) ? -step : step;
+		state->sp += field(code, 30, 1) ? -step : step;
 		return from_sp;
 	}
 	if (!from_sp)
 		return true;
 	if ((code & 0xfe000000) == 0xa8000000) { /* ldp, stp */
 		step = signed_field(code, 15, 7) * 8;
-		at = path->sp + (field(code, 23, 2) == 1 ? 0 : step);
-		move(path, is_load, reg, at);
-		move(path, is_load, field(code, 10, 5), at + 8);
-		path->sp += field(code, 23, 1) ? step : 0;
+		at = state->sp + (field(code, 23, 2) == 1 ? 0 : step);
+		move(state, is_load, reg, at);
+		move(state, is_load, field(code, 10, 5), at + 8);
+		state->sp += field(code, 23, 1) ? step : 0;
 	} else if ((code & 0xff800000) == 0xf9000000) { /* ldr, str */
-		move(path, is_load, reg, path->sp + field(code, 10, 12) * 8);
+		move(state, is_load, reg, state->sp + field(code, 10, 12) * 8);
 	} else if ((code & 0xffa00400) == 0xf8000400) { /* with write-back */
 		step = signed_field(code, 12, 9);
-		move(path, is_load, reg,
-		     path->sp + (field(code, 11, 1) ? step : 0));
-		path->sp += step;
+		move(state, is_load, reg,
+		     state->sp + (field(code, 11, 1) ? step : 0));
+		state->sp += step;
 	}
 	/* add and sub of a register */
 	return (code & 0xbfe00000) != 0x8b200000 || reg != SP;
@@ -97,59 +97,59 @@ static s64 branch_distance(u32 code)
 }
 
 /* Returns true at a return. The branches that it does not take go to @others. */
-static bool follow(struct path *path, const struct object *object,
+static bool follow(struct code_state *state, const struct object *object,
 		   struct map *seen, struct buf *others)
 {
 	u32 code;
 
 	while (map_count(seen) < MAX_STEPS &&
-	       !map_find(seen, &path->pc, sizeof(path->pc)) &&
-	       object_read(object, path->pc, &code, sizeof(code))) {
-		map_get(seen, &path->pc, sizeof(path->pc), 1);
+	       !map_find(seen, &state->pc, sizeof(state->pc)) &&
+	       object_read(object, state->pc, &code, sizeof(code))) {
+		map_get(seen, &state->pc, sizeof(state->pc), 1);
 		code = le32toh(code);
 		if (code == 0xd65f03c0 || (code & ~0x400) == 0xd65f0bff)
 			return true; /* ret, retaa, retab */
 		if ((code & 0xfffffc1f) == 0xd61f0000 || /* br */
 		    (code & 0xffe0001f) == 0xd4200000 || /* brk */
-		    !follow_stack(path, code))
+		    !follow_stack(state, code))
 			break;
 		if (branch_distance(code)) {
-			struct path other = *path;
+			struct code_state other = *state;
 
 			other.pc += 4 * branch_distance(code);
 			buf_add(others, &other, sizeof(other));
 		}
 		if ((code & 0xfc000000) == 0x14000000) /* b */
-			path->pc += 4 * signed_field(code, 0, 26);
+			state->pc += 4 * signed_field(code, 0, 26);
 		else
-			path->pc += 4;
+			state->pc += 4;
 	}
 	return false;
 }
 
 bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc)
 {
-	struct path path = { .pc = pc };
+	struct code_state state = { .pc = pc };
 	struct buf others = {};
 	struct map seen = {};
 	unsigned int reg;
 	bool found;
 
-	while (!(found = follow(&path, object, &seen, &others)) &&
+	while (!(found = follow(&state, object, &seen, &others)) &&
 	       others.size) {
-		others.size -= sizeof(path);
-		memcpy(&path, others.data + others.size, sizeof(path));
+		others.size -= sizeof(state);
+		memcpy(&state, others.data + others.size, sizeof(state));
 	}
 	buf_free(&others);
 	map_free(&seen);
-	if (!found || path.sp < 0)
+	if (!found || state.sp < 0)
 		return false;
 
-	cfi_begin(rule, SP, path.sp, LINK);
+	cfi_begin(rule, SP, state.sp, LINK);
 	for (reg = FIRST_KEPT; reg <= LINK; reg++) {
-		if (path.loaded >> reg & 1)
+		if (state.loaded >> reg & 1)
 			cfi_add_saved(rule, reg,
-				      path.loaded_from[reg] - path.sp);
+				      state.loaded_from[reg] - state.sp);
 	}
 	return true;
 }

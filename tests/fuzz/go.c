@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A Go program's tables, and a goroutine whose stack is the last words of the file. */
 #include "runtime/go/func.h"
-#include "runtime/go/site.h"
+#include "runtime/go/location.h"
 #include "runtime/go/table.h"
 #include "runtime/go/view.h"
 #include "lib/fuzz.h"
@@ -21,8 +21,8 @@ static void look_up(struct go_program *program)
 		if (!go_func_at(table, i, &func))
 			continue;
 		go_table_find(table, func.entry, &place);
-		go_site_get(program, func.entry, true);
-		go_site_get(program, func.end - 1, false);
+		go_location_get(program, func.entry, true);
+		go_location_get(program, func.end - 1, false);
 	}
 }
 

@@ -16,12 +16,13 @@ enum {
 
 /* A byte of a function's data, or @fallback. */
 static u8 data_byte(const struct go_program *program,
-		    const struct go_site *site, u32 index, u64 at, u8 fallback)
+		    const struct go_location *location, u32 index, u64 at,
+		    u8 fallback)
 {
 	const u8 *byte = NULL;
 	u32 offset;
 
-	if (go_func_data(&site->func, index, &offset))
+	if (go_func_data(&location->func, index, &offset))
 		byte = go_image_at(&program->table->image,
 				   program->funcdata + offset + at, 1);
 	return byte ? *byte : fallback;
@@ -32,17 +33,19 @@ static u8 data_byte(const struct go_program *program,
  * written. Such slots are the last, and each has a bit.
  */
 static bool is_stale(const struct go_program *program,
-		     const struct go_site *site, u8 offset, unsigned int *slot)
+		     const struct go_location *location, u8 offset,
+		     unsigned int *slot)
 {
 	unsigned int bit;
 	u8 bits;
 
-	if (site->live_args <= 0 ||
-	    offset < data_byte(program, site, GO_FUNCDATA_LIVE_ARGS, 0, 0xff))
+	if (location->live_args <= 0 ||
+	    offset < data_byte(program, location, GO_FUNCDATA_LIVE_ARGS, 0,
+			       0xff))
 		return false;
 	bit = (*slot)++;
-	bits = data_byte(program, site, GO_FUNCDATA_LIVE_ARGS,
-			 (u64)site->live_args + bit / 8, 0);
+	bits = data_byte(program, location, GO_FUNCDATA_LIVE_ARGS,
+			 (u64)location->live_args + bit / 8, 0);
 	return !(bits & (1 << bit % 8));
 }
 
@@ -63,7 +66,7 @@ static void add_value(struct buf *out, struct go_memory *memory, u64 address,
 		buf_add_char(out, '?');
 }
 
-void go_args_format(struct buf *out, const struct go_site *site,
+void go_args_format(struct buf *out, const struct go_location *location,
 		    struct go_memory *memory, u64 base)
 {
 	const struct go_program *program = &memory->runtime->program;
@@ -71,7 +74,8 @@ void go_args_format(struct buf *out, const struct go_site *site,
 	u8 previous = OPEN;
 
 	while (at < MAX_RECIPE) {
-		u8 code = data_byte(program, site, GO_FUNCDATA_ARGS, at++, END);
+		u8 code = data_byte(program, location, GO_FUNCDATA_ARGS, at++,
+				    END);
 		u8 size;
 
 		if (code == END)
@@ -94,10 +98,10 @@ void go_args_format(struct buf *out, const struct go_site *site,
 			buf_add_char(out, '_');
 			break;
 		default:
-			size = data_byte(program, site, GO_FUNCDATA_ARGS, at++,
-					 0);
+			size = data_byte(program, location, GO_FUNCDATA_ARGS,
+					 at++, 0);
 			add_value(out, memory, base + code, size,
-				  is_stale(program, site, code, &slot));
+				  is_stale(program, location, code, &slot));
 		}
 	}
 }

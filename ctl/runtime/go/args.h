@@ -4,10 +4,10 @@
 #define STKCTL_RUNTIME_GO_ARGS_H
 
 #include "runtime/go/memory.h"
-#include "runtime/go/site.h"
+#include "runtime/go/location.h"
 
 /* Adds text such as "0x1, {0x2?, _}" for the arguments that start at @base. */
-void go_args_format(struct buf *out, const struct go_site *site,
+void go_args_format(struct buf *out, const struct go_location *location,
 		    struct go_memory *memory, u64 base);
 
 #endif /* STKCTL_RUNTIME_GO_ARGS_H */

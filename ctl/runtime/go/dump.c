@@ -89,8 +89,9 @@ static bool walks_alike(struct go_dump *dump, struct go_runtime *runtime,
 		is_alike = false;
 	for (i = 0; is_alike && i < min_u64(first->nr_frames, second.nr_frames);
 	     i++)
-		is_alike = go_dump_frame(dump, first->first_frame + i)->site ==
-			   go_dump_frame(dump, second.first_frame + i)->site;
+		is_alike =
+			go_dump_frame(dump, first->first_frame + i)->location ==
+			go_dump_frame(dump, second.first_frame + i)->location;
 	drop_frames(dump, second.first_frame);
 	return is_alike;
 }

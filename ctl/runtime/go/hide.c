@@ -62,7 +62,7 @@ static bool has_left_runtime(const struct go_dump *dump,
 
 	for (i = 0; i < goroutine->nr_frames; i++) {
 		if (!in_runtime(go_dump_frame(dump, goroutine->first_frame + i)
-					->site->func.name))
+					->location->func.name))
 			return true;
 	}
 	return false;

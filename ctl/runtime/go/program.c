@@ -191,12 +191,17 @@ int go_program_open(struct go_program *program, int fd)
 	err = go_layout_learn(&program->layout, &table->image,
 			      late_word(table, MODULE_TYPES),
 			      late_word(table, MODULE_TYPES_END));
-	return err ?: learn_functions(program) ?: learn_states(program);
+	if (err)
+		return err;
+	err = learn_functions(program);
+	if (err)
+		return err;
+	return learn_states(program);
 }
 
 void go_program_close(struct go_program *program)
 {
-	map_free(&program->sites);
+	map_free(&program->locations);
 	go_table_free(program->table);
 	elf_end(program->elf);
 }

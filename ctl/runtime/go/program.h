@@ -34,7 +34,7 @@ struct go_program {
 	u64 funcdata; /* the address from which go_func_data() counts */
 	u8 wrapper_id; /* the go_func.id of code that the compiler made up */
 	u64 statuses, wait_reasons; /* the addresses of arrays of strings */
-	struct map sites; /* see site.h */
+	struct map locations; /* see location.h */
 };
 
 /* @program starts zeroed, and needs go_program_close() even if this fails. */

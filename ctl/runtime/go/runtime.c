@@ -44,9 +44,13 @@ static int find_bias(struct go_runtime *runtime)
 
 int go_runtime_open(struct go_runtime *runtime, struct process *process)
 {
+	int err;
+
 	runtime->process = process;
-	return go_program_open(&runtime->program, process->program) ?:
-		       find_bias(runtime);
+	err = go_program_open(&runtime->program, process->program);
+	if (err)
+		return err;
+	return find_bias(runtime);
 }
 
 void go_runtime_close(struct go_runtime *runtime)
@@ -164,9 +168,11 @@ static int read_list(struct go_runtime *runtime, struct buf *bss,
 	buf_extend(addresses, list.length * sizeof(u64));
 	err = process_read(runtime->process, list.array, addresses->data,
 			   addresses->size);
+	if (err)
+		return err;
 
 	/* An array that was replaced meanwhile may have been used again. */
-	err = err ?: search(runtime, bss, &again);
+	err = search(runtime, bss, &again);
 	if (!err && again.array != list.array)
 		return fail("its list of goroutines keeps moving");
 	return err;

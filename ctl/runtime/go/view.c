@@ -46,8 +46,8 @@ static bool add_lines(struct go_view *view, const struct goroutine *goroutine,
 			return false;
 		line.frame = go_dump_frame(view->dump,
 					   goroutine->first_frame + i);
-		for (j = 0; j < line.frame->site->nr_calls; j++) {
-			line.call = &line.frame->site->calls[j];
+		for (j = 0; j < line.frame->location->nr_calls; j++) {
+			line.call = &line.frame->location->calls[j];
 			if (all ||
 			    !go_hides_call(&view->runtime->program, line.call,
 					   callee, !view->lines.size))
@@ -136,8 +136,9 @@ static void print_source(struct printer *out, const struct go_call *call,
 
 static void print_line(struct go_view *view, const struct line *line)
 {
-	const struct go_site *site = line->frame->site;
-	bool is_inlined = line->call != &site->calls[site->nr_calls - 1];
+	const struct go_location *location = line->frame->location;
+	bool is_inlined = line->call !=
+			  &location->calls[location->nr_calls - 1];
 	struct printer *out = &view->out;
 
 	json_open(out, NULL, '{');
@@ -150,7 +151,7 @@ static void print_line(struct go_view *view, const struct line *line)
 			     view->dump->stacks.text.data + line->frame->args,
 			     0);
 	print_text(out, ")");
-	print_source(out, line->call, is_inlined ? 0 : site->offset);
+	print_source(out, line->call, is_inlined ? 0 : location->offset);
 	json_flag(out, "inlined", is_json(out) && is_inlined);
 	json_close(out, '}');
 	print_spill(out);
@@ -159,14 +160,14 @@ static void print_line(struct go_view *view, const struct line *line)
 static void print_creator(struct go_view *view, const struct go_g *g)
 {
 	struct go_program *program = &view->runtime->program;
-	const struct go_site *site = go_site_get(
+	const struct go_location *location = go_location_get(
 		program, g->creator_pc - view->runtime->bias, false);
 	struct printer *out = &view->out;
 	const struct go_call *outer;
 
-	if (!site || g->id == 1)
+	if (!location || g->id == 1)
 		return;
-	outer = &site->calls[site->nr_calls - 1];
+	outer = &location->calls[location->nr_calls - 1];
 	if (!view->shows_system && go_hides_call(program, outer, NULL, false))
 		return;
 
@@ -177,7 +178,7 @@ static void print_creator(struct go_view *view, const struct go_g *g)
 		print_text(out, " in goroutine ");
 		print_uint(out, "goroutine", g->parent_id, 0);
 	}
-	print_source(out, &site->calls[0], site->offset);
+	print_source(out, &location->calls[0], location->offset);
 	json_close(out, '}');
 }
 

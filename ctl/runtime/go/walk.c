@@ -42,31 +42,32 @@ static struct cursor start_of(const struct go_g *g, const struct thread *thread)
 }
 
 /* These two leave the goroutine's stack in order while they are away from it. */
-static bool can_leave(const struct go_site *site, const struct cursor *at)
+static bool can_leave(const struct go_location *location,
+		      const struct cursor *at)
 {
-	return !site->func.moves_stack || at->in_syscall ||
+	return !location->func.moves_stack || at->in_syscall ||
 	       (!at->is_exact &&
-		!strcmp(site->func.name, "runtime.cgocallback"));
+		!strcmp(location->func.name, "runtime.cgocallback"));
 }
 
-static bool step_x86(struct go_memory *memory, const struct go_site *site,
-		     struct cursor *at)
+static bool step_x86(struct go_memory *memory,
+		     const struct go_location *location, struct cursor *at)
 {
-	at->sp += site->frame_size + 8ULL;
+	at->sp += location->frame_size + 8ULL;
 	return go_memory_read(memory, at->sp - 8, 8, &at->pc);
 }
 
-static bool step_arm64(struct go_memory *memory, const struct go_site *site,
-		       struct cursor *at)
+static bool step_arm64(struct go_memory *memory,
+		       const struct go_location *location, struct cursor *at)
 {
 	/* Using up the link means that a second step without a frame fails. */
 	at->pc = at->link;
 	at->link = 0;
-	if (site->frame_size && !go_memory_read(memory, at->sp, 8, &at->pc))
+	if (location->frame_size && !go_memory_read(memory, at->sp, 8, &at->pc))
 		return false;
-	at->sp += site->frame_size;
+	at->sp += location->frame_size;
 
-	if (site->is_injected) {
+	if (location->is_injected) {
 		/* A sample lacks the word unless it is a code address. */
 		go_memory_read(memory, at->sp, 8, &at->link);
 		at->sp += INJECTED_SIZE;
@@ -92,27 +93,27 @@ bool go_walk(struct go_runtime *runtime, const struct go_g *g,
 
 	while (at.sp >= g->stack_low && at.sp <= g->stack_high &&
 	       !is_spent(runtime, out)) {
-		const struct go_site *site = go_site_get(program,
-							 at.pc - runtime->bias,
-							 at.is_exact);
-		struct go_frame frame = { site, out->text.size };
+		const struct go_location *location = go_location_get(
+			program, at.pc - runtime->bias, at.is_exact);
+		struct go_frame frame = { location, out->text.size };
 		bool has_caller;
 		u64 args;
 
-		if (!site)
+		if (!location)
 			break;
 		/* A return address comes first: this frame's, or on arm64 the caller's. */
-		args = at.sp + site->frame_size + 8;
-		has_caller = !site->func.is_outermost && can_leave(site, &at) &&
-			     (is_arm64 ? step_arm64 : step_x86)(&memory, site,
-								&at);
+		args = at.sp + location->frame_size + 8;
+		has_caller = !location->func.is_outermost &&
+			     can_leave(location, &at) &&
+			     (is_arm64 ? step_arm64 : step_x86)(&memory,
+								location, &at);
 
 		buf_add(&out->frames, &frame, sizeof(frame));
-		go_args_format(&out->text, site, &memory, args);
+		go_args_format(&out->text, location, &memory, args);
 		buf_add_char(&out->text, '\0');
 		if (!has_caller)
-			return site->func.is_outermost;
-		at.is_exact = site->is_injected;
+			return location->func.is_outermost;
+		at.is_exact = location->is_injected;
 		at.in_syscall = false;
 	}
 	return false;

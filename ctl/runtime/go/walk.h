@@ -4,10 +4,10 @@
 #define STKCTL_RUNTIME_GO_WALK_H
 
 #include "runtime/go/runtime.h"
-#include "runtime/go/site.h"
+#include "runtime/go/location.h"
 
 struct go_frame {
-	const struct go_site *site;
+	const struct go_location *location;
 	size_t args; /* the offset of a string in go_frames.text */
 };
 

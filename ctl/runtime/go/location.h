@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A place in Go code that a stack refers to, decoded once for all stacks. */
-#ifndef STKCTL_RUNTIME_GO_SITE_H
-#define STKCTL_RUNTIME_GO_SITE_H
+#ifndef STKCTL_RUNTIME_GO_LOCATION_H
+#define STKCTL_RUNTIME_GO_LOCATION_H
 
 #include "runtime/go/program.h"
 
@@ -13,7 +13,7 @@ struct go_call {
 	bool is_wrapper;
 };
 
-struct go_site {
+struct go_location {
 	struct go_func func;
 	u32 offset; /* from the function's entry */
 	u32 frame_size;
@@ -26,9 +26,9 @@ struct go_site {
 
 /*
  * @pc is an address of the file: a return address, unless @is_exact. Returns
- * NULL if it is not in Go code that can be decoded. The program owns the site.
+ * NULL if it is not in Go code that can be decoded. The program owns the location.
  */
-const struct go_site *go_site_get(struct go_program *program, u64 pc,
-				  bool is_exact);
+const struct go_location *go_location_get(struct go_program *program, u64 pc,
+					  bool is_exact);
 
-#endif /* STKCTL_RUNTIME_GO_SITE_H */
+#endif /* STKCTL_RUNTIME_GO_LOCATION_H */

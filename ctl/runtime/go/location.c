@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Expands an address into the calls that were inlined there. */
-#include "runtime/go/site.h"
+#include "runtime/go/location.h"
 
 /* A damaged tree of inlined calls may have a cycle. */
 #define MAX_CALLS 256
 
 /* They keep a hostile table from taking all memory or time. */
-#define MAX_SITES (1 << 18)
+#define MAX_LOCATIONS (1 << 18)
 #define MAX_STEPS (1ULL << 31)
 
 /* The size of a node of that tree, and offsets in it. */
@@ -61,20 +61,21 @@ static bool is_injected(const char *function)
 	       !strcmp(function, "runtime.debugCallV2");
 }
 
-const struct go_site *go_site_get(struct go_program *program, u64 pc,
-				  bool is_exact)
+const struct go_location *go_location_get(struct go_program *program, u64 pc,
+					  bool is_exact)
 {
 	struct go_table *table = program->table;
 	struct go_call calls[MAX_CALLS];
 	u64 key[] = { pc, is_exact }, inside;
-	struct go_site *site = map_find(&program->sites, key, sizeof(key));
+	struct go_location *location = map_find(&program->locations, key,
+						sizeof(key));
 	struct go_func func;
 	s32 frame_size;
 	u32 count;
 
-	if (site)
-		return site;
-	if (map_count(&program->sites) >= MAX_SITES ||
+	if (location)
+		return location;
+	if (map_count(&program->locations) >= MAX_LOCATIONS ||
 	    table->steps >= MAX_STEPS || !go_func_find(table, pc, &func))
 		return NULL;
 	/* What follows a call may belong to another line, or another function. */
@@ -84,15 +85,15 @@ const struct go_site *go_site_get(struct go_program *program, u64 pc,
 	if (frame_size < 0 || !count)
 		return NULL;
 
-	site = map_get(&program->sites, key, sizeof(key),
-		       sizeof(*site) + count * sizeof(*calls));
-	site->func = func;
-	site->offset = pc - func.entry;
-	site->frame_size = frame_size;
-	site->live_args = go_func_value(table, &func, GO_PCDATA_LIVE_ARGS,
-					inside);
-	site->is_injected = is_injected(func.name);
-	site->nr_calls = count;
-	memcpy(site->calls, calls, count * sizeof(*calls));
-	return site;
+	location = map_get(&program->locations, key, sizeof(key),
+			   sizeof(*location) + count * sizeof(*calls));
+	location->func = func;
+	location->offset = pc - func.entry;
+	location->frame_size = frame_size;
+	location->live_args = go_func_value(table, &func, GO_PCDATA_LIVE_ARGS,
+					    inside);
+	location->is_injected = is_injected(func.name);
+	location->nr_calls = count;
+	memcpy(location->calls, calls, count * sizeof(*calls));
+	return location;
 }
