@@ -54,4 +54,18 @@ static inline s64 insn_signed(u64 value, unsigned int bits)
 	return (s64)(value << (64 - bits)) >> (64 - bits);
 }
 
+/* For the decoders of arm64 and ARM, which return the result: it is always true. */
+static inline bool insn_set_flow(struct insn *insn, enum insn_flow flow)
+{
+	insn->flow = flow;
+	return true;
+}
+
+static inline bool insn_branch(struct insn *insn, enum insn_flow flow, u64 pc,
+			       u32 words, unsigned int bits)
+{
+	insn->target = pc + insn_signed(words, bits) * 4;
+	return insn_set_flow(insn, flow);
+}
+
 #endif /* STKCTL_ARCH_INSN_H */

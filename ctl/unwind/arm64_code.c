@@ -7,6 +7,7 @@
  */
 #include <endian.h>
 
+#include "arch/insn.h"
 #include "unwind/unwind.h"
 
 #define MAX_STEPS 4096
@@ -25,13 +26,6 @@ struct code_state {
 static u32 field(u32 code, int shift, int bits)
 {
 	return code >> shift & ((1U << bits) - 1);
-}
-
-static s64 signed_field(u32 code, int shift, int bits)
-{
-	s64 sign = 1LL << (bits - 1);
-
-	return (field(code, shift, bits) ^ sign) - sign;
 }
 
 static void move(struct code_state *state, bool is_load, u32 reg, s64 offset)
@@ -68,7 +62,7 @@ static bool follow_stack(struct code_state *state, u32 code)
 	if (!from_sp)
 		return true;
 	if ((code & 0xfe000000) == 0xa8000000) { /* ldp, stp */
-		step = signed_field(code, 15, 7) * 8;
+		step = insn_signed(code >> 15, 7) * 8;
 		at = state->sp + (field(code, 23, 2) == 1 ? 0 : step);
 		move(state, is_load, reg, at);
 		move(state, is_load, field(code, 10, 5), at + 8);
@@ -76,7 +70,7 @@ static bool follow_stack(struct code_state *state, u32 code)
 	} else if ((code & 0xff800000) == 0xf9000000) { /* ldr, str */
 		move(state, is_load, reg, state->sp + field(code, 10, 12) * 8);
 	} else if ((code & 0xffa00400) == 0xf8000400) { /* with write-back */
-		step = signed_field(code, 12, 9);
+		step = insn_signed(code >> 12, 9);
 		move(state, is_load, reg,
 		     state->sp + (field(code, 11, 1) ? step : 0));
 		state->sp += step;
@@ -90,9 +84,9 @@ static s64 branch_distance(u32 code)
 {
 	if ((code & 0xff000010) == 0x54000000 || /* b.cond */
 	    (code & 0x7e000000) == 0x34000000) /* cbz, cbnz */
-		return signed_field(code, 5, 19);
+		return insn_signed(code >> 5, 19);
 	if ((code & 0x7e000000) == 0x36000000) /* tbz, tbnz */
-		return signed_field(code, 5, 14);
+		return insn_signed(code >> 5, 14);
 	return 0;
 }
 
@@ -120,7 +114,7 @@ static bool follow(struct code_state *state, const struct object *object,
 			buf_add(others, &other, sizeof(other));
 		}
 		if ((code & 0xfc000000) == 0x14000000) /* b */
-			state->pc += 4 * signed_field(code, 0, 26);
+			state->pc += 4 * insn_signed(code, 26);
 		else
 			state->pc += 4;
 	}

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decodes an instruction of x86-64 or i386. */
+/* Decodes an instruction of x86-64 or i386, and follows what it does to the stack. */
 #include <string.h>
 
-#include "arch/insn.h"
+#include "arch/frame.h"
+
+#define MAX_PROLOGUE 16
+
+/* Registers, as instructions number them. */
+#define X86_SP 4
+#define X86_BP 5
 
 /*
  * What follows each opcode:
@@ -245,4 +251,126 @@ bool insn_decode_x86(struct insn *insn, const u8 *code, size_t size, u64 pc,
 	if (!insn->map && insn->modrm >> 6 == 3)
 		name_register(insn);
 	return true;
+}
+
+static void x86_pop_fp(struct frame_state *frame, int word)
+{
+	if (frame->has_fp)
+		frame_set_sp(frame, 0);
+	frame_restore(frame, &frame->fp_slot, 0);
+	frame->has_fp = false;
+	frame->sp += word;
+}
+
+static void x86_move(struct frame_state *frame, int from, int to)
+{
+	if (from == X86_SP && to == X86_BP)
+		frame_set_fp(frame, 0);
+	else if (from == X86_BP && to == X86_SP)
+		frame_set_sp(frame, 0);
+	else if (to == X86_SP)
+		frame->has_sp = false;
+}
+
+/* The instructions with two operands. Of those in memory, only sp + N and bp + N matter. */
+static void x86_operate(struct frame_state *frame, const struct insn *insn)
+{
+	int extension = insn->modrm >> 3 & 7, mod = insn->modrm >> 6;
+	int reg = extension | (insn->rex & 4) << 1;
+	int other = (insn->modrm & 7) | (insn->rex & 1) << 3;
+	int rm = mod == 3 ? other : -1;
+	bool at_sp = mod != 3 && other == X86_SP && insn->sib == 0x24;
+
+	switch (insn->opcode) {
+	case 0x81:
+	case 0x83:
+		if (rm == X86_SP && extension == 0) /* add */
+			frame->sp += insn->immediate;
+		else if (rm == X86_SP && extension == 5) /* sub */
+			frame->sp -= insn->immediate;
+		else if (rm == X86_SP && extension != 7) /* cmp */
+			frame->has_sp = false;
+		break;
+	case 0x89: /* mov */
+		if (reg == X86_BP && at_sp)
+			frame_save(frame, &frame->fp_slot, insn->displacement);
+		x86_move(frame, reg, rm);
+		break;
+	case 0x8b: /* mov, the other way */
+		if (reg == X86_BP && at_sp && !frame->has_fp)
+			frame_restore(frame, &frame->fp_slot,
+				      insn->displacement);
+		x86_move(frame, rm, reg);
+		break;
+	case 0x8d: /* lea */
+		if (reg == X86_SP && at_sp)
+			frame->sp += insn->displacement;
+		else if (reg == X86_SP && mod && other == X86_BP)
+			frame_set_sp(frame, insn->displacement);
+		else if (reg == X86_SP)
+			frame->has_sp = false;
+		break;
+	case 0x01: /* add, and, sub */
+	case 0x21:
+	case 0x29:
+		x86_move(frame, -1, rm);
+		break;
+	case 0x03: /* the same, the other way */
+	case 0x23:
+	case 0x2b:
+		x86_move(frame, -1, reg);
+		break;
+	}
+}
+
+void x86_follow(struct frame_state *frame, const struct insn *insn, int word)
+{
+	bool is_fp = (insn->opcode & 7) == X86_BP && !(insn->rex & 1);
+
+	/* On i386 a callee may pop arguments, and a call may only push its own address. */
+	if (insn->flow == FLOW_CALL && word == 4 &&
+	    (frame->sp < -word || !insn->immediate))
+		frame->has_sp = false;
+	if (insn->map)
+		return;
+	switch (insn->opcode) {
+	case 0x50 ... 0x57: /* push */
+		frame->sp -= word;
+		if (is_fp)
+			frame_save(frame, &frame->fp_slot, 0);
+		break;
+	case 0x58 ... 0x5f: /* pop */
+		if (is_fp)
+			x86_pop_fp(frame, word);
+		else
+			frame->sp += word;
+		break;
+	case 0xc9: /* leave */
+		frame_set_sp(frame, 0);
+		x86_pop_fp(frame, word);
+		break;
+	case 0x68: /* other pushes */
+	case 0x6a:
+	case 0x9c:
+		frame->sp -= word;
+		break;
+	case 0xff:
+		frame->sp -= (insn->modrm >> 3 & 7) == 6 ? word : 0;
+		break;
+	case 0x8f: /* other pops */
+	case 0x9d:
+		frame->sp += word;
+		break;
+	default:
+		x86_operate(frame, insn);
+	}
+}
+
+/* "push %bp", and soon "mov %sp, %bp". */
+bool x86_is_prologue(const u8 *code, size_t size, int word)
+{
+	const char *move = word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
+
+	return *code == 0x55 &&
+	       memmem(code, min_u64(size, MAX_PROLOGUE), move, strlen(move));
 }
