@@ -10,14 +10,11 @@
 #include "cli/command.h"
 #include "util/progress.h"
 
+#define COMMAND_ROW(name) (&name##_command)
+
 static const struct command *const commands[] = {
-	&stackcount_command, &funcgraph_command, &tasks_command,
-	&profile_command,    &top_command,	 &stat_command,
-	&trace_command,	     &sched_command,	 &lock_command,
-	&kmem_command,	     &watch_command,	 &pstack_command,
-	&gostack_command,    &jstack_command,	 &flame_command,
-	&report_command,     &annotate_command,	 &mark_command,
-	&list_command,	     &doctor_command,
+	ANALYSES(COMMAND_ROW),
+	OTHER_COMMANDS(COMMAND_ROW),
 };
 
 static const struct command *find_command(const char *name)

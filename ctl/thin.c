@@ -82,7 +82,8 @@ int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 }
 
 struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live)
+				   const char *sysroot, bool is_live,
+				   hides_kernel_fn *hides_kernel)
 {
 	return NULL;
 }

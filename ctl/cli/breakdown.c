@@ -76,14 +76,13 @@ int job_choose_view(struct job *job, struct settings *settings)
 	if (is_tree && settings_is(&job->settings, "by", "task"))
 		return fail_usage(
 			"tasks do not call each other; leave out --by task");
-	if (job_has(job, "script") &&
-	    settings_is(settings, "command", "funcgraph"))
+	if (job_has(job, "script") && analysis_of(settings)->has_trees)
 		return fail(
 			"--script has no place for trees; report them without it");
-	if ((is_given || !is_listing) &&
-	    settings_is(settings, "command", "stat"))
+	if ((is_given || !is_listing) && analysis_of(settings)->has_only_counts)
 		return fail(
-			"a recording of stat has only counts; report it without options");
+			"a recording of %s has only counts; report it without options",
+			settings_get(settings, "command"));
 
 	if (is_given && settings != &job->settings) {
 		settings_set(settings, "format", format);
@@ -99,16 +98,10 @@ int job_choose_view(struct job *job, struct settings *settings)
 
 int job_check_sort(const struct job *job, const struct settings *settings)
 {
-	const struct column *columns = NULL;
+	const struct column *columns = analysis_columns(settings);
 
 	if (!job_has(job, "sort"))
 		return 0;
-	if (settings_is(settings, "command", "kmem"))
-		columns = kmem_columns;
-	else if (settings_is(settings, "command", "lock"))
-		columns = lock_columns;
-	else if (settings_is(settings, "mode", "latency"))
-		columns = latency_columns;
 	if (!columns || job_folds(job) || job->view)
 		return fail_usage(
 			"only the tables of kmem, lock and sched latency can be sorted; leave out --sort");

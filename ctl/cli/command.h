@@ -7,9 +7,11 @@
 #include "flame/picture.h"
 #include "module/capture.h"
 #include "target/perf_counter.h"
+#include "target/probe_spec.h"
 #include "target/target.h"
 #include "record/stream.h"
 #include "util/error.h"
+#include "view/analysis.h"
 
 struct job;
 struct printer;
@@ -37,6 +39,12 @@ struct command {
 	const char *operands;
 	const char *examples;
 	const struct opt *options[MAX_OPTION_TABLES]; /* each ends with {} */
+	/* A flag, -d or -D, that users mistake for --duration, which has the other letter. */
+	struct {
+		char letter;
+		const char *name;
+	} not_duration;
+	unsigned int target_flags; /* for each of its targets */
 	bool runs_program;
 	bool has_symlink;
 	bool has_no_banner; /* its text is events alone */
@@ -81,26 +89,9 @@ struct job {
 	struct stream stream;
 };
 
-extern const struct command annotate_command;
-extern const struct command doctor_command;
-extern const struct command flame_command;
-extern const struct command funcgraph_command;
-extern const struct command gostack_command;
-extern const struct command jstack_command;
-extern const struct command kmem_command;
-extern const struct command list_command;
-extern const struct command lock_command;
-extern const struct command mark_command;
-extern const struct command profile_command;
-extern const struct command pstack_command;
-extern const struct command report_command;
-extern const struct command sched_command;
-extern const struct command stackcount_command;
-extern const struct command stat_command;
-extern const struct command tasks_command;
-extern const struct command top_command;
-extern const struct command trace_command;
-extern const struct command watch_command;
+#define COMMAND_SYMBOL(name) name##_command
+extern const struct command ANALYSES(COMMAND_SYMBOL),
+	OTHER_COMMANDS(COMMAND_SYMBOL);
 
 /* Fills in @job from the words after argv[0]. Returns ERR_DONE after --help. */
 int job_parse(struct job *job, int argc, char **argv);

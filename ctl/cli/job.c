@@ -21,20 +21,19 @@
 /* Each has the letters of the tool that it replaces, and those two disagree. */
 static int check_duration(const struct job *job)
 {
-	bool is_graph = job->command == &funcgraph_command;
-	const char *option = is_graph ? "no-durations" : "delimited";
+	const char *option = job->command->not_duration.name;
+	char letter = job->command->not_duration.letter;
 	u64 ns;
 	int i;
 
-	if ((!is_graph && job->command != &stackcount_command) ||
-	    !job_has(job, option))
+	if (!option || !job_has(job, option))
 		return 0;
 	for (i = 0; i < job->nr_operands; i++) {
 		if (parse_time(job->operands[i], &ns))
 			return fail_usage(
 				"in %s, -%c is --%s, since the old funcgraph and stackcount have -d and -D the other way round; for a duration, write -%c %s",
-				job->command->name, is_graph ? 'D' : 'd',
-				option, is_graph ? 'd' : 'D', job->operands[i]);
+				job->command->name, letter, option,
+				letter == 'D' ? 'd' : 'D', job->operands[i]);
 	}
 	return 0;
 }
@@ -81,8 +80,7 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 
 	if (job_has(job, "regexp"))
 		flags |= TARGET_REGEX;
-	if (job->command == &funcgraph_command)
-		flags |= TARGET_KERNEL;
+	flags |= job->command->target_flags;
 	err = target_parse(&target, text, kind, flags);
 	if (target.is_counter)
 		buf_add(&job->counters, &target, sizeof(target));
@@ -233,7 +231,8 @@ int job_choose_stacks(struct job *job)
 void job_resolve(struct job *job, bool is_live)
 {
 	job->stream.describer = describer_create(&job->settings, job->sysroot,
-						 is_live);
+						 is_live,
+						 analysis_hides_kernel);
 	if (is_live && !job_has(job, "user"))
 		return;
 	job->stream.resolver =

@@ -39,10 +39,7 @@ static int check_filter(const struct filter *filter,
 	if (filter->cgroup)
 		return fail_usage(
 			"a recording has no cgroups; give --cgroup when recording");
-	/* These sum over all CPUs. */
-	if (filter->cpus.size &&
-	    (settings_is(&reader->settings, "command", "stat") ||
-	     settings_is(&reader->settings, "mode", "latency")))
+	if (filter->cpus.size && analysis_sums_cpus(&reader->settings))
 		option = "cpu";
 	if (filter->comms.size && !(collected & STK_COLLECT_COMM))
 		option = "comm";

@@ -95,6 +95,8 @@ const struct command funcgraph_command = {
 		"  stkctl funcgraph -d 5 --summary tcp_sendmsg     five seconds in one table\n"
 		"  stkctl funcgraph -P do_nanosleep -- sleep 0.1   one program\n",
 	.options = { options, filter_options, output_options, capture_options },
+	.not_duration = { 'D', "no-durations" },
+	.target_flags = TARGET_KERNEL,
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,

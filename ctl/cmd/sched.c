@@ -28,7 +28,7 @@ static const char *mode_of(const struct job *job)
 
 static int adapt(struct job *job, struct settings *settings)
 {
-	if (strcmp(settings_get(settings, "command"), "sched") ||
+	if (analysis_of(settings) != &sched_analysis ||
 	    strcmp(settings_get(settings, "mode"), mode_of(job)))
 		return fail(
 			"%s has no %s; record with 'stkctl sched %s -o FILE'",

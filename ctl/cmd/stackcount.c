@@ -63,6 +63,7 @@ const struct command stackcount_command = {
 		"  stkctl stackcount -f vfs_read -- ls /     one program, folded\n",
 	.options = { options, filter_options, output_options, capture_options,
 		     user_options },
+	.not_duration = { 'd', "delimited" },
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,

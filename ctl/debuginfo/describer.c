@@ -16,6 +16,7 @@ struct build {
 
 struct describer {
 	struct debug debug;
+	hides_kernel_fn *hides_kernel;
 	bool is_live;
 	bool asked_for_lines;
 	/* Of the present recording. */
@@ -34,13 +35,6 @@ static void forget(struct describer *describer)
 	free(describer->release);
 }
 
-static bool shows_kernel_frames(const struct settings *settings)
-{
-	return !settings_has(settings, "user-stacks-only") &&
-	       (!settings_is(settings, "command", "pstack") ||
-		settings_has(settings, "kernel"));
-}
-
 static void begin(struct describer *describer, const struct settings *settings)
 {
 	bool is_done = !describer->is_live &&
@@ -52,7 +46,8 @@ static void begin(struct describer *describer, const struct settings *settings)
 	describer->release = xstrdup(settings_get(settings, "release"));
 	describer->debug.release = describer->release;
 	describer->has_lines = lines && is_done;
-	describer->finds_lines = shows_kernel_frames(settings) &&
+	describer->finds_lines = !settings_has(settings, "user-stacks-only") &&
+				 !describer->hides_kernel(settings) &&
 				 (describer->asked_for_lines ||
 				  (lines && repeats));
 	describer->finds_results = settings_has(settings, "retval") && repeats;
@@ -199,11 +194,13 @@ static void prepare(struct describer *describer)
 }
 
 struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live)
+				   const char *sysroot, bool is_live,
+				   hides_kernel_fn *hides_kernel)
 {
 	struct describer *describer = xzalloc(sizeof(*describer));
 
 	describer->debug.sysroot = sysroot;
+	describer->hides_kernel = hides_kernel;
 	describer->is_live = is_live;
 	describer->asked_for_lines = settings_has(options, "lines");
 	if (is_live)

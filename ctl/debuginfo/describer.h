@@ -9,12 +9,16 @@
 
 #include "record/settings.h"
 
+/* Whether a stream with these @settings is shown without the kernel's frames. */
+typedef bool hides_kernel_fn(const struct settings *settings);
+
 /*
  * @options are the command's, and those of the stream if @is_live. Then it opens the kernel's
  * debug info at once, to keep that out of the capture. @sysroot may be NULL, and must outlive it.
  */
 struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live);
+				   const char *sysroot, bool is_live,
+				   hides_kernel_fn *hides_kernel);
 /* Takes NULL. */
 void describer_free(struct describer *describer);
 

@@ -11,8 +11,6 @@ struct meaning {
 	u64 per_unit; /* a sum of values is divided by this, as it is shown */
 };
 
-const struct meaning *meaning_of(const struct settings *settings);
-
 /* @sum in the unit, to the nearest. */
 static inline u64 meaning_scale(const struct meaning *meaning, u64 sum)
 {

@@ -80,7 +80,7 @@ static void top_interval(struct view *view)
 	shares_clear(shares);
 }
 
-const struct view_ops top_view = {
+static const struct view_ops top_view = {
 	.size = sizeof(struct shares),
 	.begin = shares_begin,
 	.event = shares_event,
@@ -88,4 +88,13 @@ const struct view_ops top_view = {
 	.interval = top_interval,
 	.end = top_interval,
 	.free = shares_free,
+};
+
+const struct analysis top_analysis = {
+	.views = { { .ops = &top_view } },
+	.modes = {
+		{ .option = "event", .meaning = { "Events", "events", 1 } },
+		{ .meaning = { "On-CPU profile", "samples", 1 } },
+	},
+	.names_files = true,
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Builds a tree of callers or callees from the distinct stacks, and prints it. */
-#include "record/meaning.h"
 #include "view/calls.h"
 
 #define MAX_INDENT 200

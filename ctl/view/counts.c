@@ -220,11 +220,17 @@ static void counts_free(struct view *view)
 	map_free(&to_counts(view)->counts);
 }
 
-const struct view_ops counts_view = {
+static const struct view_ops counts_view = {
 	.size = sizeof(struct counts),
 	.event = counts_event,
 	.record = counts_record,
 	.interval = counts_interval,
 	.end = counts_end,
 	.free = counts_free,
+};
+
+const struct analysis stat_analysis = {
+	.views = { { .ops = &counts_view } },
+	.sums_cpus = true,
+	.has_only_counts = true,
 };

@@ -325,11 +325,17 @@ static void account_free(struct view *view)
 	settings_free(&to_account(view)->settings);
 }
 
-const struct view_ops firing_view = {
+static const struct view_ops firing_view = {
 	.size = sizeof(struct account),
 	.begin = account_begin,
 	.event = account_event,
 	.record = account_record,
 	.end = account_end,
 	.free = account_free,
+};
+
+const struct analysis watch_analysis = {
+	.views = { { .ops = &firing_view } },
+	.modes = { { .meaning = { "Before the firing", "samples", 1 } } },
+	.has_firings = true,
 };

@@ -48,7 +48,7 @@ static void count_path(struct view *view, const struct path *path)
 static void flame_begin(struct view *view)
 {
 	paths_init(&to_flame(view)->paths, view, count_path);
-	to_flame(view)->paths.takes_unfinished = view_is_of(view, "funcgraph");
+	to_flame(view)->paths.takes_unfinished = view->analysis->has_trees;
 }
 
 static void flame_event(struct view *view, const struct event *event)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The folded view of any stream: "outer;inner value", for flame graphs. */
-#include "record/meaning.h"
 #include "util/escape.h"
 #include "view/path.h"
 
@@ -56,9 +55,6 @@ static int compare_lines(const void *a, const void *b)
 static void folded_print(struct view *view)
 {
 	const struct meaning *meaning = meaning_of(&view->settings);
-	/* Elsewhere a 0 says something: a call was made, but took no time. */
-	bool hides_zero = view_is_of(view, "profile") ||
-			  view_is_of(view, "sched") || view_is_of(view, "lock");
 	struct map *values = &to_folded(view)->values;
 	size_t i;
 
@@ -67,7 +63,8 @@ static void folded_print(struct view *view)
 		const u64 *sum = map_at(values, i);
 		u64 value = meaning_scale(meaning, *sum);
 
-		if (!value && hides_zero)
+		/* Elsewhere a 0 says something: a call was made, but took no time. */
+		if (!value && view->analysis->hides_zero)
 			continue;
 		print_text(&view->out, map_key(sum));
 		print_text(&view->out, " ");

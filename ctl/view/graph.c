@@ -400,3 +400,13 @@ const struct view_ops graph_view = {
 	.end = graph_end,
 	.free = graph_free,
 };
+
+const struct analysis funcgraph_analysis = {
+	.views = {
+		{ .option = "summary", .ops = &summary_view },
+		{ .ops = &graph_view },
+	},
+	.modes = { { .meaning = { "Time in calls", "nanoseconds", 1 } } },
+	.merge_option = "on-cpu",
+	.has_trees = true,
+};

@@ -162,9 +162,17 @@ static void kmem_free(struct view *view)
 	buf_free(&kmem->key);
 }
 
-const struct view_ops kmem_view = {
+static const struct view_ops kmem_view = {
 	.size = sizeof(struct kmem),
 	.span = kmem_span,
 	.end = kmem_end,
 	.free = kmem_free,
+};
+
+const struct analysis kmem_analysis = {
+	.views = { { .ops = &kmem_view } },
+	.modes = { { .meaning = { "Kernel memory still allocated", "bytes",
+				  1 } } },
+	.merge_option = "alloc",
+	.columns = kmem_columns,
 };

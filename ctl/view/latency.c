@@ -148,9 +148,25 @@ static void latency_free(struct view *view)
 	map_free(threads_of(view));
 }
 
-const struct view_ops latency_view = {
+static const struct view_ops latency_view = {
 	.size = sizeof(struct latency),
 	.event = latency_event,
 	.end = latency_end,
 	.free = latency_free,
+};
+
+const struct analysis sched_analysis = {
+	.views = {
+		{ .option = "map", .ops = &switch_map_view },
+		{ .option = "switches", .ops = &switches_view },
+		{ .ops = &latency_view },
+	},
+	.modes = {
+		{ .name = "latency",
+		  .meaning = { "Time waiting for a CPU", "microseconds", NSEC_PER_USEC },
+		  .columns = latency_columns,
+		  .sums_cpus = true },
+		{ .name = "switches", .meaning = { "Switches", "switches", 1 } },
+	},
+	.hides_zero = true,
 };

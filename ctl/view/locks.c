@@ -228,9 +228,18 @@ static void locks_free(struct view *view)
 	buf_free(&locks->key);
 }
 
-const struct view_ops locks_view = {
+static const struct view_ops locks_view = {
 	.size = sizeof(struct locks),
 	.span = locks_span,
 	.end = locks_end,
 	.free = locks_free,
+};
+
+const struct analysis lock_analysis = {
+	.views = { { .ops = &locks_view } },
+	.modes = { { .meaning = { "Time waiting for locks", "microseconds",
+				  NSEC_PER_USEC } } },
+	.merge_option = "per-lock",
+	.columns = lock_columns,
+	.hides_zero = true,
 };

@@ -3,7 +3,6 @@
  * Lays an event out as "comm;[phase];user;kernel;--;waker", or a call tree as
  * "callers;root;child".
  */
-#include "record/meaning.h"
 #include "view/path.h"
 #include "view/stack.h"
 
@@ -16,10 +15,8 @@ void paths_init(struct paths *paths, struct view *view,
 	paths->offsets = view_has(view, "offset");
 	paths->delimited = view_has(view, "delimited");
 	paths->per_thread = view_has(view, "per-thread");
-	paths->names_files = view_is_of(view, "profile") ||
-			     view_is_of(view, "top");
-	paths->user_only = view_is_of(view, "pstack") &&
-			   !view_has(view, "kernel");
+	paths->names_files = view->analysis->names_files;
+	paths->user_only = analysis_hides_kernel(&view->settings);
 }
 
 static size_t count_steps(const struct paths *paths)

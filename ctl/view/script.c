@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every event with its stacks, as perf script lists them. */
-#include "record/meaning.h"
 #include "util/error.h"
 #include "view/hit.h"
 #include "view/stack.h"

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "target/target.h"
-#include "record/meaning.h"
 #include "util/error.h"
 #include "view/shares.h"
 #include "view/stack.h"

@@ -2,7 +2,6 @@
 /* Each distinct stack with its count or its value, as BCC's stackcount prints it. */
 #include <stdio.h>
 
-#include "record/meaning.h"
 #include "view/stack.h"
 
 #define SECONDS_PER_DAY 86400
@@ -45,7 +44,7 @@ static void stacks_begin(struct view *view)
 	stacks->per_process = view_has(view, "perpid");
 	stacks->delimited = view_has(view, "delimited");
 	stacks->numbered = view_has(view, "interval") && !view->merging;
-	if (view_is_of(view, "profile"))
+	if (view->analysis->shows_unit)
 		stacks->meaning = meaning_of(&view->settings);
 	if (is_json(out))
 		return;
@@ -210,11 +209,36 @@ static void stacks_free(struct view *view)
 	buf_free(&to_stacks(view)->key);
 }
 
-const struct view_ops stacks_view = {
+static const struct view_ops stacks_view = {
 	.size = sizeof(struct stacks),
 	.begin = stacks_begin,
 	.event = stacks_event,
 	.interval = stacks_interval,
 	.end = stacks_end,
 	.free = stacks_free,
+};
+
+const struct analysis stackcount_analysis = {
+	.views = { { .ops = &stacks_view } },
+	.modes = { { .meaning = { "Callers", "calls", 1 } } },
+	.merge_option = "perpid",
+};
+
+const struct analysis profile_analysis = {
+	.views = { { .ops = &stacks_view } },
+	.modes = {
+		{ .name = "on-cpu", .option = "event", .meaning = { "Events", "events", 1 } },
+		{ .name = "on-cpu", .meaning = { "On-CPU profile", "samples", 1 } },
+		{ .name = "off-cpu",
+		  .meaning = { "Time asleep", "microseconds", NSEC_PER_USEC } },
+		{ .name = "wall",
+		  .meaning = { "Wall-clock time", "microseconds", NSEC_PER_USEC } },
+		{ .name = "memory",
+		  .option = "allocated",
+		  .meaning = { "Memory asked for", "bytes", 1 } },
+		{ .name = "memory", .meaning = { "Memory still allocated", "bytes", 1 } },
+	},
+	.shows_unit = true,
+	.names_files = true,
+	.hides_zero = true,
 };

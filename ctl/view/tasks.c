@@ -131,3 +131,11 @@ const struct view_ops tasks_view = {
 	.end = tasks_end,
 	.free = tasks_free,
 };
+
+const struct analysis tasks_analysis = {
+	.views = {
+		{ .option = "chains", .ops = &chains_view },
+		{ .ops = &tasks_view },
+	},
+	.modes = { { .meaning = { "Tasks", "threads", 1 } } },
+};

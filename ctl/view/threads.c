@@ -206,10 +206,16 @@ static void threads_free(struct view *view)
 	buf_free(&to_threads(view)->key);
 }
 
-const struct view_ops threads_view = {
+static const struct view_ops threads_view = {
 	.size = sizeof(struct threads),
 	.begin = threads_begin,
 	.event = threads_event,
 	.end = threads_end,
 	.free = threads_free,
+};
+
+const struct analysis pstack_analysis = {
+	.views = { { .ops = &threads_view } },
+	.modes = { { .meaning = { "Threads", "threads", 1 } } },
+	.kernel_option = "kernel",
 };

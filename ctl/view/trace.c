@@ -35,3 +35,8 @@ const struct view_ops trace_view = {
 	.record = trace_record,
 	.free = trace_free,
 };
+
+const struct analysis trace_analysis = {
+	.views = { { .ops = &trace_view } },
+	.modes = { { .meaning = { "Events", "events", 1 } } },
+};

@@ -4,47 +4,8 @@
 #include <unistd.h>
 
 #include "view/export/export.h"
-#include "record/meaning.h"
 #include "util/error.h"
 #include "view/view.h"
-
-/* The first row that fits counts. */
-static const struct kind {
-	const char *command;
-	const char *flag; /* that the stream must have; or NULL */
-	const struct view_ops *view;
-	/* An option that changes what events mean, and so prevents a merge. */
-	const char *option;
-} kinds[] = {
-	{ "stackcount", NULL, &stacks_view, "perpid" },
-	{ "profile", NULL, &stacks_view, NULL },
-	{ "funcgraph", "summary", &summary_view, "on-cpu" },
-	{ "funcgraph", NULL, &graph_view, "on-cpu" },
-	{ "trace", NULL, &trace_view, NULL },
-	{ "tasks", "chains", &chains_view, NULL },
-	{ "tasks", NULL, &tasks_view, NULL },
-	{ "pstack", NULL, &threads_view, NULL },
-	{ "watch", NULL, &firing_view, NULL },
-	{ "stat", NULL, &counts_view, NULL },
-	{ "top", NULL, &top_view, NULL },
-	{ "sched", "map", &switch_map_view, NULL },
-	{ "sched", "switches", &switches_view, NULL },
-	{ "sched", NULL, &latency_view, NULL },
-	{ "lock", NULL, &locks_view, "per-lock" },
-	{ "kmem", NULL, &kmem_view, "alloc" },
-};
-
-static const struct kind *kind_of(const struct settings *settings)
-{
-	const struct kind *kind;
-
-	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
-		if (!strcmp(kind->command, settings_get(settings, "command")) &&
-		    (!kind->flag || settings_has(settings, kind->flag)))
-			return kind;
-	}
-	return NULL;
-}
 
 int view_parse_format(const char *name, enum format *format)
 {
@@ -70,7 +31,7 @@ int view_parse_format(const char *name, enum format *format)
 int view_check_merge(const struct settings *first, const struct settings *other)
 {
 	const char *command = settings_get(first, "command");
-	const struct kind *kind = kind_of(first);
+	const char *option = analysis_of(first)->merge_option;
 
 	if (strcmp(command, settings_get(other, "command")))
 		return fail("one is of %s and one of %s", command,
@@ -82,10 +43,9 @@ int view_check_merge(const struct settings *first, const struct settings *other)
 	if (meaning_of(first) != meaning_of(other))
 		return fail("one is '%s' and one '%s'",
 			    meaning_of(first)->title, meaning_of(other)->title);
-	if (kind && kind->option &&
-	    settings_has(first, kind->option) !=
-		    settings_has(other, kind->option))
-		return fail("only one was made with --%s", kind->option);
+	if (option &&
+	    settings_has(first, option) != settings_has(other, option))
+		return fail("only one was made with --%s", option);
 	return 0;
 }
 
@@ -229,9 +189,9 @@ struct view *view_create(const struct view_ops *ops,
 	};
 	view->ops = ops;
 	view->merging = merging;
-	view->samples_only = ops != &firing_view &&
-			     !strcmp(settings_get(settings, "command"),
-				     "watch");
+	view->analysis = analysis_of(settings);
+	view->samples_only = view->analysis->has_firings &&
+			     ops != view->analysis->views[0].ops;
 	buf_add(&view->settings.strings, settings->strings.data,
 		settings->strings.size);
 	return view;
@@ -240,12 +200,12 @@ struct view *view_create(const struct view_ops *ops,
 int view_open(const struct view_ops *ops, const struct settings *settings,
 	      bool merging, struct sink **sink)
 {
-	const struct kind *kind = kind_of(settings);
+	const struct view_ops *own = analysis_view(settings);
 	enum format format;
 	struct view *view;
 	int err = 0;
 
-	if (!kind)
+	if (!own)
 		return fail("this stkctl has no view for '%s'; use a newer one",
 			    settings_get(settings, "command"));
 	if (view_parse_format(settings_get(settings, "format"), &format))
@@ -258,7 +218,7 @@ int view_open(const struct view_ops *ops, const struct settings *settings,
 	else if (format == FORMAT_FOLDED)
 		ops = &folded_view;
 	else if (!ops)
-		ops = kind->view;
+		ops = own;
 	if (err)
 		return err;
 

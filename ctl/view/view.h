@@ -6,6 +6,7 @@
 #include "module/filter.h"
 #include "record/stream.h"
 #include "record/symtab.h"
+#include "view/analysis.h"
 #include "view/join.h"
 #include "view/queue.h"
 #include "print/print.h"
@@ -14,6 +15,7 @@
 struct view {
 	struct sink sink;
 	const struct view_ops *ops;
+	const struct analysis *analysis;
 	struct settings settings; /* of the first recording */
 	struct printer out;
 	struct symtab symbols;
@@ -49,23 +51,16 @@ struct view_ops {
 	void (*free)(struct view *view);
 };
 
+/* The views that another file names. One that only its own descriptor names is static. */
 extern const struct view_ops chains_view;
-extern const struct view_ops counts_view;
-extern const struct view_ops firing_view;
 extern const struct view_ops folded_view;
 extern const struct view_ops graph_view;
-extern const struct view_ops kmem_view;
-extern const struct view_ops latency_view;
-extern const struct view_ops locks_view;
 extern const struct view_ops script_view;
 extern const struct view_ops shares_view;
-extern const struct view_ops stacks_view;
 extern const struct view_ops summary_view;
 extern const struct view_ops switch_map_view;
 extern const struct view_ops switches_view;
 extern const struct view_ops tasks_view;
-extern const struct view_ops threads_view;
-extern const struct view_ops top_view;
 extern const struct view_ops trace_view;
 
 /* Reads a value of --format. */
@@ -92,11 +87,6 @@ bool view_wants(const struct view *view, const struct event *event);
 
 /* Hands @event to the view, if that wants it. */
 void view_show(struct view *view, const struct event *event);
-
-static inline bool view_is_of(const struct view *view, const char *command)
-{
-	return settings_is(&view->settings, "command", command);
-}
 
 /* Whether the command had this long option. */
 static inline bool view_has(const struct view *view, const char *option)

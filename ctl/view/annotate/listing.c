@@ -4,7 +4,6 @@
 
 #include "view/annotate/listing.h"
 #include "view/annotate/text.h"
-#include "record/meaning.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "view/stack.h"

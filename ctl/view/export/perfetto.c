@@ -269,7 +269,7 @@ int export_perfetto(const struct settings *settings,
 {
 	const char *command = settings_get(settings, "command");
 
-	if (strcmp(command, "funcgraph"))
+	if (!analysis_of(settings)->has_trees)
 		return fail(
 			"perfetto shows call trees, and a recording of %s has none; use --format pprof, or record with funcgraph",
 			command);

@@ -10,7 +10,6 @@
 #include "view/export/export.h"
 #include "view/export/gzip.h"
 #include "view/export/proto.h"
-#include "record/meaning.h"
 #include "util/error.h"
 #include "util/escape.h"
 #include "view/path.h"
