@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "debuginfo/image.h"
-#include "target/kallsyms.h"
 #include "record/build_id.h"
+#include "symbol/ksym.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -135,7 +135,7 @@ static void count_symbol(const struct ksym *symbol, void *census)
 	bool is_part;
 	size_t stem;
 
-	if (target_rejects(symbol))
+	if (ksym_rejects(symbol))
 		return;
 	stem = target_stem(symbol->name, &is_part);
 	if (is_part)
@@ -262,6 +262,6 @@ int btf_variables(struct image *image, const struct spot *spot,
 	variable_add(variables, RESULT_NAME,
 		     (struct type){ .btf = btf, .id = prototype->type },
 		     ROLE_RESULT);
-	abi_place(abi_of_kernel(btf__pointer_size(btf)), spot, variables);
+	variables_place(abi_of_kernel(btf__pointer_size(btf)), spot, variables);
 	return 0;
 }

@@ -8,8 +8,8 @@
 
 #include <stk/program.h>
 
-#include "target/target.h"
 #include "record/debug.h"
+#include "symbol/match.h"
 
 #define RESULT_NAME "$retval"
 

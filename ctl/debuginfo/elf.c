@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "debuginfo/image.h"
-#include "target/kallsyms.h"
+#include "symbol/ksym.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/parse.h"

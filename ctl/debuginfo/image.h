@@ -5,7 +5,7 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "arch/abi.h"
+#include "debuginfo/variable.h"
 #include "util/map.h"
 
 struct debug_files {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "debuginfo/path.h"
-#include "target/suggest.h"
+#include "symbol/suggest.h"
 #include "util/error.h"
 #include "util/parse.h"
 

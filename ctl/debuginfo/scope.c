@@ -230,7 +230,7 @@ static void add_function(struct site *site, const struct spot *spot,
 	result = variable_add(variables, RESULT_NAME, die_type(&origin),
 			      ROLE_RESULT);
 	if (is_plain || spot->is_return)
-		abi_place(site->image->abi, spot, variables);
+		variables_place(site->image->abi, spot, variables);
 	/* Assembly, and what was built with -g1, looks as if it returned nothing. */
 	if (!type_shape(&result->type).kind) {
 		if (!dwarf_hasattr_integrate(&origin, DW_AT_prototyped)) {

@@ -3,6 +3,7 @@
 #ifndef STKCTL_DEBUGINFO_VARIABLE_H
 #define STKCTL_DEBUGINFO_VARIABLE_H
 
+#include "arch/abi.h"
 #include "debuginfo/debug.h"
 #include "debuginfo/type.h"
 
@@ -54,5 +55,9 @@ static inline void variables_free(struct buf *variables)
 		buf_free(&variable->pieces);
 	buf_free(variables);
 }
+
+/* Gives pieces to a function's parameters, in order, and its result, which is last. */
+void variables_place(struct abi abi, const struct spot *spot,
+		     struct buf *variables);
 
 #endif /* STKCTL_DEBUGINFO_VARIABLE_H */

@@ -156,6 +156,26 @@ static struct netlink *begin(struct capture *capture, enum stk_cmd cmd)
 	return capture->nl;
 }
 
+void source_put(const struct source *source, struct netlink *nl)
+{
+	struct nlattr *nest;
+
+	if (!source)
+		return;
+	nest = request_nest(nl, STK_A_SOURCE);
+	request_put_u32(nl, STK_SOURCE_A_ID, source->id);
+	if (source->filter.size)
+		request_put(nl, STK_SOURCE_A_FILTER, source->filter.data,
+			    source->filter.size);
+	if (source->values.size)
+		request_put(nl, STK_SOURCE_A_VALUES, source->values.data,
+			    source->values.size);
+	if (source->constants.size)
+		request_put(nl, STK_SOURCE_A_CONSTANTS, source->constants.data,
+			    source->constants.size);
+	request_end_nest(nl, nest);
+}
+
 int capture_add_hooks(struct capture *capture, const struct source *source,
 		      int file, struct stk_hook *hooks, size_t count)
 {

@@ -6,7 +6,16 @@
 #include <stk/record.h>
 
 #include "module/filter.h"
-#include "target/probe_spec.h"
+
+struct probe_spec;
+
+/* What the module is told of some hooks or a counter. */
+struct source {
+	u32 id;
+	struct buf filter; /* struct stk_op */
+	struct buf values;
+	struct buf constants;
+};
 
 struct tree_spec {
 	u32 depth; /* 0 if the capture has no trees */
@@ -50,7 +59,8 @@ struct capture {
 	struct netlink *nl;
 	int fd;
 	struct buf rings; /* struct ring; none for a table */
-	struct probe_spec *probe_spec; /* set it before hooking targets */
+	struct probe_spec
+		*probe_spec; /* for target/ alone; set it before hooking */
 	bool takes_offers; /* of modules */
 	const u32 *ticket; /* of the offer that new hooks are for; or NULL */
 	struct stk_rejects rejects; /* as of the latest totals */
@@ -69,6 +79,9 @@ int capture_open_for_threads(struct capture *capture, struct netlink *nl,
 
 /* Disarms and undoes everything. */
 void capture_close(struct capture *capture);
+
+/* Adds STK_A_SOURCE to the request, unless @source is NULL. */
+void source_put(const struct source *source, struct netlink *nl);
 
 /* Fills in the method and refusal of up to STK_MAX_BATCH @hooks. @file may be -1. */
 int capture_add_hooks(struct capture *capture, const struct source *source,

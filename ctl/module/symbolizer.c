@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asks the module for each name once, in batches, and orders the events. */
-#include "module/symbolizer.h"
-#include "target/kallsyms.h"
 #include "module/machine.h"
-#include "target/target.h"
+#include "module/symbolizer.h"
+#include "module/symbols.h"
 #include "record/fields.h"
 #include "util/error.h"
 
@@ -61,7 +60,7 @@ static int put_alias(struct symbolizer *symbolizer,
 	/* In another build of its module, another function can start there. */
 	if (strcmp(hooked->name, name) &&
 	    (!*module ||
-	     kallsyms_module_has(symbolizer->nl, hooked->name, real_start))) {
+	     module_symbols_have(symbolizer->nl, hooked->name, real_start))) {
 		name = hooked->name;
 		hooked->has_alias = true;
 	}

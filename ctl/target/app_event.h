@@ -3,7 +3,7 @@
 #ifndef STKCTL_TARGET_APP_EVENT_H
 #define STKCTL_TARGET_APP_EVENT_H
 
-#include "module/capture.h"
+#include "target/probe_spec.h"
 #include "target/target.h"
 
 /* Before the start: adds the events that match, and has the module offer later ones. */

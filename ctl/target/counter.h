@@ -3,7 +3,7 @@
 #ifndef STKCTL_TARGET_COUNTER_H
 #define STKCTL_TARGET_COUNTER_H
 
-#include "module/capture.h"
+#include "target/probe_spec.h"
 #include "target/target.h"
 
 #define COUNTER_CLOCK "sw:cpu-clock"

@@ -3,7 +3,7 @@
 #ifndef STKCTL_TARGET_HOOK_H
 #define STKCTL_TARGET_HOOK_H
 
-#include "module/capture.h"
+#include "target/probe_spec.h"
 #include "target/target.h"
 
 /*

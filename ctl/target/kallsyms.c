@@ -2,18 +2,15 @@
 /* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "module/symbols.h"
+#include "symbol/suggest.h"
 #include "target/freed.h"
 #include "target/kallsyms.h"
-#include "target/suggest.h"
-#include "record/record.h"
 #include "util/error.h"
 #include "util/file.h"
-
-#define READ_SIZE (64 << 10)
 
 struct search {
 	struct buf *targets;
@@ -25,68 +22,6 @@ struct search {
 	u64 init_start;
 	u64 init_end;
 };
-
-/* A line is "ADDRESS TYPE NAME", and "\t[MODULE]" for a module's symbol. */
-static bool parse_line(char *line, char *end, struct ksym *symbol)
-{
-	char *space = memchr(line, ' ', end - line), *tab;
-
-	if (!space || end - space < 4)
-		return false;
-	*end = '\0';
-	symbol->address = line;
-	symbol->type = space[1];
-	symbol->name = space + 3;
-	symbol->module = end;
-	if (end[-1] != ']')
-		return true;
-
-	tab = strchr(space, '\t');
-	if (tab && tab[1] == '[') {
-		*tab = '\0';
-		end[-1] = '\0';
-		symbol->module = tab + 2;
-	}
-	return true;
-}
-
-int kallsyms_scan(const char *path, const char *last,
-		  void (*visit)(const struct ksym *symbol, void *context),
-		  void *context)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
-	struct buf text = {};
-	bool done = false;
-
-	if (fd < 0)
-		return fail(
-			"cannot open %s: %m; mount /proc, on a kernel with CONFIG_KALLSYMS",
-			path);
-	do {
-		size_t kept = text.size;
-		struct ksym symbol;
-		char *line, *end;
-
-		err = file_read(fd, path, &text, READ_SIZE);
-		if (err || text.size == kept)
-			break;
-		for (line = text.data;
-		     !done && (end = memchr(line, '\n', text.size));
-		     line = end + 1) {
-			text.size -= end + 1 - line;
-			if (!parse_line(line, end, &symbol))
-				continue;
-			visit(&symbol, context);
-			done = last && symbol.name[0] == last[0] &&
-			       symbol.name[1] == last[1] &&
-			       !strcmp(symbol.name, last);
-		}
-		memmove(text.data, line, text.size);
-	} while (!done);
-	buf_free(&text);
-	close(fd);
-	return err;
-}
 
 static void visit_symbol(const struct ksym *symbol, void *context)
 {
@@ -210,60 +145,6 @@ int kallsyms_find(const char *path, struct buf *targets)
 	return err;
 }
 
-bool kallsyms_offer_records(const struct buf *records, struct target *target)
-{
-	struct cursor cursor = cursor_of(records);
-	char address[sizeof(u64) * 2 + 1];
-
-	while (cursor.left) {
-		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
-		struct event none;
-
-		if (!symbol || symbol->header.type != STK_REC_SYMBOL ||
-		    record_check(&symbol->header, &none))
-			return false;
-		snprintf(address, sizeof(address), "%llx", symbol->address);
-		target_offer(target,
-			     &(struct ksym){ address, 't', symbol->text,
-					     record_module(symbol->text) });
-	}
-	return true;
-}
-
-static bool offer_from_modules(struct netlink *nl, struct target *target)
-{
-	struct buf text = {};
-	bool ok;
-
-	buf_add(&text, target->pattern, target->prefix);
-	buf_add_char(&text, '\0');
-	request_begin(nl, STK_CMD_MODULE_SYMBOLS);
-	request_put(nl, STK_A_PREFIX, text.data, text.size);
-	ok = !netlink_call(nl, "search the modules");
-
-	text.size = 0;
-	if (ok)
-		reply_collect(nl, STK_A_RECORDS, &text);
-	ok = ok && kallsyms_offer_records(&text, target);
-	buf_free(&text);
-	return ok;
-}
-
-bool kallsyms_module_has(struct netlink *nl, const char *name, u64 address)
-{
-	struct target target = { .pattern = xstrdup(name),
-				 .prefix = strlen(name),
-				 .is_exact = true };
-	const struct match *match;
-	bool found = false;
-
-	offer_from_modules(nl, &target);
-	buf_for_each(match, &target.matches)
-		found |= match->address == address;
-	target_free(&target);
-	return found;
-}
-
 /* stk.ko finds modules in /sys, where one that has just come is not yet. */
 static bool is_module_coming(void)
 {
@@ -289,7 +170,7 @@ static bool find_quickly(struct netlink *nl, struct buf *targets)
 
 	buf_for_each(target, targets) {
 		if (!target->line &&
-		    (!target->prefix || !offer_from_modules(nl, target)))
+		    (!target->prefix || !module_symbols_offer(nl, target)))
 			return false;
 	}
 	if (search_targets(KALLSYMS_PATH, &search) || !search.reached_last)

@@ -235,7 +235,7 @@ static int match_offer(struct capture *capture, const struct offer *offer,
 					       copy) :
 			       0;
 	}
-	if (!kallsyms_offer_records(&offer->symbols, copy))
+	if (!target_offer_records(&offer->symbols, copy))
 		return reply_malformed();
 	target_settle(copy, 0, 0);
 	return kallsyms_check_ambiguous(copy);

@@ -3,7 +3,7 @@
 #ifndef STKCTL_TARGET_LATE_H
 #define STKCTL_TARGET_LATE_H
 
-#include "module/capture.h"
+#include "target/probe_spec.h"
 #include "target/target.h"
 
 /* Lets each struct target of @targets that names a module wait for it, unless it is there. */

@@ -259,26 +259,6 @@ int probe_spec_compile(struct probe_spec *probe_spec,
 		       err;
 }
 
-void source_put(const struct source *source, struct netlink *nl)
-{
-	struct nlattr *nest;
-
-	if (!source)
-		return;
-	nest = request_nest(nl, STK_A_SOURCE);
-	request_put_u32(nl, STK_SOURCE_A_ID, source->id);
-	if (source->filter.size)
-		request_put(nl, STK_SOURCE_A_FILTER, source->filter.data,
-			    source->filter.size);
-	if (source->values.size)
-		request_put(nl, STK_SOURCE_A_VALUES, source->values.data,
-			    source->values.size);
-	if (source->constants.size)
-		request_put(nl, STK_SOURCE_A_CONSTANTS, source->constants.data,
-			    source->constants.size);
-	request_end_nest(nl, nest);
-}
-
 void probe_spec_free(struct probe_spec *probe_spec)
 {
 	size_t i;

@@ -4,16 +4,9 @@
 #define STKCTL_TARGET_PROBE_SPEC_H
 
 #include "debuginfo/debug.h"
-#include "module/netlink.h"
+#include "module/capture.h"
+#include "target/target.h"
 #include "util/map.h"
-
-/* What the module is told of some hooks or a counter. */
-struct source {
-	u32 id;
-	struct buf filter; /* struct stk_op */
-	struct buf values;
-	struct buf constants;
-};
 
 /* Zero it, and set the first group. The strings must outlive it. */
 struct probe_spec {
@@ -50,9 +43,6 @@ int probe_spec_check(const struct probe_spec *probe_spec);
 int probe_spec_compile(struct probe_spec *probe_spec,
 		       const struct target *target, struct match *match,
 		       const struct source **source);
-
-/* Adds STK_A_SOURCE to the request, unless @source is NULL. */
-void source_put(const struct source *source, struct netlink *nl);
 
 void probe_spec_free(struct probe_spec *probe_spec);
 

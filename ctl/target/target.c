@@ -237,20 +237,6 @@ int target_parse(struct target *target, const char *text,
 	return 0;
 }
 
-struct match *target_add_match(struct target *target, const char *name,
-			       u64 address)
-{
-	struct match match = {
-		.address = address,
-		.name = xzalloc(strlen(name) + 2),
-		.serial = buf_count(&target->matches, match),
-	};
-
-	memcpy(match.name, name, strlen(name));
-	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
-		      sizeof(match));
-}
-
 void target_label(const struct target *target, const struct match *match,
 		  struct buf *label)
 {
@@ -263,18 +249,6 @@ void target_label(const struct target *target, const struct match *match,
 	buf_add_str(label, match->name);
 	if (target->offset || target->line)
 		buf_printf(label, "+0x%x", target->offset + match->offset);
-}
-
-void target_forget_matches(struct target *target)
-{
-	struct match *match;
-
-	buf_for_each(match, &target->matches) {
-		free(match->name);
-		free(match->format);
-	}
-	buf_free(&target->matches);
-	target->rejected = NULL;
 }
 
 void target_free(struct target *target)

@@ -5,7 +5,7 @@
 
 #include "kselftest_harness.h"
 
-#include "arch/abi.h"
+#include "debuginfo/variable.h"
 
 static const struct abi arm = { EM_ARM, 4 }, arm64 = { EM_AARCH64, 8 };
 
@@ -36,7 +36,7 @@ static const char *words(struct abi abi, const char *parameters, char result)
 		variable_add(&variables, "", type_of(btf, *parameters),
 			     ROLE_PARAMETER);
 	variable_add(&variables, "", type_of(btf, result), ROLE_RESULT);
-	abi_place(abi, &(struct spot){}, &variables);
+	variables_place(abi, &(struct spot){}, &variables);
 
 	text.size = 0;
 	buf_for_each(variable, &variables) {

@@ -130,7 +130,7 @@ static bool function_matches(struct target *target, const char *name,
 	text->size = 0;
 	buf_add(text, name, strcspn(name, "@"));
 	symbol.name = buf_str(text);
-	if (target_rejects(&symbol))
+	if (ksym_rejects(&symbol))
 		return false;
 	if (target_name_matches(target, buf_str(text)))
 		return true;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ranks the kernel's function names by their distance from a wrong one. */
-#include "target/kallsyms.h"
-#include "target/suggest.h"
+#include "symbol/suggest.h"
 #include "util/error.h"
 
 #define MAX_LENGTH 128
@@ -91,7 +90,7 @@ static void consider(const struct ksym *symbol, void *context)
 
 	length = target_stem(symbol->name, &is_part);
 	if (length >= MAX_LENGTH || length + ranking->limit < ranking->length ||
-	    target_rejects(symbol))
+	    ksym_rejects(symbol))
 		return;
 	memcpy(candidate.name, symbol->name, length);
 	candidate.name[length] = '\0';

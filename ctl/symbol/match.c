@@ -1,58 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which kernel symbols a target means. */
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "target/target.h"
 #include "record/record.h"
+#include "symbol/match.h"
 #include "util/map.h"
 
 #define MAX_NAME 512 /* the kernel's KSYM_NAME_LEN */
 
-static bool is_word(const char *text, size_t length, const char *word)
+struct match *target_add_match(struct target *target, const char *name,
+			       u64 address)
 {
-	return length == strlen(word) && !memcmp(text, word, length);
+	struct match match = {
+		.address = address,
+		.name = xzalloc(strlen(name) + 2),
+		.serial = buf_count(&target->matches, match),
+	};
+
+	memcpy(match.name, name, strlen(name));
+	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
+		      sizeof(match));
 }
 
-static bool is_clone_word(const char *text, size_t length)
+void target_forget_matches(struct target *target)
 {
-	static const char *const words[] = { "isra",	 "constprop", "llvm",
-					     "lto_priv", "__uniq",    "part" };
-	size_t i;
+	struct match *match;
 
-	for (i = 0; i < ARRAY_SIZE(words); i++) {
-		if (is_word(text, length, words[i]))
-			return true;
+	buf_for_each(match, &target->matches) {
+		free(match->name);
+		free(match->format);
 	}
-	return length && strspn(text, "0123456789") == length;
-}
-
-size_t target_stem(const char *name, bool *is_part)
-{
-	const char *stem_end = strchrnul(name, '.'), *at = stem_end;
-
-	*is_part = strstr(stem_end, ".part.");
-	while (*at) {
-		size_t length = strcspn(++at, ".");
-
-		if (!is_clone_word(at, length))
-			return strlen(name);
-		at += length;
-	}
-	return stem_end - name;
-}
-
-const char *target_rejects(const struct ksym *symbol)
-{
-	const char *name = symbol->name, *cold = strstr(name, ".cold");
-
-	if (!strchr("tTwW", symbol->type) || *name == '.' || *name == '$')
-		return "is not a function";
-	if (cold && (!cold[5] || cold[5] == '.'))
-		return "is the cold part of a function, which is never called";
-	if (!strncmp(name, "__pfx_", 6) || !strncmp(name, "__cfi_", 6))
-		return "is the padding before a function";
-	return NULL;
+	buf_free(&target->matches);
+	target->rejected = NULL;
 }
 
 bool target_name_matches(const struct target *target, const char *name)
@@ -110,7 +91,7 @@ void target_offer(struct target *target, const struct ksym *symbol)
 	match.is_clone = !target_name_matches(target, name);
 	if (match.is_clone && !stem_matches(target, name, stem))
 		return;
-	reason = target_rejects(symbol);
+	reason = ksym_rejects(symbol);
 	if (reason) {
 		target->rejected = reason;
 		return;
@@ -123,6 +104,26 @@ void target_offer(struct target *target, const struct ksym *symbol)
 	memcpy(match.name + name_size, symbol->module, strlen(symbol->module));
 	match.serial = buf_count(&target->matches, match);
 	buf_add(&target->matches, &match, sizeof(match));
+}
+
+bool target_offer_records(const struct buf *records, struct target *target)
+{
+	struct cursor cursor = cursor_of(records);
+	char address[sizeof(u64) * 2 + 1];
+
+	while (cursor.left) {
+		const struct stk_symbol *symbol = (void *)cursor_next(&cursor);
+		struct event none;
+
+		if (!symbol || symbol->header.type != STK_REC_SYMBOL ||
+		    record_check(&symbol->header, &none))
+			return false;
+		snprintf(address, sizeof(address), "%llx", symbol->address);
+		target_offer(target,
+			     &(struct ksym){ address, 't', symbol->text,
+					     record_module(symbol->text) });
+	}
+	return true;
 }
 
 /* Fills @key with what a function and its parts have in common. */

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks stk.ko for the functions of other modules. */
+#include "module/symbols.h"
+
+bool module_symbols_offer(struct netlink *nl, struct target *target)
+{
+	struct buf text = {};
+	bool ok;
+
+	buf_add(&text, target->pattern, target->prefix);
+	buf_add_char(&text, '\0');
+	request_begin(nl, STK_CMD_MODULE_SYMBOLS);
+	request_put(nl, STK_A_PREFIX, text.data, text.size);
+	ok = !netlink_call(nl, "search the modules");
+
+	text.size = 0;
+	if (ok)
+		reply_collect(nl, STK_A_RECORDS, &text);
+	ok = ok && target_offer_records(&text, target);
+	buf_free(&text);
+	return ok;
+}
+
+bool module_symbols_have(struct netlink *nl, const char *name, u64 address)
+{
+	struct target target = { .pattern = xstrdup(name),
+				 .prefix = strlen(name),
+				 .is_exact = true };
+	const struct match *match;
+	bool found = false;
+
+	module_symbols_offer(nl, &target);
+	buf_for_each(match, &target.matches)
+		found |= match->address == address;
+	target_forget_matches(&target);
+	free(target.pattern);
+	return found;
+}
