@@ -13,23 +13,13 @@
 
 const bool resolver_is_built_in;
 
-struct resolver *resolver_create(struct stream *stream,
-				 struct search_path search, bool with_lines)
+struct stage *resolver_create(struct stream *stream, struct search_path search,
+			      bool with_lines)
 {
 	return NULL;
 }
 
-void resolver_free(struct resolver *resolver)
-{
-}
-
-int resolver_put(struct resolver *resolver, const struct stk_header *record,
-		 const struct event *event)
-{
-	return ERR_FAILED;
-}
-
-void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid)
+void resolver_lend(struct stage *stage, u32 id, int fd, u32 pid)
 {
 }
 
@@ -81,19 +71,9 @@ int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 	return fail("the thin stkctl can't read debug info");
 }
 
-struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live,
-				   hides_kernel_fn *hides_kernel)
-{
-	return NULL;
-}
-
-void describer_free(struct describer *describer)
-{
-}
-
-const struct stk_header *describer_take(struct describer *describer,
-					const struct stk_header *record)
+struct stage *describer_create(struct stream *stream, struct settings *options,
+			       const char *sysroot, bool is_live,
+			       hides_kernel_fn *hides_kernel)
 {
 	return NULL;
 }

@@ -230,8 +230,8 @@ int job_choose_stacks(struct job *job)
 
 void job_resolve(struct job *job, bool is_live)
 {
-	job->stream.describer = describer_create(&job->settings, job->sysroot,
-						 is_live,
+	job->stream.describer = describer_create(&job->stream, &job->settings,
+						 job->sysroot, is_live,
 						 analysis_hides_kernel);
 	if (is_live && !job_has(job, "user"))
 		return;

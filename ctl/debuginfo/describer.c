@@ -15,6 +15,7 @@ struct build {
 };
 
 struct describer {
+	struct stage stage;
 	struct debug debug;
 	hides_kernel_fn *hides_kernel;
 	bool is_live;
@@ -27,6 +28,11 @@ struct describer {
 	struct map builds; /* struct build, by the module's name */
 	struct buf record;
 };
+
+static struct describer *to_describer(struct stage *stage)
+{
+	return container_of(stage, struct describer, stage);
+}
 
 static void forget(struct describer *describer)
 {
@@ -159,8 +165,9 @@ static const struct stk_header *take_symbol(struct describer *describer,
 	return NULL;
 }
 
-const struct stk_header *describer_take(struct describer *describer,
-					const struct stk_header *record)
+/* Returns a record to put after @record, valid until the next call, or NULL. */
+static const struct stk_header *take(struct describer *describer,
+				     const struct stk_header *record)
 {
 	struct settings settings = {};
 
@@ -174,6 +181,18 @@ const struct stk_header *describer_take(struct describer *describer,
 		settings_free(&settings);
 	}
 	return NULL;
+}
+
+static int describer_put(struct stage *stage, const struct stk_header *record,
+			 const struct event *event)
+{
+	struct sink *sink = stage->stream->sink;
+	int err = sink->put(sink, record, event);
+
+	if (err || event->head)
+		return err;
+	record = take(to_describer(stage), record);
+	return record ? sink->put(sink, record, event) : 0;
 }
 
 static void prepare(struct describer *describer)
@@ -193,12 +212,27 @@ static void prepare(struct describer *describer)
 	}
 }
 
-struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live,
-				   hides_kernel_fn *hides_kernel)
+static void describer_free(struct stage *stage)
+{
+	struct describer *describer = to_describer(stage);
+
+	forget(describer);
+	buf_free(&describer->record);
+	free(describer);
+}
+
+static const struct stage_ops describer_ops = {
+	.put = describer_put,
+	.free = describer_free,
+};
+
+struct stage *describer_create(struct stream *stream, struct settings *options,
+			       const char *sysroot, bool is_live,
+			       hides_kernel_fn *hides_kernel)
 {
 	struct describer *describer = xzalloc(sizeof(*describer));
 
+	describer->stage = (struct stage){ &describer_ops, stream };
 	describer->debug.sysroot = sysroot;
 	describer->hides_kernel = hides_kernel;
 	describer->is_live = is_live;
@@ -209,14 +243,5 @@ struct describer *describer_create(struct settings *options,
 		settings_set(options, "described", "1");
 		prepare(describer);
 	}
-	return describer;
-}
-
-void describer_free(struct describer *describer)
-{
-	if (!describer)
-		return;
-	forget(describer);
-	buf_free(&describer->record);
-	free(describer);
+	return &describer->stage;
 }

@@ -7,23 +7,18 @@
 #ifndef STKCTL_DEBUGINFO_DESCRIBER_H
 #define STKCTL_DEBUGINFO_DESCRIBER_H
 
-#include "record/settings.h"
+#include "record/stream.h"
 
 /* Whether a stream with these @settings is shown without the kernel's frames. */
 typedef bool hides_kernel_fn(const struct settings *settings);
 
 /*
  * @options are the command's, and those of the stream if @is_live. Then it opens the kernel's
- * debug info at once, to keep that out of the capture. @sysroot may be NULL, and must outlive it.
+ * debug info at once, to keep that out of the capture. @stream and @sysroot, which may be
+ * NULL, must outlive it.
  */
-struct describer *describer_create(struct settings *options,
-				   const char *sysroot, bool is_live,
-				   hides_kernel_fn *hides_kernel);
-/* Takes NULL. */
-void describer_free(struct describer *describer);
-
-/* Takes a checked record. Returns one to put after it, valid until the next call, or NULL. */
-const struct stk_header *describer_take(struct describer *describer,
-					const struct stk_header *record);
+struct stage *describer_create(struct stream *stream, struct settings *options,
+			       const char *sysroot, bool is_live,
+			       hides_kernel_fn *hides_kernel);
 
 #endif /* STKCTL_DEBUGINFO_DESCRIBER_H */

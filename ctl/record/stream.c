@@ -2,38 +2,38 @@
 /* Carries records to a sink, and counts them on the way. */
 #include <time.h>
 
-#include "debuginfo/describer.h"
 #include "record/stream.h"
-#include "unwind/resolver.h"
 #include "util/error.h"
 
 int stream_deliver(struct stream *stream, const struct stk_header *record,
 		   const struct event *event)
 {
-	int err;
+	struct stage *stage = stream->describer;
 
 	tally_add(&stream->tally, record, event);
-	err = stream->sink->put(stream->sink, record, event);
-	if (err || event->head || !stream->describer)
-		return err;
-	record = describer_take(stream->describer, record);
-	return record ? stream->sink->put(stream->sink, record, event) : 0;
+	if (stage)
+		return stage->ops->put(stage, record, event);
+	return stream->sink->put(stream->sink, record, event);
 }
 
 int stream_put_checked(struct stream *stream, const struct stk_header *record,
 		       const struct event *event)
 {
-	if (stream->resolver)
-		return resolver_put(stream->resolver, record, event);
+	struct stage *stage = stream->resolver;
+
+	if (stage)
+		return stage->ops->put(stage, record, event);
 	return stream_deliver(stream, record, event);
 }
 
 int stream_put(struct stream *stream, const struct stk_header *record)
 {
 	struct event event;
+	int err = record_check(record, &event);
 
-	return record_check(record, &event) ?:
-		       stream_put_checked(stream, record, &event);
+	if (err)
+		return err;
+	return stream_put_checked(stream, record, &event);
 }
 
 int stream_put_settings(struct stream *stream, const struct settings *settings)
@@ -70,13 +70,18 @@ int stream_finish(struct stream *stream, bool strict)
 	return !tally_report(&stream->tally) && strict ? ERR_LOST : 0;
 }
 
+static void free_stage(struct stage **stage)
+{
+	if (*stage)
+		(*stage)->ops->free(*stage);
+	*stage = NULL;
+}
+
 void stream_free(struct stream *stream)
 {
 	if (stream->sink)
 		stream->sink->free(stream->sink);
 	stream->sink = NULL;
-	resolver_free(stream->resolver);
-	stream->resolver = NULL;
-	describer_free(stream->describer);
-	stream->describer = NULL;
+	free_stage(&stream->resolver);
+	free_stage(&stream->describer);
 }

@@ -26,9 +26,23 @@ struct sink {
 	int fd; /* what it writes to */
 };
 
+/* Something that records pass through on their way to the sink, and that may change them. */
+struct stage {
+	const struct stage_ops *ops;
+	struct stream *stream;
+};
+
+struct stage_ops {
+	/* Takes a checked record, and passes on what it becomes. */
+	int (*put)(struct stage *stage, const struct stk_header *record,
+		   const struct event *event);
+	void (*free)(struct stage *stage);
+};
+
+/* A record goes through the resolver, is counted, and goes through the describer to the sink. */
 struct stream {
-	struct resolver *resolver; /* NULL to leave user stacks as they come */
-	struct describer *describer; /* NULL to leave symbols as they come */
+	struct stage *resolver; /* NULL to leave user stacks as they come */
+	struct stage *describer; /* NULL to leave symbols as they come */
 	struct sink *sink;
 	struct tally tally;
 };
@@ -40,7 +54,7 @@ int stream_put(struct stream *stream, const struct stk_header *record);
 int stream_put_checked(struct stream *stream, const struct stk_header *record,
 		       const struct event *event);
 
-/* For the resolver: counts a checked record, and passes it to the sink. */
+/* For the resolver: counts a checked record, and passes it on. */
 int stream_deliver(struct stream *stream, const struct stk_header *record,
 		   const struct event *event);
 

@@ -28,7 +28,7 @@ struct known {
 };
 
 struct resolver {
-	struct stream *stream;
+	struct stage stage;
 	struct search_path search;
 	bool with_lines;
 	bool recorded_lines;
@@ -48,6 +48,11 @@ const bool resolver_is_built_in = true;
 static const struct rule no_rule,
 	frame_pointer_rule = { .kind = RULE_FRAME_POINTER };
 
+static struct resolver *to_resolver(struct stage *stage)
+{
+	return container_of(stage, struct resolver, stage);
+}
+
 static struct file *find_file(struct resolver *resolver, u32 id)
 {
 	return map_find(&resolver->files, &id, sizeof(id));
@@ -57,9 +62,10 @@ static void deliver(struct resolver *resolver, const struct stk_header *record)
 {
 	struct event event;
 
-	resolver->err = resolver->err			     ?:
-				record_check(record, &event) ?:
-				stream_deliver(resolver->stream, record,
+	if (!resolver->err)
+		resolver->err = record_check(record, &event);
+	if (!resolver->err)
+		resolver->err = stream_deliver(resolver->stage.stream, record,
 					       &event);
 }
 
@@ -84,8 +90,9 @@ static void take_file(struct resolver *resolver, const struct rec_file *record)
 	buf_add(&file->record, record, record->header.size);
 }
 
-void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid)
+void resolver_lend(struct stage *stage, u32 id, int fd, u32 pid)
 {
+	struct resolver *resolver = to_resolver(stage);
 	struct file *file = find_file(resolver, id);
 
 	file->object.fd = fd;
@@ -399,9 +406,10 @@ static void take_settings(struct resolver *resolver,
 	settings_free(&settings);
 }
 
-int resolver_put(struct resolver *resolver, const struct stk_header *record,
-		 const struct event *event)
+static int resolver_put(struct stage *stage, const struct stk_header *record,
+			const struct event *event)
 {
+	struct resolver *resolver = to_resolver(stage);
 	const struct stk_mapping *mapping = (const void *)record;
 
 	if (event->uregs) {
@@ -432,28 +440,33 @@ int resolver_put(struct resolver *resolver, const struct stk_header *record,
 		}
 		break;
 	}
-	return stream_deliver(resolver->stream, record, event);
+	return stream_deliver(stage->stream, record, event);
 }
 
-struct resolver *resolver_create(struct stream *stream,
-				 struct search_path search, bool with_lines)
+static void resolver_free(struct stage *stage)
 {
-	struct resolver *resolver = xzalloc(sizeof(*resolver));
+	struct resolver *resolver = to_resolver(stage);
 
-	resolver->stream = stream;
-	resolver->search = search;
-	resolver->round = 1;
-	resolver->with_lines = with_lines;
-	return resolver;
-}
-
-void resolver_free(struct resolver *resolver)
-{
-	if (!resolver)
-		return;
 	forget(resolver);
 	buf_free(&resolver->unwinder.sorted);
 	buf_free(&resolver->record);
 	buf_free(&resolver->event);
 	free(resolver);
+}
+
+static const struct stage_ops resolver_ops = {
+	.put = resolver_put,
+	.free = resolver_free,
+};
+
+struct stage *resolver_create(struct stream *stream, struct search_path search,
+			      bool with_lines)
+{
+	struct resolver *resolver = xzalloc(sizeof(*resolver));
+
+	resolver->stage = (struct stage){ &resolver_ops, stream };
+	resolver->search = search;
+	resolver->round = 1;
+	resolver->with_lines = with_lines;
+	return &resolver->stage;
 }

@@ -16,16 +16,10 @@ struct search_path {
 extern const bool resolver_is_built_in;
 
 /* NULL in the thin build. @stream and the sysroot must outlive it. */
-struct resolver *resolver_create(struct stream *stream,
-				 struct search_path search, bool with_lines);
-/* Takes NULL. */
-void resolver_free(struct resolver *resolver);
-
-/* Takes a checked record, and delivers to the stream what it becomes. */
-int resolver_put(struct resolver *resolver, const struct stk_header *record,
-		 const struct event *event);
+struct stage *resolver_create(struct stream *stream, struct search_path search,
+			      bool with_lines);
 
 /* The REC_FILE of this @id, already put, is open as @fd for as long as records come. */
-void resolver_lend(struct resolver *resolver, u32 id, int fd, u32 pid);
+void resolver_lend(struct stage *stage, u32 id, int fd, u32 pid);
 
 #endif /* STKCTL_UNWIND_RESOLVER_H */
