@@ -2,7 +2,6 @@
 /* Finds the line of an address, and the calls that were inlined there. */
 #include <dwarf.h>
 
-#include "runtime/go/location.h"
 #include "debuginfo/lines.h"
 
 #define MAX_NESTING 256
@@ -65,26 +64,6 @@ static const char *name_of(Dwarf_Die *die)
 					    "";
 }
 
-/* A Go program has all this in its function table, even when it is stripped. */
-static bool find_in_go(struct object *object, u64 address, struct buf *places)
-{
-	struct go_program *program = object_go_program(object);
-	const struct go_location *location =
-		program ? go_location_get(program, address, true) : NULL;
-	u32 i;
-
-	for (i = 0; location && i < location->nr_calls; i++) {
-		const struct go_call *call = &location->calls[i];
-		struct source_place place = { i + 1 < location->nr_calls ?
-						      call->function :
-						      NULL,
-					      call->source, call->line };
-
-		buf_add(places, &place, sizeof(place));
-	}
-	return location;
-}
-
 struct source_place lines_in_unit(Dwarf_Die *unit, u64 address)
 {
 	Dwarf_Line *line = dwarf_getsrc_die(unit, address);
@@ -121,10 +100,4 @@ void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places)
 	place.function = NULL;
 	buf_add(places, &place, sizeof(place));
 	buf_free(&calls);
-}
-
-void lines_find(struct object *object, u64 address, struct buf *places)
-{
-	if (!find_in_go(object, address, places))
-		lines_in_dwarf(object_dwarf(object), address, places);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Source lines and inlined calls, from DWARF or Go's table. */
+/* Source lines and inlined calls, from DWARF. */
 #ifndef STKCTL_DEBUGINFO_LINES_H
 #define STKCTL_DEBUGINFO_LINES_H
 
@@ -21,10 +21,10 @@ bool lines_find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit);
 /* The innermost line at @address, without its function. */
 struct source_place lines_in_unit(Dwarf_Die *unit, u64 address);
 
-/* Appends a struct source_place for each function at @address, innermost first. */
-void lines_find(struct object *object, u64 address, struct buf *places);
-
-/* The same from @dwarf alone, which may be NULL. */
+/*
+ * Appends a struct source_place for each function at @address, innermost first. @dwarf may
+ * be NULL.
+ */
 void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places);
 
 #endif /* STKCTL_DEBUGINFO_LINES_H */

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/go/program.h"
-#include "runtime/go/table.h"
 #include "elf/locate.h"
 #include "elf/symbols.h"
 #include "util/error.h"
@@ -162,8 +160,6 @@ bool object_load(struct object *object)
 			buf_add(&object->segments, &segment, sizeof(segment));
 	}
 	find_stubs(object);
-	if (go_made(elf))
-		object->go = go_table_open(elf);
 	return true;
 }
 
@@ -247,17 +243,6 @@ Dwarf *object_dwarf(struct object *object)
 	return object->dwarf;
 }
 
-struct go_program *object_go_program(struct object *object)
-{
-	if (object->go && !object->go_program) {
-		object->go_program = xzalloc(sizeof(*object->go_program));
-		object->go_is_understood = object->file.fd &&
-					   !go_program_open(object->go_program,
-							    object->file.fd);
-	}
-	return object->go_is_understood ? object->go_program : NULL;
-}
-
 bool object_address(const struct object *object, u64 offset, u64 *address)
 {
 	const GElf_Phdr *segment;
@@ -319,10 +304,8 @@ bool object_read(const struct object *object, u64 address, void *to,
 void object_free(struct object *object)
 {
 	symbols_free(object);
-	if (object->go_program)
-		go_program_close(object->go_program);
-	free(object->go_program);
-	go_table_free(object->go);
+	if (object->runtime_data)
+		object->free_runtime_data(object->runtime_data);
 	if (object->eh_frame)
 		dwarf_cfi_end(object->eh_frame);
 	dwarf_end(object->dwarf);

@@ -6,11 +6,11 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include "unwind/resolver.h"
+#include "elf/search_path.h"
+#include "record/record.h"
 #include "util/map.h"
 
-struct go_program;
-struct go_table;
+struct runtime_ops;
 
 /* An open ELF file, or none when zeroed. */
 struct elf_file {
@@ -36,7 +36,6 @@ struct object {
 	struct elf_file file;
 	GElf_Ehdr header;
 	struct buf segments; /* GElf_Phdr */
-	struct go_table *go;
 	struct {
 		u64 start, size;
 	} stubs[4];
@@ -49,8 +48,12 @@ struct object {
 	Dwarf *dwarf, *common_dwarf;
 	Dwarf_CFI *eh_frame;
 	struct buf symbols; /* struct elf_symbol, by address */
-	struct go_program *go_program;
-	bool go_is_understood;
+
+	/* Kept for the layer of language runtimes. The pointers are NULL if it has none. */
+	bool runtime_tried;
+	const struct runtime_ops *runtime;
+	void *runtime_data;
+	void (*free_runtime_data)(void *data);
 };
 
 /* Sets the first group of a zeroed @object, for a file that has to be found. */
@@ -65,8 +68,6 @@ void object_free(struct object *object);
 Elf *object_debug(struct object *object);
 /* Its debug info, wherever that is; or NULL. */
 Dwarf *object_dwarf(struct object *object);
-/* NULL unless it is a Go program whose runtime can be verified. */
-struct go_program *object_go_program(struct object *object);
 
 /* Convert between offsets in the file and the addresses that it was linked for. */
 bool object_address(const struct object *object, u64 offset, u64 *address);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Builds the record that names a frame. */
-#include "runtime/go/table.h"
+#include "runtime/runtime.h"
 #include "record/record.h"
 #include "record/limits.h"
 #include "unwind/describe.h"
@@ -46,10 +46,10 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 	const struct elf_symbol *symbol = symbols_find(object, pc - is_return);
 	struct source_place outer = {}, *place;
 	struct buf places = {};
-	struct go_place go;
+	struct runtime_place known;
 
 	if (with_lines)
-		lines_find(object, pc - is_return, &places);
+		runtime_find_lines(object, pc - is_return, &places);
 	buf_for_each(place, &places) {
 		outer = *place;
 		if (place->function &&
@@ -59,9 +59,9 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 		}
 	}
 
-	if (object->go && go_table_find(object->go, pc - is_return, &go)) {
-		set_extent(buf, pc - go.entry, go.end - go.entry);
-		buf_add_str(buf, go.function);
+	if (runtime_find(object, pc - is_return, &known)) {
+		set_extent(buf, pc - known.entry, known.end - known.entry);
+		buf_add_str(buf, known.function);
 	} else if (object_is_stub(object, pc - is_return)) {
 		set_extent(buf, 0, 1);
 		buf_add_str(buf, "[plt]");
@@ -97,7 +97,7 @@ const struct stk_header *describe_frame(struct buf *buf,
 		set_extent(buf, head->address - jit->address, jit->size);
 		buf_add_str(buf, jit->name);
 		end_place(buf, NULL, 0);
-	} else if (object && object_load(object) &&
+	} else if (object && runtime_load(object) &&
 		   object_address(object, head->in_file - is_return,
 				  &address)) {
 		describe_code(buf, object, address + is_return, is_return,

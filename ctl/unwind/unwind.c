@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Picks the way to step over a frame, and takes the steps that need no table. */
-#include "runtime/go/table.h"
+#include "runtime/runtime.h"
 #include "arch/insn.h"
 #include "elf/symbols.h"
 #include "unwind/unwind.h"
@@ -153,18 +153,18 @@ static bool is_start_code(struct object *object, u64 address)
 	return is_named(symbol, "clone");
 }
 
-static bool find_go_rule(struct rule *rule, struct object *object, u64 address,
-			 bool is_return)
+static bool find_runtime_rule(struct rule *rule, struct object *object,
+			      u64 address, bool is_return)
 {
-	struct go_place place;
+	struct runtime_place place;
 
-	if (!object->go || !go_table_find(object->go, address, &place))
+	if (!runtime_find(object, address, &place))
 		return false;
 	rule->number = place.frame_size;
 	if (place.is_outermost || (is_return && place.calls_afresh))
 		rule->kind = RULE_OUTERMOST;
 	else if (!place.moves_stack)
-		rule->kind = RULE_GO;
+		rule->kind = RULE_FRAME_SIZE;
 	return true;
 }
 
@@ -191,7 +191,7 @@ void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 		rule->is_signal = true;
 		return;
 	}
-	if (find_go_rule(rule, object, address, is_return) ||
+	if (find_runtime_rule(rule, object, address, is_return) ||
 	    cfi_find(rule, abi, object, address))
 		return;
 	if (!is_return && object_is_stub(object, address)) {
@@ -215,8 +215,8 @@ void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 		no_tables_find(rule, abi, object, pc, is_return);
 }
 
-/* Go saves no register across a call. */
-static bool step_go(struct unwinder *unwinder, u32 frame_size)
+/* This is Go's convention, which saves no register across a call. */
+static bool step_frame_size(struct unwinder *unwinder, u32 frame_size)
 {
 	const struct abi *abi = unwinder->abi;
 	struct regs *regs = &unwinder->regs;
@@ -269,8 +269,8 @@ static bool apply(struct unwinder *unwinder, const struct rule *rule)
 		return cfi_step(unwinder, rule);
 	case RULE_EXIDX:
 		return exidx_step(unwinder, rule);
-	case RULE_GO:
-		return step_go(unwinder, rule->number);
+	case RULE_FRAME_SIZE:
+		return step_frame_size(unwinder, rule->number);
 	case RULE_LINK:
 		return unwind_get(unwinder, &unwinder->regs,
 				  unwinder->abi->link, &unwinder->pc);

@@ -44,7 +44,7 @@ enum rule_kind {
 	RULE_OUTERMOST,
 	RULE_DWARF,
 	RULE_EXIDX,
-	RULE_GO,
+	RULE_FRAME_SIZE, /* from a language runtime */
 	RULE_LINK, /* no frame yet: the link register has the caller */
 	RULE_FRAME_POINTER,
 	RULE_ARM64_SIGNAL,
@@ -55,7 +55,7 @@ struct rule {
 	enum rule_kind kind;
 	bool is_signal; /* the caller was interrupted, and made no call */
 	bool is_intricate; /* DWARF: it takes more than offsets from the CFA */
-	u32 number; /* DWARF: the return address's register. Go: the frame's size. */
+	u32 number; /* DWARF: the return address's register. Or the frame's size. */
 	struct buf program; /* as the kind has it */
 };
 
@@ -69,7 +69,7 @@ bool unwind_step(struct unwinder *unwinder, const struct rule *rule);
 void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 	       u64 pc, bool is_return);
 
-/* For the kinds of rule. A value that the sieve has dropped can't be had. */
+/* For the kinds of rule. A value that the module has dropped can't be had. */
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value);
 bool unwind_get(struct unwinder *unwinder, const struct regs *regs,
 		unsigned int reg, u64 *value);

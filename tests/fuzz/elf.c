@@ -4,6 +4,7 @@
 
 #include "lib/fuzz.h"
 #include "record/build_id.h"
+#include "runtime/runtime.h"
 #include "unwind/describe.h"
 #include "target/user/probe.h"
 #include "unwind/unwind.h"
@@ -93,7 +94,7 @@ void fuzz(const u8 *data, size_t size)
 	/* As a vDSO, which comes in a recording. */
 	if (size % 2)
 		buf_add(&object.file.memory, data, size);
-	for (u32 id = STK_ABI_X86_64; abi_of(id) && object_load(&object);
+	for (u32 id = STK_ABI_X86_64; abi_of(id) && runtime_load(&object);
 	     id++) {
 		if (abi_of(id)->machine == object.header.e_machine)
 			unwind(&object, abi_of(id));

@@ -3,7 +3,7 @@
 #include "runtime/go/func.h"
 #include "runtime/go/location.h"
 #include "runtime/go/table.h"
-#include "runtime/go/view.h"
+#include "view/goroutines/view.h"
 #include "lib/fuzz.h"
 
 #define STACK 0xc000000000ULL
@@ -15,7 +15,7 @@ static void look_up(struct go_program *program)
 	struct go_table *table = program->table;
 
 	for (u32 i = 0; i < min_u64(table->nr_funcs, MAX_FUNCTIONS); i++) {
-		struct go_place place;
+		struct runtime_place place;
 		struct go_func func;
 
 		if (!go_func_at(table, i, &func))

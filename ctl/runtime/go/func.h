@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of a Go function table, for the rest of this directory. */
+/* The inside of a Go function table, for this folder and for the view of goroutines. */
 #ifndef STKCTL_RUNTIME_GO_FUNC_H
 #define STKCTL_RUNTIME_GO_FUNC_H
 

@@ -139,7 +139,8 @@ static bool calls_afresh(const char *function)
 	       !strcmp(function, "runtime.morestack");
 }
 
-bool go_table_find(struct go_table *table, u64 address, struct go_place *place)
+bool go_table_find(struct go_table *table, u64 address,
+		   struct runtime_place *place)
 {
 	struct go_func func;
 	s32 frame_size;
@@ -150,7 +151,7 @@ bool go_table_find(struct go_table *table, u64 address, struct go_place *place)
 	frame_size = go_func_frame_size(table, &func, address);
 	if (frame_size < 0)
 		return false;
-	*place = (struct go_place){
+	*place = (struct runtime_place){
 		.function = func.name,
 		.entry = func.entry,
 		.end = func.end,

@@ -5,20 +5,9 @@
 
 #include <libelf.h>
 
-#include "util/util.h"
+#include "runtime/runtime.h"
 
 struct go_table;
-
-/* What the table says of one instruction. Addresses are those of the ELF file. */
-struct go_place {
-	const char *function; /* the table owns it */
-	u64 entry;
-	u64 end;
-	u32 frame_size; /* bytes by which the stack has grown since the entry */
-	bool is_outermost; /* nothing called it */
-	bool calls_afresh; /* what it calls has no other caller on its stack */
-	bool moves_stack; /* it switches stacks, so its caller can't be found */
-};
 
 /* Whether Go's linker made @elf, even in a version that is not understood. */
 bool go_made(Elf *elf);
@@ -32,6 +21,7 @@ struct go_table *go_table_open(Elf *elf);
 void go_table_free(struct go_table *table);
 
 /* False if @address is in no Go function. */
-bool go_table_find(struct go_table *table, u64 address, struct go_place *place);
+bool go_table_find(struct go_table *table, u64 address,
+		   struct runtime_place *place);
 
 #endif /* STKCTL_RUNTIME_GO_TABLE_H */

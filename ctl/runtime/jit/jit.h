@@ -3,7 +3,8 @@
 #ifndef STKCTL_RUNTIME_JIT_JIT_H
 #define STKCTL_RUNTIME_JIT_JIT_H
 
-#include "unwind/resolver.h"
+#include "elf/search_path.h"
+#include "util/buf.h"
 
 struct jit_symbol {
 	u64 address;

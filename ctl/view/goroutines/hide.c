@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tells the runtime's own calls and goroutines from those of the program. */
-#include "runtime/go/hide.h"
+#include "view/goroutines/hide.h"
 
 #define RUNTIME "runtime."
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The memory of one goroutine's stack: live, or as a thread's sample kept it. */
-#ifndef STKCTL_RUNTIME_GO_MEMORY_H
-#define STKCTL_RUNTIME_GO_MEMORY_H
+#ifndef STKCTL_VIEW_GOROUTINES_MEMORY_H
+#define STKCTL_VIEW_GOROUTINES_MEMORY_H
 
-#include "runtime/go/runtime.h"
+#include "view/goroutines/runtime.h"
 
 /* Set the first four fields, and zero @size. */
 struct go_memory {
@@ -19,4 +19,4 @@ struct go_memory {
 bool go_memory_read(struct go_memory *memory, u64 address, size_t size,
 		    u64 *value);
 
-#endif /* STKCTL_RUNTIME_GO_MEMORY_H */
+#endif /* STKCTL_VIEW_GOROUTINES_MEMORY_H */

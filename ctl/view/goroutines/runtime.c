@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds runtime.allgs, which no symbol names in a stripped program. */
-#include "runtime/go/runtime.h"
+#include "view/goroutines/runtime.h"
 #include "util/error.h"
 
 /* The linker sorts variables by size, so a slice is near the start of bss. */

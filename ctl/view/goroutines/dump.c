@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes stacks from a process that goes on running, and rejects torn ones. */
 
-#include "runtime/go/dump.h"
+#include "view/goroutines/dump.h"
 #include "util/error.h"
 #include "util/wait.h"
 

@@ -2,7 +2,7 @@
 /* Reads a stack through a window, since one may have a gigabyte. */
 #include <stdlib.h>
 
-#include "runtime/go/memory.h"
+#include "view/goroutines/memory.h"
 
 static int compare_word(const void *address, const void *word)
 {

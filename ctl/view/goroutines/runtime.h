@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The runtime of a live Go process, and its list of goroutines. */
-#ifndef STKCTL_RUNTIME_GO_RUNTIME_H
-#define STKCTL_RUNTIME_GO_RUNTIME_H
+#ifndef STKCTL_VIEW_GOROUTINES_RUNTIME_H
+#define STKCTL_VIEW_GOROUTINES_RUNTIME_H
 
 #include "runtime/go/program.h"
 #include "module/process.h"
@@ -24,4 +24,4 @@ int go_runtime_read_g(struct go_runtime *runtime, u64 address, struct go_g *g);
 /* Whether @g, which was read at @address, is a runtime.g at all. */
 bool go_is_goroutine(const struct go_g *g, u64 address);
 
-#endif /* STKCTL_RUNTIME_GO_RUNTIME_H */
+#endif /* STKCTL_VIEW_GOROUTINES_RUNTIME_H */

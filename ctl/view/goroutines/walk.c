@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps from frame to frame by the sizes in the function table. */
-#include "runtime/go/args.h"
-#include "runtime/go/walk.h"
+#include "view/goroutines/args.h"
+#include "view/goroutines/walk.h"
 
 /* For a whole dump. They keep a hostile process from taking all memory or time. */
 #define MAX_FRAMES (1 << 24)

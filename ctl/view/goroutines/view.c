@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints goroutines one by one, or those with equal stacks together. */
-#include "runtime/go/hide.h"
-#include "runtime/go/view.h"
+#include "view/goroutines/hide.h"
+#include "view/goroutines/view.h"
 
 #define NSEC_PER_MINUTE (60 * NSEC_PER_SEC)
 

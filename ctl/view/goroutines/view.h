@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Prints goroutines in the format of Go's own dump, or as JSON. */
-#ifndef STKCTL_RUNTIME_GO_VIEW_H
-#define STKCTL_RUNTIME_GO_VIEW_H
+#ifndef STKCTL_VIEW_GOROUTINES_VIEW_H
+#define STKCTL_VIEW_GOROUTINES_VIEW_H
 
-#include "runtime/go/dump.h"
+#include "view/goroutines/dump.h"
 #include "print/print.h"
 
 /* Zero it, and set the first four fields and @out.format. */
@@ -26,4 +26,4 @@ struct go_view {
 int go_view_print(struct go_view *view);
 void go_view_free(struct go_view *view);
 
-#endif /* STKCTL_RUNTIME_GO_VIEW_H */
+#endif /* STKCTL_VIEW_GOROUTINES_VIEW_H */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Unwinds one goroutine. */
-#ifndef STKCTL_RUNTIME_GO_WALK_H
-#define STKCTL_RUNTIME_GO_WALK_H
+#ifndef STKCTL_VIEW_GOROUTINES_WALK_H
+#define STKCTL_VIEW_GOROUTINES_WALK_H
 
-#include "runtime/go/runtime.h"
+#include "view/goroutines/runtime.h"
 #include "runtime/go/location.h"
 
 struct go_frame {
@@ -25,4 +25,4 @@ struct go_frames {
 bool go_walk(struct go_runtime *runtime, const struct go_g *g,
 	     const struct thread *thread, struct go_frames *out);
 
-#endif /* STKCTL_RUNTIME_GO_WALK_H */
+#endif /* STKCTL_VIEW_GOROUTINES_WALK_H */

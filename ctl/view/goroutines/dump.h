@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Every goroutine of a live process, each at a moment of its own. */
-#ifndef STKCTL_RUNTIME_GO_DUMP_H
-#define STKCTL_RUNTIME_GO_DUMP_H
+#ifndef STKCTL_VIEW_GOROUTINES_DUMP_H
+#define STKCTL_VIEW_GOROUTINES_DUMP_H
 
-#include "runtime/go/walk.h"
+#include "view/goroutines/walk.h"
 
 enum go_stack {
 	GO_STACK_WHOLE,
@@ -38,4 +38,4 @@ static inline const struct go_frame *go_dump_frame(const struct go_dump *dump,
 	return (const struct go_frame *)dump->stacks.frames.data + index;
 }
 
-#endif /* STKCTL_RUNTIME_GO_DUMP_H */
+#endif /* STKCTL_VIEW_GOROUTINES_DUMP_H */

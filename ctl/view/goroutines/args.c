@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows the compiler's recipe for printing a function's arguments. */
-#include "runtime/go/args.h"
+#include "view/goroutines/args.h"
 
 /* The longest that the compiler makes. */
 #define MAX_RECIPE 171
