@@ -8,10 +8,10 @@
 #include "arch/arch.h"
 #include "collect/worker.h"
 #include "compat/hijack.h"
-#include "core/hog.h"
 #include "control/netlink.h"
-#include "symbol/retired.h"
+#include "core/hog.h"
 #include "source/hotplug.h"
+#include "source/notifier.h"
 #include "source/smp_call.h"
 #include "user/release.h"
 
@@ -24,7 +24,7 @@ static int __init stk_init(void)
 	stk_hijack_init();
 	stk_worker_init();
 
-	err = stk_retired_init();
+	err = stk_notifier_init();
 	if (err)
 		return err;
 
@@ -50,7 +50,7 @@ no_release:
 no_app:
 	stk_hotplug_exit();
 no_hotplug:
-	stk_retired_exit();
+	stk_notifier_exit();
 	return err;
 }
 
@@ -62,7 +62,7 @@ static void __exit stk_exit(void)
 	stk_release_exit();
 	stk_app_exit();
 	stk_hotplug_exit();
-	stk_retired_exit();
+	stk_notifier_exit();
 	stk_smp_call_exit();
 }
 

@@ -15,7 +15,7 @@
 #include "app/format.h"
 #include "app/listener.h"
 #include "app/process.h"
-#include "core/capture.h"
+#include "capture/capture.h"
 
 struct stk_listener {
 	struct stk_capture *capture;

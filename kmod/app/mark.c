@@ -6,7 +6,7 @@
 
 #include "app/listener.h"
 #include "app/mark.h"
-#include "core/capture.h"
+#include "capture/capture.h"
 
 struct stk_marking {
 	const struct nlattr *text;

@@ -22,8 +22,8 @@
 
 #include <linux/sched.h>
 
-#include "collect/kstack.h"
-#include "core/origin.h"
+#include "base/kstack.h"
+#include "base/origin.h"
 
 #include STK_ARCH_HEADER
 

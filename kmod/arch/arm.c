@@ -13,9 +13,9 @@
 
 #include "arch/abi.h"
 #include "arch/arch.h"
+#include "base/guard.h"
+#include "base/kallsyms.h"
 #include "compat/hijack.h"
-#include "core/guard.h"
-#include "symbol/symbol.h"
 
 #define STK_PUSH_LR 0xe52de004
 #define STK_MAX_PROLOGUE 256

@@ -7,8 +7,8 @@
 
 #include "arch/abi.h"
 #include "arch/arch.h"
+#include "base/kallsyms.h"
 #include "compat/hijack.h"
-#include "symbol/symbol.h"
 
 #define STK_BTI_C 0xd503245f
 #define STK_BL 0x94000000

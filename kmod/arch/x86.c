@@ -12,8 +12,8 @@
 #include "arch/arch.h"
 #include "arch/x86_frameless.h"
 #include "arch/x86_rules.h"
+#include "base/task_state.h"
 #include "compat/hijack.h"
-#include "core/task_state.h"
 
 #define STK_ENDBR64 0xfa1e0ff3
 /* What the kernel overwrites it with, in a function that is not to be called. */

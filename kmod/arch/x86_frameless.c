@@ -5,9 +5,9 @@
  * from an older call, so the function's instructions decide whether to believe it.
  */
 
+#include "arch/nofault.h"
 #include "arch/x86_frameless.h"
-#include "core/nofault.h"
-#include "symbol/symbol.h"
+#include "base/kallsyms.h"
 
 #define STK_MOV_SP_TO_BP 0x4889e5
 #define STK_POP_BP 0x5d

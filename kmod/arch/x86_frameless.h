@@ -3,7 +3,7 @@
 #ifndef STK_ARCH_X86_FRAMELESS_H
 #define STK_ARCH_X86_FRAMELESS_H
 
-#include "collect/kstack.h"
+#include "base/kstack.h"
 
 /* Adds the caller that @regs->bp leads past, if there is one. Any context. */
 #ifdef CONFIG_UNWINDER_ORC

@@ -11,8 +11,8 @@
 
 #include "arch/arch.h"
 #include "arch/x86_rules.h"
+#include "base/kallsyms.h"
 #include "compat/hijack.h"
-#include "symbol/symbol.h"
 
 /*
  * Byte offsets in the made-up stack. Each base has a range to itself, so that the

@@ -6,7 +6,7 @@
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
 
-#include "collect/kstack.h"
+#include "base/kstack.h"
 
 #define STK_RULE_BITS 15
 

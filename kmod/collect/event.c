@@ -6,13 +6,12 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "core/capture.h"
+#include "base/guard.h"
+#include "capture/capture.h"
 #include "collect/event.h"
-#include "core/comm.h"
 #include "core/governor.h"
-#include "core/guard.h"
-#include "symbol/retired.h"
 #include "span/follower.h"
+#include "symbol/retired.h"
 #include "trigger/trigger.h"
 
 static int stk_collector_init_user(struct stk_capture *capture,
@@ -101,26 +100,6 @@ void *stk_collect_head(struct stk_event *event, unsigned int cpu)
 		.epoch = stk_epoch_now(),
 	};
 	return event + 1;
-}
-
-void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
-		      struct pid_namespace *ns)
-{
-	/* The plain fields also outlast the task's struct pid. */
-	bool global = ns == &init_pid_ns;
-	struct stk_comm comm = {};
-
-	who->header = (struct stk_header){ STK_PART_WHO, 0, sizeof(*who) };
-	who->tgid = 0;
-	who->tid = 0;
-	if (what & STK_COLLECT_TGID)
-		who->tgid = global ? task->tgid : task_tgid_nr_ns(task, ns);
-	if (what & STK_COLLECT_TID)
-		who->tid = global ? task->pid : task_pid_nr_ns(task, ns);
-	if (what & STK_COLLECT_COMM)
-		comm = stk_comm_read(task->comm);
-	__builtin_memcpy(who->comm, &comm, sizeof(comm));
-	return who + 1;
 }
 
 static noinline void *stk_collect_user(const struct stk_collector *collector,

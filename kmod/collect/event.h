@@ -6,17 +6,16 @@
 #include <linux/cpumask.h>
 #include <net/netlink.h>
 
-#include "collect/kstack.h"
+#include "base/kstack.h"
+#include "base/origin.h"
 #include "collect/ustack.h"
 #include "collect/values.h"
-#include "core/origin.h"
+#include "core/who.h"
 
 #define STK_EVENT_MAX                                                         \
 	(sizeof(struct stk_event) + sizeof(struct stk_who) + STK_KSTACK_MAX + \
 	 sizeof(struct stk_lock_id) + sizeof(struct stk_blocks) +             \
 	 sizeof(struct stk_span))
-
-#define STK_COLLECT_WHO (STK_COLLECT_COMM | STK_COLLECT_TGID | STK_COLLECT_TID)
 
 struct stk_capture;
 struct stk_guard;
@@ -36,10 +35,8 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 		       struct netlink_ext_ack *extack);
 void stk_collector_destroy(struct stk_collector *collector);
 
-/* Any context. Each returns the end of what it wrote. */
+/* Any context. Returns the end of what it wrote. */
 void *stk_collect_head(struct stk_event *event, unsigned int cpu);
-void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
-		      struct pid_namespace *ns);
 
 /*
  * Inside the guard. The event stays valid until the guard is left. If there is

@@ -10,13 +10,13 @@
 #include <stk/netlink.h>
 
 #include "arch/arch.h"
+#include "base/guard.h"
+#include "base/task_state.h"
 #include "collect/task.h"
 #include "collect/worker.h"
 #include "compat/cpustat.h"
 #include "compat/memory.h"
-#include "core/guard.h"
 #include "source/smp_call.h"
-#include "core/task_state.h"
 #include "user/peek.h"
 #include "user/release.h"
 

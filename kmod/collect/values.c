@@ -2,7 +2,7 @@
 /* The parts that tell what fired, and with which values. */
 
 #include "arch/arch.h"
-#include "core/capture.h"
+#include "capture/capture.h"
 #include "compat/hijack.h"
 
 /* The unwinder knows what a trampoline stands for, on every architecture. */

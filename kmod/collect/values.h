@@ -3,7 +3,7 @@
 #ifndef STK_COLLECT_VALUES_H
 #define STK_COLLECT_VALUES_H
 
-#include "core/guard.h"
+#include "base/guard.h"
 #include "program/program.h"
 
 #define STK_VALUES_ROOM                                                  \

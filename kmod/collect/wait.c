@@ -15,12 +15,12 @@
 #include <linux/threads.h>
 #include <linux/timekeeping.h>
 
+#include "arch/nofault.h"
+#include "base/task_state.h"
 #include "collect/wait.h"
 #include "compat/locks.h"
 #include "core/glob.h"
-#include "core/nofault.h"
 #include "symbol/symbol.h"
-#include "core/task_state.h"
 
 #define STK_STACK_WORDS (THREAD_SIZE / sizeof(long))
 #define STK_WAITER_WORDS (sizeof(struct stk_lock_waiter) / sizeof(long))

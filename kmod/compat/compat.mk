@@ -7,31 +7,31 @@ ifneq ($(stk-ftrace),)
 stk-y += source/ftrace.o
 ccflags-y += -DSTK_FTRACE
 else
-stk-y += compat/no_ftrace.o
+stk-y += source/no_ftrace.o
 endif
 
 ifdef CONFIG_KRETPROBES
 stk-y += source/kprobe.o compat/kretprobe.o
 else
-stk-y += compat/no_kprobes.o
+stk-y += source/no_kprobes.o
 endif
 
 ifdef CONFIG_UPROBES
 stk-y += source/uprobe.o
 else
-stk-y += compat/no_uprobes.o
+stk-y += source/no_uprobes.o
 endif
 
 ifdef CONFIG_PERF_EVENTS
 stk-y += source/counter.o
 else
-stk-y += compat/no_counters.o
+stk-y += source/no_counters.o
 endif
 
 ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
 stk-y += span/shared_kretprobe.o
 else
-stk-y += compat/no_shared_kretprobe.o
+stk-y += span/no_shared_kretprobe.o
 endif
 
 ccflags-y += -I$(obj) -idirafter $(src)/compat/include \

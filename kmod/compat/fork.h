@@ -4,7 +4,7 @@
 #define STK_COMPAT_FORK_H
 
 #include "arch/arch.h"
-#include "core/tracepoint.h"
+#include "base/tracepoint.h"
 
 typedef void (*stk_fork_handler)(void *data, struct task_struct *parent,
 				 struct task_struct *child);

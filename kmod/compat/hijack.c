@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The real return addresses behind those that were taken over. */
 
+#include "base/guard.h"
+#include "base/kallsyms.h"
 #include "compat/hijack.h"
-#include "core/guard.h"
-#include "symbol/symbol.h"
 
 #ifdef CONFIG_KRETPROBES
 #include "compat/kretprobe.h"

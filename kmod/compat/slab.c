@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where a cache has the sizes of its objects. */
 
+#include "arch/nofault.h"
 #include "compat/slab.h"
-#include "core/nofault.h"
 
 #ifdef HAVE_SLAB_DEF
 #ifdef CONFIG_SLAB

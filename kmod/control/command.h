@@ -3,7 +3,7 @@
 #ifndef STK_CONTROL_COMMAND_H
 #define STK_CONTROL_COMMAND_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 struct stk_request {
 	struct nlattr **attrs;

@@ -10,8 +10,9 @@
 #include <linux/poll.h>
 
 #include "app/listener.h"
-#include "core/capture.h"
 #include "control/file.h"
+#include "control/lifecycle.h"
+#include "control/lockdown.h"
 #include "source/hook.h"
 #include "trigger/trigger.h"
 

@@ -11,7 +11,7 @@
 #include <linux/cred.h>
 #include <linux/security.h>
 
-#include "core/capture.h"
+#include "control/lifecycle.h"
 #include "control/lockdown.h"
 
 #define STK_LOCKDOWN_PERIOD HZ

@@ -3,15 +3,11 @@
 #ifndef STK_CONTROL_LOCKDOWN_H
 #define STK_CONTROL_LOCKDOWN_H
 
-#include <linux/workqueue.h>
 #include <net/netlink.h>
 #include <stk/netlink.h>
 
-struct stk_lockdown_poll {
-	struct delayed_work work;
-	struct file *file;
-	bool stopped; /* the capture, whose readers have been woken */
-};
+struct file;
+struct stk_lockdown_poll;
 
 /* An error if the calling process may not see into the kernel. */
 int stk_lockdown_check(void);

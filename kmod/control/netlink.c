@@ -5,6 +5,7 @@
 #include <net/genetlink.h>
 
 #include "control/command.h"
+#include "control/file.h"
 #include "control/lockdown.h"
 #include "control/netlink.h"
 #include "source/tasks.h"
@@ -118,12 +119,17 @@ static struct stk_walk *stk_netlink_walk(struct netlink_callback *cb,
 					 struct netlink_ext_ack *extack)
 {
 	struct nlattr *attrs[STK_A_MAX + 1];
+	struct file *capture = NULL;
 	int err = stk_netlink_permit(cb->skb, STK_CMD_TASKS, extack);
 
 	if (!err)
 		err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, STK_A_MAX,
 				  stk_policy, extack);
-	return err ? ERR_PTR(err) : stk_walk_create(attrs, extack);
+	if (err)
+		return ERR_PTR(err);
+	if (attrs[STK_A_FD])
+		capture = stk_file_get(nla_get_u32(attrs[STK_A_FD]));
+	return stk_walk_create(attrs, capture, extack);
 }
 
 static int stk_netlink_dump_start(struct netlink_callback *cb)

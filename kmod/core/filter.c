@@ -7,9 +7,9 @@
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
+#include "core/attr.h"
 #include "core/comm.h"
 #include "core/filter.h"
-#include "control/netlink.h"
 #include "core/offspring.h"
 
 static const struct nla_policy stk_filter_policy[STK_FILTER_A_MAX + 1] = {

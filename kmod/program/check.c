@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "control/netlink.h"
+#include "core/attr.h"
 #include "core/glob.h"
 #include "program/program.h"
 

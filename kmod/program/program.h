@@ -7,7 +7,7 @@
 #include <stk/program.h>
 #include <stk/record.h>
 
-#include "core/origin.h"
+#include "base/origin.h"
 
 struct pid_namespace;
 

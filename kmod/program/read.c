@@ -4,9 +4,9 @@
 #include <linux/string.h>
 
 #include "arch/arch.h"
+#include "arch/nofault.h"
 #include "arch/user.h"
 #include "compat/memory.h"
-#include "core/nofault.h"
 #include "program/read.h"
 
 /* Text is read in pieces that never cross a page, and seldom far past its end. */

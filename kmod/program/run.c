@@ -5,8 +5,8 @@
 #include <linux/string.h>
 #include <stk/netlink.h>
 
-#include "collect/event.h"
 #include "core/glob.h"
+#include "core/who.h"
 #include "program/read.h"
 
 struct stk_machine {

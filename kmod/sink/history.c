@@ -6,7 +6,7 @@
 
 #include <linux/timekeeping.h>
 
-#include "core/capture.h"
+#include "capture/capture.h"
 #include "sink/history.h"
 
 /* An aligned word never wraps round the end. */

@@ -7,8 +7,8 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "core/capture.h"
-#include "core/guard.h"
+#include "base/guard.h"
+#include "capture/capture.h"
 #include "sink/history.h"
 #include "sink/sink.h"
 #include "trigger/trigger.h"

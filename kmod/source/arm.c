@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arming a capture's hooks, narrowing them, and disarming. */
 
+#include "core/undo.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
 #include "source/pattern.h"
 #include "source/uprobe.h"
 #include "span/tree.h"
-#include "core/undo.h"
 
 /* Each source with ftrace sites patches the kernel once more. */
 #define STK_MAX_ARMINGS 1024
@@ -251,7 +251,7 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	hooks->armed = !err;
 	mutex_unlock(&hooks->lock);
 	if (!err && capture->collector.spaces)
-		err = stk_spaces_hook(capture->collector.spaces, extack);
+		err = stk_spaces_hook(capture->collector.spaces, stk_kprobes_try, extack);
 	if (err)
 		return err;
 	return stk_uprobes_arm(&hooks->uprobes, extack);

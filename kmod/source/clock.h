@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_CLOCK_H
 #define STK_SOURCE_CLOCK_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 		  struct netlink_ext_ack *extack);

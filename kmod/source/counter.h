@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_COUNTER_H
 #define STK_SOURCE_COUNTER_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 int stk_counter_add(struct stk_source *source,
 		    const struct stk_counter *request,

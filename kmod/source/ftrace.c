@@ -5,14 +5,14 @@
 #include <linux/workqueue.h>
 
 #include "arch/arch.h"
-#include "core/guard.h"
+#include "base/guard.h"
 #include "core/hog.h"
+#include "core/stuck.h"
+#include "core/undo.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/safety.h"
 #include "span/tree.h"
-#include "core/stuck.h"
-#include "core/undo.h"
 
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {

@@ -5,7 +5,7 @@
 
 #include <linux/ftrace.h>
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 struct stk_ftrace;
 

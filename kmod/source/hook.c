@@ -6,7 +6,6 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "symbol/retired.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
@@ -15,6 +14,7 @@
 #include "source/uprobe.h"
 #include "span/follower.h"
 #include "span/tree.h"
+#include "symbol/retired.h"
 
 /* Several times the functions of a distribution's kernel with its modules. */
 #define STK_MAX_HOOKS (1U << 19)

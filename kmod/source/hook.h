@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_HOOK_H
 #define STK_SOURCE_HOOK_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 /* All of these may sleep, and need @capture->lock or the last reference. */
 int stk_hooks_create(struct stk_capture *capture);

@@ -5,16 +5,16 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "base/guard.h"
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
-#include "core/guard.h"
+#include "core/stuck.h"
+#include "core/undo.h"
 #include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
 #include "span/follower.h"
 #include "span/tree.h"
-#include "core/stuck.h"
-#include "core/undo.h"
 
 /*
  * A probe has room for one open call in this many bytes of the capture's buffer,

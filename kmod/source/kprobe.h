@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_KPROBE_H
 #define STK_SOURCE_KPROBE_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 /* A kprobe on an ftrace site needs both, and the kernel does not say which. */
 #define STK_SWITCHED_OFF \

@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_SWITCHES_H
 #define STK_SOURCE_SWITCHES_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 /* May sleep. */
 int stk_switches_create(struct stk_capture *capture, u32 flags,

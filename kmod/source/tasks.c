@@ -11,10 +11,9 @@
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
-#include "core/capture.h"
+#include "capture/capture.h"
 #include "collect/task.h"
 #include "collect/wait.h"
-#include "control/file.h"
 #include "core/filter.h"
 #include "source/tasks.h"
 
@@ -41,7 +40,6 @@ static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
 {
 	struct stk_capture *capture;
 
-	walk->capture = stk_file_get(nla_get_u32(fd));
 	capture = walk->capture ? walk->capture->private_data : NULL;
 	if (!capture || !capture->collector.spaces) {
 		NL_SET_ERR_MSG_ATTR(
@@ -94,14 +92,18 @@ static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 			       extack);
 }
 
-struct stk_walk *stk_walk_create(struct nlattr **attrs,
+struct stk_walk *stk_walk_create(struct nlattr **attrs, struct file *capture,
 				 struct netlink_ext_ack *extack)
 {
 	struct stk_walk *walk = kzalloc(sizeof(*walk), GFP_KERNEL);
 	int err;
 
-	if (!walk)
+	if (!walk) {
+		if (capture)
+			fput(capture);
 		return ERR_PTR(-ENOMEM);
+	}
+	walk->capture = capture;
 	walk->portrait.ns = get_pid_ns(task_active_pid_ns(current));
 
 	err = stk_walk_init(walk, attrs, extack);

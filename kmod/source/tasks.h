@@ -6,10 +6,14 @@
 #include <net/netlink.h>
 #include <stk/record.h>
 
+struct file;
 struct stk_walk;
 
-/* @attrs are those of STK_CMD_TASKS, from the calling process. */
-struct stk_walk *stk_walk_create(struct nlattr **attrs,
+/*
+ * @attrs are those of STK_CMD_TASKS, from the calling process. @capture is the capture's file
+ * that STK_A_FD names, or NULL. This takes over the reference to it, even if it fails.
+ */
+struct stk_walk *stk_walk_create(struct nlattr **attrs, struct file *capture,
 				 struct netlink_ext_ack *extack);
 void stk_walk_destroy(struct stk_walk *walk);
 

@@ -14,9 +14,9 @@
 #include <linux/slab.h>
 
 #include "compat/uprobe.h"
+#include "core/undo.h"
 #include "source/uprobe.h"
 #include "span/heap.h"
-#include "core/undo.h"
 
 struct stk_uprobe {
 	struct list_head node;

@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_UPROBE_H
 #define STK_SOURCE_UPROBE_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 /* Sets @request->method, or @request->refusal. */
 int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,

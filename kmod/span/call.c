@@ -5,7 +5,7 @@
 #include <linux/timekeeping.h>
 
 #include "arch/arch.h"
-#include "core/guard.h"
+#include "base/guard.h"
 #include "span/shared_kretprobe.h"
 #include "span/tree.h"
 

@@ -10,7 +10,7 @@
 #include <linux/sort.h>
 #include <linux/timekeeping.h>
 
-#include "core/guard.h"
+#include "base/guard.h"
 #include "source/dummy.h"
 #include "span/shared_kretprobe.h"
 #include "span/tree.h"

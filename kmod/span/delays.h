@@ -3,7 +3,7 @@
 #ifndef STK_SPAN_DELAYS_H
 #define STK_SPAN_DELAYS_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 #define STK_DELAYS_PERIOD NSEC_PER_SEC
 

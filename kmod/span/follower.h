@@ -6,9 +6,9 @@
 #ifndef STK_SPAN_FOLLOWER_H
 #define STK_SPAN_FOLLOWER_H
 
-#include "core/capture.h"
+#include "base/tracepoint.h"
+#include "capture/capture.h"
 #include "span/open.h"
-#include "core/tracepoint.h"
 
 #define STK_MAX_TRACEPOINTS 6
 

@@ -12,11 +12,11 @@
 
 #include <linux/pid_namespace.h>
 
+#include "base/task_state.h"
 #include "collect/wait.h"
 #include "compat/locks.h"
 #include "span/locks.h"
 #include "span/seed_sleepers.h"
-#include "core/task_state.h"
 
 /* An rwlock and the spinlock in it, at each of four levels of interrupts. */
 #define STK_MAX_SPINS 8

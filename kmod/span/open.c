@@ -7,7 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
-#include "core/guard.h"
+#include "base/guard.h"
 #include "span/open.h"
 
 #define STK_MIN_OPEN 16

@@ -9,7 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
-#include "core/guard.h"
+#include "base/guard.h"
 #include "span/tree.h"
 
 static bool stk_tree_failed(const struct stk_slot *slot)

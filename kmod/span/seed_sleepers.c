@@ -5,9 +5,9 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
-#include "span/sleep.h"
+#include "base/task_state.h"
 #include "span/seed_sleepers.h"
-#include "core/task_state.h"
+#include "span/sleep.h"
 
 void stk_survey_trim(struct stk_event *event, struct task_struct *task,
 		     const struct stk_collector *collector)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The span of a block of the kernel's slab allocator, until it is freed. */
 
+#include "arch/nofault.h"
 #include "compat/hijack.h"
 #include "compat/slab.h"
-#include "core/nofault.h"
 #include "span/follower.h"
 #include "span/slab.h"
 

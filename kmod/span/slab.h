@@ -3,7 +3,7 @@
 #ifndef STK_SPAN_SLAB_H
 #define STK_SPAN_SLAB_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
 /* May sleep. */
 int stk_slab_create(struct stk_capture *capture, u32 flags,

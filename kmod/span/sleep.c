@@ -8,8 +8,8 @@
 
 #include <linux/slab.h>
 
+#include "base/task_state.h"
 #include "span/thread.h"
-#include "core/task_state.h"
 
 /* If not, it was never followed. A thread's own id can change, by exec. */
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,

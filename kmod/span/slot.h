@@ -14,7 +14,7 @@
 #include <linux/sched.h>
 #include <stk/record.h>
 
-#include "core/origin.h"
+#include "base/origin.h"
 
 #define STK_CHUNK_SIZE 4096
 #define STK_BUCKET_WAYS 7

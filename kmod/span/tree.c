@@ -4,14 +4,14 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "core/guard.h"
+#include "base/guard.h"
+#include "base/task_state.h"
 #include "source/accepted.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
 #include "span/shared_kretprobe.h"
 #include "span/tree.h"
-#include "core/task_state.h"
 
 /* Open trees get as much memory as the rings, within these bounds. */
 #define STK_MIN_CHUNKS 512

@@ -6,11 +6,11 @@
 #include <linux/kprobes.h>
 #include <linux/workqueue.h>
 
-#include "core/capture.h"
+#include "base/tracepoint.h"
+#include "capture/capture.h"
 #include "span/kinds.h"
 #include "span/seen_sites.h"
 #include "span/slot.h"
-#include "core/tracepoint.h"
 
 #define STK_MAX_LEFT_OUT 64
 

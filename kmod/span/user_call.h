@@ -9,7 +9,7 @@
 #define STK_SPAN_USER_CALL_H
 
 #include "arch/user.h"
-#include "core/capture.h"
+#include "capture/capture.h"
 #include "span/open.h"
 
 /* The first member of each kind's own state. */

@@ -8,12 +8,10 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
-#include <linux/notifier.h>
 #include <linux/slab.h>
 
 #include "arch/arch.h"
 #include "symbol/retired.h"
-#include "source/hook.h"
 #include "symbol/symbol.h"
 
 /* Readers ask within a second, so these cover a storm of unloads. */
@@ -140,7 +138,7 @@ static void stk_retired_add(struct module *mod, bool init, bool freed)
 		stk_retired_drop_oldest();
 }
 
-static void stk_retired_note(struct module *mod, unsigned long state)
+void stk_retired_note(struct module *mod, unsigned long state)
 {
 	bool coming = state == MODULE_STATE_COMING;
 
@@ -151,35 +149,6 @@ static void stk_retired_note(struct module *mod, unsigned long state)
 		stk_retired_add(mod, false, !coming);
 	WRITE_ONCE(stk_epoch, stk_epoch + 1);
 	mutex_unlock(&stk_retired_lock);
-}
-
-/*
- * What was in the place of the text, such as a trampoline, went unannounced. This comes
- * after the kernel's own notifiers, which give the module its BTF and its kprobe blacklist.
- */
-static int stk_retired_notify_coming(struct notifier_block *block,
-				     unsigned long state, void *mod)
-{
-	if (state != MODULE_STATE_COMING)
-		return NOTIFY_DONE;
-	stk_retired_note(mod, state);
-	stk_hooks_welcome(mod);
-	return NOTIFY_OK;
-}
-
-/*
- * LIVE and GOING are announced after the text last ran, and before it is freed. This comes
- * before the kernel kills the kprobes there, since many kernels leave those in ftrace's filter.
- */
-static int stk_retired_notify_freeing(struct notifier_block *block,
-				      unsigned long state, void *mod)
-{
-	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
-		return NOTIFY_DONE;
-	/* In this order, so that no hook can be added once they have been dropped. */
-	stk_retired_note(mod, state);
-	stk_hooks_retire(mod, state == MODULE_STATE_GOING);
-	return NOTIFY_OK;
 }
 
 bool stk_retired_is_freed(unsigned long address)
@@ -280,31 +249,8 @@ void stk_retired_release(void)
 	mutex_unlock(&stk_retired_lock);
 }
 
-static struct notifier_block stk_retired_coming = {
-	.notifier_call = stk_retired_notify_coming,
-};
-
-static struct notifier_block stk_retired_freeing = {
-	.notifier_call = stk_retired_notify_freeing,
-	.priority = 1,
-};
-
-int __init stk_retired_init(void)
-{
-	int err = register_module_notifier(&stk_retired_coming);
-
-	if (err)
-		return err;
-	err = register_module_notifier(&stk_retired_freeing);
-	if (err)
-		unregister_module_notifier(&stk_retired_coming);
-	return err;
-}
-
 void stk_retired_exit(void)
 {
-	unregister_module_notifier(&stk_retired_freeing);
-	unregister_module_notifier(&stk_retired_coming);
 	while (stk_retired_ranges)
 		stk_retired_drop_oldest();
 }

@@ -6,6 +6,7 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+struct module;
 struct stk_name;
 
 extern u32 stk_epoch;
@@ -17,7 +18,10 @@ static __always_inline u32 stk_epoch_now(void)
 }
 
 /* The rest may sleep. */
-int stk_retired_init(void);
+
+/* For the module notifier: @mod has reached @state, which begins a new epoch. */
+void stk_retired_note(struct module *mod, unsigned long state);
+/* Forgets everything, once the notifier is gone. */
 void stk_retired_exit(void);
 
 /* Names are kept only between these; otherwise just the range is. */

@@ -4,8 +4,8 @@
 #include <linux/slab.h>
 
 #include "program/program.h"
-#include "trigger/task_states.h"
 #include "trigger/condition.h"
+#include "trigger/task_states.h"
 #include "trigger/trigger.h"
 #include "trigger/usage.h"
 

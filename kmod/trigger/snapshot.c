@@ -36,7 +36,7 @@ int stk_snapshot_init(struct stk_snapshot *snapshot,
 		      struct netlink_ext_ack *extack)
 {
 	struct nlattr *none[STK_A_MAX + 1] = {};
-	struct stk_walk *walk = stk_walk_create(none, extack);
+	struct stk_walk *walk = stk_walk_create(none, NULL, extack);
 
 	BUILD_BUG_ON(STK_TASK_MAX > STK_SNAPSHOT_ROOM);
 	if (IS_ERR(walk))

@@ -4,7 +4,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/timekeeping.h>
 
-#include "core/task_state.h"
+#include "base/task_state.h"
 #include "trigger/task_states.h"
 
 /*

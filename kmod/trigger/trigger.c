@@ -8,8 +8,7 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
-#include "control/file.h"
-#include "core/guard.h"
+#include "base/guard.h"
 #include "sink/history.h"
 #include "source/smp_call.h"
 #include "trigger/condition.h"
@@ -201,7 +200,7 @@ static int stk_trigger_hire(struct stk_trigger *trigger)
 	return 0;
 }
 
-static int stk_trigger_create(struct stk_capture *capture,
+int stk_trigger_create(struct stk_capture *capture,
 			      const struct nlattr *attr,
 			      struct netlink_ext_ack *extack)
 {
@@ -231,11 +230,10 @@ static int stk_trigger_create(struct stk_capture *capture,
 }
 
 /* Only a ring pulls, and a ring has no trigger: so no captures hold each other. */
-static int stk_trigger_borrow(struct stk_capture *capture,
+int stk_trigger_share(struct stk_capture *capture, struct file *file,
 			      const struct nlattr *fd,
 			      struct netlink_ext_ack *extack)
 {
-	struct file *file = stk_file_get(nla_get_u32(fd));
 	struct stk_capture *owner = file ? file->private_data : NULL;
 
 	if (!owner || !owner->trigger || capture->sink.kind != STK_SINK_RING) {
@@ -248,21 +246,6 @@ static int stk_trigger_borrow(struct stk_capture *capture,
 	}
 	WRITE_ONCE(owner->trigger->file, file);
 	capture->pulls = owner->trigger;
-	return 0;
-}
-
-int stk_trigger_attach(struct stk_capture *capture, struct nlattr **attrs,
-		       struct netlink_ext_ack *extack)
-{
-	if (!attrs[STK_A_TRIGGER] == (capture->sink.kind == STK_SINK_HISTORY)) {
-		NL_SET_ERR_MSG(extack, "a history and a trigger go together");
-		return -EINVAL;
-	}
-	if (attrs[STK_A_PULLS])
-		return stk_trigger_borrow(capture, attrs[STK_A_PULLS], extack);
-	if (attrs[STK_A_TRIGGER])
-		return stk_trigger_create(capture, attrs[STK_A_TRIGGER],
-					  extack);
 	return 0;
 }
 

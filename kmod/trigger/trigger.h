@@ -3,14 +3,18 @@
 #ifndef STK_TRIGGER_H
 #define STK_TRIGGER_H
 
-#include "core/capture.h"
+#include "capture/capture.h"
 
-/*
- * These may sleep. The first gives @capture the trigger that it has, or the one that it
- * pulls, if any. The second undoes that, even after a failure.
- */
-int stk_trigger_attach(struct stk_capture *capture, struct nlattr **attrs,
+/* May sleep. Gives @capture a trigger of its own. */
+int stk_trigger_create(struct stk_capture *capture, const struct nlattr *attr,
 		       struct netlink_ext_ack *extack);
+/*
+ * May sleep. Has @capture pull the trigger of another. @file is the capture's file that @fd
+ * names, or NULL. This takes over the reference to it, even if it fails.
+ */
+int stk_trigger_share(struct stk_capture *capture, struct file *file,
+		      const struct nlattr *fd, struct netlink_ext_ack *extack);
+/* May sleep. Undoes either of those, even after a failure. */
 void stk_trigger_detach(struct stk_capture *capture);
 
 /* These may sleep, need their capture's lock, and take NULL. */

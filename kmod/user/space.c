@@ -6,9 +6,8 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
+#include "base/guard.h"
 #include "compat/memory.h"
-#include "core/guard.h"
-#include "source/kprobe.h"
 #include "core/stuck.h"
 #include "user/peek.h"
 #include "user/release.h"
@@ -324,9 +323,11 @@ static int stk_spaces_mremap(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
+int stk_spaces_hook(struct stk_spaces *spaces,
+		    int (*try_kprobes)(struct netlink_ext_ack *extack),
+		    struct netlink_ext_ack *extack)
 {
-	int err = STK_HAS_MMAP_HOOK ? stk_kprobes_try(extack) : -EOPNOTSUPP;
+	int err = STK_HAS_MMAP_HOOK ? try_kprobes(extack) : -EOPNOTSUPP;
 
 	if (err == -EBUSY)
 		return err;

@@ -75,7 +75,10 @@ struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
 				     struct pid_namespace *ns);
 /* Takes NULL. */
 void stk_spaces_destroy(struct stk_spaces *spaces);
-int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack);
+/* @try_kprobes returns -EBUSY if kprobes are switched off. */
+int stk_spaces_hook(struct stk_spaces *spaces,
+		    int (*try_kprobes)(struct netlink_ext_ack *extack),
+		    struct netlink_ext_ack *extack);
 /* False if the hook is stuck. */
 bool stk_spaces_unhook(struct stk_spaces *spaces);
 /* Looks at the spaces that have asked. Returns how many are locked. */

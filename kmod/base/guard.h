@@ -9,8 +9,8 @@
  *
  * The section is also an RCU read-side section, if stk_guard_watched().
  */
-#ifndef STK_CORE_GUARD_H
-#define STK_CORE_GUARD_H
+#ifndef STK_BASE_GUARD_H
+#define STK_BASE_GUARD_H
 
 #include <linux/cpumask.h>
 #include <linux/hardirq.h>
@@ -106,4 +106,4 @@ static __always_inline bool stk_guard_watched(void)
 
 void stk_guard_wait(void);
 
-#endif /* STK_CORE_GUARD_H */
+#endif /* STK_BASE_GUARD_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A probe on one of the kernel's own tracepoints, which are not exported. */
-#ifndef STK_CORE_TRACEPOINT_H
-#define STK_CORE_TRACEPOINT_H
+#ifndef STK_BASE_TRACEPOINT_H
+#define STK_BASE_TRACEPOINT_H
 
 struct tracepoint;
 
@@ -17,4 +17,4 @@ int stk_tracepoint_attach(struct stk_tracepoint *tp, const char *name,
 			  void *probe, void *data);
 void stk_tracepoint_detach(struct stk_tracepoint *tp);
 
-#endif /* STK_CORE_TRACEPOINT_H */
+#endif /* STK_BASE_TRACEPOINT_H */

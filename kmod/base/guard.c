@@ -3,7 +3,7 @@
 
 #include <linux/rcupdate.h>
 
-#include "core/guard.h"
+#include "base/guard.h"
 
 DEFINE_PER_CPU(unsigned int, stk_guard_held);
 

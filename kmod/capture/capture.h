@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A capture: source -> filter -> [span] -> collect -> sink. */
-#ifndef STK_CORE_CAPTURE_H
-#define STK_CORE_CAPTURE_H
+#ifndef STK_CAPTURE_CAPTURE_H
+#define STK_CAPTURE_CAPTURE_H
 
 #include <linux/hrtimer.h>
 #include <linux/mutex.h>
@@ -12,11 +12,10 @@
 #include <stk/netlink.h>
 #include <stk/record.h>
 
+#include "base/guard.h"
 #include "collect/event.h"
 #include "core/filter.h"
-#include "core/guard.h"
 #include "core/hog.h"
-#include "control/lockdown.h"
 #include "sink/sink.h"
 #include "source/source.h"
 
@@ -39,6 +38,13 @@ struct stk_counters {
 	u64 events;
 	u64 lost[STK_LOSS_KINDS];
 	u64 rejected[STK_REJECT_KINDS];
+};
+
+/* See control/lockdown.h. */
+struct stk_lockdown_poll {
+	struct delayed_work work;
+	struct file *file;
+	bool stopped; /* the capture, whose readers have been woken */
 };
 
 struct stk_capture {
@@ -80,21 +86,6 @@ struct stk_capture {
 	struct work_struct expiry; /* disarms it after the deadline */
 	struct stk_deferred release;
 };
-
-/* All of these may sleep. A capture is made for the calling process. */
-struct stk_capture *stk_capture_create(struct nlattr **attrs,
-				       struct netlink_ext_ack *extack);
-void stk_capture_destroy(struct stk_capture *capture);
-
-/* The caller holds @capture->lock. */
-int stk_capture_add_counter(struct stk_source *source,
-			    const struct stk_counter *counter,
-			    struct netlink_ext_ack *extack);
-/* @duration is 0 for no limit. These two may return -EAGAIN; see the protocol. */
-int stk_capture_start(struct stk_capture *capture, u64 duration,
-		      struct netlink_ext_ack *extack);
-int stk_capture_stop(struct stk_capture *capture);
-void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum);
 
 static inline bool stk_capture_has_span(const struct stk_capture *capture)
 {
@@ -155,4 +146,4 @@ static __always_inline bool stk_capture_admit(struct stk_capture *capture)
 	return true;
 }
 
-#endif /* STK_CORE_CAPTURE_H */
+#endif /* STK_CAPTURE_CAPTURE_H */

@@ -5,9 +5,9 @@
 #include <linux/slab.h>
 
 #include "app/listener.h"
-#include "core/capture.h"
-#include "core/guard.h"
-#include "symbol/retired.h"
+#include "base/guard.h"
+#include "control/file.h"
+#include "control/lifecycle.h"
 #include "source/clock.h"
 #include "source/counter.h"
 #include "source/hook.h"
@@ -17,6 +17,7 @@
 #include "span/slab.h"
 #include "span/sleep.h"
 #include "span/tree.h"
+#include "symbol/retired.h"
 #include "trigger/trigger.h"
 
 /* Besides trees. The attribute of each holds its flags. */
@@ -59,6 +60,24 @@ static int stk_capture_build_span(struct stk_capture *capture,
 		return -EINVAL;
 	}
 	return maker->create(capture, nla_get_u32(attrs[maker->attr]), extack);
+}
+
+static int stk_capture_build_trigger(struct stk_capture *capture,
+				     struct nlattr **attrs,
+				     struct netlink_ext_ack *extack)
+{
+	const struct nlattr *fd = attrs[STK_A_PULLS];
+
+	if (!attrs[STK_A_TRIGGER] == (capture->sink.kind == STK_SINK_HISTORY)) {
+		NL_SET_ERR_MSG(extack, "a history and a trigger go together");
+		return -EINVAL;
+	}
+	if (fd)
+		return stk_trigger_share(capture, stk_file_get(nla_get_u32(fd)), fd, extack);
+	if (attrs[STK_A_TRIGGER])
+		return stk_trigger_create(capture, attrs[STK_A_TRIGGER],
+					  extack);
+	return 0;
 }
 
 static void stk_capture_disarm(struct stk_capture *capture);
@@ -106,7 +125,7 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 		return err;
 
 	err = stk_collector_init(capture, attrs, extack);
-	err = err ?: stk_trigger_attach(capture, attrs, extack);
+	err = err ?: stk_capture_build_trigger(capture, attrs, extack);
 	if (err)
 		return err;
 

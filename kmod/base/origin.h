@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where, and in which context, a hook fired. */
-#ifndef STK_CORE_ORIGIN_H
-#define STK_CORE_ORIGIN_H
+#ifndef STK_BASE_ORIGIN_H
+#define STK_BASE_ORIGIN_H
 
 #include <linux/hardirq.h>
 #include <linux/ptrace.h>
@@ -71,4 +71,4 @@ static __always_inline enum stk_context stk_context(enum stk_origin_kind kind)
 	       !!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
 }
 
-#endif /* STK_CORE_ORIGIN_H */
+#endif /* STK_BASE_ORIGIN_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Questions about another task. Any context. */
-#ifndef STK_CORE_TASK_STATE_H
-#define STK_CORE_TASK_STATE_H
+#ifndef STK_BASE_TASK_STATE_H
+#define STK_BASE_TASK_STATE_H
 
 #include <linux/sched.h>
 
@@ -25,4 +25,4 @@ static inline bool stk_task_dead(const struct task_struct *task)
 	return READ_ONCE(stk_task_state(task)) & TASK_DEAD;
 }
 
-#endif /* STK_CORE_TASK_STATE_H */
+#endif /* STK_BASE_TASK_STATE_H */

@@ -5,7 +5,7 @@
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 
-#include "core/tracepoint.h"
+#include "base/tracepoint.h"
 
 static void stk_tracepoint_match(struct tracepoint *tracepoint, void *data)
 {

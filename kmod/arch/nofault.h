@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reading at most a page of the kernel's memory, and none of a device, at any address. */
-#ifndef STK_CORE_NOFAULT_H
-#define STK_CORE_NOFAULT_H
+#ifndef STK_ARCH_NOFAULT_H
+#define STK_ARCH_NOFAULT_H
 
 #include "arch/arch.h"
 #include "compat/memory.h"
@@ -30,4 +30,4 @@ static inline bool stk_read_kernel(void *to, unsigned long address, size_t size)
 	return ok;
 }
 
-#endif /* STK_CORE_NOFAULT_H */
+#endif /* STK_ARCH_NOFAULT_H */

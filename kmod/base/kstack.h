@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A kernel stack while it is being written. Any context. */
-#ifndef STK_COLLECT_KSTACK_H
-#define STK_COLLECT_KSTACK_H
+#ifndef STK_BASE_KSTACK_H
+#define STK_BASE_KSTACK_H
 
 #include <linux/compiler.h>
 #include <stk/record.h>
@@ -73,4 +73,4 @@ static __always_inline bool stk_frames_add(struct stk_frames *frames,
 	return true;
 }
 
-#endif /* STK_COLLECT_KSTACK_H */
+#endif /* STK_BASE_KSTACK_H */

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The part of an event that names a task. */
+
+#include <linux/pid_namespace.h>
+
+#include "core/comm.h"
+#include "core/who.h"
+
+void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
+		      struct pid_namespace *ns)
+{
+	/* The plain fields also outlast the task's struct pid. */
+	bool global = ns == &init_pid_ns;
+	struct stk_comm comm = {};
+
+	who->header = (struct stk_header){ STK_PART_WHO, 0, sizeof(*who) };
+	who->tgid = 0;
+	who->tid = 0;
+	if (what & STK_COLLECT_TGID)
+		who->tgid = global ? task->tgid : task_tgid_nr_ns(task, ns);
+	if (what & STK_COLLECT_TID)
+		who->tid = global ? task->pid : task_pid_nr_ns(task, ns);
+	if (what & STK_COLLECT_COMM)
+		comm = stk_comm_read(task->comm);
+	__builtin_memcpy(who->comm, &comm, sizeof(comm));
+	return who + 1;
+}
