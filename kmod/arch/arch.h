@@ -4,7 +4,7 @@
  * adds these:
  *
  * STK_ARCH_UNWINDER		how stacks are taken; NULL if they can't be
- * STK_ARCH_CAN_BORROW		whether stk_arch_hook_return() works
+ * STK_ARCH_CAN_HOOK_RETURN	whether stk_arch_hook_return() works
  * STK_ARCH_NEVER_CHILDREN	patterns, each with a comma, never to be timed
  * STK_ARCH_NEVER_STACKS	the same, where no stack may be taken
  * stk_arch_in_trap()		whether kprobes may be half-way through a trap
@@ -12,7 +12,7 @@
  *
  * These are optional:
  *
- * STK_ARCH_BORROW_NEEDS	what is missing, without STK_ARCH_CAN_BORROW
+ * STK_ARCH_HOOK_RETURN_NEEDS	what is missing, without STK_ARCH_CAN_HOOK_RETURN
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
  * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
  * stk_arch_first_argument(regs), at a function's first instruction

@@ -84,7 +84,7 @@ static unsigned long stk_arm_interrupted(const struct stackframe *frame)
 }
 
 /* Called before each step. Returns whether to go on. */
-static bool stk_arm_visit(struct stk_walker *walker)
+static bool stk_arm_add_frame(struct stk_walker *walker)
 {
 	struct stackframe *frame = &walker->frame;
 	/* Only an exception's frame restores a pc apart from lr. */
@@ -120,12 +120,12 @@ static bool stk_arm_visit(struct stk_walker *walker)
 #ifdef HAVE_ARM_WALK_FRAMES
 static int stk_arm_callback(struct stackframe *frame, void *walker)
 {
-	return !stk_arm_visit(walker);
+	return !stk_arm_add_frame(walker);
 }
 #else
 static bool stk_arm_callback(void *walker, unsigned long pc)
 {
-	return stk_arm_visit(walker);
+	return stk_arm_add_frame(walker);
 }
 #endif
 

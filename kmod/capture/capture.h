@@ -20,7 +20,7 @@
 #include "source/source.h"
 
 struct stk_clock;
-struct stk_follower;
+struct stk_span_source;
 struct stk_heap;
 struct stk_hooks;
 struct stk_listener;
@@ -58,7 +58,7 @@ struct stk_capture {
 	struct stk_filter filter;
 	/* The span: at most one of these. Without one, each hit is an event. */
 	struct stk_tree_span *trees;
-	struct stk_follower *follower;
+	struct stk_span_source *spans;
 	struct stk_heap *heap;
 	struct stk_collector collector;
 	struct stk_sink sink;
@@ -89,7 +89,7 @@ struct stk_capture {
 
 static inline bool stk_capture_has_span(const struct stk_capture *capture)
 {
-	return capture->trees || capture->follower || capture->heap;
+	return capture->trees || capture->spans || capture->heap;
 }
 
 /* For how long a capture that has started has counted. Any context. */

@@ -10,7 +10,7 @@
 #include "capture/capture.h"
 #include "collect/event.h"
 #include "core/governor.h"
-#include "span/follower.h"
+#include "span/span.h"
 #include "symbol/retired.h"
 #include "trigger/trigger.h"
 
@@ -299,8 +299,8 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 		    event);
 	if (weight)
 		event->count = weight;
-	if (weight && capture->follower)
-		capture->follower->ops->sample(capture->follower, event);
+	if (weight && capture->spans)
+		capture->spans->ops->sample(capture->spans, event);
 	else
 		stk_sink_put(capture, event);
 	if (unlikely(start))

@@ -23,8 +23,8 @@
 /* Each try fails only if the task is switched in or out at that moment. */
 #define STK_TASK_TRIES 32
 
-struct stk_sitting {
-	struct stk_portrait *portrait;
+struct stk_stack_request {
+	struct stk_task_desc *desc;
 	struct task_struct *task;
 	struct stk_ustack user; /* its @mm is NULL if none is wanted */
 	bool done;
@@ -188,18 +188,18 @@ bool stk_task_busy(struct task_struct *task)
 }
 
 /* All but the stack. @has_stack: that is there, and stays while we look. */
-static void *stk_task_put(struct stk_portrait *portrait,
-			  struct task_struct *task, bool has_stack)
+static void *stk_task_put(struct stk_task_desc *desc, struct task_struct *task,
+			  bool has_stack)
 {
-	struct stk_event *event = portrait->event;
+	struct stk_event *event = desc->event;
 	unsigned int locks = stk_task_lock_count(task), i;
 	void *end = stk_collect_head(event, task_cpu(task));
 
 	event->time = ktime_get_mono_fast_ns();
-	portrait->who = end;
-	end = stk_collect_who(end, task, STK_COLLECT_WHO, portrait->ns);
-	portrait->state = end;
-	end = stk_task_put_state(end, task, portrait->ns, has_stack);
+	desc->who = end;
+	end = stk_collect_who(end, task, STK_COLLECT_WHO, desc->ns);
+	desc->state = end;
+	end = stk_task_put_state(end, task, desc->ns, has_stack);
 	if (stk_worker_describe(end, task))
 		end += sizeof(struct stk_work);
 	for (i = 0; i < locks && i < STK_MAX_LOCKS; i++)
@@ -208,20 +208,20 @@ static void *stk_task_put(struct stk_portrait *portrait,
 	return end;
 }
 
-static void stk_task_put_stack(struct stk_portrait *portrait,
+static void stk_task_put_stack(struct stk_task_desc *desc,
 			       struct task_struct *task, bool has_stack,
 			       void (*unwind)(struct stk_frames *frames,
 					      struct task_struct *task))
 {
-	void *end = stk_task_put(portrait, task, has_stack);
+	void *end = stk_task_put(desc, task, has_stack);
 	struct stk_frames frames;
 
-	portrait->kstack = end;
+	desc->kstack = end;
 	stk_frames_begin(&frames, end);
 	if (unwind)
 		unwind(&frames, task);
 	end = stk_frames_end(&frames, end);
-	portrait->event->header.size = end - (void *)portrait->event;
+	desc->event->header.size = end - (void *)desc->event;
 }
 
 static void stk_task_unreadable(struct stk_frames *frames,
@@ -255,13 +255,13 @@ static void stk_task_unwind_self(struct stk_frames *frames,
 	stk_task_unwind_current(frames, stk_arch_unwind_self);
 }
 
-static void stk_task_put_user(struct stk_sitting *sitting, bool remote)
+static void stk_task_put_user(struct stk_stack_request *request, bool remote)
 {
-	struct stk_event *event = sitting->portrait->event;
+	struct stk_event *event = request->desc->event;
 	void *end = (void *)event + event->header.size;
 
-	sitting->user.remote = remote;
-	event->header.size = stk_ustack_put(&sitting->user, end) -
+	request->user.remote = remote;
+	event->header.size = stk_ustack_put(&request->user, end) -
 			     (void *)event;
 }
 
@@ -270,9 +270,9 @@ static void stk_task_put_user(struct stk_sitting *sitting, bool remote)
  * TASK_DEAD, after which its stack is freed; put_task_stack() is not exported.
  * A task on a run queue can still be switched in, and then we try again.
  */
-static bool stk_task_portray_off_cpu(struct stk_sitting *sitting)
+static bool stk_task_describe_off_cpu(struct stk_stack_request *request)
 {
-	struct task_struct *task = sitting->task;
+	struct task_struct *task = request->task;
 	bool done = false, has_user = false;
 	unsigned long switches;
 
@@ -283,77 +283,77 @@ static bool stk_task_portray_off_cpu(struct stk_sitting *sitting)
 	if (!stk_task_on_cpu(task)) {
 		bool alive = !stk_task_dead(task);
 
-		stk_task_put_stack(sitting->portrait, task, alive,
+		stk_task_put_stack(request->desc, task, alive,
 				   alive ? stk_arch_unwind_switched_out : NULL);
-		has_user = alive && stk_ustack_begin(&sitting->user);
+		has_user = alive && stk_ustack_begin(&request->user);
 		done = stk_task_stayed_out(task, switches);
 	}
 	raw_spin_unlock_irq(&task->pi_lock);
 
 	if (!done || !has_user)
 		return done;
-	stk_task_put_user(sitting, true);
-	return !sitting->user.size || stk_task_stayed_out(task, switches);
+	stk_task_put_user(request, true);
+	return !request->user.size || stk_task_stayed_out(task, switches);
 }
 
-static void stk_task_portray_interrupted(void *data)
+static void stk_task_describe_interrupted(void *data)
 {
-	struct stk_sitting *sitting = data;
+	struct stk_stack_request *request = data;
 
-	sitting->done = current == sitting->task;
-	if (!sitting->done)
+	request->done = current == request->task;
+	if (!request->done)
 		return;
-	stk_task_put_stack(sitting->portrait, current, true,
+	stk_task_put_stack(request->desc, current, true,
 			   stk_task_unwind_interrupted);
-	sitting->user.flags |= STK_UREGS_RUNNING;
-	if (stk_ustack_begin(&sitting->user))
-		stk_task_put_user(sitting, false);
+	request->user.flags |= STK_UREGS_RUNNING;
+	if (stk_ustack_begin(&request->user))
+		stk_task_put_user(request, false);
 }
 
-static void stk_task_sit(struct stk_sitting *sitting)
+static void stk_task_take_stacks(struct stk_stack_request *request)
 {
-	struct task_struct *task = sitting->task;
+	struct task_struct *task = request->task;
 	int tries = STK_TASK_TRIES;
 
 	if (task == current) {
-		stk_task_put_stack(sitting->portrait, task, true,
+		stk_task_put_stack(request->desc, task, true,
 				   stk_task_unwind_self);
-		if (stk_ustack_begin(&sitting->user))
-			stk_task_put_user(sitting, true);
+		if (stk_ustack_begin(&request->user))
+			stk_task_put_user(request, true);
 		return;
 	}
 
 	while (tries--) {
 		/* It wakes faster than its user stack can be read; keep the rest. */
 		if (tries < STK_TASK_TRIES / 4)
-			sitting->user.size = 0;
-		if (stk_task_portray_off_cpu(sitting))
+			request->user.size = 0;
+		if (stk_task_describe_off_cpu(request))
 			return;
 		if (stk_smp_call_timeout(task_cpu(task),
-					 stk_task_portray_interrupted,
-					 sitting) == -ETIMEDOUT)
+					 stk_task_describe_interrupted,
+					 request) == -ETIMEDOUT)
 			break;
-		if (sitting->done)
+		if (request->done)
 			return;
 	}
-	stk_task_put_stack(sitting->portrait, task, false, stk_task_unreadable);
+	stk_task_put_stack(request->desc, task, false, stk_task_unreadable);
 }
 
 /* Takes a reference to the task's memory, if it has any, and reports its mappings. */
-static void stk_task_prepare_user(struct stk_sitting *sitting,
+static void stk_task_prepare_user(struct stk_stack_request *request,
 				  struct stk_space *space)
 {
-	struct stk_portrait *portrait = sitting->portrait;
-	struct stk_spaces *spaces = portrait->user->spaces;
-	struct task_struct *task = sitting->task;
-	struct stk_ustack *user = &sitting->user;
+	struct stk_task_desc *desc = request->desc;
+	struct stk_spaces *spaces = desc->user->spaces;
+	struct task_struct *task = request->task;
+	struct stk_ustack *user = &request->user;
 	int err;
 
 	rcu_read_lock();
 	if (pid_alive(task)) {
 		user->mm = get_task_mm(task);
 		stk_space_of(spaces, space, task);
-		space->pid = task_tgid_nr_ns(task, portrait->ns);
+		space->pid = task_tgid_nr_ns(task, desc->ns);
 	}
 	rcu_read_unlock();
 	if (!user->mm)
@@ -367,42 +367,42 @@ static void stk_task_prepare_user(struct stk_sitting *sitting,
 	}
 	if (err)
 		user->flags = STK_UREGS_DENIED;
-	else if (space->id == portrait->locked_space ||
+	else if (space->id == desc->locked_space ||
 		 !stk_spaces_look(spaces, space, user->mm))
 		user->flags = STK_UREGS_LOCKED;
 	user->space = space;
 	user->exec_bitmap = stk_spaces_exec_bitmap(spaces, space);
-	user->size = portrait->user->ustack_size;
-	user->max_words = portrait->max_words;
+	user->size = desc->user->ustack_size;
+	user->max_words = desc->max_words;
 }
 
-void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
-		      bool with_stack)
+void stk_task_describe(struct stk_task_desc *desc, struct task_struct *task,
+		       bool with_stack)
 {
-	struct stk_sitting sitting;
+	struct stk_stack_request request;
 	struct stk_space space;
 
 	if (!with_stack) {
-		stk_task_put(portrait, task, false);
+		stk_task_put(desc, task, false);
 		return;
 	}
-	sitting = (struct stk_sitting){ portrait, task, .user.task = task };
-	if (portrait->user)
-		stk_task_prepare_user(&sitting, &space);
-	stk_task_sit(&sitting);
-	if (!sitting.user.mm)
+	request = (struct stk_stack_request){ desc, task, .user.task = task };
+	if (desc->user)
+		stk_task_prepare_user(&request, &space);
+	stk_task_take_stacks(&request);
+	if (!request.user.mm)
 		return;
-	if (sitting.user.flags & STK_UREGS_LOCKED)
-		portrait->locked_space = space.id;
-	stk_release_mm(sitting.user.mm);
+	if (request.user.flags & STK_UREGS_LOCKED)
+		desc->locked_space = space.id;
+	stk_release_mm(request.user.mm);
 }
 
-static void stk_task_portray_current(void *portrait)
+static void stk_task_describe_current(void *desc)
 {
-	stk_task_put(portrait, current, true);
+	stk_task_put(desc, current, true);
 }
 
-int stk_task_portray_cpu(struct stk_portrait *portrait, unsigned int cpu)
+int stk_task_describe_cpu(struct stk_task_desc *desc, unsigned int cpu)
 {
-	return stk_smp_call_timeout(cpu, stk_task_portray_current, portrait);
+	return stk_smp_call_timeout(cpu, stk_task_describe_current, desc);
 }

@@ -13,7 +13,7 @@
 	(STK_EVENT_MAX + sizeof(struct stk_state) + sizeof(struct stk_work) + \
 	 STK_MAX_LOCKS * (sizeof(struct stk_lock) + STK_LOCK_NAME_LEN))
 
-struct stk_portrait {
+struct stk_task_desc {
 	struct stk_event *event; /* room for STK_TASK_MAX bytes */
 	struct pid_namespace *ns;
 	/* For user stacks, with STK_USTACK_ROOM(@max_words) more; or NULL. */
@@ -46,9 +46,9 @@ struct stk_blocked stk_task_blocked(struct task_struct *task);
 bool stk_task_busy(struct task_struct *task);
 
 /* These may sleep, and fill in the event but for its flags. */
-void stk_task_portray(struct stk_portrait *portrait, struct task_struct *task,
-		      bool with_stack);
+void stk_task_describe(struct stk_task_desc *desc, struct task_struct *task,
+		       bool with_stack);
 /* The task that @cpu runs. -ENXIO if it is offline; -ETIMEDOUT if it is stuck. */
-int stk_task_portray_cpu(struct stk_portrait *portrait, unsigned int cpu);
+int stk_task_describe_cpu(struct stk_task_desc *desc, unsigned int cpu);
 
 #endif /* STK_COLLECT_TASK_H */

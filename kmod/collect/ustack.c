@@ -317,7 +317,7 @@ static void *stk_ustack_put_denied(const struct stk_ustack *stack,
 	return part + 1;
 }
 
-/* The sieve can be given to another space meanwhile. */
+/* The bitmap can be given to another space meanwhile. */
 void *stk_ustack_put(struct stk_ustack *stack, void *room)
 {
 	const struct stk_exec_bitmap *exec_bitmap = stack->exec_bitmap;

@@ -340,17 +340,17 @@ static void stk_wait_find_holder(struct stk_wait *wait,
 }
 
 void stk_wait_describe(struct stk_wait_search *search,
-		       struct stk_portrait *portrait, struct task_struct *task)
+		       struct stk_task_desc *desc, struct task_struct *task)
 {
-	struct stk_event *event = portrait->event;
+	struct stk_event *event = desc->event;
 	struct stk_wait *wait = (void *)event + event->header.size;
 	struct stk_wait unknown = { .header = { STK_PART_WAIT, 0,
 						sizeof(*wait) } };
 	const u64 *frame;
 
-	if (portrait->state->state == 'R')
+	if (desc->state->state == 'R')
 		return;
-	unknown.kind = stk_wait_kind(search, portrait->kstack, &frame);
+	unknown.kind = stk_wait_kind(search, desc->kstack, &frame);
 	if (!stk_wait_has_list(unknown.kind))
 		return;
 	event->header.size += sizeof(*wait);
@@ -358,8 +358,8 @@ void stk_wait_describe(struct stk_wait_search *search,
 	*wait = unknown;
 	wait->address = stk_wait_lock(search, task, unknown.kind);
 	if (wait->address)
-		stk_wait_find_holder(wait, &search->layout, portrait->ns);
+		stk_wait_find_holder(wait, &search->layout, desc->ns);
 	if (task_is_running(task) ||
-	    !stk_task_stayed_out(task, portrait->state->switches))
+	    !stk_task_stayed_out(task, desc->state->switches))
 		*wait = unknown;
 }

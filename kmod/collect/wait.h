@@ -23,10 +23,10 @@ unsigned long stk_wait_lock(struct stk_wait_search *search,
 			    struct task_struct *task, enum stk_lock_kind kind);
 
 /*
- * May sleep. If the stack of @portrait shows that @task waits for a lock, adds a struct
+ * May sleep. If the stack of @desc shows that @task waits for a lock, adds a struct
  * stk_wait to the event, which has room for it.
  */
 void stk_wait_describe(struct stk_wait_search *search,
-		       struct stk_portrait *portrait, struct task_struct *task);
+		       struct stk_task_desc *desc, struct task_struct *task);
 
 #endif /* STK_COLLECT_WAIT_H */

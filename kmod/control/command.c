@@ -215,7 +215,7 @@ static u16 stk_cmd_reject_flags(const struct stk_capture *capture)
 {
 	u16 flags = capture->filter.offspring ? STK_REJECTS_OFFSPRING : 0;
 
-	if (capture->clock || capture->follower || capture->heap ||
+	if (capture->clock || capture->spans || capture->heap ||
 	    capture->has_counters || stk_listener_any(capture->listener))
 		return flags;
 	return flags | stk_hooks_coverage(capture->hooks);

@@ -46,7 +46,7 @@ int stk_feature_report(struct sk_buff *reply)
 	const bool kprobes = IS_ENABLED(CONFIG_KRETPROBES);
 	const char *unwinder = STK_ARCH_UNWINDER;
 	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
-	const char *no_borrow = stk_shared_kretprobe_needs();
+	const char *tree_needs = stk_shared_kretprobe_needs();
 	const struct stk_feature_row rows[] = {
 		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
 		  STK_FTRACE_NEEDS, kprobes ? "kprobes" : NULL },
@@ -54,13 +54,13 @@ int stk_feature_report(struct sk_buff *reply)
 		  "kprobes", "CONFIG_KPROBES" },
 		{ STK_FEATURE_RETURN, "function return", kprobes, "kretprobes",
 		  "CONFIG_KPROBES" },
-		{ STK_FEATURE_TREE, "call trees", !no_borrow,
-		  "ftrace and one shared kretprobe", no_borrow,
+		{ STK_FEATURE_TREE, "call trees", !tree_needs,
+		  "ftrace and one shared kretprobe", tree_needs,
 		  kprobes ? "a kretprobe for each function" : NULL },
-		{ STK_FEATURE_ALL_CHILDREN, "finding children", !no_borrow,
-		  "ftrace on " STK_ALL_CHILDREN, no_borrow },
+		{ STK_FEATURE_ALL_CHILDREN, "finding children", !tree_needs,
+		  "ftrace on " STK_ALL_CHILDREN, tree_needs },
 		{ STK_FEATURE_COST, "durations without the cost of tracing",
-		  !no_borrow, "measured when arming", no_borrow },
+		  !tree_needs, "measured when arming", tree_needs },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,

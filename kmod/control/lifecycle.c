@@ -73,7 +73,8 @@ static int stk_capture_build_trigger(struct stk_capture *capture,
 		return -EINVAL;
 	}
 	if (fd)
-		return stk_trigger_share(capture, stk_file_get(nla_get_u32(fd)), fd, extack);
+		return stk_trigger_share(capture, stk_file_get(nla_get_u32(fd)),
+					 fd, extack);
 	if (attrs[STK_A_TRIGGER])
 		return stk_trigger_create(capture, attrs[STK_A_TRIGGER],
 					  extack);
@@ -184,8 +185,7 @@ int stk_capture_add_counter(struct stk_source *source,
 	struct stk_capture *capture = source->capture;
 
 	if (stk_capture_has_span(capture) &&
-	    !(is_clock && capture->follower &&
-	      capture->follower->ops->sample)) {
+	    !(is_clock && capture->spans && capture->spans->ops->sample)) {
 		NL_SET_ERR_MSG(extack,
 			       "this capture's span takes no such counter");
 		return -EINVAL;
@@ -199,7 +199,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 {
 	int err;
 
-	if (!stk_hooks_any(capture->hooks) && !capture->follower &&
+	if (!stk_hooks_any(capture->hooks) && !capture->spans &&
 	    !stk_listener_any(capture->listener) && !capture->clock &&
 	    list_empty(&capture->perf_counters)) {
 		NL_SET_ERR_MSG(
@@ -212,8 +212,8 @@ static int stk_capture_arm(struct stk_capture *capture,
 	err = err ?: stk_counters_arm(capture, extack);
 	if (!err && capture->trees)
 		err = stk_tree_start(capture->trees, extack);
-	if (!err && capture->follower)
-		err = capture->follower->ops->arm(capture->follower, extack);
+	if (!err && capture->spans)
+		err = capture->spans->ops->arm(capture->spans, extack);
 	if (err)
 		return err;
 
@@ -244,7 +244,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	stk_trigger_stop(capture->trigger);
 	if (capture->trees)
 		stk_tree_stop(capture->trees);
-	stk_follower_disarm(capture->follower);
+	stk_span_disarm(capture->spans);
 	stk_listener_stop(capture->listener);
 	stk_counters_remove(capture);
 	stk_clock_destroy(capture->clock);
@@ -266,7 +266,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 		err = stk_capture_arm(capture, extack);
 	capture->state = STK_CAPTURE_ARMED;
 	if (!err) {
-		err = stk_follower_survey(capture->follower);
+		err = stk_span_seed(capture->spans);
 		if (err == -EAGAIN)
 			return err;
 	}
@@ -278,7 +278,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	capture->state = STK_CAPTURE_STARTED;
 	capture->length = min_t(u64, duration ?: S64_MAX, S64_MAX);
 	capture->start = ktime_get_mono_fast_ns();
-	stk_follower_open(capture->follower);
+	stk_span_open(capture->spans);
 	stk_trigger_start(capture->trigger);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
@@ -289,7 +289,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 int stk_capture_stop(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
-	return stk_follower_close(capture->follower);
+	return stk_span_close(capture->spans);
 }
 
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
@@ -338,7 +338,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 	stk_hooks_destroy(capture->hooks);
 	stk_listener_destroy(capture->listener);
 	stk_heap_destroy(capture->heap);
-	stk_follower_destroy(capture->follower);
+	stk_span_destroy(capture->spans);
 	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);

@@ -133,15 +133,15 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 static int stk_hooks_add_seen(struct stk_capture *capture,
 			      struct netlink_ext_ack *extack)
 {
-	const struct stk_look *look = capture->trees->look;
+	const struct stk_seen_sites *seen = capture->trees->seen;
 	struct stk_name *name = &capture->hooks->name;
 	unsigned int i;
 	int err = 0;
 
-	for (i = 0; !err && i < ARRAY_SIZE(look->sites); i++) {
+	for (i = 0; !err && i < ARRAY_SIZE(seen->sites); i++) {
 		struct stk_hook request = { .kind = STK_HOOK_CHILD };
 
-		if (!look->sites[i] || !stk_symbol_lookup(name, look->sites[i]))
+		if (!seen->sites[i] || !stk_symbol_lookup(name, seen->sites[i]))
 			continue;
 		request.address = name->start;
 		/* The module's next build may call other children. */
@@ -198,7 +198,7 @@ int stk_hooks_narrow(struct stk_capture *capture,
 			       "only a live capture of trees can be narrowed");
 		return -EINVAL;
 	}
-	err = stk_tree_end_look(capture->trees, extack);
+	err = stk_tree_close_seen_sites(capture->trees, extack);
 	if (err)
 		return err;
 
@@ -251,7 +251,8 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	hooks->armed = !err;
 	mutex_unlock(&hooks->lock);
 	if (!err && capture->collector.spaces)
-		err = stk_spaces_hook(capture->collector.spaces, stk_kprobes_try, extack);
+		err = stk_spaces_hook(capture->collector.spaces,
+				      stk_kprobes_try, extack);
 	if (err)
 		return err;
 	return stk_uprobes_arm(&hooks->uprobes, extack);

@@ -12,7 +12,7 @@
 #include "source/pattern.h"
 #include "source/safety.h"
 #include "source/uprobe.h"
-#include "span/follower.h"
+#include "span/span.h"
 #include "span/tree.h"
 #include "symbol/retired.h"
 
@@ -68,9 +68,9 @@ bool stk_hook_valid(const struct stk_capture *capture,
 {
 	if (request->flags & ~STK_HOOK_FLAGS || capture->heap)
 		return false;
-	if (capture->follower)
+	if (capture->spans)
 		return !request->offset &&
-		       stk_follower_method(capture->follower, request->kind);
+		       stk_span_method(capture->spans, request->kind);
 	switch (request->kind) {
 	case STK_HOOK_ENTRY:
 		return !capture->trees || !request->offset;
@@ -104,9 +104,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 					     struct stk_accepted *hook)
 {
 	const struct stk_name *name = &capture->hooks->name;
-	bool returns = capture->follower ?
-			       stk_follower_method(capture->follower,
-						   hook->kind) ==
+	bool returns = capture->spans ?
+			       stk_span_method(capture->spans, hook->kind) ==
 				       STK_METHOD_KRETPROBE :
 			       capture->trees || hook->kind == STK_HOOK_RETURN;
 
@@ -124,7 +123,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 	if ((capture->collector.what & (STK_COLLECT_KSTACK |
 					STK_COLLECT_USTACK | STK_COLLECT_HIT) ||
 	     hook->source->filter.reads || hook->source->values.reads) &&
-	    (request->kind <= STK_HOOK_RETURN || capture->follower) &&
+	    (request->kind <= STK_HOOK_RETURN || capture->spans) &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
 	if (returns && stk_safety_forbids_return(name->function))
@@ -132,7 +131,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 
 	hook->site = stk_ftrace_site(name->start, name->size);
 	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
-	    !capture->follower &&
+	    !capture->spans &&
 	    (!capture->trees || stk_tree_uses_ftrace(capture->trees))) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
@@ -251,7 +250,7 @@ int stk_hooks_add(struct stk_source *source, const struct nlattr *ticket,
 static bool stk_hook_valid_in_user(const struct stk_capture *capture,
 				   const struct stk_hook *request)
 {
-	if (request->flags || capture->trees || capture->follower)
+	if (request->flags || capture->trees || capture->spans)
 		return false;
 	if (request->kind >= STK_HOOK_EXIT)
 		return request->kind <= STK_HOOK_EXIT_UNKNOWN;

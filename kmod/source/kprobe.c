@@ -13,7 +13,7 @@
 #include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
-#include "span/follower.h"
+#include "span/span.h"
 #include "span/tree.h"
 
 /*
@@ -130,59 +130,58 @@ static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
 				    (struct stk_frame *)ri->data);
 }
 
-static bool stk_kprobe_call_follower(struct stk_probe *probe,
-				     struct pt_regs *regs,
-				     struct stk_call_note *note)
+static bool stk_kprobe_call_span(struct stk_probe *probe, struct pt_regs *regs,
+				 struct stk_call_note *note)
 {
 	const struct stk_origin origin = {
 		.kind = STK_AT_ENTRY,
 		.address = probe->hook.address,
 		.regs = regs,
 	};
-	struct stk_follower *follower = probe->capture->follower;
+	struct stk_span_source *spans = probe->capture->spans;
 	struct stk_guard guard;
 	bool wanted;
 
-	if (!stk_follower_enter(follower, &guard))
+	if (!stk_span_enter(spans, &guard))
 		return false;
-	wanted = follower->ops->called(follower, &guard, &origin,
-				       probe->hook.kind, note);
+	wanted = spans->ops->called(spans, &guard, &origin, probe->hook.kind,
+				    note);
 	stk_guard_exit(&guard);
 	return wanted;
 }
 
-static int stk_kprobe_hit_follower(struct kprobe *kp, struct pt_regs *regs)
+static int stk_kprobe_hit_span(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct stk_call_note note;
 
-	stk_kprobe_call_follower(container_of(kp, struct stk_probe, ret.rp.kp),
-				 regs, &note);
+	stk_kprobe_call_span(container_of(kp, struct stk_probe, ret.rp.kp),
+			     regs, &note);
 	return 0;
 }
 
-static int stk_kprobe_enter_follower(struct kretprobe_instance *ri,
-				     struct pt_regs *regs)
+static int stk_kprobe_enter_span(struct kretprobe_instance *ri,
+				 struct pt_regs *regs)
 {
 	struct stk_call_note *note = (struct stk_call_note *)ri->data;
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
 	note->stacked = stk_kretprobe_stacked(regs);
-	return !probe || !stk_kprobe_call_follower(probe, regs, note);
+	return !probe || !stk_kprobe_call_span(probe, regs, note);
 }
 
-static int stk_kprobe_return_follower(struct kretprobe_instance *ri,
-				      struct pt_regs *regs)
+static int stk_kprobe_return_span(struct kretprobe_instance *ri,
+				  struct pt_regs *regs)
 {
 	const struct stk_call_note *note = (struct stk_call_note *)ri->data;
 	struct stk_probe *probe = stk_kprobe_of(ri);
 	struct stk_guard guard;
 
-	if (probe && stk_follower_enter(probe->capture->follower, &guard)) {
+	if (probe && stk_span_enter(probe->capture->spans, &guard)) {
 		const struct stk_origin origin =
 			stk_kprobe_at_return(probe, ri, regs, note->stacked);
-		struct stk_follower *follower = probe->capture->follower;
+		struct stk_span_source *spans = probe->capture->spans;
 
-		follower->ops->returned(follower, &guard, &origin, note);
+		spans->ops->returned(spans, &guard, &origin, note);
 		stk_guard_exit(&guard);
 	}
 	return 0;
@@ -211,9 +210,8 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 	rp->kp.offset = probe->hook.offset;
 	rp->kp.flags = KPROBE_FLAG_DISABLED;
 	if (probe->hook.method == STK_METHOD_KPROBE) {
-		rp->kp.pre_handler = capture->follower ?
-					     stk_kprobe_hit_follower :
-					     stk_kprobe_hit;
+		rp->kp.pre_handler = capture->spans ? stk_kprobe_hit_span :
+						      stk_kprobe_hit;
 		return register_kprobe(&rp->kp);
 	}
 
@@ -226,10 +224,10 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 		rp->data_size = sizeof(struct stk_frame);
 		rp->entry_handler = stk_kprobe_enter_tree;
 		rp->handler = stk_tree_return;
-	} else if (capture->follower) {
+	} else if (capture->spans) {
 		rp->data_size = sizeof(struct stk_call_note);
-		rp->entry_handler = stk_kprobe_enter_follower;
-		rp->handler = stk_kprobe_return_follower;
+		rp->entry_handler = stk_kprobe_enter_span;
+		rp->handler = stk_kprobe_return_span;
 	} else {
 		rp->data_size = sizeof(bool);
 		rp->entry_handler = stk_kprobe_enter;
@@ -375,7 +373,7 @@ static void stk_kprobe_see_switch(struct kprobe *kp, struct pt_regs *regs,
 		return;
 	stk_guard_allow_faults(&guard);
 	if (stk_capture_live(probe->capture) &&
-	    (!stk_read_number(stk_follower_argument(&origin, text_argument), 1,
+	    (!stk_read_number(stk_span_argument(&origin, text_argument), 1,
 			      &letter) ||
 	     (letter != '1' && letter != 'y' && letter != 'Y')))
 		stk_capture_lose(probe->capture, STK_LOSS_SWITCHED_OFF, 1);
@@ -392,7 +390,7 @@ static int stk_kprobe_hit_debugfs(struct kprobe *kp, struct pt_regs *regs)
 static int stk_kprobe_hit_sysctl(struct kprobe *kp, struct pt_regs *regs)
 {
 	const struct stk_origin origin = { STK_AT_ENTRY, .regs = regs };
-	int is_write = stk_follower_argument(&origin, 1);
+	int is_write = stk_span_argument(&origin, 1);
 
 	if (is_write)
 		stk_kprobe_see_switch(kp, regs, 2);

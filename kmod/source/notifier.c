@@ -12,8 +12,8 @@
  * What was in the place of the text, such as a trampoline, went unannounced. This comes
  * after the kernel's own notifiers, which give the module its BTF and its kprobe blacklist.
  */
-static int stk_notify_coming(struct notifier_block *block,
-				     unsigned long state, void *mod)
+static int stk_notify_coming(struct notifier_block *block, unsigned long state,
+			     void *mod)
 {
 	if (state != MODULE_STATE_COMING)
 		return NOTIFY_DONE;
@@ -26,8 +26,8 @@ static int stk_notify_coming(struct notifier_block *block,
  * LIVE and GOING are announced after the text last ran, and before it is freed. This comes
  * before the kernel kills the kprobes there, since many kernels leave those in ftrace's filter.
  */
-static int stk_notify_freeing(struct notifier_block *block,
-				      unsigned long state, void *mod)
+static int stk_notify_freeing(struct notifier_block *block, unsigned long state,
+			      void *mod)
 {
 	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;

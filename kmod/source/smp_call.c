@@ -36,48 +36,48 @@ static DEFINE_MUTEX(stk_smp_call_lock);
 
 static void stk_smp_call_arrive(void *info)
 {
-	struct stk_smp_call *visit = info;
+	struct stk_smp_call *call = info;
 
-	if (atomic_cmpxchg(&visit->state, STK_SMP_CALL_SENT,
+	if (atomic_cmpxchg(&call->state, STK_SMP_CALL_SENT,
 			   STK_SMP_CALL_RUNNING) != STK_SMP_CALL_SENT) {
-		atomic_set(&visit->state, STK_SMP_CALL_IDLE);
+		atomic_set(&call->state, STK_SMP_CALL_IDLE);
 		return;
 	}
-	visit->function(visit->data);
-	complete(&visit->done);
+	call->function(call->data);
+	complete(&call->done);
 }
 
-static int stk_smp_call_send(struct stk_smp_call *visit, unsigned int cpu)
+static int stk_smp_call_send(struct stk_smp_call *call, unsigned int cpu)
 {
 	/* Pairs with the cmpxchg on arrival. */
-	atomic_set_release(&visit->state, STK_SMP_CALL_SENT);
-	if (smp_call_function_single_async(cpu, &visit->csd)) {
-		atomic_set(&visit->state, STK_SMP_CALL_IDLE);
+	atomic_set_release(&call->state, STK_SMP_CALL_SENT);
+	if (smp_call_function_single_async(cpu, &call->csd)) {
+		atomic_set(&call->state, STK_SMP_CALL_IDLE);
 		return -ENXIO;
 	}
 
-	if (!wait_for_completion_timeout(&visit->done, STK_SMP_CALL_TIMEOUT)) {
-		if (atomic_cmpxchg(&visit->state, STK_SMP_CALL_SENT,
+	if (!wait_for_completion_timeout(&call->done, STK_SMP_CALL_TIMEOUT)) {
+		if (atomic_cmpxchg(&call->state, STK_SMP_CALL_SENT,
 				   STK_SMP_CALL_ABANDONED) == STK_SMP_CALL_SENT)
 			return -ETIMEDOUT;
 		/* It arrived after all, and is using the caller's data. */
-		wait_for_completion(&visit->done);
+		wait_for_completion(&call->done);
 	}
-	atomic_set(&visit->state, STK_SMP_CALL_IDLE);
+	atomic_set(&call->state, STK_SMP_CALL_IDLE);
 	return 0;
 }
 
 int stk_smp_call_timeout(unsigned int cpu, void (*function)(void *data),
 			 void *data)
 {
-	struct stk_smp_call *visit = per_cpu_ptr(&stk_smp_calls, cpu);
+	struct stk_smp_call *call = per_cpu_ptr(&stk_smp_calls, cpu);
 	int err = -ETIMEDOUT;
 
 	mutex_lock(&stk_smp_call_lock);
-	if (atomic_read(&visit->state) == STK_SMP_CALL_IDLE) {
-		visit->function = function;
-		visit->data = data;
-		err = stk_smp_call_send(visit, cpu);
+	if (atomic_read(&call->state) == STK_SMP_CALL_IDLE) {
+		call->function = function;
+		call->data = data;
+		err = stk_smp_call_send(call, cpu);
 	}
 	mutex_unlock(&stk_smp_call_lock);
 	return err;
@@ -88,11 +88,11 @@ void __init stk_smp_call_init(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct stk_smp_call *visit = per_cpu_ptr(&stk_smp_calls, cpu);
+		struct stk_smp_call *call = per_cpu_ptr(&stk_smp_calls, cpu);
 
-		visit->csd.func = stk_smp_call_arrive;
-		visit->csd.info = visit;
-		init_completion(&visit->done);
+		call->csd.func = stk_smp_call_arrive;
+		call->csd.info = call;
+		init_completion(&call->done);
 	}
 }
 

@@ -5,7 +5,7 @@
  */
 
 #include "source/switches.h"
-#include "span/follower.h"
+#include "span/span.h"
 
 /* Another CPU may be waking it already, which the kernel's own letter would show as R. */
 static char stk_switches_state(void)
@@ -36,14 +36,14 @@ static void stk_switches_put(struct stk_capture *capture,
 static void stk_switches_probe(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 {
 	const struct stk_origin origin = { STK_AT_CALL, .caller = _RET_IP_ };
-	struct stk_follower *follower = data;
-	struct stk_capture *capture = follower->capture;
+	struct stk_span_source *spans = data;
+	struct stk_capture *capture = spans->capture;
 	unsigned int cpu = raw_smp_processor_id();
 	struct stk_event *event = NULL;
 	struct stk_guard guard;
 	bool arrives;
 
-	if (!stk_follower_enter(follower, &guard))
+	if (!stk_span_enter(spans, &guard))
 		return;
 	arrives = stk_filter_pass(&capture->filter, next, cpu, false);
 	if (arrives || stk_filter_pass(&capture->filter, prev, cpu, false))
@@ -54,19 +54,18 @@ static void stk_switches_probe(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 	stk_guard_exit(&guard);
 }
 
-static int stk_switches_arm(struct stk_follower *follower,
+static int stk_switches_arm(struct stk_span_source *spans,
 			    struct netlink_ext_ack *extack)
 {
-	int err = stk_follower_attach(follower, "sched_switch",
-				      stk_switches_probe);
+	int err = stk_span_attach(spans, "sched_switch", stk_switches_probe);
 
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack, "switches need CONFIG_TRACEPOINTS");
 	return err;
 }
 
-static const struct stk_follower_ops stk_switches_ops = {
-	.size = sizeof(struct stk_follower),
+static const struct stk_span_ops stk_switches_ops = {
+	.size = sizeof(struct stk_span_source),
 	.arm = stk_switches_arm,
 };
 
@@ -77,8 +76,7 @@ int stk_switches_create(struct stk_capture *capture, u32 flags,
 		NL_SET_ERR_MSG(extack, "unknown flag for switches");
 		return -EINVAL;
 	}
-	return stk_follower_check_collect(capture, extack) ?:
-		       stk_follower_create(capture, &stk_switches_ops) ?
-		       0 :
-		       -ENOMEM;
+	return stk_span_check_collect(capture, extack)		   ?:
+		       stk_span_create(capture, &stk_switches_ops) ? 0 :
+								     -ENOMEM;
 }

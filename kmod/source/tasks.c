@@ -31,8 +31,8 @@ struct stk_walk {
 	int next_id; /* 0 once the tasks are done */
 	unsigned int next_cpu;
 	u32 sent; /* bytes of the event that have gone out */
-	bool ready; /* @portrait holds the event to hand out */
-	struct stk_portrait portrait;
+	bool ready; /* @desc holds the event to hand out */
+	struct stk_task_desc desc;
 };
 
 static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
@@ -47,8 +47,8 @@ static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
 			"not the file of a capture with user stacks");
 		return -EBADF;
 	}
-	walk->portrait.user = &capture->collector;
-	walk->portrait.max_words = STK_DUMP_WORDS;
+	walk->desc.user = &capture->collector;
+	walk->desc.max_words = STK_DUMP_WORDS;
 	return 0;
 }
 
@@ -85,8 +85,8 @@ static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 			return err;
 		room += STK_USTACK_ROOM(STK_DUMP_WORDS);
 	}
-	walk->portrait.event = kvmalloc(room, GFP_KERNEL);
-	if (!walk->portrait.event)
+	walk->desc.event = kvmalloc(room, GFP_KERNEL);
+	if (!walk->desc.event)
 		return -ENOMEM;
 	return stk_filter_init(&walk->filter, attrs[STK_A_FILTER], false,
 			       extack);
@@ -104,7 +104,7 @@ struct stk_walk *stk_walk_create(struct nlattr **attrs, struct file *capture,
 		return ERR_PTR(-ENOMEM);
 	}
 	walk->capture = capture;
-	walk->portrait.ns = get_pid_ns(task_active_pid_ns(current));
+	walk->desc.ns = get_pid_ns(task_active_pid_ns(current));
 
 	err = stk_walk_init(walk, attrs, extack);
 	if (err) {
@@ -120,8 +120,8 @@ void stk_walk_destroy(struct stk_walk *walk)
 	if (walk->capture)
 		fput(walk->capture);
 	kvfree(walk->chains);
-	kvfree(walk->portrait.event);
-	put_pid_ns(walk->portrait.ns);
+	kvfree(walk->desc.event);
+	put_pid_ns(walk->desc.ns);
 	kfree(walk);
 }
 
@@ -142,9 +142,9 @@ static bool stk_walk_wants(const struct stk_walk *walk, char state,
 
 static bool stk_walk_step_task(struct stk_walk *walk)
 {
-	struct stk_portrait *portrait = &walk->portrait;
+	struct stk_task_desc *desc = &walk->desc;
 	bool listed, found;
-	struct task_struct *task = stk_task_next(&walk->next_id, portrait->ns,
+	struct task_struct *task = stk_task_next(&walk->next_id, desc->ns,
 						 &walk->filter, &listed);
 
 	if (!task)
@@ -155,34 +155,33 @@ static bool stk_walk_step_task(struct stk_walk *walk)
 						  stk_task_blocked(task).most :
 						  0);
 	if (listed || walk->chains) {
-		stk_task_portray(portrait, task, true);
+		stk_task_describe(desc, task, true);
 		/* What counts is the state that goes with the stack. */
-		listed = listed &&
-			 stk_walk_wants(walk, portrait->state->state,
-					portrait->state->blocked_time);
+		listed = listed && stk_walk_wants(walk, desc->state->state,
+						  desc->state->blocked_time);
 	}
 	found = listed || walk->chains || (walk->sched && stk_task_busy(task));
 	if (listed)
-		portrait->event->header.flags = STK_EVENT_LISTED;
+		desc->event->header.flags = STK_EVENT_LISTED;
 	if (walk->chains)
-		stk_wait_describe(walk->chains, portrait, task);
+		stk_wait_describe(walk->chains, desc, task);
 	else if (found && !listed)
-		stk_task_portray(portrait, task, false);
+		stk_task_describe(desc, task, false);
 	put_task_struct(task);
 
 	/* Its id is another if it has been reaped, or became the leader by exec. */
-	return found && portrait->who->tid == walk->next_id - 1;
+	return found && desc->who->tid == walk->next_id - 1;
 }
 
 static bool stk_walk_step_cpu(struct stk_walk *walk)
 {
-	struct stk_event *event = walk->portrait.event;
+	struct stk_event *event = walk->desc.event;
 	unsigned int cpu = walk->next_cpu++;
 	int err;
 
 	if (!cpu_online(cpu))
 		return false;
-	err = stk_task_portray_cpu(&walk->portrait, cpu);
+	err = stk_task_describe_cpu(&walk->desc, cpu);
 	if (err == -ETIMEDOUT) {
 		stk_collect_head(event, cpu);
 		event->header.size = sizeof(*event);
@@ -205,17 +204,17 @@ const void *stk_walk_peek(struct stk_walk *walk, u32 *size)
 		else
 			return NULL;
 	}
-	*size = walk->portrait.event->header.size - walk->sent;
+	*size = walk->desc.event->header.size - walk->sent;
 	/* Only a user stack makes an event too large for a message. */
 	if (walk->capture)
 		*size = min_t(u32, *size, STK_WALK_PIECE);
-	return (void *)walk->portrait.event + walk->sent;
+	return (void *)walk->desc.event + walk->sent;
 }
 
 void stk_walk_advance(struct stk_walk *walk, u32 size)
 {
 	walk->sent += size;
-	if (walk->sent == walk->portrait.event->header.size) {
+	if (walk->sent == walk->desc.event->header.size) {
 		walk->sent = 0;
 		walk->ready = false;
 	}

@@ -22,10 +22,9 @@ struct stk_entered {
 static __always_inline struct stk_frame *stk_call_catch(struct stk_entered *hit)
 {
 	if (!hit->frame)
-		hit->frame = stk_shared_kretprobe_return(hit->span->borrow,
-							 hit->origin.address,
-							 hit->origin.fregs,
-							 &hit->busy);
+		hit->frame = stk_shared_kretprobe_return(
+			hit->span->shared_kretprobe, hit->origin.address,
+			hit->origin.fregs, &hit->busy);
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;

@@ -137,7 +137,7 @@ int stk_tree_calibrate(struct stk_tree_span *span)
 	struct stk_guard guard;
 	struct stk_slot *slot;
 
-	if (!span->borrow)
+	if (!span->shared_kretprobe)
 		return 0;
 	stk_shared_kretprobe_settle();
 

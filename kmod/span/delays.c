@@ -96,7 +96,7 @@ static void stk_delays_note_current(void *data)
 	stk_guard_exit(&guard);
 }
 
-void stk_delays_survey(struct stk_tenures *tenures)
+void stk_delays_seed(struct stk_tenures *tenures)
 {
 	int cpu;
 

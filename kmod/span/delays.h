@@ -16,7 +16,7 @@ struct stk_stay {
 	unsigned int cpu;
 };
 
-/* Of one thread, and zeroed at first but for @last.cpu. Times are those of the follower. */
+/* Of one thread, and zeroed at first but for @last.cpu. Times are those of stk_span_now(). */
 struct stk_queued {
 	struct stk_stay last;
 	struct stk_stay earlier; /* valid if @last.since is not 0 */
@@ -37,7 +37,7 @@ struct stk_queued {
 struct stk_tenures *stk_delays_create(struct stk_capture *capture);
 void stk_delays_destroy(struct stk_tenures *tenures);
 /* Once the capture is live: notes who has the CPUs that have yet to switch. */
-void stk_delays_survey(struct stk_tenures *tenures);
+void stk_delays_seed(struct stk_tenures *tenures);
 
 /* The rest runs inside the guard. This one is for every switch, whatever the filter. */
 void stk_delays_switch(struct stk_tenures *tenures, struct task_struct *next,

@@ -40,17 +40,17 @@ struct stk_spinners {
 };
 
 struct stk_locks {
-	struct stk_follower follower;
+	struct stk_span_source spans;
 	u32 flags;
 	struct stk_opens sleepers;
 	struct stk_spinners __percpu *spinners;
-	int next_id; /* of the survey */
+	int next_id; /* of the seeding */
 	struct stk_wait_search *search;
 };
 
-static struct stk_locks *stk_to_locks(struct stk_follower *follower)
+static struct stk_locks *stk_to_locks(struct stk_span_source *spans)
 {
-	return container_of(follower, struct stk_locks, follower);
+	return container_of(spans, struct stk_locks, spans);
 }
 
 static bool stk_lock_spins(unsigned int kind)
@@ -72,7 +72,7 @@ static void stk_locks_measure(struct stk_locks *locks,
 	};
 
 	if (span.site)
-		stk_sink_measure(locks->follower.capture, &span, NULL);
+		stk_sink_measure(locks->spans.capture, &span, NULL);
 }
 
 /* All waits of a task are in one bucket. */
@@ -125,7 +125,7 @@ static bool stk_locks_begin(struct stk_locks *locks,
 			    const struct stk_origin *origin,
 			    const struct stk_lock_id *lock, unsigned long key)
 {
-	struct stk_capture *capture = locks->follower.capture;
+	struct stk_capture *capture = locks->spans.capture;
 	struct stk_spinners *spinners = raw_cpu_ptr(locks->spinners);
 	struct stk_span span = { .kind = STK_SPAN_SITE };
 	struct stk_open_bucket *bucket = NULL;
@@ -133,7 +133,7 @@ static bool stk_locks_begin(struct stk_locks *locks,
 	struct stk_event *event;
 
 	/* Not under our lock: the unwinder may take one. */
-	event = stk_follower_collect(&locks->follower, guard, origin, &span);
+	event = stk_span_collect(&locks->spans, guard, origin, &span);
 	if (!event)
 		return false;
 	*(struct stk_lock_id *)((void *)event + event->header.size) = *lock;
@@ -151,7 +151,7 @@ static bool stk_locks_begin(struct stk_locks *locks,
 	if (waiter) {
 		waiter->site = stk_sink_sum(capture, event, &span);
 		/* Last, or no wait could be shorter than our own work. */
-		waiter->since = stk_follower_now(&locks->follower);
+		waiter->since = stk_span_now(&locks->spans);
 	} else {
 		stk_capture_lose(capture, STK_LOSS_OPEN_SPANS, 1);
 	}
@@ -180,7 +180,7 @@ static void stk_locks_end(struct stk_locks *locks, unsigned long key)
 	if (spinners->depth &&
 	    spinners->waiters[spinners->depth - 1].open.key == key) {
 		stk_locks_measure(locks, &spinners->waiters[--spinners->depth],
-				  stk_follower_now(&locks->follower), 0);
+				  stk_span_now(&locks->spans), 0);
 		return;
 	}
 	if (!READ_ONCE(stk_opens_bucket(&locks->sleepers,
@@ -189,8 +189,8 @@ static void stk_locks_end(struct stk_locks *locks, unsigned long key)
 		return;
 	waiter = stk_locks_find(locks, key, &bucket);
 	if (waiter) {
-		stk_locks_measure(locks, waiter,
-				  stk_follower_now(&locks->follower), 0);
+		stk_locks_measure(locks, waiter, stk_span_now(&locks->spans),
+				  0);
 		stk_opens_remove(&locks->sleepers, bucket, &waiter->open);
 	}
 	stk_opens_unlock(bucket);
@@ -206,7 +206,7 @@ static void stk_locks_trace_begin(void *data, void *lock, unsigned int flags)
 	struct stk_spinners *spinners;
 	struct stk_guard guard;
 
-	if (!stk_follower_enter(&locks->follower, &guard))
+	if (!stk_span_enter(&locks->spans, &guard))
 		return;
 	spinners = raw_cpu_ptr(locks->spinners);
 	if (locks->flags & STK_LOCKS_KIND(id.kind) &&
@@ -231,7 +231,7 @@ static void stk_locks_trace_end(void *data, void *lock, int result)
 	struct stk_locks *locks = data;
 	struct stk_guard guard;
 
-	if (stk_follower_enter(&locks->follower, &guard)) {
+	if (stk_span_enter(&locks->spans, &guard)) {
 		stk_locks_end(locks, (unsigned long)lock);
 		stk_guard_exit(&guard);
 	}
@@ -248,13 +248,13 @@ static enum stk_hook_method stk_locks_method(unsigned int hook)
 }
 
 /* The note is the key, since no other call that is open has the same. */
-static bool stk_locks_called(struct stk_follower *follower,
+static bool stk_locks_called(struct stk_span_source *spans,
 			     const struct stk_guard *guard,
 			     const struct stk_origin *origin, unsigned int hook,
 			     struct stk_call_note *note)
 {
-	struct stk_locks *locks = stk_to_locks(follower);
-	unsigned long address = stk_follower_argument(origin, 0);
+	struct stk_locks *locks = stk_to_locks(spans);
+	unsigned long address = stk_span_argument(origin, 0);
 	const struct stk_lock_id id = stk_locks_id(locks, hook - STK_HOOK_WAIT,
 						   address);
 
@@ -262,26 +262,25 @@ static bool stk_locks_called(struct stk_follower *follower,
 	       stk_locks_begin(locks, guard, origin, &id, (unsigned long)note);
 }
 
-static void stk_locks_returned(struct stk_follower *follower,
+static void stk_locks_returned(struct stk_span_source *spans,
 			       const struct stk_guard *guard,
 			       const struct stk_origin *origin,
 			       const struct stk_call_note *note)
 {
-	stk_locks_end(stk_to_locks(follower), (unsigned long)note);
+	stk_locks_end(stk_to_locks(spans), (unsigned long)note);
 }
 
-static int stk_locks_arm(struct stk_follower *follower,
+static int stk_locks_arm(struct stk_span_source *spans,
 			 struct netlink_ext_ack *extack)
 {
 	int err;
 
-	if (!(stk_to_locks(follower)->flags & STK_ALL_KINDS))
+	if (!(stk_to_locks(spans)->flags & STK_ALL_KINDS))
 		return 0;
-	err = stk_follower_attach(follower, "contention_end",
-				  stk_locks_trace_end);
+	err = stk_span_attach(spans, "contention_end", stk_locks_trace_end);
 	err = err   ?:
-		      stk_follower_attach(follower, "contention_begin",
-					  stk_locks_trace_begin);
+		      stk_span_attach(spans, "contention_begin",
+				      stk_locks_trace_begin);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack,
 			       "this kernel has no contention tracepoints");
@@ -304,8 +303,7 @@ static struct stk_waiter *stk_locks_adopt(struct stk_locks *locks,
 	waiter = stk_opens_add(&locks->sleepers, bucket, (unsigned long)task,
 			       STK_EARLY_KEY);
 	if (!waiter) {
-		stk_capture_lose(locks->follower.capture, STK_LOSS_OPEN_SPANS,
-				 1);
+		stk_capture_lose(locks->spans.capture, STK_LOSS_OPEN_SPANS, 1);
 		return NULL;
 	}
 	/* stk_locks_end() looks without the lock, so list the task before asking if it has run. */
@@ -319,29 +317,29 @@ static struct stk_waiter *stk_locks_adopt(struct stk_locks *locks,
 	return waiter;
 }
 
-/* Makes a site of a portrait whose stack goes on from @frame, as at the tracepoint. */
+/* Makes a site of a task's description whose stack goes on from @frame, as at the tracepoint. */
 static void stk_locks_make_site(struct stk_locks *locks,
-				struct stk_portrait *portrait,
+				struct stk_task_desc *desc,
 				struct task_struct *task, const u64 *frame,
 				const struct stk_lock_id *lock)
 {
-	struct stk_kstack *kstack = (struct stk_kstack *)portrait->kstack;
+	struct stk_kstack *kstack = (struct stk_kstack *)desc->kstack;
 	u32 skipped = (frame - kstack->frames) * sizeof(*frame);
-	struct stk_event *event = portrait->event;
+	struct stk_event *event = desc->event;
 
 	kstack->header.size -= skipped;
 	event->header.size -= skipped;
 	memmove(kstack->frames, frame, kstack->header.size - sizeof(*kstack));
-	stk_survey_trim(event, task, &locks->follower.capture->collector);
+	stk_seed_trim(event, task, &locks->spans.capture->collector);
 	*(struct stk_lock_id *)((void *)event + event->header.size) = *lock;
 	event->header.size += sizeof(*lock);
 }
 
-static void stk_locks_visit(struct stk_follower *follower,
-			    struct stk_portrait *portrait,
-			    struct task_struct *task)
+static void stk_locks_seed_task(struct stk_span_source *spans,
+				struct stk_task_desc *desc,
+				struct task_struct *task)
 {
-	struct stk_locks *locks = stk_to_locks(follower);
+	struct stk_locks *locks = stk_to_locks(spans);
 	const struct stk_span span = { .kind = STK_SPAN_SITE };
 	unsigned long switches = stk_task_switches(task);
 	struct stk_open_bucket *bucket;
@@ -353,19 +351,19 @@ static void stk_locks_visit(struct stk_follower *follower,
 
 	if (!stk_task_stayed_out(task, switches))
 		return;
-	stk_task_portray(portrait, task, true);
+	stk_task_describe(desc, task, true);
 	/* It may have been preempted just after its wait. */
-	if (portrait->state->state == 'R')
+	if (desc->state->state == 'R')
 		return;
-	kind = stk_wait_kind(locks->search, portrait->kstack, &frame);
+	kind = stk_wait_kind(locks->search, desc->kstack, &frame);
 	if (!(locks->flags & STK_LOCKS_EARLY(STK_LOCKS_KIND(kind))))
 		return;
 	id = stk_locks_id(locks, kind, 0);
 	if (locks->flags & STK_LOCKS_ADDRESS)
 		id.address = stk_wait_lock(locks->search, task, kind);
-	stk_locks_make_site(locks, portrait, task, frame, &id);
+	stk_locks_make_site(locks, desc, task, frame, &id);
 
-	if (!stk_follower_enter(follower, &guard))
+	if (!stk_span_enter(spans, &guard))
 		return;
 	bucket = stk_locks_hold(locks, task);
 	waiter = stk_locks_adopt(locks, bucket, task, switches);
@@ -377,20 +375,19 @@ static void stk_locks_visit(struct stk_follower *follower,
 		waiter->is_traced = locks->flags & STK_LOCKS_KIND(kind) &&
 				    kind != STK_LOCK_RT_MUTEX &&
 				    kind != STK_LOCK_PERCPU_WRITE;
-		waiter->site = stk_sink_sum(follower->capture, portrait->event,
-					    &span);
+		waiter->site = stk_sink_sum(spans->capture, desc->event, &span);
 	}
 	stk_opens_unlock(bucket);
 	stk_guard_exit(&guard);
 }
 
-static int stk_locks_survey(struct stk_follower *follower)
+static int stk_locks_seed(struct stk_span_source *spans)
 {
-	struct stk_locks *locks = stk_to_locks(follower);
+	struct stk_locks *locks = stk_to_locks(spans);
 
 	if (!locks->search)
 		return 0;
-	return stk_survey(follower, &locks->next_id, stk_locks_visit);
+	return stk_seed_sleepers(spans, &locks->next_id, stk_locks_seed_task);
 }
 
 /* Where nothing tells of its end, a wait from before the start goes on if its task has not run. */
@@ -413,7 +410,7 @@ static bool stk_locks_close_one(struct stk_open *open, void *data)
 {
 	struct stk_waiter *waiter = container_of(open, struct stk_waiter, open);
 	struct stk_locks *locks = data;
-	struct stk_capture *capture = locks->follower.capture;
+	struct stk_capture *capture = locks->spans.capture;
 
 	if (stk_locks_goes_on(waiter))
 		stk_locks_measure(locks, waiter, capture->length,
@@ -423,9 +420,9 @@ static bool stk_locks_close_one(struct stk_open *open, void *data)
 	return true;
 }
 
-static int stk_locks_close(struct stk_follower *follower)
+static int stk_locks_close(struct stk_span_source *spans)
 {
-	struct stk_locks *locks = stk_to_locks(follower);
+	struct stk_locks *locks = stk_to_locks(spans);
 	struct stk_guard guard;
 	int cpu;
 
@@ -441,21 +438,20 @@ static int stk_locks_close(struct stk_follower *follower)
 				locks);
 		stk_guard_exit(&guard);
 	}
-	return stk_follower_sweep(follower, &locks->sleepers,
-				  stk_locks_close_one);
+	return stk_span_sweep(spans, &locks->sleepers, stk_locks_close_one);
 }
 
-static void stk_locks_destroy(struct stk_follower *follower)
+static void stk_locks_destroy(struct stk_span_source *spans)
 {
-	stk_opens_destroy(&stk_to_locks(follower)->sleepers);
-	free_percpu(stk_to_locks(follower)->spinners);
-	kvfree(stk_to_locks(follower)->search);
+	stk_opens_destroy(&stk_to_locks(spans)->sleepers);
+	free_percpu(stk_to_locks(spans)->spinners);
+	kvfree(stk_to_locks(spans)->search);
 }
 
-static const struct stk_follower_ops stk_locks_ops = {
+static const struct stk_span_ops stk_locks_ops = {
 	.size = sizeof(struct stk_locks),
 	.arm = stk_locks_arm,
-	.survey = stk_locks_survey,
+	.seed = stk_locks_seed,
 	.close = stk_locks_close,
 	.destroy = stk_locks_destroy,
 	.method = stk_locks_method,
@@ -466,7 +462,7 @@ static const struct stk_follower_ops stk_locks_ops = {
 int stk_locks_create(struct stk_capture *capture, u32 flags,
 		     struct netlink_ext_ack *extack)
 {
-	int err = stk_follower_check_collect(capture, extack);
+	int err = stk_span_check_collect(capture, extack);
 	struct stk_locks *locks;
 
 	if (err)
@@ -476,7 +472,7 @@ int stk_locks_create(struct stk_capture *capture, u32 flags,
 		NL_SET_ERR_MSG(extack, "unknown flag for the span of locks");
 		return -EINVAL;
 	}
-	locks = stk_follower_create(capture, &stk_locks_ops);
+	locks = stk_span_create(capture, &stk_locks_ops);
 	if (!locks)
 		return -ENOMEM;
 	locks->flags = flags;

@@ -16,7 +16,7 @@ int stk_shared_kretprobe_create(struct stk_kretprobe **result,
 	return 0;
 }
 
-void stk_shared_kretprobe_destroy(struct stk_kretprobe *borrow)
+void stk_shared_kretprobe_destroy(struct stk_kretprobe *shared)
 {
 }
 

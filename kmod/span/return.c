@@ -61,8 +61,8 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 	struct stk_sink_write write;
 	struct stk_chunk *chunk;
 
-	if (unlikely(span->look) && !READ_ONCE(span->look->over))
-		stk_look_at(span->look, slot);
+	if (unlikely(span->seen) && !READ_ONCE(span->seen->over))
+		stk_seen_sites_add_tree(span->seen, slot);
 
 	if (unlikely(slot->generation & 1 ||
 		     slot->generation != READ_ONCE(span->generation))) {

@@ -9,8 +9,8 @@
 #include "span/seed_sleepers.h"
 #include "span/sleep.h"
 
-void stk_survey_trim(struct stk_event *event, struct task_struct *task,
-		     const struct stk_collector *collector)
+void stk_seed_trim(struct stk_event *event, struct task_struct *task,
+		   const struct stk_collector *collector)
 {
 	void *from = event + 1, *to = from,
 	     *end = (void *)event + event->header.size;
@@ -34,29 +34,29 @@ void stk_survey_trim(struct stk_event *event, struct task_struct *task,
 	event->time = 0;
 }
 
-static void stk_survey_task(struct stk_follower *follower,
-			    struct stk_portrait *portrait,
-			    struct task_struct *task)
+static void stk_sleep_seed_task(struct stk_span_source *spans,
+				struct stk_task_desc *desc,
+				struct task_struct *task)
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 	unsigned long switches = stk_task_switches(task);
 	struct stk_event *site = NULL;
 
 	if (stk_task_stayed_out(task, switches)) {
-		site = portrait->event;
-		stk_task_portray(portrait, task, !sleep->delays);
-		stk_survey_trim(site, task, &follower->capture->collector);
+		site = desc->event;
+		stk_task_describe(desc, task, !sleep->delays);
+		stk_seed_trim(site, task, &spans->capture->collector);
 	}
 	stk_sleep_adopt(sleep, task, site, switches);
 }
 
-int stk_survey(struct stk_follower *follower, int *next_id,
-	       void (*visit)(struct stk_follower *follower,
-			     struct stk_portrait *portrait,
-			     struct task_struct *task))
+int stk_seed_sleepers(struct stk_span_source *spans, int *next_id,
+		      void (*seed)(struct stk_span_source *spans,
+				   struct stk_task_desc *desc,
+				   struct task_struct *task))
 {
-	struct stk_capture *capture = follower->capture;
-	struct stk_portrait portrait = {
+	struct stk_capture *capture = spans->capture;
+	struct stk_task_desc desc = {
 		.event = kvmalloc(STK_TASK_MAX +
 					  STK_USTACK_ROOM(STK_EVENT_WORDS),
 				  GFP_KERNEL),
@@ -64,7 +64,7 @@ int stk_survey(struct stk_follower *follower, int *next_id,
 		.user = capture->collector.spaces ? &capture->collector : NULL,
 		.max_words = STK_EVENT_WORDS,
 	};
-	int err = portrait.event ? 0 : -ENOMEM;
+	int err = desc.event ? 0 : -ENOMEM;
 
 	while (!err && *next_id) {
 		bool passes;
@@ -75,7 +75,7 @@ int stk_survey(struct stk_follower *follower, int *next_id,
 		if (!task)
 			continue;
 		if (passes)
-			visit(follower, &portrait, task);
+			seed(spans, &desc, task);
 		put_task_struct(task);
 		cond_resched();
 		if (fatal_signal_pending(current))
@@ -83,19 +83,19 @@ int stk_survey(struct stk_follower *follower, int *next_id,
 		else if (passes && stk_sink_filling(&capture->sink))
 			err = -EAGAIN;
 	}
-	kvfree(portrait.event);
+	kvfree(desc.event);
 	return err;
 }
 
-int stk_sleep_survey(struct stk_follower *follower)
+int stk_sleep_seed(struct stk_span_source *spans)
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 
 	/* A switch that found the capture dead must be over. */
 	if (sleep->next_id == 1) {
 		stk_guard_wait();
 		if (sleep->delays)
-			stk_delays_survey(sleep->delays);
+			stk_delays_seed(sleep->delays);
 	}
-	return stk_survey(follower, &sleep->next_id, stk_survey_task);
+	return stk_seed_sleepers(spans, &sleep->next_id, stk_sleep_seed_task);
 }

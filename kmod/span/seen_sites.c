@@ -5,26 +5,26 @@
 
 #include "span/seen_sites.h"
 
-#define STK_LOOK_MAX_PROBES 64
+#define STK_SEEN_SITES_MAX_PROBES 64
 
-static void stk_look_add(struct stk_look *look, unsigned long site)
+static void stk_seen_sites_add(struct stk_seen_sites *seen, unsigned long site)
 {
-	unsigned int at = hash_32(site, STK_LOOK_BITS), probes;
+	unsigned int at = hash_32(site, STK_SEEN_SITES_BITS), probes;
 
-	for (probes = 0; probes < STK_LOOK_MAX_PROBES; probes++) {
+	for (probes = 0; probes < STK_SEEN_SITES_MAX_PROBES; probes++) {
 		unsigned long *place =
-			&look->sites[(at + probes) % ARRAY_SIZE(look->sites)];
+			&seen->sites[(at + probes) % ARRAY_SIZE(seen->sites)];
 		unsigned long there = READ_ONCE(*place) ?:
 							  cmpxchg(place, 0, site);
 
 		if (!there || there == site)
 			return;
 	}
-	WRITE_ONCE(look->overflow, true);
+	WRITE_ONCE(seen->overflow, true);
 }
 
 /* From the finished tree, so that looking adds nothing to any duration. */
-void stk_look_at(struct stk_look *look, struct stk_slot *slot)
+void stk_seen_sites_add_tree(struct stk_seen_sites *seen, struct stk_slot *slot)
 {
 	struct stk_chunk *chunk = &slot->first;
 	const struct stk_call *call = slot->root;
@@ -35,14 +35,14 @@ void stk_look_at(struct stk_look *look, struct stk_slot *slot)
 		chunk = chunk->next;
 	while (chunk) {
 		for (; (void *)call < chunk->free; call++)
-			stk_look_add(look, call->address);
+			stk_seen_sites_add(seen, call->address);
 		chunk = chunk->next;
 		call = chunk ? stk_chunk_data(chunk) : NULL;
 	}
 
-	if (!READ_ONCE(look->begun)) {
-		WRITE_ONCE(look->since, jiffies);
-		/* Pairs with stk_tree_end_look(). */
-		smp_store_release(&look->begun, true);
+	if (!READ_ONCE(seen->begun)) {
+		WRITE_ONCE(seen->since, jiffies);
+		/* Pairs with stk_tree_close_seen_sites(). */
+		smp_store_release(&seen->begun, true);
 	}
 }

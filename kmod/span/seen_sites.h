@@ -5,17 +5,18 @@
 
 #include "span/slot.h"
 
-#define STK_LOOK_BITS 14
+#define STK_SEEN_SITES_BITS 14
 
-struct stk_look {
+struct stk_seen_sites {
 	bool over; /* nothing more is added */
 	bool begun;
 	bool overflow;
 	unsigned long since; /* the jiffies of the first tree */
-	unsigned long sites[1 << STK_LOOK_BITS]; /* 0 where there is none */
+	unsigned long sites[1 << STK_SEEN_SITES_BITS]; /* 0 where there is none */
 };
 
 /* Inside the guard. */
-void stk_look_at(struct stk_look *look, struct stk_slot *slot);
+void stk_seen_sites_add_tree(struct stk_seen_sites *seen,
+			     struct stk_slot *slot);
 
 #endif /* STK_SPAN_SEEN_SITES_H */

@@ -24,7 +24,7 @@
 #define STK_SHARED_KRETPROBE_TRIAL_VALUE 0x57c
 
 struct stk_shared_kretprobe_trial {
-	struct stk_kretprobe *borrow;
+	struct stk_kretprobe *shared;
 	unsigned int returns;
 	long value;
 };
@@ -59,42 +59,42 @@ static int stk_shared_kretprobe_register(struct stk_kretprobe **result,
 					 unsigned int calls, size_t data_size,
 					 stk_return_handler handler)
 {
-	struct stk_kretprobe *borrow = kzalloc(sizeof(*borrow), GFP_KERNEL);
+	struct stk_kretprobe *shared = kzalloc(sizeof(*shared), GFP_KERNEL);
 	int err;
 
-	if (!borrow)
+	if (!shared)
 		return -ENOMEM;
-	borrow->rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
-	borrow->rp.kp.flags = KPROBE_FLAG_DISABLED;
-	borrow->rp.entry_handler = stk_shared_kretprobe_enter;
-	borrow->rp.handler = handler;
-	borrow->rp.data_size = data_size;
-	borrow->rp.maxactive = calls;
+	shared->rp.kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
+	shared->rp.kp.flags = KPROBE_FLAG_DISABLED;
+	shared->rp.entry_handler = stk_shared_kretprobe_enter;
+	shared->rp.handler = handler;
+	shared->rp.data_size = data_size;
+	shared->rp.maxactive = calls;
 
 	err = stk_kretprobe_lend();
 	if (err)
 		goto free;
-	err = stk_kretprobe_register(borrow);
+	err = stk_kretprobe_register(shared);
 	if (err)
 		goto unlend;
-	*result = borrow;
+	*result = shared;
 	return 0;
 
 unlend:
 	stk_kretprobe_unlend();
 free:
-	kfree(borrow);
+	kfree(shared);
 	return err;
 }
 
-void stk_shared_kretprobe_destroy(struct stk_kretprobe *borrow)
+void stk_shared_kretprobe_destroy(struct stk_kretprobe *shared)
 {
-	if (!borrow)
+	if (!shared)
 		return;
-	unregister_kretprobe(&borrow->rp);
-	stk_kretprobe_release(borrow);
+	unregister_kretprobe(&shared->rp);
+	stk_kretprobe_release(shared);
 	stk_kretprobe_unlend();
-	kfree(borrow);
+	kfree(shared);
 }
 
 static void stk_shared_kretprobe_trial_call(const struct stk_origin *origin,
@@ -102,7 +102,7 @@ static void stk_shared_kretprobe_trial_call(const struct stk_origin *origin,
 {
 	struct stk_shared_kretprobe_trial *trial = arg;
 	bool busy;
-	void **data = stk_shared_kretprobe_return(trial->borrow,
+	void **data = stk_shared_kretprobe_return(trial->shared,
 						  origin->address,
 						  origin->fregs, &busy);
 
@@ -128,13 +128,13 @@ static int stk_shared_kretprobe_try(void)
 	long value;
 	int err;
 
-	err = stk_shared_kretprobe_register(&trial.borrow, 1, sizeof(void *),
+	err = stk_shared_kretprobe_register(&trial.shared, 1, sizeof(void *),
 					    stk_shared_kretprobe_trial_return);
 	if (err)
 		return err;
 	err = stk_ftrace_try(stk_shared_kretprobe_trial_call, &trial,
 			     STK_SHARED_KRETPROBE_TRIAL_VALUE, &value);
-	stk_shared_kretprobe_destroy(trial.borrow);
+	stk_shared_kretprobe_destroy(trial.shared);
 	if (err)
 		return err;
 

@@ -26,7 +26,7 @@ int stk_shared_kretprobe_create(struct stk_kretprobe **result,
 /* Sleeps until catching a return costs what it will from then on. */
 void stk_shared_kretprobe_settle(void);
 /* Takes NULL. Afterwards open calls return without the handler. May sleep. */
-void stk_shared_kretprobe_destroy(struct stk_kretprobe *borrow);
+void stk_shared_kretprobe_destroy(struct stk_kretprobe *shared);
 
 /*
  * From an ftrace hook, inside the guard, not in an NMI. Returns the data that the
@@ -34,13 +34,13 @@ void stk_shared_kretprobe_destroy(struct stk_kretprobe *borrow);
  * Sets *@busy if that is because kprobes made the call, which the second tells too.
  */
 static __always_inline void *stk_shared_kretprobe_return(
-	struct stk_kretprobe *borrow, unsigned long site,
+	struct stk_kretprobe *shared, unsigned long site,
 	struct ftrace_regs *fregs, bool *busy)
 {
 	if (!STK_HAS_FTRACE || !IS_ENABLED(CONFIG_KRETPROBES))
 		return NULL;
 	raw_cpu_write(stk_shared_kretprobe_data, NULL);
-	*busy = !stk_arch_hook_return(borrow, site, fregs);
+	*busy = !stk_arch_hook_return(shared, site, fregs);
 	return raw_cpu_read(stk_shared_kretprobe_data);
 }
 

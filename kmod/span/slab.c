@@ -4,8 +4,8 @@
 #include "arch/nofault.h"
 #include "compat/hijack.h"
 #include "compat/slab.h"
-#include "span/follower.h"
 #include "span/slab.h"
+#include "span/span.h"
 
 /* Below this, the second argument of kvfree_call_rcu() is the offset of the first. */
 #define STK_MAX_RCU_OFFSET 4096
@@ -20,7 +20,7 @@ struct stk_slab_block {
 };
 
 struct stk_slab {
-	struct stk_follower follower;
+	struct stk_span_source spans;
 	bool by_address;
 	bool hooks_cache_free; /* and so has no use for its tracepoint */
 	struct stk_opens blocks;
@@ -33,9 +33,9 @@ enum {
 	STK_BULK_ARRAY
 };
 
-static struct stk_slab *stk_to_slab(struct stk_follower *follower)
+static struct stk_slab *stk_to_slab(struct stk_span_source *spans)
 {
-	return container_of(follower, struct stk_slab, follower);
+	return container_of(spans, struct stk_slab, spans);
 }
 
 static void stk_slab_free(struct stk_slab *slab, unsigned long address,
@@ -61,11 +61,10 @@ static void stk_slab_free(struct stk_slab *slab, unsigned long address,
 	}
 	stk_opens_unlock(bucket);
 	if (span.site)
-		stk_sink_measure(slab->follower.capture, &span, NULL);
+		stk_sink_measure(slab->spans.capture, &span, NULL);
 }
 
-static void *stk_slab_put_call_site(struct stk_kstack *part,
-				    unsigned long caller)
+static void *stk_slab_put_caller(struct stk_kstack *part, unsigned long caller)
 {
 	struct stk_hijacks hijacks = { current };
 	struct stk_frames frames;
@@ -94,21 +93,21 @@ static __always_inline void stk_slab_begin(struct stk_slab *slab,
 {
 	call->span = (struct stk_span){ .kind = STK_SPAN_SITE,
 					.total = call->sizes.allocated };
-	call->event = stk_follower_collect(&slab->follower, guard, origin,
-					   &call->span);
+	call->event = stk_span_collect(&slab->spans, guard, origin,
+				       &call->span);
 	if (!call->event)
 		return;
 	call->part = (void *)call->event + call->event->header.size;
-	if (!(slab->follower.capture->collector.what & STK_COLLECT_KSTACK))
-		call->part = stk_slab_put_call_site((void *)call->part,
-						    origin->caller);
+	if (!(slab->spans.capture->collector.what & STK_COLLECT_KSTACK))
+		call->part = stk_slab_put_caller((void *)call->part,
+						 origin->caller);
 }
 
 static void stk_slab_list(struct stk_slab *slab,
 			  const struct stk_allocation *call,
 			  unsigned long address)
 {
-	struct stk_capture *capture = slab->follower.capture;
+	struct stk_capture *capture = slab->spans.capture;
 	struct stk_open_bucket *bucket;
 	struct stk_slab_block *block;
 
@@ -146,8 +145,7 @@ static void stk_slab_trace_allocation(struct stk_slab *slab,
 	struct stk_allocation call;
 	struct stk_guard guard;
 
-	if (ZERO_OR_NULL_PTR(block) ||
-	    !stk_follower_enter(&slab->follower, &guard))
+	if (ZERO_OR_NULL_PTR(block) || !stk_span_enter(&slab->spans, &guard))
 		return;
 	call.sizes = (struct stk_cache_sizes){ .allocated = allocated,
 					       .requested = requested };
@@ -180,8 +178,7 @@ static void stk_slab_kfree(void *data, unsigned long caller, const void *block)
 	struct stk_slab *slab = data;
 	struct stk_guard guard;
 
-	if (!ZERO_OR_NULL_PTR(block) &&
-	    stk_follower_enter(&slab->follower, &guard)) {
+	if (!ZERO_OR_NULL_PTR(block) && stk_span_enter(&slab->spans, &guard)) {
 		stk_slab_free(slab, (unsigned long)block, true);
 		stk_guard_exit(&guard);
 	}
@@ -221,30 +218,30 @@ static unsigned long stk_slab_bulk_entry(const struct stk_guard *guard,
 	return address;
 }
 
-static unsigned long stk_slab_bulk_count(struct stk_follower *follower,
+static unsigned long stk_slab_bulk_count(struct stk_span_source *spans,
 					 unsigned long count)
 {
 	if (count <= STK_MAX_BULK)
 		return count;
-	stk_capture_lose(follower->capture, STK_LOSS_OPEN_SPANS,
+	stk_capture_lose(spans->capture, STK_LOSS_OPEN_SPANS,
 			 count - STK_MAX_BULK);
 	return STK_MAX_BULK;
 }
 
-static bool stk_slab_called(struct stk_follower *follower,
+static bool stk_slab_called(struct stk_span_source *spans,
 			    const struct stk_guard *guard,
 			    const struct stk_origin *origin, unsigned int kind,
 			    struct stk_call_note *note)
 {
-	unsigned long first = stk_follower_argument(origin, 0),
-		      second = stk_follower_argument(origin, 1),
-		      third = stk_follower_argument(origin, 2), i;
-	struct stk_slab *slab = stk_to_slab(follower);
+	unsigned long first = stk_span_argument(origin, 0),
+		      second = stk_span_argument(origin, 1),
+		      third = stk_span_argument(origin, 2), i;
+	struct stk_slab *slab = stk_to_slab(spans);
 
 	if (kind == STK_HOOK_ALLOC_BULK) {
 		note->words[STK_BULK_CACHE] = first;
 		note->words[STK_BULK_COUNT] = third;
-		note->words[STK_BULK_ARRAY] = stk_follower_argument(origin, 3);
+		note->words[STK_BULK_ARRAY] = stk_span_argument(origin, 3);
 		return true;
 	}
 	if (kind == STK_HOOK_FREE) {
@@ -260,20 +257,20 @@ static bool stk_slab_called(struct stk_follower *follower,
 			      true);
 		return false;
 	}
-	for (i = stk_slab_bulk_count(follower, second); i--;)
+	for (i = stk_slab_bulk_count(spans, second); i--;)
 		stk_slab_free(slab, stk_slab_bulk_entry(guard, third, i), true);
 	return false;
 }
 
 /* It gives all or nothing, and says which by a count or by a bool. */
-static void stk_slab_returned(struct stk_follower *follower,
+static void stk_slab_returned(struct stk_span_source *spans,
 			      const struct stk_guard *guard,
 			      const struct stk_origin *origin,
 			      const struct stk_call_note *note)
 {
 	unsigned long count = note->words[STK_BULK_COUNT],
 		      result = regs_return_value(origin->regs), i;
-	struct stk_slab *slab = stk_to_slab(follower);
+	struct stk_slab *slab = stk_to_slab(spans);
 	struct stk_allocation call;
 	bool known;
 
@@ -285,7 +282,7 @@ static void stk_slab_returned(struct stk_follower *follower,
 	if (!known)
 		return;
 	stk_slab_begin(slab, guard, origin, &call);
-	for (i = stk_slab_bulk_count(follower, count); i--;) {
+	for (i = stk_slab_bulk_count(spans, count); i--;) {
 		unsigned long address = stk_slab_bulk_entry(
 			guard, note->words[STK_BULK_ARRAY], i);
 
@@ -294,26 +291,25 @@ static void stk_slab_returned(struct stk_follower *follower,
 	}
 }
 
-static int stk_slab_arm(struct stk_follower *follower,
+static int stk_slab_arm(struct stk_span_source *spans,
 			struct netlink_ext_ack *extack)
 {
-	int err = stk_follower_attach(follower, "kfree", stk_slab_kfree);
+	int err = stk_span_attach(spans, "kfree", stk_slab_kfree);
 
 	err = err   ?:
-		      stk_follower_attach(follower, "kmem_cache_free",
-					  stk_slab_cache_free);
-	err = err ?: stk_follower_attach(follower, "kmalloc", stk_slab_kmalloc);
+		      stk_span_attach(spans, "kmem_cache_free",
+				      stk_slab_cache_free);
+	err = err ?: stk_span_attach(spans, "kmalloc", stk_slab_kmalloc);
 	err = err   ?:
-		      stk_follower_attach(follower, "kmem_cache_alloc",
-					  stk_slab_cache_alloc);
+		      stk_span_attach(spans, "kmem_cache_alloc",
+				      stk_slab_cache_alloc);
 	if (STK_SLAB_HAS_NODE_EVENTS) {
 		err = err   ?:
-			      stk_follower_attach(follower, "kmalloc_node",
-						  stk_slab_node);
+			      stk_span_attach(spans, "kmalloc_node",
+					      stk_slab_node);
 		err = err   ?:
-			      stk_follower_attach(follower,
-						  "kmem_cache_alloc_node",
-						  stk_slab_node);
+			      stk_span_attach(spans, "kmem_cache_alloc_node",
+					      stk_slab_node);
 	}
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(
@@ -322,12 +318,12 @@ static int stk_slab_arm(struct stk_follower *follower,
 	return err;
 }
 
-static void stk_slab_destroy(struct stk_follower *follower)
+static void stk_slab_destroy(struct stk_span_source *spans)
 {
-	stk_opens_destroy(&stk_to_slab(follower)->blocks);
+	stk_opens_destroy(&stk_to_slab(spans)->blocks);
 }
 
-static const struct stk_follower_ops stk_slab_ops = {
+static const struct stk_span_ops stk_slab_ops = {
 	.size = sizeof(struct stk_slab),
 	.arm = stk_slab_arm,
 	.destroy = stk_slab_destroy,
@@ -339,7 +335,7 @@ static const struct stk_follower_ops stk_slab_ops = {
 int stk_slab_create(struct stk_capture *capture, u32 flags,
 		    struct netlink_ext_ack *extack)
 {
-	int err = stk_follower_check_collect(capture, extack);
+	int err = stk_span_check_collect(capture, extack);
 	struct stk_slab *slab;
 
 	if (err)
@@ -354,7 +350,7 @@ int stk_slab_create(struct stk_capture *capture, u32 flags,
 			"stk does not know this kernel's allocator; use a newer stk");
 		return -EOPNOTSUPP;
 	}
-	slab = stk_follower_create(capture, &stk_slab_ops);
+	slab = stk_span_create(capture, &stk_slab_ops);
 	if (!slab)
 		return -ENOMEM;
 	slab->by_address = flags & STK_SLAB_ADDRESS;

@@ -15,7 +15,7 @@
 static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
 					       struct task_struct *task)
 {
-	const struct stk_filter *filter = &sleep->follower.capture->filter;
+	const struct stk_filter *filter = &sleep->spans.capture->filter;
 
 	return task->pid && (!filter->any || stk_filter_process(filter, task));
 }
@@ -23,7 +23,7 @@ static __always_inline bool stk_sleep_concerns(const struct stk_sleep *sleep,
 static __always_inline bool stk_sleep_wants(const struct stk_sleep *sleep,
 					    struct task_struct *task)
 {
-	return stk_filter_pass(&sleep->follower.capture->filter, task,
+	return stk_filter_pass(&sleep->spans.capture->filter, task,
 			       task_cpu(task), false);
 }
 
@@ -40,8 +40,7 @@ static void stk_sleep_leave(struct stk_sleep *sleep,
 
 	/* Not under our lock: the unwinder may take one. */
 	if (wanted && (asleep || sleep->wall) && !sleep->delays)
-		event = stk_collect_event(sleep->follower.capture, guard,
-					  origin);
+		event = stk_collect_event(sleep->spans.capture, guard, origin);
 
 	held = stk_thread_hold(sleep, current);
 	if (held.thread)
@@ -98,8 +97,8 @@ static void stk_sleep_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 	leaves = stk_sleep_concerns(sleep, prev);
 	arrives = stk_sleep_concerns(sleep, next);
 	if ((leaves || arrives || sleep->delays) &&
-	    stk_capture_admit(sleep->follower.capture)) {
-		u64 now = stk_follower_now(&sleep->follower);
+	    stk_capture_admit(sleep->spans.capture)) {
+		u64 now = stk_span_now(&sleep->spans);
 
 		if (sleep->delays)
 			stk_delays_switch(sleep->delays, next, now);
@@ -119,7 +118,7 @@ static __always_inline bool stk_sleep_enter(struct stk_sleep *sleep,
 	if (!stk_guard_enter(guard))
 		return false;
 	if (stk_sleep_concerns(sleep, task) &&
-	    stk_capture_admit(sleep->follower.capture))
+	    stk_capture_admit(sleep->spans.capture))
 		return true;
 	stk_guard_exit(guard);
 	return false;
@@ -138,8 +137,7 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 	if (task == current || !stk_sleep_enter(sleep, task, &guard))
 		return;
 	if (stk_sleep_wants(sleep, task)) {
-		event = stk_follower_take(&sleep->follower, &guard, &origin,
-					  &span);
+		event = stk_span_take(&sleep->spans, &guard, &origin, &span);
 		held = stk_thread_hold(sleep, task);
 		if (held.thread) {
 			stk_thread_forget_waker(sleep, held.thread);
@@ -158,13 +156,12 @@ static noinline void stk_sleep_join_queue(struct stk_sleep *sleep,
 					  unsigned int cpu)
 {
 	if (!task_is_running(task) || stk_task_on_cpu(task) ||
-	    !stk_filter_pass(&sleep->follower.capture->filter, task, cpu,
-			     false) ||
+	    !stk_filter_pass(&sleep->spans.capture->filter, task, cpu, false) ||
 	    !stk_thread_follow(sleep, held, task))
 		return;
 	held->thread->queued->last.cpu = cpu;
 	stk_thread_turn(sleep, held->thread, STK_SPAN_WAITING,
-			stk_follower_now(&sleep->follower));
+			stk_span_now(&sleep->spans));
 }
 
 static void stk_sleep_wakeup(void *data, struct task_struct *task)
@@ -178,7 +175,7 @@ static void stk_sleep_wakeup(void *data, struct task_struct *task)
 	held = stk_thread_hold(sleep, task);
 	if (held.thread && held.thread->phase == STK_SPAN_ASLEEP)
 		stk_thread_turn(sleep, held.thread, STK_SPAN_WAITING,
-				stk_follower_now(&sleep->follower));
+				stk_span_now(&sleep->spans));
 	else if (held.thread)
 		stk_thread_forget_waker(sleep, held.thread);
 	else if (sleep->delays)
@@ -198,7 +195,7 @@ static void stk_sleep_birth(void *data, struct task_struct *task)
 	if (!stk_sleep_enter(sleep, task, &guard))
 		return;
 	wanted = stk_sleep_wants(sleep, task);
-	now = stk_follower_now(&sleep->follower);
+	now = stk_span_now(&sleep->spans);
 	held = stk_thread_hold(sleep, task);
 	stk_thread_drop(sleep, &held, now);
 	if (wanted && stk_thread_follow(sleep, &held, task)) {
@@ -220,7 +217,7 @@ static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 	held = stk_thread_hold(sleep, task);
 	if (held.thread)
 		stk_delays_move(held.thread->queued, cpu,
-				stk_follower_now(&sleep->follower));
+				stk_span_now(&sleep->spans));
 	else
 		stk_sleep_join_queue(sleep, &held, task, cpu);
 	stk_opens_unlock(held.bucket);
@@ -228,10 +225,10 @@ static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 }
 
 /* Gives @sample the time that the current task has run. */
-static void stk_sleep_sample(struct stk_follower *follower,
+static void stk_sleep_sample(struct stk_span_source *spans,
 			     struct stk_event *sample)
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 	struct stk_span span = { .kind = STK_SPAN_SAMPLE };
 	struct stk_held held;
 
@@ -241,11 +238,11 @@ static void stk_sleep_sample(struct stk_follower *follower,
 	if (held.thread || stk_thread_follow(sleep, &held, current)) {
 		stk_thread_rename(sleep, held.thread);
 		stk_thread_turn(sleep, held.thread, STK_SPAN_RUNNING,
-				stk_follower_now(&sleep->follower));
+				stk_span_now(&sleep->spans));
 		span.total = held.thread->ran;
 		/* If the sample is lost, the next one gets its time. */
 		if (span.total &&
-		    stk_sink_sum(sleep->follower.capture, sample, &span))
+		    stk_sink_sum(sleep->spans.capture, sample, &span))
 			held.thread->ran = 0;
 	}
 	stk_opens_unlock(held.bucket);
@@ -285,56 +282,51 @@ static bool stk_sleep_close_one(struct stk_open *open, void *data)
 	struct stk_sleep *sleep = data;
 
 	stk_thread_end(sleep, container_of(open, struct stk_thread, open),
-		       sleep->follower.capture->length);
+		       sleep->spans.capture->length);
 	return true;
 }
 
-static int stk_sleep_close(struct stk_follower *follower)
+static int stk_sleep_close(struct stk_span_source *spans)
 {
-	return stk_follower_sweep(follower, &stk_to_sleep(follower)->threads,
-				  stk_sleep_close_one);
+	return stk_span_sweep(spans, &stk_to_sleep(spans)->threads,
+			      stk_sleep_close_one);
 }
 
-static int stk_sleep_arm(struct stk_follower *follower,
+static int stk_sleep_arm(struct stk_span_source *spans,
 			 struct netlink_ext_ack *extack)
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 	int err = 0;
 
 	/* First, so that no thread that is followed can move unseen. */
 	if (sleep->delays && IS_ENABLED(CONFIG_SMP))
-		err = stk_follower_attach(follower, "sched_migrate_task",
-					  stk_sleep_migrate);
-	err = err   ?:
-		      stk_follower_attach(follower, "sched_switch",
-					  stk_sleep_switch);
-	err = err   ?:
-		      stk_follower_attach(follower, "sched_wakeup",
-					  stk_sleep_wakeup);
+		err = stk_span_attach(spans, "sched_migrate_task",
+				      stk_sleep_migrate);
+	err = err ?: stk_span_attach(spans, "sched_switch", stk_sleep_switch);
+	err = err ?: stk_span_attach(spans, "sched_wakeup", stk_sleep_wakeup);
 	if (!err && sleep->waker)
-		err = stk_follower_attach(follower, "sched_waking",
-					  stk_sleep_waking);
+		err = stk_span_attach(spans, "sched_waking", stk_sleep_waking);
 	if (!err && sleep->wall)
-		err = stk_follower_attach(follower, "sched_wakeup_new",
-					  stk_sleep_birth);
+		err = stk_span_attach(spans, "sched_wakeup_new",
+				      stk_sleep_birth);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack,
 			       "time off the CPU needs CONFIG_TRACEPOINTS");
 	return err;
 }
 
-static void stk_sleep_destroy(struct stk_follower *follower)
+static void stk_sleep_destroy(struct stk_span_source *spans)
 {
-	struct stk_sleep *sleep = stk_to_sleep(follower);
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 
 	stk_delays_destroy(sleep->delays);
 	stk_opens_destroy(&sleep->threads);
 }
 
-static const struct stk_follower_ops stk_sleep_ops = {
+static const struct stk_span_ops stk_sleep_ops = {
 	.size = sizeof(struct stk_sleep),
 	.arm = stk_sleep_arm,
-	.survey = stk_sleep_survey,
+	.seed = stk_sleep_seed,
 	.sample = stk_sleep_sample,
 	.close = stk_sleep_close,
 	.destroy = stk_sleep_destroy,
@@ -351,7 +343,7 @@ int stk_sleep_create(struct stk_capture *capture, u32 flags,
 		NL_SET_ERR_MSG(extack, "wrong flags for the span of sleeps");
 		return -EINVAL;
 	}
-	sleep = stk_follower_create(capture, &stk_sleep_ops);
+	sleep = stk_span_create(capture, &stk_sleep_ops);
 	if (!sleep)
 		return -ENOMEM;
 	sleep->wall = flags & (STK_SLEEP_WALL | STK_SLEEP_DELAYS);

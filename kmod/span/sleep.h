@@ -4,21 +4,21 @@
 #define STK_SPAN_SLEEP_H
 
 #include "span/delays.h"
-#include "span/follower.h"
+#include "span/span.h"
 
 struct stk_sleep {
-	struct stk_follower follower;
+	struct stk_span_source spans;
 	bool wall;
 	bool waker;
 	struct stk_tenures
 		*delays; /* with STK_SLEEP_DELAYS, which implies @wall */
 	struct stk_opens threads;
-	int next_id; /* of the survey */
+	int next_id; /* of the seeding */
 };
 
-static inline struct stk_sleep *stk_to_sleep(struct stk_follower *follower)
+static inline struct stk_sleep *stk_to_sleep(struct stk_span_source *spans)
 {
-	return container_of(follower, struct stk_sleep, follower);
+	return container_of(spans, struct stk_sleep, spans);
 }
 
 /* May sleep. */
@@ -26,10 +26,10 @@ int stk_sleep_create(struct stk_capture *capture, u32 flags,
 		     struct netlink_ext_ack *extack);
 
 /* Finds the threads that have not switched since the capture was armed. */
-int stk_sleep_survey(struct stk_follower *follower);
+int stk_sleep_seed(struct stk_span_source *spans);
 
 /*
- * For the survey; may sleep. Follows @task unless it is followed already. @site has its
+ * For seeding; may sleep. Follows @task unless it is followed already. @site has its
  * stacks, from when it was off its CPU after @switches; or is NULL if it was running.
  */
 void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,

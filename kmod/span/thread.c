@@ -13,13 +13,12 @@ bool stk_thread_follow(struct stk_sleep *sleep, struct stk_held *held,
 		       struct task_struct *task)
 {
 	const struct stk_collector *collector =
-		&sleep->follower.capture->collector;
+		&sleep->spans.capture->collector;
 
 	held->thread = stk_opens_add(&sleep->threads, held->bucket, 0,
 				     (unsigned long)task);
 	if (!held->thread) {
-		stk_capture_lose(sleep->follower.capture, STK_LOSS_OPEN_SPANS,
-				 1);
+		stk_capture_lose(sleep->spans.capture, STK_LOSS_OPEN_SPANS, 1);
 		return false;
 	}
 	stk_collect_who(&held->thread->who, task, collector->what,
@@ -33,7 +32,7 @@ void stk_thread_rename(const struct stk_sleep *sleep, struct stk_thread *thread)
 {
 	struct stk_comm comm = stk_comm_read(current->comm);
 
-	if (sleep->follower.capture->collector.what & STK_COLLECT_COMM)
+	if (sleep->spans.capture->collector.what & STK_COLLECT_COMM)
 		__builtin_memcpy(thread->who.comm, &comm, sizeof(comm));
 }
 
@@ -50,7 +49,7 @@ static void stk_thread_measure(struct stk_sleep *sleep,
 	};
 
 	if (total || span.site || span.waker)
-		stk_sink_measure(sleep->follower.capture, &span,
+		stk_sink_measure(sleep->spans.capture, &span,
 				 span.site ? NULL : &thread->who);
 }
 
@@ -119,7 +118,7 @@ u64 stk_thread_put_site(struct stk_sleep *sleep, struct stk_event *event,
 	const struct stk_span span = { .header.flags = flags,
 				       .kind = STK_SPAN_SITE };
 
-	return event ? stk_sink_sum(sleep->follower.capture, event, &span) : 0;
+	return event ? stk_sink_sum(sleep->spans.capture, event, &span) : 0;
 }
 
 void stk_thread_forget_waker(struct stk_sleep *sleep, struct stk_thread *thread)
@@ -128,6 +127,6 @@ void stk_thread_forget_waker(struct stk_sleep *sleep, struct stk_thread *thread)
 				       .waker = thread->waker };
 
 	if (span.waker)
-		stk_sink_measure(sleep->follower.capture, &span, NULL);
+		stk_sink_measure(sleep->spans.capture, &span, NULL);
 	thread->waker = 0;
 }

@@ -22,7 +22,7 @@
 #define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
-#define STK_LOOK_TIME (HZ + 1) /* at least a second */
+#define STK_SEEN_SITES_TIME (HZ + 1) /* at least a second */
 
 static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_DEPTH] = { .type = NLA_U32 },
@@ -123,8 +123,8 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 			"only a capture of all children can look for them");
 		return -EINVAL;
 	}
-	span->look = kvzalloc(sizeof(*span->look), GFP_KERNEL);
-	return span->look ? 0 : -ENOMEM;
+	span->seen = kvzalloc(sizeof(*span->seen), GFP_KERNEL);
+	return span->seen ? 0 : -ENOMEM;
 }
 
 int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
@@ -168,13 +168,14 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		return err;
 
 	err = stk_shared_kretprobe_create(
-		&span->borrow, clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
+		&span->shared_kretprobe,
+		clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
 		sizeof(struct stk_frame), stk_tree_return);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
 	if (err)
 		return err;
-	if (span->all_children && !span->borrow) {
+	if (span->all_children && !span->shared_kretprobe) {
 		NL_SET_ERR_MSG(
 			extack,
 			"this kernel can time only children that are named");
@@ -187,8 +188,8 @@ void stk_tree_destroy(struct stk_tree_span *span)
 {
 	if (!span)
 		return;
-	stk_shared_kretprobe_destroy(span->borrow);
-	kvfree(span->look);
+	stk_shared_kretprobe_destroy(span->shared_kretprobe);
+	kvfree(span->seen);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
 	kfree(span);
@@ -252,7 +253,7 @@ static void stk_tree_on_switch(void *span, STK_SCHED_SWITCH_ARGS(prev, next))
 
 int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 {
-	if (span->borrow && !stk_tree_rehearse(span)) {
+	if (span->shared_kretprobe && !stk_tree_rehearse(span)) {
 		NL_SET_ERR_MSG(
 			extack,
 			"this kernel calls that function whenever a timed call returns; trace one of its callers");
@@ -282,26 +283,27 @@ int stk_tree_open(struct stk_tree_span *span)
 	return err;
 }
 
-int stk_tree_end_look(struct stk_tree_span *span,
-		      struct netlink_ext_ack *extack)
+int stk_tree_close_seen_sites(struct stk_tree_span *span,
+			      struct netlink_ext_ack *extack)
 {
-	struct stk_look *look = span->look;
+	struct stk_seen_sites *seen = span->seen;
 
-	if (!look || look->over) {
+	if (!seen || seen->over) {
 		NL_SET_ERR_MSG(extack,
 			       "the capture is not looking for children");
 		return -EINVAL;
 	}
-	/* Pairs with stk_look_at(). */
-	if (!smp_load_acquire(&look->begun) ||
-	    time_before(jiffies, READ_ONCE(look->since) + STK_LOOK_TIME)) {
+	/* Pairs with stk_seen_sites_add_tree(). */
+	if (!smp_load_acquire(&seen->begun) ||
+	    time_before(jiffies,
+			READ_ONCE(seen->since) + STK_SEEN_SITES_TIME)) {
 		NL_SET_ERR_MSG(extack, "the look is not over yet");
 		return -EAGAIN;
 	}
 
-	WRITE_ONCE(look->over, true);
+	WRITE_ONCE(seen->over, true);
 	stk_guard_wait();
-	if (look->overflow) {
+	if (seen->overflow) {
 		NL_SET_ERR_MSG(
 			extack,
 			"there are too many children to narrow to; use a smaller depth");

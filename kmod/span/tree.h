@@ -46,11 +46,12 @@ struct stk_tree_span {
 	struct stk_slots slots;
 	struct stk_kinds *kinds;
 	struct stk_capture *capture;
-	struct stk_kretprobe *borrow; /* NULL: a kretprobe for each function */
+	struct stk_kretprobe
+		*shared_kretprobe; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
 	unsigned long trampoline; /* what a tail call sees as its caller */
-	struct stk_look *look; /* NULL unless the hooks may be narrowed */
+	struct stk_seen_sites *seen; /* NULL unless the hooks may be narrowed */
 	unsigned int generation; /* odd while children may be unhooked */
 	bool open; /* roots are let in; the cost has been measured */
 
@@ -86,15 +87,15 @@ int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack);
 /* Once it is live: measures the cost of a hook, and then lets roots in. */
 int stk_tree_open(struct stk_tree_span *span);
 int stk_tree_calibrate(struct stk_tree_span *span);
-/* Ends the look, if it has been long enough. @span->look is then complete. */
-int stk_tree_end_look(struct stk_tree_span *span,
-		      struct netlink_ext_ack *extack);
+/* Stops adding sites, if that has gone on long enough. @span->seen is then complete. */
+int stk_tree_close_seen_sites(struct stk_tree_span *span,
+			      struct netlink_ext_ack *extack);
 /* After the handlers have left. Delivers the open trees. */
 void stk_tree_stop(struct stk_tree_span *span);
 
 static inline bool stk_tree_uses_ftrace(const struct stk_tree_span *span)
 {
-	return span->borrow;
+	return span->shared_kretprobe;
 }
 
 /* Takes NULL. */

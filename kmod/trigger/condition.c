@@ -13,14 +13,14 @@ struct stk_condition {
 	struct stk_trigger *trigger;
 	struct stk_program program;
 	u64 every;
-	bool wants_census;
+	bool wants_states;
 
 	/* The timer owns these. */
 	struct hrtimer timer;
 	u64 next_check;
-	u64 next_piece; /* of a census that is under way */
+	u64 next_piece; /* of a count of task states that is under way */
 	struct stk_usage *usage;
-	struct stk_task_states census;
+	struct stk_task_states states;
 	struct stk_firing seen; /* the latest values */
 	bool pending; /* their window has not been tested */
 	char room[STK_VALUE_ROOM] __aligned(STK_ALIGN);
@@ -37,7 +37,7 @@ static void stk_condition_test(struct stk_condition *condition)
 	if (!condition->pending)
 		return;
 	condition->pending = false;
-	if (!seen->window || (condition->wants_census &&
+	if (!seen->window || (condition->wants_states &&
 			      !(seen->header.flags & STK_FIRING_CENSUS)))
 		return;
 	if (!stk_guard_enter(&guard))
@@ -51,7 +51,7 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 {
 	struct stk_condition *condition =
 		container_of(timer, struct stk_condition, timer);
-	struct stk_task_states *census = &condition->census;
+	struct stk_task_states *states = &condition->states;
 	struct stk_firing *seen = &condition->seen;
 	u64 now = ktime_get_ns(), next;
 	bool due = now >= condition->next_check;
@@ -65,17 +65,17 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 		/* To catch up after a late check would make a window too short to tell. */
 		condition->next_check = now + condition->every;
 	}
-	if (census->next_id ? now >= condition->next_piece :
-			      due && condition->wants_census) {
-		if (stk_task_states_step(census, &seen->metrics))
-			seen->header.flags = STK_FIRING_CENSUS | census->flags;
+	if (states->next_id ? now >= condition->next_piece :
+			      due && condition->wants_states) {
+		if (stk_task_states_step(states, &seen->metrics))
+			seen->header.flags = STK_FIRING_CENSUS | states->flags;
 		condition->next_piece = ktime_get_ns() + STK_TASK_STATES_PAUSE;
 	}
-	if (!census->next_id)
+	if (!states->next_id)
 		stk_condition_test(condition);
 
 	next = condition->next_check;
-	if (census->next_id)
+	if (states->next_id)
 		next = min(next, condition->next_piece);
 	hrtimer_set_expires(timer, ns_to_ktime(next));
 	return HRTIMER_RESTART;
@@ -104,7 +104,7 @@ int stk_condition_create(struct stk_condition **result,
 		return -ENOMEM;
 	condition->trigger = trigger;
 	condition->every = every;
-	condition->wants_census = attrs[STK_TRIGGER_A_CENSUS];
+	condition->wants_states = attrs[STK_TRIGGER_A_CENSUS];
 	hrtimer_setup(&condition->timer, stk_condition_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_HARD);
 	*result = condition;

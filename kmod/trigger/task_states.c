@@ -29,16 +29,16 @@ static u64 stk_task_states_since(const struct stk_task_states_walk *previous,
 	return previous->start;
 }
 
-static void stk_task_states_count(struct stk_task_states *census,
+static void stk_task_states_count(struct stk_task_states *states,
 				  struct task_struct *task, pid_t id)
 {
-	struct stk_task_states_walk *walk = &census->walk;
+	struct stk_task_states_walk *walk = &states->walk;
 	struct stk_blocked time;
 	unsigned long switches;
 	u64 since;
 
 	if (task_is_running(task)) {
-		census->runnable++;
+		states->runnable++;
 		return;
 	}
 	if (!stk_task_adds_load(task) || stk_task_on_cpu(task))
@@ -50,48 +50,48 @@ static void stk_task_states_count(struct stk_task_states *census,
 	if (!stk_task_stayed_out(task, switches) || !stk_task_adds_load(task))
 		return;
 
-	since = stk_task_states_since(&census->previous, id, switches);
+	since = stk_task_states_since(&states->previous, id, switches);
 	if (walk->blocked < STK_TASK_STATES_SLEEPS)
 		walk->sleeps[walk->blocked] =
 			(struct stk_task_states_sleep){ id, switches, since };
 	walk->blocked++;
 	time.most = clamp(ktime_get_ns() - since, time.least, time.most);
-	census->longest.least = max(census->longest.least, time.least);
-	census->longest.most = max(census->longest.most, time.most);
+	states->longest.least = max(states->longest.least, time.least);
+	states->longest.most = max(states->longest.most, time.most);
 }
 
-bool stk_task_states_step(struct stk_task_states *census,
+bool stk_task_states_step(struct stk_task_states *states,
 			  struct stk_metrics *metrics)
 {
 	int left;
 
-	if (!census->next_id) {
-		census->next_id = 1;
-		census->runnable = 0;
-		census->longest = (struct stk_blocked){};
-		census->previous = census->walk;
-		census->walk.start = ktime_get_ns();
-		census->walk.blocked = 0;
+	if (!states->next_id) {
+		states->next_id = 1;
+		states->runnable = 0;
+		states->longest = (struct stk_blocked){};
+		states->previous = states->walk;
+		states->walk.start = ktime_get_ns();
+		states->walk.blocked = 0;
 	}
 
 	rcu_read_lock();
-	for (left = STK_TASK_STATES_PIECE; left && census->next_id; left--) {
-		struct pid *pid = find_ge_pid(census->next_id, &init_pid_ns);
+	for (left = STK_TASK_STATES_PIECE; left && states->next_id; left--) {
+		struct pid *pid = find_ge_pid(states->next_id, &init_pid_ns);
 		struct task_struct *task = pid_task(pid, PIDTYPE_PID);
 
-		census->next_id = pid ? pid_nr(pid) + 1 : 0;
+		states->next_id = pid ? pid_nr(pid) + 1 : 0;
 		if (task)
-			stk_task_states_count(census, task, pid_nr(pid));
+			stk_task_states_count(states, task, pid_nr(pid));
 	}
 	rcu_read_unlock();
-	if (census->next_id)
+	if (states->next_id)
 		return false;
 
-	metrics->runnable = census->runnable;
-	metrics->blocked = census->walk.blocked;
-	metrics->blocked_for = census->longest.most;
-	census->flags = 0;
-	if (census->longest.least < census->longest.most)
-		census->flags = STK_FIRING_BLOCKED_AT_MOST;
+	metrics->runnable = states->runnable;
+	metrics->blocked = states->walk.blocked;
+	metrics->blocked_for = states->longest.most;
+	states->flags = 0;
+	if (states->longest.least < states->longest.most)
+		states->flags = STK_FIRING_BLOCKED_AT_MOST;
 	return true;
 }

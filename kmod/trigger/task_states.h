@@ -41,7 +41,7 @@ struct stk_task_states {
  * Takes the next piece, or the first of a new walk. After the last, fills in the
  * metrics of threads and returns true. Takes no lock; not in an NMI.
  */
-bool stk_task_states_step(struct stk_task_states *census,
+bool stk_task_states_step(struct stk_task_states *states,
 			  struct stk_metrics *metrics);
 
 #endif /* STK_TRIGGER_TASK_STATES_H */

@@ -200,9 +200,8 @@ static int stk_trigger_hire(struct stk_trigger *trigger)
 	return 0;
 }
 
-int stk_trigger_create(struct stk_capture *capture,
-			      const struct nlattr *attr,
-			      struct netlink_ext_ack *extack)
+int stk_trigger_create(struct stk_capture *capture, const struct nlattr *attr,
+		       struct netlink_ext_ack *extack)
 {
 	struct nlattr *attrs[STK_TRIGGER_A_MAX + 1];
 	struct stk_trigger *trigger;
@@ -231,8 +230,7 @@ int stk_trigger_create(struct stk_capture *capture,
 
 /* Only a ring pulls, and a ring has no trigger: so no captures hold each other. */
 int stk_trigger_share(struct stk_capture *capture, struct file *file,
-			      const struct nlattr *fd,
-			      struct netlink_ext_ack *extack)
+		      const struct nlattr *fd, struct netlink_ext_ack *extack)
 {
 	struct stk_capture *owner = file ? file->private_data : NULL;
 

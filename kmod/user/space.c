@@ -122,7 +122,7 @@ void stk_spaces_request(struct stk_spaces *spaces,
 	bool seen = stk_space_seen(spaces, space);
 	unsigned int index = 0;
 
-	/* Two spaces that want one sieve take turns. */
+	/* Two spaces that want one bitmap take turns. */
 	if (likely(seen) && (likely(stk_spaces_exec_bitmap(spaces, space)) ||
 			     jiffies - READ_ONCE(exec_bitmap->claimed_at) <
 				     STK_EXEC_BITMAP_TURN))
