@@ -4,7 +4,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "runtime/runtime.h"
 #include "unwind/describe.h"
+#include "unwind/resolver.h"
 #include "unwind/space.h"
 #include "unwind/unwind.h"
 
@@ -128,7 +130,7 @@ static const struct rule *get_rule(struct resolver *resolver, struct file *file,
 	struct object *object = &file->object;
 	struct rule *rule;
 
-	if (!object_load(object) ||
+	if (!runtime_load(object) ||
 	    object->header.e_machine != resolver->unwinder.abi->machine ||
 	    !object_address(object, in_file - is_return, &address))
 		return &no_rule;
@@ -184,7 +186,7 @@ static void learn(struct resolver *resolver, struct space *space,
 	if (mapping)
 		file = find_file(resolver, mapping->file);
 	if (mapping && mapping->is_anonymous &&
-	    !(file && object_load(&file->object))) {
+	    !(file && runtime_load(&file->object))) {
 		file = NULL;
 		jit = jit_find(&space->jit, &resolver->search, space->pid,
 			       pc - is_return);
@@ -205,7 +207,7 @@ static void learn(struct resolver *resolver, struct space *space,
 			(known->rule->is_signal ? FRAME_SIGNAL : 0);
 	}
 	if (!known->cause && mapping && mapping->has_path &&
-	    !(file && object_load(&file->object)))
+	    !(file && runtime_load(&file->object)))
 		known->cause = USTACK_NO_FILE;
 	known->frame = get_frame(resolver, &head, file, jit);
 }
@@ -365,7 +367,7 @@ static const struct stk_header *rename_frame(struct resolver *resolver,
 
 	deliver_file(resolver, file);
 	if (!file || !(resolver->with_lines || resolver->search.sysroot) ||
-	    !object_load(&file->object))
+	    !runtime_load(&file->object))
 		return &frame->header;
 	new = (const void *)describe_frame(&resolver->record, frame,
 					   &file->object, NULL,

@@ -6,12 +6,8 @@
 #ifndef STKCTL_UNWIND_RESOLVER_H
 #define STKCTL_UNWIND_RESOLVER_H
 
+#include "elf/search_path.h"
 #include "record/stream.h"
-
-struct search_path {
-	const char *sysroot; /* or NULL */
-	bool is_live; /* process ids are those of this machine, now */
-};
 
 extern const bool resolver_is_built_in;
 

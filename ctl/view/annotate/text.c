@@ -3,6 +3,7 @@
 #include "view/annotate/text.h"
 #include "debuginfo/image.h"
 #include "elf/symbols.h"
+#include "runtime/runtime.h"
 #include "util/error.h"
 
 /* A symbol's size is a number in a file, and may be any. */
@@ -47,7 +48,7 @@ static int load_from_file(struct text *text, const struct body *body)
 
 	if (!object)
 		return fail("its code was made at run time, and is in no file");
-	if (!object_load(object))
+	if (!runtime_load(object))
 		return refuse_missing(object);
 	if (body->size > MAX_FUNCTION ||
 	    !object_address(object, body->in_file, &text->address) ||
@@ -58,7 +59,7 @@ static int load_from_file(struct text *text, const struct body *body)
 			object->path);
 	text->object = object;
 	text->set = set_of_object(object, text->address);
-	if (!object->go && !object_dwarf(object))
+	if (!object->runtime && !object_dwarf(object))
 		buf_printf(
 			&text->no_lines,
 			"there is no DWARF for %s; install its debug info, or build it with -g",
@@ -145,7 +146,8 @@ struct source_place text_line(const struct text *text, u32 offset)
 	Dwarf_Die unit;
 
 	if (text->object)
-		lines_find(text->object, text->address + offset, &places);
+		runtime_find_lines(text->object, text->address + offset,
+				   &places);
 	else if (text->dwarf &&
 		 lines_find_unit(text->dwarf, text->in_dwarf + offset, &unit))
 		place = lines_in_unit(&unit, text->in_dwarf + offset);
