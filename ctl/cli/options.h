@@ -75,7 +75,7 @@ int opt_set_frequency(struct job *job, const struct opt *opt,
 int opt_add_argument(struct job *job, const struct opt *opt, const char *value);
 int opt_set_filter(struct job *job, const struct opt *opt, const char *value);
 
-/* Sets *@test, which is in the job's recipe, and checks its syntax. */
+/* Sets *@test, which is in the job's probe_spec, and checks its syntax. */
 int opt_test(struct job *job, const struct opt *opt, const char *value,
 	     const char **test);
 

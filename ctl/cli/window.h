@@ -36,7 +36,7 @@ struct window {
  */
 int window_prepare(struct window *window);
 
-/* The captures have started. The job's duration, or a signal, now stops them and its meters. */
+/* The captures have started. The job's duration or a signal now stops them and perf's counters. */
 void window_open(struct window *window);
 
 /* So does the exit of this child, which is left for the caller to reap. */

@@ -2,7 +2,8 @@
 /* Puts the measures of spans together with their sites. */
 #include "view/view.h"
 
-struct site {
+/* The event that spans began with, kept for their measures. Records call its id their site. */
+struct span_start {
 	struct buf record; /* empty once all of its spans have ended */
 	u64 open; /* spans */
 	u64 bytes; /* that have not been freed */
@@ -39,8 +40,8 @@ static void show_span(struct view *view, const struct event *site,
 
 static void add_site(struct join *join, const struct event *event)
 {
-	struct site *site = map_get(&join->sites, &event->span->id, sizeof(u64),
-				    sizeof(*site));
+	struct span_start *site = map_get(&join->sites, &event->span->id,
+					  sizeof(u64), sizeof(*site));
 
 	if (!site->record.size)
 		buf_add(&site->record, event->head, event->head->header.size);
@@ -67,7 +68,7 @@ void join_add(struct view *view, const struct event *event)
 	}
 }
 
-static void load_site(const struct site *site, struct event *event)
+static void load_site(const struct span_start *site, struct event *event)
 {
 	record_check((const void *)site->record.data, event);
 	if (event->span->header.flags & STK_SPAN_IN_IRQ)
@@ -75,9 +76,10 @@ static void load_site(const struct site *site, struct event *event)
 }
 
 /* Fills in @event. A recording that was cut off can lack a site. */
-static struct site *find_site(struct join *join, u64 id, struct event *event)
+static struct span_start *find_site(struct join *join, u64 id,
+				    struct event *event)
 {
-	struct site *site = map_find(&join->sites, &id, sizeof(id));
+	struct span_start *site = map_find(&join->sites, &id, sizeof(id));
 
 	if (!site || !site->record.size)
 		return NULL;
@@ -85,7 +87,7 @@ static struct site *find_site(struct join *join, u64 id, struct event *event)
 	return site;
 }
 
-static void end_spans(struct join *join, struct site *site, u64 count)
+static void end_spans(struct join *join, struct span_start *site, u64 count)
 {
 	if (!site || !site->record.size)
 		return;
@@ -110,8 +112,8 @@ static void take_measure(struct view *view, const struct event *measure,
 	const struct stk_span *span = measure->span;
 	struct event whole = *measure, woken_by;
 	struct join *join = &view->join;
-	struct site *site = find_site(join, span->site, &whole);
-	struct site *waker = find_site(join, span->waker, &woken_by);
+	struct span_start *site = find_site(join, span->site, &whole);
+	struct span_start *waker = find_site(join, span->waker, &woken_by);
 
 	if (!site)
 		whole.note = note_for(span);
@@ -143,7 +145,7 @@ static void forget_ended(struct join *join)
 	join->sites = (struct map){};
 	join->nr_ended = 0;
 	for (i = 0; i < map_count(&old); i++) {
-		const struct site *site = map_at(&old, i);
+		const struct span_start *site = map_at(&old, i);
 
 		if (site->record.size)
 			memcpy(map_get(&join->sites, map_key(site), sizeof(u64),
@@ -186,7 +188,7 @@ void join_end(struct view *view)
 
 	join_round(view);
 	for (i = 0; i < map_count(&join->sites); i++) {
-		const struct site *site = map_at(&join->sites, i);
+		const struct span_start *site = map_at(&join->sites, i);
 		struct event event;
 
 		if (!site->record.size)

@@ -8,11 +8,12 @@
 
 #define BAR_WIDTH 40
 
-struct path {
+/* All calls that were reached by the same path from a root. */
+struct merged_call {
 	const struct function *function;
-	struct path *first_child; /* in order of first appearance */
-	struct path *last_child;
-	struct path *next;
+	struct merged_call *first_child; /* in order of first appearance */
+	struct merged_call *last_child;
+	struct merged_call *next;
 	u64 total;
 	u64 self;
 	u64 unfinished;
@@ -23,9 +24,10 @@ struct path {
 struct summary {
 	struct view view;
 	struct tree tree;
-	struct path top; /* the parent of the roots */
-	struct map paths; /* by parent and function */
-	struct path *by_depth[STK_MAX_DEPTH]; /* the way to the present path */
+	struct merged_call top; /* the parent of the roots */
+	struct map calls; /* by parent and function */
+	/* The way from a root to the present call. */
+	struct merged_call *by_depth[STK_MAX_DEPTH];
 };
 
 static struct summary *to_summary(struct view *view)
@@ -39,23 +41,24 @@ static void summary_begin(struct view *view)
 	tree_print_banner(view);
 }
 
-static struct path *get_path(struct summary *summary, struct path *parent,
-			     const struct function *function)
+static struct merged_call *get_merged_call(struct summary *summary,
+					   struct merged_call *parent,
+					   const struct function *function)
 {
 	const void *key[] = { parent, function };
-	struct path *path;
+	struct merged_call *merged;
 
-	path = map_get(&summary->paths, key, sizeof(key), sizeof(*path));
-	if (path->function)
-		return path;
+	merged = map_get(&summary->calls, key, sizeof(key), sizeof(*merged));
+	if (merged->function)
+		return merged;
 
-	path->function = function;
+	merged->function = function;
 	if (parent->last_child)
-		parent->last_child->next = path;
+		parent->last_child->next = merged;
 	else
-		parent->first_child = path;
-	parent->last_child = path;
-	return path;
+		parent->first_child = merged;
+	parent->last_child = merged;
+	return merged;
 }
 
 static void summary_event(struct view *view, const struct event *event)
@@ -66,19 +69,19 @@ static void summary_event(struct view *view, const struct event *event)
 	tree_load(&summary->tree, view, event);
 	buf_for_each(node, &summary->tree.nodes) {
 		unsigned int depth = node->call->depth;
-		struct path *path;
+		struct merged_call *merged;
 
-		path = depth ? summary->by_depth[depth - 1] : &summary->top;
-		path = get_path(summary, path, node->function);
-		summary->by_depth[depth] = path;
+		merged = depth ? summary->by_depth[depth - 1] : &summary->top;
+		merged = get_merged_call(summary, merged, node->function);
+		summary->by_depth[depth] = merged;
 
-		path->total += node->duration;
-		path->self += node->self;
-		path->lost += node->call->lost;
+		merged->total += node->duration;
+		merged->self += node->self;
+		merged->lost += node->call->lost;
 		if (node_is_finished(node))
-			histogram_add(&path->durations, node->duration);
+			histogram_add(&merged->durations, node->duration);
 		else
-			path->unfinished++;
+			merged->unfinished++;
 	}
 }
 
@@ -99,25 +102,25 @@ static void print_remark(struct printer *out, const char *what, u64 count)
 	print_text(out, ")");
 }
 
-static void print_path(struct summary *summary, unsigned int depth)
+static void print_merged_call(struct summary *summary, unsigned int depth)
 {
-	const struct path *path = summary->by_depth[depth];
-	const struct histogram *durations = &path->durations;
+	const struct merged_call *merged = summary->by_depth[depth];
+	const struct histogram *durations = &merged->durations;
 	struct printer *out = &summary->view.out;
 	unsigned int i;
 
 	json_begin(out, "path");
 	print_uint(out, "calls", durations->count, 10);
-	print_usecs(out, "total_ns", path->total, 14);
-	print_usecs(out, "self_ns", path->self, 14);
+	print_usecs(out, "total_ns", merged->total, 14);
+	print_usecs(out, "self_ns", merged->self, 14);
 	print_usecs(out, "median_ns", histogram_percentile(durations, 50), 12);
 	print_usecs(out, "p99_ns", histogram_percentile(durations, 99), 12);
 	print_usecs(out, "max_ns", durations->max, 12);
 	for (i = 0; i <= depth; i++)
 		print_text(out, "  ");
-	print_function(out, path->function, SHOW_MODULE);
-	print_remark(out, "unfinished", path->unfinished);
-	print_remark(out, "lost", path->lost);
+	print_function(out, merged->function, SHOW_MODULE);
+	print_remark(out, "unfinished", merged->unfinished);
+	print_remark(out, "lost", merged->lost);
 	print_text(out, "\n");
 
 	json_uint(out, "depth", depth);
@@ -128,15 +131,15 @@ static void print_path(struct summary *summary, unsigned int depth)
 	json_end(out);
 }
 
-static void print_children(struct summary *summary, const struct path *parent,
-			   unsigned int depth)
+static void print_children(struct summary *summary,
+			   const struct merged_call *parent, unsigned int depth)
 {
-	struct path *path;
+	struct merged_call *merged;
 
-	for (path = parent->first_child; path; path = path->next) {
-		summary->by_depth[depth] = path;
-		print_path(summary, depth);
-		print_children(summary, path, depth + 1);
+	for (merged = parent->first_child; merged; merged = merged->next) {
+		summary->by_depth[depth] = merged;
+		print_merged_call(summary, depth);
+		print_children(summary, merged, depth + 1);
 	}
 }
 
@@ -158,7 +161,7 @@ static void print_bucket(struct printer *out, unsigned int power, u64 count,
 	json_close(out, '}');
 }
 
-static void print_histogram(struct printer *out, const struct path *root)
+static void print_histogram(struct printer *out, const struct merged_call *root)
 {
 	const struct histogram *durations = &root->durations;
 	unsigned int first = histogram_log2(durations->min), power;
@@ -185,7 +188,7 @@ static void print_histogram(struct printer *out, const struct path *root)
 static void summary_end(struct view *view)
 {
 	struct summary *summary = to_summary(view);
-	const struct path *root;
+	const struct merged_call *root;
 
 	print_text(
 		&view->out,
@@ -203,12 +206,12 @@ static void summary_free(struct view *view)
 	struct summary *summary = to_summary(view);
 	size_t i;
 
-	for (i = 0; i < map_count(&summary->paths); i++) {
-		struct path *path = map_at(&summary->paths, i);
+	for (i = 0; i < map_count(&summary->calls); i++) {
+		struct merged_call *merged = map_at(&summary->calls, i);
 
-		histogram_free(&path->durations);
+		histogram_free(&merged->durations);
 	}
-	map_free(&summary->paths);
+	map_free(&summary->calls);
 	tree_free(&summary->tree);
 }
 

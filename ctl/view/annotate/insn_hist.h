@@ -44,4 +44,4 @@ const struct rec_code *insn_hist_code(struct insn_hist *insn_hist,
 void insn_hist_clear(struct insn_hist *insn_hist);
 void insn_hist_free(struct insn_hist *insn_hist);
 
-#endif /* STKCTL_ANNOTATE_HEAT_H */
+#endif /* STKCTL_VIEW_ANNOTATE_INSN_HIST_H */
