@@ -48,8 +48,10 @@ static void print_help(void)
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct job job = { .command = command };
-	int err = job_parse(&job, argc, argv) ?: command->run(&job);
+	int err = job_parse(&job, argc, argv);
 
+	if (!err)
+		err = command->run(&job);
 	job_free(&job);
 	return err;
 }

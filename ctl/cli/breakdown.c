@@ -10,9 +10,11 @@
 static int set_by(struct job *job, const struct opt *opt, const char *value)
 {
 	enum share_by by;
+	int err = shares_parse_by(*value ? value : " ", &by);
 
-	return shares_parse_by(*value ? value : " ", &by) ?:
-		       opt_set_text(job, opt, value);
+	if (err)
+		return err;
+	return opt_set_text(job, opt, value);
 }
 
 static int set_min(struct job *job, const struct opt *opt, const char *value)

@@ -45,19 +45,25 @@ int job_dump(struct job *job)
 	int err = info_require(&job->info, STK_FEATURE_TASKS);
 
 	if (!err && user)
-		err = job_require_unwinder(job) ?:
-			      capture_open_for_threads(&capture, &job->nl,
-						       &job->info,
-						       job->spec.ustack_size);
-	err = err ?: job_open_stream(job);
-	err = err ?: read_dump(job, &capture, &symbolizer.records);
-	err = err ?: stream_put_settings(&job->stream, &job->settings);
+		err = job_require_unwinder(job);
+	if (!err && user)
+		err = capture_open_for_threads(&capture, &job->nl, &job->info,
+					       job->spec.ustack_size);
+	if (!err)
+		err = job_open_stream(job);
+	if (!err)
+		err = read_dump(job, &capture, &symbolizer.records);
+	if (!err)
+		err = stream_put_settings(&job->stream, &job->settings);
 	if (!err && user)
 		err = mappings_put(&mappings, &capture, &job->stream);
-	err = err ?: symbolizer_put(&symbolizer, false);
+	if (!err)
+		err = symbolizer_put(&symbolizer, false);
 
 	mappings_free(&mappings);
 	capture_close(&capture);
 	symbolizer_free(&symbolizer);
-	return err ?: job_end_stream(job);
+	if (err)
+		return err;
+	return job_end_stream(job);
 }

@@ -125,16 +125,19 @@ int job_hook(struct job *job, struct capture *capture)
 	job->probe_spec.kernel_word = machine_word_size();
 	capture->probe_spec = &job->probe_spec;
 	late_mark_waiting(&job->info, &job->targets);
-	err = job_find_lines(job) ?:
-		      hook_targets(capture, &job->info, &job->targets, debug);
-	err = err   ?:
-		      user_hook_targets(capture, &job->info, &job->user_targets,
-					&job->spec.filter,
-					job->program ? job->program[0] : NULL,
-					debug);
-	return err   ?:
-		       hook_counters(capture, &job->info, &job->counters,
-				     job->spec.rate, debug);
+	err = job_find_lines(job);
+	if (err)
+		return err;
+	err = hook_targets(capture, &job->info, &job->targets, debug);
+	if (err)
+		return err;
+	err = user_hook_targets(capture, &job->info, &job->user_targets,
+				&job->spec.filter,
+				job->program ? job->program[0] : NULL, debug);
+	if (err)
+		return err;
+	return hook_counters(capture, &job->info, &job->counters,
+			     job->spec.rate, debug);
 }
 
 int job_answer(struct job *job, struct capture *capture)
@@ -162,7 +165,11 @@ bool job_can_use(struct job *job, enum stk_feature feature,
 
 int job_connect(struct job *job)
 {
-	return netlink_open(&job->nl) ?: info_query(&job->nl, &job->info);
+	int err = netlink_open(&job->nl);
+
+	if (err)
+		return err;
+	return info_query(&job->nl, &job->info);
 }
 
 int job_require_unwinder(const struct job *job)
@@ -215,8 +222,9 @@ int job_choose_stacks(struct job *job)
 	if (job_has(job, "kernel-stacks-only"))
 		return 0;
 
-	err = job_require_unwinder(job) ?:
-		      info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+	err = job_require_unwinder(job);
+	if (!err)
+		err = info_require(&job->info, STK_FEATURE_EVENT_USTACK);
 	if (err && (user_only || has_user_targets(job)))
 		return err;
 	if (err) {
@@ -310,8 +318,11 @@ int job_redirect(struct job *job)
 
 int job_end_stream(struct job *job)
 {
-	return stream_put_time(&job->stream, REC_END, job->elapsed) ?:
-		       stream_finish(&job->stream, job_has(job, "strict"));
+	int err = stream_put_time(&job->stream, REC_END, job->elapsed);
+
+	if (err)
+		return err;
+	return stream_finish(&job->stream, job_has(job, "strict"));
 }
 
 static void free_targets(struct buf *targets)

@@ -62,10 +62,14 @@ int opt_set_format(struct job *job, const struct opt *opt, const char *value)
 
 int opt_set_flame(struct job *job, const struct opt *opt, const char *value)
 {
+	int err;
+
 	if (job->picture.file.path || !*value)
 		return fail_usage("give --flame exactly one FILE");
-	return opt_set_format(job, opt, NULL) ?:
-		       picture_open(&job->picture, value);
+	err = opt_set_format(job, opt, NULL);
+	if (err)
+		return err;
+	return picture_open(&job->picture, value);
 }
 
 static int add_list(struct job *job, const struct opt *opt, const char *list,

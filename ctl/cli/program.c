@@ -25,8 +25,8 @@ int program_start(struct program *program, char **argv, const sigset_t *mask,
 	if (divert)
 		code = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
 							STDOUT_FILENO);
-	code = code  ?:
-		       posix_spawnp(&program->pid, argv[0], &actions, &attr,
+	if (!code)
+		code = posix_spawnp(&program->pid, argv[0], &actions, &attr,
 				    argv, environ);
 	posix_spawnattr_destroy(&attr);
 	posix_spawn_file_actions_destroy(&actions);

@@ -86,9 +86,10 @@ static int show(struct job *job, struct buf *readers)
 	int err = job_redirect(job);
 
 	job_resolve(job, false);
-	err = err   ?:
-		      job_open_view(job, &reader->settings,
-				    buf_count(readers, *reader) > 1);
+	if (err)
+		return err;
+	err = job_open_view(job, &reader->settings,
+			    buf_count(readers, *reader) > 1);
 	if (err)
 		return err;
 	if (!filter_is_empty(&job->spec.filter))
@@ -97,8 +98,11 @@ static int show(struct job *job, struct buf *readers)
 	buf_for_each(reader, readers) {
 		err = reader_replay(reader, stream);
 		/* What came before any damage is still good. */
-		if (err)
-			return stream->sink->finish(stream->sink) ?: err;
+		if (err) {
+			int finish_err = stream->sink->finish(stream->sink);
+
+			return finish_err ? finish_err : err;
+		}
 	}
 	return stream_finish(stream, job_has(job, "strict"));
 }
@@ -110,16 +114,20 @@ int job_replay(struct job *job, char **paths, int count,
 	struct reader *reader;
 	int err = open_all(paths, count, &readers);
 
-	buf_for_each(reader, &readers)
-		err = err					      ?:
-			      check_filter(&job->spec.filter, reader) ?:
-			      check_output(job, reader);
+	buf_for_each(reader, &readers) {
+		if (!err)
+			err = check_filter(&job->spec.filter, reader);
+		if (!err)
+			err = check_output(job, reader);
+	}
 	if (!err) {
 		reader = (void *)readers.data;
 		override(job, &reader->settings);
-		err = adapt(job, &reader->settings)		     ?:
-			      job_check_sort(job, &reader->settings) ?:
-			      show(job, &readers);
+		err = adapt(job, &reader->settings);
+		if (!err)
+			err = job_check_sort(job, &reader->settings);
+		if (!err)
+			err = show(job, &readers);
 	}
 	buf_for_each(reader, &readers)
 		reader_close(reader);

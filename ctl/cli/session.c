@@ -43,10 +43,15 @@ static int prepare(struct session *session)
 	int err = 0;
 
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
-	if (job->spec.sink)
-		err = capture_open(&session->capture, &job->nl, &job->info, &job->spec) ?:
-			      job_hook(job, &session->capture);
-	err = err ?: step(job, job->command->hooked);
+	if (job->spec.sink) {
+		err = capture_open(&session->capture, &job->nl, &job->info,
+				   &job->spec);
+		if (!err)
+			err = job_hook(job, &session->capture);
+	}
+	if (err)
+		return err;
+	err = step(job, job->command->hooked);
 	if (err)
 		return err;
 
@@ -107,8 +112,10 @@ static int start(struct session *session)
 		err = perf_counters_start(&job->perf_counters,
 					  &job->spec.filter);
 	window_open(&session->window);
-	err = err ?: stream_put_settings(&job->stream, &job->settings);
-	err = err ?: step(job, job->command->started);
+	if (!err)
+		err = stream_put_settings(&job->stream, &job->settings);
+	if (!err)
+		err = step(job, job->command->started);
 	if (!err && job_has(job, "debug"))
 		err = list_left_out(session, &left_out);
 	else if (!err && left_out.size)
@@ -127,10 +134,12 @@ static int start(struct session *session)
 		err = program_start(&session->program, job->program,
 				    &session->window.old_mask, owns_stdout);
 	window_follow(&session->window, session->program.pid);
-	return err ?: job->stream.sink->flush(job->stream.sink);
+	if (err)
+		return err;
+	return job->stream.sink->flush(job->stream.sink);
 }
 
-/* Adds the totals to the feed if they have changed. */
+/* Adds the totals to the symbolizer's records if they have changed. */
 static void add_totals(struct session *session)
 {
 	struct buf *old = &session->totals, *new = &session->new_totals;
@@ -199,18 +208,23 @@ static int drain(struct session *session, bool is_last)
 	    app_events_any(&session->job->counters))
 		err = mappings_put(&session->mappings, capture,
 				   &session->job->stream);
-	err = err ?: job_answer(session->job, capture);
+	if (err)
+		return err;
+	err = job_answer(session->job, capture);
 	if (err)
 		return err;
 
 	/* Totals must never count an event that the stream has yet to get. */
 	session->new_totals.size = 0;
-	if (is_last)
-		err = capture_stop(capture, records) ?:
-			      capture_totals(capture, &session->new_totals);
-	else
-		err = capture_totals(capture, &session->new_totals) ?:
-			      capture_read(capture, records);
+	if (is_last) {
+		err = capture_stop(capture, records);
+		if (!err)
+			err = capture_totals(capture, &session->new_totals);
+	} else {
+		err = capture_totals(capture, &session->new_totals);
+		if (!err)
+			err = capture_read(capture, records);
+	}
 	if (!err && job_has(session->job, "user"))
 		err = mappings_put(&session->mappings, capture,
 				   &session->job->stream);
@@ -222,10 +236,13 @@ static int drain(struct session *session, bool is_last)
 		buf_add(records, &capture->rejects, sizeof(capture->rejects));
 	err = symbolizer_put_sources(&session->symbolizer,
 				     &session->job->probe_spec.records);
-	err = err   ?:
-		      symbolizer_put(&session->symbolizer,
-				     session->job->spec.tree.depth);
-	return err ?: end_round(session, began);
+	if (err)
+		return err;
+	err = symbolizer_put(&session->symbolizer,
+			     session->job->spec.tree.depth);
+	if (err)
+		return err;
+	return end_round(session, began);
 }
 
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
@@ -307,14 +324,18 @@ static int follow(struct session *session)
 		if (err || time >= end)
 			return err < 0 ? err : 0;
 
-		err = drain(session, false) ?: narrow(session);
+		err = drain(session, false);
+		if (!err)
+			err = narrow(session);
 		if (!err && time >= report) {
 			/* Skip the intervals that slow output has made us miss. */
 			report += ALIGN(time - report + 1, job->interval);
 			err = stream_put_time(&job->stream, REC_INTERVAL,
 					      session->capture.elapsed);
 		}
-		err = err ?: job->stream.sink->flush(job->stream.sink);
+		if (err)
+			return err;
+		err = job->stream.sink->flush(job->stream.sink);
 		if (err)
 			return err;
 		show_progress(session);
@@ -332,7 +353,11 @@ int job_capture(struct job *job)
 	};
 	int err;
 
-	err = prepare(&session) ?: start(&session) ?: follow(&session);
+	err = prepare(&session);
+	if (!err)
+		err = start(&session);
+	if (!err)
+		err = follow(&session);
 	window_close(&session.window);
 	program_reap(&session.program);
 	if (!err)
@@ -348,5 +373,7 @@ int job_capture(struct job *job)
 	mappings_free(&session.mappings);
 	buf_free(&session.totals);
 	buf_free(&session.new_totals);
-	return err ?: job_end_stream(job);
+	if (err)
+		return err;
+	return job_end_stream(job);
 }

@@ -70,7 +70,13 @@ int job_list_variables(struct job *job, struct printer *out)
 		return fail_usage(
 			"'%s' is no kernel function or line; --vars takes only those",
 			job->operands[0]);
-	err = err ?: job_find_lines(job);
-	err = err ?: kallsyms_find(KALLSYMS_PATH, &job->targets);
-	return err ?: print_target(out, &job->debug, (void *)job->targets.data);
+	if (err)
+		return err;
+	err = job_find_lines(job);
+	if (err)
+		return err;
+	err = kallsyms_find(KALLSYMS_PATH, &job->targets);
+	if (err)
+		return err;
+	return print_target(out, &job->debug, (void *)job->targets.data);
 }

@@ -23,8 +23,11 @@ static int adapt(struct job *job, struct settings *settings)
 
 static int run(struct job *job)
 {
-	return job_expect_operands(job, 2, 2) ?:
-		       job_replay(job, job->operands, 1, adapt);
+	int err = job_expect_operands(job, 2, 2);
+
+	if (err)
+		return err;
+	return job_replay(job, job->operands, 1, adapt);
 }
 
 const struct command annotate_command = {

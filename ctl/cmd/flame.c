@@ -53,8 +53,11 @@ static int check_recording(struct inputs *inputs, const struct reader *reader)
 static int read_recording(struct inputs *inputs, struct reader *reader)
 {
 	struct job *job = inputs->job;
-	int err = reader_begin(reader) ?: check_recording(inputs, reader);
+	int err = reader_begin(reader);
 
+	if (err)
+		return err;
+	err = check_recording(inputs, reader);
 	if (err)
 		return err;
 	if (!job->stream.resolver)
@@ -150,8 +153,9 @@ static int write_folded(struct job *job, const struct profile *profile)
 		profile_reverse(&reversed, profile);
 		profile = &reversed;
 	}
-	err = output_begin(file) ?:
-		      profile_write_folded(profile, file->fd, file->name);
+	err = output_begin(file);
+	if (!err)
+		err = profile_write_folded(profile, file->fd, file->name);
 	profile_free(&reversed);
 	return output_end(file, err);
 }
@@ -197,10 +201,11 @@ static int run(struct job *job)
 		profile_set_title(&inputs.profile,
 				  settings_get(&job->settings, "title"));
 	err = open_output(job);
-	err = err   ?:
-		      read_all(&inputs, job->nr_operands ? paths : only_stdin,
+	if (!err)
+		err = read_all(&inputs, job->nr_operands ? paths : only_stdin,
 			       job->nr_operands ?: 1);
-	err = err ?: write_output(&inputs);
+	if (!err)
+		err = write_output(&inputs);
 
 	profile_free(&inputs.profile);
 	settings_free(&inputs.first);

@@ -71,8 +71,11 @@ static void describe_capture(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, 1) ?: check_options(job);
+	int err = job_expect_operands(job, 1, 1);
 
+	if (err)
+		return err;
+	err = check_options(job);
 	if (err)
 		return err;
 	settings_set(&job->settings, "targets", job->operands[0]);
@@ -80,8 +83,15 @@ static int run(struct job *job)
 
 	err = job_add_target(job, job->operands[0], STK_HOOK_ENTRY,
 			     TARGET_FUNCTION);
-	err = err ?: job_connect(job) ?: job_choose_children(job);
-	return err ?: job_capture(job);
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = job_choose_children(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command funcgraph_command = {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* gostack: every goroutine of a running Go program. */
 #include "cli/options.h"
-#include "runtime/go/view.h"
+#include "view/goroutines/view.h"
 
 static const struct opt options[] = {
 	OPT_FLAG(0, "group", "Print each distinct stack once"),
@@ -36,9 +36,10 @@ static int dump_process(const struct job *job, struct process *process)
 {
 	struct go_runtime runtime = {};
 	struct go_dump dump = {};
-	int err = go_runtime_open(&runtime, process) ?:
-			  go_dump_take(&dump, &runtime);
+	int err = go_runtime_open(&runtime, process);
 
+	if (!err)
+		err = go_dump_take(&dump, &runtime);
 	if (err)
 		err = fail("cannot read the goroutines of process %u: %s",
 			   process->pid, error_message());
@@ -53,12 +54,16 @@ static int run(struct job *job)
 {
 	struct process process;
 	u32 pid;
-	int err = job_pid_operand(job, &pid) ?: job_connect(job);
+	int err = job_pid_operand(job, &pid);
 
 	if (err)
 		return err;
-	err = process_open(&process, &job->nl, &job->info, pid) ?:
-		      dump_process(job, &process);
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = process_open(&process, &job->nl, &job->info, pid);
+	if (!err)
+		err = dump_process(job, &process);
 	process_close(&process);
 	return err;
 }

@@ -56,8 +56,11 @@ static int run(struct job *job)
 	struct buf dump = {};
 	struct jvm jvm;
 	u32 pid;
-	int err = job_pid_operand(job, &pid) ?: jvm_open(&jvm, pid);
+	int err = job_pid_operand(job, &pid);
 
+	if (err)
+		return err;
+	err = jvm_open(&jvm, pid);
 	if (err)
 		return err;
 	err = java_dump_threads(&jvm, job_has(job, "locks"),

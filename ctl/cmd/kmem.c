@@ -36,8 +36,12 @@ static int add_hooks(struct job *job)
 	uname(&names);
 	if (!err && strverscmp(names.release, "5.16") < 0)
 		err = job_add_optional(job, free_one, STK_HOOK_FREE);
-	err = err ?: job_add_optional(job, free_now, STK_HOOK_FREE_BULK);
-	return err ?: job_add_optional(job, free_later, STK_HOOK_FREE_RCU);
+	if (err)
+		return err;
+	err = job_add_optional(job, free_now, STK_HOOK_FREE_BULK);
+	if (err)
+		return err;
+	return job_add_optional(job, free_later, STK_HOOK_FREE_RCU);
 }
 
 static int check_hooks(struct job *job)
@@ -67,7 +71,11 @@ static int run(struct job *job)
 		return fail_usage(
 			"stacks have no place for addresses; leave out --alloc");
 	settings_set(&job->settings, "command", job->command->name);
-	err = err ?: job_check_sort(job, &job->settings);
+	if (err)
+		return err;
+	err = job_check_sort(job, &job->settings);
+	if (err)
+		return err;
 	settings_set(&job->settings, "targets", "the kernel's allocations");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.span = STK_A_SLAB;
@@ -77,9 +85,13 @@ static int run(struct job *job)
 		job->spec.collect =
 			STK_COLLECT_KSTACK |
 			(job->output || job_folds(job) ? STK_COLLECT_COMM : 0);
-	err = err ?: job_connect(job);
-	err = err ?: add_hooks(job);
-	return err ?: job_capture(job);
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = add_hooks(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command kmem_command = {

@@ -76,8 +76,10 @@ static int list(struct job *job, struct printer *out, const char *pattern)
 	job->spec.buffer_size = STK_MIN_BUFFER;
 	if (!err && !job->nl.socket)
 		err = job_connect(job);
-	err = err ?: capture_open(&capture, &job->nl, &job->info, &job->spec);
-	err = err ?: job_hook(job, &capture);
+	if (!err)
+		err = capture_open(&capture, &job->nl, &job->info, &job->spec);
+	if (!err)
+		err = job_hook(job, &capture);
 	capture_close(&capture);
 	if (!err)
 		print_matches(out, (void *)(job->targets.data		   ?:
@@ -103,7 +105,9 @@ static int list_all(struct job *job, struct printer *out)
 		else if (job_has(job, "debug"))
 			notice("%s", error_message());
 	}
-	return err ?: any ? 0 : ERR_FAILED;
+	if (err)
+		return err;
+	return any ? 0 : ERR_FAILED;
 }
 
 static int run(struct job *job)
@@ -118,8 +122,10 @@ static int run(struct job *job)
 	else if (!err)
 		err = job->nr_operands ? list(job, &out, job->operands[0]) :
 					 list_all(job, &out);
-	err = err ?: job_redirect(job);
-	err = err ?: print_flush(&out);
+	if (!err)
+		err = job_redirect(job);
+	if (!err)
+		err = print_flush(&out);
 	buf_free(&out.buf);
 	return err;
 }

@@ -143,19 +143,27 @@ static int run(struct job *job)
 {
 	int err = job_expect_operands(job, 0, 0);
 
+	if (err)
+		return err;
 	settings_set(&job->settings, "command", job->command->name);
-	err = err ?: job_check_sort(job, &job->settings);
+	err = job_check_sort(job, &job->settings);
+	if (err)
+		return err;
 	settings_set(&job->settings, "targets", "waits for locks");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.span = STK_A_LOCKS;
 	job->spec.collect = STK_COLLECT_KSTACK |
 			    (job->output || job_folds(job) ? STK_COLLECT_COMM :
 							     0);
-	err = err ?: job_connect(job);
-	err = err ?: choose_sources(job);
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = choose_sources(job);
+	if (err)
+		return err;
 	if (job_has(job, "per-lock"))
 		job->spec.span_flags |= STK_LOCKS_ADDRESS;
-	return err ?: job_capture(job);
+	return job_capture(job);
 }
 
 const struct command lock_command = {

@@ -12,7 +12,8 @@ static int send_mark(struct netlink *nl, const char *text)
 	request_begin(nl, STK_CMD_MARK);
 	request_put(nl, STK_A_TEXT, text, strlen(text) + 1);
 	err = netlink_call(nl, "put a mark");
-	err = err ?: reply_u32(nl, STK_A_COUNT, &count);
+	if (!err)
+		err = reply_u32(nl, STK_A_COUNT, &count);
 	/* No failure: a script marks its steps whether or not it is traced. */
 	if (!err && !count)
 		notice("no trace is running, so the mark went nowhere");
@@ -31,8 +32,10 @@ static int run(struct job *job)
 	if (!err && text.size >= STK_MAX_MARK)
 		err = fail_usage("a mark has at most %d bytes; shorten it",
 				 STK_MAX_MARK - 1);
-	err = err ?: netlink_open(&job->nl);
-	err = err ?: send_mark(&job->nl, buf_str(&text));
+	if (!err)
+		err = netlink_open(&job->nl);
+	if (!err)
+		err = send_mark(&job->nl, buf_str(&text));
 	buf_free(&text);
 	return err;
 }

@@ -195,8 +195,11 @@ static int run(struct job *job)
 {
 	bool keeps_each;
 	const struct mode *mode = NULL;
-	int err = job_expect_operands(job, 0, 0) ?: find_mode(job, &mode);
+	int err = job_expect_operands(job, 0, 0);
 
+	if (err)
+		return err;
+	err = find_mode(job, &mode);
 	if (err)
 		return err;
 	keeps_each = job_has(job, "each") ||
@@ -210,11 +213,21 @@ static int run(struct job *job)
 				     0);
 
 	err = mode->describe(job);
-	err = err ?: job_choose_view(job, &job->settings);
-	err = err ?: job_check_stacks(job);
-	err = err ?: job_connect(job);
-	err = err ?: job_choose_stacks(job);
-	err = err ?: job_capture(job);
+	if (err)
+		return err;
+	err = job_choose_view(job, &job->settings);
+	if (err)
+		return err;
+	err = job_check_stacks(job);
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = job_choose_stacks(job);
+	if (err)
+		return err;
+	err = job_capture(job);
 	if (!err && !job->stream.tally.events)
 		notice("%s", mode->if_empty);
 	return err;

@@ -10,18 +10,26 @@ static const struct opt options[] = {
 
 int job_pstack(struct job *job, u32 pid)
 {
+	int err;
+
 	buf_add(&job->spec.filter.pids, &pid, sizeof(pid));
 	settings_set(&job->settings, "command", pstack_command.name);
 	settings_set(&job->settings, "user", "1");
 	settings_set_number(&job->settings, "pid", pid);
-	return job_connect(job) ?: job_dump(job);
+	err = job_connect(job);
+	if (err)
+		return err;
+	return job_dump(job);
 }
 
 static int run(struct job *job)
 {
 	u32 pid = 0;
+	int err = job_pid_operand(job, &pid);
 
-	return job_pid_operand(job, &pid) ?: job_pstack(job, pid);
+	if (err)
+		return err;
+	return job_pstack(job, pid);
 }
 
 const struct command pstack_command = {

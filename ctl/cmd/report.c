@@ -22,9 +22,12 @@ static const struct opt options[] = {
 
 static int run(struct job *job)
 {
-	return job_expect_operands(job, 1, INT_MAX) ?:
-		       job_replay(job, job->operands, job->nr_operands,
-				  job_choose_view);
+	int err = job_expect_operands(job, 1, INT_MAX);
+
+	if (err)
+		return err;
+	return job_replay(job, job->operands, job->nr_operands,
+			  job_choose_view);
 }
 
 const struct command report_command = {

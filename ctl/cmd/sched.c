@@ -88,8 +88,13 @@ static int run(struct job *job)
 		return job_replay(job, job->operands + 1, job->nr_operands - 1,
 				  adapt);
 	describe(job);
-	err = job_check_sort(job, &job->settings) ?: job_connect(job);
-	return err ?: job_capture(job);
+	err = job_check_sort(job, &job->settings);
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command sched_command = {

@@ -42,11 +42,18 @@ static int run(struct job *job)
 		settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.collect = who_to_collect(job);
-	return err			      ?:
-		       job_check_stacks(job)  ?:
-		       job_connect(job)	      ?:
-		       job_choose_stacks(job) ?:
-						job_capture(job);
+	if (err)
+		return err;
+	err = job_check_stacks(job);
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = job_choose_stacks(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command stackcount_command = {

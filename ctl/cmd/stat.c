@@ -48,7 +48,8 @@ static int add_counter(struct job *job, const char *text)
 	int err = target_parse(&target, text, STK_HOOK_ENTRY,
 			       job_has(job, "regexp") ? TARGET_REGEX : 0);
 
-	err = err ?: counter_find(&target, &job->info);
+	if (!err)
+		err = counter_find(&target, &job->info);
 	buf_for_each(match, &target.matches) {
 		const char *name = job_keep(job, match->name);
 
@@ -99,11 +100,9 @@ static int declare(struct job *job, const struct buf *targets)
 			.header.flags = target->is_exact ? 0 : COUNT_OF_PATTERN
 		};
 
-		if (!target->matches.size && target->is_exact &&
+		if (!err && !target->matches.size && target->is_exact &&
 		    target->is_app_event)
-			err = err   ?:
-				      count_put(&job->stream, &none,
-						target->text);
+			err = count_put(&job->stream, &none, target->text);
 		buf_for_each(match, &target->matches) {
 			label.size = 0;
 			target_label(target, match, &label);
@@ -126,9 +125,15 @@ static int start(struct job *job)
 {
 	int err = put_perf_counters(job);
 
-	err = err ?: declare(job, &job->targets);
-	err = err ?: declare(job, &job->user_targets);
-	return err ?: declare(job, &job->counters);
+	if (err)
+		return err;
+	err = declare(job, &job->targets);
+	if (err)
+		return err;
+	err = declare(job, &job->user_targets);
+	if (err)
+		return err;
+	return declare(job, &job->counters);
 }
 
 static int run(struct job *job)
@@ -156,7 +161,9 @@ static int run(struct job *job)
 		job->spec.collect = STK_COLLECT_HIT;
 		err = job_connect(job);
 	}
-	return err ?: job_capture(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command stat_command = {

@@ -60,7 +60,8 @@ static int run(struct job *job)
 	    (job_has(job, "group") || job_has(job, "sched")))
 		return fail_usage(
 			"--chains goes with neither --group nor --sched; give one at a time");
-	err = err ?: job_connect(job);
+	if (!err)
+		err = job_connect(job);
 	if (!err && job_has(job, "chains"))
 		err = info_require(&job->info, STK_FEATURE_CHAINS);
 	if (err)

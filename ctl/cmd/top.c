@@ -64,21 +64,30 @@ static int run(struct job *job)
 	if (!job_has(job, "event")) {
 		job->spec.rate.frequency = job->spec.rate.frequency ?:
 						   TOP_FREQUENCY;
-		err = err   ?:
-			      job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY,
+		if (!err)
+			err = job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY,
 					     0);
 	}
-	err = err ?: job_check_rate(job);
+	if (!err)
+		err = job_check_rate(job);
 	if (!job_folds(job))
 		job->interval = job->interval ?: NSEC_PER_SEC;
 	job->keeps_code = job->output;
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID;
 
-	err = err ?: job_check_stacks(job);
-	err = err ?: job_connect(job);
-	err = err ?: job_choose_stacks(job);
-	return err ?: job_capture(job);
+	if (err)
+		return err;
+	err = job_check_stacks(job);
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = job_choose_stacks(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command top_command = {

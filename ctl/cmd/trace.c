@@ -54,11 +54,15 @@ static int run(struct job *job)
 	/* Printing an event of write() must not make another. */
 	job->spec.filter.not_self = true;
 
-	err = err ?: job_check_stacks(job);
-	err = err ?: job_connect(job);
+	if (!err)
+		err = job_check_stacks(job);
+	if (!err)
+		err = job_connect(job);
 	if (!err && wants_stacks(job))
 		err = job_choose_stacks(job);
-	return err ?: job_capture(job);
+	if (err)
+		return err;
+	return job_capture(job);
 }
 
 const struct command trace_command = {

@@ -190,7 +190,8 @@ static int watch(struct job *job, const char *target, struct watch_spec *spec)
 	describe_history(job, spec);
 	err = *target ? describe_events(job, target) :
 			describe_condition(job, &spec->history, &ops);
-	err = err ?: job_connect(job);
+	if (!err)
+		err = job_connect(job);
 	if (!err && job->spec.tree.depth)
 		err = job_choose_children(job);
 	if (!err) {
@@ -203,9 +204,12 @@ static int watch(struct job *job, const char *target, struct watch_spec *spec)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0) ?: check_options(job);
+	int err = job_expect_operands(job, 0, 0);
 	char *target, *dir;
 
+	if (err)
+		return err;
+	err = check_options(job);
 	if (err)
 		return err;
 	/* The settings move as they grow. */

@@ -27,26 +27,39 @@ static int check_settings(const struct stk_header *record)
 	const char *text = (const char *)(record + 1),
 		   *end = (const char *)record + record->size;
 	size_t count = 0;
+	int err;
 
 	/* Empty ones count too, but for the padding. */
 	for (; end - text >= STK_ALIGN; text += strlen(text) + 1)
 		count++;
-	return at_most(record->size, MAX_SETTINGS_SIZE, "the description", "bytes") ?:
-		       at_most(count, MAX_SETTINGS, "the description",
-			       "settings");
+	err = at_most(record->size, MAX_SETTINGS_SIZE, "the description",
+		      "bytes");
+	if (err)
+		return err;
+	return at_most(count, MAX_SETTINGS, "the description", "settings");
 }
 
 static int check_file(const struct rec_file *file)
 {
-	return at_most(file->build_id_size, MAX_BUILD_ID, "a build id", "bytes") ?:
-		       at_most(file->image_size, MAX_IMAGE_SIZE, "a vDSO", "bytes") ?:
-		       check_names(record_file_path(file), 1, MAX_USER_NAME);
+	int err = at_most(file->build_id_size, MAX_BUILD_ID, "a build id",
+			  "bytes");
+
+	if (err)
+		return err;
+	err = at_most(file->image_size, MAX_IMAGE_SIZE, "a vDSO", "bytes");
+	if (err)
+		return err;
+	return check_names(record_file_path(file), 1, MAX_USER_NAME);
 }
 
 static int check_code(const struct rec_code *code)
 {
-	return at_most(code->build_id_size, MAX_BUILD_ID, "a build id", "bytes") ?:
-		       check_names(record_code_name(code), 2, MAX_KERNEL_NAME);
+	int err = at_most(code->build_id_size, MAX_BUILD_ID, "a build id",
+			  "bytes");
+
+	if (err)
+		return err;
+	return check_names(record_code_name(code), 2, MAX_KERNEL_NAME);
 }
 
 static int check_image(const struct rec_image *image)

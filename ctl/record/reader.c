@@ -108,7 +108,9 @@ static int read_record(struct reader *reader, struct sink *sink,
 		/* The next block of a live capture may be long in coming. */
 		if (sink && reader->is_pipe)
 			err = sink->flush(sink);
-		err = err ?: read_block(reader);
+		if (err)
+			return err;
+		err = read_block(reader);
 		if (err)
 			return err;
 	}
@@ -144,8 +146,10 @@ int reader_begin(struct reader *reader)
 	struct event event;
 	int err;
 
-	err = check_file_header(reader) ?:
-		      read_record(reader, NULL, &record, &event);
+	err = check_file_header(reader);
+	if (err)
+		return err;
+	err = read_record(reader, NULL, &record, &event);
 	if (err)
 		return err;
 	if (!record)
@@ -159,9 +163,11 @@ int reader_begin(struct reader *reader)
 int reader_open(struct reader *reader, const char *path)
 {
 	bool is_recording;
+	int err = reader_sniff(reader, path, &is_recording);
 
-	return reader_sniff(reader, path, &is_recording) ?:
-							   reader_begin(reader);
+	if (err)
+		return err;
+	return reader_begin(reader);
 }
 
 static int expect_eof(struct reader *reader)

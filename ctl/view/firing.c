@@ -174,7 +174,9 @@ static void print_tasks(struct account *account)
 		if (!is_json(out))
 			buf_printf(&out->buf, "%s%llu\n\n", titles[i],
 				   account->nr_tasks[i]);
-		out->err = print_flush(out) ?: sink->finish(sink);
+		out->err = print_flush(out);
+		if (!out->err)
+			out->err = sink->finish(sink);
 	}
 }
 
@@ -236,7 +238,8 @@ static void pass(struct account *account, enum part part,
 	struct sink *sink = &account->parts[part]->sink;
 	int err = sink->put(sink, record, event);
 
-	account->view.out.err = account->view.out.err ?: err;
+	if (!account->view.out.err)
+		account->view.out.err = err;
 }
 
 /* The run queues at the end need every task, so the last part gets the others unlisted. */
@@ -270,7 +273,8 @@ static void take_cause(struct account *account, const struct event *event)
 	print_flush(out);
 	pass(account, PART_CAUSE, &event->head->header, event);
 	queue_release(part, UINT64_MAX);
-	out->err = out->err ?: part->sink.flush(&part->sink);
+	if (!out->err)
+		out->err = part->sink.flush(&part->sink);
 }
 
 static void account_event(struct view *view, const struct event *event)

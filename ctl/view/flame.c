@@ -153,8 +153,9 @@ static void flame_end(struct view *view)
 	view->out.err = profile_add_scaled(result, &flame->sums, meaning);
 	profile_free(&flame->sums);
 	if (flame->picture && !view->out.err)
-		view->out.err = profile_set_unit(result, meaning->unit) ?:
-					picture_write(flame->picture, result);
+		view->out.err = profile_set_unit(result, meaning->unit);
+	if (flame->picture && !view->out.err)
+		view->out.err = picture_write(flame->picture, result);
 }
 
 static void flame_free(struct view *view)

@@ -204,7 +204,9 @@ int listing_print(struct insn_hist *insn_hist, struct body *body,
 				   .body = body };
 	int err = text_load(&listing.text, insn_hist, body);
 
-	err = err ?: disassembler_open(&listing.disassembler, listing.text.set);
+	if (!err)
+		err = disassembler_open(&listing.disassembler,
+					listing.text.set);
 	if (err) {
 		error_set("cannot annotate %s: %s", body->function->name,
 			  error_message());
