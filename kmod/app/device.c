@@ -114,7 +114,10 @@ static int stk_app_register(struct idr *indexes, struct user_reg __user *from,
 				 &bit.event);
 	if (index < 0)
 		return index;
-	err = stk_app_await_answers(bit.event) ?: stk_app_enable_add(&bit);
+	err = stk_app_await_answers(bit.event);
+	if (err)
+		return err;
+	err = stk_app_enable_add(&bit);
 	if (err)
 		return err;
 	/* As in user_events, the registration stands even if this faults. */
@@ -220,6 +223,7 @@ static ssize_t stk_app_write(struct kiocb *iocb, struct iov_iter *from)
 	size_t count = iov_iter_count(from);
 	struct stk_app_event *event;
 	s32 index;
+	int err;
 
 	if (copy_from_iter(&index, sizeof(index), from) != sizeof(index))
 		return -EFAULT;
@@ -230,7 +234,10 @@ static ssize_t stk_app_write(struct kiocb *iocb, struct iov_iter *from)
 	rcu_read_unlock();
 	if (!event)
 		return -ENOENT;
-	return stk_app_record(event, from) ?: (ssize_t)count;
+	err = stk_app_record(event, from);
+	if (err)
+		return err;
+	return count;
 }
 
 static int stk_app_open(struct inode *inode, struct file *file)

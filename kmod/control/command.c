@@ -491,8 +491,9 @@ int stk_command_run(enum stk_cmd cmd, struct stk_request *req)
 	/* Another may be disarming thousands of probes, which is no hung task. */
 	err = mutex_lock_killable(&req->capture->lock);
 	if (!err) {
-		err = stk_command_prepare(req, command->need) ?:
-								command->run(req);
+		err = stk_command_prepare(req, command->need);
+		if (!err)
+			err = command->run(req);
 		mutex_unlock(&req->capture->lock);
 	}
 

@@ -126,7 +126,9 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 		return err;
 
 	err = stk_collector_init(capture, attrs, extack);
-	err = err ?: stk_capture_build_trigger(capture, attrs, extack);
+	if (err)
+		return err;
+	err = stk_capture_build_trigger(capture, attrs, extack);
 	if (err)
 		return err;
 
@@ -137,9 +139,14 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 		stk_sink_add_spares(&capture->sink, SZ_8M);
 
 	err = stk_capture_build_span(capture, attrs, extack);
-	if (!err && capture->collector.what & STK_COLLECT_MARKS)
+	if (err)
+		return err;
+	if (capture->collector.what & STK_COLLECT_MARKS) {
 		err = stk_listener_create(capture, extack);
-	return err ?: stk_hooks_create(capture);
+		if (err)
+			return err;
+	}
+	return stk_hooks_create(capture);
 }
 
 struct stk_capture *stk_capture_create(struct nlattr **attrs,
@@ -208,8 +215,12 @@ static int stk_capture_arm(struct stk_capture *capture,
 		return -EINVAL;
 	}
 	err = stk_hooks_arm(capture, extack);
-	err = err ?: stk_clock_arm(capture->clock);
-	err = err ?: stk_counters_arm(capture, extack);
+	if (err)
+		return err;
+	err = stk_clock_arm(capture->clock);
+	if (err)
+		return err;
+	err = stk_counters_arm(capture, extack);
 	if (!err && capture->trees)
 		err = stk_tree_start(capture->trees, extack);
 	if (!err && capture->spans)

@@ -26,12 +26,15 @@ static int stk_sink_init_cpu(struct stk_sink *sink, int cpu)
 {
 	struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu, cpu);
 	int node = cpu_to_node(cpu);
+	int err;
 
 	own->present = true;
 	if (sink->kind != STK_SINK_TABLE)
 		return stk_ring_init(&own->ring, sink->size);
-	return stk_table_init(&own->tables[0], sink->size / 2, node) ?:
-		       stk_table_init(&own->tables[1], sink->size / 2, node);
+	err = stk_table_init(&own->tables[0], sink->size / 2, node);
+	if (err)
+		return err;
+	return stk_table_init(&own->tables[1], sink->size / 2, node);
 }
 
 int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,

@@ -71,7 +71,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	struct stk_hooks *hooks = capture->hooks;
 	struct stk_source *source;
 	unsigned long none;
-	int err = 0;
+	int err;
 
 	if (stk_tree_wants_all(capture->trees))
 		return stk_ftrace_arm(&capture->plain, NULL, 0, extack);
@@ -82,9 +82,12 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	if (!hooks->site_count && STK_HAS_FTRACE &&
 	    (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || capture->trees))
 		return stk_ftrace_arm(&capture->plain, &none, 0, extack);
-	list_for_each_entry(source, &capture->sources, node)
-		err = err ?: stk_hooks_arm_source(hooks, source, extack);
-	return err;
+	list_for_each_entry(source, &capture->sources, node) {
+		err = stk_hooks_arm_source(hooks, source, extack);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,

@@ -244,7 +244,8 @@ int stk_counters_arm(struct stk_capture *capture,
 			return -EINTR;
 		err = stk_hotplug_add(&counter->hotplug);
 		flush_work(&counter->work);
-		err = err ?: READ_ONCE(counter->err);
+		if (!err)
+			err = READ_ONCE(counter->err);
 		if (err == -EBUSY)
 			NL_SET_ERR_MSG(
 				extack,

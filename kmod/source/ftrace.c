@@ -238,9 +238,10 @@ static int stk_ftrace_register_all(struct stk_source *source,
 int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 		   unsigned int count, struct netlink_ext_ack *extack)
 {
-	int err = stk_ftrace_check_on() ?:
-			  stk_ftrace_register_all(source, sites, count);
+	int err = stk_ftrace_check_on();
 
+	if (!err)
+		err = stk_ftrace_register_all(source, sites, count);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(
 			extack,
@@ -255,8 +256,11 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count)
 {
-	return stk_ftrace_set_sites(ftrace, sites, count) ?:
-		       stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
+	int err = stk_ftrace_set_sites(ftrace, sites, count);
+
+	if (err)
+		return err;
+	return stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
 }
 
 void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)
@@ -403,9 +407,11 @@ int stk_ftrace_try(void (*handler)(const struct stk_origin *origin, void *data),
 		   void *data, long value, long *result)
 {
 	const struct stk_ftrace_trial plan = { handler, data, current };
+	int err;
 
 	*result = value;
-	return stk_ftrace_check_on() ?:
-		       stk_ftrace_run_trial(stk_ftrace_trial_hit, &plan,
-					    result);
+	err = stk_ftrace_check_on();
+	if (err)
+		return err;
+	return stk_ftrace_run_trial(stk_ftrace_trial_hit, &plan, result);
 }

@@ -60,8 +60,8 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 
 	err = stk_program_init(&source->filter, tb[STK_SOURCE_A_FILTER],
 			       constants, true, extack);
-	err = err   ?:
-		      stk_program_init(&source->values, tb[STK_SOURCE_A_VALUES],
+	if (!err)
+		err = stk_program_init(&source->values, tb[STK_SOURCE_A_VALUES],
 				       constants, false, extack);
 	if (err) {
 		stk_source_free(source);

@@ -72,11 +72,14 @@ static const struct stk_span_ops stk_switches_ops = {
 int stk_switches_create(struct stk_capture *capture, u32 flags,
 			struct netlink_ext_ack *extack)
 {
+	int err;
+
 	if (flags) {
 		NL_SET_ERR_MSG(extack, "unknown flag for switches");
 		return -EINVAL;
 	}
-	return stk_span_check_collect(capture, extack)		   ?:
-		       stk_span_create(capture, &stk_switches_ops) ? 0 :
-								     -ENOMEM;
+	err = stk_span_check_collect(capture, extack);
+	if (err)
+		return err;
+	return stk_span_create(capture, &stk_switches_ops) ? 0 : -ENOMEM;
 }

@@ -278,8 +278,8 @@ static int stk_locks_arm(struct stk_span_source *spans,
 	if (!(stk_to_locks(spans)->flags & STK_ALL_KINDS))
 		return 0;
 	err = stk_span_attach(spans, "contention_end", stk_locks_trace_end);
-	err = err   ?:
-		      stk_span_attach(spans, "contention_begin",
+	if (!err)
+		err = stk_span_attach(spans, "contention_begin",
 				      stk_locks_trace_begin);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack,

@@ -296,21 +296,19 @@ static int stk_slab_arm(struct stk_span_source *spans,
 {
 	int err = stk_span_attach(spans, "kfree", stk_slab_kfree);
 
-	err = err   ?:
-		      stk_span_attach(spans, "kmem_cache_free",
+	if (!err)
+		err = stk_span_attach(spans, "kmem_cache_free",
 				      stk_slab_cache_free);
-	err = err ?: stk_span_attach(spans, "kmalloc", stk_slab_kmalloc);
-	err = err   ?:
-		      stk_span_attach(spans, "kmem_cache_alloc",
+	if (!err)
+		err = stk_span_attach(spans, "kmalloc", stk_slab_kmalloc);
+	if (!err)
+		err = stk_span_attach(spans, "kmem_cache_alloc",
 				      stk_slab_cache_alloc);
-	if (STK_SLAB_HAS_NODE_EVENTS) {
-		err = err   ?:
-			      stk_span_attach(spans, "kmalloc_node",
-					      stk_slab_node);
-		err = err   ?:
-			      stk_span_attach(spans, "kmem_cache_alloc_node",
-					      stk_slab_node);
-	}
+	if (!err && STK_SLAB_HAS_NODE_EVENTS)
+		err = stk_span_attach(spans, "kmalloc_node", stk_slab_node);
+	if (!err && STK_SLAB_HAS_NODE_EVENTS)
+		err = stk_span_attach(spans, "kmem_cache_alloc_node",
+				      stk_slab_node);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(
 			extack,

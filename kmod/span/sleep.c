@@ -302,8 +302,10 @@ static int stk_sleep_arm(struct stk_span_source *spans,
 	if (sleep->delays && IS_ENABLED(CONFIG_SMP))
 		err = stk_span_attach(spans, "sched_migrate_task",
 				      stk_sleep_migrate);
-	err = err ?: stk_span_attach(spans, "sched_switch", stk_sleep_switch);
-	err = err ?: stk_span_attach(spans, "sched_wakeup", stk_sleep_wakeup);
+	if (!err)
+		err = stk_span_attach(spans, "sched_switch", stk_sleep_switch);
+	if (!err)
+		err = stk_span_attach(spans, "sched_wakeup", stk_sleep_wakeup);
 	if (!err && sleep->waker)
 		err = stk_span_attach(spans, "sched_waking", stk_sleep_waking);
 	if (!err && sleep->wall)

@@ -224,8 +224,12 @@ int stk_trigger_create(struct stk_capture *capture, const struct nlattr *attr,
 	capture->trigger = trigger;
 
 	err = stk_condition_create(&trigger->condition, trigger, attrs, extack);
-	err = err ?: stk_snapshot_init(&trigger->snapshot, extack);
-	return err ?: stk_trigger_hire(trigger);
+	if (err)
+		return err;
+	err = stk_snapshot_init(&trigger->snapshot, extack);
+	if (err)
+		return err;
+	return stk_trigger_hire(trigger);
 }
 
 /* Only a ring pulls, and a ring has no trigger: so no captures hold each other. */

@@ -333,7 +333,8 @@ int stk_spaces_hook(struct stk_spaces *spaces,
 		return err;
 	spaces->mmap_hook.symbol_name = "perf_event_mmap";
 	spaces->mmap_hook.pre_handler = stk_spaces_mmap;
-	err = err ?: register_kprobe(&spaces->mmap_hook);
+	if (!err)
+		err = register_kprobe(&spaces->mmap_hook);
 	if (err) {
 		NL_SET_ERR_MSG(
 			extack,
