@@ -35,7 +35,7 @@ install-ctl: $(stkctl)
 	sed -i 's|^ExecStart=|&$(BINDIR)/|' '$(to_unit)'
 	install -d '$(to_headers)' '$(to_docs)/docs'
 	install -m 644 $(uapi_headers) '$(to_headers)'
-	install -m 644 README.md '$(to_docs)'
+	install -m 644 README.md CHANGELOG.md CONTRIBUTING.md '$(to_docs)'
 	install -m 644 docs/* '$(to_docs)/docs'
 
 # A file of an earlier install must not stand in for one that has moved.

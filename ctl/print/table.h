@@ -30,10 +30,6 @@ struct row {
 	u64 rank;
 };
 
-extern const struct column kmem_columns[];
-extern const struct column latency_columns[];
-extern const struct column lock_columns[];
-
 /* Fails unless @name is empty, or that of a column. */
 int table_check_sort(const struct column *columns, const char *name);
 

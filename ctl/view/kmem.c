@@ -15,7 +15,7 @@ enum {
 	LIVE_BYTES
 };
 
-const struct column kmem_columns[] = {
+static const struct column kmem_columns[] = {
 	[ALLOCATED] = { "allocated", "allocated", "ALLOCATED", COLUMN_NUMBER,
 			12 },
 	[REQUESTED] = { "requested", "requested", "REQUESTED", COLUMN_NUMBER,

@@ -11,7 +11,7 @@ enum {
 	WORST
 };
 
-const struct column latency_columns[] = {
+static const struct column latency_columns[] = {
 	[SWITCHES] = { "switches", "switches", "SWITCHES", COLUMN_NUMBER, 9 },
 	[RUN] = { "run", "run_ns", "RUN(ms)", COLUMN_MS, 11 },
 	[WAIT] = { "wait", "wait_ns", "WAIT(ms)", COLUMN_MS, 11 },

@@ -15,7 +15,7 @@ enum {
 	MAX
 };
 
-const struct column lock_columns[] = {
+static const struct column lock_columns[] = {
 	[COUNT] = { "count", "count", "COUNT", COLUMN_NUMBER, 9 },
 	[TOTAL] = { "total", "total_ns", "TOTAL(us)", COLUMN_US, 14 },
 	[MEAN] = { "mean", "mean_ns", "MEAN(us)", COLUMN_US, 12 },
