@@ -67,7 +67,7 @@ static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
 static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static) -lcapstone
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections \
-	-fno-asynchronous-unwind-tables
+	-fno-asynchronous-unwind-tables -falign-functions=1 -falign-jumps=1
 thin_libs = -Wl,--gc-sections $(if $(filter 1,$(SHARED)),$(nl_libs) -lm,$(static))
 
 san_cflags = $(full_cflags) $(sanitize)
