@@ -15,9 +15,9 @@
 
 /* What follows stands in for these headers. */
 #define STK_ARCH_H
-#define STK_COLLECT_EVENT_H
-#define STK_NETLINK_H
-#define STK_ORIGIN_H
+#define STK_BASE_ORIGIN_H
+#define STK_CORE_ATTR_H
+#define STK_CORE_WHO_H
 
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
