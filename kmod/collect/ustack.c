@@ -320,21 +320,19 @@ static void *stk_ustack_put_denied(const struct stk_ustack *stack,
 /* The bitmap can be given to another space meanwhile. */
 void *stk_ustack_put(struct stk_ustack *stack, void *room)
 {
-	const struct stk_exec_bitmap *exec_bitmap = stack->exec_bitmap;
+	const struct stk_exec_bitmap *bitmap = stack->exec_bitmap;
 	/* Acquire: before the test of the owner. */
-	unsigned int fills = exec_bitmap ?
-				     smp_load_acquire(&exec_bitmap->fills) :
-				     0;
+	unsigned int fills = bitmap ? smp_load_acquire(&bitmap->fills) : 0;
 
 	if (unlikely(stack->flags & STK_UREGS_DENIED))
 		return stk_ustack_put_denied(stack, room);
-	if (exec_bitmap && stk_exec_bitmap_is_for(exec_bitmap, stack->space)) {
+	if (bitmap && stk_exec_bitmap_is_for(bitmap, stack->space)) {
 		void *end = stk_ustack_put_once(stack, room);
 
 		/* Pairs with stk_space_look_locked(). */
 		smp_rmb();
-		if (likely(READ_ONCE(exec_bitmap->fills) == fills &&
-			   stk_exec_bitmap_is_for(exec_bitmap, stack->space)))
+		if (likely(READ_ONCE(bitmap->fills) == fills &&
+			   stk_exec_bitmap_is_for(bitmap, stack->space)))
 			return end;
 	}
 	stack->exec_bitmap = NULL;
