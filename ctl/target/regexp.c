@@ -1,159 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Weighs a regular expression. Errors of syntax are left to regcomp().
- *
- * glibc recurses into groups, and copies what + and {m,n} repeat. Its work also doubles with
- * each *gap* in a row: an anchor, or a choice between two ways to match nothing.
+ * Tries a regular expression in a child, since regcomp() can't be limited or interrupted,
+ * and a few bytes can take it all time, memory or stack.
  */
-#include <ctype.h>
-#include <stdlib.h>
+#include <errno.h>
+#include <regex.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "target/regexp.h"
 #include "util/util.h"
 
-#define MAX_NESTING 32
-#define MAX_ITEMS 8192
-#define MAX_OPTIONS 256
-#define MAX_GAPS 8
+#define TICK_US 10000
+#define MAX_TICKS 100 /* of CPU time, so that a busy machine refuses no more */
+#define MAX_GROWTH_KIB (64 << 10)
 
-struct weight {
-	u64 items;
-	u64 options; /* items that may be left out */
-	u64 gaps;
-	bool takes_text;
-};
-
-struct scan {
-	const char *at;
-	const char *refusal;
-};
-
-static struct weight weigh_choice(struct scan *scan, int depth);
-
-/* From after its '['. */
-static const char *skip_class(const char *at)
+static long peak_kib(void)
 {
-	at += *at == '^';
-	for (at += *at == ']'; *at && *at != ']'; at++) {
-		if (*at == '[' && at[1] && strchr(":.=", at[1])) {
-			const char end[] = { at[1], ']', '\0' };
+	struct rusage usage;
 
-			at = (strstr(at + 2, end) ?: at) + 1;
-		}
-	}
-	return at + !!*at;
+	return getrusage(RUSAGE_SELF, &usage) ? 0 : usage.ru_maxrss;
 }
 
-static struct weight weigh_atom(struct scan *scan, int depth)
-{
-	struct weight weight = { .items = 1 };
-	char c = *scan->at++;
+static long max_kib;
 
-	if (c == '(' && depth == MAX_NESTING) {
-		scan->refusal = "is nested too deeply; simplify it";
-	} else if (c == '(') {
-		weight = weigh_choice(scan, depth + 1);
-		weight.items++;
-		scan->at += *scan->at == ')';
-		return weight;
-	} else if (c == '[') {
-		scan->at = skip_class(scan->at);
-	} else if (c == '\\' && *scan->at) {
-		c = *scan->at++;
-		if (c >= '1' && c <= '9')
-			scan->refusal = "has a back-reference; do without";
-		weight.gaps = !!strchr("bB<>`'", c);
-	} else {
-		weight.gaps = c == '^' || c == '$';
-	}
-	weight.takes_text = !weight.gaps;
-	return weight;
+/* RLIMIT_AS would not work under the address sanitizer. */
+static void check_limits(int number)
+{
+	static int ticks;
+
+	/* Before _exit(), the sanitizer may wait for a lock that regcomp() holds. */
+	if (number != SIGPROF || ++ticks > MAX_TICKS || peak_kib() > max_kib)
+		syscall(SYS_exit_group, 1);
 }
 
-static u64 read_count(struct scan *scan)
+/* Errors of syntax are left to the caller's own regcomp(). */
+static bool is_affordable(const char *pattern)
 {
-	char *end = (char *)scan->at;
-	u64 count = isdigit((u8)*end) ? strtoull(end, &end, 10) : 0;
+	static char stack[64 << 10];
+	const struct itimerval tick = { { 0, TICK_US }, { 0, TICK_US } };
+	const struct sigaction action = { .sa_handler = check_limits,
+					  .sa_flags = SA_ONSTACK };
+	regex_t regex;
 
-	scan->at = end;
-	return min_u64(count, MAX_ITEMS);
-}
-
-static void repeat(struct scan *scan, struct weight *weight)
-{
-	char c = *scan->at++;
-	u64 least = c == '+', copies = least + 1;
-
-	if (c == '{') {
-		copies = least = read_count(scan);
-		if (*scan->at == ',') {
-			scan->at++;
-			copies = max_u64(read_count(scan), least + 1);
-		}
-		/* glibc reads "\," and "\0" there as if they had no backslash. */
-		if (*scan->at == '\\')
-			scan->refusal = "has a backslash in {}; leave it out";
-		scan->at += *scan->at == '}';
-		copies = copies ?: 1;
-	}
-	weight->items = (weight->items + 1) * copies;
-	weight->options = weight->options * copies + copies - least;
-	weight->gaps = (weight->gaps + !weight->takes_text) * copies;
-	weight->takes_text &= least > 0;
-}
-
-static bool check(struct scan *scan, const struct weight *weight)
-{
-	if (!scan->refusal &&
-	    (weight->items > MAX_ITEMS || weight->options > MAX_OPTIONS ||
-	     weight->gaps > MAX_GAPS))
-		scan->refusal =
-			"is too long, or repeats too much; simplify it, or give several targets";
-	return !scan->refusal;
-}
-
-static struct weight weigh_sequence(struct scan *scan, int depth)
-{
-	struct weight sum = {};
-
-	while (check(scan, &sum) && *scan->at && *scan->at != '|' &&
-	       (*scan->at != ')' || !depth)) {
-		struct weight item = weigh_atom(scan, depth);
-
-		while (check(scan, &item) && *scan->at &&
-		       strchr("*+?{", *scan->at))
-			repeat(scan, &item);
-		sum.items += item.items;
-		sum.options += item.options;
-		sum.gaps += item.gaps;
-		sum.takes_text |= item.takes_text;
-	}
-	return sum;
-}
-
-static struct weight weigh_choice(struct scan *scan, int depth)
-{
-	struct weight all = weigh_sequence(scan, depth);
-
-	while (check(scan, &all) && *scan->at == '|') {
-		struct weight one;
-
-		scan->at++;
-		one = weigh_sequence(scan, depth);
-		all.items += one.items + 1;
-		all.options += one.options + !one.takes_text;
-		all.gaps = max_u64(all.gaps, one.gaps) +
-			   (!all.takes_text && !one.takes_text);
-		all.takes_text &= one.takes_text;
-	}
-	return all;
+	/* An overflow of the stack should leave no core, or line in the kernel's log. */
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) },
+		    NULL);
+	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGPROF, &action, NULL);
+	sigprocmask(SIG_SETMASK, &action.sa_mask, NULL);
+	max_kib = peak_kib() + MAX_GROWTH_KIB;
+	setitimer(ITIMER_PROF, &tick, NULL);
+	return regcomp(&regex, pattern, REG_EXTENDED) != REG_ESPACE;
 }
 
 const char *regexp_refusal(const char *pattern)
 {
-	struct scan scan = { .at = pattern };
+	const char *at;
+	bool *verdict, ok;
+	pid_t child;
 
-	weigh_choice(&scan, 0);
-	return scan.refusal;
+	/* These cost nothing to compile, but may take for ever to match. */
+	for (at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2) {
+		if (at[1] >= '1' && at[1] <= '9')
+			return "has a back-reference; do without";
+	}
+
+	/* An exit status would be lost where SIGCHLD is ignored. */
+	verdict = mmap(NULL, sizeof(*verdict), PROT_READ | PROT_WRITE,
+		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (verdict == MAP_FAILED)
+		return "can't be tried, for want of memory";
+	child = fork();
+	if (!child) {
+		*verdict = is_affordable(pattern);
+		_exit(0);
+	}
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		;
+	ok = *verdict;
+	munmap(verdict, sizeof(*verdict));
+	if (child < 0)
+		return "can't be tried, since no process can be started";
+	return ok ? NULL :
+		    "is too long or too deeply nested, or repeats too much; simplify it, or give several targets";
 }

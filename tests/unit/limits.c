@@ -306,22 +306,22 @@ TEST(regular_expressions)
 	static const char *const refusals[][2] = {
 		{ "((a{99}){99}){99}", "repeats too much" },
 		{ "a{0,9999}", "repeats too much" },
-		{ "((((((((((a*)*)*)*)*)*)*)*)*)*", "repeats too much" },
-		{ "\\b\\b\\b\\b\\b\\b\\b\\b\\b", "repeats too much" },
+		{ "((((((((((a+)+)+)+)+)+)+)+)+){9999}", "repeats too much" },
+		{ "(\\b){99}", "repeats too much" },
 		{ "(a*)\\1", "has a back-reference" },
-		{ "((((((((((((((((((((((((((((((((((a",
-		  "is nested too deeply" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
 		EXPECT_HAS(refusals[i][1],
 			   regexp_refusal(refusals[i][0]) ?: "");
+	EXPECT_HAS("too deeply nested",
+		   regexp_refusal(repeated("(", 1000000)) ?: "");
 	EXPECT_EQ(NULL,
 		  regexp_refusal(
 			  "^(__)?(x64|ia32)_sys_[][:alpha:]+{(]{1,64}(.*)?$"));
 	EXPECT_EQ(NULL, regexp_refusal(repeated("^vfs_read.*$|", 200)));
-	EXPECT_ENDS(2, "the regular expression 'a{9999}' is too long",
-		    "stkctl stackcount -r 'a{9999}'");
+	EXPECT_ENDS(2, "the regular expression 'a{9999}{9999}' is too long",
+		    "stkctl stackcount -r 'a{9999}{9999}'");
 }
 
 TEST(a_perf_map)
