@@ -25,7 +25,7 @@ struct function {
 	bool twins_differ; /* in their types */
 };
 
-struct census {
+struct name_count {
 	struct map *namesakes;
 	struct buf key;
 };
@@ -118,18 +118,19 @@ static void index_functions(struct image *image)
 	}
 }
 
-static struct namesakes *namesakes_of(struct census *census, const char *name,
-				      size_t length, const char *module)
+static struct namesakes *namesakes_of(struct name_count *tally,
+				      const char *name, size_t length,
+				      const char *module)
 {
-	census->key.size = 0;
-	buf_add(&census->key, name, length);
-	buf_add_char(&census->key, '\0');
-	buf_add_str(&census->key, module);
-	return map_get(census->namesakes, census->key.data, census->key.size,
+	tally->key.size = 0;
+	buf_add(&tally->key, name, length);
+	buf_add_char(&tally->key, '\0');
+	buf_add_str(&tally->key, module);
+	return map_get(tally->namesakes, tally->key.data, tally->key.size,
 		       sizeof(struct namesakes));
 }
 
-static void count_symbol(const struct ksym *symbol, void *census)
+static void count_symbol(const struct ksym *symbol, void *tally)
 {
 	struct namesakes *namesakes;
 	bool is_part;
@@ -140,20 +141,20 @@ static void count_symbol(const struct ksym *symbol, void *census)
 	stem = target_stem(symbol->name, &is_part);
 	if (is_part)
 		return;
-	namesakes = namesakes_of(census, symbol->name, stem, symbol->module);
+	namesakes = namesakes_of(tally, symbol->name, stem, symbol->module);
 	namesakes->has_clone |= symbol->name[stem] != '\0';
 	namesakes->count += !symbol->name[stem];
 	namesakes->has_global |= symbol->type != 't';
 }
 
 /* One pass does for all images, but for a module that is loaded later. */
-static int take_census(struct image *image, struct census *census)
+static int count_namesakes(struct image *image, struct name_count *tally)
 {
 	struct buf path = {};
 	char version[512];
 	int err;
 
-	map_free(census->namesakes);
+	map_free(tally->namesakes);
 	image->is_counted = true;
 	image->is_stale = false;
 	buf_printf(&path, "%s/proc/version", image_root(image));
@@ -162,7 +163,7 @@ static int take_census(struct image *image, struct census *census)
 		strstr(version, "clang");
 	path.size = 0;
 	buf_printf(&path, "%s" KALLSYMS_PATH, image_root(image));
-	err = kallsyms_scan(buf_str(&path), NULL, count_symbol, census);
+	err = kallsyms_scan(buf_str(&path), NULL, count_symbol, tally);
 	buf_free(&path);
 	return err;
 }
@@ -171,17 +172,18 @@ static int take_census(struct image *image, struct census *census)
 static int check_name(struct image *image, const char *name,
 		      const struct function *function)
 {
-	struct census census = { .namesakes = &image->debug->files->namesakes };
-	struct namesakes found = *namesakes_of(&census, name, strlen(name),
+	struct name_count tally = { .namesakes =
+					    &image->debug->files->namesakes };
+	struct namesakes found = *namesakes_of(&tally, name, strlen(name),
 					       image->module);
 	int err = 0;
 
 	if (image->is_stale || (!found.count && !image->is_counted)) {
-		err = take_census(image, &census);
-		found = *namesakes_of(&census, name, strlen(name),
+		err = count_namesakes(image, &tally);
+		found = *namesakes_of(&tally, name, strlen(name),
 				      image->module);
 	}
-	buf_free(&census.key);
+	buf_free(&tally.key);
 	if (err)
 		return err;
 	/*
@@ -202,13 +204,14 @@ static int check_name(struct image *image, const char *name,
 
 void btf_prepare(struct image *image)
 {
-	struct census census = { .namesakes = &image->debug->files->namesakes };
+	struct name_count tally = { .namesakes =
+					    &image->debug->files->namesakes };
 
 	if (image_btf(image)) {
 		index_functions(image);
-		take_census(image, &census);
+		count_namesakes(image, &tally);
 	}
-	buf_free(&census.key);
+	buf_free(&tally.key);
 }
 
 static int find_function(struct image *image, const char *name, u32 *id)

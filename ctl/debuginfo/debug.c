@@ -23,9 +23,12 @@ static int find_variables(struct image *image, const struct spot *spot,
 	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 		return fail(
 			"names work only on little-endian machines; $argN works anyway");
-	if (!is_whole_function(image, spot))
-		return open_dwarf(image) ?:
-			       scope_variables(image, spot, variables);
+	if (!is_whole_function(image, spot)) {
+		err = open_dwarf(image);
+		if (err)
+			return err;
+		return scope_variables(image, spot, variables);
+	}
 	if (!btf_variables(image, spot, variables))
 		return 0;
 
@@ -241,7 +244,9 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 			describe(variable, !spot->offset, lines);
 	}
 	variables_free(&variables);
-	return err ?: image_check_file(image);
+	if (err)
+		return err;
+	return image_check_file(image);
 }
 
 void debug_forget_module(struct debug *debug, const char *module)

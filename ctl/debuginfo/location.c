@@ -23,7 +23,7 @@ struct term {
 };
 
 struct machine {
-	const struct site *site;
+	const struct frame_pc *pc;
 	Dwarf_Attribute *attribute;
 	struct term terms[MAX_TERMS];
 	int depth;
@@ -84,11 +84,11 @@ static bool settle(struct term *term)
 
 static bool push_register(struct machine *machine, u64 number, u64 addend)
 {
-	struct abi abi = machine->site->image->abi;
+	struct abi abi = machine->pc->image->abi;
 	int word = abi_argument_in(abi, number);
 	struct term term = { .addend = addend };
 
-	if (!machine->site->is_entry)
+	if (!machine->pc->is_entry)
 		return abi_has_register(abi, number) &&
 		       append(&term, STK_OP_REGISTER, 0, number) &&
 		       push(machine, term);
@@ -100,7 +100,7 @@ static bool push_register(struct machine *machine, u64 number, u64 addend)
 static bool push_result(struct machine *machine, Dwarf_Attribute *attribute,
 			const Dwarf_Op *ops, size_t count)
 {
-	struct machine inner = { .site = machine->site,
+	struct machine inner = { .pc = machine->pc,
 				 .attribute = attribute,
 				 .nesting = machine->nesting + 1 };
 	size_t i;
@@ -116,16 +116,16 @@ static bool push_result(struct machine *machine, Dwarf_Attribute *attribute,
 
 static bool push_frame_address(struct machine *machine)
 {
-	const struct site *site = machine->site;
-	Dwarf_CFI *rules = dwarf_getcfi(site->image->dwarf);
+	const struct frame_pc *pc = machine->pc;
+	Dwarf_CFI *rules = dwarf_getcfi(pc->image->dwarf);
 	Dwarf_Frame *frame = NULL;
 	Dwarf_Op *ops;
 	size_t count;
 	bool ok;
 
-	if (site->is_entry)
+	if (pc->is_entry)
 		return push(machine, (struct term){ .is_frame = true });
-	if (!rules || dwarf_cfi_addrframe(rules, site->address, &frame))
+	if (!rules || dwarf_cfi_addrframe(rules, pc->address, &frame))
 		return lose(
 			machine,
 			"is on the stack, and the file has no .debug_frame for that code; use debug info that has");
@@ -137,14 +137,14 @@ static bool push_frame_address(struct machine *machine)
 
 static bool push_frame_base(struct machine *machine, u64 addend)
 {
-	Dwarf_Die function = machine->site->function;
+	Dwarf_Die function = machine->pc->function;
 	Dwarf_Attribute base;
 	Dwarf_Op *ops;
 	size_t count;
 
 	if (dwarf_getlocation_addr(
 		    dwarf_attr(&function, DW_AT_frame_base, &base),
-		    machine->site->address, &ops, &count, 1) != 1 ||
+		    machine->pc->address, &ops, &count, 1) != 1 ||
 	    !push_result(machine, &base, ops, count))
 		return false;
 	top(machine)->addend += addend;
@@ -158,7 +158,7 @@ static bool push_entry_value(struct machine *machine, const Dwarf_Op *op)
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!machine->site->is_entry)
+	if (!machine->pc->is_entry)
 		return lose(
 			machine,
 			"is no longer kept there; trace the function's entry, or an earlier line");
@@ -169,7 +169,7 @@ static bool push_entry_value(struct machine *machine, const Dwarf_Op *op)
 
 static bool push_address(struct machine *machine, const Dwarf_Op *op)
 {
-	struct image *image = machine->site->image;
+	struct image *image = machine->pc->image;
 	Dwarf_Addr address = op->number;
 	Dwarf_Attribute entry;
 
@@ -197,7 +197,7 @@ static bool push_block(struct machine *machine, const Dwarf_Block *block)
 
 static bool combine(struct machine *machine, u8 atom)
 {
-	u32 bits = 8 * machine->site->image->abi.word;
+	u32 bits = 8 * machine->pc->image->abi.word;
 	struct term *right = top(machine), *left;
 	u64 number;
 
@@ -274,7 +274,7 @@ static bool step(struct machine *machine, const Dwarf_Op *op)
 	case DW_OP_and:
 		return combine(machine, op->atom);
 	case DW_OP_deref:
-		return load(top(machine), machine->site->image->abi.word);
+		return load(top(machine), machine->pc->image->abi.word);
 	case DW_OP_deref_size:
 		return load(top(machine), op->number);
 	case DW_OP_stack_value:
@@ -296,7 +296,7 @@ static bool step(struct machine *machine, const Dwarf_Op *op)
 static bool add_stack_words(struct machine *machine, struct variable *variable,
 			    u64 bit, u64 bits)
 {
-	struct abi abi = machine->site->image->abi;
+	struct abi abi = machine->pc->image->abi;
 	u64 offset = top(machine)->addend, word = 8 * abi.word, done;
 	int first = abi_first_on_stack(abi);
 
@@ -324,10 +324,9 @@ static bool add_piece(struct machine *machine, struct variable *variable,
 	if (term->is_frame)
 		return add_stack_words(machine, variable, bit, bits);
 	if (machine->is_value)
-		bits = min_u64(bits,
-			       term->piece.nr_ops ?
-				       8 * machine->site->image->abi.word :
-				       64);
+		bits = min_u64(bits, term->piece.nr_ops ?
+					     8 * machine->pc->image->abi.word :
+					     64);
 	term->piece.bit = bit;
 	term->piece.bits = bits;
 	term->piece.in_memory = !machine->is_value;
@@ -379,18 +378,18 @@ static bool place_constant(struct machine *machine, struct variable *variable)
 	return add_piece(machine, variable, 0, 64);
 }
 
-void location_place(const struct site *site, Dwarf_Die *die,
+void location_place(const struct frame_pc *pc, Dwarf_Die *die,
 		    struct variable *variable)
 {
 	Dwarf_Attribute attribute;
-	struct machine machine = { .site = site, .attribute = &attribute };
+	struct machine machine = { .pc = pc, .attribute = &attribute };
 	Dwarf_Op *ops;
 	size_t count;
 
 	/* A static variable has its place in the abstract origin. */
 	if (dwarf_attr_integrate(die, DW_AT_location, &attribute) &&
-	    dwarf_getlocation_addr(&attribute, site->address, &ops, &count,
-				   1) == 1)
+	    dwarf_getlocation_addr(&attribute, pc->address, &ops, &count, 1) ==
+		    1)
 		run(&machine, ops, count, variable);
 	else if (!dwarf_attr_integrate(die, DW_AT_const_value, &attribute) ||
 		 !place_constant(&machine, variable))

@@ -9,7 +9,8 @@
 	"is optimised out there; try a line nearby, or " \
 	"see 'stkctl list --vars'"
 
-struct site {
+/* An address in a function, at which variables are to be read. */
+struct frame_pc {
 	struct image *image;
 	Dwarf_Die function; /* the one that has the frame */
 	u64 address;
@@ -17,10 +18,10 @@ struct site {
 };
 
 /* Gives @variable, which @die describes, its pieces. */
-void location_place(const struct site *site, Dwarf_Die *die,
+void location_place(const struct frame_pc *pc, Dwarf_Die *die,
 		    struct variable *variable);
 
 /* Whether the function has yet to put @parameter where DWARF says that it is. */
-bool location_is_early(const struct site *site, Dwarf_Die *parameter);
+bool location_is_early(const struct frame_pc *pc, Dwarf_Die *parameter);
 
 #endif /* STKCTL_DEBUGINFO_LOCATION_H */

@@ -269,9 +269,13 @@ static int step(struct walk *walk)
 	} else if (is_arrow || *walk->rest == '.') {
 		walk->rest += 1 + is_arrow;
 		length = path_name_length(walk->rest);
-		if (length)
-			return (is_arrow ? take_element(walk, 0) : 0) ?:
-				       take_member(walk, length);
+		if (length) {
+			int err = is_arrow ? take_element(walk, 0) : 0;
+
+			if (err)
+				return err;
+			return take_member(walk, length);
+		}
 	}
 	return fail_usage(
 		"'%.*s' can be followed only by ->member, .member or [3]",

@@ -25,11 +25,11 @@ static bool has_home(struct abi abi, Dwarf_Die *die)
 }
 
 /* The copying belongs to the opening line, and may be mixed with the first statements. */
-static bool is_in_prologue(const struct site *site)
+static bool is_in_prologue(const struct frame_pc *pc)
 {
-	const struct image_symbol *symbol = image_symbol_at(site->image,
-							    site->address);
-	Dwarf_Die function = site->function, unit;
+	const struct image_symbol *symbol = image_symbol_at(pc->image,
+							    pc->address);
+	Dwarf_Die function = pc->function, unit;
 	const char *opening_file = NULL;
 	int opening = 0, number;
 	Dwarf_Addr address;
@@ -56,14 +56,14 @@ static bool is_in_prologue(const struct site *site)
 		}
 		dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
 		if (number == opening && file == opening_file &&
-		    end > site->address)
+		    end > pc->address)
 			return true;
 	}
 	return false;
 }
 
-bool location_is_early(const struct site *site, Dwarf_Die *parameter)
+bool location_is_early(const struct frame_pc *pc, Dwarf_Die *parameter)
 {
-	return !site->is_entry && has_home(site->image->abi, parameter) &&
-	       is_in_prologue(site);
+	return !pc->is_entry && has_home(pc->image->abi, parameter) &&
+	       is_in_prologue(pc);
 }

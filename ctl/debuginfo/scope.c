@@ -153,7 +153,7 @@ static Dwarf_Die instance_of(Dwarf_Die *scope, Dwarf_Die *origin)
 }
 
 /* Goes by the origin, which also has what is optimised out, and has it in order. */
-static void add_scope(const struct site *site, Dwarf_Die *scope, int tag,
+static void add_scope(const struct frame_pc *pc, Dwarf_Die *scope, int tag,
 		      struct buf *variables)
 {
 	Dwarf_Die origin = origin_of(scope), die;
@@ -168,13 +168,13 @@ static void add_scope(const struct site *site, Dwarf_Die *scope, int tag,
 				   die :
 				   instance_of(scope, &die);
 		variable = add_variable(variables, &die);
-		if (scope->addr == site->function.addr &&
+		if (scope->addr == pc->function.addr &&
 		    variable->role == ROLE_PARAMETER &&
-		    location_is_early(site, &instance))
+		    location_is_early(pc, &instance))
 			variable->lost =
 				"is not in its place yet; trace the function's entry, or a later line";
 		else
-			location_place(site, &instance, variable);
+			location_place(pc, &instance, variable);
 	}
 }
 
@@ -210,11 +210,11 @@ static bool keeps_abi(Dwarf_Die *function, const char *name)
 }
 
 /* At the entry or the return of a function as a whole. */
-static void add_function(struct site *site, const struct spot *spot,
+static void add_function(struct frame_pc *pc, const struct spot *spot,
 			 struct buf *variables)
 {
-	Dwarf_Die origin = origin_of(&site->function), die;
-	bool is_plain = keeps_abi(&site->function, spot->function);
+	Dwarf_Die origin = origin_of(&pc->function), die;
+	bool is_plain = keeps_abi(&pc->function, spot->function);
 	struct variable *result;
 
 	if (is_plain || spot->is_return) {
@@ -223,14 +223,14 @@ static void add_function(struct site *site, const struct spot *spot,
 				add_variable(variables, &die);
 		}
 	} else {
-		add_scope(site, &site->function, DW_TAG_formal_parameter,
+		add_scope(pc, &pc->function, DW_TAG_formal_parameter,
 			  variables);
 	}
 
 	result = variable_add(variables, RESULT_NAME, die_type(&origin),
 			      ROLE_RESULT);
 	if (is_plain || spot->is_return)
-		variables_place(site->image->abi, spot, variables);
+		variables_place(pc->image->abi, spot, variables);
 	/* Assembly, and what was built with -g1, looks as if it returned nothing. */
 	if (!type_shape(&result->type).kind) {
 		if (!dwarf_hasattr_integrate(&origin, DW_AT_prototyped)) {
@@ -245,10 +245,10 @@ static void add_function(struct site *site, const struct spot *spot,
 	add_all_locals(&origin, variables, 0);
 }
 
-static int find_scopes(struct site *site, const struct spot *spot,
+static int find_scopes(struct frame_pc *pc, const struct spot *spot,
 		       struct buf *scopes)
 {
-	struct image *image = site->image;
+	struct image *image = pc->image;
 	const struct image_symbol *symbol;
 	u64 start, last;
 	Dwarf_Die unit;
@@ -268,14 +268,14 @@ static int find_scopes(struct site *site, const struct spot *spot,
 			"the debug info of %s has no function where %s is; use $argN",
 			image_name(image), spot->function);
 
-	site->address = start + spot->offset;
-	last = site->address;
-	if (site->is_entry && image->abi.machine == EM_AARCH64)
+	pc->address = start + spot->offset;
+	last = pc->address;
+	if (pc->is_entry && image->abi.machine == EM_AARCH64)
 		last += min_u64(ARM64_PADDING, symbol->size - 1);
-	for (; site->address <= last; site->address += 4) {
-		if (!lines_find_unit(image->dwarf, site->address, &unit))
+	for (; pc->address <= last; pc->address += 4) {
+		if (!lines_find_unit(image->dwarf, pc->address, &unit))
 			continue;
-		if (!scope_find(&unit, site->address, scope_owner(image, spot),
+		if (!scope_find(&unit, pc->address, scope_owner(image, spot),
 				scopes))
 			return fail(
 				"the line is so merged into %s that its variables are unknown; try a line nearby",
@@ -288,19 +288,19 @@ static int find_scopes(struct site *site, const struct spot *spot,
 		image_name(image), spot->function);
 }
 
-static void add_scopes(const struct site *site, Dwarf_Die *scopes, size_t from,
-		       size_t to, struct buf *variables)
+static void add_scopes(const struct frame_pc *pc, Dwarf_Die *scopes,
+		       size_t from, size_t to, struct buf *variables)
 {
 	while (to-- > from)
-		add_scope(site, &scopes[to], 0, variables);
+		add_scope(pc, &scopes[to], 0, variables);
 }
 
 int scope_variables(struct image *image, const struct spot *spot,
 		    struct buf *variables)
 {
-	struct site site = { .image = image, .is_entry = !spot->offset };
+	struct frame_pc pc = { .image = image, .is_entry = !spot->offset };
 	struct buf found = {};
-	int err = find_scopes(&site, spot, &found);
+	int err = find_scopes(&pc, spot, &found);
 	Dwarf_Die *scopes = (void *)found.data;
 	size_t count = buf_count(&found, *scopes), own = count;
 
@@ -308,19 +308,19 @@ int scope_variables(struct image *image, const struct spot *spot,
 		buf_free(&found);
 		return err;
 	}
-	site.function = scopes[0];
+	pc.function = scopes[0];
 	/* Who names a function means its variables, before those of what it inlines. */
 	if (!scope_owner(image, spot)) {
-		for (own = 1; !site.is_entry && own < count; own++) {
+		for (own = 1; !pc.is_entry && own < count; own++) {
 			if (dwarf_tag(&scopes[own]) != DW_TAG_lexical_block)
 				break;
 		}
 	}
-	add_scopes(&site, scopes, site.is_entry, own, variables);
-	if (site.is_entry)
-		add_function(&site, spot, variables);
+	add_scopes(&pc, scopes, pc.is_entry, own, variables);
+	if (pc.is_entry)
+		add_function(&pc, spot, variables);
 	else
-		add_scopes(&site, scopes, own, count, variables);
+		add_scopes(&pc, scopes, own, count, variables);
 	buf_free(&found);
 	return 0;
 }

@@ -99,8 +99,11 @@ static int scan_name(struct scanner *scanner, struct operand *operand)
 	int err;
 
 	scanner->at += *start == '$';
-	err = scan_word(scanner, "expected a name, $argN, $retval or +OFFSET(EXPR)") ?:
-		      scan_members(scanner);
+	err = scan_word(scanner,
+			"expected a name, $argN, $retval or +OFFSET(EXPR)");
+	if (err)
+		return err;
+	err = scan_members(scanner);
 	if (err || !scanner->names)
 		return err;
 	path = xstrndup(start, scanner->at - start);
@@ -160,15 +163,20 @@ static int scan_place(struct scanner *scanner, struct operand *operand,
 
 	/* ftrace needs a 'u' for the task's memory. Here the address tells. */
 	scanner->at += 1 + (scanner->at[1] == 'u');
-	err = scan_nest(scanner) ?: scan_number(scanner, &own);
-	if (!err && !scan_take(scanner, "("))
-		err = scan_fail(scanner, "expected '('");
-	start = scanner->at;
-	err = err ?: scan_place(scanner, operand, pending, offset);
-	if (!err && !scan_take(scanner, ")"))
-		err = scan_fail(scanner, "expected ')'");
+	err = scan_nest(scanner);
 	if (err)
 		return err;
+	err = scan_number(scanner, &own);
+	if (err)
+		return err;
+	if (!scan_take(scanner, "("))
+		return scan_fail(scanner, "expected '('");
+	start = scanner->at;
+	err = scan_place(scanner, operand, pending, offset);
+	if (err)
+		return err;
+	if (!scan_take(scanner, ")"))
+		return scan_fail(scanner, "expected ')'");
 	if (operand_sets_string(operand)) {
 		scanner->at = start;
 		return scan_fail(scanner, "that is text, and has no address");

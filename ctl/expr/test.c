@@ -230,9 +230,12 @@ static int compile_comparison(struct compiler *compiler, struct exits *exits)
 	int err;
 
 	err = scan_operand(scanner, &operand);
-	err = err ?: scan_comparison(scanner, &test);
-	err = err ?: scan_constant(scanner, &constant);
-	err = err ?: finish_test(compiler, &test, &operand, &constant);
+	if (!err)
+		err = scan_comparison(scanner, &test);
+	if (!err)
+		err = scan_constant(scanner, &constant);
+	if (!err)
+		err = finish_test(compiler, &test, &operand, &constant);
 
 	buf_add(compiler->ops, operand.value.ops.data, operand.value.ops.size);
 	jump = 2 * count_ops(compiler);
@@ -265,8 +268,9 @@ static int compile_term(struct compiler *compiler, struct exits *exits)
 	while (scan_take(scanner, "!"))
 		inverted = !inverted;
 	if (scan_take(scanner, "(")) {
-		err = scan_nest(scanner) ?:
-					   compile_chain(compiler, exits, true);
+		err = scan_nest(scanner);
+		if (!err)
+			err = compile_chain(compiler, exits, true);
 		if (!err && !scan_take(scanner, ")"))
 			err = scan_fail(scanner, "expected &&, || or ')'");
 		scanner->depth--;

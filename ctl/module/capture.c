@@ -113,8 +113,10 @@ int capture_open(struct capture *capture, struct netlink *nl,
 		request_put_u32(nl, STK_A_PULLS, spec->pulls->fd);
 	if (spec->span)
 		request_put_u32(nl, spec->span, spec->span_flags);
-	err = filter_call(&spec->filter, nl, info, "make the capture") ?:
-		      reply_u32(nl, STK_A_FD, &fd);
+	err = filter_call(&spec->filter, nl, info, "make the capture");
+	if (err)
+		return err;
+	err = reply_u32(nl, STK_A_FD, &fd);
 	if (err)
 		return err;
 
@@ -302,9 +304,14 @@ int capture_read(struct capture *capture, struct buf *records)
 int capture_stop(struct capture *capture, struct buf *records)
 {
 	/* Make room first, for the trees that are still open. */
-	return read_rings(capture, records) ?:
-		       persist(capture, STK_CMD_STOP, 0, records, "disarm the hooks") ?:
-		       capture_read(capture, records);
+	int err = read_rings(capture, records);
+
+	if (err)
+		return err;
+	err = persist(capture, STK_CMD_STOP, 0, records, "disarm the hooks");
+	if (err)
+		return err;
+	return capture_read(capture, records);
 }
 
 int capture_totals(struct capture *capture, struct buf *records)
@@ -329,9 +336,11 @@ int capture_totals(struct capture *capture, struct buf *records)
 int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
 {
 	struct netlink *nl = begin(capture, STK_CMD_MAPPINGS);
-	int err = netlink_call(nl, "get the mappings") ?:
-			  reply_u32(nl, STK_A_COUNT, locked);
+	int err = netlink_call(nl, "get the mappings");
 
+	if (err)
+		return err;
+	err = reply_u32(nl, STK_A_COUNT, locked);
 	if (!err)
 		reply_collect(nl, STK_A_RECORDS, records);
 	return err;
@@ -344,8 +353,10 @@ int capture_open_file(struct capture *capture, u32 ticket, int *fd)
 	int err;
 
 	request_put_u32(nl, STK_A_TICKET, ticket);
-	err = netlink_call(nl, "open a mapped file") ?:
-		      reply_u32(nl, STK_A_FILE, &number);
+	err = netlink_call(nl, "open a mapped file");
+	if (err)
+		return err;
+	err = reply_u32(nl, STK_A_FILE, &number);
 	if (!err)
 		*fd = number;
 	return err;

@@ -144,9 +144,14 @@ static int check_ids(const struct buf *ids, const char *kind)
 
 int filter_check(const struct filter *filter)
 {
-	return check_cpus(&filter->cpus)		   ?:
-		       check_ids(&filter->pids, "process") ?:
-		       check_ids(&filter->tids, "thread");
+	int err = check_cpus(&filter->cpus);
+
+	if (err)
+		return err;
+	err = check_ids(&filter->pids, "process");
+	if (err)
+		return err;
+	return check_ids(&filter->tids, "thread");
 }
 
 static int open_if_cgroup(const char *mount, const char *group)

@@ -53,9 +53,13 @@ static int start(pid_t *pid, const char *modprobe, int output)
 	int code;
 
 	posix_spawn_file_actions_init(&actions);
-	code = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ?:
-		       posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) ?:
-		       posix_spawn(pid, modprobe, &actions, NULL, (char **)argv,
+	code = posix_spawn_file_actions_adddup2(&actions, output,
+						STDOUT_FILENO);
+	if (!code)
+		code = posix_spawn_file_actions_adddup2(&actions, output,
+							STDERR_FILENO);
+	if (!code)
+		code = posix_spawn(pid, modprobe, &actions, NULL, (char **)argv,
 				   (char **)envp);
 	posix_spawn_file_actions_destroy(&actions);
 	return code;
@@ -172,7 +176,9 @@ int module_load(void)
 			"stk.ko is not loaded; run stkctl as root, which loads an installed one");
 	if (!modprobe)
 		return explain_absence();
-	err = ask(modprobe, &complaint) ?: settle(&loaded);
+	err = ask(modprobe, &complaint);
+	if (!err)
+		err = settle(&loaded);
 	/* Warnings are no failure. */
 	if (!err && complaint.size && !loaded)
 		err = explain(buf_str(&complaint));

@@ -261,8 +261,10 @@ int mappings_put(struct mappings *mappings, struct capture *capture,
 	mappings->round++;
 	do {
 		mappings->batch.size = 0;
-		err = capture_mappings(capture, &mappings->batch, &locked) ?:
-			      put_batch(mappings, capture, stream);
+		err = capture_mappings(capture, &mappings->batch, &locked);
+		if (err)
+			return err;
+		err = put_batch(mappings, capture, stream);
 	} while (!err && (mappings->batch.size ||
 			  (locked && tries-- && !usleep(LOCKED_PAUSE_US))));
 	return err;

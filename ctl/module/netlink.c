@@ -228,8 +228,10 @@ static int find_family(struct netlink *nl)
 	begin(nl, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
 	request_put(nl, CTRL_ATTR_FAMILY_NAME, STK_GENL_NAME,
 		    sizeof(STK_GENL_NAME));
-	err = netlink_call(nl, "find stk.ko") ?:
-		      reply_u32(nl, CTRL_ATTR_VERSION, &version);
+	err = netlink_call(nl, "find stk.ko");
+	if (err)
+		return err;
+	err = reply_u32(nl, CTRL_ATTR_VERSION, &version);
 	if (err)
 		return err;
 	if (version != STK_GENL_VERSION)
@@ -260,9 +262,12 @@ int netlink_open(struct netlink *nl)
 	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
 	err = find_family(nl);
-	if (err && nl->refusal == ENOENT)
-		err = module_load() ?: find_family(nl);
-	return err;
+	if (!err || nl->refusal != ENOENT)
+		return err;
+	err = module_load();
+	if (err)
+		return err;
+	return find_family(nl);
 }
 
 void netlink_close(struct netlink *nl)

@@ -127,8 +127,10 @@ int process_open(struct process *process, struct netlink *nl,
 	int err;
 
 	*process = (struct process){ .pid = pid, .program = -1, .info = info };
-	err = capture_open_for_threads(&process->capture, nl, info, 0) ?:
-		      process_threads(process, &scratch);
+	err = capture_open_for_threads(&process->capture, nl, info, 0);
+	if (err)
+		return err;
+	err = process_threads(process, &scratch);
 	if (!err) {
 		process->reader = ((struct thread *)scratch.data)->tid;
 		err = open_program(process, &scratch);

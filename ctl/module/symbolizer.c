@@ -289,9 +289,12 @@ int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 		if (!err && item->event.head)
 			err = want_event(symbolizer, &item->event);
 	}
-	err = err ?: ask_wanted(symbolizer);
-	buf_for_each(item, &symbolizer->items)
-		err = err ?: put_item(symbolizer, item);
+	if (!err)
+		err = ask_wanted(symbolizer);
+	buf_for_each(item, &symbolizer->items) {
+		if (!err)
+			err = put_item(symbolizer, item);
+	}
 	return err;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Feeds the module's records to a stream, with their symbols before them. */
+/* Puts the module's records in a stream, with their symbols before them. */
 #ifndef STKCTL_MODULE_SYMBOLIZER_H
 #define STKCTL_MODULE_SYMBOLIZER_H
 
@@ -30,20 +30,20 @@ struct symbolizer {
 	struct buf items;
 };
 
-/* Makes frames carry the names in @targets, which must outlive @feed. */
+/* Makes frames carry the names in @targets, which must outlive @symbolizer. */
 void symbolizer_prefer_names(struct symbolizer *symbolizer,
 			     const struct buf *targets);
 
 /* Puts all of @records, in order of time if @by_time, and empties it. */
 int symbolizer_put(struct symbolizer *symbolizer, bool by_time);
 
-/* Puts the records of a recipe, and empties @records. */
+/* Puts the records of a struct probe_spec, and empties @records. */
 int symbolizer_put_sources(struct symbolizer *symbolizer, struct buf *records);
 
-/* Looks up a function in the kernel's own text. @feed owns the name. */
+/* Looks up a function in the kernel's own text. @symbolizer owns the name. */
 int symbolizer_name(struct symbolizer *symbolizer, u64 address,
 		    const char **name);
 
 void symbolizer_free(struct symbolizer *symbolizer);
 
-#endif /* STKCTL_KERNEL_FEED_H */
+#endif /* STKCTL_MODULE_SYMBOLIZER_H */

@@ -132,7 +132,8 @@ int app_events_hook(struct capture *capture, struct buf *targets)
 		if (!err && target->is_app_event)
 			err = ask(capture, target);
 	}
-	err = err ?: answer_all(capture, targets, false);
+	if (!err)
+		err = answer_all(capture, targets, false);
 	buf_for_each(target, targets) {
 		if (err || !target->is_app_event)
 			continue;

@@ -97,10 +97,14 @@ int counter_find(struct target *target, const struct info *info)
 {
 	const struct counter *row;
 
-	if (is_tracepoint(target))
-		return info_require(info, STK_FEATURE_TRACEPOINT) ?:
-			       tracepoint_find(target, !(target->flags &
-							 TARGET_LISTED));
+	if (is_tracepoint(target)) {
+		int err = info_require(info, STK_FEATURE_TRACEPOINT);
+
+		if (err)
+			return err;
+		return tracepoint_find(target,
+				       !(target->flags & TARGET_LISTED));
+	}
 	for (row = counters; row < counters + ARRAY_SIZE(counters); row++) {
 		if ((target->is_exact || !is_other_name(row)) &&
 		    target_name_matches(target, row->name))
@@ -169,12 +173,12 @@ int counter_add(struct capture *capture, const struct info *info,
 	int err = 0;
 
 	buf_for_each(match, &target->matches) {
-		err = err   ?:
-			      info_require(info,
-					   match->counter_type ==
-							   STK_COUNTER_CLOCK ?
-						   STK_FEATURE_CLOCK :
-						   STK_FEATURE_COUNTER);
+		bool is_clock = match->counter_type == STK_COUNTER_CLOCK;
+
+		if (!err)
+			err = info_require(info, is_clock ?
+							 STK_FEATURE_CLOCK :
+							 STK_FEATURE_COUNTER);
 		/* Only to be listed. Trying each would patch the kernel twice. */
 		if (is_tracepoint(target) && target->flags & TARGET_LISTED)
 			match->method = STK_METHOD_COUNTER;

@@ -160,7 +160,8 @@ int hook_matches(struct capture *capture, struct target *target)
 		if (!err && !wish.match->reason)
 			buf_add(&wishes, &wish, sizeof(wish));
 	}
-	err = err ?: add_wishes(capture, target, &wishes);
+	if (!err)
+		err = add_wishes(capture, target, &wishes);
 	buf_free(&wishes);
 	return err;
 }
@@ -214,8 +215,10 @@ int hook_targets(struct capture *capture, const struct info *info,
 	if (!err && targets->size)
 		err = kallsyms_find_live(capture->nl, targets);
 	buf_for_each(target, targets) {
-		err = err ?: info_require(info, feature_for(target));
-		err = err ?: hook_matches(capture, target);
+		if (!err)
+			err = info_require(info, feature_for(target));
+		if (!err)
+			err = hook_matches(capture, target);
 		if (!err && !(target->flags & TARGET_OPTIONAL))
 			err = hook_conclude(target, debug);
 	}
@@ -230,8 +233,9 @@ int hook_counters(struct capture *capture, const struct info *info,
 
 	buf_for_each(target, targets) {
 		if (!err && !target->is_app_event)
-			err = counter_find(target, info) ?:
-				      counter_add(capture, info, target, rate);
+			err = counter_find(target, info);
+		if (!err && !target->is_app_event)
+			err = counter_add(capture, info, target, rate);
 		if (!err)
 			err = hook_conclude(target, debug);
 	}

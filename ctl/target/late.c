@@ -136,10 +136,12 @@ static int add_pattern(struct capture *capture, const struct target *target)
 	if (!capture->takes_offers || target->waits)
 		err = probe_spec_compile(capture->probe_spec, target, NULL,
 					 &source);
-	if (!capture->takes_offers)
-		return err   ?:
-			       send_pattern(capture, target->pattern,
-					    target->module, &like, source);
+	if (!capture->takes_offers) {
+		if (err)
+			return err;
+		return send_pattern(capture, target->pattern, target->module,
+				    &like, source);
+	}
 	/* Any other error is for want of the module, which alone can explain a name. */
 	if (err == ERR_USAGE)
 		return err;

@@ -112,8 +112,10 @@ static int add_process(struct perf_counter *perf_counter, u32 pid)
 			buf_add(&tids, &id, sizeof(id));
 	}
 	closedir(threads);
-	buf_for_each(tid, &tids)
-		err = err ?: add_event_fd(perf_counter, *tid, -1, 0);
+	buf_for_each(tid, &tids) {
+		if (!err)
+			err = add_event_fd(perf_counter, *tid, -1, 0);
+	}
 	buf_free(&tids);
 	return err;
 }
@@ -271,8 +273,10 @@ int perf_counters_add(struct perf_counters *perf_counters, const char *name,
 						    PERF_COUNT_SW_CPU_CLOCK;
 		perf_counter->flags = COUNT_TIME;
 	}
-	err = filter_check(filter) ?:
-		      add_events(perf_counters, perf_counter, filter);
+	err = filter_check(filter);
+	if (err)
+		return err;
+	err = add_events(perf_counters, perf_counter, filter);
 	if (err || perf_counter->events.size)
 		return err;
 	perf_counter->flags |= COUNT_UNSUPPORTED;
@@ -414,13 +418,14 @@ int perf_counters_put(struct perf_counters *perf_counters,
 	struct event_fd *event_fd;
 
 	buf_for_each(perf_counter, &perf_counters->all) {
-		buf_for_each(event_fd, &perf_counter->events)
-			err = err   ?:
-				      read_event_fd(event_fd,
+		buf_for_each(event_fd, &perf_counter->events) {
+			if (!err)
+				err = read_event_fd(event_fd,
 						    &perf_counter->new);
+		}
 		perf_counter->new.header.flags |= perf_counter->flags;
-		err = err   ?:
-			      count_put(stream, &perf_counter->new,
+		if (!err)
+			err = count_put(stream, &perf_counter->new,
 					perf_counter->name);
 		perf_counter->new = (struct rec_count){};
 	}

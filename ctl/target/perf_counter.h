@@ -48,4 +48,4 @@ void perf_counters_free(struct perf_counters *perf_counters);
 int count_put(struct stream *stream, const struct rec_count *count,
 	      const char *name);
 
-#endif /* STKCTL_KERNEL_METER_H */
+#endif /* STKCTL_TARGET_PERF_COUNTER_H */

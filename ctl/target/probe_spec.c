@@ -73,8 +73,10 @@ static int compile(const struct probe_spec *probe_spec, struct draft *draft,
 				&source->constants);
 	if (!err && has_result)
 		err = add_argument(draft, RESULT_NAME, names);
-	buf_for_each(argument, &probe_spec->arguments)
-		err = err ?: add_argument(draft, *argument, names);
+	buf_for_each(argument, &probe_spec->arguments) {
+		if (!err)
+			err = add_argument(draft, *argument, names);
+	}
 	if (!err && ((struct rec_source *)draft->record.data)->nr_values >
 			    STK_MAX_VALUES)
 		return fail_usage(

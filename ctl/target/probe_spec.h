@@ -36,7 +36,7 @@ struct probe_spec {
 int probe_spec_check(const struct probe_spec *probe_spec);
 
 /*
- * Sets *@source, which @recipe owns, to NULL if the match needs none. If it does not suit a
+ * Sets *@source, which @probe_spec owns, to NULL if the match needs none. If it does not suit a
  * match of a wildcard, that gets a reason instead. @match is NULL for what has yet to come.
  * It may be called again for a module that was reloaded, after debug_forget_module().
  */
