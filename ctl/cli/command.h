@@ -6,6 +6,7 @@
 #include "debuginfo/debug.h"
 #include "flame/picture.h"
 #include "module/capture.h"
+#include "target/probe_spec.h"
 #include "target/perf_counter.h"
 #include "target/probe_spec.h"
 #include "target/target.h"

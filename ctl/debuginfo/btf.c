@@ -138,7 +138,7 @@ static void count_symbol(const struct ksym *symbol, void *tally)
 
 	if (ksym_rejects(symbol))
 		return;
-	stem = target_stem(symbol->name, &is_part);
+	stem = ksym_stem(symbol->name, &is_part);
 	if (is_part)
 		return;
 	namesakes = namesakes_of(tally, symbol->name, stem, symbol->module);

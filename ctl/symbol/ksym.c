@@ -89,7 +89,7 @@ static bool is_clone_word(const char *text, size_t length)
 	return length && strspn(text, "0123456789") == length;
 }
 
-size_t target_stem(const char *name, bool *is_part)
+size_t ksym_stem(const char *name, bool *is_part)
 {
 	const char *stem_end = strchrnul(name, '.'), *at = stem_end;
 

@@ -31,7 +31,7 @@ int kallsyms_scan(const char *path, const char *last,
 		  void *context);
 
 /* The length of @name without the suffixes of clones and parts. */
-size_t target_stem(const char *name, bool *is_part);
+size_t ksym_stem(const char *name, bool *is_part);
 
 /* Returns why @symbol is no function that could be traced, or NULL. */
 const char *ksym_rejects(const struct ksym *symbol);

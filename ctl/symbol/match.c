@@ -87,7 +87,7 @@ void target_offer(struct target *target, const struct ksym *symbol)
 	if (strncmp(name, target->pattern, target->prefix) || target->line ||
 	    !target_module_matches(target, symbol->module))
 		return;
-	stem = target_stem(name, &match.is_part);
+	stem = ksym_stem(name, &match.is_part);
 	match.is_clone = !target_name_matches(target, name);
 	if (match.is_clone && !stem_matches(target, name, stem))
 		return;
@@ -132,7 +132,7 @@ static void family_key(const struct match *match, struct buf *key)
 	bool is_part;
 
 	key->size = 0;
-	buf_add(key, match->name, target_stem(match->name, &is_part));
+	buf_add(key, match->name, ksym_stem(match->name, &is_part));
 	buf_add_char(key, '\0');
 	buf_add_str(key, record_module(match->name));
 }

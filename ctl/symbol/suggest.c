@@ -88,7 +88,7 @@ static void consider(const struct ksym *symbol, void *context)
 	size_t length;
 	bool is_part;
 
-	length = target_stem(symbol->name, &is_part);
+	length = ksym_stem(symbol->name, &is_part);
 	if (length >= MAX_LENGTH || length + ranking->limit < ranking->length ||
 	    ksym_rejects(symbol))
 		return;

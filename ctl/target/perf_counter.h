@@ -9,7 +9,6 @@
 #include <pthread.h>
 
 #include "module/filter.h"
-#include "target/probe_spec.h"
 #include "target/target.h"
 #include "record/stream.h"
 

@@ -32,7 +32,7 @@ bool function_matches(const char *pattern, const char *name)
 		     !fnmatch(pattern, stem, 0),
 	     is_part;
 
-	stem[target_stem(stem, &is_part)] = '\0';
+	stem[ksym_stem(stem, &is_part)] = '\0';
 	found |= !fnmatch(pattern, stem, 0);
 	free(stem);
 	return found;

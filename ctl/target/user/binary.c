@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "runtime/go/ops.h"
 #include "runtime/go/table.h"
 #include "target/user/binary.h"
 #include "elf/symbols.h"
@@ -131,7 +132,7 @@ bool binary_find(struct binary *binary, u64 address, struct binary_part *part)
 {
 	struct object *object = binary->object;
 	const struct elf_symbol *symbol = symbols_find(object, address);
-	struct go_place place;
+	struct runtime_place place;
 	bool has_entry;
 
 	make_index(binary);
@@ -142,8 +143,9 @@ bool binary_find(struct binary *binary, u64 address, struct binary_part *part)
 	part->start = symbol->address;
 	part->size = symbol->size;
 	part->is_thumb = symbol->is_thumb;
-	part->is_go = object->go ? go_table_find(object->go, address, &place) :
-				   !has_entry && go_made(object->file.elf);
+	part->is_go = go_has_table(object) ?
+			      runtime_find(object, address, &place) :
+			      !has_entry && go_made(object->file.elf);
 	/* That is where recover() goes on. */
 	part->may_catch |= part->is_go;
 	return true;

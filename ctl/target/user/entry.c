@@ -2,6 +2,7 @@
 /* Finds the instructions that run once for each call of a function. */
 #include <stdlib.h>
 
+#include "runtime/go/ops.h"
 #include "target/user/entry.h"
 
 #define GO_MAX_CHECK 32 /* bytes */
@@ -112,7 +113,7 @@ const char *entry_find(struct binary *binary, u64 *address)
 			part.size = 0;
 		refusal = pass_vectors(binary, &part, address);
 		free(part.bytes);
-	} else if (binary->object->go) {
+	} else if (go_has_table(binary->object)) {
 		if (binary_find(binary, *address, &part) && part.is_go &&
 		    part.start == *address && binary_read(binary, &part))
 			pass_stack_check(binary, &part, address);

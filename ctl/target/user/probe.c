@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <sys/mman.h>
 
+#include "runtime/runtime.h"
 #include "record/build_id.h"
 #include "target/user/allocator.h"
 #include "target/user/entry.h"
@@ -134,7 +135,7 @@ static bool function_matches(struct target *target, const char *name,
 		return false;
 	if (target_name_matches(target, buf_str(text)))
 		return true;
-	text->size = target_stem(text->data, &is_part);
+	text->size = ksym_stem(text->data, &is_part);
 	if (is_part)
 		return false;
 	if (target_name_matches(target, buf_str(text)))
@@ -237,7 +238,7 @@ static int find_usdt(struct search *search)
 
 static int check_file(const struct target *target, struct object *object)
 {
-	if (!object_load(object))
+	if (!runtime_load(object))
 		return fail("%s is no ELF file; name a program or a library",
 			    target->file);
 	/* The kernel would decode its instructions as if they were ours. */
