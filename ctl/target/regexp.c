@@ -74,6 +74,7 @@ const char *regexp_refusal(const char *pattern)
 
 	/* An exit status would be lost where SIGCHLD is ignored. */
 	verdict = mmap(NULL, sizeof(*verdict), PROT_READ | PROT_WRITE,
+		       /* cppcheck-suppress invalidFunctionArg ; no file */
 		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (verdict == MAP_FAILED)
 		return "can't be tried, for want of memory";
