@@ -182,6 +182,9 @@ int job_end_stream(struct job *job);
 /* Runs the capture that a connected @job describes, to its end. */
 int job_capture(struct job *job);
 
+/* Connects @job, and runs its capture with the stacks that -K and -U choose. */
+int job_capture_stacks(struct job *job);
+
 /* Shows recordings. @adapt may refuse the first one's settings, or change them. */
 int job_replay(struct job *job, char **paths, int count,
 	       int (*adapt)(struct job *job, struct settings *settings));

@@ -377,3 +377,18 @@ int job_capture(struct job *job)
 		return err;
 	return job_end_stream(job);
 }
+
+int job_capture_stacks(struct job *job)
+{
+	int err = job_check_stacks(job);
+
+	if (err)
+		return err;
+	err = job_connect(job);
+	if (err)
+		return err;
+	err = job_choose_stacks(job);
+	if (err)
+		return err;
+	return job_capture(job);
+}

@@ -218,16 +218,7 @@ static int run(struct job *job)
 	err = job_choose_view(job, &job->settings);
 	if (err)
 		return err;
-	err = job_check_stacks(job);
-	if (err)
-		return err;
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = job_choose_stacks(job);
-	if (err)
-		return err;
-	err = job_capture(job);
+	err = job_capture_stacks(job);
 	if (!err && !job->stream.tally.events)
 		notice("%s", mode->if_empty);
 	return err;

@@ -78,16 +78,7 @@ static int run(struct job *job)
 
 	if (err)
 		return err;
-	err = job_check_stacks(job);
-	if (err)
-		return err;
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = job_choose_stacks(job);
-	if (err)
-		return err;
-	return job_capture(job);
+	return job_capture_stacks(job);
 }
 
 const struct command top_command = {
