@@ -44,7 +44,7 @@ warnings := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
 	-Wimplicit-fallthrough -Wno-unused-parameter \
 	$(if $(filter 1,$(WERROR)),-Werror)
-base_cflags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude/uapi \
+base_cflags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Iinclude/uapi \
 	$(warnings) $(patsubst -I%,-isystem %,$(nl_cflags))
 # The harness compares its operands as they come, signed or not.
 test_cflags = -Itests -isystem $(harness) -pthread -Wno-sign-compare

@@ -206,8 +206,14 @@ bool exidx_find(struct rule *rule, struct object *object, u64 address)
 bool exidx_step(struct unwinder *unwinder, const struct rule *rule)
 {
 	struct regs *regs = &unwinder->regs;
-	struct popper popper = { .unwinder = unwinder, .sp = regs->values[SP] };
+	const struct stk_arm_body *body = &rule->body;
+	struct popper popper = { .unwinder = unwinder,
+				 .sp = regs->values[SP] + body->sp };
+	u64 base;
 
+	if (body->fp.base != body->fp_reg &&
+	    unwind_get(unwinder, regs, body->fp.base, &base))
+		regs_set(regs, body->fp_reg, base + body->fp.offset, false);
 	if (!run(&popper, rule) ||
 	    !unwind_get(unwinder, regs, popper.popped >> PC & 1 ? PC : LR,
 			&unwinder->pc))

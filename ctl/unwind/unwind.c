@@ -181,6 +181,7 @@ static void make_frameless(struct rule *rule, const struct abi *abi)
 void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 	       u64 pc, bool is_return)
 {
+	bool is_arm_insn = object->header.e_machine == EM_ARM && !is_return;
 	u64 address = pc - is_return;
 	const struct elf_symbol *symbol;
 
@@ -204,10 +205,10 @@ void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 
 	/* EXIDX describes a function's body, not its first instructions. */
 	symbol = symbols_find(object, address);
-	if (object->header.e_machine == EM_ARM && !is_return && symbol &&
-	    symbol->address == pc)
+	if (is_arm_insn && symbol && symbol->address == pc)
 		rule->kind = RULE_LINK;
-	else if (exidx_find(rule, object, address))
+	else if (is_arm_insn ? arm_code_find(rule, object, pc) :
+			       exidx_find(rule, object, address))
 		return;
 	else if (is_start_code(object, address))
 		rule->kind = RULE_OUTERMOST;

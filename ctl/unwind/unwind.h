@@ -6,6 +6,8 @@
 #include "record/record.h"
 #include "elf/object.h"
 
+#include <stk/arm_ahead.h>
+
 /* arm64's x0 to x30 and sp; x86's return address is 16. */
 #define NR_REGS 32
 
@@ -56,6 +58,8 @@ struct rule {
 	bool is_signal; /* the caller was interrupted, and made no call */
 	bool is_intricate; /* DWARF: it takes more than offsets from the CFA */
 	u32 number; /* DWARF: the return address's register. Or the frame's size. */
+	/* EXIDX: what is left of the prologue; zeroed at a return address. */
+	struct stk_arm_body body;
 	struct buf program; /* as the kind has it */
 };
 
@@ -88,6 +92,7 @@ bool cfi_find(struct rule *rule, const struct abi *abi, struct object *object,
 void cfi_begin(struct rule *rule, unsigned int base, s64 offset,
 	       unsigned int link);
 void cfi_add_saved(struct rule *rule, unsigned int reg, s64 offset);
+bool arm_code_find(struct rule *rule, struct object *object, u64 pc);
 bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc);
 bool no_tables_find(struct rule *rule, const struct abi *abi,
 		    struct object *object, u64 pc, bool is_return);
