@@ -4,20 +4,25 @@
  * exported but returns nothing for another task.
  */
 
+#include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 #include <asm/opcodes.h>
 #include <asm/stacktrace.h>
+#include <stk/arm_ahead.h>
 
 #include "arch/abi.h"
 #include "arch/arch.h"
+#include "arch/nofault.h"
 #include "base/guard.h"
 #include "base/kallsyms.h"
 #include "compat/hijack.h"
 
 #define STK_PUSH_LR 0xe52de004
+/* stm sp, {r0-lr}: the second instruction of an optimised kprobe's detour. */
+#define STK_OPTPROBE_SAVE 0xe88d7fff
 #define STK_MAX_PROLOGUE 256
 /* No address, and not 0, which the unwinder takes for "unknown". */
 #define STK_LR_NOT_SAVED 1
@@ -32,6 +37,8 @@ struct stk_walker {
 	struct stackframe frame;
 	struct stk_frames *frames; /* NULL: stop after one step */
 	struct stk_hijacks hijacks;
+	const struct kprobe *kprobe; /* NULL, or the one that was hit */
+	unsigned long ip; /* r12 in the first frame */
 	unsigned int steps;
 	unsigned int skip; /* frames that are already there */
 	bool exact; /* the first pc is no return address */
@@ -83,14 +90,80 @@ static unsigned long stk_arm_interrupted(const struct stackframe *frame)
 		       0;
 }
 
-/* Called before each step. Returns whether to go on. */
-static bool stk_arm_add_frame(struct stk_walker *walker)
+/* Only the kprobe that was hit tells what it has replaced. Any other ends the look-ahead. */
+static bool stk_arm_read_code(const void *context, u32 address, u32 *code)
+{
+	__le32 words[2];
+#ifdef CONFIG_KPROBES
+	const struct kprobe *kprobe = context;
+
+	if (kprobe && address == ((unsigned long)kprobe->addr & ~1UL)) {
+		*code = kprobe->opcode;
+		if (IS_ENABLED(CONFIG_THUMB2_KERNEL) && *code > U16_MAX)
+			*code = ror32(*code, 16);
+		return true;
+	}
+#endif
+	if (!stk_read_kernel(words, address, sizeof(words)))
+		return false;
+	/* Only BE-32 has big-endian instructions. */
+	*code = IS_ENABLED(CONFIG_CPU_ENDIAN_BE32) ? (__force u32)words[0] :
+						     le32_to_cpu(words[0]);
+	return le32_to_cpu(words[1]) != STK_OPTPROBE_SAVE;
+}
+
+static unsigned long stk_arm_evaluate(const struct stk_walker *walker,
+				      struct stk_arm_value value)
+{
+	if (value.base == STK_ARM_SP)
+		return walker->frame.sp + value.offset;
+	if (value.base == STK_ARM_IP)
+		return walker->ip + value.offset;
+	return walker->frame.fp + value.offset;
+}
+
+static bool stk_arm_restore(const struct stk_arm_ahead *ahead, unsigned long sp,
+			    unsigned int reg, unsigned long *value)
+{
+	return !(ahead->loaded & BIT(reg)) ||
+	       stk_read_kernel(value, sp - ahead->sp.offset + ahead->at[reg],
+			       sizeof(*value));
+}
+
+/* Takes a frame from any instruction to its function's body or to its caller. */
+static enum stk_arm_place stk_arm_settle(struct stk_walker *walker)
+{
+	const struct stk_arm_code code = { stk_arm_read_code, walker->kprobe,
+					   IS_ENABLED(CONFIG_THUMB2_KERNEL) };
+	struct stackframe *frame = &walker->frame;
+	struct stk_arm_ahead ahead;
+	enum stk_arm_place place;
+	unsigned long sp;
+
+	place = stk_arm_look_ahead(&ahead, &code, frame->pc & ~1UL);
+	if (place == STK_ARM_IN_BODY) {
+		frame->fp = stk_arm_evaluate(walker, ahead.body.fp);
+		frame->sp += ahead.body.sp;
+		/* At a function's very start, the unwinder would not apply the table. */
+		if (ahead.body.sp)
+			frame->pc |= 1;
+		return place;
+	}
+
+	sp = stk_arm_evaluate(walker, ahead.sp);
+	if (place == STK_ARM_LOST ||
+	    !stk_arm_restore(&ahead, sp, STK_ARM_LR, &frame->lr) ||
+	    !stk_arm_restore(&ahead, sp, ahead.body.fp_reg, &frame->fp))
+		return STK_ARM_LOST;
+	frame->sp = sp;
+	frame->pc = frame->lr;
+	return place;
+}
+
+/* Returns whether to go on. */
+static bool stk_arm_add_frame(struct stk_walker *walker, bool exact)
 {
 	struct stackframe *frame = &walker->frame;
-	/* Only an exception's frame restores a pc apart from lr. */
-	bool exact = walker->steps ? IS_ENABLED(CONFIG_ARM_UNWIND) &&
-					     frame->pc != frame->lr :
-				     walker->exact;
 	unsigned long interrupted;
 
 	if (walker->steps++ < walker->skip)
@@ -117,15 +190,35 @@ static bool stk_arm_add_frame(struct stk_walker *walker)
 	return true;
 }
 
+/* Called before each step. Returns whether to go on. */
+static bool stk_arm_visit(struct stk_walker *walker)
+{
+	struct stackframe *frame = &walker->frame;
+	/* Only an exception's frame restores a pc apart from lr. */
+	bool exact = walker->steps ? IS_ENABLED(CONFIG_ARM_UNWIND) &&
+					     frame->pc != frame->lr :
+				     walker->exact;
+	enum stk_arm_place place;
+
+	if (!stk_arm_add_frame(walker, exact))
+		return false;
+	place = exact ? stk_arm_settle(walker) : STK_ARM_IN_BODY;
+	if (place == STK_ARM_AT_CALLER)
+		return stk_arm_add_frame(walker, false);
+	if (place == STK_ARM_LOST)
+		stk_frames_cut(walker->frames);
+	return place == STK_ARM_IN_BODY;
+}
+
 #ifdef HAVE_ARM_WALK_FRAMES
 static int stk_arm_callback(struct stackframe *frame, void *walker)
 {
-	return !stk_arm_add_frame(walker);
+	return !stk_arm_visit(walker);
 }
 #else
 static bool stk_arm_callback(void *walker, unsigned long pc)
 {
-	return stk_arm_add_frame(walker);
+	return stk_arm_visit(walker);
 }
 #endif
 
@@ -133,6 +226,7 @@ static void stk_arm_begin(struct stk_walker *walker, struct stk_frames *frames,
 			  struct task_struct *task, struct pt_regs *regs)
 {
 	*walker = (struct stk_walker){ .frames = frames, .hijacks.task = task };
+	walker->ip = regs->ARM_ip;
 	arm_get_current_stackframe(regs, &walker->frame);
 }
 
@@ -177,6 +271,8 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	} else {
 		walker.frame.pc = origin->address;
 		walker.skip = 1;
+		walker.exact = origin->kind == STK_AT_INSTRUCTION;
+		walker.kprobe = walker.exact ? origin->kprobe : NULL;
 	}
 	stk_arm_walk(&walker);
 }

@@ -19,8 +19,11 @@ enum stk_origin_kind {
 struct stk_origin {
 	enum stk_origin_kind kind;
 	unsigned long address; /* an instruction of the hooked function */
-	/* With STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL. */
-	unsigned long caller;
+	union {
+		/* With STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL. */
+		unsigned long caller;
+		const struct kprobe *kprobe; /* with STK_AT_INSTRUCTION */
+	};
 	union {
 		struct pt_regs *regs;
 		struct ftrace_regs *fregs; /* with STK_AT_FTRACE */

@@ -36,7 +36,8 @@ struct stk_ftrace_trial {
 static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 			     struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	const struct stk_origin origin = { STK_AT_FTRACE, ip, parent_ip,
+	const struct stk_origin origin = { STK_AT_FTRACE, ip,
+					   .caller = parent_ip,
 					   .fregs = fregs };
 	struct stk_guard guard;
 
@@ -391,7 +392,8 @@ static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
 				 struct ftrace_ops *ops,
 				 struct ftrace_regs *fregs)
 {
-	const struct stk_origin origin = { STK_AT_FTRACE, ip, parent_ip,
+	const struct stk_origin origin = { STK_AT_FTRACE, ip,
+					   .caller = parent_ip,
 					   .fregs = fregs };
 	struct stk_ftrace_trial *trial = ops->private;
 	struct stk_guard guard;

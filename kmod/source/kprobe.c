@@ -48,6 +48,7 @@ static int stk_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	const struct stk_origin origin = {
 		.kind = probe->hook.offset ? STK_AT_INSTRUCTION : STK_AT_ENTRY,
 		.address = probe->hook.address + probe->hook.offset,
+		.kprobe = kp,
 		.regs = regs,
 	};
 	struct stk_guard guard;

@@ -355,7 +355,8 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 	struct stk_entered hit = {
 		.span = span,
 		.guard.outer = outer,
-		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
+		.origin = { STK_AT_FTRACE, site, .caller = caller,
+			    .fregs = fregs },
 	};
 
 	stk_call_enter(&hit, stk_kinds_find(READ_ONCE(span->kinds), site));
@@ -394,7 +395,8 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 {
 	struct stk_entered hit = {
 		.span = span,
-		.origin = { STK_AT_FTRACE, site, caller, .fregs = fregs },
+		.origin = { STK_AT_FTRACE, site, .caller = caller,
+			    .fregs = fregs },
 	};
 
 	if (!stk_guard_enter(&hit.guard))
