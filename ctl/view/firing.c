@@ -52,7 +52,12 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 
 	print_text(out, "Over the last ");
 	print_time(out, "window_ns", firing->window, NSEC_PER_SEC, 0);
-	print_text(out, " s:\n");
+	print_text(out, " s");
+	if (firing->header.flags & STK_FIRING_ESTIMATED) {
+		print_text(out, ", estimated because a CPU missed ticks");
+		json_flag(out, "estimated", true);
+	}
+	print_text(out, ":\n");
 	json_open(out, "values", '{');
 	for (metric = metrics; metric->name; metric++) {
 		struct buf value = {};

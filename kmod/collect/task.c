@@ -58,7 +58,7 @@ static u64 stk_task_clock_lag(unsigned int cpu)
 		lag += spent[CPUTIME_IRQ] + spent[CPUTIME_SOFTIRQ];
 	if (IS_ENABLED(CONFIG_PARAVIRT_TIME_ACCOUNTING))
 		lag += spent[CPUTIME_STEAL];
-	return lag * STK_CPUSTAT_UNIT;
+	return lag * stk_cpustat_unit();
 }
 
 /*

@@ -60,15 +60,16 @@ static enum hrtimer_restart stk_condition_tick(struct hrtimer *timer)
 		/* The walk outlasted this window, so the one before has to do. */
 		stk_condition_test(condition);
 		condition->pending = true;
-		seen->window = stk_usage_measure(condition->usage, now,
-						 &seen->metrics);
+		stk_usage_measure(condition->usage, now, seen);
 		/* To catch up after a late check would make a window too short to tell. */
 		condition->next_check = now + condition->every;
 	}
 	if (states->next_id ? now >= condition->next_piece :
 			      due && condition->wants_states) {
 		if (stk_task_states_step(states, &seen->metrics))
-			seen->header.flags = STK_FIRING_CENSUS | states->flags;
+			seen->header.flags = (seen->header.flags &
+					      STK_FIRING_ESTIMATED) |
+					     STK_FIRING_CENSUS | states->flags;
 		condition->next_piece = ktime_get_ns() + STK_TASK_STATES_PAUSE;
 	}
 	if (!states->next_id)
@@ -127,7 +128,7 @@ void stk_condition_start(struct stk_condition *condition)
 	if (!condition)
 		return;
 	/* The first window opens here, so it has no gap before it. */
-	stk_usage_measure(condition->usage, now, &condition->seen.metrics);
+	stk_usage_measure(condition->usage, now, &condition->seen);
 	condition->next_check = now + condition->every;
 	/* Not pinned: it moves on when its CPU goes offline. */
 	hrtimer_start(&condition->timer, ns_to_ktime(condition->every),

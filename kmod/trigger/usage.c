@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How the CPUs have spent their time, as mpstat would tell it. */
+/* How the CPUs have spent their time, in mpstat's terms. */
 
 #include <linux/math64.h>
 #include <linux/sched/loadavg.h>
@@ -10,15 +10,17 @@
 
 #define STK_USAGE_WHOLE 10000
 #define STK_USAGE_TRIES 4
+/* Ticks by which a CPU's accounts may fall short: one at each end of a window, and one late. */
+#define STK_USAGE_SLACK 3
 
 enum {
 	STK_USR,
 	STK_SYS,
 	STK_IRQ,
 	STK_SOFTIRQ,
-	STK_STEAL,
 	STK_IOWAIT,
 	STK_IDLE,
+	STK_STEAL,
 	STK_USES
 };
 
@@ -49,7 +51,7 @@ static void stk_usage_read_once(u64 *ns, int cpu)
 	/* A CPU whose tick has stopped brings the others up to date only later. */
 	u64 idle = get_cpu_idle_time_us(cpu, NULL);
 	u64 iowait = get_cpu_iowait_time_us(cpu, NULL);
-	const u64 unit = STK_CPUSTAT_UNIT;
+	const u64 unit = stk_cpustat_unit();
 	struct kernel_cpustat all;
 
 	kcpustat_cpu_fetch(&all, cpu);
@@ -86,22 +88,55 @@ static void stk_usage_read(u64 *ns, int cpu)
 	}
 }
 
-/* Adds what @cpu has spent since the last call, in microseconds. */
-static void stk_usage_add(struct stk_usage *usage, int cpu, u64 now, u64 *us)
+/*
+ * A CPU with interrupts off misses the ticks that count its time. This scales the times that come
+ * from ticks up to fill @window. With none to go by, the time is the kernel's, since only the
+ * kernel turns interrupts off. Returns whether any time was missing.
+ */
+static bool stk_usage_fill(u64 *us, int cpu, u64 window)
+{
+	/* Where the tick can stop, idle time is measured. Steal time always is. */
+	int measured = get_cpu_idle_time_us(cpu, NULL) == U64_MAX ? STK_STEAL :
+								    STK_IOWAIT;
+	u64 ticked = 0, all = 0;
+	int i;
+
+	for (i = 0; i < STK_USES; i++) {
+		all += us[i];
+		ticked += i < measured ? us[i] : 0;
+	}
+	if (all + jiffies_to_usecs(STK_USAGE_SLACK) >= window)
+		return false;
+	for (i = 0; ticked && i < measured; i++)
+		us[i] += div64_u64(us[i] * (window - all), ticked);
+	if (!ticked)
+		us[STK_SYS] = window - all;
+	return true;
+}
+
+/* Adds what @cpu has spent since the last call, in microseconds. True for an estimate. */
+static bool stk_usage_add(struct stk_usage *usage, int cpu, u64 now, u64 *sum)
 {
 	struct stk_usage_cpu *old = &usage->cpus[cpu];
 	bool was_online = usage->last && old->read_at == usage->last;
-	u64 ns[STK_USES];
+	u64 ns[STK_USES], us[STK_USES], window = now - usage->last;
+	bool estimated;
 	int i;
 
 	stk_usage_read(ns, cpu);
 	/* The kernel moves past time between iowait and idle, and adds steal late. */
-	for (i = 0; was_online && i < STK_USES; i++)
-		us[i] += div_u64(clamp_t(s64, ns[i] - old->ns[i], 0,
-					 now - usage->last),
-				 NSEC_PER_USEC);
+	for (i = 0; i < STK_USES; i++)
+		us[i] = div_u64(clamp_t(s64, ns[i] - old->ns[i], 0, window),
+				NSEC_PER_USEC);
 	memcpy(old->ns, ns, sizeof(ns));
 	old->read_at = now;
+	if (!was_online)
+		return false;
+
+	estimated = stk_usage_fill(us, cpu, div_u64(window, NSEC_PER_USEC));
+	for (i = 0; i < STK_USES; i++)
+		sum[i] += us[i];
+	return estimated;
 }
 
 static u64 stk_usage_share(u64 part, u64 total)
@@ -109,19 +144,24 @@ static u64 stk_usage_share(u64 part, u64 total)
 	return div64_u64(part * STK_USAGE_WHOLE + total / 2, total);
 }
 
-u64 stk_usage_measure(struct stk_usage *usage, u64 now,
-		      struct stk_metrics *metrics)
+void stk_usage_measure(struct stk_usage *usage, u64 now,
+		       struct stk_firing *seen)
 {
-	u64 us[STK_USES] = {}, total = 0, window = now - usage->last;
+	struct stk_metrics *metrics = &seen->metrics;
+	u64 us[STK_USES] = {}, total = 0;
 	int cpu, i;
 
-	for_each_online_cpu(cpu)
-		stk_usage_add(usage, cpu, now, us);
-	usage->last = now;
+	seen->header.flags &= ~STK_FIRING_ESTIMATED;
+	for_each_online_cpu(cpu) {
+		if (stk_usage_add(usage, cpu, now, us))
+			seen->header.flags |= STK_FIRING_ESTIMATED;
+	}
 	for (i = 0; i < STK_USES; i++)
 		total += us[i];
+	seen->window = total ? now - usage->last : 0;
+	usage->last = now;
 	if (!total)
-		return 0;
+		return;
 
 	metrics->usr = stk_usage_share(us[STK_USR], total);
 	metrics->sys = stk_usage_share(us[STK_SYS], total);
@@ -132,5 +172,4 @@ u64 stk_usage_measure(struct stk_usage *usage, u64 now,
 	metrics->idle = stk_usage_share(us[STK_IDLE], total);
 	metrics->load = ((u64)READ_ONCE(avenrun[0]) * 100 + FIXED_1 / 2) >>
 			FSHIFT;
-	return window;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the CPUs have spent their time, as mpstat would tell it. */
+/* How the CPUs have spent their time, in mpstat's terms. */
 #ifndef STK_TRIGGER_USAGE_H
 #define STK_TRIGGER_USAGE_H
 
@@ -12,10 +12,10 @@ struct stk_usage *stk_usage_create(void);
 void stk_usage_destroy(struct stk_usage *usage);
 
 /*
- * Fills in the shares since the last call, and the load. Returns the nanoseconds that
- * they cover; or 0, and fills in nothing, if no time has been accounted. Not in an NMI.
+ * Fills in the shares since the last call, the load, and the window that they cover, which
+ * is 0 if no time has been accounted. Not in an NMI.
  */
-u64 stk_usage_measure(struct stk_usage *usage, u64 now,
-		      struct stk_metrics *metrics);
+void stk_usage_measure(struct stk_usage *usage, u64 now,
+		       struct stk_firing *seen);
 
 #endif /* STK_TRIGGER_USAGE_H */

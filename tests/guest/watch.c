@@ -95,6 +95,19 @@ TEST(a_firing_is_saved_while_a_cpu_is_stuck)
 	succeed(run);
 }
 
+/* The kernel counts such a stretch as one tick. */
+TEST(time_with_interrupts_off_is_not_taken_for_idle)
+{
+	struct run *run;
+
+	pin(0, 0);
+	run = watch("--when 'sys > 30' --every 300ms --count 1 --duration 5");
+	fx_join(fx_start_on(1, 1, FX_IRQS_OFF, 1000), 1);
+	ASSERT_EQ(1, succeed(run)->events);
+	ASSERT_MATCH(report("")->out, "^Over the last .* s, estimated");
+	ASSERT_MATCH(report("--json")->out, "\"estimated\":true");
+}
+
 /* The other CPU is idle, with its tick stopped, and that counts too. */
 TEST(one_cpu_of_two_in_user_space)
 {

@@ -526,6 +526,8 @@ struct stk_firing {
 #define STK_FIRING_OVERWRITTEN (1U << 1) /* the buffer's size set @since */
 #define STK_FIRING_DUMP_CUT (1U << 2) /* no memory for the rest of the tasks */
 #define STK_FIRING_BLOCKED_AT_MOST (1U << 3) /* blocked_for is an upper bound */
+#define STK_FIRING_ESTIMATED \
+	(1U << 4) /* a CPU's ticks missed some of its time */
 
 enum stk_loss {
 	STK_LOSS_RING_FULL = 0, /* events */
