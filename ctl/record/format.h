@@ -169,6 +169,8 @@ struct part_ustack {
 #define USTACK_UNMAPPED (1U << 4) /* a page was missing, and not for swap */
 #define USTACK_GENERATED (1U << 5) /* in anonymous code */
 #define USTACK_NO_FILE (1U << 6) /* in a file that could not be read */
+/* Apart from a cut: a frame pointer in generated code led past what may be a return address. */
+#define USTACK_MAY_SKIP (1U << 7)
 
 #define MAX_USER_FRAMES 65536
 

@@ -169,6 +169,8 @@ static void take_event(struct tally *tally, const struct event *event)
 	if (event->ustack && event->ustack->header.flags & USTACK_CUT)
 		tally->cut_user_stacks[cut_of(event->ustack->header.flags)] +=
 			count;
+	if (event->ustack && event->ustack->header.flags & USTACK_MAY_SKIP)
+		tally->may_skip += count;
 }
 
 void tally_add(struct tally *tally, const struct stk_header *record,
@@ -269,6 +271,9 @@ bool tally_describe(const struct tally *tally, struct buf *lines)
 				 tally->cut_user_stacks[i], cuts[i]);
 		cut += tally->cut_user_stacks[i];
 	}
+	if (tally->may_skip)
+		add_line(lines, "%llu or fewer user stacks lack a caller: %s",
+			 tally->may_skip, cuts[CUT_GENERATED]);
 	return !lost && !cut && !tally->unended;
 }
 

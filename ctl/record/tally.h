@@ -28,6 +28,7 @@ struct tally {
 	u64 events;
 	u64 cut_stacks;
 	u64 cut_user_stacks[NR_CUTS];
+	u64 may_skip; /* user stacks with USTACK_MAY_SKIP */
 	u64 lost[NR_LOSSES];
 	u64 rejected[STK_REJECT_KINDS];
 	u16 reject_flags; /* those that all recordings have */

@@ -12,6 +12,7 @@
 
 /* Only a signal's frame can lead back down a stack, and so round in a circle. */
 #define MAX_SIGNAL_FRAMES 1024
+#define MAX_GENERATED_FRAME 8192
 #define SPACES_PER_SWEEP 4096
 
 struct file {
@@ -248,12 +249,37 @@ static u16 cause_of_hole(const struct stk_uregs *regs)
 							USTACK_PAGED_OUT;
 }
 
+/*
+ * Before a step by the frame pointer. If that is an outer function's, the step passes over a
+ * return address. One that an older call left behind looks the same, so this can only suspect it.
+ */
+static bool may_skip(struct unwinder *unwinder, const struct space *space)
+{
+	const struct abi *abi = unwinder->abi;
+	const struct regs *regs = &unwinder->regs;
+	u64 at = regs->values[abi->sp], fp, value, link;
+
+	if (!unwind_get(unwinder, regs, abi->fp, &fp) ||
+	    !unwind_load(unwinder, fp + abi->word, &value))
+		return false;
+	if (abi->link && !unwinder->is_return &&
+	    unwind_get(unwinder, regs, abi->link, &link) && link != value)
+		return true;
+	for (; at < fp && fp - at <= MAX_GENERATED_FRAME; at += abi->word) {
+		if (unwind_load(unwinder, at, &value) &&
+		    space_find(space, space->known_stamp, value))
+			return true;
+	}
+	return at < fp;
+}
+
 /* Appends the ids of the frames to the event that is being built. Returns USTACK_*. */
 static u16 walk(struct resolver *resolver, struct space *space,
 		const struct event *event)
 {
 	struct unwinder *unwinder = &resolver->unwinder;
 	unsigned int signals = 0, count;
+	u16 flags = 0;
 
 	if (event->uregs->returned_from)
 		buf_add(&resolver->event,
@@ -274,15 +300,18 @@ static u16 walk(struct resolver *resolver, struct space *space,
 			break;
 		buf_add(&resolver->event, &known->frame, sizeof(known->frame));
 		if (known->rule->kind == RULE_OUTERMOST)
-			return 0;
+			return flags;
+		if (!flags && known->rule == &frame_pointer_rule &&
+		    may_skip(unwinder, space))
+			flags = USTACK_MAY_SKIP;
 		if (!unwind_step(unwinder, known->rule))
-			return USTACK_CUT |
+			return flags | USTACK_CUT |
 			       (unwinder->hit_hole ?
 					cause_of_hole(event->uregs) :
 					known->cause);
 		signals += known->rule->is_signal;
 	}
-	return USTACK_CUT;
+	return flags | USTACK_CUT;
 }
 
 static void copy_other_parts(struct buf *to, const struct event *event)
@@ -344,7 +373,8 @@ static void take_event(struct resolver *resolver, const struct event *event)
 		unwind_begin(&resolver->unwinder, abi, event);
 		part.header.flags = walk(resolver, space, event);
 	}
-	if (part.header.flags && regs->header.flags & STK_UREGS_LOCKED)
+	if (part.header.flags & USTACK_CUT &&
+	    regs->header.flags & STK_UREGS_LOCKED)
 		part.header.flags = USTACK_CUT | USTACK_LOCKED;
 	if (regs->header.flags & STK_UREGS_DENIED)
 		part.header.flags = USTACK_CUT | USTACK_DENIED;

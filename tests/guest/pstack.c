@@ -282,6 +282,18 @@ TEST(generated_code)
 	ASSERT_MATCH(stkctl("pstack %d", pid)->err, "line 3 of the perf map");
 }
 
+TEST(callers_that_generated_code_hides_are_counted)
+{
+#ifdef __arm__
+	SKIP(return, "on 32-bit ARM a stack is cut at generated code");
+#endif
+	ASSERT_NO_MATCH(stkctl("pstack %d", start_asleep("known", "jit"))->err,
+			"lack");
+	ASSERT_MATCH(
+		stkctl("pstack %d", start_asleep("known", "jit 2"))->err,
+		"^stkctl: 1 or fewer user stacks lack a caller: .*frame pointer");
+}
+
 TEST(thin_recording_is_finished_by_the_full_build)
 {
 	pid_t pid = start_asleep("known", "threads 2");

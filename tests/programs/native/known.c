@@ -167,31 +167,40 @@ static FRAME void known_plug(const char *path)
 	dlclose(library);
 }
 
-/* A function with a frame pointer that calls its argument, as a JIT compiler makes. */
+/*
+ * A function with a frame pointer that calls its argument, as a JIT compiler makes. With
+ * the number 2, it does so through a second one that has none.
+ */
 static FRAME void known_jit(void)
 {
 #if defined(__x86_64__)
-	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5,
-					      0xff, 0xd7, 0x5d, 0xc3 };
+	static const unsigned char codes[][16] = {
+		{ 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 },
+		{ 0x55, 0x48, 0x89, 0xe5, 0xe8, 2, 0, 0, 0, 0x5d, 0xc3, 0x53,
+		  0xff, 0xd7, 0x5b, 0xc3 },
+	};
 #elif defined(__aarch64__)
-	static const unsigned int code[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0000,
-					     0xa8c17bfd, 0xd65f03c0 };
+	static const unsigned int codes[][9] = {
+		{ 0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0 },
+		{ 0xa9bf7bfd, 0x910003fd, 0x94000003, 0xa8c17bfd, 0xd65f03c0,
+		  0xf81f0ffe, 0xd63f0000, 0xf84107fe, 0xd65f03c0 },
+	};
 #else
-	static const unsigned int code[] = { 0xe92d4010, 0xe12fff30,
-					     0xe8bd8010 };
+	static const unsigned int codes[2][3] = { { 0xe92d4010, 0xe12fff30,
+						    0xe8bd8010 } };
 #endif
 	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 	     path[64];
 	FILE *map;
 
-	memcpy(page, code, sizeof(code));
-	__builtin___clear_cache(page, page + sizeof(code));
+	memcpy(page, codes[number > 1], sizeof(*codes));
+	__builtin___clear_cache(page, page + sizeof(*codes));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
 	fprintf(map, "%lx %zx stale\n%lx %zx LazyCompile:*made; at run time\n",
-		(unsigned long)page, sizeof(code), (unsigned long)page,
-		sizeof(code));
+		(unsigned long)page, sizeof(*codes), (unsigned long)page,
+		sizeof(*codes));
 	fclose(map);
 	((void (*)(void (*)(void)))page)(known_sleep);
 }
