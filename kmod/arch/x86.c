@@ -56,6 +56,13 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 	return 0;
 }
 
+/* Whether the CPU has pushed @regs. It aligns the stack first. */
+static bool stk_x86_are_kernel_regs(const struct pt_regs *regs)
+{
+	return READ_ONCE_NOCHECK(regs->cs) == __KERNEL_CS &&
+	       READ_ONCE_NOCHECK(regs->sp) - (unsigned long)(regs + 1) < 16;
+}
+
 /*
  * Before Linux 4.10 the unwinder passes over an interrupt, and the function that
  * it came in. But the interrupt stack ends in a pointer to the registers, unless a
@@ -70,11 +77,9 @@ static struct pt_regs *stk_x86_unseen_regs(const struct unwind_state *state)
 		return NULL;
 	if (regs == task_pt_regs(current))
 		return regs;
-	/* The CPU aligns the stack before it pushes. */
 	return regs < task_pt_regs(current) &&
 			       (void *)regs > task_stack_page(current) &&
-			       regs->cs == __KERNEL_CS &&
-			       regs->sp - (unsigned long)(regs + 1) < 16 ?
+			       stk_x86_are_kernel_regs(regs) ?
 		       regs :
 		       NULL;
 }
@@ -87,6 +92,34 @@ static unsigned long stk_x86_slot(const struct unwind_state *state)
 #else
 	return (unsigned long)(state->bp + 1);
 #endif
+}
+
+/*
+ * The same for a fault or a nested interrupt, which stays on its stack. The registers then
+ * follow the handler's return address, in an interrupt after a pointer to them.
+ */
+static struct pt_regs *stk_x86_unseen_nested_regs(
+	const struct unwind_state *state)
+{
+	unsigned long *slot = (unsigned long *)stk_x86_slot(state);
+	struct pt_regs *regs = (struct pt_regs *)(slot + 1);
+
+	if (IS_ENABLED(HAVE_X86_UNWIND_REGS) ||
+	    (unsigned long *)(regs + 1) >= state->stack_info.end)
+		return NULL;
+	if (READ_ONCE_NOCHECK(slot[1]) == (unsigned long)(slot + 2))
+		regs = (struct pt_regs *)(slot + 2);
+	return stk_x86_are_kernel_regs(regs) && regs->bp == slot[-1] ? regs :
+								       NULL;
+}
+
+static void stk_x86_add_unseen(struct stk_frames *frames,
+			       const struct pt_regs *regs)
+{
+	if (!regs)
+		return;
+	stk_frames_add(frames, regs->ip, true);
+	stk_x86_add_frameless(frames, regs);
 }
 
 /*
@@ -198,10 +231,8 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 		struct pt_regs *regs = unwind_get_entry_regs(state, NULL);
 		unsigned long address;
 
-		if (unseen && state->stack_info.type == STACK_TYPE_TASK) {
-			stk_frames_add(frames, unseen->ip, true);
-			stk_x86_add_frameless(frames, unseen);
-		}
+		if (state->stack_info.type == STACK_TYPE_TASK)
+			stk_x86_add_unseen(frames, unseen);
 		unseen = stk_x86_unseen_regs(state);
 
 		if (regs && user_mode(regs))
@@ -225,6 +256,9 @@ static bool stk_x86_walk(struct stk_frames *frames, struct unwind_state *state,
 			return false;
 		if (regs)
 			stk_x86_add_frameless(frames, regs);
+		else
+			stk_x86_add_unseen(frames,
+					   stk_x86_unseen_nested_regs(state));
 	}
 	if (!stk_x86_is_first_frame(task, slot) &&
 	    !(unseen && user_mode(unseen)))

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * x86-64 with frame pointers: in a prologue, at a return, and in most assembly code, bp is still
- * the caller's. The return address is then on top of the stack. Elsewhere that word may be left
- * from an older call, so the function's instructions decide whether to believe it.
+ * the caller's. The return address is then on top of the stack, or under pushed registers. Among
+ * locals, such a word may be left from an older call, so the function's instructions decide whether
+ * to look for it.
  */
 
 #include "arch/nofault.h"
@@ -10,16 +11,27 @@
 #include "base/kallsyms.h"
 
 #define STK_MOV_SP_TO_BP 0x4889e5
+#define STK_SUB_SP_8 0x4883ec
+#define STK_SUB_SP_32 0x4881ec
 #define STK_POP_BP 0x5d
 #define STK_LEAVE 0xc9
 #define STK_RET 0xc3
 #define STK_CALL 0xe8
 #define STK_JMP 0xe9
 #define STK_MAX_CALL 7 /* bytes, without a prefix */
+#define STK_MAX_PUSHES 15
 
-/* Whether the code from @start up to @ip sets up a frame. True if it can't be read. */
-static bool stk_x86_sets_frame(unsigned long start, unsigned long ip)
+enum stk_x86_frame {
+	STK_FRAME_NONE, /* at most, registers have been pushed */
+	STK_FRAME_LOCALS,
+	STK_FRAME_POINTER,
+};
+
+/* What the code from @start up to @ip sets up. A frame pointer, if it can't be read. */
+static enum stk_x86_frame stk_x86_frame_of(unsigned long start,
+					   unsigned long ip)
 {
+	enum stk_x86_frame frame = STK_FRAME_NONE;
 	u32 latest = 0;
 	u8 code[64];
 
@@ -27,15 +39,17 @@ static bool stk_x86_sets_frame(unsigned long start, unsigned long ip)
 		size_t size = min(ip - start, sizeof(code)), i;
 
 		if (!stk_read_kernel(code, start, size))
-			return true;
+			return STK_FRAME_POINTER;
 		for (i = 0; i < size; i++) {
 			latest = (latest << 8 | code[i]) & 0xffffff;
 			if (latest == STK_MOV_SP_TO_BP)
-				return true;
+				return STK_FRAME_POINTER;
+			if (latest == STK_SUB_SP_8 || latest == STK_SUB_SP_32)
+				frame = STK_FRAME_LOCALS;
 		}
 		start += size;
 	}
-	return false;
+	return frame;
 }
 
 /* With return thunks, a return is a jump. */
@@ -64,21 +78,63 @@ static bool stk_x86_follows_call(unsigned long address)
 	return code[STK_MAX_CALL - 5] == STK_CALL;
 }
 
+static bool stk_x86_follows_call_of(unsigned long address,
+				    unsigned long function)
+{
+	struct {
+		u8 op;
+		s32 distance;
+	} __packed call;
+
+	return stk_read_kernel(&call, address - sizeof(call), sizeof(call)) &&
+	       call.op == STK_CALL && address + call.distance == function;
+}
+
+/* The return address of @function, which has no locals. 0 if it can't be told. */
+static unsigned long stk_x86_frameless_caller(const struct pt_regs *regs,
+					      unsigned long function)
+{
+	unsigned long top[STK_MAX_PUSHES + 1], caller;
+	size_t count = min((regs->bp - regs->sp) / sizeof(long),
+			   ARRAY_SIZE(top)),
+	       i;
+	struct stk_name name;
+
+	if (!count || !stk_read_kernel(top, regs->sp, count * sizeof(long)))
+		return 0;
+	for (i = 0; i < count; i++) {
+		if (stk_symbol_lookup(&name, top[i]) &&
+		    stk_x86_follows_call_of(top[i], function))
+			return top[i];
+	}
+	/* It was reached by a jump or through a pointer. bp may have been pushed already. */
+	caller = top[count > 1 && top[0] == regs->bp];
+	return stk_symbol_lookup(&name, caller) &&
+			       stk_x86_follows_call(caller) ?
+		       caller :
+		       0;
+}
+
 void stk_x86_add_frameless(struct stk_frames *frames,
 			   const struct pt_regs *regs)
 {
+	enum stk_x86_frame frame = STK_FRAME_NONE;
 	struct stk_name name = {};
-	unsigned long top[2], caller;
+	unsigned long caller = 0;
 
-	/* A cold part runs in the frame that its function has set up. */
-	if (regs->sp == regs->bp || !stk_symbol_lookup(&name, regs->ip) ||
-	    (!stk_x86_returns_at(regs->ip) &&
-	     (strstr(name.function, ".cold") ||
-	      stk_x86_sets_frame(name.start, regs->ip))) ||
-	    !stk_read_kernel(top, regs->sp, sizeof(top)))
+	if (regs->sp == regs->bp || !stk_symbol_lookup(&name, regs->ip))
 		return;
-	/* bp may have been pushed already. */
-	caller = top[0] == regs->bp ? top[1] : top[0];
-	if (stk_symbol_lookup(&name, caller) && stk_x86_follows_call(caller))
+	/* A cold part runs in the frame that its function has set up. */
+	if (!stk_x86_returns_at(regs->ip))
+		frame = strstr(name.function, ".cold") ?
+				STK_FRAME_POINTER :
+				stk_x86_frame_of(name.start, regs->ip);
+	if (frame == STK_FRAME_NONE)
+		caller = stk_x86_frameless_caller(regs, name.start);
+	if (caller)
 		stk_frames_add(frames, caller, false);
+	/* The entry code has no caller, and its bp is odd or leads off the stack. */
+	else if (frame != STK_FRAME_POINTER && !(regs->bp & 1) &&
+		 regs->bp - regs->sp < THREAD_SIZE)
+		stk_frames_add_unknown(frames);
 }

@@ -73,4 +73,10 @@ static __always_inline bool stk_frames_add(struct stk_frames *frames,
 	return true;
 }
 
+/* Stands for a caller that is there, but can't be found. */
+static inline void stk_frames_add_unknown(struct stk_frames *frames)
+{
+	stk_frames_add(frames, 0, true);
+}
+
 #endif /* STK_BASE_KSTACK_H */

@@ -147,6 +147,36 @@ TEST(interrupts_cross_into_the_task)
 			     format("fx_irq_leaf fx_softirq %s", task)));
 }
 
+TEST(an_interrupt_in_a_softirq_shows_where_it_came)
+{
+	struct run *run = capture("stackcount -K fx_irq_leaf");
+
+	for (int i = 0; i < 20; i++)
+		fx(FX_NESTED_INTERRUPT, 0, 0);
+	check_stack(_metadata, stop(run), 20,
+		    "fx_irq_leaf fx_hardirq .* fx_under_irq fx_softirq");
+}
+
+TEST(assembly_without_a_frame_hides_no_caller)
+{
+	struct run *run;
+
+	NEED(CLOCK);
+	SKIP_UNLESS(!fx(FX_ASSEMBLY, 1, 0),
+		    "this is no x86-64 kernel with frame pointers");
+	run = capture("profile -K -f -F 997 -p %d", getpid());
+	for (double start = now(); now() - start < 1;)
+		fx(FX_ASSEMBLY, 1000000, 0);
+	stop(run);
+	ASSERT_GT(count_folded(run->out,
+			       ";fx_serve;fx_run_assembly;fx_pushes$"),
+		  0);
+	ASSERT_GT(count_folded(run->out,
+			       ";fx_serve;\\[unknown\\];fx_has_locals$"),
+		  0);
+	ASSERT_NO_MATCH(run->out, "fx_serve;fx_(pushes|has_locals)");
+}
+
 TEST(nmi_crosses_into_the_task)
 {
 	struct run *run;
@@ -238,9 +268,6 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 	long samples;
 
 	NEED(CLOCK);
-#ifdef __arm__
-	SKIP(return, "32-bit ARM's unwinders are not exact in a prologue");
-#endif
 	run = capture("profile -K -f -F 997 -p %d", getpid());
 	for (double start = now(); now() - start < 1;)
 		fx(FX_CALLERS, 100000, 0);
