@@ -54,7 +54,7 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 	print_time(out, "window_ns", firing->window, NSEC_PER_SEC, 0);
 	print_text(out, " s");
 	if (firing->header.flags & STK_FIRING_ESTIMATED) {
-		print_text(out, ", estimated because a CPU missed ticks");
+		print_text(out, ", estimated because ticks missed some of it");
 		json_flag(out, "estimated", true);
 	}
 	print_text(out, ":\n");

@@ -8,8 +8,14 @@
 #include <linux/math64.h>
 #include <linux/tick.h>
 
-#ifndef HAVE_KCPUSTAT_FETCH
+/* stk_cpustat_lags(): whether the time of a nohz_full CPU shows only when its task stops. */
+#ifdef HAVE_KCPUSTAT_FETCH
+#define stk_cpustat_lags() false
+#else
+#include <linux/context_tracking_state.h>
+
 #define kcpustat_cpu_fetch(to, cpu) (*(to) = kcpustat_cpu(cpu))
+#define stk_cpustat_lags() context_tracking_is_enabled()
 #endif
 
 /*
@@ -19,12 +25,11 @@
 static inline u64 stk_cpustat_unit(void)
 {
 #ifdef HAVE_CPUTIME_UNITS
-	u64 unit = cputime_to_nsecs((__force cputime_t)1), sum = 0;
-	int i;
+	u64 unit = cputime_to_nsecs((__force cputime_t)1);
+	const u64 *times = kcpustat_cpu(0).cpustat;
 
-	for (i = 0; i < NR_STATS; i++)
-		sum += kcpustat_cpu(0).cpustat[i];
-	if (unit && sum < 4 * div64_u64(ktime_get_ns(), unit))
+	if (unit && times[CPUTIME_SYSTEM] + times[CPUTIME_IDLE] <
+			    4 * div64_u64(ktime_get_ns(), unit))
 		return unit;
 #endif
 	return 1;

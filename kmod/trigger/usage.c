@@ -18,9 +18,9 @@ enum {
 	STK_SYS,
 	STK_IRQ,
 	STK_SOFTIRQ,
+	STK_STEAL,
 	STK_IOWAIT,
 	STK_IDLE,
-	STK_STEAL,
 	STK_USES
 };
 
@@ -89,29 +89,26 @@ static void stk_usage_read(u64 *ns, int cpu)
 }
 
 /*
- * A CPU with interrupts off misses the ticks that count its time. This scales the times that come
- * from ticks up to fill @window. With none to go by, the time is the kernel's, since only the
- * kernel turns interrupts off. Returns whether any time was missing.
+ * Busy time is counted in ticks, which a CPU misses while it has interrupts off. Some time is always
+ * missing by chance, so only a gap of most of @window is filled: in the proportion of the ticks that
+ * came, or as the kernel's if the CPU showed no sign of life. Returns whether the gap is notable.
  */
-static bool stk_usage_fill(u64 *us, int cpu, u64 window)
+static bool stk_usage_fill(u64 *us, u64 window)
 {
-	/* Where the tick can stop, idle time is measured. Steal time always is. */
-	int measured = get_cpu_idle_time_us(cpu, NULL) == U64_MAX ? STK_STEAL :
-								    STK_IOWAIT;
-	u64 ticked = 0, all = 0;
+	u64 slack = jiffies_to_usecs(STK_USAGE_SLACK),
+	    busy = us[STK_USR] + us[STK_SYS];
+	u64 all = 0, user;
 	int i;
 
-	for (i = 0; i < STK_USES; i++) {
+	for (i = 0; i < STK_USES; i++)
 		all += us[i];
-		ticked += i < measured ? us[i] : 0;
+	if (all + slack < window / 2 && (busy || all < slack) &&
+	    !stk_cpustat_lags()) {
+		user = busy ? div64_u64(us[STK_USR] * (window - all), busy) : 0;
+		us[STK_USR] += user;
+		us[STK_SYS] += window - all - user;
 	}
-	if (all + jiffies_to_usecs(STK_USAGE_SLACK) >= window)
-		return false;
-	for (i = 0; ticked && i < measured; i++)
-		us[i] += div64_u64(us[i] * (window - all), ticked);
-	if (!ticked)
-		us[STK_SYS] = window - all;
-	return true;
+	return all + slack + window / 8 < window;
 }
 
 /* Adds what @cpu has spent since the last call, in microseconds. True for an estimate. */
@@ -124,6 +121,10 @@ static bool stk_usage_add(struct stk_usage *usage, int cpu, u64 now, u64 *sum)
 	int i;
 
 	stk_usage_read(ns, cpu);
+	/* Old kernels clear these when a CPU goes offline. */
+	if (ns[STK_IDLE] + ns[STK_IOWAIT] <
+	    (old->ns[STK_IDLE] + old->ns[STK_IOWAIT]) / 2)
+		was_online = false;
 	/* The kernel moves past time between iowait and idle, and adds steal late. */
 	for (i = 0; i < STK_USES; i++)
 		us[i] = div_u64(clamp_t(s64, ns[i] - old->ns[i], 0, window),
@@ -133,7 +134,7 @@ static bool stk_usage_add(struct stk_usage *usage, int cpu, u64 now, u64 *sum)
 	if (!was_online)
 		return false;
 
-	estimated = stk_usage_fill(us, cpu, div_u64(window, NSEC_PER_USEC));
+	estimated = stk_usage_fill(us, div_u64(window, NSEC_PER_USEC));
 	for (i = 0; i < STK_USES; i++)
 		sum[i] += us[i];
 	return estimated;
