@@ -280,6 +280,7 @@ static u16 walk(struct resolver *resolver, struct space *space,
 	struct unwinder *unwinder = &resolver->unwinder;
 	unsigned int signals = 0, count;
 	u16 flags = 0;
+	bool skips;
 
 	if (event->uregs->returned_from)
 		buf_add(&resolver->event,
@@ -301,14 +302,15 @@ static u16 walk(struct resolver *resolver, struct space *space,
 		buf_add(&resolver->event, &known->frame, sizeof(known->frame));
 		if (known->rule->kind == RULE_OUTERMOST)
 			return flags;
-		if (!flags && known->rule == &frame_pointer_rule &&
-		    may_skip(unwinder, space))
-			flags = USTACK_MAY_SKIP;
+		skips = !flags && known->rule == &frame_pointer_rule &&
+			may_skip(unwinder, space);
 		if (!unwind_step(unwinder, known->rule))
 			return flags | USTACK_CUT |
 			       (unwinder->hit_hole ?
 					cause_of_hole(event->uregs) :
 					known->cause);
+		if (skips)
+			flags = USTACK_MAY_SKIP;
 		signals += known->rule->is_signal;
 	}
 	return flags | USTACK_CUT;

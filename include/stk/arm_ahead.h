@@ -138,14 +138,14 @@ static inline __s32 stk_arm_half_frame(const struct stk_arm_code *code,
 	return stk_arm_argument_room(code, address) - op.step;
 }
 
-/* Whether Thumb's jump to @reg at @address leaves the function. */
+/* Whether the jump to @reg at @address leaves the function. */
 static inline bool stk_arm_jumps_out(const struct stk_arm_code *code,
 				     __u32 address, __u32 reg)
 {
 	struct stk_arm_op op = stk_arm_fetch(code, address - 2);
 
-	/* A switch adds an offset to the address of its table. */
-	if (op.kind == STK_ARM_ADD && op.to == reg)
+	/* In Thumb, a switch adds an offset to the address of its table. */
+	if (code->is_thumb && op.kind == STK_ARM_ADD && op.to == reg)
 		return false;
 	return reg == STK_ARM_LR || stk_arm_look_back(code, &address).step > 0;
 }

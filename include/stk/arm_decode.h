@@ -100,8 +100,10 @@ static inline enum stk_arm_kind stk_arm_a32(struct stk_arm_op *op, __u32 code)
 		op->step = 8 + 4 * stk_arm_signed(code, 24);
 		return code >> 24 & 1 ? STK_ARM_CALL : STK_ARM_BRANCH;
 	}
-	if ((code & ~0x2f) == 0x012fff10) /* bx, blx */
-		return code & 0x20 ? STK_ARM_CALL : STK_ARM_LEAVE;
+	if ((code & ~0x2f) == 0x012fff10) { /* bx, blx */
+		op->to = code & 15;
+		return code & 0x20 ? STK_ARM_CALL : STK_ARM_INDIRECT;
+	}
 	if (code >> 16 == 0x92d ||
 	    (code >> 16 & ~0x20) == 0x89d) /* push, pop */
 		return stk_arm_list(op, is_load, code & 0xffff, code >> 21 & 1);

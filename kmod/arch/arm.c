@@ -130,6 +130,20 @@ static bool stk_arm_restore(const struct stk_arm_ahead *ahead, unsigned long sp,
 			       sizeof(*value));
 }
 
+/* The entry of system calls has no caller, and sets lr by hand. */
+static bool stk_arm_in_syscall_entry(const struct stk_walker *walker)
+{
+	struct stk_name name;
+
+	return (unsigned long)task_pt_regs(walker->hijacks.task) -
+			       walker->frame.sp <=
+		       STK_FIRST_FRAME_SLACK &&
+	       stk_symbol_lookup(&name, walker->frame.pc) &&
+	       (!strcmp(name.function, "vector_swi") ||
+		!strcmp(name.function, "local_restart") ||
+		!strncmp(name.function, "__sys_trace", strlen("__sys_trace")));
+}
+
 /* Takes a frame from any instruction to its function's body or to its caller. */
 static enum stk_arm_place stk_arm_settle(struct stk_walker *walker)
 {
@@ -142,6 +156,8 @@ static enum stk_arm_place stk_arm_settle(struct stk_walker *walker)
 
 	place = stk_arm_look_ahead(&ahead, &code, frame->pc & ~1UL);
 	if (place == STK_ARM_IN_BODY) {
+		if (((frame->sp + ahead.body.sp) ^ frame->sp) >= THREAD_SIZE)
+			return STK_ARM_LOST;
 		frame->fp = stk_arm_evaluate(walker, ahead.body.fp);
 		frame->sp += ahead.body.sp;
 		/* At a function's very start, the unwinder would not apply the table. */
@@ -151,7 +167,7 @@ static enum stk_arm_place stk_arm_settle(struct stk_walker *walker)
 	}
 
 	sp = stk_arm_evaluate(walker, ahead.sp);
-	if (place == STK_ARM_LOST ||
+	if (place == STK_ARM_LOST || (sp ^ frame->sp) >= THREAD_SIZE ||
 	    !stk_arm_restore(&ahead, sp, STK_ARM_LR, &frame->lr) ||
 	    !stk_arm_restore(&ahead, sp, ahead.body.fp_reg, &frame->fp))
 		return STK_ARM_LOST;
@@ -202,7 +218,9 @@ static bool stk_arm_visit(struct stk_walker *walker)
 
 	if (!stk_arm_add_frame(walker, exact))
 		return false;
-	place = exact ? stk_arm_settle(walker) : STK_ARM_IN_BODY;
+	place = exact && !stk_arm_in_syscall_entry(walker) ?
+			stk_arm_settle(walker) :
+			STK_ARM_IN_BODY;
 	if (place == STK_ARM_AT_CALLER)
 		return stk_arm_add_frame(walker, false);
 	if (place == STK_ARM_LOST)

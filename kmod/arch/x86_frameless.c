@@ -35,6 +35,9 @@ static enum stk_x86_frame stk_x86_frame_of(unsigned long start,
 	u32 latest = 0;
 	u8 code[64];
 
+	/* The jump of an optimised kprobe hides the prologue. */
+	if (start < ip && stk_read_kernel(code, start, 1) && code[0] == STK_JMP)
+		return STK_FRAME_POINTER;
 	while (start < ip) {
 		size_t size = min(ip - start, sizeof(code)), i;
 
@@ -78,37 +81,43 @@ static bool stk_x86_follows_call(unsigned long address)
 	return code[STK_MAX_CALL - 5] == STK_CALL;
 }
 
-static bool stk_x86_follows_call_of(unsigned long address,
-				    unsigned long function)
+/* The word at @slot, if it is the return address of a direct call of @function; else 0. */
+static unsigned long stk_x86_direct_caller(unsigned long slot,
+					   unsigned long function)
 {
+	unsigned long address;
 	struct {
 		u8 op;
 		s32 distance;
 	} __packed call;
 
-	return stk_read_kernel(&call, address - sizeof(call), sizeof(call)) &&
-	       call.op == STK_CALL && address + call.distance == function;
+	if (!stk_read_kernel(&address, slot, sizeof(address)) ||
+	    address < __START_KERNEL_map ||
+	    !stk_read_kernel(&call, address - sizeof(call), sizeof(call)))
+		return 0;
+	return call.op == STK_CALL && address + call.distance == function ?
+		       address :
+		       0;
 }
 
 /* The return address of @function, which has no locals. 0 if it can't be told. */
 static unsigned long stk_x86_frameless_caller(const struct pt_regs *regs,
 					      unsigned long function)
 {
-	unsigned long top[STK_MAX_PUSHES + 1], caller;
-	size_t count = min((regs->bp - regs->sp) / sizeof(long),
-			   ARRAY_SIZE(top)),
-	       i;
+	unsigned long top[2], caller, slot = regs->sp;
 	struct stk_name name;
+	int i;
 
-	if (!count || !stk_read_kernel(top, regs->sp, count * sizeof(long)))
-		return 0;
-	for (i = 0; i < count; i++) {
-		if (stk_symbol_lookup(&name, top[i]) &&
-		    stk_x86_follows_call_of(top[i], function))
-			return top[i];
+	for (i = 0; i <= STK_MAX_PUSHES && slot != regs->bp;
+	     i++, slot += sizeof(long)) {
+		caller = stk_x86_direct_caller(slot, function);
+		if (caller)
+			return caller;
 	}
 	/* It was reached by a jump or through a pointer. bp may have been pushed already. */
-	caller = top[count > 1 && top[0] == regs->bp];
+	if (!stk_read_kernel(top, regs->sp, sizeof(top)))
+		return 0;
+	caller = top[top[0] == regs->bp];
 	return stk_symbol_lookup(&name, caller) &&
 			       stk_x86_follows_call(caller) ?
 		       caller :
@@ -118,19 +127,22 @@ static unsigned long stk_x86_frameless_caller(const struct pt_regs *regs,
 void stk_x86_add_frameless(struct stk_frames *frames,
 			   const struct pt_regs *regs)
 {
-	enum stk_x86_frame frame = STK_FRAME_NONE;
+	enum stk_x86_frame frame = STK_FRAME_POINTER;
 	struct stk_name name = {};
 	unsigned long caller = 0;
 
 	if (regs->sp == regs->bp || !stk_symbol_lookup(&name, regs->ip))
 		return;
 	/* A cold part runs in the frame that its function has set up. */
-	if (!stk_x86_returns_at(regs->ip))
-		frame = strstr(name.function, ".cold") ?
-				STK_FRAME_POINTER :
-				stk_x86_frame_of(name.start, regs->ip);
-	if (frame == STK_FRAME_NONE)
+	if (!strstr(name.function, ".cold"))
+		frame = stk_x86_frame_of(name.start, regs->ip);
+	if (frame == STK_FRAME_NONE || stk_x86_returns_at(regs->ip))
 		caller = stk_x86_frameless_caller(regs, name.start);
+	/* An epilogue may go on after it has popped bp. */
+	else if (frame == STK_FRAME_POINTER &&
+		 !stk_x86_direct_caller(regs->bp + sizeof(long), name.start))
+		caller = stk_x86_direct_caller(regs->sp, name.start);
+
 	if (caller)
 		stk_frames_add(frames, caller, false);
 	/* The entry code has no caller, and its bp is odd or leads off the stack. */

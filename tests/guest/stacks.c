@@ -279,4 +279,19 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 	ASSERT_NO_MATCH(run->out, "fx_caller_a;fx_caller_a");
 }
 
+TEST(the_entry_of_a_system_call_has_no_caller)
+{
+	struct run *run;
+
+	NEED(CLOCK);
+	run = capture("profile -K -f -F 997 -p %d", getpid());
+	for (double start = now(); now() - start < 1;)
+		for (int i = 0; i < 1000; i++)
+			getppid();
+	ASSERT_GT(count_folded(stop(run)->out, "getppid"), 0);
+	ASSERT_NO_MATCH(
+		run->out,
+		";.*;(vector_swi|local_restart|entry_SYSCALL_64[a-z_]*) [0-9]");
+}
+
 TEST_HARNESS_MAIN
