@@ -28,11 +28,13 @@ static void open_pane(const char *command)
 	     command);
 }
 
-static void check_restored(struct __test_metadata *_metadata)
+/* When it resizes, tmux may move a row of the alternate screen in front of the first line. */
+static void check_restored(struct __test_metadata *_metadata, bool was_resized)
 {
 	ASSERT_MATCH(
 		await_screen("^finished"),
-		"^earlier\n(stkctl: .*\n)*stkctl: [0-9]+ events, 0 lost\n(stkctl: .*\n)*status 0$");
+		format("%searlier\n(stkctl: .*\n)*stkctl: [0-9]+ events, 0 lost\n(stkctl: .*\n)*status 0$",
+		       was_resized ? "" : "^"));
 	ASSERT_STREQ(read_file("before"), read_file("after"));
 	ASSERT_STREQ(
 		"0 1 0\n",
@@ -87,7 +89,7 @@ TEST(keys_a_resize_and_the_end)
 	ASSERT_MATCH(screen, "^(.*\n){39}c: callers.*choose");
 
 	tmux("send-keys q");
-	check_restored(_metadata);
+	check_restored(_metadata, true);
 }
 
 TEST(the_kernel_and_ctrl_c)
@@ -102,7 +104,7 @@ TEST(the_kernel_and_ctrl_c)
 	tmux("send-keys a");
 	await_screen("^# fx_busy \\[stk_fixture\\](.*\n)*.*  \\+0x0 +[a-z]");
 	tmux("send-keys C-c");
-	check_restored(_metadata);
+	check_restored(_metadata, false);
 	fx_release(busy, 1);
 }
 
