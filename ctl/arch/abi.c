@@ -1,71 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The calling conventions of x86-64, arm64 and 32-bit ARM, for integers. */
-#include <elf.h>
-#include <string.h>
+/* Lists the architectures, and applies their calling conventions. */
+#include <fnmatch.h>
 #include <sys/utsname.h>
 
 #include "arch/abi.h"
 
-static const u8 x86_registers[] = { 5, 4, 1, 2, 8, 9 };
+#include <stk/record.h>
 
-struct abi abi_of_kernel(u32 word)
+static const struct abi *const abis[] = {
+	[STK_ABI_X86_64] = &abi_x86_64,
+	[STK_ABI_I386] = &abi_i386,
+	[STK_ABI_ARM64] = &abi_arm64,
+	[STK_ABI_ARM] = &abi_arm,
+};
+
+static const struct abi unknown_32 = { .word = 4 }, unknown_64 = { .word = 8 };
+
+const struct abi *abi_of(u32 id)
 {
-	struct abi abi = { EM_NONE, word };
-	struct utsname names;
-
-	/* The name alone may be that of a 32-bit personality. */
-	if (uname(&names))
-		return abi;
-	if (strstr(names.machine, "86"))
-		abi.machine = word == 8 ? EM_X86_64 : EM_386;
-	else if (!strncmp(names.machine, "arm", 3) ||
-		 !strcmp(names.machine, "aarch64"))
-		abi.machine = word == 8 ? EM_AARCH64 : EM_ARM;
-	return abi;
+	return id < ARRAY_SIZE(abis) ? abis[id] : NULL;
 }
 
-static u64 registers_of(struct abi abi)
+const struct abi *abi_of_machine(u32 machine, u32 word)
 {
-	if (abi.machine == EM_X86_64)
-		return ARRAY_SIZE(x86_registers);
-	if (abi.machine == EM_AARCH64)
-		return 8;
-	return abi.machine == EM_ARM ? 4 : 0;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(abis); i++) {
+		if (abis[i] && abis[i]->machine == machine)
+			return abis[i];
+	}
+	return word == 8 ? &unknown_64 : &unknown_32;
 }
 
-int abi_argument_in(struct abi abi, u64 number)
+const struct abi *abi_of_kernel(u32 word)
 {
-	u64 i;
+	struct utsname names = {};
+	size_t i, j;
 
-	for (i = 0; i < registers_of(abi); i++) {
-		if (number == (abi.machine == EM_X86_64 ? x86_registers[i] : i))
+	uname(&names);
+	for (i = 0; i < ARRAY_SIZE(abis); i++) {
+		for (j = 0; abis[i] && j < ARRAY_SIZE(abis[i]->kernels); j++) {
+			if (abis[i]->word == word && abis[i]->kernels[j] &&
+			    !fnmatch(abis[i]->kernels[j], names.machine, 0))
+				return abis[i];
+		}
+	}
+	return word == 8 ? &unknown_64 : &unknown_32;
+}
+
+int abi_argument_in(const struct abi *abi, u64 number)
+{
+	int i;
+
+	for (i = 0; i < abi->convention.nr_arguments; i++) {
+		if (number == abi->convention.arguments[i])
 			return i;
 	}
 	return -1;
 }
 
-bool abi_has_register(struct abi abi, u64 number)
-{
-	return registers_of(abi) &&
-	       number < (abi.machine == EM_AARCH64 ? 32 : 16);
-}
-
-int abi_first_on_stack(struct abi abi)
-{
-	return abi.machine == EM_X86_64 ? (int)registers_of(abi) : -1;
-}
-
-bool abi_has_argument(struct abi abi, u64 word)
-{
-	return word < registers_of(abi) || abi_first_on_stack(abi) >= 0;
-}
-
 /* Returns the first of @count words. */
 static u64 take_words(struct abi_layout *layout, u64 count, bool in_pair)
 {
-	u64 *next = &layout->next, registers = registers_of(layout->abi);
+	const struct convention *rules = &layout->abi->convention;
+	u64 *next = &layout->next, registers = rules->nr_arguments;
 
-	if (layout->abi.machine == EM_X86_64) {
+	if (rules->backfills) {
 		if (count > 2 || *next + count > registers)
 			next = &layout->next_on_stack;
 		else
@@ -73,39 +73,42 @@ static u64 take_words(struct abi_layout *layout, u64 count, bool in_pair)
 	}
 	if (in_pair)
 		*next = ALIGN(*next, 2);
-	/* Only 32-bit ARM splits a value between registers and the stack. */
-	if (layout->abi.machine == EM_AARCH64 && *next + count > registers)
+	if (!rules->splits && *next + count > registers)
 		*next = max_u64(*next, registers);
 	*next += count;
 	return *next - count;
 }
 
-bool abi_place_result(struct abi_layout *layout, struct abi abi,
+bool abi_place_result(struct abi_layout *layout, const struct abi *abi,
 		      struct abi_value result)
 {
-	u64 most = abi.machine == EM_ARM ? abi.word : 2 * abi.word;
-	bool in_memory = result.has_members && result.size > most;
+	const struct convention *rules = &abi->convention;
+	bool in_memory = result.has_members &&
+			 result.size >
+				 (rules->largest_result ?: 2U * abi->word);
 	bool is_odd = result.size && !result.alignment;
 
-	*layout = (struct abi_layout){ abi, 0, registers_of(abi),
-				       !registers_of(abi) };
-	/* The caller says where, in a first argument; arm64 has a register for it. */
-	if (in_memory && abi.machine != EM_AARCH64)
+	*layout = (struct abi_layout){ abi, 0, rules->nr_arguments,
+				       !rules->nr_arguments };
+	/* The caller says where, in a first argument. */
+	if (in_memory && !rules->has_result_register)
 		layout->next++;
 	else if (is_odd && result.has_members)
-		layout->is_unsure |= abi.machine == EM_X86_64;
+		layout->is_unsure |= rules->odd_result_varies;
 	return !in_memory && !is_odd;
 }
 
 bool abi_place_parameter(struct abi_layout *layout, struct abi_value parameter,
 			 struct abi_words *words)
 {
-	u64 word = layout->abi.word, count = ALIGN(parameter.size, word) / word;
+	u64 word = layout->abi->word,
+	    count = ALIGN(parameter.size, word) / word;
 
 	layout->is_unsure |= !parameter.alignment;
 	if (layout->is_unsure)
 		return false;
-	words->by_address = layout->abi.machine == EM_AARCH64 && count > 2;
+	words->by_address = layout->abi->convention.large_by_address &&
+			    count > 2;
 	words->count = words->by_address ? 1 : count;
 	words->first = take_words(layout, words->count,
 				  !words->by_address &&

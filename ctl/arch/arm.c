@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decodes an instruction of 32-bit ARM outside Thumb. */
+/* Describes 32-bit ARM, and decodes its instructions outside Thumb. */
 #include "arch/insn.h"
 
 #define ARM_ALWAYS 14
@@ -43,12 +43,16 @@ static bool writes_pc(u32 word)
 	       (word & 0x02000090) != 0x90;
 }
 
-bool insn_decode_arm(struct insn *insn, u32 word, u64 pc)
+static bool decode(const struct abi *abi, struct insn *insn, const u8 *code,
+		   size_t size, u64 pc)
 {
-	u32 bare = word & 0x0fffffff;
+	u32 word, bare;
 
-	*insn = (struct insn){ .size = sizeof(word),
-			       .is_conditional = word >> 28 < ARM_ALWAYS };
+	if (!insn_take_word(insn, code, size))
+		return false;
+	word = insn->word;
+	bare = word & 0x0fffffff;
+	insn->is_conditional = word >> 28 < ARM_ALWAYS;
 	pc += 8;
 	if (word >> 28 > ARM_ALWAYS) /* blx */
 		return insn_set_flow(insn,
@@ -79,3 +83,23 @@ bool insn_decode_arm(struct insn *insn, u32 word, u64 pc)
 	find_literal(insn, word, pc);
 	return insn_set_flow(insn, writes_pc(word) ? FLOW_INDIRECT : FLOW_NEXT);
 }
+
+const struct abi abi_arm = {
+	.machine = EM_ARM,
+	.kernels = { "arm*", "aarch64" },
+	.word = 4,
+	.sp = 13,
+	.fp = 11,
+	.link = ARM_LR,
+	.pc = ARM_PC,
+	.nr_regs = 17,
+	.insn_unit = 4,
+	.thumb_bit = 1,
+	.has_exidx = true,
+	.convention = { .nr_arguments = 4,
+			.arguments = { 0, 1, 2, 3 },
+			.nr_hooked = 16,
+			.largest_result = 4,
+			.splits = true },
+	.decode = decode,
+};

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decodes an instruction of arm64, and follows what it does to the stack. */
+/* Describes arm64: decodes an instruction, and follows what it does to the stack. */
 #include "arch/frame.h"
 
 #define ARM64_FP 29
 #define ARM64_LINK 30
 #define ARM64_SP 31
 
-bool insn_decode_arm64(struct insn *insn, u32 word, u64 pc)
+static bool decode(const struct abi *abi, struct insn *insn, const u8 *code,
+		   size_t size, u64 pc)
 {
-	*insn = (struct insn){ .size = sizeof(word) };
+	u32 word;
+
+	if (!insn_take_word(insn, code, size))
+		return false;
+	word = insn->word;
 	if ((word & 0x7c000000) == 0x14000000) /* b, bl */
 		return insn_branch(insn, word >> 31 ? FLOW_CALL : FLOW_JUMP, pc,
 				   word, 26);
@@ -71,9 +76,10 @@ static void arm64_add(struct frame_state *frame, u32 from, u32 to, s64 step)
 		frame->has_sp = false;
 }
 
-void arm64_follow(struct frame_state *frame, u32 code)
+static void follow(const struct abi *abi, struct frame_state *frame,
+		   const struct insn *insn)
 {
-	u32 reg = code & 31, base = code >> 5 & 31;
+	u32 code = insn->word, reg = code & 31, base = code >> 5 & 31;
 	s64 step = code >> 10 & 0xfff, at;
 
 	if ((code & 0xbf800000) == 0x91000000) { /* add, sub */
@@ -102,7 +108,34 @@ void arm64_follow(struct frame_state *frame, u32 code)
 }
 
 /* "stp x29, x30, [sp, #-N]!" */
-bool arm64_is_prologue(u32 code, u64 pc)
+static bool is_prologue(const struct abi *abi, const u8 *code, size_t size,
+			u64 pc)
 {
-	return pc % 4 == 0 && (code & 0xffe07fff) == 0xa9a07bfd;
+	struct insn insn;
+
+	return pc % 4 == 0 && insn_take_word(&insn, code, size) &&
+	       (insn.word & 0xffe07fff) == 0xa9a07bfd;
 }
+
+const struct abi abi_arm64 = {
+	.machine = EM_AARCH64,
+	.kernels = { "arm*", "aarch64" },
+	.word = 8,
+	.sp = ARM64_SP,
+	.fp = ARM64_FP,
+	.link = ARM64_LINK,
+	.pc = 32,
+	.nr_regs = 32,
+	.insn_unit = 4,
+	.entry_padding = 12, /* bti and two nops */
+	.relative_reloc = R_AARCH64_RELATIVE,
+	.signal_regs = 312, /* past the siginfo and the ucontext's head */
+	.convention = { .nr_arguments = 8,
+			.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
+			.nr_hooked = 32,
+			.has_result_register = true,
+			.large_by_address = true },
+	.decode = decode,
+	.follow = follow,
+	.is_prologue = is_prologue,
+};

@@ -12,14 +12,6 @@ struct frame_state {
 	bool has_sp, has_fp;
 };
 
-/* These apply one instruction to all of @frame but its pc. A @word is in bytes. */
-void x86_follow(struct frame_state *frame, const struct insn *insn, int word);
-void arm64_follow(struct frame_state *frame, u32 code);
-
-/* Whether a function that keeps a frame pointer may begin with @code. @size is not 0. */
-bool x86_is_prologue(const u8 *code, size_t size, int word);
-bool arm64_is_prologue(u32 code, u64 pc);
-
 /* The rest is for the file of each architecture. */
 static inline void frame_set_fp(struct frame_state *frame, s64 from_sp)
 {

@@ -8,7 +8,11 @@
 #ifndef STKCTL_ARCH_INSN_H
 #define STKCTL_ARCH_INSN_H
 
-#include "util/util.h"
+#include <elf.h>
+#include <endian.h>
+#include <string.h>
+
+#include "arch/abi.h"
 
 #define INSN_MAX_SIZE 15
 
@@ -31,6 +35,7 @@ struct insn {
 	u32 sum; /* a bit for the register that gets the sum of two */
 	u32 through; /* a bit for the one that an indirect jump goes by */
 	u8 loads; /* bytes read at @address, at least; 0 if that is only computed */
+	u32 word; /* ARM and arm64: the instruction itself */
 	u64 target;
 	u64 address; /* that it names relative to the pc; or 0 */
 	u16 popped; /* ARM: the registers that a return pops */
@@ -42,19 +47,25 @@ struct insn {
 	s64 displacement, immediate;
 };
 
-/* These decode the start of the @size bytes of @code, at @pc. False if it is not known. */
-bool insn_decode_x86(struct insn *insn, const u8 *code, size_t size, u64 pc,
-		     bool is_64);
-bool insn_decode_arm64(struct insn *insn, u32 word, u64 pc);
-bool insn_decode_arm(struct insn *insn, u32 word, u64 pc);
-
 /* The low @bits of @value, as a signed number. */
 static inline s64 insn_signed(u64 value, unsigned int bits)
 {
 	return (s64)(value << (64 - bits)) >> (64 - bits);
 }
 
-/* For the decoders of arm64 and ARM, which return the result: it is always true. */
+/* The rest is for the decoders of arm64 and ARM. False if @code has no whole word. */
+static inline bool insn_take_word(struct insn *insn, const u8 *code,
+				  size_t size)
+{
+	*insn = (struct insn){ .size = sizeof(insn->word) };
+	if (size < insn->size)
+		return false;
+	memcpy(&insn->word, code, sizeof(insn->word));
+	insn->word = le32toh(insn->word);
+	return true;
+}
+
+/* A decoder returns the result of these, which is always true. */
 static inline bool insn_set_flow(struct insn *insn, enum insn_flow flow)
 {
 	insn->flow = flow;

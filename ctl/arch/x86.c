@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decodes an instruction of x86-64 or i386, and follows what it does to the stack. */
-#include <string.h>
-
+/* Describes x86-64 and i386: decodes an instruction, and follows what it does to the stack. */
 #include "arch/frame.h"
 
 #define MAX_PROLOGUE 16
@@ -217,10 +215,10 @@ static void name_register(struct insn *insn)
 		insn->through = bit;
 }
 
-bool insn_decode_x86(struct insn *insn, const u8 *code, size_t size, u64 pc,
-		     bool is_64)
+static bool decode(const struct abi *abi, struct insn *insn, const u8 *code,
+		   size_t size, u64 pc)
 {
-	struct decoder decoder = { .is_64 = is_64 };
+	struct decoder decoder = { .is_64 = abi->word == 8 };
 	bool is_relative;
 	char form;
 
@@ -232,7 +230,7 @@ bool insn_decode_x86(struct insn *insn, const u8 *code, size_t size, u64 pc,
 	is_relative = strchr("mBZt", form) && take_modrm(&decoder, insn);
 	insn->immediate = take(&decoder, immediate_size(&decoder, insn, form));
 	if (form == '!' || decoder.at > size ||
-	    (decoder.short_address && !is_64))
+	    (decoder.short_address && !decoder.is_64))
 		return false;
 
 	insn->size = decoder.at;
@@ -323,8 +321,10 @@ static void x86_operate(struct frame_state *frame, const struct insn *insn)
 	}
 }
 
-void x86_follow(struct frame_state *frame, const struct insn *insn, int word)
+static void follow(const struct abi *abi, struct frame_state *frame,
+		   const struct insn *insn)
 {
+	int word = abi->word;
 	bool is_fp = (insn->opcode & 7) == X86_BP && !(insn->rex & 1);
 
 	/* On i386 a callee may pop arguments, and a call may only push its own address. */
@@ -367,10 +367,37 @@ void x86_follow(struct frame_state *frame, const struct insn *insn, int word)
 }
 
 /* "push %bp", and soon "mov %sp, %bp". */
-bool x86_is_prologue(const u8 *code, size_t size, int word)
+static bool is_prologue(const struct abi *abi, const u8 *code, size_t size,
+			u64 pc)
 {
-	const char *move = word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
+	const char *move = abi->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
 
 	return *code == 0x55 &&
 	       memmem(code, min_u64(size, MAX_PROLOGUE), move, strlen(move));
 }
+
+#define X86_FAMILY                                            \
+	.kernels = { "*86*" }, .nr_regs = 17, .insn_unit = 1, \
+	.decode = decode, .follow = follow, .is_prologue = is_prologue
+
+const struct abi abi_x86_64 = {
+	X86_FAMILY,
+	.machine = EM_X86_64,
+	.word = 8,
+	.sp = 7,
+	.fp = 6,
+	.pushed = 8,
+	.pc = 16,
+	.relative_reloc = R_X86_64_RELATIVE,
+	.convention = { .nr_arguments = 6,
+			.arguments = { 5, 4, 1, 2, 8, 9 },
+			.nr_hooked = 16,
+			.odd_result_varies = true,
+			.backfills = true,
+			.hooks_read_stack = true },
+};
+
+const struct abi abi_i386 = {
+	X86_FAMILY, .machine = EM_386, .word = 4, .sp = 4,
+	.fp = 5,    .pushed = 4,       .pc = 8,
+};

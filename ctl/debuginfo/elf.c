@@ -150,8 +150,9 @@ static enum elf_verdict judge(struct image *image, const struct buf *build_id)
 	if (size != (int)build_id->size || memcmp(id, build_id->data, size))
 		return ELF_OTHER_BUILD;
 
-	image->abi.machine = header.e_machine;
-	image->abi.word = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	image->abi = abi_of_machine(header.e_machine,
+				    header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 :
+									     4);
 	image->dwarf = dwfl_module_getdwarf(image->file, &bias);
 	if (!image->dwarf || dwfl_module_getsymtab(image->file) <= 0)
 		return ELF_USELESS;
@@ -329,8 +330,7 @@ const struct image_symbol *image_find_symbol(struct image *image,
 		at--;
 	for (end = at; end < first + count && !strcmp(end->name, name);)
 		end++;
-	if (image->abi.machine == EM_ARM)
-		start &= ~1ULL;
+	start &= ~(u64)image->abi->thumb_bit;
 
 	if (end - at > 1)
 		at = choose_namesake(image, at, end, start, size);

@@ -38,7 +38,7 @@ struct image {
 	Dwfl *dwfl;
 	Dwfl_Module *file;
 	Dwarf *dwarf;
-	struct abi abi;
+	const struct abi *abi;
 	u64 shift;
 	struct buf symbols; /* struct image_symbol, of functions, by address */
 	struct buf names; /* the same and labels, by name; only for a stream */

@@ -84,12 +84,12 @@ static bool settle(struct term *term)
 
 static bool push_register(struct machine *machine, u64 number, u64 addend)
 {
-	struct abi abi = machine->pc->image->abi;
+	const struct abi *abi = machine->pc->image->abi;
 	int word = abi_argument_in(abi, number);
 	struct term term = { .addend = addend };
 
 	if (!machine->pc->is_entry)
-		return abi_has_register(abi, number) &&
+		return number < abi->convention.nr_hooked &&
 		       append(&term, STK_OP_REGISTER, 0, number) &&
 		       push(machine, term);
 	if (word < 0)
@@ -197,7 +197,7 @@ static bool push_block(struct machine *machine, const Dwarf_Block *block)
 
 static bool combine(struct machine *machine, u8 atom)
 {
-	u32 bits = 8 * machine->pc->image->abi.word;
+	u32 bits = 8 * machine->pc->image->abi->word;
 	struct term *right = top(machine), *left;
 	u64 number;
 
@@ -274,7 +274,7 @@ static bool step(struct machine *machine, const Dwarf_Op *op)
 	case DW_OP_and:
 		return combine(machine, op->atom);
 	case DW_OP_deref:
-		return load(top(machine), machine->pc->image->abi.word);
+		return load(top(machine), machine->pc->image->abi->word);
 	case DW_OP_deref_size:
 		return load(top(machine), op->number);
 	case DW_OP_stack_value:
@@ -296,19 +296,20 @@ static bool step(struct machine *machine, const Dwarf_Op *op)
 static bool add_stack_words(struct machine *machine, struct variable *variable,
 			    u64 bit, u64 bits)
 {
-	struct abi abi = machine->pc->image->abi;
-	u64 offset = top(machine)->addend, word = 8 * abi.word, done;
-	int first = abi_first_on_stack(abi);
+	const struct abi *abi = machine->pc->image->abi;
+	u64 offset = top(machine)->addend, word = 8 * abi->word, done;
+	int first = abi->convention.nr_arguments;
 
-	if (first < 0 || machine->is_value || offset > UINT16_MAX ||
-	    offset % abi.word || variable->role != ROLE_PARAMETER)
+	if (!abi->convention.hooks_read_stack || machine->is_value ||
+	    offset > UINT16_MAX || offset % abi->word ||
+	    variable->role != ROLE_PARAMETER)
 		return lose(machine, NOT_AT_ENTRY);
 	for (done = 0; done < bits && done < UINT16_MAX; done += word) {
 		struct term term = { .piece.bit = bit + done,
 				     .piece.bits = min_u64(word, bits - done) };
 
 		append(&term, STK_OP_ARGUMENT, 0,
-		       first + offset / abi.word + done / word);
+		       first + offset / abi->word + done / word);
 		buf_add(&variable->pieces, &term.piece, sizeof(term.piece));
 	}
 	return true;
@@ -325,7 +326,7 @@ static bool add_piece(struct machine *machine, struct variable *variable,
 		return add_stack_words(machine, variable, bit, bits);
 	if (machine->is_value)
 		bits = min_u64(bits, term->piece.nr_ops ?
-					     8 * machine->pc->image->abi.word :
+					     8 * machine->pc->image->abi->word :
 					     64);
 	term->piece.bit = bit;
 	term->piece.bits = bits;

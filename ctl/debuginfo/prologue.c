@@ -8,7 +8,7 @@
 #include "debuginfo/location.h"
 
 /* Whether @die has one location, and that is not where the caller put it. */
-static bool has_home(struct abi abi, Dwarf_Die *die)
+static bool has_home(const struct abi *abi, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *op;

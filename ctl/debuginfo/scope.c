@@ -8,8 +8,6 @@
 #include "util/error.h"
 
 #define MAX_NESTING 256
-#define ARM64_PADDING \
-	12 /* bti and two nops, which GCC may leave out of a function */
 
 static Dwarf_Die origin_of(Dwarf_Die *die)
 {
@@ -258,10 +256,7 @@ static int find_scopes(struct frame_pc *pc, const struct spot *spot,
 			       spot->size))
 		return fail("the debug info of %s has no one function %s",
 			    image_name(image), spot->function);
-	start = spot->address - image->shift;
-	/* Thumb-2 sets the lowest bit. */
-	if (image->abi.machine == EM_ARM)
-		start &= ~1ULL;
+	start = (spot->address - image->shift) & ~(u64)image->abi->thumb_bit;
 	symbol = image_symbol_at(image, start);
 	if (!symbol || symbol->address != start)
 		return fail(
@@ -270,8 +265,8 @@ static int find_scopes(struct frame_pc *pc, const struct spot *spot,
 
 	pc->address = start + spot->offset;
 	last = pc->address;
-	if (pc->is_entry && image->abi.machine == EM_AARCH64)
-		last += min_u64(ARM64_PADDING, symbol->size - 1);
+	if (pc->is_entry)
+		last += min_u64(image->abi->entry_padding, symbol->size - 1);
 	for (; pc->address <= last; pc->address += 4) {
 		if (!lines_find_unit(image->dwarf, pc->address, &unit))
 			continue;

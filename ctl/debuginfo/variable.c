@@ -53,7 +53,8 @@ static void place_parameter(struct abi_layout *layout,
 	struct abi_value value = { .size = type_shape(&variable->type).size,
 				   .alignment = alignment_of(&variable->type,
 							     0) };
-	u64 word = layout->abi.word, i;
+	const struct convention *rules = &layout->abi->convention;
+	u64 word = layout->abi->word, i;
 	struct abi_words words;
 
 	if (!abi_place_parameter(layout, value, &words)) {
@@ -62,7 +63,8 @@ static void place_parameter(struct abi_layout *layout,
 		return;
 	}
 	for (i = 0; i < words.count && i < MAX_WORDS; i++) {
-		if (!abi_has_argument(layout->abi, words.first + i)) {
+		if (words.first + i >= rules->nr_arguments &&
+		    !rules->hooks_read_stack) {
 			variable->lost =
 				"is passed on the stack, which a hook at the entry can't read here; trace a line, as FILE:LINE";
 			return;
@@ -75,7 +77,7 @@ static void place_parameter(struct abi_layout *layout,
 		variable->argument = words.first + 1;
 }
 
-static void place_result(struct abi_layout *layout, struct abi abi,
+static void place_result(struct abi_layout *layout, const struct abi *abi,
 			 struct variable *result, bool is_return)
 {
 	struct shape shape = type_shape(&result->type);
@@ -91,11 +93,11 @@ static void place_result(struct abi_layout *layout, struct abi abi,
 		result->lost =
 			"is not returned in a general register; trace a line of the caller";
 	else
-		add_piece(result, 0, 8 * (u64)abi.word, false,
+		add_piece(result, 0, 8 * (u64)abi->word, false,
 			  (struct stk_op){ .code = STK_OP_RETVAL });
 }
 
-void variables_place(struct abi abi, const struct spot *spot,
+void variables_place(const struct abi *abi, const struct spot *spot,
 		     struct buf *variables)
 {
 	struct variable *variable = (void *)variables->data;

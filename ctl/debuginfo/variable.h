@@ -57,7 +57,7 @@ static inline void variables_free(struct buf *variables)
 }
 
 /* Gives pieces to a function's parameters, in order, and its result, which is last. */
-void variables_place(struct abi abi, const struct spot *spot,
+void variables_place(const struct abi *abi, const struct spot *spot,
 		     struct buf *variables);
 
 #endif /* STKCTL_DEBUGINFO_VARIABLE_H */

@@ -5,8 +5,6 @@
  * It follows the code from the pc to a return, and notes what is taken off the stack
  * on the way. Compiled code does the same on every path, so any one will do.
  */
-#include <endian.h>
-
 #include "arch/insn.h"
 #include "unwind/unwind.h"
 
@@ -79,44 +77,34 @@ static bool follow_stack(struct code_state *state, u32 code)
 	return (code & 0xbfe00000) != 0x8b200000 || reg != SP;
 }
 
-/* In instructions; 0 if @code is no conditional branch. */
-static s64 branch_distance(u32 code)
-{
-	if ((code & 0xff000010) == 0x54000000 || /* b.cond */
-	    (code & 0x7e000000) == 0x34000000) /* cbz, cbnz */
-		return insn_signed(code >> 5, 19);
-	if ((code & 0x7e000000) == 0x36000000) /* tbz, tbnz */
-		return insn_signed(code >> 5, 14);
-	return 0;
-}
-
 /* Returns true at a return. The branches that it does not take go to @others. */
 static bool follow(struct code_state *state, const struct object *object,
 		   struct map *seen, struct buf *others)
 {
-	u32 code;
+	struct insn insn;
+	u8 code[4];
 
 	while (map_count(seen) < MAX_STEPS &&
 	       !map_find(seen, &state->pc, sizeof(state->pc)) &&
-	       object_read(object, state->pc, &code, sizeof(code))) {
+	       object_read(object, state->pc, code, sizeof(code)) &&
+	       abi_arm64.decode(&abi_arm64, &insn, code, sizeof(code),
+				state->pc)) {
 		map_get(seen, &state->pc, sizeof(state->pc), 1);
-		code = le32toh(code);
-		if (code == 0xd65f03c0 || (code & ~0x400) == 0xd65f0bff)
-			return true; /* ret, retaa, retab */
-		if ((code & 0xfffffc1f) == 0xd61f0000 || /* br */
-		    (code & 0xffe0001f) == 0xd4200000 || /* brk */
-		    !follow_stack(state, code))
+		if (insn.flow == FLOW_RETURN)
+			return true;
+		if (insn.flow == FLOW_INDIRECT || insn.flow == FLOW_TRAP ||
+		    !follow_stack(state, insn.word))
 			break;
-		if (branch_distance(code)) {
+		if (insn.is_conditional) {
 			struct code_state other = *state;
 
-			other.pc += 4 * branch_distance(code);
+			other.pc = insn.target;
 			buf_add(others, &other, sizeof(other));
 		}
-		if ((code & 0xfc000000) == 0x14000000) /* b */
-			state->pc += 4 * insn_signed(code, 26);
+		if (insn.flow == FLOW_JUMP && !insn.is_conditional)
+			state->pc = insn.target;
 		else
-			state->pc += 4;
+			state->pc += insn.size;
 	}
 	return false;
 }

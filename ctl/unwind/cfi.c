@@ -86,8 +86,6 @@ static bool is_default(int reg, int sp, const Dwarf_Op *ops, size_t count)
 static bool compile(struct rule *rule, Dwarf_Frame *frame,
 		    const struct abi *abi)
 {
-	/* Only arm64 has general registers beyond these. */
-	int nr_regs = abi->machine == EM_AARCH64 ? NR_REGS : 17;
 	int link = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal), reg;
 	Dwarf_Op room[3], *ops;
 	size_t count;
@@ -99,7 +97,7 @@ static bool compile(struct rule *rule, Dwarf_Frame *frame,
 	rule->kind = RULE_DWARF;
 	rule->number = link;
 
-	for (reg = 0; reg < nr_regs; reg++) {
+	for (reg = 0; reg < abi->nr_regs; reg++) {
 		if (dwarf_frame_register(frame, reg, room, &ops, &count))
 			return false;
 		/* libdw also calls some registers undefined that are merely unchanged. */

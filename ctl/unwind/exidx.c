@@ -186,8 +186,7 @@ bool exidx_find(struct rule *rule, struct object *object, u64 address)
 	u64 at = 0;
 
 	buf_for_each(table, &object->segments) {
-		if (object->header.e_machine == EM_ARM &&
-		    table->p_type == PT_ARM_EXIDX && !at)
+		if (table->p_type == PT_ARM_EXIDX && !at)
 			at = search(object, table, address, &entry);
 	}
 	if (!at || entry.data == CANNOT_UNWIND)

@@ -6,8 +6,6 @@
  * function. So this follows the function from its entry to the pc, and notes what it does
  * to the stack. Compiled code does the same on every path, so any one will do.
  */
-#include <endian.h>
-
 #include "arch/frame.h"
 #include "elf/symbols.h"
 #include "unwind/unwind.h"
@@ -35,35 +33,20 @@ struct search {
 	bool has_calls;
 };
 
-static u32 word_at(const struct search *search, size_t at)
-{
-	u32 word = 0;
-
-	if (at + sizeof(word) <= search->code.size)
-		memcpy(&word, search->code.data + at, sizeof(word));
-	return le32toh(word);
-}
-
 /* Takes @frame past its next instruction, unless some path has been there. */
 static bool step(struct search *search, struct frame_state *frame,
 		 struct insn *insn)
 {
+	const struct abi *abi = search->abi;
 	u64 at = frame->pc - search->start;
 
 	if (at >= search->code.size || search->seen.data[at])
 		return false;
 	search->seen.data[at] = true;
-	if (search->abi->link) {
-		if (!insn_decode_arm64(insn, word_at(search, at), frame->pc))
-			return false;
-		arm64_follow(frame, word_at(search, at));
-	} else {
-		if (!insn_decode_x86(insn, (u8 *)search->code.data + at,
-				     search->code.size - at, frame->pc,
-				     search->abi->word == 8))
-			return false;
-		x86_follow(frame, insn, search->abi->word);
-	}
+	if (!abi->decode(abi, insn, (u8 *)search->code.data + at,
+			 search->code.size - at, frame->pc))
+		return false;
+	abi->follow(abi, frame, insn);
 	frame->pc += insn->size;
 	return true;
 }
@@ -159,15 +142,6 @@ static bool find_frame(struct search *search, struct frame_state *frame, u64 pc,
 	return true;
 }
 
-static bool is_prologue(const struct search *search, size_t at)
-{
-	if (search->abi->link)
-		return arm64_is_prologue(word_at(search, at),
-					 search->start + at);
-	return x86_is_prologue((const u8 *)search->code.data + at,
-			       search->code.size - at, search->abi->word);
-}
-
 /* Reads the code around @address, and sets *@entry to where its function begins. */
 static bool read_code(struct search *search, struct object *object, u64 address,
 		      u64 *entry)
@@ -198,7 +172,10 @@ static bool read_code(struct search *search, struct object *object, u64 address,
 	buf_fill(&search->seen, false, size);
 
 	at = symbol ? 0 : address - search->start;
-	while (!symbol && !is_prologue(search, at)) {
+	while (!symbol &&
+	       !search->abi->is_prologue(search->abi,
+					 (u8 *)search->code.data + at,
+					 size - at, search->start + at)) {
 		if (!at--)
 			return false;
 	}
@@ -209,7 +186,7 @@ static bool read_code(struct search *search, struct object *object, u64 address,
 bool no_tables_find(struct rule *rule, const struct abi *abi,
 		    struct object *object, u64 pc, bool is_return)
 {
-	const s64 pushed = abi->link ? 0 : -abi->word;
+	const s64 pushed = -abi->pushed;
 	struct frame_state frame = { .sp = pushed,
 				     .link_slot = pushed,
 				     .has_sp = true };
@@ -217,7 +194,7 @@ bool no_tables_find(struct rule *rule, const struct abi *abi,
 	unsigned int link = abi->link ?: abi->pc, i;
 	bool found;
 
-	found = abi->machine != EM_ARM &&
+	found = abi->follow &&
 		read_code(&search, object, pc - is_return, &frame.pc) &&
 		find_frame(&search, &frame, pc, is_return);
 	buf_free(&search.code);

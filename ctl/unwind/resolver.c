@@ -229,14 +229,13 @@ static const struct known *look_up(struct resolver *resolver,
 static bool undo_uprobe(struct unwinder *unwinder, const struct event *event)
 {
 	const struct abi *abi = unwinder->abi;
-	u64 at_entry = unwinder->regs.values[abi->sp] -
-		       (abi->link ? 0 : abi->word);
+	u64 at_entry = unwinder->regs.values[abi->sp] - abi->pushed;
 	size_t i;
 
 	for (i = 0; i < event->nr_returns; i++) {
 		if (event->returns[i].address == at_entry) {
 			unwinder->pc = event->returns[i].value &
-				       (abi->machine == EM_ARM ? ~1ULL : ~0ULL);
+				       ~(u64)abi->thumb_bit;
 			return true;
 		}
 	}

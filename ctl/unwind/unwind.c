@@ -5,24 +5,8 @@
 #include "elf/symbols.h"
 #include "unwind/unwind.h"
 
-/* Where x0 is in arm64's signal frame: past the siginfo and the ucontext's head. */
-#define ARM64_SIGNAL_REGS 312
 /* The code that starts a program, or a thread, is no longer than this. */
 #define START_CODE_SIZE 96
-
-const struct abi *abi_of(u32 abi)
-{
-	static const struct abi abis[] = {
-		[STK_ABI_X86_64] = { EM_X86_64, 8, .sp = 7, .fp = 6, .pc = 16 },
-		[STK_ABI_I386] = { EM_386, 4, .sp = 4, .fp = 5, .pc = 8 },
-		[STK_ABI_ARM64] = { EM_AARCH64, 8, .sp = 31, .fp = 29,
-				    .link = 30, .pc = 32 },
-		[STK_ABI_ARM] = { EM_ARM, 4, .sp = 13, .fp = 11, .link = 14,
-				  .pc = 15 },
-	};
-
-	return abi < ARRAY_SIZE(abis) && abis[abi].word ? &abis[abi] : NULL;
-}
 
 static int compare_words(const void *left, const void *right)
 {
@@ -112,17 +96,16 @@ static bool is_named(const struct elf_symbol *symbol, const char *name)
 }
 
 /* On x86 it ends with a jump or a trap. */
-static u64 start_code_size(const struct object *object, u64 entry)
+static u64 start_code_size(const struct abi *abi, const struct object *object,
+			   u64 entry)
 {
-	bool is_64 = object->header.e_machine == EM_X86_64;
 	u8 code[START_CODE_SIZE];
 	struct insn insn;
 	size_t at = 0;
 
-	if ((is_64 || object->header.e_machine == EM_386) &&
-	    object_read(object, entry, code, sizeof(code))) {
-		while (insn_decode_x86(&insn, code + at, sizeof(code) - at,
-				       entry + at, is_64)) {
+	if (abi->pushed && object_read(object, entry, code, sizeof(code))) {
+		while (abi->decode(abi, &insn, code + at, sizeof(code) - at,
+				   entry + at)) {
 			at += insn.size;
 			if (insn.flow == FLOW_INDIRECT ||
 			    insn.flow == FLOW_TRAP)
@@ -133,7 +116,8 @@ static u64 start_code_size(const struct object *object, u64 entry)
 }
 
 /* EXIDX marks these the way that it marks code without tables. */
-static bool is_start_code(struct object *object, u64 address)
+static bool is_start_code(const struct abi *abi, struct object *object,
+			  u64 address)
 {
 	const struct elf_symbol *symbol = symbols_find(object, address);
 	u64 entry = object->header.e_entry & ~1ULL, back;
@@ -141,13 +125,11 @@ static bool is_start_code(struct object *object, u64 address)
 	if (symbol)
 		return (symbol->address == entry &&
 			is_named(symbol, "_start")) ||
-		       (object->header.e_machine == EM_ARM &&
-			is_named(symbol, "clone"));
+		       (abi->has_exidx && is_named(symbol, "clone"));
 	if (address - entry < START_CODE_SIZE &&
-	    address - entry < start_code_size(object, entry))
+	    address - entry < start_code_size(abi, object, entry))
 		return true;
-	for (back = 2; object->header.e_machine == EM_ARM && !symbol &&
-		       back < START_CODE_SIZE;
+	for (back = 2; abi->has_exidx && !symbol && back < START_CODE_SIZE;
 	     back += 2)
 		symbol = symbols_find(object, address - back);
 	return is_named(symbol, "clone");
@@ -181,14 +163,14 @@ static void make_frameless(struct rule *rule, const struct abi *abi)
 void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 	       u64 pc, bool is_return)
 {
-	bool is_arm_insn = object->header.e_machine == EM_ARM && !is_return;
+	bool is_arm_insn = abi->has_exidx && !is_return;
 	u64 address = pc - is_return;
 	const struct elf_symbol *symbol;
 
 	/* The vDSO has no CFI for it, and handlers return to its very start. */
-	if (object->header.e_machine == EM_AARCH64 &&
+	if (abi->signal_regs &&
 	    is_named(symbols_find(object, pc), "__kernel_rt_sigreturn")) {
-		rule->kind = RULE_ARM64_SIGNAL;
+		rule->kind = RULE_SIGNAL_REGS;
 		rule->is_signal = true;
 		return;
 	}
@@ -199,18 +181,19 @@ void rule_find(struct rule *rule, const struct abi *abi, struct object *object,
 		make_frameless(rule, abi);
 		return;
 	}
-	if (object->header.e_machine == EM_AARCH64 &&
-	    object->file.memory.size && arm64_code_find(rule, object, pc))
+	if (abi == &abi_arm64 && object->file.memory.size &&
+	    arm64_code_find(rule, object, pc))
 		return;
 
 	/* EXIDX describes a function's body, not its first instructions. */
 	symbol = symbols_find(object, address);
 	if (is_arm_insn && symbol && symbol->address == pc)
 		rule->kind = RULE_LINK;
-	else if (is_arm_insn ? arm_code_find(rule, object, pc) :
-			       exidx_find(rule, object, address))
+	else if (is_arm_insn ?
+			 arm_code_find(rule, object, pc) :
+			 abi->has_exidx && exidx_find(rule, object, address))
 		return;
-	else if (is_start_code(object, address))
+	else if (is_start_code(abi, object, address))
 		rule->kind = RULE_OUTERMOST;
 	else
 		no_tables_find(rule, abi, object, pc, is_return);
@@ -231,8 +214,7 @@ static bool step_frame_size(struct unwinder *unwinder, u32 frame_size)
 	else
 		found = unwind_get(unwinder, regs, abi->link, &unwinder->pc);
 	regs->known = 0;
-	regs_set(regs, abi->sp, sp + frame_size + (abi->link ? 0 : abi->word),
-		 false);
+	regs_set(regs, abi->sp, sp + frame_size + abi->pushed, false);
 	return found;
 }
 
@@ -242,8 +224,7 @@ static bool step_frame_pointer(struct unwinder *unwinder)
 	struct regs *regs = &unwinder->regs;
 	u64 fp;
 
-	if (abi->machine == EM_ARM ||
-	    !unwind_get(unwinder, regs, abi->fp, &fp) ||
+	if (abi->has_exidx || !unwind_get(unwinder, regs, abi->fp, &fp) ||
 	    fp < regs->values[abi->sp])
 		return false;
 	regs->known = 0;
@@ -252,10 +233,10 @@ static bool step_frame_pointer(struct unwinder *unwinder)
 	return unwind_load(unwinder, fp + abi->word, &unwinder->pc);
 }
 
-static bool step_arm64_signal(struct unwinder *unwinder)
+static bool step_signal_regs(struct unwinder *unwinder)
 {
 	struct regs *regs = &unwinder->regs;
-	u64 at = regs->values[unwinder->abi->sp] + ARM64_SIGNAL_REGS;
+	u64 at = regs->values[unwinder->abi->sp] + unwinder->abi->signal_regs;
 	unsigned int reg;
 
 	for (reg = 0; reg < NR_REGS; reg++, at += sizeof(u64))
@@ -277,8 +258,8 @@ static bool apply(struct unwinder *unwinder, const struct rule *rule)
 				  unwinder->abi->link, &unwinder->pc);
 	case RULE_FRAME_POINTER:
 		return step_frame_pointer(unwinder);
-	case RULE_ARM64_SIGNAL:
-		return step_arm64_signal(unwinder);
+	case RULE_SIGNAL_REGS:
+		return step_signal_regs(unwinder);
 	default:
 		return false;
 	}
@@ -295,8 +276,7 @@ bool unwind_step(struct unwinder *unwinder, const struct rule *rule)
 	if (!apply(unwinder, rule) || !unwind_get(unwinder, regs, abi->sp, &sp))
 		return false;
 	regs_set(regs, abi->sp, sp, false);
-	if (abi->machine == EM_ARM)
-		unwinder->pc &= ~1ULL;
+	unwinder->pc &= ~(u64)abi->thumb_bit;
 	unwinder->is_return = !rule->is_signal;
 	/* A function that has made a call has a frame. Only a signal changes stacks. */
 	return rule->is_signal || sp > old_sp || (sp == old_sp && !was_return);

@@ -3,24 +3,13 @@
 #ifndef STKCTL_UNWIND_UNWIND_H
 #define STKCTL_UNWIND_UNWIND_H
 
-#include "record/record.h"
+#include "arch/abi.h"
 #include "elf/object.h"
 
 #include <stk/arm_ahead.h>
 
 /* arm64's x0 to x30 and sp; x86's return address is 16. */
 #define NR_REGS 32
-
-struct abi {
-	u16 machine;
-	u8 word;
-	u8 sp, fp; /* DWARF's numbers */
-	u8 link; /* 0 if calls push their return address */
-	u8 pc; /* its number in expressions */
-};
-
-/* NULL for one that is not known. */
-const struct abi *abi_of(u32 abi);
 
 /* A register's value is loaded only if it is needed, which is rare. */
 struct regs {
@@ -49,7 +38,7 @@ enum rule_kind {
 	RULE_FRAME_SIZE, /* from a language runtime */
 	RULE_LINK, /* no frame yet: the link register has the caller */
 	RULE_FRAME_POINTER,
-	RULE_ARM64_SIGNAL,
+	RULE_SIGNAL_REGS, /* all are in the frame, in order, and then the pc */
 };
 
 /* How to step from one instruction. */

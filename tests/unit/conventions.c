@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calling conventions of the machines that the host is not. */
 #include <bpf/btf.h>
-#include <elf.h>
 
 #include "kselftest_harness.h"
 
 #include "debuginfo/variable.h"
-
-static const struct abi arm = { EM_ARM, 4 }, arm64 = { EM_AARCH64, 8 };
 
 /* i, l and q are integers of 4, 8 and 16 bytes; a digit is a struct of so many i. */
 static struct type type_of(struct btf *btf, char code)
@@ -24,7 +21,8 @@ static struct type type_of(struct btf *btf, char code)
 }
 
 /* The words of each parameter: "*" for an address, "-" for what can't be read. */
-static const char *words(struct abi abi, const char *parameters, char result)
+static const char *words(const struct abi *abi, const char *parameters,
+			 char result)
 {
 	struct btf *btf = btf__new_empty();
 	const struct variable *variable;
@@ -55,29 +53,29 @@ static const char *words(struct abi abi, const char *parameters, char result)
 
 TEST(arm_aligns_pairs_and_splits_structs)
 {
-	EXPECT_STREQ("0 23 -", words(arm, "ili", 'i'));
-	EXPECT_STREQ("0 1 2 - -", words(arm, "iiili", 'i'));
-	EXPECT_STREQ("0 12 3", words(arm, "i2i", 'i'));
-	EXPECT_STREQ("0 1 23- -", words(arm, "ii3i", 'i'));
+	EXPECT_STREQ("0 23 -", words(&abi_arm, "ili", 'i'));
+	EXPECT_STREQ("0 1 2 - -", words(&abi_arm, "iiili", 'i'));
+	EXPECT_STREQ("0 12 3", words(&abi_arm, "i2i", 'i'));
+	EXPECT_STREQ("0 1 23- -", words(&abi_arm, "ii3i", 'i'));
 }
 
 TEST(arm_returns_structs_through_the_first_argument)
 {
-	EXPECT_STREQ("0", words(arm, "i", 'l'));
-	EXPECT_STREQ("0", words(arm, "i", '1'));
-	EXPECT_STREQ("1", words(arm, "i", '2'));
+	EXPECT_STREQ("0", words(&abi_arm, "i", 'l'));
+	EXPECT_STREQ("0", words(&abi_arm, "i", '1'));
+	EXPECT_STREQ("1", words(&abi_arm, "i", '2'));
 }
 
 TEST(arm64_passes_large_structs_by_address)
 {
-	EXPECT_STREQ("0 12 *3 4", words(arm64, "i45l", '9'));
-	EXPECT_STREQ("0 23 4", words(arm64, "iqi", 'i'));
-	EXPECT_STREQ("01 23 45 6 - -", words(arm64, "444i4i", 'i'));
+	EXPECT_STREQ("0 12 *3 4", words(&abi_arm64, "i45l", '9'));
+	EXPECT_STREQ("0 23 4", words(&abi_arm64, "iqi", 'i'));
+	EXPECT_STREQ("01 23 45 6 - -", words(&abi_arm64, "444i4i", 'i'));
 }
 
 TEST(an_unknown_machine_gets_no_guess)
 {
-	EXPECT_STREQ("- -", words((struct abi){ EM_386, 4 }, "ii", 'i'));
+	EXPECT_STREQ("- -", words(&abi_i386, "ii", 'i'));
 }
 
 TEST_HARNESS_MAIN

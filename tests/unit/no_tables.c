@@ -88,8 +88,8 @@ static struct score judge_file(const char *path)
 		    !object_read(&object, symbol->address, code, symbol->size))
 			continue;
 		for (u64 at = 0;
-		     insn_decode_x86(&insn, code + at, symbol->size - at,
-				     symbol->address + at, true);
+		     abi_x86_64.decode(&abi_x86_64, &insn, code + at,
+				       symbol->size - at, symbol->address + at);
 		     at += insn.size) {
 			if (insn.flow != FLOW_PADDING)
 				judge(&score, &object, symbol->address + at);

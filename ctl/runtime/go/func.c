@@ -104,7 +104,7 @@ static bool take_varint(const struct go_bytes *bytes, u64 *at, u32 *value)
 static s32 run_program(struct go_table *table, const struct go_func *func,
 		       const u8 *offset, u64 pc)
 {
-	u64 unit = table->image.is_arm64 ? 4 : 1;
+	u64 unit = table->image.abi->insn_unit;
 	u64 at = go_u32(offset), reached = func->entry;
 	u32 value = -1, change, length, step;
 

@@ -30,13 +30,12 @@ const u8 *go_image_at(const struct go_image *image, u64 address, u64 size)
 /* Some linkers leave a zero where a pointer is to be relocated. */
 static void relocate(struct go_image *image, Elf_Data *data)
 {
-	u32 relative = image->is_arm64 ? R_AARCH64_RELATIVE : R_X86_64_RELATIVE;
 	const struct go_segment *segment;
 	GElf_Rela rela;
 	int i;
 
 	for (i = 0; gelf_getrela(data, i, &rela); i++) {
-		if (GELF_R_TYPE(rela.r_info) != relative)
+		if (GELF_R_TYPE(rela.r_info) != image->abi->relative_reloc)
 			continue;
 		segment = segment_of(image, rela.r_offset, sizeof(u64));
 		if (segment && segment->copy)
@@ -80,7 +79,7 @@ int go_image_load(struct go_image *image, Elf *elf)
 	    ehdr.e_ident[EI_DATA] != ELFDATA2LSB ||
 	    (ehdr.e_machine != EM_X86_64 && ehdr.e_machine != EM_AARCH64))
 		return fail("Go programs can be read only on x86-64 and arm64");
-	image->is_arm64 = ehdr.e_machine == EM_AARCH64;
+	image->abi = abi_of_machine(ehdr.e_machine, sizeof(u64));
 
 	for (i = 0; !err && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD && phdr.p_filesz)

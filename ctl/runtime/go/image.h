@@ -6,7 +6,7 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "util/util.h"
+#include "arch/abi.h"
 
 #define GO_MAX_SEGMENTS 16
 
@@ -19,7 +19,7 @@ struct go_segment {
 };
 
 struct go_image {
-	bool is_arm64;
+	const struct abi *abi;
 	struct go_segment segments[GO_MAX_SEGMENTS];
 	size_t nr_segments;
 };

@@ -24,7 +24,7 @@ bool go_made(Elf *elf)
 
 static bool is_header(const struct go_image *image, const u8 *header)
 {
-	const u8 sizes[] = { 0, 0, image->is_arm64 ? 4 : 1, sizeof(u64) };
+	const u8 sizes[] = { 0, 0, image->abi->insn_unit, sizeof(u64) };
 
 	return (go_u32(header) == MAGIC_1_18 || go_u32(header) == MAGIC_1_20) &&
 	       !memcmp(header + 4, sizes, sizeof(sizes));

@@ -193,20 +193,14 @@ bool binary_read(const struct binary *binary, struct binary_part *part)
 bool binary_decode(const struct binary *binary, const struct binary_part *part,
 		   u64 pc, struct insn *insn)
 {
-	unsigned int machine = binary->object->header.e_machine;
-	const u8 *bytes = part->bytes + (pc - part->start);
-	size_t left = part->size - (pc - part->start);
-	u32 word;
+	const struct abi *abi = abi_of_machine(binary->object->header.e_machine,
+					       0);
+	size_t at = pc - part->start;
 
-	if (binary_is_x86(binary))
-		return insn_decode_x86(insn, bytes, left, pc,
-				       machine == EM_X86_64);
-	if (left < sizeof(word) || pc % sizeof(word) || part->is_thumb)
+	if (!abi->decode || pc & (abi->insn_unit - 1) ||
+	    (abi->link && part->is_thumb))
 		return false;
-	memcpy(&word, bytes, sizeof(word));
-	if (machine == EM_AARCH64)
-		return insn_decode_arm64(insn, word, pc);
-	return machine == EM_ARM && insn_decode_arm(insn, word, pc);
+	return abi->decode(abi, insn, part->bytes + at, part->size - at, pc);
 }
 
 /* An address takes two instructions. @pages has what adrp has put in each register, plus 1. */

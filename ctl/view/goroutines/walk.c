@@ -50,16 +50,13 @@ static bool can_leave(const struct go_location *location,
 		!strcmp(location->func.name, "runtime.cgocallback"));
 }
 
-static bool step_x86(struct go_memory *memory,
-		     const struct go_location *location, struct cursor *at)
+static bool step(const struct abi *abi, struct go_memory *memory,
+		 const struct go_location *location, struct cursor *at)
 {
-	at->sp += location->frame_size + 8ULL;
-	return go_memory_read(memory, at->sp - 8, 8, &at->pc);
-}
-
-static bool step_arm64(struct go_memory *memory,
-		       const struct go_location *location, struct cursor *at)
-{
+	if (abi->pushed) {
+		at->sp += (u64)location->frame_size + abi->pushed;
+		return go_memory_read(memory, at->sp - abi->pushed, 8, &at->pc);
+	}
 	/* Using up the link means that a second step without a frame fails. */
 	at->pc = at->link;
 	at->link = 0;
@@ -79,7 +76,6 @@ bool go_walk(struct go_runtime *runtime, const struct go_g *g,
 	     const struct thread *thread, struct go_frames *out)
 {
 	struct go_program *program = &runtime->program;
-	bool is_arm64 = program->table->image.is_arm64;
 	struct cursor at = start_of(g, thread);
 	struct go_memory memory;
 
@@ -105,8 +101,8 @@ bool go_walk(struct go_runtime *runtime, const struct go_g *g,
 		args = at.sp + location->frame_size + 8;
 		has_caller = !location->func.is_outermost &&
 			     can_leave(location, &at) &&
-			     (is_arm64 ? step_arm64 : step_x86)(&memory,
-								location, &at);
+			     step(program->table->image.abi, &memory, location,
+				  &at);
 
 		buf_add(&out->frames, &frame, sizeof(frame));
 		go_args_format(&out->text, location, &memory, args);
