@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints a tracepoint's record as the kernel would, with libtraceevent. */
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "print/tp_check.h"
 #include "print/tp_format.h"
 #include "record/fields.h"
+#include "util/trial.h"
 
 #define PARSE_CPU_SECONDS 2
 #define SIZEOF "sizeof"
@@ -26,6 +24,11 @@ struct tp_format {
 	struct buf record;
 	struct symtab *symbols;
 	u32 epoch;
+};
+
+struct parse_request {
+	const char *format, *strings;
+	unsigned int word_bits;
 };
 
 static char *find_function(void *context, unsigned long long *address,
@@ -263,49 +266,35 @@ static void give_up(int number)
  * The parser itself divides constants, recurses and trips on damaged text, before
  * there is anything to check. So a child tries first.
  */
-static bool can_parse(const char *format, const char *strings,
-		      unsigned int word_bits)
+static bool can_parse(const void *data)
 {
 	const struct rlimit limit = { PARSE_CPU_SECONDS, PARSE_CPU_SECONDS };
-	bool is_parsed = false;
+	const struct parse_request *request = data;
 	struct tp_format *tp_format;
-	int verdict[2];
-	pid_t child;
 
-	/* An exit status would be lost where SIGCHLD is ignored. */
-	if (pipe2(verdict, O_CLOEXEC | O_NONBLOCK))
+	/* Its death should leave no message, core or line in the kernel's log. */
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(SIGFPE, give_up);
+	signal(SIGSEGV, give_up);
+	setrlimit(RLIMIT_CPU, &limit);
+	tp_format = tp_format_parse(request->format, request->strings,
+				    request->word_bits);
+	if (!tp_format)
 		return false;
-	child = fork();
-	if (!child) {
-		/* Its death should leave no message, core or line in the kernel's log. */
-		close(STDOUT_FILENO);
-		close(STDERR_FILENO);
-		prctl(PR_SET_DUMPABLE, 0);
-		signal(SIGFPE, give_up);
-		signal(SIGSEGV, give_up);
-		setrlimit(RLIMIT_CPU, &limit);
-		tp_format = tp_format_parse(format, strings, word_bits);
-		is_parsed = tp_format;
-		tp_format_free(tp_format);
-		if (write(verdict[1], &is_parsed, sizeof(is_parsed)) < 0)
-			_exit(1);
-		_exit(0);
-	}
-	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-		;
-	if (read(verdict[0], &is_parsed, sizeof(is_parsed)) < 0)
-		is_parsed = false;
-	close(verdict[0]);
-	close(verdict[1]);
-	return is_parsed;
+	tp_format_free(tp_format);
+	return true;
 }
 
 struct tp_format *tp_format_create(const char *format, const char *strings,
 				   unsigned int word_bits)
 {
-	return can_parse(format, strings, word_bits) ?
-		       tp_format_parse(format, strings, word_bits) :
-		       NULL;
+	const struct parse_request request = { format, strings, word_bits };
+
+	if (trial_run(can_parse, &request) != TRIAL_PASSED)
+		return NULL;
+	return tp_format_parse(format, strings, word_bits);
 }
 
 void tp_format_free(struct tp_format *tp_format)

@@ -3,19 +3,16 @@
  * Tries a regular expression in a child, since regcomp() can't be limited or interrupted,
  * and a few bytes can take it all time, memory or stack.
  */
-#include <errno.h>
 #include <regex.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "target/regexp.h"
-#include "util/util.h"
+#include "util/trial.h"
 
 #define TICK_US 10000
 #define MAX_TICKS 100 /* of CPU time, so that a busy machine refuses no more */
@@ -41,7 +38,7 @@ static void check_limits(int number)
 }
 
 /* Errors of syntax are left to the caller's own regcomp(). */
-static bool is_affordable(const char *pattern)
+static bool is_affordable(const void *pattern)
 {
 	static char stack[64 << 10];
 	const struct itimerval tick = { { 0, TICK_US }, { 0, TICK_US } };
@@ -62,33 +59,19 @@ static bool is_affordable(const char *pattern)
 
 const char *regexp_refusal(const char *pattern)
 {
+	static const char *const refusals[] = {
+		[TRIAL_FAILED] =
+			"is too long or too deeply nested, or repeats too much; simplify it, or give several targets",
+		[TRIAL_NO_MEMORY] = "can't be tried, for want of memory",
+		[TRIAL_NO_PROCESS] =
+			"can't be tried, since no process can be started",
+	};
 	const char *at;
-	bool *verdict, ok;
-	pid_t child;
 
 	/* These cost nothing to compile, but may take for ever to match. */
 	for (at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2) {
 		if (at[1] >= '1' && at[1] <= '9')
 			return "has a back-reference; do without";
 	}
-
-	/* An exit status would be lost where SIGCHLD is ignored. */
-	verdict = mmap(NULL, sizeof(*verdict), PROT_READ | PROT_WRITE,
-		       /* cppcheck-suppress invalidFunctionArg ; no file */
-		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (verdict == MAP_FAILED)
-		return "can't be tried, for want of memory";
-	child = fork();
-	if (!child) {
-		*verdict = is_affordable(pattern);
-		_exit(0);
-	}
-	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-		;
-	ok = *verdict;
-	munmap(verdict, sizeof(*verdict));
-	if (child < 0)
-		return "can't be tried, since no process can be started";
-	return ok ? NULL :
-		    "is too long or too deeply nested, or repeats too much; simplify it, or give several targets";
+	return refusals[trial_run(is_affordable, pattern)];
 }
