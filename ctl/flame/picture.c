@@ -152,9 +152,8 @@ static unsigned int add_frames(struct canvas *canvas,
 {
 	struct still still = {};
 
-	still_lay_out(&still, sums);
 	canvas_add(canvas, "<g id=\"frames\">\n");
-	still_draw(&still, canvas, y, picture->icicle);
+	still_draw(&still, sums, canvas, y, picture->icicle);
 	canvas_add(canvas, "</g>\n<g id=\"footer\">");
 	y += still.nr_rows * ROW_HEIGHT;
 	if (picture->reverse)
@@ -170,7 +169,6 @@ static unsigned int add_frames(struct canvas *canvas,
 			". Open this file in a browser to zoom in on them and to search.</text>");
 	}
 	canvas_add(canvas, "</g>\n");
-	still_free(&still);
 	return y + PAGE_MARGIN;
 }
 

@@ -13,6 +13,7 @@
 #include "flame/profile.h"
 #include "record/meaning.h"
 #include "util/error.h"
+#include "util/parse.h"
 
 #define MIN_SLOTS 256
 #define MAX_NAMES (1U << 26)
@@ -32,9 +33,8 @@ struct profile_slot {
 static enum frame_kind kind_of_text(const char *text, size_t length)
 {
 	static const char *const notes[] = { "[stack ", "[user stack ",
-					     "[running in " };
+					     "[running in ", NULL };
 	enum phase phase;
-	size_t i;
 
 	if (!strcmp(text, "-") || !strcmp(text, "--"))
 		return KIND_NOTE;
@@ -45,11 +45,7 @@ static enum frame_kind kind_of_text(const char *text, size_t length)
 		    !memcmp(phase_name(phase), text + 1, length - 2))
 			return kind_of_phase(phase);
 	}
-	for (i = 0; i < ARRAY_SIZE(notes); i++) {
-		if (!strncmp(text, notes[i], strlen(notes[i])))
-			return KIND_NOTE;
-	}
-	return KIND_UNKNOWN;
+	return begins_any(text, notes) ? KIND_NOTE : KIND_UNKNOWN;
 }
 
 /* As when memory runs out, which on most machines comes first. */

@@ -147,7 +147,7 @@ static bool try_layout(struct still *still, u32 nr_frames, double least)
 	return true;
 }
 
-void still_lay_out(struct still *still, const struct sums *sums)
+static void lay_out(struct still *still, const struct sums *sums)
 {
 	u32 nr_frames = 0, node;
 	double least = 0.5;
@@ -208,19 +208,16 @@ static void draw_box(struct canvas *canvas, const struct sums *sums,
 	canvas_add(canvas, "</g>\n");
 }
 
-void still_draw(const struct still *still, struct canvas *canvas,
-		unsigned int top, bool icicle)
+void still_draw(struct still *still, const struct sums *sums,
+		struct canvas *canvas, unsigned int top, bool icicle)
 {
 	const struct box *box;
 
+	lay_out(still, sums);
 	buf_for_each(box, &still->boxes) {
 		u32 row = icicle ? box->row : still->nr_rows - 1 - box->row;
 
-		draw_box(canvas, still->sums, box, top + row * ROW_HEIGHT);
+		draw_box(canvas, sums, box, top + row * ROW_HEIGHT);
 	}
-}
-
-void still_free(struct still *still)
-{
 	buf_free(&still->boxes);
 }

@@ -18,13 +18,9 @@ struct still {
 	u32 nr_hidden; /* frames that are too narrow or too deep */
 };
 
-/* @sums must have some weight. */
-void still_lay_out(struct still *still, const struct sums *sums);
-
-void still_draw(const struct still *still, struct canvas *canvas,
-		unsigned int top, bool icicle);
-
-void still_free(struct still *still);
+/* Fills in the counts of the zeroed @still. @sums must have some weight. */
+void still_draw(struct still *still, const struct sums *sums,
+		struct canvas *canvas, unsigned int top, bool icicle);
 
 static inline const char *unit_of(const struct profile *profile)
 {

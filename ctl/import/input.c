@@ -152,10 +152,8 @@ void input_report_series(struct input *in, const char *cure)
 	for (i = 1; i < map_count(&in->series) && i <= MAX_WARNINGS; i++) {
 		const u64 *count = map_at(&in->series, i);
 
-		buf_add_str(&others, i > 1 ? ", " : "");
-		buf_add_dec(&others, *count, 1);
-		buf_add_str(&others, " of ");
-		buf_add_str(&others, map_key(count));
+		buf_printf(&others, "%s%llu of %s", i > 1 ? ", " : "", *count,
+			   (const char *)map_key(count));
 	}
 	if (others.size)
 		input_remark(in, "showing only %s, and not %s%s; %s",

@@ -6,6 +6,7 @@
 
 #include "import/symbol.h"
 #include "record/symtab.h"
+#include "util/parse.h"
 
 enum frame_kind kind_of_address(const char *hex)
 {
@@ -37,14 +38,10 @@ bool is_kernel_entry(const char *name)
 		"start_kernel_thread",
 		"__primary_switch",
 		"__secondary_switch",
+		NULL,
 	};
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (begins(name, prefixes[i]))
-			return true;
-	}
-	return false;
+	return begins_any(name, prefixes);
 }
 
 static enum frame_kind kind_of_object(const char *object, enum frame_kind kind)

@@ -151,7 +151,7 @@ void capture_close(struct capture *capture)
 	capture->fd = -1;
 }
 
-static struct netlink *begin(struct capture *capture, enum stk_cmd cmd)
+struct netlink *capture_request(struct capture *capture, enum stk_cmd cmd)
 {
 	request_begin(capture->nl, cmd);
 	request_put_u32(capture->nl, STK_A_FD, capture->fd);
@@ -166,22 +166,16 @@ void source_put(const struct source *source, struct netlink *nl)
 		return;
 	nest = request_nest(nl, STK_A_SOURCE);
 	request_put_u32(nl, STK_SOURCE_A_ID, source->id);
-	if (source->filter.size)
-		request_put(nl, STK_SOURCE_A_FILTER, source->filter.data,
-			    source->filter.size);
-	if (source->values.size)
-		request_put(nl, STK_SOURCE_A_VALUES, source->values.data,
-			    source->values.size);
-	if (source->constants.size)
-		request_put(nl, STK_SOURCE_A_CONSTANTS, source->constants.data,
-			    source->constants.size);
+	request_put_list(nl, STK_SOURCE_A_FILTER, &source->filter);
+	request_put_list(nl, STK_SOURCE_A_VALUES, &source->values);
+	request_put_list(nl, STK_SOURCE_A_CONSTANTS, &source->constants);
 	request_end_nest(nl, nest);
 }
 
 int capture_add_hooks(struct capture *capture, const struct source *source,
 		      int file, struct stk_hook *hooks, size_t count)
 {
-	struct netlink *nl = begin(capture, STK_CMD_HOOK_ADD);
+	struct netlink *nl = capture_request(capture, STK_CMD_HOOK_ADD);
 	size_t size = count * sizeof(*hooks);
 	const struct nlattr *answer;
 	int err;
@@ -205,7 +199,7 @@ int capture_add_hooks(struct capture *capture, const struct source *source,
 int capture_add_counter(struct capture *capture, const struct source *source,
 			const struct stk_counter *counter)
 {
-	struct netlink *nl = begin(capture, STK_CMD_COUNTER_ADD);
+	struct netlink *nl = capture_request(capture, STK_CMD_COUNTER_ADD);
 
 	source_put(source, nl);
 	request_put(nl, STK_A_COUNTER, counter, sizeof(*counter));
@@ -217,7 +211,7 @@ static int persist(struct capture *capture, enum stk_cmd cmd, u64 duration,
 		   struct buf *records, const char *what)
 {
 	for (;;) {
-		struct netlink *nl = begin(capture, cmd);
+		struct netlink *nl = capture_request(capture, cmd);
 		int err;
 
 		if (duration)
@@ -245,7 +239,7 @@ int capture_start(struct capture *capture, u64 duration, struct buf *records,
 
 int capture_narrow(struct capture *capture, u32 *count)
 {
-	struct netlink *nl = begin(capture, STK_CMD_NARROW);
+	struct netlink *nl = capture_request(capture, STK_CMD_NARROW);
 	int err = netlink_call(nl, "narrow the hooks");
 
 	if (err)
@@ -262,7 +256,8 @@ int capture_disarm(const struct capture *capture, struct netlink *nl)
 
 int capture_rearm(struct capture *capture)
 {
-	return netlink_call(begin(capture, STK_CMD_REARM), "watch again");
+	return netlink_call(capture_request(capture, STK_CMD_REARM),
+			    "watch again");
 }
 
 static int read_rings(struct capture *capture, struct buf *records)
@@ -316,7 +311,7 @@ int capture_stop(struct capture *capture, struct buf *records)
 
 int capture_totals(struct capture *capture, struct buf *records)
 {
-	int err = netlink_call(begin(capture, STK_CMD_TOTALS),
+	int err = netlink_call(capture_request(capture, STK_CMD_TOTALS),
 			       "get the totals");
 	struct nlattr *elapsed;
 
@@ -335,7 +330,7 @@ int capture_totals(struct capture *capture, struct buf *records)
 
 int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
 {
-	struct netlink *nl = begin(capture, STK_CMD_MAPPINGS);
+	struct netlink *nl = capture_request(capture, STK_CMD_MAPPINGS);
 	int err = netlink_call(nl, "get the mappings");
 
 	if (err)
@@ -348,7 +343,7 @@ int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
 
 int capture_open_file(struct capture *capture, u32 ticket, int *fd)
 {
-	struct netlink *nl = begin(capture, STK_CMD_OPEN);
+	struct netlink *nl = capture_request(capture, STK_CMD_OPEN);
 	u32 number = 0;
 	int err;
 
@@ -366,7 +361,7 @@ int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,
 		 size_t size, size_t *done)
 {
 	for (*done = 0; *done < size;) {
-		struct netlink *nl = begin(capture, STK_CMD_PEEK);
+		struct netlink *nl = capture_request(capture, STK_CMD_PEEK);
 		int wanted = min_u64(size - *done, STK_MAX_PEEK), err;
 		const struct nlattr *data;
 

@@ -80,6 +80,9 @@ int capture_open_for_threads(struct capture *capture, struct netlink *nl,
 /* Disarms and undoes everything. */
 void capture_close(struct capture *capture);
 
+/* Begins a request about @capture, and returns its netlink. */
+struct netlink *capture_request(struct capture *capture, enum stk_cmd cmd);
+
 /* Adds STK_A_SOURCE to the request, unless @source is NULL. */
 void source_put(const struct source *source, struct netlink *nl);
 

@@ -25,10 +25,8 @@ static int put_image(struct code_keeper *keeper, struct stream *stream,
 	head.build_id_size = record->size - sizeof(head);
 	memcpy(record->data, &head, sizeof(head));
 	buf_add(record, module, strlen(module) + 1);
-	record_seal(record, REC_IMAGE);
-	((struct stk_header *)record->data)->flags = is_unloaded ?
-							     IMAGE_UNLOADED :
-							     0;
+	record_seal(record, REC_IMAGE)->flags = is_unloaded ? IMAGE_UNLOADED :
+							      0;
 	return stream_put(stream, (const void *)record->data);
 }
 
@@ -104,9 +102,9 @@ int code_put(struct code_keeper *keeper, struct netlink *nl,
 	memcpy(record->data, &head, sizeof(head));
 	buf_add(record, function->name, strlen(function->name) + 1);
 	buf_add(record, function->module, strlen(function->module) + 1);
-	record_seal(record, REC_CODE);
-	if (reply_find(nl, STK_A_THUMB))
-		((struct stk_header *)record->data)->flags = CODE_THUMB;
+	record_seal(record, REC_CODE)->flags = reply_find(nl, STK_A_THUMB) ?
+						       CODE_THUMB :
+						       0;
 	return stream_put(stream, (const void *)record->data);
 }
 

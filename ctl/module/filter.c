@@ -160,9 +160,7 @@ static int open_if_cgroup(const char *mount, const char *group)
 	struct buf path = {};
 	int fd;
 
-	buf_add_str(&path, mount);
-	buf_add_str(&path, "/");
-	buf_add_str(&path, group);
+	buf_printf(&path, "%s/%s", mount, group);
 	fd = open(buf_str(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	buf_free(&path);
 
@@ -195,21 +193,15 @@ int filter_open_cgroup(const struct filter *filter)
 	return fd;
 }
 
-static void put_list(struct netlink *nl, int type, const struct buf *list)
-{
-	if (list->size)
-		request_put(nl, type, list->data, list->size);
-}
-
 static void put_filter(const struct filter *filter, struct netlink *nl,
 		       int cgroup)
 {
 	struct nlattr *nest = request_nest(nl, STK_A_FILTER);
 
-	put_list(nl, STK_FILTER_A_PIDS, &filter->pids);
-	put_list(nl, STK_FILTER_A_TIDS, &filter->tids);
-	put_list(nl, STK_FILTER_A_COMMS, &filter->comms);
-	put_list(nl, STK_FILTER_A_CPUS, &filter->cpus);
+	request_put_list(nl, STK_FILTER_A_PIDS, &filter->pids);
+	request_put_list(nl, STK_FILTER_A_TIDS, &filter->tids);
+	request_put_list(nl, STK_FILTER_A_COMMS, &filter->comms);
+	request_put_list(nl, STK_FILTER_A_CPUS, &filter->cpus);
 	if (cgroup >= 0)
 		request_put_u32(nl, STK_FILTER_A_CGROUP_FD, cgroup);
 	request_put_flag(nl, STK_FILTER_A_OFFSPRING, filter->offspring);

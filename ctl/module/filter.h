@@ -28,13 +28,10 @@ int filter_add_cpus(struct filter *filter, const char *text);
 
 bool filter_is_empty(const struct filter *filter);
 
-/* The process whose files a target in user space means, or 0. */
-static inline u32 filter_process(const struct filter *filter)
+/* The u32 ids of its processes, or else of its threads. */
+static inline const struct buf *filter_ids(const struct filter *filter)
 {
-	const struct buf *ids = filter->pids.size ? &filter->pids :
-						    &filter->tids;
-
-	return ids->size ? *(const u32 *)ids->data : 0;
+	return filter->pids.size ? &filter->pids : &filter->tids;
 }
 
 /* Whether an event of a recording passes. One that lacks what is asked for does not. */

@@ -6,8 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,19 +85,16 @@ static int ask(const char *modprobe, struct buf *complaint)
 /* A line's fifth field is "Live", "Loading" or "Unloading". */
 static enum state read_state(void)
 {
-	FILE *modules = fopen("/proc/modules", "re");
 	enum state state = ABSENT;
-	char *line = NULL;
-	size_t size = 0;
+	struct buf list = {};
+	char *rest, *line;
 
-	if (!modules)
-		return ABSENT;
-	while (state == ABSENT && getline(&line, &size, modules) > 0) {
+	file_read_all("/proc/modules", &list);
+	for (rest = list.data; (line = strsep(&rest, "\n"));) {
 		if (!strncmp(line, "stk ", 4))
 			state = strstr(line, " Live ") ? LIVE : CHANGING;
 	}
-	free(line);
-	fclose(modules);
+	buf_free(&list);
 	return state;
 }
 

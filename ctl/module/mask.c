@@ -124,8 +124,3 @@ void mask_fields(struct mask *mask, struct symtab *known,
 		       length);
 	}
 }
-
-void mask_free(struct mask *mask)
-{
-	map_free(&mask->places);
-}

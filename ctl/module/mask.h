@@ -6,7 +6,7 @@
 #include "record/record.h"
 #include "record/symtab.h"
 
-/* Empty when zeroed. */
+/* Empty when zeroed. Its owner frees @places. */
 struct mask {
 	struct map places; /* u64, by the real start and size */
 	u64 used;
@@ -20,7 +20,5 @@ void mask_event(struct mask *mask, struct symtab *known,
 /* The kernel's pointers among the @fields of the event's tracepoint. */
 void mask_fields(struct mask *mask, struct symtab *known,
 		 const struct event *event, const struct buf *fields);
-
-void mask_free(struct mask *mask);
 
 #endif /* STKCTL_MODULE_MASK_H */

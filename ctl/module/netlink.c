@@ -55,6 +55,12 @@ void request_put_u64(struct netlink *nl, int type, u64 value)
 	request_put(nl, type, &value, sizeof(value));
 }
 
+void request_put_list(struct netlink *nl, int type, const struct buf *list)
+{
+	if (list->size)
+		request_put(nl, type, list->data, list->size);
+}
+
 void request_put_flag(struct netlink *nl, int type, bool set)
 {
 	if (set)

@@ -27,6 +27,8 @@ void request_begin(struct netlink *nl, enum stk_cmd cmd);
 void request_put(struct netlink *nl, int type, const void *data, size_t size);
 void request_put_u32(struct netlink *nl, int type, u32 value);
 void request_put_u64(struct netlink *nl, int type, u64 value);
+/* These two put nothing for an empty @list, or unless @set. */
+void request_put_list(struct netlink *nl, int type, const struct buf *list);
 void request_put_flag(struct netlink *nl, int type, bool set);
 struct nlattr *request_nest(struct netlink *nl, int type);
 void request_end_nest(struct netlink *nl, struct nlattr *nest);

@@ -13,13 +13,11 @@
 
 static int dump(struct process *process)
 {
-	struct netlink *nl = process->capture.nl;
+	struct netlink *nl = capture_request(&process->capture, STK_CMD_TASKS);
 	struct filter filter = {};
 	int err;
 
 	buf_add(&filter.pids, &process->pid, sizeof(process->pid));
-	request_begin(nl, STK_CMD_TASKS);
-	request_put_u32(nl, STK_A_FD, process->capture.fd);
 	err = filter_call(&filter, nl, process->info, "read the process");
 	filter_free(&filter);
 	process->records.size = 0;

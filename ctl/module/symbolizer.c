@@ -353,5 +353,5 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	map_free(&symbolizer->hooked);
 	map_free(&symbolizer->wanted);
 	map_free_bufs(&symbolizer->address_fields);
-	mask_free(&symbolizer->mask);
+	map_free(&symbolizer->mask.places);
 }

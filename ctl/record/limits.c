@@ -27,54 +27,27 @@ static int check_settings(const struct stk_header *record)
 	const char *text = (const char *)(record + 1),
 		   *end = (const char *)record + record->size;
 	size_t count = 0;
-	int err;
 
 	/* Empty ones count too, but for the padding. */
 	for (; end - text >= STK_ALIGN; text += strlen(text) + 1)
 		count++;
-	err = at_most(record->size, MAX_SETTINGS_SIZE, "the description",
-		      "bytes");
-	if (err)
-		return err;
+	if (at_most(record->size, MAX_SETTINGS_SIZE, "the description",
+		    "bytes"))
+		return ERR_FAILED;
 	return at_most(count, MAX_SETTINGS, "the description", "settings");
 }
 
-static int check_file(const struct rec_file *file)
+static int check_build_id(size_t size)
 {
-	int err = at_most(file->build_id_size, MAX_BUILD_ID, "a build id",
-			  "bytes");
-
-	if (err)
-		return err;
-	err = at_most(file->image_size, MAX_IMAGE_SIZE, "a vDSO", "bytes");
-	if (err)
-		return err;
-	return check_names(record_file_path(file), 1, MAX_USER_NAME);
-}
-
-static int check_code(const struct rec_code *code)
-{
-	int err = at_most(code->build_id_size, MAX_BUILD_ID, "a build id",
-			  "bytes");
-
-	if (err)
-		return err;
-	return check_names(record_code_name(code), 2, MAX_KERNEL_NAME);
-}
-
-static int check_image(const struct rec_image *image)
-{
-	int err = at_most(image->build_id_size, MAX_BUILD_ID, "a build id",
-			  "bytes");
-
-	if (err)
-		return err;
-	return check_names(record_image_name(image), 1, MAX_KERNEL_NAME);
+	return at_most(size, MAX_BUILD_ID, "a build id", "bytes");
 }
 
 int limits_check(const struct stk_header *record)
 {
 	const struct rec_frame *frame = (const void *)record;
+	const struct rec_image *image = (const void *)record;
+	const struct rec_file *file = (const void *)record;
+	const struct rec_code *code = (const void *)record;
 	const char *bytes = (const char *)record;
 
 	switch (record->type) {
@@ -87,11 +60,20 @@ int limits_check(const struct stk_header *record)
 		return check_names(bytes + offsetof(struct rec_alias, text), 2,
 				   MAX_KERNEL_NAME);
 	case REC_CODE:
-		return check_code((const void *)record);
+		if (check_build_id(code->build_id_size))
+			return ERR_FAILED;
+		return check_names(record_code_name(code), 2, MAX_KERNEL_NAME);
 	case REC_IMAGE:
-		return check_image((const void *)record);
+		if (check_build_id(image->build_id_size))
+			return ERR_FAILED;
+		return check_names(record_image_name(image), 1,
+				   MAX_KERNEL_NAME);
 	case REC_FILE:
-		return check_file((const void *)record);
+		if (check_build_id(file->build_id_size) ||
+		    at_most(file->image_size, MAX_IMAGE_SIZE, "a vDSO",
+			    "bytes"))
+			return ERR_FAILED;
+		return check_names(record_file_path(file), 1, MAX_USER_NAME);
 	case REC_FRAME:
 		return check_names(frame->text, 1 + 3 * frame->nr_places,
 				   MAX_USER_NAME);

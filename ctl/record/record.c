@@ -19,7 +19,7 @@ const struct stk_header *cursor_next(struct cursor *cursor)
 }
 
 /* Whether @count whole strings lie between @offset and the record's end. */
-static bool has_strings(const struct stk_header *record, size_t offset,
+static bool has_strings(const struct stk_header *record, u64 offset,
 			unsigned int count)
 {
 	const char *bytes = (const char *)record;
@@ -54,75 +54,6 @@ static bool check_tree(const struct stk_header *part, struct event *event)
 			return false;
 	}
 	return true;
-}
-
-static bool check_words(const struct stk_header *part,
-			const struct stk_word **words, size_t *count)
-{
-	*words = ((const struct stk_words *)part)->words;
-	*count = (part->size - sizeof(*part)) / sizeof(**words);
-	return true;
-}
-
-static bool check_file(const struct stk_header *record)
-{
-	const struct rec_file *file = (const void *)record;
-
-	return file->header.size >= sizeof(*file) && file->id &&
-	       (u64)file->build_id_size + file->image_size <
-		       file->header.size &&
-	       has_strings(record,
-			   sizeof(*file) + file->build_id_size +
-				   file->image_size,
-			   1);
-}
-
-static bool check_frame(const struct stk_header *record)
-{
-	const struct rec_frame *frame = (const void *)record;
-
-	return frame->header.size >= sizeof(*frame) && frame->nr_places &&
-	       frame->nr_places <= MAX_PLACES &&
-	       has_strings(record, sizeof(*frame), 1 + 3 * frame->nr_places);
-}
-
-static bool check_source(const struct stk_header *record)
-{
-	const struct rec_source *source = (const void *)record;
-
-	return source->header.size >= sizeof(*source) &&
-	       source->nr_values <= UINT16_MAX &&
-	       has_strings(record, sizeof(*source), 2 + source->nr_values);
-}
-
-static bool check_code(const struct stk_header *record)
-{
-	const struct rec_code *code = (const void *)record;
-
-	return code->header.size >= sizeof(*code) &&
-	       (u64)code->build_id_size + code->size < code->header.size &&
-	       has_strings(record,
-			   sizeof(*code) + code->build_id_size + code->size, 2);
-}
-
-static bool check_image(const struct stk_header *record)
-{
-	const struct rec_image *image = (const void *)record;
-
-	return record->size >= sizeof(*image) &&
-	       image->build_id_size < record->size &&
-	       has_strings(record, sizeof(*image) + image->build_id_size, 1);
-}
-
-static bool check_debug(const struct stk_header *record)
-{
-	const struct rec_debug *debug = (const void *)record;
-
-	return record->size >= sizeof(*debug) &&
-	       record->size <= MAX_DEBUG_SIZE &&
-	       debug->nr_places <= MAX_PLACES &&
-	       debug->result.size <= sizeof(u64) &&
-	       has_strings(record, sizeof(*debug), 3 * debug->nr_places);
 }
 
 static bool check_who(const struct stk_who *who)
@@ -177,10 +108,15 @@ static bool check_part(const struct stk_header *part, struct event *event)
 			       (size_t)__builtin_popcountll(
 				       event->uregs->present);
 	case STK_PART_UWORDS:
-		return check_words(part, &event->words, &event->nr_words);
+		event->words = ((const struct stk_words *)part)->words;
+		event->nr_words = (part->size - sizeof(*part)) /
+				  sizeof(*event->words);
+		return true;
 	case STK_PART_URETURNS:
-		return check_words(part, &event->returns, &event->nr_returns) &&
-		       event->nr_returns <= MAX_RETURNS;
+		event->returns = ((const struct stk_words *)part)->words;
+		event->nr_returns = (part->size - sizeof(*part)) /
+				    sizeof(*event->returns);
+		return event->nr_returns <= MAX_RETURNS;
 	case STK_PART_SPAN:
 		event->span = (const void *)part;
 		return part->size >= sizeof(*event->span);
@@ -257,6 +193,13 @@ static bool check_event(const struct stk_header *record, struct event *event)
 
 static bool is_valid(const struct stk_header *record, struct event *event)
 {
+	const struct rec_source *source = (const void *)record;
+	const struct rec_frame *frame = (const void *)record;
+	const struct rec_image *image = (const void *)record;
+	const struct rec_debug *debug = (const void *)record;
+	const struct rec_file *file = (const void *)record;
+	const struct rec_code *code = (const void *)record;
+
 	switch (record->type) {
 	case STK_REC_EVENT:
 		return check_event(record, event);
@@ -270,19 +213,41 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 	case STK_REC_MAPPING:
 		return has_strings(record, sizeof(struct stk_mapping), 1);
 	case REC_FILE:
-		return check_file(record);
+		return record->size >= sizeof(*file) && file->id &&
+		       has_strings(record,
+				   (u64)sizeof(*file) + file->build_id_size +
+					   file->image_size,
+				   1);
 	case REC_FRAME:
-		return check_frame(record);
+		return record->size >= sizeof(*frame) && frame->nr_places &&
+		       frame->nr_places <= MAX_PLACES &&
+		       has_strings(record, sizeof(*frame),
+				   1 + 3 * frame->nr_places);
 	case REC_SOURCE:
-		return check_source(record);
+		return record->size >= sizeof(*source) &&
+		       source->nr_values <= UINT16_MAX &&
+		       has_strings(record, sizeof(*source),
+				   2 + source->nr_values);
 	case REC_COUNT:
 		return has_strings(record, sizeof(struct rec_count), 1);
 	case REC_CODE:
-		return check_code(record);
+		return record->size >= sizeof(*code) &&
+		       has_strings(record,
+				   (u64)sizeof(*code) + code->build_id_size +
+					   code->size,
+				   2);
 	case REC_IMAGE:
-		return check_image(record);
+		return record->size >= sizeof(*image) &&
+		       has_strings(record,
+				   (u64)sizeof(*image) + image->build_id_size,
+				   1);
 	case REC_DEBUG:
-		return check_debug(record);
+		return record->size >= sizeof(*debug) &&
+		       record->size <= MAX_DEBUG_SIZE &&
+		       debug->nr_places <= MAX_PLACES &&
+		       debug->result.size <= sizeof(u64) &&
+		       has_strings(record, sizeof(*debug),
+				   3 * debug->nr_places);
 	case REC_STRINGS:
 		return has_strings(record, sizeof(*record), 1);
 	case REC_ROUND:
@@ -307,7 +272,7 @@ int record_check(const struct stk_header *record, struct event *event)
 	return event->head ? 0 : limits_check(record);
 }
 
-const struct stk_header *record_seal(struct buf *buf, enum rec_type type)
+struct stk_header *record_seal(struct buf *buf, enum rec_type type)
 {
 	struct stk_header *header;
 

@@ -111,7 +111,7 @@ static inline const char *value_text(const struct stk_value *value)
 }
 
 /* Finishes the record that fills @buf: pads it, and fills in its header. */
-const struct stk_header *record_seal(struct buf *buf, enum rec_type type);
+struct stk_header *record_seal(struct buf *buf, enum rec_type type);
 
 /* False for the extra events that a task dump has for its ending. */
 bool event_is_listed(const struct event *event);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps settings as they are recorded: a run of "key=value" strings. */
-#include <stdio.h>
 
 #include "record/settings.h"
 #include "util/map.h"
@@ -8,17 +7,12 @@
 
 void settings_set(struct settings *settings, const char *key, const char *value)
 {
-	buf_add_str(&settings->strings, key);
-	buf_add_char(&settings->strings, '=');
-	buf_add(&settings->strings, value, strlen(value) + 1);
+	buf_printf(&settings->strings, "%s=%s%c", key, value, '\0');
 }
 
 void settings_set_number(struct settings *settings, const char *key, u64 value)
 {
-	char text[24];
-
-	snprintf(text, sizeof(text), "%llu", value);
-	settings_set(settings, key, text);
+	buf_printf(&settings->strings, "%s=%llu%c", key, value, '\0');
 }
 
 void settings_append(struct settings *settings, const char *key, char separator,

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a stream to a file, in blocks with checksums. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/writer.h"
@@ -112,17 +110,6 @@ static void writer_free(struct sink *sink)
 	free(writer);
 }
 
-static int open_file(const char *path, bool *created)
-{
-	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
-	int fd = open(path, flags | O_CREAT | O_EXCL, FILE_PRIVATE);
-
-	*created = fd >= 0;
-	if (fd < 0 && errno == EEXIST)
-		fd = open(path, flags);
-	return fd;
-}
-
 static struct writer *create(int fd, const char *name)
 {
 	struct writer *writer = xzalloc(sizeof(*writer));
@@ -149,7 +136,7 @@ int writer_open(const char *path, struct sink **sink)
 		return fail_usage(
 			"a recording is binary; redirect it, or use -o FILE");
 	fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
-			 open_file(path, &created);
+			 file_open_output(path, FILE_PRIVATE, &created);
 	if (fd < 0)
 		return fail("cannot write %s: %m; give -o another path", path);
 

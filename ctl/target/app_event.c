@@ -72,16 +72,14 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 
 	if (!title || !format || reply_u32(nl, STK_A_APP_EVENT, &id))
 		return reply_malformed();
-	buf_add_str(&name, KIND);
-	buf_add_str(&name, title);
+	buf_printf(&name, KIND "%s", title);
 	err = choose(capture, targets, id, buf_str(&name), format, is_late,
 		     &source, &taken);
 	buf_free(&name);
 	if (err)
 		return err;
 
-	request_begin(nl, STK_CMD_APP_ADD);
-	request_put_u32(nl, STK_A_FD, capture->fd);
+	capture_request(capture, STK_CMD_APP_ADD);
 	request_put_u32(nl, STK_A_APP_EVENT, id);
 	request_put_flag(nl, STK_A_DECLINE, !taken);
 	source_put(taken ? source : NULL, nl);
@@ -93,10 +91,8 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 /* With a @target, has the module offer all that may match it. */
 static int ask(struct capture *capture, const struct target *target)
 {
-	struct netlink *nl = capture->nl;
+	struct netlink *nl = capture_request(capture, STK_CMD_APP_EVENTS);
 
-	request_begin(nl, STK_CMD_APP_EVENTS);
-	request_put_u32(nl, STK_A_FD, capture->fd);
 	if (target) {
 		char *prefix = xstrndup(target->pattern + strlen(KIND),
 					sub_u64(target->prefix, strlen(KIND)));

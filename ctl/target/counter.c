@@ -67,12 +67,6 @@ static bool is_other_name(const struct counter *row)
 	       row->config == row[-1].config;
 }
 
-static void add_match(struct target *target, const char *name, u32 type,
-		      u64 config)
-{
-	target_add_match(target, name, config)->counter_type = type;
-}
-
 /* As perf writes it: "r" and the hardware's own number, in hexadecimal. */
 static void find_raw(struct target *target)
 {
@@ -81,10 +75,10 @@ static void find_raw(struct target *target)
 
 	if (strncmp(target->pattern, RAW_PREFIX, strlen(RAW_PREFIX)))
 		return;
-	buf_add_str(&number, "0x");
-	buf_add_str(&number, target->pattern + strlen(RAW_PREFIX));
+	buf_printf(&number, "0x%s", target->pattern + strlen(RAW_PREFIX));
 	if (parse_number(buf_str(&number), &config))
-		add_match(target, target->pattern, PERF_TYPE_RAW, config);
+		target_add_match(target, target->pattern, config)->counter_type =
+			PERF_TYPE_RAW;
 	buf_free(&number);
 }
 
@@ -108,7 +102,8 @@ int counter_find(struct target *target, const struct info *info)
 	for (row = counters; row < counters + ARRAY_SIZE(counters); row++) {
 		if ((target->is_exact || !is_other_name(row)) &&
 		    target_name_matches(target, row->name))
-			add_match(target, row->name, row->type, row->config);
+			target_add_match(target, row->name, row->config)
+				->counter_type = row->type;
 	}
 	if (!target->matches.size)
 		find_raw(target);

@@ -6,6 +6,7 @@
 #include "target/kallsyms.h"
 #include "target/late.h"
 #include "util/error.h"
+#include "util/parse.h"
 
 static const char *const methods[] = {
 	[STK_METHOD_FTRACE] = "ftrace",
@@ -63,20 +64,13 @@ static enum stk_feature feature_for(const struct target *target)
 						STK_FEATURE_ENTRY;
 }
 
-static bool runs_softirqs(const char *name)
-{
-	static const char *const prefixes[] = {
-		"__do_softirq",	 "do_softirq", "handle_softirqs",
-		"run_ksoftirqd", "irq_exit",   "__irq_exit"
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return true;
-	}
-	return false;
-}
+static const char *const softirq_runners[] = { "__do_softirq",
+					       "do_softirq",
+					       "handle_softirqs",
+					       "run_ksoftirqd",
+					       "irq_exit",
+					       "__irq_exit",
+					       NULL };
 
 u8 hook_flags(const struct target *target)
 {
@@ -108,7 +102,7 @@ static int add_batch(struct capture *capture, const struct target *target,
 			.offset = target->offset + match->offset,
 			.kind = target->kind,
 			.flags = match->hook_flags | hook_flags(target) |
-				 (runs_softirqs(match->name) ?
+				 (begins_any(match->name, softirq_runners) ?
 					  STK_HOOK_F_RUNS_SOFTIRQS :
 					  0),
 		};
@@ -182,10 +176,12 @@ static void describe(const struct target *target)
 	}
 }
 
-static int check_target(const struct target *target)
+int hook_conclude(const struct target *target, bool debug)
 {
 	const struct match *first = (void *)target->matches.data, *match;
 
+	if (debug)
+		describe(target);
 	buf_for_each(match, &target->matches) {
 		if (hook_covers(match))
 			return 0;
@@ -197,13 +193,6 @@ static int check_target(const struct target *target)
 			    refusal_of(first));
 	return fail("cannot trace anything that '%s' matches; for %s, %s",
 		    target->text, first->name, refusal_of(first));
-}
-
-int hook_conclude(const struct target *target, bool debug)
-{
-	if (debug)
-		describe(target);
-	return check_target(target);
 }
 
 int hook_targets(struct capture *capture, const struct info *info,

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "module/symbols.h"
 #include "symbol/suggest.h"
@@ -148,13 +146,10 @@ int kallsyms_find(const char *path, struct buf *targets)
 /* stk.ko finds modules in /sys, where one that has just come is not yet. */
 static bool is_module_coming(void)
 {
-	int fd = open("/proc/modules", O_RDONLY | O_CLOEXEC);
 	struct buf list = {};
-	bool is_coming = fd >= 0 && !file_read(fd, "", &list, SIZE_MAX) &&
-			 strstr(buf_str(&list), " Loading ");
+	bool is_coming = strstr(file_read_all("/proc/modules", &list),
+				" Loading ");
 
-	if (fd >= 0)
-		close(fd);
 	buf_free(&list);
 	return is_coming;
 }

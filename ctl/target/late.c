@@ -94,10 +94,8 @@ static int send_pattern(struct capture *capture, const char *function,
 			const struct source *source)
 {
 	char *pattern = module_pattern(module);
-	struct netlink *nl = capture->nl;
+	struct netlink *nl = capture_request(capture, STK_CMD_PATTERN_ADD);
 
-	request_begin(nl, STK_CMD_PATTERN_ADD);
-	request_put_u32(nl, STK_A_FD, capture->fd);
 	request_put(nl, STK_A_PATTERN, function, strlen(function) + 1);
 	request_put(nl, STK_A_MODULE, pattern, strlen(pattern) + 1);
 	free(pattern);
@@ -189,8 +187,7 @@ static int take_offer(struct capture *capture, struct offer *offer)
 		const char *module;
 		int err;
 
-		request_begin(nl, STK_CMD_OFFER);
-		request_put_u32(nl, STK_A_FD, capture->fd);
+		capture_request(capture, STK_CMD_OFFER);
 		request_put_u32(nl, STK_A_COUNT, index);
 		err = netlink_call(nl, "ask for a module that is being loaded");
 		if (err)
@@ -288,8 +285,7 @@ static int answer(struct capture *capture, struct offer *offer,
 	capture->ticket = NULL;
 
 	if (!err) {
-		request_begin(nl, STK_CMD_OFFER_ANSWER);
-		request_put_u32(nl, STK_A_FD, capture->fd);
+		capture_request(capture, STK_CMD_OFFER_ANSWER);
 		request_put_u32(nl, STK_A_TICKET, offer->ticket);
 		request_put_u32(nl, STK_A_COUNT, offer->skipped);
 		err = netlink_call(nl, "let a module run");

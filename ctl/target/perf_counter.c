@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens perf's counters for the threads or CPUs of a filter, and adds them up. */
-#include <dirent.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -92,26 +91,15 @@ static int add_event_fd(struct perf_counter *perf_counter, int pid, int cpu,
 static int add_process(struct perf_counter *perf_counter, u32 pid)
 {
 	char path[sizeof("/proc/4294967295/task")];
-	const struct dirent *entry;
 	struct buf tids = {};
 	const int *tid;
-	DIR *threads;
 	int err = 0;
 
 	snprintf(path, sizeof(path), "/proc/%u/task", pid);
-	threads = opendir(path);
-	if (!threads)
+	if (!file_list_numbers(path, &tids))
 		return fail(
 			"cannot list the threads of %u: %m; is it still there?",
 			pid);
-	/* cppcheck-suppress readdirCalled ; the stream is not shared */
-	while ((entry = readdir(threads))) {
-		int id = atoi(entry->d_name);
-
-		if (id > 0)
-			buf_add(&tids, &id, sizeof(id));
-	}
-	closedir(threads);
 	buf_for_each(tid, &tids) {
 		if (!err)
 			err = add_event_fd(perf_counter, *tid, -1, 0);
@@ -197,8 +185,7 @@ static int add_events(struct perf_counters *perf_counters,
 		      struct perf_counter *perf_counter,
 		      const struct filter *filter)
 {
-	const struct buf *ids = filter->pids.size ? &filter->pids :
-						    &filter->tids;
+	const struct buf *ids = filter_ids(filter);
 	const u32 *id;
 	int err = 0;
 
@@ -322,8 +309,7 @@ int count_put(struct stream *stream, const struct rec_count *count,
 
 	buf_add(&record, count, sizeof(*count));
 	buf_add(&record, name, strlen(name) + 1);
-	record_seal(&record, REC_COUNT);
-	((struct stk_header *)record.data)->flags = count->header.flags;
+	record_seal(&record, REC_COUNT)->flags = count->header.flags;
 	err = stream_put(stream, (const void *)record.data);
 	buf_free(&record);
 	return err;

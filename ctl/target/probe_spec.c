@@ -136,8 +136,7 @@ static const struct source *keep(struct probe_spec *probe_spec,
 	struct buf key = {};
 	size_t i;
 
-	record_seal(&draft->record, REC_SOURCE);
-	record = (void *)draft->record.data;
+	record = (void *)record_seal(&draft->record, REC_SOURCE);
 	record->header.flags = flags;
 	for (i = 0; i < ARRAY_SIZE(parts); i++) {
 		buf_add(&key, &parts[i]->size, sizeof(parts[i]->size));

@@ -241,11 +241,9 @@ void target_label(const struct target *target, const struct match *match,
 		  struct buf *label)
 {
 	buf_add_str(label, target->kind == STK_HOOK_RETURN ? "r:" : "");
-	if (target->file) {
-		buf_add_str(label, target->is_usdt ? "u:" : "");
-		buf_add_str(label, target->file);
-		buf_add_char(label, ':');
-	}
+	if (target->file)
+		buf_printf(label, "%s%s:", target->is_usdt ? "u:" : "",
+			   target->file);
 	buf_add_str(label, match->name);
 	if (target->offset || target->line)
 		buf_printf(label, "+0x%x", target->offset + match->offset);

@@ -72,9 +72,7 @@ int user_hook_targets(struct capture *capture, const struct info *info,
 		      struct buf *targets, const struct filter *filter,
 		      const char *program, bool debug)
 {
-	const struct probe_scope scope = { filter->pids.size ? &filter->pids :
-							       &filter->tids,
-					   program };
+	const struct probe_scope scope = { filter_ids(filter), program };
 	struct target *target;
 
 	buf_for_each(target, targets) {

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads and writes that go on after a short count. */
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,6 +74,17 @@ int file_read(int fd, const char *name, struct buf *buf, size_t size)
 	return 0;
 }
 
+const char *file_read_all(const char *path, struct buf *text)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		file_read(fd, path, text, SIZE_MAX);
+		close(fd);
+	}
+	return buf_str(text);
+}
+
 bool file_read_line(const char *path, char *line, size_t size)
 {
 	FILE *file = fopen(path, "re");
@@ -106,45 +120,58 @@ bool file_version(int fd, u64 *size, s64 *changed)
 #define FD_LINK "/proc/self/fd/%d"
 
 /* O_PATH looks without opening, so nothing can be swapped in between. */
-__printf(2, 0) static int open_checked(int flags, const char *format,
-				       va_list args)
+int file_open_checked(const char *path, int flags)
 {
-	char path[PATH_MAX];
+	char link[sizeof(FD_LINK) + 16];
 	struct stat status;
 	int handle, fd = -1;
 
-	vsnprintf(path, sizeof(path), format, args);
 	handle = open(path, O_PATH | O_CLOEXEC | flags);
 	if (handle < 0)
 		return -1;
 	errno = EINVAL;
-	snprintf(path, sizeof(path), FD_LINK, handle);
+	snprintf(link, sizeof(link), FD_LINK, handle);
 	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	close(handle);
 	return fd;
 }
 
 int file_open_regular(const char *format, ...)
 {
+	char path[PATH_MAX];
 	va_list args;
-	int fd;
 
 	va_start(args, format);
-	fd = open_checked(0, format, args);
+	vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	return fd;
+	return file_open_checked(path, 0);
 }
 
-int file_open_own(const char *format, ...)
+int file_open_output(const char *path, mode_t mode, bool *created)
 {
-	va_list args;
-	int fd;
+	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_LARGEFILE;
+	int fd = open(path, flags | O_CREAT | O_EXCL, mode);
 
-	va_start(args, format);
-	fd = open_checked(O_NOFOLLOW, format, args);
-	va_end(args);
-	return fd;
+	*created = fd >= 0;
+	return fd < 0 && errno == EEXIST ? open(path, flags) : fd;
+}
+
+bool file_list_numbers(const char *path, struct buf *numbers)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+
+	if (!directory)
+		return false;
+	/* cppcheck-suppress readdirCalled ; the stream is not shared */
+	while ((entry = readdir(directory))) {
+		if (isdigit((u8)*entry->d_name))
+			*(int *)buf_extend(numbers,
+					   sizeof(int)) = atoi(entry->d_name);
+	}
+	closedir(directory);
+	return true;
 }
 
 char *file_path_of(int fd)

@@ -16,6 +16,9 @@ int file_write(int fd, const char *name, struct buf *buf);
 /* Appends up to @size bytes; fewer only at the end of the file. */
 int file_read(int fd, const char *name, struct buf *buf, size_t size);
 
+/* Appends what can be read of a file in /proc, and returns buf_str(). */
+const char *file_read_all(const char *path, struct buf *text);
+
 /* Reads the first line of a small file, such as a sysctl, without its end. */
 bool file_read_line(const char *path, char *line, size_t size);
 
@@ -27,10 +30,16 @@ bool file_version(int fd, u64 *size, s64 *changed);
 
 /*
  * These open a path that others chose, for reading, or return -1. They never open a
- * device or a pipe. The second also refuses a link, which could show another's file.
+ * device or a pipe. With O_NOFOLLOW for @flags, a link is refused too.
  */
 __printf(1, 2) int file_open_regular(const char *format, ...);
-__printf(1, 2) int file_open_own(const char *format, ...);
+int file_open_checked(const char *path, int flags);
+
+/* Opens or creates @path for writing, and leaves what it holds. */
+int file_open_output(const char *path, mode_t mode, bool *created);
+
+/* Appends an int for each entry of a directory in /proc that is a number. False with errno set. */
+bool file_list_numbers(const char *path, struct buf *numbers);
 
 #define FILE_PRIVATE 0600
 

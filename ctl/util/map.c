@@ -14,10 +14,6 @@ struct map_entry {
 	u64 data[]; /* the value, then the key */
 };
 
-struct order {
-	int (*compare)(const void *a, const void *b);
-};
-
 static struct map_entry *entry_of(const void *value)
 {
 	return container_of(value, struct map_entry, data);
@@ -118,19 +114,17 @@ void *map_get(struct map *map, const void *key, size_t key_size,
 static int compare_stably(const void *left, const void *right, void *context)
 {
 	const void *a = *(void *const *)left, *b = *(void *const *)right;
-	const struct order *order = context;
+	int (**compare)(const void *a, const void *b) = context;
 
-	return order->compare(a, b) ?:
+	return (*compare)(a, b) ?:
 		       compare_u64(entry_of(a)->serial, entry_of(b)->serial);
 }
 
 void map_sort(struct map *map, int (*compare)(const void *a, const void *b))
 {
-	struct order order = { compare };
-
 	if (map_count(map))
 		qsort_r(map->values.data, map_count(map), sizeof(void *),
-			compare_stably, &order);
+			compare_stably, &compare);
 }
 
 void map_free(struct map *map)

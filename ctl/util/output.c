@@ -1,24 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens a file early, and empties it late. */
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/error.h"
+#include "util/file.h"
 #include "util/output.h"
 
 int output_open(struct output *output, const char *path)
 {
-	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
-
 	if (!strcmp(path, "-"))
 		return 0;
-	output->fd = open(path, flags | O_CREAT | O_EXCL, 0666);
-	output->is_unused = output->fd >= 0;
-	if (output->fd < 0 && errno == EEXIST)
-		output->fd = open(path, flags);
+	output->fd = file_open_output(path, 0666, &output->is_unused);
 	if (output->fd < 0)
 		return fail("cannot write %s: %m; give another path", path);
 	output->path = path;

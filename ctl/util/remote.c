@@ -6,7 +6,6 @@
  * makes one. A thread in that state would keep stkctl from exiting, but a process can
  * be left behind.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -22,6 +21,7 @@
 
 #include "util/file.h"
 #include "util/map.h"
+#include "util/parse.h"
 #include "util/remote.h"
 #include "util/wait.h"
 
@@ -35,11 +35,12 @@
 
 struct request {
 	char path[PATH_MAX];
-	bool is_own;
+	int flags; /* for file_open_checked() */
 	u64 from, size;
 	int handle; /* what @path needs to stay open, or -1 */
 	/* For the child. */
-	int copy, progress, last_fd;
+	int copy, progress;
+	struct buf open_fds; /* int */
 };
 
 struct stall {
@@ -53,12 +54,6 @@ struct mount_list {
 	struct buf
 		lines; /* of the remote ones: "ID MOUNT-POINT/", each with a NUL */
 };
-
-static int open_request(const struct request *request)
-{
-	return request->is_own ? file_open_own("%s", request->path) :
-				 file_open_regular("%s", request->path);
-}
 
 /* False with errno set. */
 static bool copy_range(const struct request *request, int fd)
@@ -94,37 +89,22 @@ static bool copy_range(const struct request *request, int fd)
 static int copy_file(void *data)
 {
 	const struct request *request = data;
+	const int *other;
 	int fd, code;
 
 	/* If it is left behind, it must hold neither a capture nor our output. */
-	for (fd = 0; fd <= request->last_fd; fd++) {
-		if (fd != request->handle && fd != request->copy &&
-		    fd != request->progress)
-			close(fd);
+	buf_for_each(other, &request->open_fds) {
+		if (*other != request->handle && *other != request->copy &&
+		    *other != request->progress)
+			close(*other);
 	}
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	fd = open_request(request);
+	fd = file_open_checked(request->path, request->flags);
 	if (fd < 0)
 		return errno;
 	code = copy_range(request, fd) ? 0 : errno;
 	close(fd);
 	return code;
-}
-
-/* -1 if it is not known. */
-static int last_open_fd(void)
-{
-	DIR *fds = opendir("/proc/self/fd");
-	const struct dirent *entry;
-	int last = 0;
-
-	if (!fds)
-		return -1;
-	/* cppcheck-suppress readdirCalled ; the stream is not shared */
-	while ((entry = readdir(fds)))
-		last = max_u64(last, atoi(entry->d_name));
-	closedir(fds);
-	return last;
 }
 
 /* True once the child has exited; false if it makes no progress. */
@@ -156,10 +136,10 @@ static int run_child(struct request *request, struct stall *stall)
 		return errno;
 	stack = xzalloc(CHILD_STACK);
 	request->progress = ends[1];
-	request->last_fd = last_open_fd();
-	if (request->last_fd >= 0)
+	if (file_list_numbers("/proc/self/fd", &request->open_fds))
 		child = clone(copy_file, stack + CHILD_STACK, 0, request);
 	code = errno;
+	buf_free(&request->open_fds);
 	free(stack);
 	close(ends[1]);
 
@@ -204,16 +184,13 @@ static int copy_from(int mount, struct request *request)
 static int mount_of_handle(int handle)
 {
 	char path[sizeof("/proc/self/fdinfo/-2147483648")];
+	struct buf info = {};
 	int mount = 0;
-	FILE *info;
 
 	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", handle);
-	info = fopen(path, "re");
-	if (!info)
-		return 0;
-	if (fscanf(info, "pos: %*s flags: %*s mnt_id: %d", &mount) != 1)
-		mount = 0;
-	fclose(info);
+	sscanf(file_read_all(path, &info), "pos: %*s flags: %*s mnt_id: %d",
+	       &mount);
+	buf_free(&info);
 	return mount;
 }
 
@@ -228,20 +205,10 @@ int remote_dup(int fd, u64 from, u64 size)
 }
 
 /* By the start of the name, which covers nfs4, fuseblk and fuse.sshfs. */
-static bool is_remote_type(const char *type)
-{
-	static const char *const types[] = { "9p",    "afs",	"autofs",
-					     "ceph",  "cifs",	"coda",
-					     "fuse",  "lustre", "nfs",
-					     "pvfs2", "smb3",	"virtiofs" };
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(types); i++) {
-		if (!strncmp(type, types[i], strlen(types[i])))
-			return true;
-	}
-	return false;
-}
+static const char *const remote_types[] = {
+	"9p",	  "afs", "autofs", "ceph", "cifs",     "coda", "fuse",
+	"lustre", "nfs", "pvfs2",  "smb3", "virtiofs", NULL
+};
 
 /* A mount point has octal escapes for blanks and backslashes. */
 static void add_mount(struct buf *lines, const char *line)
@@ -250,7 +217,7 @@ static void add_mount(struct buf *lines, const char *line)
 	int id, start = 0;
 	unsigned char c;
 
-	if (!type || !is_remote_type(type + strlen(" - ")) ||
+	if (!type || !begins_any(type + strlen(" - "), remote_types) ||
 	    sscanf(line, "%d %*s %*s %*s %n", &id, &start) != 1 || !start)
 		return;
 	buf_printf(lines, "%d ", id);
@@ -266,21 +233,17 @@ static void add_mount(struct buf *lines, const char *line)
 
 static void read_mounts(struct mount_list *list, u32 pid)
 {
-	char path[sizeof("/proc/4294967295/mountinfo")], *line = NULL;
-	size_t size = 0;
-	FILE *file;
+	char path[sizeof("/proc/4294967295/mountinfo")], *rest, *line;
+	struct buf text = {};
 
 	list->pid = pid;
 	list->until = monotonic_now() + MOUNTS_MEMORY;
 	list->lines.size = 0;
 	snprintf(path, sizeof(path), "/proc/%u/mountinfo", pid);
-	file = fopen(pid ? path : "/proc/self/mountinfo", "re");
-	if (!file)
-		return;
-	while (getline(&line, &size, file) > 0)
+	file_read_all(pid ? path : "/proc/self/mountinfo", &text);
+	for (rest = text.data; (line = strsep(&rest, "\n"));)
 		add_mount(&list->lines, line);
-	free(line);
-	fclose(file);
+	buf_free(&text);
 }
 
 /* Any look at the path itself, even statfs(), could hang. */
@@ -306,27 +269,28 @@ int remote_mount_of(u32 pid, const char *path)
 	return mount;
 }
 
-static int open_path(u32 pid, const char *path, bool is_own, u64 from)
+static int open_path(u32 pid, const char *path, int flags, u64 from)
 {
 	struct request request = {
-		.is_own = is_own, .from = from, .size = REMOTE_ALL, .handle = -1
+		.flags = flags, .from = from, .size = REMOTE_ALL, .handle = -1
 	};
 	int mount = remote_mount_of(pid, path), root = 0;
 
 	if (pid)
 		root = sprintf(request.path, "/proc/%u/root", pid);
 	snprintf(request.path + root, sizeof(request.path) - root, "%s", path);
-	return mount ? copy_from(mount, &request) : open_request(&request);
+	return mount ? copy_from(mount, &request) :
+		       file_open_checked(request.path, flags);
 }
 
 int remote_open(u32 pid, const char *path)
 {
-	return open_path(pid, path, false, 0);
+	return open_path(pid, path, 0, 0);
 }
 
 int remote_open_own(u32 pid, const char *path, u64 from)
 {
-	return open_path(pid, path, true, from);
+	return open_path(pid, path, O_NOFOLLOW, from);
 }
 
 const char *remote_strerror(int code)

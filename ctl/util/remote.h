@@ -17,7 +17,7 @@ int remote_dup(int fd, u64 from, u64 size);
 
 /* As file_open_regular(), for a @path under the root of process @pid, or ours if that is 0. */
 int remote_open(u32 pid, const char *path);
-/* As file_open_own(), and only for what follows @from. */
+/* The same for what follows @from. It refuses a link, which could show another's file. */
 int remote_open_own(u32 pid, const char *path, u64 from);
 
 /* The id of a remote mount that @path leads through, or 0. */

@@ -7,7 +7,6 @@
  */
 #include <elf.h>
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -183,35 +182,32 @@ static bool search_thread(const struct wanted *wanted, u32 tid)
 /* Returns a thread that has the memory, which a main thread that has exited does not; or 0. */
 static u32 search_process(const struct wanted *wanted, u32 pid)
 {
-	char pattern[sizeof("/proc/4294967295/task/*")];
-	glob_t threads;
-	u32 tid = 0;
-	size_t i;
+	char path[sizeof("/proc/4294967295/task")];
+	struct buf threads = {};
+	const u32 *tid;
+	u32 found = 0;
 
 	if (search_thread(wanted, pid))
 		return pid;
-	snprintf(pattern, sizeof(pattern), "/proc/%u/task/*", pid);
-	if (glob(pattern, GLOB_NOSORT, NULL, &threads))
-		return 0;
-	for (i = 0; !tid && i < threads.gl_pathc; i++) {
-		tid = atoi(basename(threads.gl_pathv[i]));
-		if (tid == pid || !search_thread(wanted, tid))
-			tid = 0;
+	snprintf(path, sizeof(path), "/proc/%u/task", pid);
+	file_list_numbers(path, &threads);
+	buf_for_each(tid, &threads) {
+		if (!found && *tid != pid && search_thread(wanted, *tid))
+			found = *tid;
 	}
-	globfree(&threads);
-	return tid;
+	buf_free(&threads);
+	return found;
 }
 
 static void search_everywhere(const struct wanted *wanted)
 {
-	glob_t processes;
-	size_t i;
+	struct buf pids = {};
+	const u32 *pid;
 
-	if (glob("/proc/[1-9]*", GLOB_NOSORT, NULL, &processes))
-		return;
-	for (i = 0; i < processes.gl_pathc; i++)
-		search_process(wanted, atoi(basename(processes.gl_pathv[i])));
-	globfree(&processes);
+	file_list_numbers("/proc", &pids);
+	buf_for_each(pid, &pids)
+		search_process(wanted, *pid);
+	buf_free(&pids);
 }
 
 static bool is_mapped_by(const struct buf *libraries, u32 tid)
