@@ -165,8 +165,7 @@ int stk_listener_create(struct stk_capture *capture,
 {
 	struct stk_listener *listener;
 
-	if (stk_capture_has_span(capture) ||
-	    capture->state != STK_CAPTURE_NEW) {
+	if (capture->span || capture->state != STK_CAPTURE_NEW) {
 		NL_SET_ERR_MSG(
 			extack,
 			"this needs a capture without a span that has not started");

@@ -21,10 +21,8 @@
 
 struct stk_clock;
 struct stk_span_source;
-struct stk_heap;
 struct stk_hooks;
 struct stk_listener;
-struct stk_tree_span;
 struct stk_trigger;
 
 enum stk_capture_state {
@@ -56,10 +54,7 @@ struct stk_capture {
 	bool live;
 	struct stk_counters __percpu *counters;
 	struct stk_filter filter;
-	/* The span: at most one of these. Without one, each hit is an event. */
-	struct stk_tree_span *trees;
-	struct stk_span_source *spans;
-	struct stk_heap *heap;
+	struct stk_span_source *span; /* without one, each hit is an event */
 	struct stk_collector collector;
 	struct stk_sink sink;
 	struct stk_source
@@ -86,11 +81,6 @@ struct stk_capture {
 	struct work_struct expiry; /* disarms it after the deadline */
 	struct stk_deferred release;
 };
-
-static inline bool stk_capture_has_span(const struct stk_capture *capture)
-{
-	return capture->trees || capture->spans || capture->heap;
-}
 
 /* For how long a capture that has started has counted. Any context. */
 static __always_inline u64 stk_capture_elapsed(const struct stk_capture *capture)

@@ -299,8 +299,8 @@ static __always_inline void stk_collect_and_put(const struct stk_source *source,
 		    event);
 	if (weight)
 		event->count = weight;
-	if (weight && capture->spans)
-		capture->spans->ops->sample(capture->spans, event);
+	if (weight && capture->span)
+		capture->span->ops->sample(capture->span, event);
 	else
 		stk_sink_put(capture, event);
 	if (unlikely(start))

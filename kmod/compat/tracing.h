@@ -168,4 +168,11 @@ struct kretprobe_instance {
 #define tracepoint_synchronize_unregister() ((void)0)
 #endif
 
+/* Without ftrace, struct ftrace_ops may have no members, and no handler is called. */
+#ifdef STK_FTRACE
+#define stk_ftrace_private(ops) ((ops)->private)
+#else
+#define stk_ftrace_private(ops) NULL
+#endif
+
 #endif /* STK_COMPAT_TRACING_H */

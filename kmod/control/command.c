@@ -11,7 +11,7 @@
 #include "control/lifecycle.h"
 #include "core/attr.h"
 #include "source/hook.h"
-#include "span/tree.h"
+#include "span/span.h"
 #include "symbol/symbol.h"
 #include "trigger/trigger.h"
 #include "user/peek.h"
@@ -181,22 +181,24 @@ static int stk_cmd_start(struct stk_request *req)
 	int err = stk_capture_start(req->capture,
 				    duration ? nla_get_u64(duration) : 0,
 				    req->extack);
-	const u64 *addresses;
-	unsigned int count;
+	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 
-	if (err || !req->capture->trees)
+	if (err || !ops->report)
 		return err;
-	count = stk_tree_left_out(req->capture->trees, &addresses);
-	if (!count)
-		return 0;
-	return nla_put(req->reply, STK_A_ADDRESSES, count * sizeof(u64),
-		       addresses);
+	return ops->report(req->capture->span, req->reply);
 }
 
 static int stk_cmd_narrow(struct stk_request *req)
 {
-	int left = stk_hooks_narrow(req->capture, req->extack);
+	const struct stk_span_ops *ops = stk_span_ops(req->capture);
+	int left;
 
+	if (!req->capture->live || !ops->narrow) {
+		NL_SET_ERR_MSG(req->extack,
+			       "only a live capture of trees can be narrowed");
+		return -EINVAL;
+	}
+	left = ops->narrow(req->capture->span, req->extack);
 	return left < 0 ? left : nla_put_u32(req->reply, STK_A_COUNT, left);
 }
 
@@ -215,7 +217,8 @@ static u16 stk_cmd_reject_flags(const struct stk_capture *capture)
 {
 	u16 flags = capture->filter.offspring ? STK_REJECTS_OFFSPRING : 0;
 
-	if (capture->clock || capture->spans || capture->heap ||
+	if (capture->clock ||
+	    (capture->span && !capture->span->ops->sees_all_hits) ||
 	    capture->has_counters || stk_listener_any(capture->listener))
 		return flags;
 	return flags | stk_hooks_coverage(capture->hooks);

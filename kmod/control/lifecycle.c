@@ -11,27 +11,21 @@
 #include "source/clock.h"
 #include "source/counter.h"
 #include "source/hook.h"
-#include "source/switches.h"
-#include "span/heap.h"
-#include "span/locks.h"
-#include "span/slab.h"
-#include "span/sleep.h"
-#include "span/tree.h"
+#include "span/span.h"
 #include "symbol/retired.h"
 #include "trigger/trigger.h"
 
-/* Besides trees. The attribute of each holds its flags. */
 static const struct stk_span_maker {
 	enum stk_attr attr;
-	enum stk_sink_kind sink;
-	int (*create)(struct stk_capture *capture, u32 flags,
-		      struct netlink_ext_ack *extack);
+	const struct stk_span_ops *ops;
+	enum stk_sink_kind sink; /* 0 if the span checks that itself */
 } stk_span_makers[] = {
-	{ STK_A_SLEEP, STK_SINK_TABLE, stk_sleep_create },
-	{ STK_A_HEAP, STK_SINK_TABLE, stk_heap_create },
-	{ STK_A_LOCKS, STK_SINK_TABLE, stk_locks_create },
-	{ STK_A_SLAB, STK_SINK_TABLE, stk_slab_create },
-	{ STK_A_SWITCHES, STK_SINK_RING, stk_switches_create },
+	{ STK_A_TREE, &stk_tree_ops },
+	{ STK_A_SLEEP, &stk_sleep_ops, STK_SINK_TABLE },
+	{ STK_A_HEAP, &stk_heap_ops, STK_SINK_TABLE },
+	{ STK_A_LOCKS, &stk_locks_ops, STK_SINK_TABLE },
+	{ STK_A_SLAB, &stk_slab_ops, STK_SINK_TABLE },
+	{ STK_A_SWITCHES, &stk_switches_ops, STK_SINK_RING },
 };
 
 static int stk_capture_build_span(struct stk_capture *capture,
@@ -44,22 +38,20 @@ static int stk_capture_build_span(struct stk_capture *capture,
 	for (i = 0; i < ARRAY_SIZE(stk_span_makers); i++) {
 		if (!attrs[stk_span_makers[i].attr])
 			continue;
-		if (maker || attrs[STK_A_TREE]) {
+		if (maker) {
 			NL_SET_ERR_MSG(extack,
 				       "a capture has at most one span");
 			return -EINVAL;
 		}
 		maker = &stk_span_makers[i];
 	}
-	if (attrs[STK_A_TREE])
-		return stk_tree_create(capture, attrs[STK_A_TREE], extack);
 	if (!maker)
 		return 0;
-	if (capture->sink.kind != maker->sink) {
+	if (maker->sink && capture->sink.kind != maker->sink) {
 		NL_SET_ERR_MSG(extack, "this span needs another kind of sink");
 		return -EINVAL;
 	}
-	return maker->create(capture, nla_get_u32(attrs[maker->attr]), extack);
+	return stk_span_create(capture, maker->ops, attrs[maker->attr], extack);
 }
 
 static int stk_capture_build_trigger(struct stk_capture *capture,
@@ -191,8 +183,7 @@ int stk_capture_add_counter(struct stk_source *source,
 	bool is_clock = counter->type == STK_COUNTER_CLOCK;
 	struct stk_capture *capture = source->capture;
 
-	if (stk_capture_has_span(capture) &&
-	    !(is_clock && capture->spans && capture->spans->ops->sample)) {
+	if (capture->span && !(is_clock && capture->span->ops->sample)) {
 		NL_SET_ERR_MSG(extack,
 			       "this capture's span takes no such counter");
 		return -EINVAL;
@@ -204,9 +195,11 @@ int stk_capture_add_counter(struct stk_source *source,
 static int stk_capture_arm(struct stk_capture *capture,
 			   struct netlink_ext_ack *extack)
 {
+	const struct stk_span_ops *ops = stk_span_ops(capture);
 	int err;
 
-	if (!stk_hooks_any(capture->hooks) && !capture->spans &&
+	if (!stk_hooks_any(capture->hooks) &&
+	    (!capture->span || ops->needs_hooks) &&
 	    !stk_listener_any(capture->listener) && !capture->clock &&
 	    list_empty(&capture->perf_counters)) {
 		NL_SET_ERR_MSG(
@@ -221,10 +214,8 @@ static int stk_capture_arm(struct stk_capture *capture,
 	if (err)
 		return err;
 	err = stk_counters_arm(capture, extack);
-	if (!err && capture->trees)
-		err = stk_tree_start(capture->trees, extack);
-	if (!err && capture->spans)
-		err = capture->spans->ops->arm(capture->spans, extack);
+	if (!err && ops->arm)
+		err = ops->arm(capture->span, extack);
 	if (err)
 		return err;
 
@@ -232,7 +223,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 	stk_hooks_forget_missed(capture);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
-	return capture->trees ? stk_tree_open(capture->trees) : 0;
+	return 0;
 }
 
 static void stk_capture_disarm(struct stk_capture *capture)
@@ -253,9 +244,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	}
 	capture->length = elapsed;
 	stk_trigger_stop(capture->trigger);
-	if (capture->trees)
-		stk_tree_stop(capture->trees);
-	stk_span_disarm(capture->spans);
+	stk_span_disarm(capture->span);
 	stk_listener_stop(capture->listener);
 	stk_counters_remove(capture);
 	stk_clock_destroy(capture->clock);
@@ -277,7 +266,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 		err = stk_capture_arm(capture, extack);
 	capture->state = STK_CAPTURE_ARMED;
 	if (!err) {
-		err = stk_span_seed(capture->spans);
+		err = stk_span_seed(capture->span);
 		if (err == -EAGAIN)
 			return err;
 	}
@@ -289,7 +278,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	capture->state = STK_CAPTURE_STARTED;
 	capture->length = min_t(u64, duration ?: S64_MAX, S64_MAX);
 	capture->start = ktime_get_mono_fast_ns();
-	stk_span_open(capture->spans);
+	stk_span_open(capture->span);
 	stk_trigger_start(capture->trigger);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
@@ -300,7 +289,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 int stk_capture_stop(struct stk_capture *capture)
 {
 	stk_capture_disarm(capture);
-	return stk_span_close(capture->spans);
+	return stk_span_close(capture->span);
 }
 
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
@@ -330,7 +319,7 @@ static void stk_capture_release(struct stk_deferred *release)
 						   release);
 
 	stk_sources_destroy(capture);
-	stk_tree_destroy(capture->trees);
+	stk_span_release(capture->span);
 	mutex_destroy(&capture->lock);
 	kfree(capture);
 }
@@ -348,8 +337,7 @@ void stk_capture_destroy(struct stk_capture *capture)
 	}
 	stk_hooks_destroy(capture->hooks);
 	stk_listener_destroy(capture->listener);
-	stk_heap_destroy(capture->heap);
-	stk_span_destroy(capture->spans);
+	stk_span_destroy(capture->span);
 	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);

@@ -66,6 +66,13 @@ bool stk_hook_valid(const struct stk_capture *capture,
 /* The rest needs @hooks->lock. @share is about how many hooks the capture will have. */
 int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		 unsigned int share, struct netlink_ext_ack *extack);
+/*
+ * An array of the sites of @source that have yet to be armed, with the roots first, to be
+ * freed with kvfree(). They count as armed from now on.
+ */
+unsigned long *stk_hooks_take_sites(struct stk_hooks *hooks,
+				    struct stk_source *source,
+				    unsigned int *count);
 /* Arms what has been added since the start. What can't be armed counts as skipped. */
 void stk_hooks_arm_late(struct stk_hooks *hooks);
 /* Applies the patterns that make no offer, and arms. */

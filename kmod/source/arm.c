@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Arming a capture's hooks, narrowing them, and disarming. */
+/* Arming a capture's hooks, and disarming. */
 
 #include "core/undo.h"
 #include "source/accepted.h"
@@ -7,18 +7,14 @@
 #include "source/kprobe.h"
 #include "source/pattern.h"
 #include "source/uprobe.h"
-#include "span/tree.h"
+#include "span/span.h"
 
 /* Each source with ftrace sites patches the kernel once more. */
 #define STK_MAX_ARMINGS 1024
 
-/*
- * An array of the sites of @source that have yet to be armed, with the roots first, to be
- * freed with kvfree(). They count as armed from now on.
- */
-static unsigned long *stk_hooks_take_sites(struct stk_hooks *hooks,
-					   struct stk_source *source,
-					   unsigned int *count)
+unsigned long *stk_hooks_take_sites(struct stk_hooks *hooks,
+				    struct stk_source *source,
+				    unsigned int *count)
 {
 	unsigned long *sites = kvmalloc_array(source->unarmed, sizeof(*sites),
 					      GFP_KERNEL);
@@ -73,14 +69,15 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	unsigned long none;
 	int err;
 
-	if (stk_tree_wants_all(capture->trees))
+	if (stk_span_hooks_all(capture))
 		return stk_ftrace_arm(&capture->plain, NULL, 0, extack);
 	/*
 	 * A kprobe may be an ftrace hook too, and one of ours tells if ftrace is off.
 	 * Trees whose roots have yet to come measure their cost on ours.
 	 */
 	if (!hooks->site_count && STK_HAS_FTRACE &&
-	    (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || capture->trees))
+	    (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) ||
+	     stk_span_ops(capture)->ftrace_call))
 		return stk_ftrace_arm(&capture->plain, &none, 0, extack);
 	list_for_each_entry(source, &capture->sources, node) {
 		err = stk_hooks_arm_source(hooks, source, extack);
@@ -122,7 +119,7 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 		return;
 	if (stk_hooks_arm_kprobes(hooks, &unheard))
 		hooks->skipped += stk_kprobes_give_up(&hooks->kprobes);
-	if (stk_tree_wants_all(capture->trees))
+	if (stk_span_hooks_all(capture))
 		return;
 	list_for_each_entry(source, &capture->sources, node) {
 		unsigned int count = source->unarmed;
@@ -130,89 +127,6 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 		if (stk_hooks_arm_source(hooks, source, &unheard))
 			hooks->skipped += count;
 	}
-}
-
-/* Each goes through the usual checks, since its module may be gone by now. */
-static int stk_hooks_add_seen(struct stk_capture *capture,
-			      struct netlink_ext_ack *extack)
-{
-	const struct stk_seen_sites *seen = capture->trees->seen;
-	struct stk_name *name = &capture->hooks->name;
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; !err && i < ARRAY_SIZE(seen->sites); i++) {
-		struct stk_hook request = { .kind = STK_HOOK_CHILD };
-
-		if (!seen->sites[i] || !stk_symbol_lookup(name, seen->sites[i]))
-			continue;
-		request.address = name->start;
-		/* The module's next build may call other children. */
-		if (*name->module)
-			err = stk_pattern_add(&capture->hooks->patterns,
-					      &(struct stk_pattern){
-						      .source = &capture->plain,
-						      .function = "*",
-						      .module = name->module,
-						      .kind = STK_HOOK_CHILD,
-					      },
-					      extack);
-		if (!err)
-			err = stk_hook_add(&capture->plain, &request, 1,
-					   extack);
-		cond_resched();
-	}
-	return err;
-}
-
-static int stk_hooks_unhook_rest(struct stk_hooks *hooks,
-				 struct stk_tree_span *span)
-{
-	struct stk_source *source = &hooks->capture->plain;
-	unsigned long *sites;
-	unsigned int count;
-	int err;
-
-	/* Every function seen was in a module that has gone. */
-	if (!source->unarmed)
-		return 0;
-	sites = stk_hooks_take_sites(hooks, source, &count);
-	if (!sites)
-		return -ENOMEM;
-
-	if (!STK_FTRACE_SETS_MANY)
-		WRITE_ONCE(span->generation, 1);
-	err = stk_ftrace_narrow(source->ftrace, sites, count);
-	span->all_children = false;
-	if (!STK_FTRACE_SETS_MANY)
-		WRITE_ONCE(span->generation, 2);
-	kvfree(sites);
-	return err;
-}
-
-int stk_hooks_narrow(struct stk_capture *capture,
-		     struct netlink_ext_ack *extack)
-{
-	struct stk_hooks *hooks = capture->hooks;
-	int err;
-
-	if (!capture->live || !capture->trees) {
-		NL_SET_ERR_MSG(extack,
-			       "only a live capture of trees can be narrowed");
-		return -EINVAL;
-	}
-	err = stk_tree_close_seen_sites(capture->trees, extack);
-	if (err)
-		return err;
-
-	mutex_lock(&hooks->lock);
-	err = stk_hooks_add_seen(capture, extack);
-	if (!err)
-		err = stk_hooks_unhook_rest(hooks, capture->trees);
-	if (!err)
-		err = hooks->site_count + hooks->kprobe_count;
-	mutex_unlock(&hooks->lock);
-	return err;
 }
 
 static int stk_hooks_arm_kernel(struct stk_capture *capture,

@@ -12,7 +12,7 @@
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/safety.h"
-#include "span/tree.h"
+#include "span/span.h"
 
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
@@ -45,12 +45,6 @@ static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 		stk_collect_hit(ops->private, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
-}
-
-static void stk_ftrace_call(unsigned long ip, unsigned long parent_ip,
-			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-	stk_tree_ftrace_call(ip, parent_ip, ops->private, fregs);
 }
 
 /* Only setting a filter tells whether ftrace has a record of an address. */
@@ -213,22 +207,20 @@ int stk_ftrace_check_on(void)
 static int stk_ftrace_register_all(struct stk_source *source,
 				   unsigned long *sites, unsigned int count)
 {
-	struct stk_capture *capture = source->capture;
-	ftrace_func_t handler = capture->trees ? stk_ftrace_call :
-						 stk_ftrace_event;
-	void *data = capture->trees ?: (void *)source;
-	enum stk_own own =
-		capture->trees && stk_tree_uses_ftrace(capture->trees) &&
-				!source->ftrace ?
-			STK_OWN_ALL :
-			STK_OWN_ANCHOR;
+	struct stk_span_source *spans = source->capture->span;
+	ftrace_func_t handler = stk_span_ops(source->capture)->ftrace_call;
+	void *data = handler ? (void *)spans : source;
+	enum stk_own own = handler && spans->uses_ftrace && !source->ftrace ?
+				   STK_OWN_ALL :
+				   STK_OWN_ANCHOR;
 	int err;
 
 	do {
 		unsigned int part = min(count, STK_FTRACE_SITES_PER_OPS);
 
-		err = stk_ftrace_register(&source->ftrace, handler, data, own,
-					  sites, part);
+		err = stk_ftrace_register(&source->ftrace,
+					  handler ?: stk_ftrace_event, data,
+					  own, sites, part);
 		own = STK_OWN_ANCHOR;
 		sites += part;
 		count -= part;

@@ -12,8 +12,8 @@
 #include "source/pattern.h"
 #include "source/safety.h"
 #include "source/uprobe.h"
+#include "span/kinds.h"
 #include "span/span.h"
-#include "span/tree.h"
 #include "symbol/retired.h"
 
 /* Several times the functions of a distribution's kernel with its modules. */
@@ -66,22 +66,13 @@ void stk_hooks_destroy(struct stk_hooks *hooks)
 bool stk_hook_valid(const struct stk_capture *capture,
 		    const struct stk_hook *request)
 {
-	if (request->flags & ~STK_HOOK_FLAGS || capture->heap)
+	if (request->flags & ~STK_HOOK_FLAGS)
 		return false;
-	if (capture->spans)
+	if (capture->span)
 		return !request->offset &&
-		       stk_span_method(capture->spans, request->kind);
-	switch (request->kind) {
-	case STK_HOOK_ENTRY:
-		return !capture->trees || !request->offset;
-	case STK_HOOK_RETURN:
-		return !capture->trees && !request->offset;
-	case STK_HOOK_CHILD:
-	case STK_HOOK_EXCLUDE:
-	case STK_HOOK_IRQ_EDGE:
-		return capture->trees && !request->offset;
-	}
-	return false;
+		       stk_span_method(capture->span, request->kind);
+	return request->kind == STK_HOOK_ENTRY ||
+	       (request->kind == STK_HOOK_RETURN && !request->offset);
 }
 
 static bool stk_hook_seen(struct stk_hooks *hooks,
@@ -104,10 +95,10 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 					     struct stk_accepted *hook)
 {
 	const struct stk_name *name = &capture->hooks->name;
-	bool returns = capture->spans ?
-			       stk_span_method(capture->spans, hook->kind) ==
+	bool returns = capture->span ?
+			       stk_span_method(capture->span, hook->kind) ==
 				       STK_METHOD_KRETPROBE :
-			       capture->trees || hook->kind == STK_HOOK_RETURN;
+			       hook->kind == STK_HOOK_RETURN;
 
 	if (!stk_symbol_lookup(&capture->hooks->name, request->address) ||
 	    name->start != request->address ||
@@ -123,7 +114,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 	if ((capture->collector.what & (STK_COLLECT_KSTACK |
 					STK_COLLECT_USTACK | STK_COLLECT_HIT) ||
 	     hook->source->filter.reads || hook->source->values.reads) &&
-	    (request->kind <= STK_HOOK_RETURN || capture->spans) &&
+	    !stk_hook_is_inner(request->kind) &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
 	if (returns && stk_safety_forbids_return(name->function))
@@ -131,8 +122,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 
 	hook->site = stk_ftrace_site(name->start, name->size);
 	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
-	    !capture->spans &&
-	    (!capture->trees || stk_tree_uses_ftrace(capture->trees))) {
+	    (!capture->span || capture->span->uses_ftrace)) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
 	}
@@ -174,9 +164,9 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 	} else if (!hook->site) {
 		err = stk_kprobe_add(&hooks->kprobes, source, request, share,
 				     extack);
-	} else if (capture->trees) {
-		err = stk_tree_add_site(
-			capture->trees,
+	} else if (capture->span) {
+		err = capture->span->ops->add_site(
+			capture->span,
 			&(struct stk_kind){ hook->site, hooks->name.size,
 					    request->kind, request->flags });
 	} else {
@@ -189,7 +179,7 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		return err;
 	}
 	source->unarmed += !!hook->site;
-	hooks->has_hooked |= !capture->trees || hook->kind == STK_HOOK_ENTRY;
+	hooks->has_hooked |= !stk_hook_is_inner(hook->kind);
 	if (hook->site)
 		hooks->site_count++;
 	else
@@ -250,13 +240,14 @@ int stk_hooks_add(struct stk_source *source, const struct nlattr *ticket,
 static bool stk_hook_valid_in_user(const struct stk_capture *capture,
 				   const struct stk_hook *request)
 {
-	if (request->flags || capture->trees || capture->spans)
+	const struct stk_span_ops *ops = stk_span_ops(capture);
+
+	if (request->flags || (capture->span && !ops->takes_uprobe))
 		return false;
 	if (request->kind >= STK_HOOK_EXIT)
 		return request->kind <= STK_HOOK_EXIT_UNKNOWN;
-	if (capture->heap)
-		return request->kind >= STK_HOOK_MALLOC &&
-		       request->kind <= STK_HOOK_FREE;
+	if (capture->span)
+		return ops->takes_uprobe(request->kind);
 	return request->kind == STK_HOOK_ENTRY ||
 	       request->kind == STK_HOOK_RETURN;
 }

@@ -5,7 +5,14 @@
 
 #include "capture/capture.h"
 
-/* All of these may sleep, and need @capture->lock or the last reference. */
+/* Such a hook only shapes what an entry hook has begun, and has no event of its own. */
+static inline bool stk_hook_is_inner(unsigned int kind)
+{
+	return kind == STK_HOOK_CHILD || kind == STK_HOOK_EXCLUDE ||
+	       kind == STK_HOOK_IRQ_EDGE;
+}
+
+/* The rest may sleep, and needs @capture->lock or the last reference. */
 int stk_hooks_create(struct stk_capture *capture);
 void stk_hooks_destroy(struct stk_hooks *hooks);
 
@@ -39,10 +46,6 @@ u16 stk_hooks_coverage(const struct stk_hooks *hooks);
 /* If arming fails, disarming undoes the part that was done. */
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
 void stk_hooks_disarm(struct stk_capture *capture);
-
-/* STK_CMD_NARROW. Returns the number of hooks that are left. */
-int stk_hooks_narrow(struct stk_capture *capture,
-		     struct netlink_ext_ack *extack);
 
 /*
  * These two are for the module notifier, and need no lock. The first applies every

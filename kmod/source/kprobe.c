@@ -14,7 +14,6 @@
 #include "source/dummy.h"
 #include "source/kprobe.h"
 #include "span/span.h"
-#include "span/tree.h"
 
 /*
  * A probe has room for one open call in this many bytes of the capture's buffer,
@@ -121,14 +120,15 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 	return 0;
 }
 
-static int stk_kprobe_enter_tree(struct kretprobe_instance *ri,
-				 struct pt_regs *regs)
+const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
+				       struct stk_span_source **spans)
 {
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
-	return !probe ||
-	       !stk_tree_kprobe_hit(probe->capture->trees, &probe->hook, regs,
-				    (struct stk_frame *)ri->data);
+	if (!probe)
+		return NULL;
+	*spans = probe->capture->span;
+	return &probe->hook;
 }
 
 static bool stk_kprobe_call_span(struct stk_probe *probe, struct pt_regs *regs,
@@ -139,7 +139,7 @@ static bool stk_kprobe_call_span(struct stk_probe *probe, struct pt_regs *regs,
 		.address = probe->hook.address,
 		.regs = regs,
 	};
-	struct stk_span_source *spans = probe->capture->spans;
+	struct stk_span_source *spans = probe->capture->span;
 	struct stk_guard guard;
 	bool wanted;
 
@@ -177,15 +177,31 @@ static int stk_kprobe_return_span(struct kretprobe_instance *ri,
 	struct stk_probe *probe = stk_kprobe_of(ri);
 	struct stk_guard guard;
 
-	if (probe && stk_span_enter(probe->capture->spans, &guard)) {
+	if (probe && stk_span_enter(probe->capture->span, &guard)) {
 		const struct stk_origin origin =
 			stk_kprobe_at_return(probe, ri, regs, note->stacked);
-		struct stk_span_source *spans = probe->capture->spans;
+		struct stk_span_source *spans = probe->capture->span;
 
 		spans->ops->returned(spans, &guard, &origin, note);
 		stk_guard_exit(&guard);
 	}
 	return 0;
+}
+
+static const struct stk_return_ops *stk_kprobe_return_ops(
+	const struct stk_span_source *spans)
+{
+	static const struct stk_return_ops plain = { sizeof(bool),
+						     stk_kprobe_enter,
+						     stk_kprobe_return };
+	static const struct stk_return_ops noted = {
+		sizeof(struct stk_call_note), stk_kprobe_enter_span,
+		stk_kprobe_return_span
+	};
+
+	if (!spans)
+		return &plain;
+	return spans->ops->kretprobe ?: &noted;
 }
 
 /* What is available shrinks as the sum grows, so they meet at half of what there was. */
@@ -203,6 +219,7 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 			       struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture = probe->capture;
+	const struct stk_return_ops *ops = stk_kprobe_return_ops(capture->span);
 	struct kretprobe *rp = &probe->ret.rp;
 	size_t sum;
 	int err;
@@ -211,8 +228,8 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 	rp->kp.offset = probe->hook.offset;
 	rp->kp.flags = KPROBE_FLAG_DISABLED;
 	if (probe->hook.method == STK_METHOD_KPROBE) {
-		rp->kp.pre_handler = capture->spans ? stk_kprobe_hit_span :
-						      stk_kprobe_hit;
+		rp->kp.pre_handler = capture->span ? stk_kprobe_hit_span :
+						     stk_kprobe_hit;
 		return register_kprobe(&rp->kp);
 	}
 
@@ -221,19 +238,9 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 			      capture->sink.size / STK_BUFFER_PER_OPEN_CALL *
 				      STK_FULL_SHARES /
 				      max(share, STK_FULL_SHARES));
-	if (capture->trees) {
-		rp->data_size = sizeof(struct stk_frame);
-		rp->entry_handler = stk_kprobe_enter_tree;
-		rp->handler = stk_tree_return;
-	} else if (capture->spans) {
-		rp->data_size = sizeof(struct stk_call_note);
-		rp->entry_handler = stk_kprobe_enter_span;
-		rp->handler = stk_kprobe_return_span;
-	} else {
-		rp->data_size = sizeof(bool);
-		rp->entry_handler = stk_kprobe_enter;
-		rp->handler = stk_kprobe_return;
-	}
+	rp->data_size = ops->data_size;
+	rp->entry_handler = ops->enter;
+	rp->handler = ops->leave;
 	probe->memory = stk_kretprobe_memory(rp);
 	sum = capture->probe_memory + probe->memory;
 	if (!stk_kprobe_affords(sum)) {
@@ -488,7 +495,8 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 
 	list_for_each_entry(probe, probes, node) {
 		/* These only hide calls; nothing of their own is ever shown. */
-		if (probe->capture->trees && probe->hook.kind > STK_HOOK_CHILD)
+		if (probe->hook.kind == STK_HOOK_EXCLUDE ||
+		    probe->hook.kind == STK_HOOK_IRQ_EDGE)
 			continue;
 		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
 				READ_ONCE(probe->ret.rp.kp.nmissed) -

@@ -3,7 +3,7 @@
 #ifndef STK_SOURCE_KPROBE_H
 #define STK_SOURCE_KPROBE_H
 
-#include "capture/capture.h"
+#include "span/span.h"
 
 /* A kprobe on an ftrace site needs both, and the kernel does not say which. */
 #define STK_SWITCHED_OFF \
@@ -42,5 +42,9 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count);
 /* Does that for the probes in text that is about to be freed, and removes them. False if stuck. */
 bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 			unsigned long size, bool count);
+
+/* This one is for a span's own kretprobe handler, in any context. NULL while it is being removed. */
+const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
+				       struct stk_span_source **spans);
 
 #endif /* STK_SOURCE_KPROBE_H */

@@ -6,15 +6,15 @@
 #include "source/kprobe.h"
 #include "source/pattern.h"
 #include "source/safety.h"
-#include "span/tree.h"
+#include "span/span.h"
 
 static void stk_hook_retire_site(struct stk_hooks *hooks,
 				 const struct stk_accepted *hook)
 {
-	struct stk_tree_span *span = hooks->capture->trees;
+	const struct stk_span_ops *ops = stk_span_ops(hooks->capture);
 
-	if (span)
-		stk_tree_drop_site(span, hook->site);
+	if (ops->drop_site)
+		ops->drop_site(hooks->capture->span, hook->site);
 	hook->source->unarmed -= !hook->armed;
 	hooks->site_count--;
 }
@@ -160,7 +160,7 @@ void stk_hooks_welcome(struct module *mod)
 	list_for_each_entry(hooks, &stk_hooks_list, node) {
 		mutex_lock(&hooks->lock);
 		if (hooks->capture->plain.ftrace &&
-		    stk_tree_wants_all(hooks->capture->trees))
+		    stk_span_hooks_all(hooks->capture))
 			stk_hooks_vet_children(hooks, mod);
 		/* The first hook on a function decides, so the others await the answer. */
 		if (stk_hooks_want_offer(hooks, mod))

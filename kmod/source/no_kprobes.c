@@ -47,3 +47,9 @@ bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 {
 	return true;
 }
+
+const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
+				       struct stk_span_source **spans)
+{
+	return NULL;
+}

@@ -88,7 +88,7 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 			       stk_source_policy, extack);
 	if (err)
 		return ERR_PTR(err);
-	if (stk_capture_has_span(capture) || !tb[STK_SOURCE_A_ID] ||
+	if (capture->span || !tb[STK_SOURCE_A_ID] ||
 	    !nla_get_u32(tb[STK_SOURCE_A_ID])) {
 		NL_SET_ERR_MSG(
 			extack,

@@ -4,7 +4,6 @@
  * capture's namespace, and the filter sees both tasks.
  */
 
-#include "source/switches.h"
 #include "span/span.h"
 
 /* Another CPU may be waking it already, which the kernel's own letter would show as R. */
@@ -64,22 +63,19 @@ static int stk_switches_arm(struct stk_span_source *spans,
 	return err;
 }
 
-static const struct stk_span_ops stk_switches_ops = {
-	.size = sizeof(struct stk_span_source),
-	.arm = stk_switches_arm,
-};
-
-int stk_switches_create(struct stk_capture *capture, u32 flags,
-			struct netlink_ext_ack *extack)
+static int stk_switches_create(struct stk_span_source *spans,
+			       const struct nlattr *attr,
+			       struct netlink_ext_ack *extack)
 {
-	int err;
-
-	if (flags) {
+	if (nla_get_u32(attr)) {
 		NL_SET_ERR_MSG(extack, "unknown flag for switches");
 		return -EINVAL;
 	}
-	err = stk_span_check_collect(capture, extack);
-	if (err)
-		return err;
-	return stk_span_create(capture, &stk_switches_ops) ? 0 : -ENOMEM;
+	return stk_span_check_collect(spans->capture, extack);
 }
+
+const struct stk_span_ops stk_switches_ops = {
+	.size = sizeof(struct stk_span_source),
+	.create = stk_switches_create,
+	.arm = stk_switches_arm,
+};

@@ -16,7 +16,8 @@
 #include "compat/uprobe.h"
 #include "core/undo.h"
 #include "source/uprobe.h"
-#include "span/heap.h"
+#include "span/span.h"
+#include "span/user_call.h"
 
 struct stk_uprobe {
 	struct list_head node;
@@ -28,7 +29,7 @@ struct stk_uprobe {
 	struct pid *owner;
 	struct stk_uprobe *function; /* whose exit this is; else itself */
 	/* These are the function's. */
-	/* If an exit needs the entry, and there is no heap. */
+	/* If an exit needs the entry, and there is no span. */
 	struct stk_user_calls *calls;
 	bool owns_calls;
 	bool has_exit;
@@ -80,8 +81,8 @@ static noinline void stk_uprobe_enter(const struct stk_uprobe *function)
 
 	if (!stk_user_call_read(&call, &regs, &function->hook, 0))
 		return;
-	if (capture->heap) {
-		stk_heap_enter(capture->heap, &call, &regs);
+	if (capture->span) {
+		capture->span->ops->user_called(capture->span, &call, &regs);
 	} else if (function->calls && stk_user_calls_guard(capture, &guard)) {
 		stk_user_calls_put(function->calls, &call);
 		stk_guard_exit(&guard);
@@ -129,7 +130,7 @@ static void stk_uprobe_step_out(struct stk_user_regs *regs,
 static noinline void stk_uprobe_exit(const struct stk_uprobe *exit)
 {
 	const struct stk_uprobe *function = exit->function;
-	struct stk_heap *heap = exit->capture->heap;
+	struct stk_span_source *spans = exit->capture->span;
 	struct stk_user_call call = {};
 	struct stk_user_regs regs;
 	struct stk_origin origin = { .kind = STK_AT_USER, .user = &regs };
@@ -140,10 +141,10 @@ static noinline void stk_uprobe_exit(const struct stk_uprobe *exit)
 	origin.address = regs.pc - exit->hook.address + function->hook.address;
 	stk_uprobe_step_out(&regs, &exit->hook, call.caller);
 
-	if (heap && exit->hook.kind == STK_HOOK_EXIT_UNKNOWN)
-		stk_heap_leave(heap, &call);
-	else if (heap)
-		stk_heap_return(heap, &call, &origin);
+	if (spans && exit->hook.kind == STK_HOOK_EXIT_UNKNOWN)
+		spans->ops->user_left(spans, &call);
+	else if (spans)
+		spans->ops->user_returned(spans, &call, &origin);
 	else if (stk_uprobe_ends_call(exit, &call))
 		stk_uprobe_fire(function, &origin);
 }
@@ -441,9 +442,6 @@ void stk_uprobes_remove(struct list_head *probes)
 		cond_resched();
 	}
 	uprobe_unregister_sync();
-	probe = list_first_entry(probes, struct stk_uprobe, node);
-	if (probe->capture->heap)
-		stk_heap_stop(probe->capture->heap);
 	list_for_each_entry_safe(probe, next, probes, node) {
 		stk_uprobe_free(probe);
 		cond_resched();

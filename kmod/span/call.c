@@ -105,14 +105,14 @@ static noinline void stk_call_root(struct stk_entered *hit,
 				   enum stk_context context,
 				   const struct stk_kind *kind)
 {
-	struct stk_capture *capture = hit->span->capture;
+	struct stk_capture *capture = hit->span->spans.capture;
 	struct stk_slots *slots = &hit->span->slots;
 	enum stk_loss loss = STK_LOSS_OPEN_TREES;
 	struct stk_event *event;
 	struct stk_slot *slot;
 
-	/* Pairs with stk_tree_open(). */
-	if (!smp_load_acquire(&hit->span->open) ||
+	/* Pairs with stk_span_open(). */
+	if (!smp_load_acquire(&hit->span->spans.open) ||
 	    !stk_capture_pass(capture, context != STK_IN_TASK))
 		return;
 	event = stk_collect_event(capture, &hit->guard, &hit->origin);
@@ -262,10 +262,10 @@ static noinline void stk_call_refuse(struct stk_entered *hit,
 				     const struct stk_kind *kind,
 				     enum stk_context context)
 {
-	struct stk_capture *capture = hit->span->capture;
+	struct stk_capture *capture = hit->span->spans.capture;
 	bool nested = stk_call_nested(hit, context);
 
-	if (!READ_ONCE(hit->span->open))
+	if (!READ_ONCE(hit->span->spans.open))
 		return;
 	if (kind->kind == STK_HOOK_ENTRY ?
 		    stk_filter_ids(&capture->filter, current) :
@@ -312,7 +312,7 @@ static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 	struct stk_tree_span *span = hit->span;
 	struct stk_slot *slot;
 
-	if (unlikely(!stk_capture_live(span->capture))) {
+	if (unlikely(!stk_capture_live(span->spans.capture))) {
 		stk_call_rehearse(hit, kind);
 		return;
 	}
@@ -335,8 +335,9 @@ static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 	} else if (unlikely(slot->interrupted)) {
 		slot->overhead += span->cost.untimed;
 		/* It would be a tree of its own, and the key is taken. */
-		if (kind->kind == STK_HOOK_ENTRY && READ_ONCE(span->open))
-			stk_capture_lose(span->capture, STK_LOSS_NESTED, 1);
+		if (kind->kind == STK_HOOK_ENTRY && READ_ONCE(span->spans.open))
+			stk_capture_lose(span->spans.capture, STK_LOSS_NESTED,
+					 1);
 	} else if (unlikely(slot->excluded ||
 			    kind->kind == STK_KIND_RETURN_PATH)) {
 		slot->overhead += span->cost.untimed;
@@ -371,7 +372,7 @@ static __always_inline bool stk_call_usual(struct stk_entered *hit,
 	struct stk_slot *slot;
 	u8 kind;
 
-	if (unlikely(!stk_capture_live(span->capture)))
+	if (unlikely(!stk_capture_live(span->spans.capture)))
 		return false;
 	slot = stk_bucket_find(bucket, current, context);
 	if (unlikely(!slot || stk_call_barred(hit, context) ||

@@ -131,8 +131,9 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	span->cost.inside = max(inside, 0);
 }
 
-int stk_tree_calibrate(struct stk_tree_span *span)
+int stk_tree_calibrate(struct stk_span_source *spans)
 {
+	struct stk_tree_span *span = stk_to_tree(spans);
 	u32 max_depth = span->max_depth;
 	struct stk_guard guard;
 	struct stk_slot *slot;

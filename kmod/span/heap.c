@@ -8,9 +8,9 @@
  */
 
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
 
-#include "span/heap.h"
+#include "span/span.h"
+#include "span/user_call.h"
 
 /* A call with more calls inside it is taken to have been left by a longjmp(). */
 #define STK_HEAP_MAX_INNER 32
@@ -35,11 +35,16 @@ struct stk_request {
 };
 
 struct stk_heap {
-	struct stk_capture *capture;
+	struct stk_span_source spans;
 	bool lists;
 	struct stk_opens blocks;
 	struct stk_user_calls *requests;
 };
+
+static struct stk_heap *stk_to_heap(struct stk_span_source *spans)
+{
+	return container_of(spans, struct stk_heap, spans);
+}
 
 /* No stack pointer is odd. */
 static unsigned long stk_heap_thread_key(void)
@@ -58,7 +63,7 @@ static void stk_heap_release(struct stk_heap *heap,
 	};
 
 	if (block->site)
-		stk_sink_measure(heap->capture, &span, NULL);
+		stk_sink_measure(heap->spans.capture, &span, NULL);
 }
 
 /* Takes the block at @address off the list, and copies it to the zeroed @copy. */
@@ -90,7 +95,7 @@ static u64 stk_heap_put_site(struct stk_heap *heap, struct stk_event *event,
 {
 	const struct stk_span span = { .kind = STK_SPAN_SITE, .total = size };
 
-	return stk_sink_sum(heap->capture, event, &span);
+	return stk_sink_sum(heap->spans.capture, event, &span);
 }
 
 /* Lists a block that has its site, or else makes @event that. No room means no site. */
@@ -109,7 +114,7 @@ static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 							new->size) :
 				      new->site;
 	} else {
-		stk_capture_lose(heap->capture, STK_LOSS_OPEN_SPANS, 1);
+		stk_capture_lose(heap->spans.capture, STK_LOSS_OPEN_SPANS, 1);
 		stk_heap_release(heap, new);
 	}
 	stk_opens_unlock(bucket);
@@ -183,9 +188,11 @@ static bool stk_heap_take_latest(struct stk_heap *heap,
 				   &latest->call);
 }
 
-void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
-		    const struct stk_user_regs *regs)
+static void stk_heap_enter(struct stk_span_source *spans,
+			   const struct stk_user_call *call,
+			   const struct stk_user_regs *regs)
 {
+	struct stk_heap *heap = stk_to_heap(spans);
 	struct stk_request request = { .call = *call, .sp = regs->sp };
 	unsigned long old = stk_heap_read_call(&request, regs);
 	struct stk_request latest = {};
@@ -193,7 +200,7 @@ void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
 	bool is_inside = false;
 
 	/* Any thread of the process may free a block. */
-	if (!stk_user_calls_guard(heap->capture, &guard))
+	if (!stk_user_calls_guard(heap->spans.capture, &guard))
 		return;
 	if (call->function->kind == STK_HOOK_FREE) {
 		if (old)
@@ -205,7 +212,7 @@ void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
 		stk_guard_exit(&guard);
 		is_inside = stk_user_call_is_above(&latest.call, latest.sp,
 						   regs);
-		if (!stk_user_calls_guard(heap->capture, &guard))
+		if (!stk_user_calls_guard(heap->spans.capture, &guard))
 			return;
 	}
 
@@ -218,7 +225,8 @@ void stk_heap_enter(struct stk_heap *heap, const struct stk_user_call *call,
 	    (latest.sp == regs->sp ? latest.call.caller == call->caller :
 				     is_inside && latest.has_left))
 		latest.call.owed = 0; /* this call does its work */
-	stk_capture_lose(heap->capture, STK_LOSS_USER_RETURN, latest.call.owed);
+	stk_capture_lose(heap->spans.capture, STK_LOSS_USER_RETURN,
+			 latest.call.owed);
 	stk_heap_begin(heap, &request, old);
 out:
 	stk_guard_exit(&guard);
@@ -240,17 +248,19 @@ static bool stk_heap_end(struct stk_heap *heap,
 	}
 	/* A coroutine may have begun it on another thread, or before other calls. */
 	if (stk_heap_take_latest(heap, &latest) && latest.sp != request->sp)
-		stk_capture_lose(heap->capture, STK_LOSS_USER_RETURN,
+		stk_capture_lose(heap->spans.capture, STK_LOSS_USER_RETURN,
 				 latest.call.owed);
 	return true;
 }
 
-void stk_heap_leave(struct stk_heap *heap, const struct stk_user_call *call)
+static void stk_heap_leave(struct stk_span_source *spans,
+			   const struct stk_user_call *call)
 {
+	struct stk_heap *heap = stk_to_heap(spans);
 	struct stk_request request;
 	struct stk_guard guard;
 
-	if (!stk_user_calls_guard(heap->capture, &guard))
+	if (!stk_user_calls_guard(heap->spans.capture, &guard))
 		return;
 	if (stk_heap_end(heap, call, &request)) {
 		if (request.old.site)
@@ -268,7 +278,7 @@ static void stk_heap_allocate(struct stk_heap *heap,
 			      const struct stk_origin *origin,
 			      const struct stk_block *block)
 {
-	struct stk_capture *capture = heap->capture;
+	struct stk_capture *capture = heap->spans.capture;
 	struct stk_event *event = NULL;
 
 	/* What was there has been freed, by a function that is not hooked. */
@@ -282,15 +292,17 @@ static void stk_heap_allocate(struct stk_heap *heap,
 		stk_heap_put_site(heap, event, block->size);
 }
 
-void stk_heap_return(struct stk_heap *heap, const struct stk_user_call *call,
-		     const struct stk_origin *origin)
+static void stk_heap_return(struct stk_span_source *spans,
+			    const struct stk_user_call *call,
+			    const struct stk_origin *origin)
 {
+	struct stk_heap *heap = stk_to_heap(spans);
 	unsigned long address = stk_user_register(origin->user, 0);
 	struct stk_block block = {};
 	struct stk_request request;
 	struct stk_guard guard;
 
-	if (!stk_user_calls_guard(heap->capture, &guard))
+	if (!stk_user_calls_guard(heap->spans.capture, &guard))
 		return;
 	if (!stk_heap_end(heap, call, &request))
 		goto out;
@@ -299,7 +311,7 @@ void stk_heap_return(struct stk_heap *heap, const struct stk_user_call *call,
 		address = (u32)address ?
 				  0 :
 				  stk_user_load(origin->user, request.result);
-		if (!stk_user_calls_guard(heap->capture, &guard))
+		if (!stk_user_calls_guard(heap->spans.capture, &guard))
 			return;
 	}
 	block.open.key = address;
@@ -316,22 +328,20 @@ out:
 	stk_guard_exit(&guard);
 }
 
-int stk_heap_create(struct stk_capture *capture, u32 flags,
-		    struct netlink_ext_ack *extack)
+static int stk_heap_create(struct stk_span_source *spans,
+			   const struct nlattr *attr,
+			   struct netlink_ext_ack *extack)
 {
-	struct stk_heap *heap;
+	struct stk_capture *capture = spans->capture;
+	struct stk_heap *heap = stk_to_heap(spans);
+	u32 flags = nla_get_u32(attr);
 	int err;
 
 	if (flags & ~STK_HEAP_NO_MEASURES) {
 		NL_SET_ERR_MSG(extack, "unknown flag for the span of the heap");
 		return -EINVAL;
 	}
-	heap = kzalloc(sizeof(*heap), GFP_KERNEL);
-	if (!heap)
-		return -ENOMEM;
-	capture->heap = heap;
 	heap->lists = !(flags & STK_HEAP_NO_MEASURES);
-	heap->capture = capture;
 
 	err = stk_opens_init(&heap->blocks, sizeof(struct stk_block),
 			     heap->lists ? 2 * stk_sink_memory(&capture->sink) :
@@ -345,16 +355,31 @@ int stk_heap_create(struct stk_capture *capture, u32 flags,
 	return heap->requests ? 0 : -ENOMEM;
 }
 
-void stk_heap_stop(struct stk_heap *heap)
+static void stk_heap_stop(struct stk_span_source *spans)
 {
-	stk_user_calls_flush(heap->requests);
+	if (stk_to_heap(spans)->requests)
+		stk_user_calls_flush(stk_to_heap(spans)->requests);
 }
 
-void stk_heap_destroy(struct stk_heap *heap)
+static void stk_heap_destroy(struct stk_span_source *spans)
 {
-	if (!heap)
-		return;
-	stk_user_calls_destroy(heap->requests);
-	stk_opens_destroy(&heap->blocks);
-	kfree(heap);
+	stk_user_calls_destroy(stk_to_heap(spans)->requests);
+	stk_opens_destroy(&stk_to_heap(spans)->blocks);
 }
+
+static bool stk_heap_takes_uprobe(unsigned int kind)
+{
+	return kind >= STK_HOOK_MALLOC && kind <= STK_HOOK_FREE;
+}
+
+const struct stk_span_ops stk_heap_ops = {
+	.size = sizeof(struct stk_heap),
+	.needs_hooks = true,
+	.create = stk_heap_create,
+	.stop = stk_heap_stop,
+	.destroy = stk_heap_destroy,
+	.takes_uprobe = stk_heap_takes_uprobe,
+	.user_called = stk_heap_enter,
+	.user_returned = stk_heap_return,
+	.user_left = stk_heap_leave,
+};

@@ -15,7 +15,6 @@
 #include "base/task_state.h"
 #include "collect/wait.h"
 #include "compat/locks.h"
-#include "span/locks.h"
 #include "span/seed_sleepers.h"
 
 /* An rwlock and the spinlock in it, at each of four levels of interrupts. */
@@ -448,22 +447,14 @@ static void stk_locks_destroy(struct stk_span_source *spans)
 	kvfree(stk_to_locks(spans)->search);
 }
 
-static const struct stk_span_ops stk_locks_ops = {
-	.size = sizeof(struct stk_locks),
-	.arm = stk_locks_arm,
-	.seed = stk_locks_seed,
-	.close = stk_locks_close,
-	.destroy = stk_locks_destroy,
-	.method = stk_locks_method,
-	.called = stk_locks_called,
-	.returned = stk_locks_returned,
-};
-
-int stk_locks_create(struct stk_capture *capture, u32 flags,
-		     struct netlink_ext_ack *extack)
+static int stk_locks_create(struct stk_span_source *spans,
+			    const struct nlattr *attr,
+			    struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = spans->capture;
+	u32 flags = nla_get_u32(attr);
 	int err = stk_span_check_collect(capture, extack);
-	struct stk_locks *locks;
+	struct stk_locks *locks = stk_to_locks(spans);
 
 	if (err)
 		return err;
@@ -472,9 +463,6 @@ int stk_locks_create(struct stk_capture *capture, u32 flags,
 		NL_SET_ERR_MSG(extack, "unknown flag for the span of locks");
 		return -EINVAL;
 	}
-	locks = stk_span_create(capture, &stk_locks_ops);
-	if (!locks)
-		return -ENOMEM;
 	locks->flags = flags;
 	locks->spinners = alloc_percpu(struct stk_spinners);
 	if (!locks->spinners)
@@ -488,3 +476,15 @@ int stk_locks_create(struct stk_capture *capture, u32 flags,
 	return stk_opens_init(&locks->sleepers, sizeof(struct stk_waiter),
 			      stk_sink_memory(&capture->sink) / 4);
 }
+
+const struct stk_span_ops stk_locks_ops = {
+	.size = sizeof(struct stk_locks),
+	.create = stk_locks_create,
+	.arm = stk_locks_arm,
+	.seed = stk_locks_seed,
+	.close = stk_locks_close,
+	.destroy = stk_locks_destroy,
+	.method = stk_locks_method,
+	.called = stk_locks_called,
+	.returned = stk_locks_returned,
+};

@@ -26,7 +26,7 @@ static bool stk_tree_failed(const struct stk_slot *slot)
 static bool stk_tree_reject(const struct stk_tree_span *span,
 			    enum stk_reject cause)
 {
-	stk_capture_reject(span->capture, cause);
+	stk_capture_reject(span->spans.capture, cause);
 	return false;
 }
 
@@ -66,9 +66,9 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 
 	if (unlikely(slot->generation & 1 ||
 		     slot->generation != READ_ONCE(span->generation))) {
-		stk_capture_lose(span->capture, STK_LOSS_NARROWING, 1);
+		stk_capture_lose(span->spans.capture, STK_LOSS_NARROWING, 1);
 	} else if (stk_tree_wanted(span, slot) &&
-		   stk_sink_begin(span->capture, &write, slot->size, 1)) {
+		   stk_sink_begin(span->spans.capture, &write, slot->size, 1)) {
 		event->header.size = slot->size;
 		event->time = slot->root->start;
 		*tree = (struct stk_header){ STK_PART_TREE, flags,
@@ -78,9 +78,9 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 			stk_ring_copy(write.ring, &write.pos,
 				      stk_chunk_data(chunk),
 				      chunk->free - stk_chunk_data(chunk));
-		stk_sink_end(span->capture, &write);
+		stk_sink_end(span->spans.capture, &write);
 		if (unlikely(slot->lost))
-			stk_capture_lose(span->capture, STK_LOSS_CALLS,
+			stk_capture_lose(span->spans.capture, STK_LOSS_CALLS,
 					 slot->lost);
 	}
 	stk_slot_close(&span->slots, slot);
@@ -135,7 +135,7 @@ int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	if (unlikely(!frame->span) || !stk_guard_enter(&guard))
 		return 0;
 	/* Once the capture has stopped, the slot is no longer the task's. */
-	if (likely(stk_capture_live(frame->span->capture))) {
+	if (likely(stk_capture_live(frame->span->spans.capture))) {
 		if (likely(frame->kind == STK_HOOK_CHILD))
 			stk_call_pop(frame, regs);
 		else
@@ -145,9 +145,9 @@ int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-void stk_tree_switch(struct stk_tree_span *span, struct task_struct *prev,
-		     struct task_struct *next)
+void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 {
+	struct stk_tree_span *span = data;
 	enum stk_context context;
 	struct stk_guard guard;
 
@@ -155,7 +155,7 @@ void stk_tree_switch(struct stk_tree_span *span, struct task_struct *prev,
 		return;
 	/* A softirq can be preempted too, on PREEMPT_RT. */
 	for (context = STK_IN_TASK;
-	     context < STK_IN_HARDIRQ && stk_capture_live(span->capture);
+	     context < STK_IN_HARDIRQ && stk_capture_live(span->spans.capture);
 	     context++) {
 		struct stk_slot *out = stk_slot_find(&span->slots, prev,
 						     context);

@@ -4,7 +4,6 @@
 #include "arch/nofault.h"
 #include "compat/hijack.h"
 #include "compat/slab.h"
-#include "span/slab.h"
 #include "span/span.h"
 
 /* Below this, the second argument of kvfree_call_rcu() is the offset of the first. */
@@ -321,20 +320,14 @@ static void stk_slab_destroy(struct stk_span_source *spans)
 	stk_opens_destroy(&stk_to_slab(spans)->blocks);
 }
 
-static const struct stk_span_ops stk_slab_ops = {
-	.size = sizeof(struct stk_slab),
-	.arm = stk_slab_arm,
-	.destroy = stk_slab_destroy,
-	.method = stk_slab_method,
-	.called = stk_slab_called,
-	.returned = stk_slab_returned,
-};
-
-int stk_slab_create(struct stk_capture *capture, u32 flags,
-		    struct netlink_ext_ack *extack)
+static int stk_slab_create(struct stk_span_source *spans,
+			   const struct nlattr *attr,
+			   struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = spans->capture;
+	u32 flags = nla_get_u32(attr);
 	int err = stk_span_check_collect(capture, extack);
-	struct stk_slab *slab;
+	struct stk_slab *slab = stk_to_slab(spans);
 
 	if (err)
 		return err;
@@ -348,10 +341,17 @@ int stk_slab_create(struct stk_capture *capture, u32 flags,
 			"stk does not know this kernel's allocator; use a newer stk");
 		return -EOPNOTSUPP;
 	}
-	slab = stk_span_create(capture, &stk_slab_ops);
-	if (!slab)
-		return -ENOMEM;
 	slab->by_address = flags & STK_SLAB_ADDRESS;
 	return stk_opens_init(&slab->blocks, sizeof(struct stk_slab_block),
 			      2 * stk_sink_memory(&capture->sink));
 }
+
+const struct stk_span_ops stk_slab_ops = {
+	.size = sizeof(struct stk_slab),
+	.create = stk_slab_create,
+	.arm = stk_slab_arm,
+	.destroy = stk_slab_destroy,
+	.method = stk_slab_method,
+	.called = stk_slab_called,
+	.returned = stk_slab_returned,
+};

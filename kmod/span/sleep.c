@@ -325,29 +325,20 @@ static void stk_sleep_destroy(struct stk_span_source *spans)
 	stk_opens_destroy(&sleep->threads);
 }
 
-static const struct stk_span_ops stk_sleep_ops = {
-	.size = sizeof(struct stk_sleep),
-	.arm = stk_sleep_arm,
-	.seed = stk_sleep_seed,
-	.sample = stk_sleep_sample,
-	.close = stk_sleep_close,
-	.destroy = stk_sleep_destroy,
-};
-
-int stk_sleep_create(struct stk_capture *capture, u32 flags,
-		     struct netlink_ext_ack *extack)
+static int stk_sleep_create(struct stk_span_source *spans,
+			    const struct nlattr *attr,
+			    struct netlink_ext_ack *extack)
 {
+	struct stk_capture *capture = spans->capture;
+	u32 flags = nla_get_u32(attr);
 	size_t size = sizeof(struct stk_thread);
-	struct stk_sleep *sleep;
+	struct stk_sleep *sleep = stk_to_sleep(spans);
 
 	if (flags != STK_SLEEP_DELAYS &&
 	    flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL)) {
 		NL_SET_ERR_MSG(extack, "wrong flags for the span of sleeps");
 		return -EINVAL;
 	}
-	sleep = stk_span_create(capture, &stk_sleep_ops);
-	if (!sleep)
-		return -ENOMEM;
 	sleep->wall = flags & (STK_SLEEP_WALL | STK_SLEEP_DELAYS);
 	sleep->waker = flags & STK_SLEEP_WAKER;
 	sleep->next_id = 1;
@@ -363,3 +354,13 @@ int stk_sleep_create(struct stk_capture *capture, u32 flags,
 			      stk_sink_memory(&capture->sink) /
 				      (sleep->delays ? 1 : 4));
 }
+
+const struct stk_span_ops stk_sleep_ops = {
+	.size = sizeof(struct stk_sleep),
+	.create = stk_sleep_create,
+	.arm = stk_sleep_arm,
+	.seed = stk_sleep_seed,
+	.sample = stk_sleep_sample,
+	.close = stk_sleep_close,
+	.destroy = stk_sleep_destroy,
+};

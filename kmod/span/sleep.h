@@ -21,10 +21,6 @@ static inline struct stk_sleep *stk_to_sleep(struct stk_span_source *spans)
 	return container_of(spans, struct stk_sleep, spans);
 }
 
-/* May sleep. */
-int stk_sleep_create(struct stk_capture *capture, u32 flags,
-		     struct netlink_ext_ack *extack);
-
 /* Finds the threads that have not switched since the capture was armed. */
 int stk_sleep_seed(struct stk_span_source *spans);
 

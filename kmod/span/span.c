@@ -7,17 +7,15 @@
 #include "core/governor.h"
 #include "span/span.h"
 
-void *stk_span_create(struct stk_capture *capture,
-		      const struct stk_span_ops *ops)
+int stk_span_create(struct stk_capture *capture, const struct stk_span_ops *ops,
+		    const struct nlattr *attr, struct netlink_ext_ack *extack)
 {
-	struct stk_span_source *spans = kzalloc(ops->size, GFP_KERNEL);
-
-	if (spans) {
-		spans->capture = capture;
-		spans->ops = ops;
-	}
-	capture->spans = spans;
-	return spans;
+	capture->span = kzalloc(ops->size, GFP_KERNEL);
+	if (!capture->span)
+		return -ENOMEM;
+	capture->span->capture = capture;
+	capture->span->ops = ops;
+	return ops->create(capture->span, attr, extack);
 }
 
 int stk_span_check_collect(const struct stk_capture *capture,
@@ -49,7 +47,7 @@ void stk_span_open(struct stk_span_source *spans)
 {
 	if (!spans)
 		return;
-	/* Pairs with stk_span_now(), which needs the capture's start. */
+	/* Pairs with stk_span_now() and stk_call_root(), which need the start and the seeding. */
 	smp_store_release(&spans->open, true);
 }
 
@@ -57,6 +55,8 @@ void stk_span_disarm(struct stk_span_source *spans)
 {
 	while (spans && spans->probe_count)
 		stk_tracepoint_detach(&spans->probes[--spans->probe_count]);
+	if (spans && spans->ops->stop)
+		spans->ops->stop(spans);
 }
 
 int stk_span_sweep(struct stk_span_source *spans, struct stk_opens *opens,
@@ -82,6 +82,12 @@ void stk_span_destroy(struct stk_span_source *spans)
 {
 	if (spans && spans->ops->destroy)
 		spans->ops->destroy(spans);
+}
+
+void stk_span_release(struct stk_span_source *spans)
+{
+	if (spans && spans->ops->release)
+		spans->ops->release(spans);
 	kfree(spans);
 }
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A span source begins and ends spans by itself: through the kernel's tracepoints, and
- * through kprobes where those are missing.
- */
+/* A span source begins and ends spans: through tracepoints, and the hooks that it takes. */
 #ifndef STK_SPAN_SPAN_H
 #define STK_SPAN_SPAN_H
 
@@ -18,22 +15,73 @@ struct stk_call_note {
 	bool stacked; /* not the span source's */
 };
 
-/* Only @size and @arm are required. */
+struct ftrace_ops;
+struct kretprobe_instance;
+struct stk_kind;
+struct stk_user_call;
+struct stk_user_regs;
+
+/* The handlers of a kretprobe, and the size of what they keep for a call. */
+struct stk_return_ops {
+	size_t data_size;
+	int (*enter)(struct kretprobe_instance *ri, struct pt_regs *regs);
+	int (*leave)(struct kretprobe_instance *ri, struct pt_regs *regs);
+};
+
+/* Only @size and @create are required. */
 struct stk_span_ops {
 	size_t size; /* of the state, which starts with a struct stk_span_source */
+	bool needs_hooks; /* it sees nothing without them */
+	bool sees_all_hits; /* so what it rejects can be accounted for */
 
-	/* These may sleep. */
+	/*
+	 * The steps of its life, in order. They may sleep. The state starts zeroed, and gets
+	 * @stop, @destroy and @release even if @create fails.
+	 */
+	int (*create)(struct stk_span_source *spans, const struct nlattr *attr,
+		      struct netlink_ext_ack *extack);
+	/* After the hooks are armed, and before the capture goes live. */
 	int (*arm)(struct stk_span_source *spans,
 		   struct netlink_ext_ack *extack);
-	/*
-	 * The first runs once the capture is live, and the second after it is disarmed. They
-	 * return -EAGAIN to have the sink drained, and are then called again.
-	 */
+	/* Once it is live. -EAGAIN has the sink drained, and this called again. */
 	int (*seed)(struct stk_span_source *spans);
+	/* Adds to the reply to STK_CMD_START. */
+	int (*report)(struct stk_span_source *spans, struct sk_buff *reply);
+	/* STK_CMD_NARROW. Returns the number of hooks that are left. */
+	int (*narrow)(struct stk_span_source *spans,
+		      struct netlink_ext_ack *extack);
+	/* No handler is let in any more, but the hooks are still there. */
+	void (*stop)(struct stk_span_source *spans);
+	/* After the capture is disarmed, if its owner asks. -EAGAIN as for @seed. */
 	int (*close)(struct stk_span_source *spans);
 	void (*destroy)(struct stk_span_source *spans);
-	/* How to hook a function of this kind; STK_METHOD_NONE if it takes none. */
+	/* Frees what a task that was preempted in @ftrace_call reads. The sink is gone. */
+	void (*release)(struct stk_span_source *spans);
+
+	/* How to hook a function of this kind without ftrace; STK_METHOD_NONE if it takes none. */
 	enum stk_hook_method (*method)(unsigned int kind);
+	/* Under the lock of hooks: an ftrace site is accepted, or its module goes. */
+	int (*add_site)(struct stk_span_source *spans,
+			const struct stk_kind *kind);
+	void (*drop_site)(struct stk_span_source *spans, unsigned long site);
+
+	/* The kernel calls these itself, in any context. The first has the state in @ops. */
+	void (*ftrace_call)(unsigned long site, unsigned long caller,
+			    struct ftrace_ops *ops, struct ftrace_regs *fregs);
+	const struct stk_return_ops
+		*kretprobe; /* in place of @called and @returned */
+
+	/* For uprobes, outside the guard; they may sleep. Without the first, it takes none. */
+	bool (*takes_uprobe)(unsigned int kind);
+	void (*user_called)(struct stk_span_source *spans,
+			    const struct stk_user_call *call,
+			    const struct stk_user_regs *regs);
+	void (*user_returned)(struct stk_span_source *spans,
+			      const struct stk_user_call *call,
+			      const struct stk_origin *origin);
+	/* The function jumps to code that has no uprobes. */
+	void (*user_left)(struct stk_span_source *spans,
+			  const struct stk_user_call *call);
 
 	/* These run inside the guard. The first returns whether the second is wanted. */
 	bool (*called)(struct stk_span_source *spans,
@@ -53,21 +101,41 @@ struct stk_span_source {
 	const struct stk_span_ops *ops;
 	/* Until then, spans are followed and time stands still. */
 	bool open;
+	bool uses_ftrace; /* for the functions that have a site */
+	bool hooks_all; /* every site, whether or not it was asked for */
 	struct stk_tracepoint probes[STK_MAX_TRACEPOINTS];
 	unsigned int probe_count;
 	unsigned int next_bucket; /* of the closing */
 };
 
-/* May sleep. Returns the zeroed state, which is @capture->spans too; or NULL. */
-void *stk_span_create(struct stk_capture *capture,
-		      const struct stk_span_ops *ops);
+extern const struct stk_span_ops stk_heap_ops, stk_locks_ops, stk_slab_ops,
+	stk_sleep_ops, stk_switches_ops, stk_tree_ops;
 
-/* The steps of a capture's life, in order. They may sleep, and take NULL. */
+/* Without a span, a table that is empty. */
+static inline const struct stk_span_ops *stk_span_ops(
+	const struct stk_capture *capture)
+{
+	static const struct stk_span_ops none;
+
+	return capture->span ? capture->span->ops : &none;
+}
+
+static inline bool stk_span_hooks_all(const struct stk_capture *capture)
+{
+	return capture->span && capture->span->hooks_all;
+}
+
+/* May sleep. Sets @capture->span, even if @ops->create then fails. */
+int stk_span_create(struct stk_capture *capture, const struct stk_span_ops *ops,
+		    const struct nlattr *attr, struct netlink_ext_ack *extack);
+
+/* The later steps of a capture's life, in order. They may sleep, and take NULL. */
 int stk_span_seed(struct stk_span_source *spans);
 void stk_span_open(struct stk_span_source *spans);
 void stk_span_disarm(struct stk_span_source *spans);
 int stk_span_close(struct stk_span_source *spans);
 void stk_span_destroy(struct stk_span_source *spans);
+void stk_span_release(struct stk_span_source *spans);
 
 /* For @arm. The probe's data is @spans. -EOPNOTSUPP if there is no such tracepoint. */
 int stk_span_attach(struct stk_span_source *spans, const char *name,
@@ -111,7 +179,7 @@ static __always_inline bool stk_span_enter(struct stk_span_source *spans,
 	return false;
 }
 
-/* Inside the guard: the event for a site, with the flags for its span in @span. NULL if lost. */
+/* Inside the guard: the event that begins a span, with its flags in @span. NULL if lost. */
 struct stk_event *stk_span_take(struct stk_span_source *spans,
 				const struct stk_guard *guard,
 				const struct stk_origin *origin,

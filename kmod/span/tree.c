@@ -22,7 +22,6 @@
 #define STK_MAX_CALLS 65536U
 
 #define STK_REAP_INTERVAL (HZ / 10)
-#define STK_SEEN_SITES_TIME (HZ + 1) /* at least a second */
 
 static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_DEPTH] = { .type = NLA_U32 },
@@ -110,14 +109,14 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 	}
 	if (tb[STK_TREE_A_SLOWER_THAN])
 		span->slower_than = nla_get_u64(tb[STK_TREE_A_SLOWER_THAN]);
-	span->all_children = tb[STK_TREE_A_ALL_CHILDREN];
+	span->spans.hooks_all = tb[STK_TREE_A_ALL_CHILDREN];
 	span->off_cpu = tb[STK_TREE_A_OFF_CPU];
 	span->failing = tb[STK_TREE_A_FAILING];
 	span->raw_times = tb[STK_TREE_A_RAW_TIMES];
 	if (!tb[STK_TREE_A_LOOK])
 		return 0;
 
-	if (!span->all_children) {
+	if (!span->spans.hooks_all) {
 		NL_SET_ERR_MSG(
 			extack,
 			"only a capture of all children can look for them");
@@ -127,14 +126,16 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 	return span->seen ? 0 : -ENOMEM;
 }
 
-int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
-		    struct netlink_ext_ack *extack)
+static int stk_tree_create(struct stk_span_source *spans,
+			   const struct nlattr *attr,
+			   struct netlink_ext_ack *extack)
 {
-	const struct stk_sink *sink = &capture->sink;
+	const struct stk_sink *sink = &spans->capture->sink;
+	struct stk_tree_span *span = stk_to_tree(spans);
 	unsigned int chunks, calls;
-	struct stk_tree_span *span;
 	int err;
 
+	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
 	if (!IS_ENABLED(CONFIG_KRETPROBES)) {
 		NL_SET_ERR_MSG(extack, "timing calls needs CONFIG_KPROBES");
 		return -EOPNOTSUPP;
@@ -143,15 +144,9 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		NL_SET_ERR_MSG(extack, "trees go to a ring");
 		return -EINVAL;
 	}
-	span = kzalloc(sizeof(*span), GFP_KERNEL);
-	if (!span)
-		return -ENOMEM;
-	span->capture = capture;
 	span->roots_start = ULONG_MAX;
 	/* The largest tree still fits a ring that its reader is late for. */
 	span->max_size = sink->size / 2;
-	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
-	capture->trees = span;
 
 	chunks = clamp_t(u64,
 			 (u64)(sink->size / STK_CHUNK_SIZE) *
@@ -175,7 +170,8 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
 	if (err)
 		return err;
-	if (span->all_children && !span->shared_kretprobe) {
+	spans->uses_ftrace = span->shared_kretprobe;
+	if (spans->hooks_all && !spans->uses_ftrace) {
 		NL_SET_ERR_MSG(
 			extack,
 			"this kernel can time only children that are named");
@@ -184,19 +180,21 @@ int stk_tree_create(struct stk_capture *capture, const struct nlattr *attr,
 	return 0;
 }
 
-void stk_tree_destroy(struct stk_tree_span *span)
+static void stk_tree_release(struct stk_span_source *spans)
 {
-	if (!span)
-		return;
+	struct stk_tree_span *span = stk_to_tree(spans);
+
 	stk_shared_kretprobe_destroy(span->shared_kretprobe);
 	kvfree(span->seen);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
-	kfree(span);
 }
 
-int stk_tree_add_site(struct stk_tree_span *span, const struct stk_kind *kind)
+static int stk_tree_add_site(struct stk_span_source *spans,
+			     const struct stk_kind *kind)
 {
+	struct stk_tree_span *span = stk_to_tree(spans);
+
 	if (kind->kind == STK_HOOK_CHILD)
 		return 0;
 	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
@@ -212,8 +210,11 @@ int stk_tree_add_site(struct stk_tree_span *span, const struct stk_kind *kind)
 	return 0;
 }
 
-void stk_tree_drop_site(struct stk_tree_span *span, unsigned long site)
+static void stk_tree_drop_site(struct stk_span_source *spans,
+			       unsigned long site)
 {
+	struct stk_tree_span *span = stk_to_tree(spans);
+
 	if (stk_kinds_find(span->kinds, site)->site)
 		stk_kinds_set(span->kinds,
 			      &(struct stk_kind){ site, 0, STK_HOOK_CHILD });
@@ -226,7 +227,7 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 
 	span->rehearsal.dummy = stk_ftrace_own_site(stk_dummy);
 	/* A module that comes or goes changes the range and the kinds too. */
-	mutex_lock(&span->capture->hooks->lock);
+	mutex_lock(&span->spans.capture->hooks->lock);
 	start = span->roots_start;
 	end = span->roots_end;
 	local_irq_disable();
@@ -238,7 +239,7 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 	WRITE_ONCE(span->roots_start, start);
 	WRITE_ONCE(span->roots_end, end);
 	local_irq_enable();
-	mutex_unlock(&span->capture->hooks->lock);
+	mutex_unlock(&span->spans.capture->hooks->lock);
 
 	/* A handler that saw the table change has left before we go live. */
 	if (span->rehearsal.count)
@@ -246,13 +247,11 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 	return !span->rehearsal.failed;
 }
 
-static void stk_tree_on_switch(void *span, STK_SCHED_SWITCH_ARGS(prev, next))
+static int stk_tree_start(struct stk_span_source *spans,
+			  struct netlink_ext_ack *extack)
 {
-	stk_tree_switch(span, prev, next);
-}
+	struct stk_tree_span *span = stk_to_tree(spans);
 
-int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
-{
 	if (span->shared_kretprobe && !stk_tree_rehearse(span)) {
 		NL_SET_ERR_MSG(
 			extack,
@@ -260,9 +259,8 @@ int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 		return -ELOOP;
 	}
 	if (span->off_cpu) {
-		int err = stk_tracepoint_attach(&span->sched_switch,
-						"sched_switch",
-						stk_tree_on_switch, span);
+		int err = stk_span_attach(spans, "sched_switch",
+					  stk_tree_switch);
 
 		if (err == -EOPNOTSUPP)
 			NL_SET_ERR_MSG(extack,
@@ -274,48 +272,75 @@ int stk_tree_start(struct stk_tree_span *span, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-int stk_tree_open(struct stk_tree_span *span)
+/* The hooked functions that turned out to be on the return path. */
+static int stk_tree_report(struct stk_span_source *spans, struct sk_buff *reply)
 {
-	int err = stk_tree_calibrate(span);
+	struct stk_tree_span *span = stk_to_tree(spans);
 
-	/* Pairs with stk_call_root(): a tree sees the costs and the real depth. */
-	smp_store_release(&span->open, !err);
-	return err;
+	if (!span->rehearsal.count)
+		return 0;
+	return nla_put(reply, STK_A_ADDRESSES,
+		       span->rehearsal.count * sizeof(u64),
+		       span->rehearsal.sites);
 }
 
-int stk_tree_close_seen_sites(struct stk_tree_span *span,
-			      struct netlink_ext_ack *extack)
+/* Delivers the open trees. */
+static void stk_tree_stop(struct stk_span_source *spans)
 {
-	struct stk_seen_sites *seen = span->seen;
+	struct stk_tree_span *span = stk_to_tree(spans);
 
-	if (!seen || seen->over) {
-		NL_SET_ERR_MSG(extack,
-			       "the capture is not looking for children");
-		return -EINVAL;
-	}
-	/* Pairs with stk_seen_sites_add_tree(). */
-	if (!smp_load_acquire(&seen->begun) ||
-	    time_before(jiffies,
-			READ_ONCE(seen->since) + STK_SEEN_SITES_TIME)) {
-		NL_SET_ERR_MSG(extack, "the look is not over yet");
-		return -EAGAIN;
-	}
-
-	WRITE_ONCE(seen->over, true);
-	stk_guard_wait();
-	if (seen->overflow) {
-		NL_SET_ERR_MSG(
-			extack,
-			"there are too many children to narrow to; use a smaller depth");
-		return -E2BIG;
-	}
-	return 0;
-}
-
-void stk_tree_stop(struct stk_tree_span *span)
-{
 	cancel_delayed_work_sync(&span->reaper);
-	stk_tracepoint_detach(&span->sched_switch);
 	if (span->slots.buckets)
 		stk_tree_reap(span, true);
 }
+
+static enum stk_hook_method stk_tree_method(unsigned int kind)
+{
+	return kind == STK_HOOK_ENTRY || stk_hook_is_inner(kind) ?
+		       STK_METHOD_KRETPROBE :
+		       STK_METHOD_NONE;
+}
+
+/* With every function hooked, this is on every path of the kernel. */
+static void stk_tree_ftrace_call(unsigned long site, unsigned long caller,
+				 struct ftrace_ops *ops,
+				 struct ftrace_regs *fregs)
+{
+	struct stk_tree_span *span = stk_ftrace_private(ops);
+	struct stk_bucket *bucket = stk_slots_bucket(&span->slots, current);
+
+	if (READ_ONCE(bucket->used) || (site >= READ_ONCE(span->roots_start) &&
+					site < READ_ONCE(span->roots_end)))
+		stk_tree_ftrace_hit(site, caller, span, fregs, bucket);
+}
+
+static int stk_tree_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
+{
+	struct stk_span_source *spans;
+	const struct stk_hook *hook = stk_kprobe_hook(ri, &spans);
+
+	return !hook || !stk_tree_kprobe_hit(stk_to_tree(spans), hook, regs,
+					     (struct stk_frame *)ri->data);
+}
+
+static const struct stk_return_ops stk_tree_return_ops = {
+	sizeof(struct stk_frame), stk_tree_enter, stk_tree_return
+};
+
+const struct stk_span_ops stk_tree_ops = {
+	.size = sizeof(struct stk_tree_span),
+	.needs_hooks = true,
+	.sees_all_hits = true,
+	.create = stk_tree_create,
+	.arm = stk_tree_start,
+	.seed = stk_tree_calibrate,
+	.report = stk_tree_report,
+	.narrow = stk_tree_narrow,
+	.stop = stk_tree_stop,
+	.release = stk_tree_release,
+	.method = stk_tree_method,
+	.add_site = stk_tree_add_site,
+	.drop_site = stk_tree_drop_site,
+	.ftrace_call = stk_tree_ftrace_call,
+	.kretprobe = &stk_tree_return_ops,
+};

@@ -29,7 +29,7 @@ struct stk_user_calls;
 struct stk_user_calls *stk_user_calls_create(struct stk_capture *capture,
 					     size_t size,
 					     struct stk_opens *others);
-/* After the last handler: counts what is owed, and drops every call. */
+/* Once no handler is let in: counts what is owed, and drops every call. */
 void stk_user_calls_flush(struct stk_user_calls *calls);
 void stk_user_calls_destroy(struct stk_user_calls *calls);
 
