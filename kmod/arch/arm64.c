@@ -7,6 +7,7 @@
 
 #include "arch/abi.h"
 #include "arch/arch.h"
+#include "arch/nofault.h"
 #include "base/kallsyms.h"
 #include "compat/hijack.h"
 
@@ -77,10 +78,10 @@ static noinline bool stk_arm64_is_caller(unsigned long lr, unsigned long pc)
 	struct stk_name name = {};
 	__le32 insn;
 
-	/* The name comes first: lr may hold any value, and a read can disturb a device. */
+	/* lr may hold any value, and a read can disturb a device. */
 	if (lr % sizeof(u32) || !stk_symbol_lookup(&name, call) ||
 	    pc - name.start < name.size ||
-	    copy_from_kernel_nofault(&insn, (void *)call, sizeof(insn)))
+	    !stk_read_kernel(&insn, call, sizeof(insn)))
 		return false;
 	return (le32_to_cpu(insn) & 0xfc000000) == STK_BL ||
 	       (le32_to_cpu(insn) & 0xfffffc1f) == STK_BLR;

@@ -186,7 +186,7 @@ enum stk_table_result stk_table_sum(struct stk_table *table,
 		(void *)(span + 1) - (void *)(has_extra ? stk_span_extra(span) :
 							  &span->total),
 		&hash);
-	/* A lost site is one gap. A lost measure would leave a span open for ever. */
+	/* A lost stack is one gap. A lost measure would leave a span open for ever. */
 	if (!entry)
 		return stk_table_insert(table, event, hash,
 					is_measure ? table->size :

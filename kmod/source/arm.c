@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arming a capture's hooks, and disarming. */
 
-#include "core/undo.h"
+#include "core/delegate.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
@@ -200,7 +200,7 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	capture->is_stuck |= hooks->is_stuck;
 	mutex_unlock(&hooks->lock);
 
-	stk_undo(stk_hooks_remove_probes, capture);
+	stk_delegate(stk_hooks_remove_probes, capture);
 
 	mutex_lock(&hooks->lock);
 	list_for_each_entry(source, &capture->sources, node) {

@@ -6,9 +6,9 @@
 
 #include "arch/arch.h"
 #include "base/guard.h"
+#include "core/delegate.h"
 #include "core/hog.h"
 #include "core/stuck.h"
-#include "core/undo.h"
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/safety.h"
@@ -373,7 +373,7 @@ static void stk_ftrace_park(void *data)
 bool stk_ftrace_disarm(struct stk_ftrace *ftrace)
 {
 	if (ftrace && stk_hog_exists())
-		stk_undo(stk_ftrace_park, ftrace);
+		stk_delegate(stk_ftrace_park, ftrace);
 	if (!ftrace || !ftrace->is_parked)
 		return stk_ftrace_remove(ftrace);
 	stk_hog_defer(&ftrace->removal, stk_ftrace_remove_late);

@@ -8,8 +8,8 @@
 #include "base/guard.h"
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
+#include "core/delegate.h"
 #include "core/stuck.h"
-#include "core/undo.h"
 #include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
@@ -319,7 +319,7 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 	err = register_kprobe(&trial->kp);
 	if (!err) {
 		stk_dummy(0);
-		stk_undo(stk_kprobe_end_trial, &trial->kp);
+		stk_delegate(stk_kprobe_end_trial, &trial->kp);
 		stk_unprobed_wait(&unprobed, jiffies);
 		err = trial->fired ? 0 : -EBUSY;
 		if (stk_kprobe_is_stuck(&trial->kp))

@@ -14,7 +14,7 @@
 #include <linux/slab.h>
 
 #include "compat/uprobe.h"
-#include "core/undo.h"
+#include "core/delegate.h"
 #include "source/uprobe.h"
 #include "span/span.h"
 #include "span/user_call.h"
@@ -212,7 +212,7 @@ static void stk_uprobe_delegate(struct stk_uprobe *probe,
 				void (*step)(void *data), void *data)
 {
 	WRITE_ONCE(probe->sender_mm, current->mm);
-	stk_undo(step, data);
+	stk_delegate(step, data);
 	WRITE_ONCE(probe->sender_mm, NULL);
 }
 

@@ -17,7 +17,7 @@
 
 struct stk_block {
 	struct stk_open open; /* by process and address */
-	u64 site; /* 0 if the block is not listed */
+	u64 stack_id; /* 0 if the block is not listed */
 	u64 size;
 };
 
@@ -58,11 +58,11 @@ static void stk_heap_release(struct stk_heap *heap,
 	const struct stk_span span = {
 		.header.flags = STK_SPAN_LAST,
 		.kind = STK_SPAN_FREED,
-		.site = block->site,
+		.site = block->stack_id,
 		.total = block->size,
 	};
 
-	if (block->site)
+	if (block->stack_id)
 		stk_sink_measure(heap->spans.capture, &span, NULL);
 }
 
@@ -90,15 +90,15 @@ static void stk_heap_free(struct stk_heap *heap, unsigned long address)
 	stk_heap_release(heap, &block);
 }
 
-static u64 stk_heap_put_site(struct stk_heap *heap, struct stk_event *event,
-			     u64 size)
+static u64 stk_heap_put_stack(struct stk_heap *heap, struct stk_event *event,
+			      u64 size)
 {
 	const struct stk_span span = { .kind = STK_SPAN_SITE, .total = size };
 
 	return stk_sink_sum(heap->spans.capture, event, &span);
 }
 
-/* Lists a block that has its site, or else makes @event that. No room means no site. */
+/* Lists a block that has its stack, or else takes that from @event. No room means no stack. */
 static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 			  struct stk_event *event)
 {
@@ -110,9 +110,9 @@ static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 
 	if (block) {
 		block->size = new->size;
-		block->site = event ? stk_heap_put_site(heap, event,
-							new->size) :
-				      new->site;
+		block->stack_id = event ? stk_heap_put_stack(heap, event,
+							     new->size) :
+					  new->stack_id;
 	} else {
 		stk_capture_lose(heap->spans.capture, STK_LOSS_OPEN_SPANS, 1);
 		stk_heap_release(heap, new);
@@ -168,7 +168,8 @@ static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
 		stk_heap_take(heap, old, &new->old);
 	/* That one has made a tail call, or else it was left by a longjmp(). */
 	if (stk_user_calls_take(heap->requests, new->sp, NULL, &before.call)) {
-		if (before.call.caller == new->call.caller && !new->old.site)
+		if (before.call.caller == new->call.caller &&
+		    !new->old.stack_id)
 			new->old = before.old;
 		else
 			stk_heap_release(heap, &before.old);
@@ -263,7 +264,7 @@ static void stk_heap_leave(struct stk_span_source *spans,
 	if (!stk_user_calls_guard(heap->spans.capture, &guard))
 		return;
 	if (stk_heap_end(heap, call, &request)) {
-		if (request.old.site)
+		if (request.old.stack_id)
 			stk_heap_list(heap, &request.old, NULL);
 		request.has_left = true;
 		request.call.owed = 1;
@@ -289,7 +290,7 @@ static void stk_heap_allocate(struct stk_heap *heap,
 	if (event && heap->lists)
 		stk_heap_list(heap, block, event);
 	else if (event)
-		stk_heap_put_site(heap, event, block->size);
+		stk_heap_put_stack(heap, event, block->size);
 }
 
 static void stk_heap_return(struct stk_span_source *spans,
@@ -318,7 +319,7 @@ static void stk_heap_return(struct stk_span_source *spans,
 	block.size = request.size;
 
 	/* A realloc() that fails leaves the block as it was. One to nothing frees it. */
-	if (!address && request.size && request.old.site)
+	if (!address && request.size && request.old.stack_id)
 		stk_heap_list(heap, &request.old, NULL);
 	else
 		stk_heap_release(heap, &request.old);

@@ -25,7 +25,7 @@
 struct stk_waiter {
 	struct stk_open
 		open; /* by task and lock; a spinner's owner is its kind */
-	u64 site;
+	u64 stack_id;
 	u64 since;
 	/* The rest is for a wait that began before the start. */
 	unsigned long switches;
@@ -65,7 +65,7 @@ static void stk_locks_measure(struct stk_locks *locks,
 	const struct stk_span span = {
 		.header.flags = STK_SPAN_LAST | flags,
 		.kind = STK_SPAN_BLOCKED,
-		.site = waiter->site,
+		.site = waiter->stack_id,
 		/* The clocks of two CPUs can disagree a little. */
 		.total = now > waiter->since ? now - waiter->since : 0,
 	};
@@ -148,7 +148,7 @@ static bool stk_locks_begin(struct stk_locks *locks,
 		waiter->open.owner = lock->kind;
 	}
 	if (waiter) {
-		waiter->site = stk_sink_sum(capture, event, &span);
+		waiter->stack_id = stk_sink_sum(capture, event, &span);
 		/* Last, or no wait could be shorter than our own work. */
 		waiter->since = stk_span_now(&locks->spans);
 	} else {
@@ -316,11 +316,11 @@ static struct stk_waiter *stk_locks_adopt(struct stk_locks *locks,
 	return waiter;
 }
 
-/* Makes a site of a task's description whose stack goes on from @frame, as at the tracepoint. */
-static void stk_locks_make_site(struct stk_locks *locks,
-				struct stk_task_desc *desc,
-				struct task_struct *task, const u64 *frame,
-				const struct stk_lock_id *lock)
+/* Makes an event of a task's description whose stack goes on from @frame, as at the tracepoint. */
+static void stk_locks_make_event(struct stk_locks *locks,
+				 struct stk_task_desc *desc,
+				 struct task_struct *task, const u64 *frame,
+				 const struct stk_lock_id *lock)
 {
 	struct stk_kstack *kstack = (struct stk_kstack *)desc->kstack;
 	u32 skipped = (frame - kstack->frames) * sizeof(*frame);
@@ -360,7 +360,7 @@ static void stk_locks_seed_task(struct stk_span_source *spans,
 	id = stk_locks_id(locks, kind, 0);
 	if (locks->flags & STK_LOCKS_ADDRESS)
 		id.address = stk_wait_lock(locks->search, task, kind);
-	stk_locks_make_site(locks, desc, task, frame, &id);
+	stk_locks_make_event(locks, desc, task, frame, &id);
 
 	if (!stk_span_enter(spans, &guard))
 		return;
@@ -374,7 +374,8 @@ static void stk_locks_seed_task(struct stk_span_source *spans,
 		waiter->is_traced = locks->flags & STK_LOCKS_KIND(kind) &&
 				    kind != STK_LOCK_RT_MUTEX &&
 				    kind != STK_LOCK_PERCPU_WRITE;
-		waiter->site = stk_sink_sum(spans->capture, desc->event, &span);
+		waiter->stack_id = stk_sink_sum(spans->capture, desc->event,
+						&span);
 	}
 	stk_opens_unlock(bucket);
 	stk_guard_exit(&guard);

@@ -40,14 +40,14 @@ static void stk_sleep_seed_task(struct stk_span_source *spans,
 {
 	struct stk_sleep *sleep = stk_to_sleep(spans);
 	unsigned long switches = stk_task_switches(task);
-	struct stk_event *site = NULL;
+	struct stk_event *event = NULL;
 
 	if (stk_task_stayed_out(task, switches)) {
-		site = desc->event;
+		event = desc->event;
 		stk_task_describe(desc, task, !sleep->delays);
-		stk_seed_trim(site, task, &spans->capture->collector);
+		stk_seed_trim(event, task, &spans->capture->collector);
 	}
-	stk_sleep_adopt(sleep, task, site, switches);
+	stk_sleep_adopt(sleep, task, event, switches);
 }
 
 int stk_seed_sleepers(struct stk_span_source *spans, int *next_id,

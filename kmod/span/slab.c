@@ -13,7 +13,7 @@
 
 struct stk_slab_block {
 	struct stk_open open; /* by address */
-	u64 site;
+	u64 stack_id;
 	u32 size;
 	u32 cpu;
 };
@@ -52,7 +52,7 @@ static void stk_slab_free(struct stk_slab *slab, unsigned long address,
 	arch_spin_lock(&bucket->lock);
 	block = stk_opens_find(bucket, 0, address);
 	if (block) {
-		span.site = block->site;
+		span.site = block->stack_id;
 		span.total = block->size;
 		if (is_seen && block->cpu != raw_smp_processor_id())
 			span.header.flags |= STK_SPAN_OTHER_CPU;
@@ -77,7 +77,7 @@ static void *stk_slab_put_caller(struct stk_kstack *part, unsigned long caller)
 	return stk_frames_end(&frames, part);
 }
 
-/* The blocks of one call, which share their site. */
+/* The blocks of one call, which share their stack. */
 struct stk_allocation {
 	struct stk_cache_sizes sizes;
 	struct stk_span span;
@@ -128,8 +128,8 @@ static void stk_slab_list(struct stk_slab *slab,
 	if (block) {
 		block->size = call->sizes.allocated;
 		block->cpu = raw_smp_processor_id();
-		block->site = stk_sink_sum_blocks(capture, call->event,
-						  &call->span);
+		block->stack_id = stk_sink_sum_blocks(capture, call->event,
+						      &call->span);
 	} else {
 		stk_capture_lose(capture, STK_LOSS_OPEN_SPANS, 1);
 	}

@@ -56,8 +56,8 @@ static void stk_sleep_leave(struct stk_sleep *sleep,
 				asleep ? STK_SPAN_ASLEEP : STK_SPAN_WAITING,
 				now);
 		if (!sleep->delays)
-			held.thread->site = stk_thread_put_site(sleep, event,
-								0);
+			held.thread->stack_id = stk_thread_put_stack(sleep,
+								     event, 0);
 		else if (stk_delays_due(held.thread->queued, now))
 			stk_delays_put(sleep->delays, held.thread->queued,
 				       &held.thread->who, now);
@@ -141,7 +141,7 @@ static void stk_sleep_waking(void *data, struct task_struct *task)
 		held = stk_thread_hold(sleep, task);
 		if (held.thread) {
 			stk_thread_forget_waker(sleep, held.thread);
-			held.thread->waker = stk_thread_put_site(
+			held.thread->waker = stk_thread_put_stack(
 				sleep, event, span.header.flags);
 		}
 		stk_opens_unlock(held.bucket);
@@ -253,7 +253,7 @@ static void stk_sleep_sample(struct stk_span_source *spans,
  * armed. Its state changes before the scheduler reports a wake-up or its last switch.
  */
 void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
-		     struct stk_event *site, unsigned long switches)
+		     struct stk_event *event, unsigned long switches)
 {
 	u32 phase = STK_SPAN_RUNNING;
 	struct stk_guard guard;
@@ -264,14 +264,15 @@ void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
 	held = stk_thread_hold(sleep, task);
 	if (!held.thread && !stk_task_dead(task) &&
 	    stk_thread_follow(sleep, &held, task)) {
-		if (site && stk_task_stayed_out(task, switches))
+		if (event && stk_task_stayed_out(task, switches))
 			phase = task_is_running(task) ? STK_SPAN_WAITING :
 							STK_SPAN_ASLEEP;
 		stk_thread_turn(sleep, held.thread, phase, 0);
 		if (!sleep->delays &&
 		    (phase == STK_SPAN_ASLEEP ||
 		     (phase == STK_SPAN_WAITING && sleep->wall)))
-			held.thread->site = stk_thread_put_site(sleep, site, 0);
+			held.thread->stack_id = stk_thread_put_stack(sleep,
+								     event, 0);
 	}
 	stk_opens_unlock(held.bucket);
 	stk_guard_exit(&guard);

@@ -25,10 +25,10 @@ static inline struct stk_sleep *stk_to_sleep(struct stk_span_source *spans)
 int stk_sleep_seed(struct stk_span_source *spans);
 
 /*
- * For seeding; may sleep. Follows @task unless it is followed already. @site has its
+ * For seeding; may sleep. Follows @task unless it is followed already. @event has its
  * stacks, from when it was off its CPU after @switches; or is NULL if it was running.
  */
 void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
-		     struct stk_event *site, unsigned long switches);
+		     struct stk_event *event, unsigned long switches);
 
 #endif /* STK_SPAN_SLEEP_H */

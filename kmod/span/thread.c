@@ -43,7 +43,7 @@ static void stk_thread_measure(struct stk_sleep *sleep,
 	const struct stk_span span = {
 		.header.flags = flags,
 		.kind = kind,
-		.site = thread->site,
+		.site = thread->stack_id,
 		.waker = thread->waker,
 		.total = total,
 	};
@@ -85,7 +85,7 @@ void stk_thread_turn(struct stk_sleep *sleep, struct stk_thread *thread,
 		thread->waker = 0;
 		thread->flags = 0;
 		if (!goes_on)
-			thread->site = 0;
+			thread->stack_id = 0;
 	} else if (thread->phase == STK_SPAN_RUNNING) {
 		thread->ran += time;
 	}
@@ -112,8 +112,8 @@ void stk_thread_drop(struct stk_sleep *sleep, struct stk_held *held, u64 now)
 	stk_opens_remove(&sleep->threads, held->bucket, &held->thread->open);
 }
 
-u64 stk_thread_put_site(struct stk_sleep *sleep, struct stk_event *event,
-			u16 flags)
+u64 stk_thread_put_stack(struct stk_sleep *sleep, struct stk_event *event,
+			 u16 flags)
 {
 	const struct stk_span span = { .header.flags = flags,
 				       .kind = STK_SPAN_SITE };

@@ -14,7 +14,7 @@ struct stk_thread {
 	u16 flags; /* STK_SPAN_NEW */
 	u64 since;
 	u64 ran; /* since its last sample */
-	u64 site;
+	u64 stack_id;
 	u64 waker;
 	struct stk_who who;
 	struct stk_queued queued[]; /* one, with STK_SLEEP_DELAYS */
@@ -52,8 +52,8 @@ void stk_thread_end(struct stk_sleep *sleep, struct stk_thread *thread,
 /* Ends @held->thread, if there is one, and frees it. */
 void stk_thread_drop(struct stk_sleep *sleep, struct stk_held *held, u64 now);
 /* The id of @event's stacks; 0 if it is NULL, or they were lost. */
-u64 stk_thread_put_site(struct stk_sleep *sleep, struct stk_event *event,
-			u16 flags);
+u64 stk_thread_put_stack(struct stk_sleep *sleep, struct stk_event *event,
+			 u16 flags);
 /* A thread that was woken before it had gone to sleep has no use for its waker. */
 void stk_thread_forget_waker(struct stk_sleep *sleep,
 			     struct stk_thread *thread);

@@ -9,32 +9,33 @@
 #include <linux/completion.h>
 #include <linux/workqueue.h>
 
-#include "core/undo.h"
+#include "core/delegate.h"
 
-struct stk_undoing {
+struct stk_delegated {
 	struct work_struct work;
 	struct completion done;
-	void (*undo)(void *data);
+	void (*step)(void *data);
 	void *data;
 };
 
-static void stk_undo_work(struct work_struct *work)
+static void stk_delegate_work(struct work_struct *work)
 {
-	struct stk_undoing *job = container_of(work, struct stk_undoing, work);
+	struct stk_delegated *job = container_of(work, struct stk_delegated,
+						 work);
 
-	job->undo(job->data);
+	job->step(job->data);
 	complete(&job->done);
 }
 
-void stk_undo(void (*undo)(void *data), void *data)
+void stk_delegate(void (*step)(void *data), void *data)
 {
-	struct stk_undoing job = {
+	struct stk_delegated job = {
 		.done = COMPLETION_INITIALIZER_ONSTACK(job.done),
-		.undo = undo,
+		.step = step,
 		.data = data,
 	};
 
-	INIT_WORK_ONSTACK(&job.work, stk_undo_work);
+	INIT_WORK_ONSTACK(&job.work, stk_delegate_work);
 	queue_work(system_dfl_wq, &job.work);
 	/* Thousands of probes can take long, and this must not look like a hung task. */
 	while (!wait_for_completion_timeout(&job.done, HZ))
