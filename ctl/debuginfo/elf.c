@@ -6,13 +6,13 @@
  * anyway. Of a vmlinux's hundreds of megabytes few are needed, so it is mapped, and given up
  * when it has changed. Should that happen in the middle of a search, stkctl ends with an error.
  */
-#include <elfutils/libdwelf.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "debuginfo/image.h"
+#include "elf/symbols.h"
 #include "symbol/ksym.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -31,25 +31,15 @@ static void end_on_cut_file(int signal)
 	_exit(-ERR_FAILED);
 }
 
-static Elf *begin_elf(const struct image *image, int fd)
-{
-	Elf *elf;
-
-	elf_version(EV_CURRENT);
-	elf = *image->module ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
-	if (elf_kind(elf) == ELF_K_ELF)
-		return elf;
-	elf_end(elf);
-	/* This one also decompresses. */
-	return dwelf_elf_begin(fd);
-}
-
 static int give_file(Dwfl_Module *file, void **data, const char *name,
 		     Dwarf_Addr base, char **path, Elf **elf)
 {
 	struct image *image = *data;
 
-	*elf = image->elf = begin_elf(image, image->fd);
+	image->elf = *image->module ? elf_open(image->fd) : NULL;
+	if (!image->elf)
+		image->elf = elf_open_mapped(image->fd);
+	*elf = image->elf;
 	return -1;
 }
 
@@ -77,23 +67,20 @@ static void note_running(const struct ksym *symbol, void *context)
 /* A module is in kallsyms before it is in /sys. Any name that is unique places a section. */
 static u64 place_by_symbols(struct image *image, GElf_Word index)
 {
-	Elf_Scn *section = NULL;
+	struct section_cursor at = {};
 	char path[PATH_MAX];
-	GElf_Shdr header;
 	GElf_Sym symbol;
 	int i;
 
 	snprintf(path, sizeof(path), "%s" KALLSYMS_PATH, image_root(image));
 	if (!map_count(&image->running))
 		kallsyms_scan(path, NULL, note_running, image);
-	do {
-		section = elf_nextscn(image->elf, section);
-		if (!gelf_getshdr(section, &header))
-			return -1;
-	} while (header.sh_type != SHT_SYMTAB);
+	if (!elf_next_of_type(image->elf, SHT_SYMTAB, &at))
+		return -1;
 
-	for (i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
-		const char *name = elf_strptr(image->elf, header.sh_link,
+	for (i = 1; gelf_getsym(elf_getdata(at.section, NULL), i, &symbol);
+	     i++) {
+		const char *name = elf_strptr(image->elf, at.header.sh_link,
 					      symbol.st_name);
 		const u64 *address = name && symbol.st_shndx == index ?
 					     map_find(&image->running, name,
@@ -342,16 +329,8 @@ const struct image_symbol *image_find_symbol(struct image *image,
 const struct image_symbol *image_symbol_at(struct image *image, u64 address)
 {
 	const struct image_symbol *symbols = (void *)image->symbols.data;
-	size_t low = 0, high = buf_count(&image->symbols, *symbols);
+	size_t low = symbols_up_to(&image->symbols, sizeof(*symbols), address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	if (!low || address - symbols[low - 1].address >= symbols[low - 1].size)
 		return NULL;
 	return &symbols[low - 1];
@@ -359,23 +338,16 @@ const struct image_symbol *image_symbol_at(struct image *image, u64 address)
 
 bool image_is_resident(struct image *image, u64 address)
 {
-	Elf *elf = dwarf_getelf(image->dwarf);
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
+	struct section_cursor at = {};
 
-	if (elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section))) {
-		const char *name;
-
-		if (!gelf_getshdr(section, &header) || !header.sh_addr ||
-		    address - header.sh_addr >= header.sh_size)
+	while (elf_next_section(dwarf_getelf(image->dwarf), &at)) {
+		if (!at.header.sh_addr ||
+		    address - at.header.sh_addr >= at.header.sh_size)
 			continue;
-		name = elf_strptr(elf, names, header.sh_name) ?: "";
 		/* What only rmmod would run is freed with the kernel's init code. */
-		return strncmp(name, ".init", 5) && !strstr(name, "percpu") &&
-		       (*image->module || strncmp(name, ".exit", 5));
+		return strncmp(at.name, ".init", 5) &&
+		       !strstr(at.name, "percpu") &&
+		       (*image->module || strncmp(at.name, ".exit", 5));
 	}
 	return false;
 }

@@ -201,19 +201,14 @@ static void add_match(struct search *search, const struct candidate *candidate,
 	struct image *image = search->image;
 	struct map *lines = &image->lines;
 	u64 address = candidate->address + image->shift;
-	struct buf name = {};
 	struct match *match;
 
-	match = target_add_match(search->target, "",
-				 symbol->address + image->shift);
+	match = target_add_symbol(search->target, symbol->name, image->module,
+				  symbol->address + image->shift);
 	match->offset = candidate->address - symbol->address;
 	if (is_cold(candidate))
 		match->reason =
 			"it is in the cold part of a function, which takes no hook; try the line that leads there";
-	buf_add(&name, symbol->name, strlen(symbol->name) + 1);
-	buf_add(&name, image->module, strlen(image->module) + 1);
-	free(match->name);
-	match->name = name.data;
 
 	/* Of two targets at one address, the first gets the hook. */
 	if (!map_find(lines, &address, sizeof(address)))

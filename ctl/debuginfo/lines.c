@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "debuginfo/lines.h"
+#include "debuginfo/type.h"
 
 #define MAX_NESTING 256
 
@@ -25,12 +26,10 @@ static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls,
 		    int depth)
 {
 	Dwarf_Die die;
-	int more;
 
 	if (depth == MAX_NESTING)
 		return false;
-	for (more = dwarf_child(parent, &die); !more;
-	     more = dwarf_siblingof(&die, &die)) {
+	die_for_each_child(&die, parent) {
 		int tag = dwarf_tag(&die);
 
 		if (dwarf_haspc(&die, address) > 0) {
@@ -44,15 +43,6 @@ static bool descend(Dwarf_Die *parent, u64 address, struct buf *calls,
 			return true;
 	}
 	return false;
-}
-
-static u64 number_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value = 0;
-
-	dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-	return value;
 }
 
 static const char *name_of(Dwarf_Die *die)
@@ -93,9 +83,9 @@ void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places)
 		place.function = name_of(call);
 		buf_add(places, &place, sizeof(place));
 		place.file = dwarf_filesrc(files,
-					   number_of(call, DW_AT_call_file),
+					   die_number(call, DW_AT_call_file),
 					   NULL, NULL);
-		place.line = number_of(call, DW_AT_call_line);
+		place.line = die_number(call, DW_AT_call_line);
 	}
 	place.function = NULL;
 	buf_add(places, &place, sizeof(place));

@@ -12,7 +12,6 @@
 #include "util/error.h"
 #include "util/file.h"
 
-#define DEBUG "/usr/lib/debug"
 #define MODULES "/lib/modules/"
 
 struct hunt {
@@ -22,15 +21,6 @@ struct hunt {
 	const char *root;
 	char *other_build; /* the first such file */
 };
-
-static bool read_whole(int fd, struct buf *contents)
-{
-	bool ok = fd >= 0 && !file_read(fd, "", contents, SIZE_MAX);
-
-	if (fd >= 0)
-		close(fd);
-	return ok;
-}
 
 __printf(2, 3) static void try(struct hunt *hunt, const char *format, ...)
 {
@@ -55,25 +45,13 @@ __printf(2, 3) static void try(struct hunt *hunt, const char *format, ...)
 	free(path);
 }
 
-static void try_build_id(struct hunt *hunt)
-{
-	struct buf hex = {};
-	size_t i;
-
-	for (i = 0; i < hunt->build_id.size; i++)
-		buf_add_hex(&hex, (u8)hunt->build_id.data[i], 2);
-	buf_str(&hex);
-	try(hunt, DEBUG "/.build-id/%.2s/%s.debug", hex.data, hex.data + 2);
-	buf_free(&hex);
-}
-
 static void try_kernel(struct hunt *hunt)
 {
 	const char *release = hunt->names.release;
 
-	try(hunt, DEBUG "/boot/vmlinux-%s", release);
-	try(hunt, DEBUG "/boot/vmlinux-%s.debug", release);
-	try(hunt, DEBUG MODULES "%s/vmlinux", release);
+	try(hunt, DEBUG_DIRECTORY "/boot/vmlinux-%s", release);
+	try(hunt, DEBUG_DIRECTORY "/boot/vmlinux-%s.debug", release);
+	try(hunt, DEBUG_DIRECTORY MODULES "%s/vmlinux", release);
 	try(hunt, MODULES "%s/build/vmlinux", release);
 	try(hunt, MODULES "%s/vmlinux", release);
 	try(hunt, "/boot/vmlinux-%s", release);
@@ -100,8 +78,9 @@ static void try_installed(struct hunt *hunt, const char *path)
 	int plain = strstr(strrchr(path, '/') ?: path, ".ko") + 3 - path;
 	int top = strncmp(path, "kernel/", 7) ? 0 : 7;
 
-	try(hunt, DEBUG MODULES "%s/%.*s", release, plain, path);
-	try(hunt, DEBUG MODULES "%s/%.*s.debug", release, plain, path);
+	try(hunt, DEBUG_DIRECTORY MODULES "%s/%.*s", release, plain, path);
+	try(hunt, DEBUG_DIRECTORY MODULES "%s/%.*s.debug", release, plain,
+	    path);
 	try(hunt, MODULES "%s/build/%.*s", release, plain - top, path + top);
 	try(hunt, "/%.*s", plain - top, path + top);
 	try(hunt, MODULES "%s/%s", release, path);
@@ -109,12 +88,15 @@ static void try_installed(struct hunt *hunt, const char *path)
 
 static void try_listed(struct hunt *hunt, const char *root)
 {
+	int fd = file_open_regular("%s" MODULES "%s/modules.dep", root,
+				   hunt->names.release);
 	struct buf list = {};
 	char *line, *rest;
 
-	read_whole(file_open_regular("%s" MODULES "%s/modules.dep", root,
-				     hunt->names.release),
-		   &list);
+	if (fd < 0)
+		return;
+	file_read(fd, "", &list, SIZE_MAX);
+	close(fd);
 	buf_str(&list);
 	for (rest = list.data; (line = strsep(&rest, "\n"));) {
 		*strchrnul(line, ':') = '\0';
@@ -154,8 +136,11 @@ static void try_module(struct hunt *hunt)
 
 static void try_root(struct hunt *hunt, const char *root)
 {
+	char *by_build_id = locate_build_id_path(&hunt->build_id);
+
 	hunt->root = root;
-	try_build_id(hunt);
+	try(hunt, "%s.debug", by_build_id);
+	free(by_build_id);
 	if (*hunt->image->module)
 		try_module(hunt);
 	else

@@ -14,7 +14,6 @@
 #include "util/file.h"
 #include "util/remote.h"
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
 #define DELETED " (deleted)"
 #define MAX_ROOTS 3
 
@@ -24,26 +23,47 @@ struct root {
 	u32 pid;
 };
 
-struct roots {
-	struct root at[MAX_ROOTS];
-	size_t count;
-};
-
 static const struct root own_root = { "", 0 };
 
-static void list_roots(struct roots *roots, const struct object *object)
+/* Returns how many there are. */
+static size_t list_roots(const struct object *object,
+			 struct root roots[MAX_ROOTS])
 {
-	roots->count = 0;
+	size_t count = 0;
+
 	if (object->search->sysroot)
-		roots->at[roots->count++] =
-			(struct root){ object->search->sysroot, 0 };
+		roots[count++] = (struct root){ object->search->sysroot, 0 };
 	if (object->pid)
-		roots->at[roots->count++] = (struct root){ "", object->pid };
-	roots->at[roots->count++] = own_root;
+		roots[count++] = (struct root){ "", object->pid };
+	roots[count++] = own_root;
+	return count;
 }
 
-/* The path follows the root's directory as it is. */
-__printf(2, 3) static int open_under(struct root root, const char *format, ...)
+static int discard(int fd)
+{
+	close(fd);
+	return -1;
+}
+
+/* Returns @fd if its file has the @wanted build id, which may be none. Takes -1. */
+static int check_build_id(int fd, const struct buf *wanted)
+{
+	struct buf found = {};
+
+	if (fd < 0)
+		return -1;
+	build_id_read(fd, &found);
+	if (found.size != wanted->size ||
+	    (found.size && memcmp(found.data, wanted->data, found.size)))
+		fd = discard(fd);
+	buf_free(&found);
+	return fd;
+}
+
+/* Takes only a file with @build_id. The path follows the root's directory as it is. */
+__printf(3, 4) static int open_under(struct root root,
+				     const struct buf *build_id,
+				     const char *format, ...)
 {
 	char path[PATH_MAX];
 	size_t start = snprintf(path, sizeof(path), "%s", root.directory);
@@ -54,27 +74,7 @@ __printf(2, 3) static int open_under(struct root root, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(path + start, sizeof(path) - start, format, args);
 	va_end(args);
-	return remote_open(root.pid, path);
-}
-
-static bool has_build_id(int fd, const struct buf *wanted)
-{
-	struct buf found = {};
-	bool same;
-
-	build_id_read(fd, &found);
-	same = found.size == wanted->size &&
-	       (!found.size || !memcmp(found.data, wanted->data, found.size));
-	buf_free(&found);
-	return same;
-}
-
-static int keep_if(int fd, bool wanted)
-{
-	if (wanted || fd < 0)
-		return fd;
-	close(fd);
-	return -1;
+	return check_build_id(remote_open(root.pid, path), build_id);
 }
 
 /* The library is large and slow to load, so only those who ask for it pay. */
@@ -117,29 +117,26 @@ int locate_download(const struct buf *build_id)
 	return download(build_id, "debuginfod_find_debuginfo");
 }
 
-static int ask_debuginfod(const struct buf *build_id, const char *function)
+char *locate_build_id_path(const struct buf *build_id)
 {
-	int fd = download(build_id, function);
+	struct buf path = {};
+	size_t i;
 
-	return keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
+	buf_add_str(&path, DEBUG_DIRECTORY "/.build-id/");
+	for (i = 0; i < build_id->size; i++)
+		buf_printf(&path, i ? "%02x" : "%02x/", (u8)build_id->data[i]);
+	buf_str(&path);
+	return path.data;
 }
 
 static int open_by_build_id(struct root root, const struct buf *id,
 			    const char *suffix)
 {
-	struct buf name = {};
-	size_t i;
-	int fd;
+	char *path = locate_build_id_path(id);
+	int fd = id->size ? open_under(root, id, "%s%s", path, suffix) : -1;
 
-	for (i = 0; i < id->size; i++) {
-		buf_add_hex(&name, (u8)id->data[i], 2);
-		buf_add_str(&name, i ? "" : "/");
-	}
-	fd = id->size ? open_under(root, DEBUG_DIRECTORY "/.build-id/%s%s",
-				   buf_str(&name), suffix) :
-			-1;
-	buf_free(&name);
-	return keep_if(fd, fd >= 0 && has_build_id(fd, id));
+	free(path);
+	return fd;
 }
 
 /* For a file without a build id. A small program keeps its size through most changes. */
@@ -155,34 +152,33 @@ static bool looks_like(int fd, const struct object *object)
 static int open_copy(const struct object *object, struct root root,
 		     const char *path, int length)
 {
-	int fd = open_under(root, "%s%.*s", *path == '/' ? "" : "/", length,
-			    path);
+	int fd = open_under(root, &object->build_id, "%s%.*s",
+			    *path == '/' ? "" : "/", length, path);
 
-	return keep_if(fd, fd >= 0 && has_build_id(fd, &object->build_id) &&
-				   (object->build_id.size ||
-				    looks_like(fd, object)));
+	if (fd >= 0 && !object->build_id.size && !looks_like(fd, object))
+		return discard(fd);
+	return fd;
 }
 
 int locate_object(const struct object *object)
 {
+	const struct buf *id = &object->build_id;
 	const char *path = object->path, *name = strrchr(path, '/') ?: path;
 	const char *end = strstr(name, DELETED) ?: strchr(name, '\0');
-	struct roots roots;
+	struct root roots[MAX_ROOTS];
+	size_t count = list_roots(object, roots), i;
 	int fd = -1;
-	size_t i;
 
-	list_roots(&roots, object);
-	for (i = 0; fd < 0 && i < roots.count; i++) {
-		fd = open_copy(object, roots.at[i], path, end - path);
+	for (i = 0; fd < 0 && i < count; i++) {
+		fd = open_copy(object, roots[i], path, end - path);
 		if (fd < 0)
-			fd = open_copy(object, roots.at[i], name, end - name);
+			fd = open_copy(object, roots[i], name, end - name);
 		if (fd < 0)
-			fd = open_by_build_id(roots.at[i], &object->build_id,
-					      "");
+			fd = open_by_build_id(roots[i], id, "");
 	}
 	if (fd < 0)
-		fd = ask_debuginfod(&object->build_id,
-				    "debuginfod_find_executable");
+		fd = check_build_id(download(id, "debuginfod_find_executable"),
+				    id);
 	if (fd < 0 && !object->is_quiet)
 		notice("there is no copy of %s as it was traced; put one in a directory, and name that with --sysroot",
 		       path);
@@ -223,60 +219,52 @@ static int open_by_link(const struct object *object, struct root root)
 		return -1;
 	memcpy(&sum, (char *)link->d_buf + ALIGN(length + 1, 4), sizeof(sum));
 	for (i = 0; fd < 0 && i < ARRAY_SIZE(places); i++) {
-		fd = open_under(root, "%s%.*s%s/%s", places[i][0], directory,
-				object->path, places[i][1],
-				(char *)link->d_buf);
-		fd = keep_if(fd, fd >= 0 &&
-					 has_build_id(fd, &object->build_id) &&
-					 (object->build_id.size ||
-					  has_checksum(fd, sum)));
+		fd = open_under(root, &object->build_id, "%s%.*s%s/%s",
+				places[i][0], directory, object->path,
+				places[i][1], (char *)link->d_buf);
+		if (fd >= 0 && !object->build_id.size && !has_checksum(fd, sum))
+			fd = discard(fd);
 	}
 	return fd;
 }
 
 int locate_debug_file(const struct object *object)
 {
-	struct roots roots;
+	const struct buf *id = &object->build_id;
+	struct root roots[MAX_ROOTS];
+	size_t count = list_roots(object, roots), i;
 	int fd = -1;
-	size_t i;
 
-	list_roots(&roots, object);
-	for (i = 0; fd < 0 && i < roots.count; i++) {
-		fd = open_by_build_id(roots.at[i], &object->build_id, ".debug");
+	for (i = 0; fd < 0 && i < count; i++) {
+		fd = open_by_build_id(roots[i], id, ".debug");
 		if (fd < 0)
-			fd = open_by_link(object, roots.at[i]);
+			fd = open_by_link(object, roots[i]);
 	}
-	return fd < 0 ? ask_debuginfod(&object->build_id,
-				       "debuginfod_find_debuginfo") :
-			fd;
+	return fd < 0 ? check_build_id(locate_download(id), id) : fd;
 }
 
 int locate_common_file(const struct object *object, int linking,
 		       const char *name, const struct buf *build_id)
 {
-	struct roots roots;
+	struct root roots[MAX_ROOTS];
+	size_t count = list_roots(object, roots), i;
 	int fd = -1;
-	size_t i;
 
 	if (*name != '/') {
 		char *path = file_path_of(linking);
 		const char *last = path ? strrchr(path, '/') : NULL;
 
 		if (last)
-			fd = open_under(own_root, "%.*s/%s", (int)(last - path),
-					path, name);
-		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
+			fd = open_under(own_root, build_id, "%.*s/%s",
+					(int)(last - path), path, name);
 		free(path);
 	}
-	list_roots(&roots, object);
-	for (i = 0; fd < 0 && i < roots.count; i++) {
-		fd = open_by_build_id(roots.at[i], build_id, ".debug");
-		if (fd >= 0)
-			break;
-		fd = open_under(roots.at[i], "%s%s", *name == '/' ? "" : "/",
-				name);
-		fd = keep_if(fd, fd >= 0 && has_build_id(fd, build_id));
+	for (i = 0; fd < 0 && i < count; i++) {
+		fd = open_by_build_id(roots[i], build_id, ".debug");
+		if (fd < 0)
+			fd = open_under(roots[i], build_id, "%s%s",
+					*name == '/' ? "" : "/", name);
 	}
-	return fd < 0 ? ask_debuginfod(build_id, "debuginfod_find_debuginfo") :
+	return fd < 0 ? check_build_id(locate_download(build_id), build_id) :
 			fd;
 }

@@ -1,39 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opens an ELF file. It is read, never mapped, so that truncating it harms nothing. */
+/* Opens an ELF file. An object's is read, never mapped, so that truncating it harms nothing. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "elf/locate.h"
-#include "elf/symbols.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/remote.h"
 
-static bool check_elf(struct elf_file *file)
+static Elf *check_elf(Elf *elf)
 {
-	if (elf_kind(file->elf) == ELF_K_ELF)
-		return true;
-	elf_file_close(file);
-	return false;
+	if (elf_kind(elf) == ELF_K_ELF)
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+Elf *elf_open(int fd)
+{
+	elf_version(EV_CURRENT);
+	return check_elf(elf_begin(fd, ELF_C_READ, NULL));
+}
+
+Elf *elf_open_mapped(int fd)
+{
+	elf_version(EV_CURRENT);
+	return check_elf(dwelf_elf_begin(fd));
 }
 
 bool elf_file_open(struct elf_file *file, int fd)
 {
 	if (fd < 0)
 		return false;
-	elf_version(EV_CURRENT);
 	file->fd = fd;
-	file->elf = elf_begin(fd, ELF_C_READ, NULL);
-	return check_elf(file);
+	file->elf = elf_open(fd);
+	if (!file->elf)
+		elf_file_close(file);
+	return file->elf;
 }
 
 bool elf_file_open_memory(struct elf_file *file)
 {
 	elf_version(EV_CURRENT);
-	file->elf = elf_memory(file->memory.data, file->memory.size);
-	return check_elf(file);
+	file->elf = check_elf(elf_memory(file->memory.data, file->memory.size));
+	if (!file->elf)
+		elf_file_close(file);
+	return file->elf;
 }
 
 void elf_file_close(struct elf_file *file)
@@ -45,29 +59,41 @@ void elf_file_close(struct elf_file *file)
 	memset(file, 0, sizeof(*file));
 }
 
+bool elf_next_section(Elf *elf, struct section_cursor *at)
+{
+	size_t names = SHN_UNDEF;
+
+	at->section = elf_nextscn(elf, at->section);
+	if (!gelf_getshdr(at->section, &at->header))
+		return false;
+	elf_getshdrstrndx(elf, &names);
+	at->name = elf_strptr(elf, names, at->header.sh_name) ?: "";
+	return true;
+}
+
+bool elf_next_of_type(Elf *elf, u32 type, struct section_cursor *at)
+{
+	while (elf_next_section(elf, at)) {
+		if (at->header.sh_type == type)
+			return true;
+	}
+	return false;
+}
+
 Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr own = {};
-	size_t names;
+	struct section_cursor at = {};
+	Elf_Data *data = NULL;
 
-	if (!elf || elf_getshdrstrndx(elf, &names))
-		return NULL;
-	header = header ?: &own;
-	while ((section = elf_nextscn(elf, section))) {
-		const char *found;
-		Elf_Data *data;
-
-		if (!gelf_getshdr(section, header) ||
-		    header->sh_type == SHT_NOBITS)
-			continue;
-		found = elf_strptr(elf, names, header->sh_name);
-		if (!found || strcmp(found, name))
-			continue;
-		data = elf_getdata(section, NULL);
-		return data && data->d_buf ? data : NULL;
+	while (elf_next_section(elf, &at)) {
+		if (at.header.sh_type != SHT_NOBITS && !strcmp(at.name, name)) {
+			data = elf_getdata(at.section, NULL);
+			break;
+		}
 	}
-	return NULL;
+	if (header)
+		*header = at.header;
+	return data && data->d_buf ? data : NULL;
 }
 
 void object_init(struct object *object, const struct search_path *search,
@@ -173,17 +199,11 @@ Elf *object_debug(struct object *object)
 
 static bool has_dwarf(Elf *elf)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
+	struct section_cursor at = {};
 
-	if (!elf || elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section)) &&
-	       gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
-
-		if (strstr(name, "debug_info") || strstr(name, "debug_frame"))
+	while (elf_next_section(elf, &at)) {
+		if (strstr(at.name, "debug_info") ||
+		    strstr(at.name, "debug_frame"))
 			return true;
 	}
 	return false;
@@ -218,28 +238,26 @@ static bool attach_common(struct object *object, const struct elf_file *own)
 
 Dwarf *object_dwarf(struct object *object)
 {
-	if (!object->dwarf_tried) {
-		Elf *elf = object->file.elf;
+	const struct elf_file *file = &object->file;
 
-		/*
-		 * No vDSO has DWARF. One in a recording could use it to name files, also
-		 * pipes and devices, which libdw would open.
-		 */
-		if (object->file.memory.size || !has_dwarf(elf) ||
-		    !is_unchanged(object, object->file.fd))
-			elf = object_debug(object);
-		if (elf)
-			object->dwarf = dwarf_begin_elf(elf, DWARF_C_READ,
-							NULL);
-		if (object->dwarf &&
-		    !attach_common(object, elf == object->file.elf ?
-						   &object->file :
-						   &object->debug)) {
-			dwarf_end(object->dwarf);
-			object->dwarf = NULL;
-		}
-	}
+	if (object->dwarf_tried)
+		return object->dwarf;
 	object->dwarf_tried = true;
+	/*
+	 * No vDSO has DWARF. One in a recording could use it to name files, also
+	 * pipes and devices, which libdw would open.
+	 */
+	if (file->memory.size || !has_dwarf(file->elf) ||
+	    !is_unchanged(object, file->fd)) {
+		if (!object_debug(object))
+			return NULL;
+		file = &object->debug;
+	}
+	object->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (object->dwarf && !attach_common(object, file)) {
+		dwarf_end(object->dwarf);
+		object->dwarf = NULL;
+	}
 	return object->dwarf;
 }
 
@@ -303,7 +321,7 @@ bool object_read(const struct object *object, u64 address, void *to,
 
 void object_free(struct object *object)
 {
-	symbols_free(object);
+	buf_free(&object->symbols);
 	if (object->runtime_data)
 		object->free_runtime_data(object->runtime_data);
 	if (object->eh_frame)

@@ -19,6 +19,13 @@ struct elf_file {
 	struct buf memory;
 };
 
+/* A place among the sections of a file. Before the first when zeroed. */
+struct section_cursor {
+	Elf_Scn *section;
+	GElf_Shdr header;
+	const char *name; /* empty if it can't be read */
+};
+
 /* Zero it, and set the first group. */
 struct object {
 	const struct search_path *search;
@@ -80,8 +87,16 @@ bool object_is_stub(const struct object *object, u64 address);
 bool object_read(const struct object *object, u64 address, void *to,
 		 size_t size);
 
+/* These move @at on, and return false at the end. @elf may be NULL. */
+bool elf_next_section(Elf *elf, struct section_cursor *at);
+bool elf_next_of_type(Elf *elf, u32 type, struct section_cursor *at);
+
 /* The contents of a section, or NULL. @header may be NULL. */
 Elf_Data *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
+
+/* NULL if it is no ELF file. The first reads; the second maps, or decompresses. */
+Elf *elf_open(int fd);
+Elf *elf_open_mapped(int fd);
 
 /* Take over @fd, or what has been put in @file->memory. */
 bool elf_file_open(struct elf_file *file, int fd);

@@ -2,6 +2,7 @@
 /* Reads symbol tables: the file's own, MiniDebugInfo's, and a debug file's. */
 #include <lzma.h>
 
+#include "arch/abi.h"
 #include "elf/symbols.h"
 
 #define MAX_MINI_DEBUG_INFO (256 << 20)
@@ -28,43 +29,33 @@ static bool is_code(const GElf_Sym *symbol)
 		(type == STT_NOTYPE && symbol->st_size));
 }
 
-static void add_table(struct object *object, Elf *elf, Elf_Scn *section,
-		      size_t names)
+/* A file has one table of each type. Returns whether it was there. */
+static bool add_table(struct object *object, Elf *elf, u32 type)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	u8 thumb_bit = abi_of_machine(object->header.e_machine, 0)->thumb_bit;
+	struct section_cursor at = {};
 	GElf_Sym symbol;
+	Elf_Data *data;
 	int i;
 
+	if (!elf_next_of_type(elf, type, &at))
+		return false;
+	data = elf_getdata(at.section, NULL);
 	for (i = 0; gelf_getsym(data, i, &symbol); i++) {
 		struct elf_symbol own = { .size = symbol.st_size };
 
 		if (!is_code(&symbol))
 			continue;
-		own.name = elf_strptr(elf, names, symbol.st_name);
+		own.name = elf_strptr(elf, at.header.sh_link, symbol.st_name);
 		if (!own.name || !*own.name)
 			continue;
-		own.is_thumb = object->header.e_machine == EM_ARM &&
-			       symbol.st_value & 1;
+		own.is_thumb = symbol.st_value & thumb_bit;
 		own.is_indirect = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
 		own.address = symbol.st_value - own.is_thumb;
 		own.rank = rank_of(&symbol, own.name);
 		buf_add(&object->symbols, &own, sizeof(own));
 	}
-}
-
-/* A file has one table of each type. Returns whether it was there. */
-static bool add_tables(struct object *object, Elf *elf, u32 type)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-
-	while (elf && (section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, &header) && header.sh_type == type) {
-			add_table(object, elf, section, header.sh_link);
-			return true;
-		}
-	}
-	return false;
+	return true;
 }
 
 static Elf *open_mini_debug_info(struct object *object)
@@ -127,14 +118,29 @@ const struct buf *symbols_all(struct object *object)
 		return &object->symbols;
 	object->symbols_tried = true;
 
-	add_tables(object, elf, SHT_DYNSYM);
-	complete = add_tables(object, elf, SHT_SYMTAB) ||
-		   add_tables(object, object_debug(object), SHT_SYMTAB) ||
-		   add_tables(object, open_mini_debug_info(object), SHT_SYMTAB);
+	add_table(object, elf, SHT_DYNSYM);
+	complete = add_table(object, elf, SHT_SYMTAB) ||
+		   add_table(object, object_debug(object), SHT_SYMTAB) ||
+		   add_table(object, open_mini_debug_info(object), SHT_SYMTAB);
 	buf_sort(&object->symbols, sizeof(struct elf_symbol), compare_symbols);
 	if (complete)
 		guess_sizes(&object->symbols);
 	return &object->symbols;
+}
+
+size_t symbols_up_to(const struct buf *items, size_t item_size, u64 address)
+{
+	size_t low = 0, high = items->size / item_size;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (*(const u64 *)(items->data + middle * item_size) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 const struct elf_symbol *symbols_find(struct object *object, u64 address)
@@ -142,16 +148,8 @@ const struct elf_symbol *symbols_find(struct object *object, u64 address)
 	const struct buf *all = symbols_all(object);
 	const struct elf_symbol *symbols = (const void *)all->data,
 				*best = NULL;
-	size_t low = 0, high = buf_count(all, *symbols), i;
+	size_t low = symbols_up_to(all, sizeof(*symbols), address), i;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (i = low; i-- && low - i <= MAX_OUTER_SYMBOLS;) {
 		if (best && best->address != symbols[i].address)
 			break;
@@ -159,9 +157,4 @@ const struct elf_symbol *symbols_find(struct object *object, u64 address)
 			best = &symbols[i];
 	}
 	return best;
-}
-
-void symbols_free(struct object *object)
-{
-	buf_free(&object->symbols);
 }

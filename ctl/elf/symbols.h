@@ -20,7 +20,8 @@ const struct buf *symbols_all(struct object *object);
 /* The one that holds @address, or NULL. */
 const struct elf_symbol *symbols_find(struct object *object, u64 address);
 
-void symbols_free(struct object *object);
+/* How many of the sorted @items, which begin with a u64 address, are not above @address. */
+size_t symbols_up_to(const struct buf *items, size_t item_size, u64 address);
 
 /* Appends @name without its version, and demangled if it is C++ or Rust. */
 void demangle(struct buf *out, const char *name, bool with_parameters);

@@ -10,16 +10,16 @@
 
 #define MAX_NAME 512 /* the kernel's KSYM_NAME_LEN */
 
-struct match *target_add_match(struct target *target, const char *name,
-			       u64 address)
+struct match *target_add_symbol(struct target *target, const char *name,
+				const char *module, u64 address)
 {
 	struct match match = {
 		.address = address,
-		.name = xzalloc(strlen(name) + 2),
+		.name = xzalloc(strlen(name) + strlen(module) + 2),
 		.serial = buf_count(&target->matches, match),
 	};
 
-	memcpy(match.name, name, strlen(name));
+	memcpy(stpcpy(match.name, name) + 1, module, strlen(module));
 	return memcpy(buf_extend(&target->matches, sizeof(match)), &match,
 		      sizeof(match));
 }
@@ -80,16 +80,17 @@ bool target_module_matches(const struct target *target, const char *module)
 
 void target_offer(struct target *target, const struct ksym *symbol)
 {
-	struct match match = {};
 	const char *name = symbol->name, *reason;
-	size_t stem, name_size;
+	bool is_part, is_clone;
+	struct match *match;
+	size_t stem;
 
 	if (strncmp(name, target->pattern, target->prefix) || target->line ||
 	    !target_module_matches(target, symbol->module))
 		return;
-	stem = ksym_stem(name, &match.is_part);
-	match.is_clone = !target_name_matches(target, name);
-	if (match.is_clone && !stem_matches(target, name, stem))
+	stem = ksym_stem(name, &is_part);
+	is_clone = !target_name_matches(target, name);
+	if (is_clone && !stem_matches(target, name, stem))
 		return;
 	reason = ksym_rejects(symbol);
 	if (reason) {
@@ -97,13 +98,10 @@ void target_offer(struct target *target, const struct ksym *symbol)
 		return;
 	}
 
-	match.address = ksym_address(symbol);
-	name_size = strlen(name) + 1;
-	match.name = xzalloc(name_size + strlen(symbol->module) + 1);
-	memcpy(match.name, name, name_size);
-	memcpy(match.name + name_size, symbol->module, strlen(symbol->module));
-	match.serial = buf_count(&target->matches, match);
-	buf_add(&target->matches, &match, sizeof(match));
+	match = target_add_symbol(target, name, symbol->module,
+				  ksym_address(symbol));
+	match->is_part = is_part;
+	match->is_clone = is_clone;
 }
 
 bool target_offer_records(const struct buf *records, struct target *target)

@@ -63,9 +63,11 @@ struct target {
 	struct buf matches; /* struct match; by address once settled */
 };
 
-/* Adds a match that has no module. It lasts until the next is added. */
-struct match *target_add_match(struct target *target, const char *name,
-			       u64 address);
+/* These add a match, with or without a module. It lasts until the next is added. */
+struct match *target_add_symbol(struct target *target, const char *name,
+				const char *module, u64 address);
+#define target_add_match(target, name, address) \
+	target_add_symbol(target, name, "", address)
 void target_forget_matches(struct target *target);
 
 bool target_name_matches(const struct target *target, const char *name);

@@ -2,6 +2,7 @@
 /* Lays out an ELF file's segments, and fills in the pointers of a PIE. */
 #include <stdlib.h>
 
+#include "elf/object.h"
 #include "runtime/go/image.h"
 #include "util/error.h"
 
@@ -100,19 +101,11 @@ void go_image_free(struct go_image *image)
 
 Elf_Scn *go_section(Elf *elf, const char *name)
 {
-	Elf_Scn *section = NULL;
-	const char *found;
-	GElf_Shdr shdr;
-	size_t names;
+	struct section_cursor at = {};
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(elf, section))) {
-		if (!gelf_getshdr(section, &shdr))
-			continue;
-		found = elf_strptr(elf, names, shdr.sh_name);
-		if (found && !strcmp(found, name))
-			return section;
+	while (elf_next_section(elf, &at)) {
+		if (!strcmp(at.name, name))
+			return at.section;
 	}
 	return NULL;
 }

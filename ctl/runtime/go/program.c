@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "elf/object.h"
 #include "runtime/go/program.h"
 #include "util/error.h"
 
@@ -175,8 +176,7 @@ int go_program_open(struct go_program *program, int fd)
 	int err;
 
 	/* Not mapped, since a file that shrank would then raise SIGBUS. */
-	elf_version(EV_CURRENT);
-	program->elf = elf_begin(fd, ELF_C_READ, NULL);
+	program->elf = elf_open(fd);
 	/* libelf leaks the sections that it read before the whole file. */
 	if (!elf_rawfile(program->elf, NULL) || !go_made(program->elf))
 		return fail("it is not a Go program");
