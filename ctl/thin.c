@@ -132,6 +132,7 @@ const struct command gostack_command = {
 	.summary = "Not in the thin build",
 	.operands = "PID",
 	.examples = "  stkctl gostack 4711\n",
+	.counts_operands = true,
 	.run = run_gostack,
 };
 
@@ -151,5 +152,6 @@ const struct command annotate_command = {
 	.summary = "Not in the thin build",
 	.operands = "FILE FUNCTION",
 	.examples = "  stkctl annotate run.stk main\n",
+	.counts_operands = true,
 	.run = run_annotate,
 };

@@ -166,5 +166,7 @@ int job_parse(struct job *job, int argc, char **argv)
 	if (!err && job_has(job, "all") && !job->program)
 		return fail_usage(
 			"--all goes with '-- PROGRAM'; leave it out to trace all tasks");
-	return err;
+	if (err || job->command->counts_operands)
+		return err;
+	return job_count_operands(job);
 }

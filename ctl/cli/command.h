@@ -6,7 +6,6 @@
 #include "debuginfo/debug.h"
 #include "flame/picture.h"
 #include "module/capture.h"
-#include "target/probe_spec.h"
 #include "target/perf_counter.h"
 #include "target/probe_spec.h"
 #include "target/target.h"
@@ -37,6 +36,7 @@ struct opt {
 struct command {
 	const char *name;
 	const char *summary;
+	/* As in --help. They are counted against this: "[A]" may be missing, and "A..." repeat. */
 	const char *operands;
 	const char *examples;
 	const struct opt *options[MAX_OPTION_TABLES]; /* each ends with {} */
@@ -46,11 +46,13 @@ struct command {
 		const char *name;
 	} not_duration;
 	unsigned int target_flags; /* for each of its targets */
+	bool counts_operands; /* run() does, or has an error that comes first */
 	bool runs_program;
 	bool has_symlink;
 	bool has_no_banner; /* its text is events alone */
 	int (*run)(struct job *job);
 	/* Steps of job_capture(), each of which may be NULL. */
+	int (*connected)(struct job *job); /* the kernel's features are known */
 	int (*hooked)(struct job *job); /* the settings can still change */
 	int (*started)(struct job *job);
 	int (*drain)(struct job *job); /* puts what the module does not count */
@@ -74,12 +76,10 @@ struct job {
 	bool keeps_code;
 	const char *output;
 	struct picture picture;
-	const char *sysroot;
 	struct debug debug;
 	struct probe_spec probe_spec;
 	u64 duration;
 	u64 interval;
-	u64 blocked_for;
 	u64 elapsed; /* of a capture that has ended */
 
 	struct buf
@@ -94,7 +94,7 @@ struct job {
 extern const struct command ANALYSES(COMMAND_SYMBOL),
 	OTHER_COMMANDS(COMMAND_SYMBOL);
 
-/* Fills in @job from the words after argv[0]. Returns ERR_DONE after --help. */
+/* Fills in @job from the words after argv[0], and counts its operands. Returns ERR_DONE after --help. */
 int job_parse(struct job *job, int argc, char **argv);
 
 static inline bool job_has(const struct job *job, const char *option)
@@ -102,14 +102,17 @@ static inline bool job_has(const struct job *job, const char *option)
 	return settings_has(&job->settings, option);
 }
 
-/* Fails unless there are from @min to @max operands. */
-int job_expect_operands(const struct job *job, int min, int max);
+/* Fails unless there are as many operands as the command takes. */
+int job_count_operands(const struct job *job);
 
 /* Reads the one operand, a process id. */
 int job_pid_operand(const struct job *job, u32 *pid);
 
 int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 		   unsigned int flags);
+
+/* Adds each operand as a target, and names it in the settings. */
+int job_add_operands(struct job *job);
 
 /* A copy of @text that lasts as long as @job. */
 const char *job_keep(struct job *job, const char *text);
@@ -179,11 +182,8 @@ int job_dump(struct job *job);
 /* Puts the end, finishes the output and prints the totals. */
 int job_end_stream(struct job *job);
 
-/* Runs the capture that a connected @job describes, to its end. */
+/* Checks --sort, -K and -U, connects @job if it needs the module, and runs its capture. */
 int job_capture(struct job *job);
-
-/* Connects @job, and runs its capture with the stacks that -K and -U choose. */
-int job_capture_stacks(struct job *job);
 
 /* Shows recordings. @adapt may refuse the first one's settings, or change them. */
 int job_replay(struct job *job, char **paths, int count,

@@ -9,14 +9,15 @@ static int read_dump(struct job *job, const struct capture *capture,
 		     struct buf *records)
 {
 	const char *states = settings_get(&job->settings, "state");
+	u64 blocked_for = settings_number(&job->settings, "blocked-for");
 	struct netlink *nl = &job->nl;
 	int err;
 
 	request_begin(nl, STK_CMD_TASKS);
 	if (*states)
 		request_put(nl, STK_A_STATES, states, strlen(states) + 1);
-	if (job->blocked_for)
-		request_put_u64(nl, STK_A_BLOCKED_FOR, job->blocked_for);
+	if (blocked_for)
+		request_put_u64(nl, STK_A_BLOCKED_FOR, blocked_for);
 	if (capture->fd >= 0)
 		request_put_u32(nl, STK_A_FD, capture->fd);
 	request_put_flag(nl, STK_A_SCHED, job_has(job, "sched"));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The steps that commands share, between their options and their output. */
 #include <fcntl.h>
+#include <limits.h>
 #include <stk/version.h>
 #include <unistd.h>
 
@@ -38,13 +39,21 @@ static int check_duration(const struct job *job)
 	return 0;
 }
 
-int job_expect_operands(const struct job *job, int min, int max)
+int job_count_operands(const struct job *job)
 {
 	const struct command *command = job->command;
-	int err = check_duration(job);
+	const char *word = command->operands;
+	int err = check_duration(job), min = 0, max = 0;
 
 	if (err)
 		return err;
+	for (; *word; word += strspn(word, " ")) {
+		min += *word != '[';
+		max++;
+		word += strcspn(word, " ");
+	}
+	if (strstr(command->operands, "..."))
+		max = INT_MAX;
 	if (job->nr_operands < min)
 		return fail_usage("%s needs %s; see 'stkctl %s --help'",
 				  command->name, command->operands,
@@ -58,11 +67,8 @@ int job_expect_operands(const struct job *job, int min, int max)
 
 int job_pid_operand(const struct job *job, u32 *pid)
 {
-	int err = job_expect_operands(job, 1, 1);
 	u64 number;
 
-	if (err)
-		return err;
 	if (!parse_number(job->operands[0], &number) || !number ||
 	    number > INT32_MAX)
 		return fail_usage(
@@ -87,6 +93,18 @@ int job_add_target(struct job *job, const char *text, enum stk_hook_kind kind,
 	else
 		buf_add(target.file ? &job->user_targets : &job->targets,
 			&target, sizeof(target));
+	return err;
+}
+
+int job_add_operands(struct job *job)
+{
+	int err = 0, i;
+
+	for (i = 0; !err && i < job->nr_operands; i++) {
+		settings_append(&job->settings, "targets", ' ',
+				job->operands[i]);
+		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
+	}
 	return err;
 }
 
@@ -239,14 +257,14 @@ int job_choose_stacks(struct job *job)
 void job_resolve(struct job *job, bool is_live)
 {
 	job->stream.describer = describer_create(&job->stream, &job->settings,
-						 job->sysroot, is_live,
+						 job->debug.sysroot, is_live,
 						 analysis_hides_kernel);
 	if (is_live && !job_has(job, "user"))
 		return;
-	job->stream.resolver =
-		resolver_create(&job->stream,
-				(struct search_path){ job->sysroot, is_live },
-				job_has(job, "lines"));
+	job->stream.resolver = resolver_create(
+		&job->stream,
+		(struct search_path){ job->debug.sysroot, is_live },
+		job_has(job, "lines"));
 }
 
 bool job_folds(const struct job *job)
@@ -256,30 +274,23 @@ bool job_folds(const struct job *job)
 	return !strcmp(format, "folded") || !strcmp(format, "flame");
 }
 
-static int open_picture(struct job *job, const struct settings *settings,
-			bool merging)
-{
-	int err = job->picture.file.path ? 0 : picture_open(&job->picture, "-");
-
-	if (!err)
-		job->stream.sink = flame_view_draw(settings, merging,
-						   &job->picture);
-	return err;
-}
-
 int job_open_view(struct job *job, const struct settings *settings,
 		  bool merging)
 {
-	int err;
+	struct sink **sink = &job->stream.sink;
+	int err = 0;
 
-	if (strcmp(settings_get(settings, "format"), "flame"))
-		err = view_open(job->view, settings, merging,
-				&job->stream.sink);
-	else
-		err = open_picture(job, settings, merging);
-	if (!err)
-		to_view(job->stream.sink)->sysroot = job->sysroot;
-	return err;
+	if (!settings_is(settings, "format", "flame"))
+		err = view_open(job->view, settings, merging, sink);
+	else if (!job->picture.file.path)
+		err = picture_open(&job->picture, "-");
+	if (err)
+		return err;
+	if (settings_is(settings, "format", "flame"))
+		*sink = flame_view_create(settings, merging, &job->picture,
+					  NULL);
+	to_view(*sink)->sysroot = job->debug.sysroot;
+	return 0;
 }
 
 void job_describe(struct job *job)

@@ -195,8 +195,7 @@ int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value)
 		return fail(
 			"%s is no directory; give --sysroot the root of the traced machine's files",
 			value);
-	job->debug.sysroot = value;
-	return set_path(&job->sysroot, opt, value);
+	return set_path(&job->debug.sysroot, opt, value);
 }
 
 static int set_stack_size(struct job *job, const struct opt *opt,

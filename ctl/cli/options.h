@@ -27,6 +27,10 @@ extern const struct opt user_options[];
 #define OPT_ARG \
 	{ 0, "arg", "EXPR", "Show this value; may repeat", opt_add_argument }
 
+#define OPT_USUAL_LETTERS                               \
+	OPT_LETTER('p', "pid"), OPT_LETTER('c', "cpu"), \
+		OPT_LETTER('D', "duration"), OPT_LETTER('f', "folded")
+
 /* For commands that add up stacks. */
 #define OPT_STACKS                                                          \
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),     \

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/options.h"
 #include "cli/program.h"
 #include "cli/window.h"
 #include "target/app_event.h"
@@ -37,18 +37,32 @@ static int step(struct job *job, int (*function)(struct job *job))
 	return function ? function(job) : 0;
 }
 
+static int arm(struct session *session)
+{
+	struct job *job = session->job;
+	int err = job_connect(job);
+
+	if (err)
+		return err;
+	err = step(job, job->command->connected);
+	if (err)
+		return err;
+	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec);
+	if (err)
+		return err;
+	return job_hook(job, &session->capture);
+}
+
 static int prepare(struct session *session)
 {
 	struct job *job = session->job;
-	int err = 0;
+	int err = job_check_sort(job, &job->settings);
 
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
-	if (job->spec.sink) {
-		err = capture_open(&session->capture, &job->nl, &job->info,
-				   &job->spec);
-		if (!err)
-			err = job_hook(job, &session->capture);
-	}
+	if (!err)
+		err = job_check_stacks(job);
+	if (!err && job->spec.sink)
+		err = arm(session);
 	if (err)
 		return err;
 	err = step(job, job->command->hooked);
@@ -62,7 +76,10 @@ static int prepare(struct session *session)
 			    hook_count(&job->targets) +
 				    hook_count(&job->user_targets) +
 				    hook_count(&job->counters));
-	return job_open_stream(job) ?: window_prepare(&session->window);
+	err = job_open_stream(job);
+	if (err)
+		return err;
+	return window_prepare(&session->window);
 }
 
 static int list_left_out(struct session *session, const struct buf *addresses)
@@ -192,25 +209,23 @@ static int end_round(struct session *session, u64 began)
 
 static int drain(struct session *session, bool is_last)
 {
+	struct job *job = session->job;
 	struct capture *capture = &session->capture;
 	struct buf *records = &session->symbolizer.records;
 	u64 began = monotonic_now();
-	int err;
+	int err = step(job, job->command->drain);
 
-	err = step(session->job, session->job->command->drain);
-	if (!session->job->spec.sink) {
+	if (!job->spec.sink) {
 		capture->elapsed = (is_last ? session->window.closed : began) -
 				   session->window.opened;
 		return err;
 	}
 	/* A program that waits for the answer is still there to have its vDSO read. */
-	if (!err && job_has(session->job, "user") &&
-	    app_events_any(&session->job->counters))
-		err = mappings_put(&session->mappings, capture,
-				   &session->job->stream);
+	if (!err && job_has(job, "user") && app_events_any(&job->counters))
+		err = mappings_put(&session->mappings, capture, &job->stream);
 	if (err)
 		return err;
-	err = job_answer(session->job, capture);
+	err = job_answer(job, capture);
 	if (err)
 		return err;
 
@@ -225,9 +240,8 @@ static int drain(struct session *session, bool is_last)
 		if (!err)
 			err = capture_read(capture, records);
 	}
-	if (!err && job_has(session->job, "user"))
-		err = mappings_put(&session->mappings, capture,
-				   &session->job->stream);
+	if (!err && job_has(job, "user"))
+		err = mappings_put(&session->mappings, capture, &job->stream);
 	if (err)
 		return err;
 	note_times(session);
@@ -235,11 +249,10 @@ static int drain(struct session *session, bool is_last)
 	if (is_last && capture->rejects.header.size == sizeof(capture->rejects))
 		buf_add(records, &capture->rejects, sizeof(capture->rejects));
 	err = symbolizer_put_sources(&session->symbolizer,
-				     &session->job->probe_spec.records);
+				     &job->probe_spec.records);
 	if (err)
 		return err;
-	err = symbolizer_put(&session->symbolizer,
-			     session->job->spec.tree.depth);
+	err = symbolizer_put(&session->symbolizer, job->spec.tree.depth);
 	if (err)
 		return err;
 	return end_round(session, began);
@@ -376,19 +389,4 @@ int job_capture(struct job *job)
 	if (err)
 		return err;
 	return job_end_stream(job);
-}
-
-int job_capture_stacks(struct job *job)
-{
-	int err = job_check_stacks(job);
-
-	if (err)
-		return err;
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = job_choose_stacks(job);
-	if (err)
-		return err;
-	return job_capture(job);
 }

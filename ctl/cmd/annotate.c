@@ -23,10 +23,6 @@ static int adapt(struct job *job, struct settings *settings)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 2, 2);
-
-	if (err)
-		return err;
 	return job_replay(job, job->operands, 1, adapt);
 }
 

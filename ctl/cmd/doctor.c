@@ -122,10 +122,8 @@ static void list_features(const struct info *info)
 static int run(struct job *job)
 {
 	const struct settings *machine = &job->settings;
-	int err = job_expect_operands(job, 0, 0);
+	int err;
 
-	if (err)
-		return err;
 	machine_describe(&job->settings);
 	printf("ok    kernel: %s on %s\n", settings_get(machine, "release"),
 	       settings_get(machine, "machine"));

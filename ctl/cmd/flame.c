@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "cli/options.h"
-#include "flame/copy.h"
 #include "import/import.h"
 #include "record/reader.h"
 #include "view/flame.h"
@@ -63,8 +62,8 @@ static int read_recording(struct inputs *inputs, struct reader *reader)
 	if (!job->stream.resolver)
 		job_resolve(job, false);
 	if (!job->stream.sink)
-		job->stream.sink = flame_view_collect(&reader->settings, false,
-						      &inputs->profile);
+		job->stream.sink = flame_view_create(&reader->settings, false,
+						     NULL, &inputs->profile);
 	return reader_replay(reader, &job->stream);
 }
 

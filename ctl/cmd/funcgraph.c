@@ -40,18 +40,6 @@ static const struct opt options[] = {
 	{}
 };
 
-static int check_options(const struct job *job)
-{
-	if (job_has(job, "lines") && !job_has(job, "stack"))
-		return fail_usage(
-			"--lines is for the callers above a tree; add --stack");
-	if (job_has(job, "summary") &&
-	    (job_has(job, "stack") || job_folds(job)))
-		return fail_usage(
-			"--summary goes with none of --stack, --folded and --flame; choose one");
-	return 0;
-}
-
 static void describe_capture(struct job *job)
 {
 	struct capture_spec *spec = &job->spec;
@@ -71,24 +59,17 @@ static void describe_capture(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, 1);
+	int err;
 
-	if (err)
-		return err;
-	err = check_options(job);
-	if (err)
-		return err;
-	settings_set(&job->settings, "targets", job->operands[0]);
+	if (job_has(job, "lines") && !job_has(job, "stack"))
+		return fail_usage(
+			"--lines is for the callers above a tree; add --stack");
+	if (job_has(job, "summary") &&
+	    (job_has(job, "stack") || job_folds(job)))
+		return fail_usage(
+			"--summary goes with none of --stack, --folded and --flame; choose one");
 	describe_capture(job);
-
-	err = job_add_target(job, job->operands[0], STK_HOOK_ENTRY,
-			     TARGET_FUNCTION);
-	if (err)
-		return err;
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = job_choose_children(job);
+	err = job_add_operands(job);
 	if (err)
 		return err;
 	return job_capture(job);
@@ -106,8 +87,9 @@ const struct command funcgraph_command = {
 		"  stkctl funcgraph -P do_nanosleep -- sleep 0.1   one program\n",
 	.options = { options, filter_options, output_options, capture_options },
 	.not_duration = { 'D', "no-durations" },
-	.target_flags = TARGET_KERNEL,
+	.target_flags = TARGET_KERNEL | TARGET_FUNCTION,
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,
+	.connected = job_choose_children,
 };

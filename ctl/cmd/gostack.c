@@ -6,7 +6,7 @@
 static const struct opt options[] = {
 	OPT_FLAG(0, "group", "Print each distinct stack once"),
 	OPT_FLAG(0, "system", "Show the runtime's frames and goroutines too"),
-	{ 0, "json", NULL, "Print JSON Lines", opt_set_format },
+	OPT_JSON,
 	{}
 };
 

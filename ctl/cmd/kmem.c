@@ -12,10 +12,7 @@ static const struct opt options[] = {
 	OPT_SORT("Such as hits, frag or live-bytes"),
 	OPT_LINES,
 	OPT_SYSROOT,
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
@@ -65,15 +62,12 @@ static int check_hooks(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0);
+	int err = job_count_operands(job);
 
 	if (job_has(job, "alloc") && job_folds(job))
 		return fail_usage(
 			"stacks have no place for addresses; leave out --alloc");
 	settings_set(&job->settings, "command", job->command->name);
-	if (err)
-		return err;
-	err = job_check_sort(job, &job->settings);
 	if (err)
 		return err;
 	settings_set(&job->settings, "targets", "the kernel's allocations");
@@ -85,12 +79,6 @@ static int run(struct job *job)
 		job->spec.collect =
 			STK_COLLECT_KSTACK |
 			(job->output || job_folds(job) ? STK_COLLECT_COMM : 0);
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = add_hooks(job);
-	if (err)
-		return err;
 	return job_capture(job);
 }
 
@@ -103,8 +91,10 @@ const struct command kmem_command = {
 		"  stkctl kmem --sort live-bytes -- ./test\n"
 		"  stkctl kmem -D 60 --flame left.svg     what is still allocated, by stack\n",
 	.options = { options, filter_options, output_options, capture_options },
+	.counts_operands = true,
 	.runs_program = true,
 	.has_no_banner = true,
 	.run = run,
+	.connected = add_hooks,
 	.hooked = check_hooks,
 };

@@ -115,7 +115,7 @@ static int run(struct job *job)
 	struct printer out = { .format = job_has(job, "format") ? FORMAT_JSON :
 								  FORMAT_TEXT,
 			       .is_held = true };
-	int err = job_expect_operands(job, 0, 1);
+	int err = job_count_operands(job);
 
 	if (job_has(job, "vars"))
 		err = job_list_variables(job, &out);
@@ -143,5 +143,6 @@ const struct command list_command = {
 		"  stkctl list --vars udp_sendmsg   what --arg can name there\n"
 		"  stkctl list -r '.*_(read|write)$'\n",
 	.options = { options, filter_options },
+	.counts_operands = true,
 	.run = run,
 };

@@ -65,10 +65,7 @@ static const struct opt options[] = {
 	OPT_SORT("By count, total, mean or max"),
 	OPT_LINES,
 	OPT_SYSROOT,
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
@@ -94,6 +91,8 @@ static int choose_sources(struct job *job)
 			    KIND(RWLOCK_WRITE));
 	job->spec.span_flags = (traced & wanted_kinds(job)) |
 			       STK_LOCKS_EARLY(wanted_kinds(job));
+	if (job_has(job, "per-lock"))
+		job->spec.span_flags |= STK_LOCKS_ADDRESS;
 	for (kind = STK_LOCK_MUTEX; !err && kind < STK_LOCK_KINDS; kind++) {
 		if (wanted_kinds(job) & ~traced & STK_LOCKS_KIND(kind) &&
 		    (kind != STK_LOCK_SPIN || hooks_spins))
@@ -141,28 +140,13 @@ static int list_kinds(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0);
-
-	if (err)
-		return err;
 	settings_set(&job->settings, "command", job->command->name);
-	err = job_check_sort(job, &job->settings);
-	if (err)
-		return err;
 	settings_set(&job->settings, "targets", "waits for locks");
 	job->spec.sink = STK_SINK_TABLE;
 	job->spec.span = STK_A_LOCKS;
 	job->spec.collect = STK_COLLECT_KSTACK |
 			    (job->output || job_folds(job) ? STK_COLLECT_COMM :
 							     0);
-	err = job_connect(job);
-	if (err)
-		return err;
-	err = choose_sources(job);
-	if (err)
-		return err;
-	if (job_has(job, "per-lock"))
-		job->spec.span_flags |= STK_LOCKS_ADDRESS;
 	return job_capture(job);
 }
 
@@ -177,5 +161,6 @@ const struct command lock_command = {
 	.runs_program = true,
 	.has_no_banner = true,
 	.run = run,
+	.connected = choose_sources,
 	.hooked = list_kinds,
 };

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* mark: a note in every running trace. */
-#include <limits.h>
-
 #include "cli/command.h"
 
 static int send_mark(struct netlink *nl, const char *text)
@@ -22,14 +20,14 @@ static int send_mark(struct netlink *nl, const char *text)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, INT_MAX), i;
+	int err = 0, i;
 	struct buf text = {};
 
 	for (i = 0; i < job->nr_operands; i++) {
 		buf_add_str(&text, i ? " " : "");
 		buf_add_str(&text, job->operands[i]);
 	}
-	if (!err && text.size >= STK_MAX_MARK)
+	if (text.size >= STK_MAX_MARK)
 		err = fail_usage("a mark has at most %d bytes; shorten it",
 				 STK_MAX_MARK - 1);
 	if (!err)

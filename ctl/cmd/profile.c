@@ -49,10 +49,7 @@ static const struct opt options[] = {
 	OPT_FLAG('t', "per-thread", "Keep the threads apart"),
 	OPT_STACKS,
 	OPT_FILTER,
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
@@ -69,19 +66,16 @@ static int add_clock(struct job *job, const char *before)
 static int describe_on_cpu(struct job *job)
 {
 	const struct rate *rate = &job->spec.rate;
-	char *events;
 
 	if (rate->period && rate->frequency)
 		return fail_usage(
 			"-F and --period exclude each other; choose one");
+	if (rate->period && !job_has(job, "event"))
+		return fail_usage("--period goes with -e; give the clock -F");
 	if (!job_has(job, "event"))
-		return rate->period ?
-			       fail_usage(
-				       "--period goes with -e; give the clock -F") :
-			       add_clock(job, "");
-	events = xstrdup(settings_get(&job->settings, "event"));
-	settings_set(&job->settings, "targets", events);
-	free(events);
+		return add_clock(job, "");
+	settings_set(&job->settings, "targets",
+		     job_keep(job, settings_get(&job->settings, "event")));
 	return job_check_rate(job);
 }
 
@@ -104,7 +98,7 @@ static int describe_memory(struct job *job)
 {
 	const struct filter *filter = &job->spec.filter;
 	const struct allocator_search search = {
-		.pids = filter->pids.size ? &filter->pids : &filter->tids,
+		.pids = filter_ids(filter),
 		.program = job->program ? job->program[0] : NULL,
 		.named = settings_get(&job->settings, "allocator"),
 		.wants_frees = !job_has(job, "allocated"),
@@ -195,11 +189,8 @@ static int run(struct job *job)
 {
 	bool keeps_each;
 	const struct mode *mode = NULL;
-	int err = job_expect_operands(job, 0, 0);
+	int err = find_mode(job, &mode);
 
-	if (err)
-		return err;
-	err = find_mode(job, &mode);
 	if (err)
 		return err;
 	keeps_each = job_has(job, "each") ||
@@ -218,7 +209,7 @@ static int run(struct job *job)
 	err = job_choose_view(job, &job->settings);
 	if (err)
 		return err;
-	err = job_capture_stacks(job);
+	err = job_capture(job);
 	if (!err && !job->stream.tally.events)
 		notice("%s", mode->if_empty);
 	return err;
@@ -239,4 +230,5 @@ const struct command profile_command = {
 		     user_options, breakdown_options },
 	.runs_program = true,
 	.run = run,
+	.connected = job_choose_stacks,
 };

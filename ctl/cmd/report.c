@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report: shows recordings as their command would have shown them live, or broken down. */
-#include <limits.h>
-
 #include "cli/options.h"
 
 static const struct opt options[] = {
@@ -22,10 +20,6 @@ static const struct opt options[] = {
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, INT_MAX);
-
-	if (err)
-		return err;
 	return job_replay(job, job->operands, job->nr_operands,
 			  job_choose_view);
 }

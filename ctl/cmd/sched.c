@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sched: how long tasks wait for a CPU, and the switches between them. */
-#include <limits.h>
-
 #include "cli/options.h"
 
 static const struct opt options[] = {
@@ -9,10 +7,7 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "stack", "For script: the stack of the task that leaves"),
 	OPT_LINES,
 	OPT_SYSROOT,
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
@@ -70,10 +65,6 @@ static void describe(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, INT_MAX);
-
-	if (err)
-		return err;
 	if (!is(job, "latency") && !is(job, "script") && !is(job, "map"))
 		return fail_usage(
 			"sched has no '%s'; choose latency, script or map",
@@ -88,12 +79,6 @@ static int run(struct job *job)
 		return job_replay(job, job->operands + 1, job->nr_operands - 1,
 				  adapt);
 	describe(job);
-	err = job_check_sort(job, &job->settings);
-	if (err)
-		return err;
-	err = job_connect(job);
-	if (err)
-		return err;
 	return job_capture(job);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stackcount: who calls this function, and how often. */
-#include <limits.h>
-
 #include "cli/options.h"
 
 static const struct opt options[] = {
@@ -11,40 +9,25 @@ static const struct opt options[] = {
 	OPT_FLAG('P', "perpid", "Count each process apart"),
 	OPT_STACKS,
 	OPT_FILTER,
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
-static u32 who_to_collect(const struct job *job)
-{
-	if (job_has(job, "perpid"))
-		return STK_COLLECT_COMM | STK_COLLECT_TGID;
-	/* Any recording may be shown folded later. */
-	if (job->output || job_folds(job))
-		return STK_COLLECT_COMM;
-	return 0;
-}
-
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, INT_MAX);
-	int i;
+	int err = job_add_operands(job);
 
-	for (i = 0; !err && i < job->nr_operands; i++) {
-		settings_append(&job->settings, "targets", ' ',
-				job->operands[i]);
-		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
-	}
+	if (err)
+		return err;
 	if (job_has(job, "pid"))
 		settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = STK_SINK_TABLE;
-	job->spec.collect = who_to_collect(job);
-	if (err)
-		return err;
-	return job_capture_stacks(job);
+	/* Any recording may be shown folded later. */
+	if (job->output || job_folds(job))
+		job->spec.collect = STK_COLLECT_COMM;
+	if (job_has(job, "perpid"))
+		job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID;
+	return job_capture(job);
 }
 
 const struct command stackcount_command = {
@@ -65,4 +48,5 @@ const struct command stackcount_command = {
 	.runs_program = true,
 	.has_symlink = true,
 	.run = run,
+	.connected = job_choose_stacks,
 };

@@ -153,16 +153,14 @@ static int run(struct job *job)
 		err = add_list(job, perf_can_count(job) ? USUAL_COUNTERS :
 							  USUAL_EVENTS);
 
-	if (!err && (job->targets.size || job->user_targets.size ||
-		     job->counters.size)) {
+	if (err)
+		return err;
+	if (job->targets.size || job->user_targets.size || job->counters.size) {
 		job->probe_spec.describes = true;
 		job->probe_spec.only_counts = true;
 		job->spec.sink = STK_SINK_TABLE;
 		job->spec.collect = STK_COLLECT_HIT;
-		err = job_connect(job);
 	}
-	if (err)
-		return err;
 	return job_capture(job);
 }
 

@@ -23,16 +23,10 @@ static int set_state(struct job *job, const struct opt *opt, const char *value)
 	return 0;
 }
 
-static int set_blocked(struct job *job, const struct opt *opt,
-		       const char *value)
-{
-	return opt_time(job, opt, value, &job->blocked_for);
-}
-
 static const struct opt options[] = {
 	{ 0, "state", "LIST", "Only these states, such as D,R", set_state },
 	{ 0, "blocked-for", "TIME", "Only tasks blocked this long",
-	  set_blocked },
+	  opt_set_time },
 	OPT_FLAG(0, "group", "Print each distinct stack once"),
 	OPT_FLAG(0, "sched", "End with run queues, workers and locks"),
 	OPT_FLAG(0, "chains", "Who waits for which lock, and who holds it"),
@@ -44,7 +38,7 @@ static void complete_settings(struct job *job)
 {
 	struct settings *settings = &job->settings;
 
-	if (job->blocked_for && !job_has(job, "state"))
+	if (job_has(job, "blocked-for") && !job_has(job, "state"))
 		settings_set(settings, "state", "D");
 	if (!job_has(job, "state") && !job_has(job, "chains") &&
 	    filter_is_empty(&job->spec.filter))
@@ -54,14 +48,13 @@ static void complete_settings(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0);
+	int err;
 
-	if (!err && job_has(job, "chains") &&
+	if (job_has(job, "chains") &&
 	    (job_has(job, "group") || job_has(job, "sched")))
 		return fail_usage(
 			"--chains goes with neither --group nor --sched; give one at a time");
-	if (!err)
-		err = job_connect(job);
+	err = job_connect(job);
 	if (!err && job_has(job, "chains"))
 		err = info_require(&job->info, STK_FEATURE_CHAINS);
 	if (err)

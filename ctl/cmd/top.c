@@ -33,10 +33,7 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "stdio", "Print plain text, also on a terminal"),
 	OPT_FLAG('K', "kernel-stacks-only", "Look at the kernel only"),
 	OPT_FLAG('U', "user-stacks-only", "Look at user space only"),
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
@@ -54,19 +51,16 @@ static int choose_screen(struct job *job)
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 0, 0);
-	char *targets = xstrdup(job_has(job, "event") ?
-					settings_get(&job->settings, "event") :
-					COUNTER_CLOCK);
+	const char *events = job_keep(job,
+				      settings_get(&job->settings, "event"));
+	int err = 0;
 
-	settings_set(&job->settings, "targets", targets);
-	free(targets);
-	if (!job_has(job, "event")) {
+	settings_set(&job->settings, "targets",
+		     *events ? events : COUNTER_CLOCK);
+	if (!*events) {
 		job->spec.rate.frequency = job->spec.rate.frequency ?:
 						   TOP_FREQUENCY;
-		if (!err)
-			err = job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY,
-					     0);
+		err = job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY, 0);
 	}
 	if (!err)
 		err = job_check_rate(job);
@@ -78,7 +72,7 @@ static int run(struct job *job)
 
 	if (err)
 		return err;
-	return job_capture_stacks(job);
+	return job_capture(job);
 }
 
 const struct command top_command = {
@@ -94,5 +88,6 @@ const struct command top_command = {
 	.runs_program = true,
 	.has_no_banner = true,
 	.run = run,
+	.connected = job_choose_stacks,
 	.hooked = choose_screen,
 };

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* trace: one line for each event, with its values. */
-#include <limits.h>
-
 #include "cli/options.h"
 
 static int set_stack_if(struct job *job, const struct opt *opt,
@@ -18,33 +16,29 @@ static const struct opt options[] = {
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
 	OPT_FLAG('U', "user-stacks-only", "Show user stacks only"),
 	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
-	OPT_LETTER('p', "pid"),
-	OPT_LETTER('c', "cpu"),
-	OPT_LETTER('D', "duration"),
-	OPT_LETTER('f', "folded"),
+	OPT_USUAL_LETTERS,
 	{}
 };
 
-static bool wants_stacks(const struct job *job)
+static int choose_stacks(struct job *job)
 {
-	return job_has(job, "stack") || job->probe_spec.stack_if ||
-	       job_folds(job) || job_has(job, "kernel-stacks-only") ||
-	       job_has(job, "user-stacks-only");
+	if (job_has(job, "stack") || job->probe_spec.stack_if ||
+	    job_folds(job) || job_has(job, "kernel-stacks-only") ||
+	    job_has(job, "user-stacks-only"))
+		return job_choose_stacks(job);
+	return 0;
 }
 
 static int run(struct job *job)
 {
-	int err = job_expect_operands(job, 1, INT_MAX);
-	int i;
+	int err;
 
-	if (!err && job_has(job, "stack") && job->probe_spec.stack_if)
+	if (job_has(job, "stack") && job->probe_spec.stack_if)
 		return fail_usage(
 			"--stack and --stack-if exclude each other; choose one");
-	for (i = 0; !err && i < job->nr_operands; i++) {
-		settings_append(&job->settings, "targets", ' ',
-				job->operands[i]);
-		err = job_add_target(job, job->operands[i], STK_HOOK_ENTRY, 0);
-	}
+	err = job_add_operands(job);
+	if (err)
+		return err;
 	job->probe_spec.describes = true;
 	job->spec.sink = STK_SINK_RING;
 	job->spec.collect = STK_COLLECT_COMM | STK_COLLECT_TGID |
@@ -53,15 +47,6 @@ static int run(struct job *job)
 		job->spec.collect |= STK_COLLECT_MARKS;
 	/* Printing an event of write() must not make another. */
 	job->spec.filter.not_self = true;
-
-	if (!err)
-		err = job_check_stacks(job);
-	if (!err)
-		err = job_connect(job);
-	if (!err && wants_stacks(job))
-		err = job_choose_stacks(job);
-	if (err)
-		return err;
 	return job_capture(job);
 }
 
@@ -80,4 +65,5 @@ const struct command trace_command = {
 	.runs_program = true,
 	.has_no_banner = true,
 	.run = run,
+	.connected = choose_stacks,
 };

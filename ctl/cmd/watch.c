@@ -182,42 +182,30 @@ static int describe_events(struct job *job, const char *target)
 			      TARGET_FUNCTION | TARGET_KERNEL);
 }
 
-static int watch(struct job *job, const char *target, struct watch_spec *spec)
+static int run(struct job *job)
 {
+	/* The settings move as they grow. */
+	const char *target = job_keep(job, settings_get(&job->settings, "on"));
+	struct watch_spec spec = {
+		.dir = job_keep(job, settings_get(&job->settings, "dir"))
+	};
 	struct buf ops = {};
-	int err;
+	int err = check_options(job);
 
-	describe_history(job, spec);
+	if (err)
+		return err;
+	describe_history(job, &spec);
 	err = *target ? describe_events(job, target) :
-			describe_condition(job, &spec->history, &ops);
+			describe_condition(job, &spec.history, &ops);
 	if (!err)
 		err = job_connect(job);
 	if (!err && job->spec.tree.depth)
 		err = job_choose_children(job);
 	if (!err) {
 		job_describe_dump(job);
-		err = watcher_run(job, spec);
+		err = watcher_run(job, &spec);
 	}
 	buf_free(&ops);
-	return err;
-}
-
-static int run(struct job *job)
-{
-	int err = job_expect_operands(job, 0, 0);
-	char *target, *dir;
-
-	if (err)
-		return err;
-	err = check_options(job);
-	if (err)
-		return err;
-	/* The settings move as they grow. */
-	target = xstrdup(settings_get(&job->settings, "on"));
-	dir = xstrdup(settings_get(&job->settings, "dir"));
-	err = watch(job, target, &(struct watch_spec){ .dir = dir });
-	free(dir);
-	free(target);
 	return err;
 }
 

@@ -25,9 +25,7 @@ static bool print_table(struct shares *shares, size_t limit,
 	if (count <= limit)
 		return shown;
 	json_begin(out, "more");
-	print_text(out, "# and ");
-	print_uint(out, "count", count - limit, 0);
-	print_text(out, " more\n");
+	print_uint_in(out, "# and ", "count", count - limit, " more\n");
 	json_end(out);
 	return true;
 }
@@ -35,7 +33,7 @@ static bool print_table(struct shares *shares, size_t limit,
 static void breakdown_end(struct view *view)
 {
 	const struct settings *settings = &view->settings;
-	struct shares *shares = to_shares(view);
+	struct shares *shares = view_state(view);
 	const struct calls_spec spec = {
 		.callers = view_has(view, "callers"),
 		.pattern = view_has(view, "function") ?
@@ -60,16 +58,16 @@ static void breakdown_end(struct view *view)
 
 const struct view_ops shares_view = {
 	.size = sizeof(struct shares),
+	.has_hits = true,
 	.begin = shares_begin,
-	.event = shares_event,
-	.record = shares_record,
+	.path = shares_path,
 	.end = breakdown_end,
 	.free = shares_free,
 };
 
 static void top_interval(struct view *view)
 {
-	struct shares *shares = to_shares(view);
+	struct shares *shares = view_state(view);
 
 	shares_print_sum(shares, &view->out);
 	print_table(shares,
@@ -82,9 +80,9 @@ static void top_interval(struct view *view)
 
 static const struct view_ops top_view = {
 	.size = sizeof(struct shares),
+	.has_hits = true,
 	.begin = shares_begin,
-	.event = shares_event,
-	.record = shares_record,
+	.path = shares_path,
 	.interval = top_interval,
 	.end = top_interval,
 	.free = shares_free,

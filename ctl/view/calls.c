@@ -84,8 +84,7 @@ static int largest_first(const void *left, const void *right)
 static void print_branch(const struct calls *calls, const struct branch *branch,
 			 size_t depth, size_t count)
 {
-	const struct meaning *meaning =
-		meaning_of(&calls->shares->view.settings);
+	const struct meaning *meaning = calls->shares->view.meaning;
 	struct printer *out = calls->out;
 
 	json_begin(out, "branch");
@@ -100,12 +99,9 @@ static void print_branch(const struct calls *calls, const struct branch *branch,
 	if (branch->share) {
 		share_print_name(out, branch->share, 0);
 	} else {
-		print_text(out, "[");
-		print_uint(out, "others", count, 0);
-		print_text(out, " more]");
+		print_uint_in(out, "[", "others", count, " more]");
 	}
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 /* Prints the next child of @place and returns it; or all that are left as one line. */

@@ -8,11 +8,6 @@ struct chains {
 	bool any;
 };
 
-static struct chains *to_chains(struct view *view)
-{
-	return container_of(view, struct chains, view);
-}
-
 /*
  * A lock names its owner by address. If that exited with the lock, a task that got the address
  * before the first waiter came looks just like it. Few real owners are idle or in user space.
@@ -32,11 +27,9 @@ static void print_holder(struct printer *out, const struct party *party)
 		json_open(out, "holder", '{');
 		print_who(out, &party->holder->task.who);
 		json_close(out, '}');
-		if (is_doubtful(party->holder)) {
-			print_text(out,
-				   ", or by an exited task with its address");
-			json_flag(out, "holder_may_have_exited", true);
-		}
+		print_remark(out, ", or by an exited task with its address",
+			     "holder_may_have_exited",
+			     is_doubtful(party->holder));
 		return;
 	}
 	json_null(out, "holder");
@@ -55,9 +48,8 @@ static void print_holder(struct printer *out, const struct party *party)
 static void print_wait(struct printer *out, const struct party *party)
 {
 	json_open(out, "waits_for", '{');
-	print_text(out, " waits for ");
-	print_string(out, "kind", lock_kind_name(party->lock.kind), 0);
-	print_text(out, " ");
+	print_string_in(out, " waits for ", "kind",
+			lock_kind_name(party->lock.kind), " ");
 	print_lock_address(out, &party->lock);
 	print_holder(out, party);
 	json_close(out, '}');
@@ -168,23 +160,29 @@ static void print_dump(struct chains *chains)
 static void chains_record(struct view *view, const struct stk_header *record,
 			  const struct event *event)
 {
+	struct chains *chains = view_state(view);
+
 	if (event->head)
-		wait_graph_add(&to_chains(view)->wait_graph, view, event);
+		wait_graph_add(&chains->wait_graph, view, event);
 	else if (record->type == REC_SETTINGS)
-		print_dump(to_chains(view));
+		print_dump(chains);
 }
 
 static void chains_end(struct view *view)
 {
-	print_dump(to_chains(view));
-	if (!to_chains(view)->any)
+	struct chains *chains = view_state(view);
+
+	print_dump(chains);
+	if (!chains->any)
 		print_text(&view->out,
 			   "No task waits for a mutex or an rwsem.\n");
 }
 
 static void chains_free(struct view *view)
 {
-	wait_graph_free(&to_chains(view)->wait_graph);
+	struct chains *chains = view_state(view);
+
+	wait_graph_free(&chains->wait_graph);
 }
 
 const struct view_ops chains_view = {

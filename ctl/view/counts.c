@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* stat: a count and a rate for each target. */
-#include "view/hit.h"
+#include "view/view.h"
 
 #define COUNT_WIDTH 16
 
@@ -18,30 +18,21 @@ struct count {
 
 struct counts {
 	struct view view;
-	struct hits hits;
-	struct map counts;
 	u64 elapsed; /* of the recordings that have ended */
 	unsigned int nr_ended;
 	u64 printed_at;
 	u64 interval;
 };
 
-static struct counts *to_counts(struct view *view)
+static struct count *count_named(struct view *view, const char *name)
 {
-	return container_of(view, struct counts, view);
-}
-
-static struct count *count_named(struct counts *counts, const char *name)
-{
-	return map_get(&counts->counts, name, strlen(name),
-		       sizeof(struct count));
+	return map_get(&view->rows, name, strlen(name), sizeof(struct count));
 }
 
 static void counts_event(struct view *view, const struct event *event)
 {
-	struct counts *counts = to_counts(view);
-	struct count *count = count_named(
-		counts, hits_name(&counts->hits, view, event) ?: UNKNOWN_NAME);
+	struct count *count = count_named(view, hits_name(view, event) ?:
+							UNKNOWN_NAME);
 
 	count->value += event->head->count;
 	count->recording = view->recording;
@@ -53,8 +44,8 @@ static void end_recording(struct counts *counts)
 
 	counts->elapsed += counts->view.time.elapsed;
 	counts->nr_ended++;
-	for (i = 0; i < map_count(&counts->counts); i++) {
-		struct count *count = map_at(&counts->counts, i);
+	for (i = 0; i < map_count(&counts->view.rows); i++) {
+		struct count *count = map_at(&counts->view.rows, i);
 
 		if (count->recording == counts->view.recording)
 			count->elapsed += counts->view.time.elapsed;
@@ -65,15 +56,13 @@ static void counts_record(struct view *view, const struct stk_header *record,
 			  const struct event *event)
 {
 	const struct rec_count *new = (const void *)record;
-	struct counts *counts = to_counts(view);
 	struct count *count;
 
-	hits_record(&counts->hits, record);
 	if (record->type == REC_END)
-		end_recording(counts);
+		end_recording(view_state(view));
 	if (record->type != REC_COUNT)
 		return;
-	count = count_named(counts, new->name);
+	count = count_named(view, new->name);
 	count->value += new->value;
 	count->enabled += new->enabled;
 	count->running += new->running;
@@ -144,16 +133,11 @@ static void print_count(struct counts *counts, const struct count *count,
 			      count->enabled, 0);
 		print_text(out, " of the time)");
 	}
-	if (count->bounds & COUNT_AT_MOST) {
-		print_text(out, "  (at most: with new children)");
-		json_flag(out, "at_most", true);
-	}
-	if (count->bounds & COUNT_AT_LEAST) {
-		print_text(out, "  (at least: a CPU came online)");
-		json_flag(out, "at_least", true);
-	}
-	print_text(out, "\n");
-	json_end(out);
+	print_remark(out, "  (at most: with new children)", "at_most",
+		     count->bounds & COUNT_AT_MOST);
+	print_remark(out, "  (at least: a CPU came online)", "at_least",
+		     count->bounds & COUNT_AT_LEAST);
+	print_end(out);
 }
 
 static void print_counts(struct counts *counts, u64 until)
@@ -166,8 +150,8 @@ static void print_counts(struct counts *counts, u64 until)
 			    !counts->view.merging;
 	print_text(out, counts->interval > 1 ? "\n" : "");
 	print_text(out, "           COUNT       PER SECOND  TARGET\n");
-	for (i = 0; i < map_count(&counts->counts); i++) {
-		struct count *count = map_at(&counts->counts, i);
+	for (i = 0; i < map_count(&counts->view.rows); i++) {
+		struct count *count = map_at(&counts->view.rows, i);
 
 		if (count->value || !(count->flags & COUNT_OF_PATTERN) ||
 		    view_has(&counts->view, "zeros"))
@@ -191,42 +175,33 @@ static void print_counts(struct counts *counts, u64 until)
 		print_text(out, ", up to ");
 		print_moment(out, "end_ns", until, 0);
 	}
-	if (hidden) {
-		print_text(out, "; ");
-		print_uint(out, "zeros", hidden, 0);
-		print_text(out, " more matches counted 0");
-	}
-	print_text(out, "\n");
-	json_end(out);
+	if (hidden)
+		print_uint_in(out, "; ", "zeros", hidden,
+			      " more matches counted 0");
+	print_end(out);
 	counts->printed_at = until;
 }
 
 static void counts_interval(struct view *view)
 {
-	print_counts(to_counts(view), view->time.elapsed);
+	print_counts(view_state(view), view->time.elapsed);
 }
 
 static void counts_end(struct view *view)
 {
-	struct counts *counts = to_counts(view);
+	struct counts *counts = view_state(view);
 
 	print_counts(counts,
 		     counts->nr_ended == view->recording ? counts->elapsed : 0);
 }
 
-static void counts_free(struct view *view)
-{
-	hits_free(&to_counts(view)->hits);
-	map_free(&to_counts(view)->counts);
-}
-
 static const struct view_ops counts_view = {
 	.size = sizeof(struct counts),
+	.has_hits = true,
 	.event = counts_event,
 	.record = counts_record,
 	.interval = counts_interval,
 	.end = counts_end,
-	.free = counts_free,
 };
 
 const struct analysis stat_analysis = {

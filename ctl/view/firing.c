@@ -26,11 +26,6 @@ struct account {
 	struct hottest all;
 };
 
-static struct account *to_account(struct view *view)
-{
-	return container_of(view, struct account, view);
-}
-
 static void print_date(struct printer *out, u64 real_time)
 {
 	time_t seconds = real_time / NSEC_PER_SEC;
@@ -53,10 +48,8 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 	print_text(out, "Over the last ");
 	print_time(out, "window_ns", firing->window, NSEC_PER_SEC, 0);
 	print_text(out, " s");
-	if (firing->header.flags & STK_FIRING_ESTIMATED) {
-		print_text(out, ", estimated because ticks missed some of it");
-		json_flag(out, "estimated", true);
-	}
+	print_remark(out, ", estimated because ticks missed some of it",
+		     "estimated", firing->header.flags & STK_FIRING_ESTIMATED);
 	print_text(out, ":\n");
 	json_open(out, "values", '{');
 	for (metric = metrics; metric->name; metric++) {
@@ -68,11 +61,10 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 		print_text(out, !strcmp(metric->name, "load") ? "\n  " : "  ");
 		print_text(out, metric->name);
 		print_text(out, " ");
-		if (!strcmp(metric->name, "blocked_for") &&
-		    firing->header.flags & STK_FIRING_BLOCKED_AT_MOST) {
-			print_text(out, "at most ");
-			json_flag(out, "blocked_at_most", true);
-		}
+		print_remark(out, "at most ", "blocked_at_most",
+			     !strcmp(metric->name, "blocked_for") &&
+				     firing->header.flags &
+					     STK_FIRING_BLOCKED_AT_MOST);
 		metric_format(&value, metric, &firing->metrics);
 		print_decimal(out, metric->name, buf_str(&value));
 		print_text(out, metric->unit);
@@ -202,7 +194,7 @@ static void forget(struct account *account)
 
 static void account_end(struct view *view)
 {
-	struct account *account = to_account(view);
+	struct account *account = view_state(view);
 
 	if (account->firing.header.size) {
 		print_samples(account);
@@ -284,7 +276,7 @@ static void take_cause(struct account *account, const struct event *event)
 
 static void account_event(struct view *view, const struct event *event)
 {
-	struct account *account = to_account(view);
+	struct account *account = view_state(view);
 	const struct stk_firing *firing = &account->firing;
 
 	if (!firing->header.size)
@@ -303,7 +295,7 @@ static void account_event(struct view *view, const struct event *event)
 static void account_record(struct view *view, const struct stk_header *record,
 			   const struct event *event)
 {
-	struct account *account = to_account(view);
+	struct account *account = view_state(view);
 	int i;
 
 	if (record->type == STK_REC_EVENT)
@@ -330,8 +322,10 @@ static void account_begin(struct view *view)
 
 static void account_free(struct view *view)
 {
-	forget(to_account(view));
-	settings_free(&to_account(view)->settings);
+	struct account *account = view_state(view);
+
+	forget(account);
+	settings_free(&account->settings);
 }
 
 static const struct view_ops firing_view = {

@@ -2,9 +2,8 @@
 /* Sums a stream's stacks, and tells in the header where they came from. */
 #include <time.h>
 
-#include "flame/copy.h"
 #include "view/flame.h"
-#include "view/path.h"
+#include "view/view.h"
 
 #define MAX_DESCRIBED 4 /* recordings */
 
@@ -14,46 +13,29 @@ struct flame {
 	struct profile *result;
 	struct profile own; /* the result, if there is a picture */
 	struct profile sums; /* not yet scaled */
-	struct paths paths;
-	struct buf nodes; /* u32: those of the latest path */
 	struct tally tally;
 	struct buf source; /* the line for the present recording */
 };
 
-static struct flame *to_flame(struct view *view)
-{
-	return container_of(view, struct flame, view);
-}
-
+/* The view's key holds the nodes of the latest path, as u32. */
 static void count_path(struct view *view, const struct path *path)
 {
-	struct flame *flame = to_flame(view);
+	struct flame *flame = view_state(view);
 	size_t i = path->nr_kept;
-	u32 node = i ? ((u32 *)flame->nodes.data)[i - 1] : PROFILE_ROOT;
+	u32 node = i ? ((u32 *)view->key.data)[i - 1] : PROFILE_ROOT;
 
-	flame->nodes.size = i * sizeof(node);
+	view->key.size = i * sizeof(node);
 	for (; i < path->nr_steps; i++) {
-		const char *name = paths_label(&flame->paths, &path->steps[i]);
+		const char *name = paths_label(&view->paths, &path->steps[i]);
 
 		node = profile_step(&flame->sums, node, name, strlen(name),
 				    path->steps[i].kind);
-		buf_add(&flame->nodes, &node, sizeof(node));
+		buf_add(&view->key, &node, sizeof(node));
 	}
 	profile_at(&flame->sums, node)->self += path->value;
 	/* A call was made, even if no time is left once the cost is taken off. */
-	if (path->value || flame->paths.takes_unfinished)
+	if (path->value || view->paths.takes_unfinished)
 		profile_at(&flame->sums, node)->sides = SIDE_AFTER;
-}
-
-static void flame_begin(struct view *view)
-{
-	paths_init(&to_flame(view)->paths, view, count_path);
-	to_flame(view)->paths.takes_unfinished = view->analysis->has_trees;
-}
-
-static void flame_event(struct view *view, const struct event *event)
-{
-	paths_add(&to_flame(view)->paths, event);
 }
 
 static void describe_start(struct buf *line, const struct stk_header *record)
@@ -109,7 +91,7 @@ static void end_source(struct flame *flame)
 static void flame_record(struct view *view, const struct stk_header *record,
 			 const struct event *event)
 {
-	struct flame *flame = to_flame(view);
+	struct flame *flame = view_state(view);
 
 	tally_add(&flame->tally, record, event);
 	if (record->type == REC_SETTINGS)
@@ -139,8 +121,8 @@ static void describe_losses(struct flame *flame)
 
 static void flame_end(struct view *view)
 {
-	const struct meaning *meaning = meaning_of(&view->settings);
-	struct flame *flame = to_flame(view);
+	const struct meaning *meaning = view->meaning;
+	struct flame *flame = view_state(view);
 	struct profile *result = flame->result;
 
 	end_source(flame);
@@ -160,41 +142,31 @@ static void flame_end(struct view *view)
 
 static void flame_free(struct view *view)
 {
-	struct flame *flame = to_flame(view);
+	struct flame *flame = view_state(view);
 
 	profile_free(&flame->own);
 	profile_free(&flame->sums);
-	paths_free(&flame->paths);
-	buf_free(&flame->nodes);
 	buf_free(&flame->source);
 }
 
 static const struct view_ops flame_view = {
 	.size = sizeof(struct flame),
-	.begin = flame_begin,
-	.event = flame_event,
+	.path = count_path,
 	.record = flame_record,
 	.end = flame_end,
 	.free = flame_free,
 };
 
-struct sink *flame_view_draw(const struct settings *settings, bool merging,
-			     struct picture *picture)
+struct sink *flame_view_create(const struct settings *settings, bool merging,
+			       struct picture *picture, struct profile *profile)
 {
 	struct view *view = view_create(&flame_view, settings, merging);
+	struct flame *flame = view_state(view);
 
-	to_flame(view)->picture = picture;
-	to_flame(view)->result = &to_flame(view)->own;
-	if (picture->file.path)
+	view->paths.takes_unfinished = view->analysis->has_trees;
+	flame->picture = picture;
+	flame->result = profile ?: &flame->own;
+	if (picture && picture->file.path)
 		view->sink.fd = picture->file.fd;
-	return &view->sink;
-}
-
-struct sink *flame_view_collect(const struct settings *settings, bool merging,
-				struct profile *profile)
-{
-	struct view *view = view_create(&flame_view, settings, merging);
-
-	to_flame(view)->result = profile;
 	return &view->sink;
 }

@@ -6,12 +6,12 @@
 #include "flame/picture.h"
 #include "record/stream.h"
 
-/* Draws the stream as @picture, when it is finished. */
-struct sink *flame_view_draw(const struct settings *settings, bool merging,
-			     struct picture *picture);
-
-/* Adds the stream to @profile, when it is finished. The unit is the caller's job. */
-struct sink *flame_view_collect(const struct settings *settings, bool merging,
-				struct profile *profile);
+/*
+ * Once the stream is finished, draws it as @picture. If that is NULL, adds it to @profile,
+ * whose unit is the caller's job.
+ */
+struct sink *flame_view_create(const struct settings *settings, bool merging,
+			       struct picture *picture,
+			       struct profile *profile);
 
 #endif /* STKCTL_VIEW_FLAME_H */

@@ -4,7 +4,6 @@
 #include "util/escape.h"
 #include "print/errno_name.h"
 #include "view/stack.h"
-#include "view/tree.h"
 
 #define INDENT 2
 #define TASK_WIDTH 14
@@ -14,7 +13,6 @@
 
 struct graph {
 	struct view view;
-	struct tree tree;
 	bool timestamps;
 	bool tasks;
 	bool durations;
@@ -22,18 +20,12 @@ struct graph {
 	bool retvals;
 	bool has_guessed;
 	int cpu_width;
-	struct buf stack;
 	/* The columns of CPU and task, which seldom change within a tree. */
 	const struct event *event;
 	struct buf context;
 	unsigned int context_cpu;
 	u64 time; /* the latest in the tree so far */
 };
-
-static struct graph *to_graph(struct view *view)
-{
-	return container_of(view, struct graph, view);
-}
 
 static void print_headers(struct graph *graph)
 {
@@ -62,9 +54,8 @@ static void print_headers(struct graph *graph)
 static void graph_begin(struct view *view)
 {
 	u64 last_cpu = sub_u64(settings_number(&view->settings, "cpus"), 1);
-	struct graph *graph = to_graph(view);
+	struct graph *graph = view_state(view);
 
-	tree_init(&graph->tree, view);
 	graph->timestamps = view_has(view, "abstime");
 	graph->tasks = view_has(view, "proc");
 	graph->durations = !view_has(view, "no-durations");
@@ -106,17 +97,6 @@ static void set_context(struct graph *graph, unsigned int cpu)
 	buf_add_str(text, ") ");
 	if (graph->tasks)
 		add_task(text, graph->event->who);
-}
-
-static void add_timestamp(struct buf *text, u64 ns)
-{
-	size_t start = text->size;
-
-	buf_add_dec(text, ns / NSEC_PER_SEC, 1);
-	buf_pad(text, start, 5);
-	buf_add_char(text, '.');
-	buf_add_dec(text, ns % NSEC_PER_SEC / NSEC_PER_USEC, 6);
-	buf_add_str(text, " |  ");
 }
 
 static char delay_mark(u64 ns)
@@ -178,8 +158,11 @@ static struct buf *begin_line(struct graph *graph, const struct node *node,
 	unsigned int cpu = returned ? call->cpu_out : call->cpu_in;
 	struct buf *text = &graph->view.out.buf;
 
-	if (graph->timestamps)
-		add_timestamp(text, time_of_line(graph, node, line));
+	if (graph->timestamps) {
+		print_moment(&graph->view.out, NULL,
+			     time_of_line(graph, node, line), 12);
+		buf_add_str(text, " |  ");
+	}
 	if (!graph->context.size || cpu != graph->context_cpu)
 		set_context(graph, cpu);
 	buf_add(text, graph->context.data, graph->context.size);
@@ -218,11 +201,9 @@ static void print_result(struct graph *graph, const struct call_result *result)
 		print_text(out, "-");
 		print_uint(out, "errno", result->error, 0);
 	}
-	if (errno_name(result->error)) {
-		print_text(out, " (");
-		print_string(out, "error", errno_name(result->error), 0);
-		print_text(out, ")");
-	}
+	if (errno_name(result->error))
+		print_string_in(out, " (", "error", errno_name(result->error),
+				")");
 	print_text(out, result->is_guess ? "?" : "");
 	json_flag(out, "guessed", result->is_guess);
 	graph->has_guessed |= result->is_guess;
@@ -293,7 +274,7 @@ static void print_close(struct graph *graph, const struct node *node)
 
 static void print_calls_as_text(struct graph *graph)
 {
-	const struct node *node = (const void *)graph->tree.nodes.data;
+	const struct node *node = (const void *)graph->view.tree.nodes.data;
 	const struct node *end = node + graph->event->nr_calls;
 
 	graph->context.size = 0;
@@ -343,14 +324,14 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 
 static void graph_event(struct view *view, const struct event *event)
 {
-	struct graph *graph = to_graph(view);
+	struct graph *graph = view_state(view);
 	struct printer *out = &view->out;
 	const struct node *node;
 
 	if (!event->tree)
 		return;
 	graph->event = event;
-	tree_load(&graph->tree, view, event);
+	tree_load(view, event);
 
 	json_begin(out, "tree");
 	if (event->who) {
@@ -360,13 +341,13 @@ static void graph_event(struct view *view, const struct event *event)
 	}
 	json_flag(out, "exited", task_exited(event));
 	if (event->kstack) {
-		graph->stack.size = 0;
-		print_stack(out, stack_load(view, event, 0, &graph->stack),
-			    " => ", 0);
+		view->key.size = 0;
+		print_stack(out, stack_load(view, event, 0, &view->key), " => ",
+			    0);
 	}
 	json_open(out, "calls", '[');
 	if (is_json(out)) {
-		buf_for_each(node, &graph->tree.nodes)
+		buf_for_each(node, &graph->view.tree.nodes)
 			print_call_as_json(graph, node);
 	} else {
 		print_calls_as_text(graph);
@@ -377,8 +358,10 @@ static void graph_event(struct view *view, const struct event *event)
 
 static void graph_end(struct view *view)
 {
+	struct graph *graph = view_state(view);
+
 	tree_print_ending(view);
-	if (!to_graph(view)->has_guessed || is_json(&view->out))
+	if (!graph->has_guessed || is_json(&view->out))
 		return;
 	print_flush(&view->out);
 	notice("a result with '?' is a guess: neither BTF nor DWARF has its type, or that is unsigned long");
@@ -386,10 +369,8 @@ static void graph_end(struct view *view)
 
 static void graph_free(struct view *view)
 {
-	struct graph *graph = to_graph(view);
+	struct graph *graph = view_state(view);
 
-	tree_free(&graph->tree);
-	buf_free(&graph->stack);
 	buf_free(&graph->context);
 }
 

@@ -4,7 +4,6 @@
 #include "record/fields.h"
 #include "util/escape.h"
 #include "util/error.h"
-#include "view/hit.h"
 #include "view/stack.h"
 
 /* libtraceevent reads all of printk_formats for each source that needs it. */
@@ -85,9 +84,8 @@ static void print_function_hit(struct view *view, const struct event *event,
 			       bool is_return)
 {
 	const struct stk_hit *hit = event->hit;
-	u32 epoch = event->head->epoch;
-	const struct frame *frame = symtab_frame(&view->symbols, hit->address,
-						 false, epoch);
+	const struct frame *frame = view_frame(view, event, hit->address,
+					       false);
 	struct printer *out = &view->out;
 
 	print_string(out, "function", frame->function->name, 0);
@@ -95,14 +93,11 @@ static void print_function_hit(struct view *view, const struct event *event,
 		json_string(out, "module", frame->function->module);
 	json_flag(out, "return", is_return);
 	if (hit->caller) {
-		frame = symtab_frame(&view->symbols, hit->caller, true, epoch);
+		frame = view_frame(view, event, hit->caller, true);
 		print_text(out, " <-");
 		print_string(out, "caller", frame->function->name, 0);
-	} else if (frame->offset && is_json(out)) {
-		json_uint(out, "offset", frame->offset);
 	} else if (frame->offset) {
-		print_text(out, "+0x");
-		print_hex(out, NULL, frame->offset, 0);
+		print_distance(out, "offset", "+0x", frame->offset);
 	}
 	print_source(out, frame);
 }
@@ -174,11 +169,12 @@ static void print_field(struct printer *out, const char *key,
 			    field->kind == FIELD_STRING);
 }
 
-static void print_fields(struct hits *hits, struct view *view,
-			 struct described *source, const struct event *event)
+static void print_fields(struct view *view, struct described *source,
+			 const struct event *event)
 {
 	const char *format = source_format((const void *)source->record.data),
 		   *text = NULL;
+	struct hits *hits = &view->hits;
 	struct printer *out = &view->out;
 	const struct field *field;
 
@@ -223,9 +219,7 @@ static void print_value(struct printer *out, const char *key, char letter,
 		buf_add_str(&text, value_text(value));
 		buf_add_str(&text,
 			    value->header.flags & STK_VALUE_CUT ? "[cut]" : "");
-		print_text(out, "\"");
-		print_string(out, key, buf_str(&text), 0);
-		print_text(out, "\"");
+		print_string_in(out, "\"", key, buf_str(&text), "\"");
 	}
 	buf_free(&text);
 }
@@ -251,8 +245,7 @@ static void print_values(struct hits *hits, struct printer *out,
 	json_close(out, '}');
 }
 
-static void print_source_hit(struct hits *hits, struct view *view,
-			     struct described *source,
+static void print_source_hit(struct view *view, struct described *source,
 			     const struct event *event)
 {
 	const struct rec_source *record = (const void *)source->record.data;
@@ -273,12 +266,12 @@ static void print_source_hit(struct hits *hits, struct view *view,
 		json_flag(out, "return", record->header.flags & SOURCE_RETURN);
 	}
 	if (event->raw)
-		print_fields(hits, view, source, event);
+		print_fields(view, source, event);
 	if (event->head->count != 1) {
 		print_text(out, " count=");
 		print_uint(out, "count", event->head->count, 0);
 	}
-	print_values(hits, out, record, event);
+	print_values(&view->hits, out, record, event);
 }
 
 /* As ftrace prints what was written to trace_marker. */
@@ -296,18 +289,17 @@ static struct described *source_of(struct hits *hits, const struct event *event)
 			    NULL;
 }
 
-const char *hits_name(struct hits *hits, struct view *view,
-		      const struct event *event)
+const char *hits_name(struct view *view, const struct event *event)
 {
-	const struct described *source = source_of(hits, event);
+	const struct described *source = source_of(&view->hits, event);
 	const struct rec_source *record =
 		source ? (const void *)source->record.data : NULL;
+	struct hits *hits = &view->hits;
 	const struct frame *frame;
 
 	if (!record || !event->hit->address)
 		return record ? record->text : NULL;
-	frame = symtab_frame(&view->symbols, event->hit->address, false,
-			     event->head->epoch);
+	frame = view_frame(view, event, event->hit->address, false);
 	hits->text.size = 0;
 	buf_add_str(&hits->text,
 		    record->header.flags & SOURCE_RETURN ? "r:" : "");
@@ -317,28 +309,27 @@ const char *hits_name(struct hits *hits, struct view *view,
 	return buf_str(&hits->text);
 }
 
-void hits_print_values(struct hits *hits, struct view *view,
-		       const struct event *event)
+void hits_print_values(struct view *view, const struct event *event)
 {
-	struct described *source = source_of(hits, event);
+	struct described *source = source_of(&view->hits, event);
 
 	if (source && event->raw)
-		print_fields(hits, view, source, event);
+		print_fields(view, source, event);
 	if (source)
-		print_values(hits, &view->out,
+		print_values(&view->hits, &view->out,
 			     (const void *)source->record.data, event);
 }
 
-void hits_print(struct hits *hits, struct view *view, const struct event *event)
+void hits_print(struct view *view, const struct event *event)
 {
-	struct described *source = source_of(hits, event);
+	struct described *source = source_of(&view->hits, event);
 	struct printer *out = &view->out;
 	const struct stack *kernel;
 
 	json_begin(out, "event");
 	print_event_head(out, event);
 	if (source)
-		print_source_hit(hits, view, source, event);
+		print_source_hit(view, source, event);
 	else if (event->mark)
 		print_mark(out, event->mark);
 	else
@@ -346,10 +337,7 @@ void hits_print(struct hits *hits, struct view *view, const struct event *event)
 	print_text(out, "\n");
 
 	if (event->kstack || event->ustack || event->uregs) {
-		hits->stack.size = 0;
-		stack_load(view, event, 0, &hits->stack);
-		stack_load_user(view, event, 0, &hits->stack);
-		kernel = (const void *)hits->stack.data;
+		kernel = stack_load_both(view, event, 0);
 		if (event->kstack && (kernel->nr_frames || !event->ustack))
 			print_stack(out, kernel, " => ", 0);
 		print_stack(out, stack_after(kernel), " => ", 0);
@@ -361,5 +349,4 @@ void hits_free(struct hits *hits)
 {
 	forget_sources(hits);
 	buf_free(&hits->text);
-	buf_free(&hits->stack);
 }

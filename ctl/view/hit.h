@@ -3,29 +3,29 @@
 #ifndef STKCTL_VIEW_HIT_H
 #define STKCTL_VIEW_HIT_H
 
-#include "view/view.h"
+#include "print/print.h"
+#include "record/record.h"
+#include "util/map.h"
+
+struct view;
 
 /* Empty when zeroed. */
 struct hits {
 	struct map sources; /* by id */
 	struct buf strings; /* of REC_STRINGS */
 	struct buf text;
-	struct buf stack;
 };
 
 /* Takes every record of the stream. */
 void hits_record(struct hits *hits, const struct stk_header *record);
 
-void hits_print(struct hits *hits, struct view *view,
-		const struct event *event);
+void hits_print(struct view *view, const struct event *event);
 
-/* What fired, as a target; or NULL. It lasts until @hits is used again. */
-const char *hits_name(struct hits *hits, struct view *view,
-		      const struct event *event);
+/* What fired, as a target; or NULL. It lasts until the hits are used again. */
+const char *hits_name(struct view *view, const struct event *event);
 
 /* Only the fields and the values of that line. */
-void hits_print_values(struct hits *hits, struct view *view,
-		       const struct event *event);
+void hits_print_values(struct view *view, const struct event *event);
 
 /* "comm-tid [cpu] seconds: ", and the end of that. */
 void print_event_head(struct printer *out, const struct event *event);

@@ -13,7 +13,7 @@ struct process {
 void hottest_add(struct hottest *hottest, struct view *view,
 		 const struct event *event)
 {
-	struct buf *key = &hottest->key;
+	struct buf *key = &view->key;
 	struct process *process;
 	u64 *count;
 
@@ -46,10 +46,8 @@ static void print_count(const struct hottest *hottest, struct printer *out,
 	if (!is_json(out))
 		buf_printf(&out->buf, " %3llu%%  ",
 			   *count * 100 / (hottest->total ?: 1));
-	print_string(out, "comm", process->comm, 0);
-	print_text(out, " [");
-	print_uint(out, "pid", process->pid, 0);
-	print_text(out, "]\n");
+	print_process(out, process->comm, process->pid, 0);
+	print_text(out, "\n");
 	print_stack(out, (const void *)(process + 1), "               ", 0);
 	json_end(out);
 }
@@ -74,6 +72,5 @@ void hottest_print(struct hottest *hottest, struct printer *out, u64 length)
 void hottest_free(struct hottest *hottest)
 {
 	map_free(&hottest->counts);
-	buf_free(&hottest->key);
 	hottest->total = 0;
 }

@@ -8,7 +8,6 @@
 /* Empty when zeroed. */
 struct hottest {
 	struct map counts; /* u64, by process and stack */
-	struct buf key;
 	u64 total;
 };
 

@@ -31,18 +31,11 @@ static const struct column kmem_columns[] = {
 	{}
 };
 
+/* The view's rows are by a struct stack, and its side rows by address. */
 struct kmem {
 	struct view view;
-	struct map callers; /* struct row, by a struct stack */
-	struct map addresses; /* struct row */
 	struct row total;
-	struct buf key;
 };
-
-static struct kmem *to_kmem(struct view *view)
-{
-	return container_of(view, struct kmem, view);
-}
 
 /* A site comes before its measures. */
 static void add_to(struct row *row, const struct event *site,
@@ -71,37 +64,18 @@ static void add_to(struct row *row, const struct event *site,
 static void kmem_span(struct view *view, const struct event *site,
 		      const struct event *measure)
 {
-	struct kmem *kmem = to_kmem(view);
-	struct buf *key = &kmem->key;
+	struct kmem *kmem = view_state(view);
 
 	if (!site->blocks)
 		return;
-	key->size = 0;
-	stack_load(view, site, DETAILS, key);
-	add_to(map_get(&kmem->callers, key->data, key->size,
-		       sizeof(struct row)),
-	       site, measure);
+	view->key.size = 0;
+	stack_load(view, site, DETAILS, &view->key);
+	add_to(view_row(view, sizeof(struct row)), site, measure);
 	if (site->blocks->address)
-		add_to(map_get(&kmem->addresses, &site->blocks->address,
+		add_to(map_get(&view->side_rows, &site->blocks->address,
 			       sizeof(u64), sizeof(struct row)),
 		       site, measure);
 	add_to(&kmem->total, site, measure);
-}
-
-static void print_caller(struct view *view, const struct row *row)
-{
-	struct printer *out = &view->out;
-
-	print_innermost(out, "caller", map_key(row), DETAILS);
-	print_text(out, "\n");
-	if (view_has(view, "stack"))
-		print_stack(out, map_key(row), "          ", DETAILS);
-}
-
-static void print_address(struct view *view, const struct row *row)
-{
-	print_hex(&view->out, "address", *(const u64 *)map_key(row), 0);
-	print_text(&view->out, "\n");
 }
 
 static void begin_row(struct printer *out, const char *type,
@@ -112,21 +86,29 @@ static void begin_row(struct printer *out, const char *type,
 	print_text(out, " ");
 }
 
-static void print_table(struct view *view, struct map *rows, const char *type,
-			const char *title,
-			void (*print_name)(struct view *view,
-					   const struct row *row))
+static void print_table(struct view *view, bool by_address)
 {
+	struct map *rows = by_address ? &view->side_rows : &view->rows;
+	struct printer *out = &view->out;
 	size_t i;
 
 	table_sort(rows, kmem_columns, settings_get(&view->settings, "sort"),
 		   ALLOCATED);
-	table_print_titles(&view->out, kmem_columns);
-	print_text(&view->out, title);
+	table_print_titles(out, kmem_columns);
+	print_text(out, by_address ? " ADDRESS\n" : " CALLER\n");
 	for (i = 0; i < map_count(rows); i++) {
-		begin_row(&view->out, type, map_at(rows, i));
-		print_name(view, map_at(rows, i));
-		json_end(&view->out);
+		const void *key = map_key(map_at(rows, i));
+
+		begin_row(out, by_address ? "address" : "caller",
+			  map_at(rows, i));
+		if (by_address)
+			print_hex(out, "address", *(const u64 *)key, 0);
+		else
+			print_innermost(out, "caller", key, DETAILS);
+		print_text(out, "\n");
+		if (!by_address && view_has(view, "stack"))
+			print_stack(out, key, "          ", DETAILS);
+		json_end(out);
 	}
 }
 
@@ -134,39 +116,27 @@ static void kmem_end(struct view *view)
 {
 	bool by_address = view_has(view, "alloc"),
 	     by_caller = view_has(view, "caller") || !by_address;
-	struct kmem *kmem = to_kmem(view);
+	struct kmem *kmem = view_state(view);
 
 	if (view_has(view, "no-bulk"))
 		print_text(
 			&view->out,
 			"# Not seen on this kernel: blocks that come or go in bulk, so some that were freed count as live\n");
 	if (by_caller)
-		print_table(view, &kmem->callers, "caller", " CALLER\n",
-			    print_caller);
+		print_table(view, false);
 	print_text(&view->out, by_caller && by_address ? "\n" : "");
 	if (by_address)
-		print_table(view, &kmem->addresses, "address", " ADDRESS\n",
-			    print_address);
+		print_table(view, true);
 	begin_row(&view->out, "total", &kmem->total);
 	print_text(&view->out, "[total]\n");
 	json_flag(&view->out, "bulk_unseen", view_has(view, "no-bulk"));
 	json_end(&view->out);
 }
 
-static void kmem_free(struct view *view)
-{
-	struct kmem *kmem = to_kmem(view);
-
-	map_free(&kmem->callers);
-	map_free(&kmem->addresses);
-	buf_free(&kmem->key);
-}
-
 static const struct view_ops kmem_view = {
 	.size = sizeof(struct kmem),
 	.span = kmem_span,
 	.end = kmem_end,
-	.free = kmem_free,
 };
 
 const struct analysis kmem_analysis = {

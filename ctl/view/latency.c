@@ -30,16 +30,6 @@ struct thread {
 	struct stk_holder holders[STK_MAX_HOLDERS];
 };
 
-struct latency {
-	struct view view;
-	struct map threads;
-};
-
-static struct map *threads_of(struct view *view)
-{
-	return &container_of(view, struct latency, view)->threads;
-}
-
 static void latency_event(struct view *view, const struct event *event)
 {
 	const struct stk_delays *delays = event->delays;
@@ -57,7 +47,7 @@ static void latency_event(struct view *view, const struct event *event)
 	/* Outside the pid namespace, only the name tells threads apart. */
 	if (!key.tid)
 		memcpy(key.comm, event->who->comm, strlen(event->who->comm));
-	thread = map_get(threads_of(view), &key, sizeof(key), sizeof(*thread));
+	thread = map_get(&view->rows, &key, sizeof(key), sizeof(*thread));
 	values = thread->row.values;
 	if (delays->until >= thread->named_at) {
 		thread->who = *event->who;
@@ -90,9 +80,7 @@ static void print_holders(struct printer *out, const struct thread *thread)
 		print_text(out, comma);
 		json_open(out, NULL, '{');
 		print_who(out, &holder->who);
-		print_text(out, " on CPU ");
-		print_uint(out, "cpu", holder->cpu, 0);
-		print_text(out, " for ");
+		print_uint_in(out, " on CPU ", "cpu", holder->cpu, " for ");
 		print_time(out, "time_ns", holder->time, NSEC_PER_USEC, 0);
 		json_close(out, '}');
 		rest = sub_u64(rest, holder->time);
@@ -108,8 +96,11 @@ static void print_holders(struct printer *out, const struct thread *thread)
 	json_flag(out, "unfinished", thread->is_unfinished);
 }
 
-static void print_thread(struct printer *out, const struct thread *thread)
+static void print_thread(struct view *view, const void *row)
 {
+	const struct thread *thread = row;
+	struct printer *out = &view->out;
+
 	json_begin(out, "latency");
 	print_string(out, "comm", thread->who.comm, -15);
 	json_uint(out, "pid", thread->who.tgid);
@@ -125,34 +116,22 @@ static void print_thread(struct printer *out, const struct thread *thread)
 	} else if (!is_json(out)) {
 		print_string(out, NULL, "-", 14);
 	}
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 static void latency_end(struct view *view)
 {
-	struct map *threads = threads_of(view);
-	size_t i;
-
-	table_sort(threads, latency_columns,
+	table_sort(&view->rows, latency_columns,
 		   settings_get(&view->settings, "sort"), WORST);
 	print_text(&view->out, "TASK                TID ");
 	table_print_titles(&view->out, latency_columns);
 	print_text(&view->out, "   WORST AT(s)  WHO RAN MEANWHILE(us)\n");
-	for (i = 0; i < map_count(threads); i++)
-		print_thread(&view->out, map_at(threads, i));
-}
-
-static void latency_free(struct view *view)
-{
-	map_free(threads_of(view));
+	view_print_rows(view, NULL, print_thread);
 }
 
 static const struct view_ops latency_view = {
-	.size = sizeof(struct latency),
 	.event = latency_event,
 	.end = latency_end,
-	.free = latency_free,
 };
 
 const struct analysis sched_analysis = {

@@ -24,8 +24,7 @@ const char *lock_kind_name(u32 kind)
 void lock_name_load(struct lock_name *name, struct view *view,
 		    const struct event *event, u32 kind, u64 address)
 {
-	const struct frame *frame = symtab_frame(&view->symbols, address, false,
-						 event->head->epoch);
+	const struct frame *frame = view_frame(view, event, address, false);
 
 	memset(name, 0, sizeof(*name));
 	name->address = address;
@@ -49,9 +48,7 @@ void print_lock_address(struct printer *out, const struct lock_name *name)
 		return;
 	print_text(out, " (");
 	print_string(out, "name", name->variable->name, 0);
-	if (name->offset && is_json(out))
-		json_uint(out, "offset", name->offset);
-	else if (name->offset)
-		buf_printf(&out->buf, "+0x%x", name->offset);
+	if (name->offset)
+		print_distance(out, "offset", "+0x", name->offset);
 	print_text(out, ")");
 }

@@ -29,20 +29,8 @@ struct caller {
 	u64 unfinished;
 };
 
-struct locks {
-	struct view view;
-	struct map callers;
-	struct map verdicts; /* char, by function: see is_locking() */
-	struct buf key;
-};
-
-static struct locks *to_locks(struct view *view)
-{
-	return container_of(view, struct locks, view);
-}
-
-/* Whether the function is part of the kernel's locks. */
-static bool is_locking(struct locks *locks, const struct function *function)
+/* Whether the function is part of the kernel's locks. The side rows keep the verdicts. */
+static bool is_locking(struct view *view, const struct function *function)
 {
 	static const char *const patterns[] = {
 		"mutex_lock*",
@@ -74,7 +62,7 @@ static bool is_locking(struct locks *locks, const struct function *function)
 		"trace_contention_begin*",
 		"do_trace_contention_begin*",
 	};
-	char *verdict = map_get(&locks->verdicts, &function, sizeof(void *),
+	char *verdict = map_get(&view->side_rows, &function, sizeof(void *),
 				sizeof(*verdict));
 	const char *name = function->name + strspn(function->name, "_");
 	size_t i;
@@ -88,48 +76,46 @@ static bool is_locking(struct locks *locks, const struct function *function)
 	return *verdict == 'y';
 }
 
-static void add_stack(struct locks *locks, const struct event *site)
+static void add_stack(struct view *view, const struct event *site)
 {
-	size_t start = locks->key.size;
+	size_t start = view->key.size;
 	struct stack *stack;
 	u32 skip = 0;
 
-	stack_load(&locks->view, site, DETAILS, &locks->key);
-	stack = (void *)(locks->key.data + start);
+	stack_load(view, site, DETAILS, &view->key);
+	stack = (void *)(view->key.data + start);
 	while (skip < stack->nr_frames) {
 		u32 outer = stack_skip_inlined(stack, skip);
 
-		if (is_locking(locks, stack->frames[outer]->function)) {
+		if (is_locking(view, stack->frames[outer]->function)) {
 			skip = outer + 1;
 			continue;
 		}
-		if (!view_has(&locks->view, "stack"))
+		if (!view_has(view, "stack"))
 			skip = outer;
 		break;
 	}
 	stack->nr_frames -= skip;
 	memmove(stack->frames, stack->frames + skip,
 		stack->nr_frames * sizeof(void *));
-	if (stack->nr_frames && !view_has(&locks->view, "stack"))
+	if (stack->nr_frames && !view_has(view, "stack"))
 		*stack = (struct stack){ .nr_frames = 1 };
-	locks->key.size = (const char *)stack_after(stack) - locks->key.data;
+	view->key.size = (const char *)stack_after(stack) - view->key.data;
 }
 
 static void locks_span(struct view *view, const struct event *site,
 		       const struct event *measure)
 {
-	struct locks *locks = to_locks(view);
 	struct caller *caller;
 	u64 *values;
 
 	if (!measure || !site->lock)
 		return;
-	locks->key.size = 0;
-	lock_name_load(buf_extend(&locks->key, sizeof(struct lock_name)), view,
+	view->key.size = 0;
+	lock_name_load(buf_extend(&view->key, sizeof(struct lock_name)), view,
 		       site, site->lock->kind, site->lock->address);
-	add_stack(locks, site);
-	caller = map_get(&locks->callers, locks->key.data, locks->key.size,
-			 sizeof(*caller));
+	add_stack(view, site);
+	caller = view_row(view, sizeof(*caller));
 	values = caller->row.values;
 	values[COUNT] += measure->head->count;
 	values[TOTAL] += measure->span->total;
@@ -147,8 +133,9 @@ static bool is_lower_bound(const struct lock_name *lock)
 	       lock->kind == STK_LOCK_RWLOCK_WRITE;
 }
 
-static void print_caller(struct view *view, const struct caller *caller)
+static void print_caller(struct view *view, const void *row)
 {
+	const struct caller *caller = row;
 	const struct lock_name *lock = map_key(caller);
 	const struct stack *stack = (const void *)(lock + 1);
 	struct printer *out = &view->out;
@@ -163,15 +150,10 @@ static void print_caller(struct view *view, const struct caller *caller)
 		print_text(out, "  ");
 		print_lock_address(out, lock);
 	}
-	if (is_lower_bound(lock)) {
-		print_text(out, "  (at least)");
-		json_flag(out, "at_least", true);
-	}
-	if (caller->unfinished) {
-		print_text(out, "  (");
-		print_uint(out, "unfinished", caller->unfinished, 0);
-		print_text(out, " still waiting)");
-	}
+	print_remark(out, "  (at least)", "at_least", is_lower_bound(lock));
+	if (caller->unfinished)
+		print_uint_in(out, "  (", "unfinished", caller->unfinished,
+			      " still waiting)");
 	print_text(out, "\n");
 	if (view_has(view, "stack"))
 		print_stack(out, stack, "          ", DETAILS);
@@ -196,43 +178,27 @@ static void print_kinds(struct view *view, const char *key, const char *title)
 
 static void locks_end(struct view *view)
 {
-	struct map *callers = &to_locks(view)->callers;
 	struct printer *out = &view->out;
-	size_t i;
 
 	json_begin(out, "kinds");
 	print_kinds(view, "seen", "# Seen:");
 	print_kinds(view, "unseen", "# Not seen on this kernel:");
-	if (view_has(view, "no-first-spinner")) {
-		print_text(out,
-			   "# The first waiter of a spinlock is not seen\n");
-		json_flag(out, "first_spinner_unseen", true);
-	}
+	print_remark(out, "# The first waiter of a spinlock is not seen\n",
+		     "first_spinner_unseen",
+		     view_has(view, "no-first-spinner"));
 	json_end(out);
 	table_print_titles(out, lock_columns);
 	print_text(out, view_has(view, "per-lock") ?
 				" KIND        CALLER  LOCK\n" :
 				" KIND        CALLER\n");
-	table_sort(callers, lock_columns, settings_get(&view->settings, "sort"),
-		   TOTAL);
-	for (i = 0; i < map_count(callers); i++)
-		print_caller(view, map_at(callers, i));
-}
-
-static void locks_free(struct view *view)
-{
-	struct locks *locks = to_locks(view);
-
-	map_free(&locks->callers);
-	map_free(&locks->verdicts);
-	buf_free(&locks->key);
+	table_sort(&view->rows, lock_columns,
+		   settings_get(&view->settings, "sort"), TOTAL);
+	view_print_rows(view, NULL, print_caller);
 }
 
 static const struct view_ops locks_view = {
-	.size = sizeof(struct locks),
 	.span = locks_span,
 	.end = locks_end,
-	.free = locks_free,
 };
 
 const struct analysis lock_analysis = {

@@ -3,19 +3,14 @@
  * Lays an event out as "comm;[phase];user;kernel;--;waker", or a call tree as
  * "callers;root;child".
  */
-#include "view/path.h"
 #include "view/stack.h"
 
-void paths_init(struct paths *paths, struct view *view,
-		void (*take)(struct view *view, const struct path *path))
+void paths_init(struct paths *paths, struct view *view)
 {
 	paths->view = view;
-	paths->take = take;
-	tree_init(&paths->tree, view);
 	paths->offsets = view_has(view, "offset");
 	paths->delimited = view_has(view, "delimited");
 	paths->per_thread = view_has(view, "per-thread");
-	paths->names_files = view->analysis->names_files;
 	paths->user_only = analysis_hides_kernel(&view->settings);
 }
 
@@ -46,7 +41,7 @@ static const char *name_of(struct paths *paths, const struct frame *frame)
 	const struct function *function = frame->function;
 	struct buf *name;
 
-	if (!paths->names_files || frame->size ||
+	if (!paths->view->analysis->names_files || frame->size ||
 	    !(frame->flags & FRAME_USER) || *function->module != '/')
 		return function->name;
 	name = map_get(&paths->files, &function, sizeof(void *), sizeof(*name));
@@ -92,7 +87,7 @@ static void deliver(struct paths *paths, u64 value)
 		.value = value,
 	};
 
-	paths->take(paths->view, &path);
+	paths->view->ops->path(paths->view, &path);
 	paths->nr_kept = path.nr_steps;
 }
 
@@ -104,8 +99,8 @@ static void add_tree(struct paths *paths, const struct event *event)
 	add_kernel(paths, event, 1); /* its first frame is the root */
 	nr_callers = count_steps(paths);
 
-	tree_load(&paths->tree, paths->view, event);
-	buf_for_each(node, &paths->tree.nodes) {
+	tree_load(paths->view, event);
+	buf_for_each(node, &paths->view->tree.nodes) {
 		size_t depth = nr_callers + node->call->depth;
 		struct step *step;
 
@@ -182,6 +177,7 @@ static void add_waker(struct paths *paths, const struct event *waker)
 
 void paths_add(struct paths *paths, const struct event *event)
 {
+	paths->event = event;
 	paths->steps.size = 0;
 	paths->nr_kept = 0;
 	if (event->tree) {
@@ -215,7 +211,6 @@ const char *paths_label(struct paths *paths, const struct step *step)
 
 void paths_free(struct paths *paths)
 {
-	tree_free(&paths->tree);
 	buf_free(&paths->steps);
 	buf_free(&paths->stack);
 	buf_free(&paths->task);

@@ -4,7 +4,9 @@
 #define STKCTL_VIEW_PATH_H
 
 #include "flame/profile.h"
-#include "view/tree.h"
+#include "record/symtab.h"
+
+struct view;
 
 /* One frame of a path. */
 struct step {
@@ -26,13 +28,11 @@ struct path {
 /* Zero it, then call paths_init(). */
 struct paths {
 	struct view *view;
-	void (*take)(struct view *view, const struct path *path);
-	struct tree tree;
+	const struct event *event; /* that the path is of */
 	bool offsets;
 	bool delimited;
 	bool user_only;
 	bool per_thread;
-	bool names_files;
 	bool takes_unfinished; /* calls, with a value of 0 */
 	struct map
 		files; /* struct buf: "[file]", by a function that has no name */
@@ -42,10 +42,9 @@ struct paths {
 	struct buf task, waker, phase, label; /* names that are made up */
 };
 
-void paths_init(struct paths *paths, struct view *view,
-		void (*take)(struct view *view, const struct path *path));
+void paths_init(struct paths *paths, struct view *view);
 
-/* Calls @take for each path of @event: none, one, or one for each call. */
+/* Calls the view's path() for each path of @event: none, one, or one for each call. */
 void paths_add(struct paths *paths, const struct event *event);
 
 /* The name, with its offset if those were asked for; valid until the next call. */

@@ -7,17 +7,12 @@ struct held {
 	size_t offset;
 };
 
-static void hold(struct queue *queue, const struct stk_event *head)
+void queue_add(struct queue *queue, const struct stk_event *head)
 {
 	struct held held = { head->time, queue->records.size };
 
 	buf_add(&queue->places, &held, sizeof(held));
 	buf_add(&queue->records, head, head->header.size);
-}
-
-void queue_add(struct queue *queue, const struct event *event)
-{
-	hold(queue, event->head);
 }
 
 static int compare_held(const void *left, const void *right)
@@ -45,7 +40,7 @@ void queue_release(struct view *view, u64 time)
 		struct event event;
 
 		if (held->time > time) {
-			hold(&view->queue, head);
+			queue_add(&view->queue, head);
 			view->queue.latest_left = held->time;
 		} else if (!record_check(&head->header, &event)) {
 			view_show(view, &event);

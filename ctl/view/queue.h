@@ -16,7 +16,7 @@ struct queue {
 	u64 latest_left;
 };
 
-void queue_add(struct queue *queue, const struct event *event);
+void queue_add(struct queue *queue, const struct stk_event *head);
 
 /* Hands on the events from before @time. They may wait for a @time that passes all it kept. */
 void queue_release(struct view *view, u64 time);

@@ -39,8 +39,8 @@ void sched_add(struct sched *sched, struct view *view,
 			.index = index,
 			.address = lock->address,
 			.name = xstrdup(lock->name),
-			.taken_at = symtab_frame(&view->symbols, lock->taken_at,
-						 true, event->head->epoch),
+			.taken_at = view_frame(view, event, lock->taken_at,
+					       true),
 		};
 
 		buf_add(&sched->locks, &held, sizeof(held));
@@ -117,8 +117,7 @@ static void print_cpu(struct printer *out, const struct runner *first,
 			print_runner(out, &first[i]);
 	}
 	json_close(out, ']');
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 static void print_cpus(struct printer *out, struct buf *runners)
@@ -139,38 +138,28 @@ static void begin_row(struct printer *out, const char *type,
 		      const struct stk_who *who)
 {
 	json_begin(out, type);
-	print_text(out, " ");
-	print_string(out, "comm", who->comm, 0);
-	print_text(out, " tid:");
+	print_string_in(out, " ", "comm", who->comm, " tid:");
 	print_uint(out, "tid", who->tid, 0);
 }
 
 static void print_worker(struct printer *out, const struct task *task)
 {
 	begin_row(out, "worker", &task->who);
-	print_text(out, " cpu:");
-	print_uint(out, "cpu", task->cpu, 0);
-	print_text(out, " state:");
+	print_uint_in(out, " cpu:", "cpu", task->cpu, " state:");
 	print_task_state(out, task);
 	print_text(out, " ");
 	print_task_work(out, task);
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 static void print_lock(struct printer *out, const struct held_lock *lock)
 {
 	begin_row(out, "lock", &lock->who);
-	print_text(out, " #");
-	print_uint(out, "index", lock->index, 0);
-	print_text(out, ": ");
+	print_uint_in(out, " #", "index", lock->index, ": ");
 	print_hex(out, "address", lock->address, 0);
-	print_text(out, " (");
-	print_string(out, "name", lock->name, 0);
-	print_text(out, ") at ");
+	print_string_in(out, " (", "name", lock->name, ") at ");
 	print_frame(out, "at", lock->taken_at, TASK_DETAILS);
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 static void print_title(struct printer *out, const char *title,

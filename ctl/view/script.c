@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every event with its stacks, as perf script lists them. */
 #include "util/error.h"
-#include "view/hit.h"
 #include "view/stack.h"
 
 struct script {
 	struct view view;
-	struct hits hits;
-	struct buf stacks;
 	bool has_sums;
 };
-
-static struct script *to_script(struct view *view)
-{
-	return container_of(view, struct script, view);
-}
 
 static void print_object(struct printer *out, const struct frame *frame)
 {
@@ -68,18 +60,16 @@ static void print_frames(struct printer *out, const struct stack *stack)
 }
 
 /* As perf calls it, and so without the kind of target. */
-static const char *name_of(struct script *script, const struct event *event)
+static const char *name_of(struct view *view, const struct event *event)
 {
-	const struct settings *settings = &script->view.settings;
-	const char *name = event->mark ? "mark" :
-					 hits_name(&script->hits, &script->view,
-						   event);
+	const struct settings *settings = &view->settings;
+	const char *name = event->mark ? "mark" : hits_name(view, event);
 
 	if (!name && settings_has(settings, "event"))
 		name = settings_get(settings, "event");
 	if (!name)
-		name = strcmp(meaning_of(settings)->unit, "samples") ?
-			       meaning_of(settings)->unit :
+		name = strcmp(view->meaning->unit, "samples") ?
+			       view->meaning->unit :
 			       "cpu-clock";
 	if (!strncmp(name, "t:", 2) || !strncmp(name, "sw:", 3) ||
 	    !strncmp(name, "hw:", 3))
@@ -93,7 +83,7 @@ static void script_event(struct view *view, const struct event *event)
 	const struct stk_who *who = event->who ?: &nobody;
 	bool has_stacks = event->kstack || event->ustack || event->uregs ||
 			  event->note;
-	struct script *script = to_script(view);
+	struct script *script = view_state(view);
 	struct printer *out = &view->out;
 	const struct stack *kernel;
 
@@ -107,13 +97,10 @@ static void script_event(struct view *view, const struct event *event)
 	if (who->tid || !is_json(out))
 		print_uint(out, "tid", who->tid ?: who->tgid, 5);
 	print_cpu_and_time(out, event->head);
-	print_uint(out, "period",
-		   meaning_scale(meaning_of(&view->settings), event->value),
+	print_uint(out, "period", meaning_scale(view->meaning, event->value),
 		   10);
-	print_text(out, " ");
-	print_string(out, "event", name_of(script, event), 0);
-	print_text(out, ":");
-	hits_print_values(&script->hits, view, event);
+	print_string_in(out, " ", "event", name_of(view, event), ":");
+	hits_print_values(view, event);
 	if (event->mark) {
 		print_text(out, " ");
 		print_string(out, "text", event->mark->text, 0);
@@ -121,12 +108,8 @@ static void script_event(struct view *view, const struct event *event)
 	print_text(out, "\n");
 
 	if (has_stacks) {
-		script->stacks.size = 0;
-		stack_load(view, event, SHOW_ADDRESS | SHOW_OFFSET,
-			   &script->stacks);
-		stack_load_user(view, event, SHOW_ADDRESS | SHOW_OFFSET,
-				&script->stacks);
-		kernel = (const void *)script->stacks.data;
+		kernel = stack_load_both(view, event,
+					 SHOW_ADDRESS | SHOW_OFFSET);
 		print_frames(out, kernel);
 		print_frames(out, stack_after(kernel));
 		print_note(out, "note", event->note);
@@ -136,29 +119,18 @@ static void script_event(struct view *view, const struct event *event)
 	json_end(out);
 }
 
-static void script_record(struct view *view, const struct stk_header *record,
-			  const struct event *event)
-{
-	hits_record(&to_script(view)->hits, record);
-}
-
 static void script_end(struct view *view)
 {
-	if (to_script(view)->has_sums)
-		notice("these are sums, which have no time; 'profile --each' and 'trace' keep each event");
-}
+	struct script *script = view_state(view);
 
-static void script_free(struct view *view)
-{
-	hits_free(&to_script(view)->hits);
-	buf_free(&to_script(view)->stacks);
+	if (script->has_sums)
+		notice("these are sums, which have no time; 'profile --each' and 'trace' keep each event");
 }
 
 const struct view_ops script_view = {
 	.size = sizeof(struct script),
+	.has_hits = true,
 	.in_order = true,
 	.event = script_event,
-	.record = script_record,
 	.end = script_end,
-	.free = script_free,
 };

@@ -64,11 +64,11 @@ static void add_object(struct buf *key, const struct step *step)
 static struct share *share_of(struct shares *shares, const struct step *step)
 {
 	const struct stk_who *who = step->kind == KIND_TASK ?
-					    shares->event->who :
+					    shares->view.paths.event->who :
 					    NULL;
 	u32 ids[] = { step->kind == KIND_TASK, who ? who->tgid : 0,
 		      who ? who->tid : 0 };
-	struct buf *key = &shares->key;
+	struct buf *key = &shares->view.key;
 	struct share *share;
 
 	key->size = 0;
@@ -92,7 +92,7 @@ static struct share *share_of(struct shares *shares, const struct step *step)
 static void add_step(struct shares *shares, const struct step *step)
 {
 	struct share *share = share_of(shares, step);
-	struct buf *route = &shares->route;
+	struct buf *route = &shares->view.list;
 	struct share *const *steps = (const void *)route->data;
 
 	if (shares->by != BY_OBJECT || !route->size ||
@@ -103,28 +103,26 @@ static void add_step(struct shares *shares, const struct step *step)
 /* An event that has no stack is still of some function or tracepoint. */
 static void add_hit(struct shares *shares)
 {
-	const struct event *event = shares->event;
-	struct step step = {
-		.name = hits_name(&shares->hits, &shares->view, event) ?:
-				"[no stack]",
-		.kind = KIND_NOTE
-	};
+	const struct event *event = shares->view.paths.event;
+	struct step step = { .name = hits_name(&shares->view, event) ?:
+					     "[no stack]",
+			     .kind = KIND_NOTE };
 
 	if (event->hit && event->hit->address) {
 		step.kind = KIND_KERNEL;
-		step.function = symtab_frame(&shares->view.symbols,
-					     event->hit->address, false,
-					     event->head->epoch)
+		step.function = view_frame(&shares->view, event,
+					   event->hit->address, false)
 					->function;
 	}
 	add_step(shares, &step);
 }
 
+/* Puts it in the view's list. */
 static void make_route(struct shares *shares, const struct path *path)
 {
 	const struct step *step = path->steps, *end = step + path->nr_steps;
 
-	shares->route.size = 0;
+	shares->view.list.size = 0;
 	add_step(shares, step->kind == KIND_TASK ?
 				 step++ :
 				 &(struct step){ .name = UNKNOWN_NAME,
@@ -138,24 +136,24 @@ static void make_route(struct shares *shares, const struct path *path)
 		if (step->kind != KIND_NOTE || strcmp(step->name, "-"))
 			add_step(shares, step);
 	}
-	if (buf_count(&shares->route, void *) == 1)
+	if (buf_count(&shares->view.list, void *) == 1)
 		add_hit(shares);
 }
 
-static void take_path(struct view *view, const struct path *path)
+void shares_path(struct view *view, const struct path *path)
 {
-	struct shares *shares = to_shares(view);
+	struct shares *shares = view_state(view);
 	struct share *const *share;
 	struct route *route;
 
 	make_route(shares, path);
-	route = map_get(&shares->routes, shares->route.data, shares->route.size,
-			sizeof(*route));
-	route->length = buf_count(&shares->route, void *);
+	route = map_get(&shares->routes, shares->view.list.data,
+			shares->view.list.size, sizeof(*route));
+	route->length = buf_count(&shares->view.list, void *);
 	route->value += path->value;
 	shares->sum += path->value;
 	shares->nr_paths++;
-	buf_for_each(share, &shares->route) {
+	buf_for_each(share, &shares->view.list) {
 		if ((*share)->counted_in != shares->nr_paths &&
 		    (*share)->is_task == (shares->by == BY_TASK))
 			(*share)->total += path->value;
@@ -166,22 +164,9 @@ static void take_path(struct view *view, const struct path *path)
 
 void shares_begin(struct view *view)
 {
-	struct shares *shares = to_shares(view);
+	struct shares *shares = view_state(view);
 
-	paths_init(&shares->paths, view, take_path);
 	shares_parse_by(settings_get(&view->settings, "by"), &shares->by);
-}
-
-void shares_event(struct view *view, const struct event *event)
-{
-	to_shares(view)->event = event;
-	paths_add(&to_shares(view)->paths, event);
-}
-
-void shares_record(struct view *view, const struct stk_header *record,
-		   const struct event *event)
-{
-	hits_record(&to_shares(view)->hits, record);
 }
 
 void shares_clear(struct shares *shares)
@@ -220,15 +205,13 @@ size_t shares_sort(struct shares *shares)
 
 void shares_print_sum(const struct shares *shares, struct printer *out)
 {
-	const struct meaning *meaning = meaning_of(&shares->view.settings);
+	const struct meaning *meaning = shares->view.meaning;
 
 	json_begin(out, "sum");
-	print_text(out, "# ");
-	print_uint(out, "value", meaning_scale(meaning, shares->sum), 0);
-	print_text(out, " ");
+	print_uint_in(out, "# ", "value", meaning_scale(meaning, shares->sum),
+		      " ");
 	print_string(out, "unit", meaning->unit, 0);
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 void shares_print_titles(const struct shares *shares, struct printer *out)
@@ -247,14 +230,7 @@ void share_print_name(struct printer *out, const struct share *share,
 		      int object_width)
 {
 	if (share->is_task) {
-		print_string(out, "comm", share->name, 0);
-		print_text(out, " [");
-		print_uint(out, "pid", share->pid, 0);
-		if (share->tid) {
-			print_text(out, "/");
-			print_uint(out, "tid", share->tid, 0);
-		}
-		print_text(out, "]");
+		print_process(out, share->name, share->pid, share->tid);
 	} else if (!*share->name) {
 		print_string(out, "object", share->object, 0);
 	} else if (is_json(out)) {
@@ -277,7 +253,7 @@ void share_print_name(struct printer *out, const struct share *share,
 void shares_print_row(const struct shares *shares, struct printer *out,
 		      const struct share *share)
 {
-	const struct meaning *meaning = meaning_of(&shares->view.settings);
+	const struct meaning *meaning = shares->view.meaning;
 
 	json_begin(out, "share");
 	print_percent(out, "self_percent", share->self, shares->sum, 7);
@@ -289,18 +265,13 @@ void shares_print_row(const struct shares *shares, struct printer *out,
 	print_text(out, "  ");
 	share_print_name(out, share,
 			 shares->by == BY_FUNCTION ? OBJECT_WIDTH : 0);
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 }
 
 void shares_free(struct view *view)
 {
-	struct shares *shares = to_shares(view);
+	struct shares *shares = view_state(view);
 
 	map_free(&shares->all);
 	map_free(&shares->routes);
-	paths_free(&shares->paths);
-	hits_free(&shares->hits);
-	buf_free(&shares->key);
-	buf_free(&shares->route);
 }

@@ -3,8 +3,7 @@
 #ifndef STKCTL_VIEW_SHARES_H
 #define STKCTL_VIEW_SHARES_H
 
-#include "view/hit.h"
-#include "view/path.h"
+#include "view/view.h"
 
 enum share_by {
 	BY_FUNCTION,
@@ -39,26 +38,15 @@ struct shares {
 	struct map routes;
 	u64 sum;
 	/* The rest is private. */
-	struct paths paths;
-	struct hits hits;
-	const struct event *event;
 	u64 nr_paths;
-	struct buf key, route;
 };
-
-static inline struct shares *to_shares(struct view *view)
-{
-	return container_of(view, struct shares, view);
-}
 
 /* Reads a value of --by. */
 int shares_parse_by(const char *name, enum share_by *by);
 
 /* For struct view_ops. */
 void shares_begin(struct view *view);
-void shares_event(struct view *view, const struct event *event);
-void shares_record(struct view *view, const struct stk_header *record,
-		   const struct event *event);
+void shares_path(struct view *view, const struct path *path);
 void shares_free(struct view *view);
 
 /* Sets every value to 0. The shares themselves stay. */

@@ -58,10 +58,9 @@ const struct stack *stack_load(struct view *view, const struct event *event,
 	buf_extend(buf, sizeof(head));
 	while (event_next_frame(event, &at)) {
 		bool is_first = buf->size == first;
-		const struct frame *frame;
+		const struct frame *frame = view_frame(view, event, at.address,
+						       at.is_return);
 
-		frame = symtab_frame(&view->symbols, at.address, at.is_return,
-				     event->head->epoch);
 		if (is_first && at.is_return && is_dispatcher(frame))
 			continue;
 		/* A tree's stack begins with its root. */
@@ -115,6 +114,16 @@ const struct stack *stack_load_user(struct view *view,
 	return memcpy(buf->data + start, &head, sizeof(head));
 }
 
+const struct stack *stack_load_both(struct view *view,
+				    const struct event *event,
+				    unsigned int details)
+{
+	view->key.size = 0;
+	stack_load(view, event, details, &view->key);
+	stack_load_user(view, event, details, &view->key);
+	return (const void *)view->key.data;
+}
+
 const char *stack_note(const struct stack *stack)
 {
 	if (stack->flags & STACK_RAW)
@@ -139,9 +148,7 @@ static void print_module(struct printer *out, const char *key,
 {
 	if (!*function->module || !(details & SHOW_MODULE || is_json(out)))
 		return;
-	print_text(out, " [");
-	print_string(out, key, function->module, 0);
-	print_text(out, "]");
+	print_string_in(out, " [", key, function->module, "]");
 }
 
 void print_function(struct printer *out, const struct function *function,
@@ -151,8 +158,20 @@ void print_function(struct printer *out, const struct function *function,
 	print_module(out, "module", function, details);
 }
 
-static void print_distance(struct printer *out, const char *key,
-			   const char *before, u32 bytes)
+void print_process(struct printer *out, const char *comm, u32 pid, u32 tid)
+{
+	print_string(out, "comm", comm, 0);
+	print_text(out, " [");
+	print_uint(out, "pid", pid, 0);
+	if (tid) {
+		print_text(out, "/");
+		print_uint(out, "tid", tid, 0);
+	}
+	print_text(out, "]");
+}
+
+void print_distance(struct printer *out, const char *key, const char *before,
+		    u32 bytes)
 {
 	print_text(out, before);
 	if (is_json(out))
@@ -165,9 +184,7 @@ void print_source(struct printer *out, const struct frame *frame)
 {
 	if (!frame->source)
 		return;
-	print_text(out, " at ");
-	print_string(out, "file", frame->source, 0);
-	print_text(out, ":");
+	print_string_in(out, " at ", "file", frame->source, ":");
 	print_uint(out, "line", frame->line, 0);
 }
 

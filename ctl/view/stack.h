@@ -42,6 +42,11 @@ const struct stack *stack_load_user(struct view *view,
 				    const struct event *event,
 				    unsigned int details, struct buf *buf);
 
+/* Makes those two the view's key, and returns the first. */
+const struct stack *stack_load_both(struct view *view,
+				    const struct event *event,
+				    unsigned int details);
+
 /* The one that was appended next. */
 static inline const struct stack *stack_after(const struct stack *stack)
 {
@@ -62,6 +67,10 @@ static inline u32 stack_skip_inlined(const struct stack *stack, u32 i)
 	return i;
 }
 
+/* A number of @bytes; in text in hexadecimal, after @before. */
+void print_distance(struct printer *out, const char *key, const char *before,
+		    u32 bytes);
+
 /* " at file:line", if that is known. */
 void print_source(struct printer *out, const struct frame *frame);
 
@@ -70,6 +79,9 @@ const char *stack_note(const struct stack *stack);
 
 void print_function(struct printer *out, const struct function *function,
 		    unsigned int details);
+
+/* "comm [pid/tid]", without a @tid that is 0. */
+void print_process(struct printer *out, const char *comm, u32 pid, u32 tid);
 
 /* In JSON an object under @key. */
 void print_frame(struct printer *out, const char *key,

@@ -6,7 +6,7 @@
 
 #define SECONDS_PER_DAY 86400
 
-/* A key is this, the kernel's struct stack and the user's; then the same for a waker. */
+/* A row is a u64. Its key is this, the kernel's struct stack and the user's; then the same for a waker. */
 struct process {
 	u32 pid;
 	u32 tid;
@@ -25,18 +25,12 @@ struct stacks {
 	bool numbered;
 	u64 interval;
 	char clock[sizeof("00:00:00")];
-	struct map counts; /* u64 */
-	struct buf key;
 };
-
-static struct stacks *to_stacks(struct view *view)
-{
-	return container_of(view, struct stacks, view);
-}
 
 static void stacks_begin(struct view *view)
 {
-	struct stacks *stacks = to_stacks(view);
+	struct stacks *stacks = view_state(view);
+	const char *targets = settings_get(&view->settings, "targets");
 	struct printer *out = &view->out;
 
 	stacks->details = (view_has(view, "offset") ? SHOW_OFFSET : 0) |
@@ -45,29 +39,26 @@ static void stacks_begin(struct view *view)
 	stacks->delimited = view_has(view, "delimited");
 	stacks->numbered = view_has(view, "interval") && !view->merging;
 	if (view->analysis->shows_unit)
-		stacks->meaning = meaning_of(&view->settings);
+		stacks->meaning = view->meaning;
 	if (is_json(out))
 		return;
 
 	if (stacks->meaning) {
-		print_text(out, "Tracing ");
-		print_string(out, NULL,
-			     settings_get(&view->settings, "targets"), 0);
-		print_text(out, ", in ");
+		print_string_in(out, "Tracing ", NULL, targets, ", in ");
 		print_text(out, stacks->meaning->unit);
-		print_text(out, "... Hit Ctrl-C to end.\n");
-		return;
+	} else {
+		print_uint_in(out, "Tracing ", NULL,
+			      settings_number(&view->settings, "hooks"),
+			      " functions for ");
+		print_string_in(out, "\"", NULL, targets, "\"");
 	}
-	print_text(out, "Tracing ");
-	print_uint(out, NULL, settings_number(&view->settings, "hooks"), 0);
-	print_text(out, " functions for \"");
-	print_string(out, NULL, settings_get(&view->settings, "targets"), 0);
-	print_text(out, "\"... Hit Ctrl-C to end.\n");
+	print_text(out, "... Hit Ctrl-C to end.\n");
 }
 
 static void add_key(struct stacks *stacks, const struct event *event)
 {
-	struct process *process = buf_fill(&stacks->key, 0, sizeof(*process));
+	struct view *view = &stacks->view;
+	struct process *process = buf_fill(&view->key, 0, sizeof(*process));
 
 	if (stacks->per_process && event->who) {
 		process->pid = event->who->tgid;
@@ -78,21 +69,20 @@ static void add_key(struct stacks *stacks, const struct event *event)
 	process->note = event->note;
 	process->phase = event->phase;
 	process->has_waker = !!event->waker;
-	stack_load(&stacks->view, event, stacks->details, &stacks->key);
-	stack_load_user(&stacks->view, event, stacks->details, &stacks->key);
+	stack_load(view, event, stacks->details, &view->key);
+	stack_load_user(view, event, stacks->details, &view->key);
 }
 
 static void stacks_event(struct view *view, const struct event *event)
 {
-	struct stacks *stacks = to_stacks(view);
-	struct buf *key = &stacks->key;
+	struct stacks *stacks = view_state(view);
 	u64 *count;
 
-	key->size = 0;
+	view->key.size = 0;
 	add_key(stacks, event);
 	if (event->waker)
 		add_key(stacks, event->waker);
-	count = map_get(&stacks->counts, key->data, key->size, sizeof(*count));
+	count = view_row(view, sizeof(*count));
 	*count += event->value;
 }
 
@@ -121,32 +111,23 @@ static const void *print_key(struct stacks *stacks,
 	if (stacks->delimited)
 		print_text(out, "    --\n");
 	print_stack(out, user, "  ", stacks->details);
-	if (process->note) {
-		print_text(out, "  ");
-		print_string(out, "note", process->note, 0);
-		print_text(out, "\n");
-	}
+	if (process->note)
+		print_string_in(out, "  ", "note", process->note, "\n");
 	if (stacks->per_process) {
 		print_text(out, "    ");
-		print_string(out, "comm", process->comm, 0);
-		print_text(out, " [");
-		print_uint(out, "pid", process->pid, 0);
-		if (process->tid) {
-			print_text(out, "/");
-			print_uint(out, "tid", process->tid, 0);
-		}
-		print_text(out, "]\n");
-	}
-	if (process->phase) {
-		print_text(out, "    ");
-		print_string(out, "phase", phase_name(process->phase), 0);
+		print_process(out, process->comm, process->pid, process->tid);
 		print_text(out, "\n");
 	}
+	if (process->phase)
+		print_string_in(out, "    ", "phase",
+				phase_name(process->phase), "\n");
 	return stack_after(user);
 }
 
-static void print_count(struct stacks *stacks, const u64 *count)
+static void print_count(struct view *view, const void *row)
 {
+	struct stacks *stacks = view_state(view);
+	const u64 *count = row;
 	const struct meaning *meaning = stacks->meaning;
 	u64 value = meaning ? meaning_scale(meaning, *count) : *count;
 	const struct process *process = map_key(count), *waker;
@@ -181,8 +162,7 @@ static int compare_counts(const void *a, const void *b)
 
 static void stacks_interval(struct view *view)
 {
-	struct stacks *stacks = to_stacks(view);
-	size_t i;
+	struct stacks *stacks = view_state(view);
 
 	stacks->interval++;
 	read_clock(stacks);
@@ -191,10 +171,8 @@ static void stacks_interval(struct view *view)
 		print_text(&view->out, stacks->clock);
 		print_text(&view->out, "\n");
 	}
-	map_sort(&stacks->counts, compare_counts);
-	for (i = 0; i < map_count(&stacks->counts); i++)
-		print_count(stacks, map_at(&stacks->counts, i));
-	map_free(&stacks->counts);
+	view_print_rows(view, compare_counts, print_count);
+	map_free(&view->rows);
 }
 
 static void stacks_end(struct view *view)
@@ -203,19 +181,12 @@ static void stacks_end(struct view *view)
 	print_text(&view->out, "Detaching...\n");
 }
 
-static void stacks_free(struct view *view)
-{
-	map_free(&to_stacks(view)->counts);
-	buf_free(&to_stacks(view)->key);
-}
-
 static const struct view_ops stacks_view = {
 	.size = sizeof(struct stacks),
 	.begin = stacks_begin,
 	.event = stacks_event,
 	.interval = stacks_interval,
 	.end = stacks_end,
-	.free = stacks_free,
 };
 
 const struct analysis stackcount_analysis = {

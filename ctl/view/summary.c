@@ -4,11 +4,10 @@
 
 #include "print/histogram.h"
 #include "view/stack.h"
-#include "view/tree.h"
 
 #define BAR_WIDTH 40
 
-/* All calls that were reached by the same path from a root. */
+/* All calls that were reached by the same path from a root. A row, by parent and function. */
 struct merged_call {
 	const struct function *function;
 	struct merged_call *first_child; /* in order of first appearance */
@@ -23,23 +22,10 @@ struct merged_call {
 
 struct summary {
 	struct view view;
-	struct tree tree;
 	struct merged_call top; /* the parent of the roots */
-	struct map calls; /* by parent and function */
 	/* The way from a root to the present call. */
 	struct merged_call *by_depth[STK_MAX_DEPTH];
 };
-
-static struct summary *to_summary(struct view *view)
-{
-	return container_of(view, struct summary, view);
-}
-
-static void summary_begin(struct view *view)
-{
-	tree_init(&to_summary(view)->tree, view);
-	tree_print_banner(view);
-}
 
 static struct merged_call *get_merged_call(struct summary *summary,
 					   struct merged_call *parent,
@@ -48,7 +34,8 @@ static struct merged_call *get_merged_call(struct summary *summary,
 	const void *key[] = { parent, function };
 	struct merged_call *merged;
 
-	merged = map_get(&summary->calls, key, sizeof(key), sizeof(*merged));
+	merged = map_get(&summary->view.rows, key, sizeof(key),
+			 sizeof(*merged));
 	if (merged->function)
 		return merged;
 
@@ -63,11 +50,11 @@ static struct merged_call *get_merged_call(struct summary *summary,
 
 static void summary_event(struct view *view, const struct event *event)
 {
-	struct summary *summary = to_summary(view);
+	struct summary *summary = view_state(view);
 	const struct node *node;
 
-	tree_load(&summary->tree, view, event);
-	buf_for_each(node, &summary->tree.nodes) {
+	tree_load(view, event);
+	buf_for_each(node, &view->tree.nodes) {
 		unsigned int depth = node->call->depth;
 		struct merged_call *merged;
 
@@ -91,13 +78,11 @@ static void print_usecs(struct printer *out, const char *key, u64 ns, int width)
 	print_time(out, key, ns, NSEC_PER_USEC, width);
 }
 
-static void print_remark(struct printer *out, const char *what, u64 count)
+static void print_tally(struct printer *out, const char *what, u64 count)
 {
 	if (!count)
 		return;
-	print_text(out, " (");
-	print_uint(out, what, count, 0);
-	print_text(out, " ");
+	print_uint_in(out, " (", what, count, " ");
 	print_text(out, what);
 	print_text(out, ")");
 }
@@ -119,8 +104,8 @@ static void print_merged_call(struct summary *summary, unsigned int depth)
 	for (i = 0; i <= depth; i++)
 		print_text(out, "  ");
 	print_function(out, merged->function, SHOW_MODULE);
-	print_remark(out, "unfinished", merged->unfinished);
-	print_remark(out, "lost", merged->lost);
+	print_tally(out, "unfinished", merged->unfinished);
+	print_tally(out, "lost", merged->lost);
 	print_text(out, "\n");
 
 	json_uint(out, "depth", depth);
@@ -187,7 +172,7 @@ static void print_histogram(struct printer *out, const struct merged_call *root)
 
 static void summary_end(struct view *view)
 {
-	struct summary *summary = to_summary(view);
+	struct summary *summary = view_state(view);
 	const struct merged_call *root;
 
 	print_text(
@@ -203,21 +188,18 @@ static void summary_end(struct view *view)
 
 static void summary_free(struct view *view)
 {
-	struct summary *summary = to_summary(view);
 	size_t i;
 
-	for (i = 0; i < map_count(&summary->calls); i++) {
-		struct merged_call *merged = map_at(&summary->calls, i);
+	for (i = 0; i < map_count(&view->rows); i++) {
+		struct merged_call *merged = map_at(&view->rows, i);
 
 		histogram_free(&merged->durations);
 	}
-	map_free(&summary->calls);
-	tree_free(&summary->tree);
 }
 
 const struct view_ops summary_view = {
 	.size = sizeof(struct summary),
-	.begin = summary_begin,
+	.begin = tree_print_banner,
 	.event = summary_event,
 	.end = summary_end,
 	.free = summary_free,

@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sched script and sched map: a line for each switch of tasks. */
-#include "view/hit.h"
+#include <stdio.h>
+
 #include "view/task.h"
 
 #define IDLE_TAG "."
 #define UNSEEN_TAG "-"
 #define TAG_WIDTH 4
 
+/* A row of the map, by thread. */
 struct tag {
 	char text[16];
 	char comm[STK_COMM_LEN]; /* as last explained */
 };
-
-struct switches {
-	struct view view;
-	struct buf stack;
-	/* For the map. */
-	struct map tags; /* by thread */
-	struct buf
-		cpus; /* const char *: the tag of what each runs; NULL before its first switch */
-};
-
-static struct switches *to_switches(struct view *view)
-{
-	return container_of(view, struct switches, view);
-}
 
 static void print_party(struct printer *out, const char *key,
 			const struct stk_who *who, int prio)
@@ -32,9 +20,7 @@ static void print_party(struct printer *out, const char *key,
 	json_open(out, key, '{');
 	print_string(out, "comm", who->comm, 0);
 	json_uint(out, "pid", who->tgid);
-	print_text(out, ":");
-	print_uint(out, "tid", who->tid, 0);
-	print_text(out, " [");
+	print_uint_in(out, ":", "tid", who->tid, " [");
 	print_int(out, "prio", prio, 0);
 	print_text(out, "]");
 	json_close(out, '}');
@@ -43,7 +29,7 @@ static void print_party(struct printer *out, const char *key,
 static void switches_event(struct view *view, const struct event *event)
 {
 	const struct stk_switch *change = event->change;
-	struct buf *stack = &to_switches(view)->stack;
+	struct buf *stack = &view->key;
 	struct printer *out = &view->out;
 
 	if (!change)
@@ -51,9 +37,8 @@ static void switches_event(struct view *view, const struct event *event)
 	json_begin(out, "switch");
 	print_event_head(out, event);
 	print_party(out, "prev", event->who, change->prio);
-	print_text(out, " ");
-	print_string(out, "state", (char[]){ change->state, '\0' }, 0);
-	print_text(out, " ==> ");
+	print_string_in(out, " ", "state", (char[]){ change->state, '\0' },
+			" ==> ");
 	print_party(out, "next", &change->next, change->next_prio);
 	print_text(out, "\n");
 	stack->size = 0;
@@ -63,26 +48,20 @@ static void switches_event(struct view *view, const struct event *event)
 }
 
 /* A0 to Z0, then A1, and so on. */
-static struct tag *tag_of(struct switches *switches, const struct stk_who *who)
+static struct tag *tag_of(struct view *view, const struct stk_who *who)
 {
-	size_t count = map_count(&switches->tags);
-	struct stk_who key = { .tgid = switches->view.recording,
-			       .tid = who->tid };
-	struct buf text = {};
+	size_t count = map_count(&view->rows);
+	struct stk_who key = { .tgid = view->recording, .tid = who->tid };
 	struct tag *tag;
 
 	if (!who->tid && !strncmp(who->comm, "swapper", strlen("swapper")))
 		return NULL;
 	if (!who->tid)
 		memcpy(key.comm, who->comm, strlen(who->comm));
-	tag = map_get(&switches->tags, &key, sizeof(key), sizeof(*tag));
-	if (!*tag->text) {
-		buf_add_char(&text, 'A' + count % 26);
-		buf_add_dec(&text, count / 26, 1);
-		memcpy(tag->text, text.data,
-		       min_u64(text.size, sizeof(tag->text) - 1));
-		buf_free(&text);
-	}
+	tag = map_get(&view->rows, &key, sizeof(key), sizeof(*tag));
+	if (!*tag->text)
+		snprintf(tag->text, sizeof(tag->text), "%c%u",
+			 (int)('A' + count % 26), (unsigned int)(count / 26));
 	return tag;
 }
 
@@ -99,9 +78,9 @@ static void print_cpus(struct printer *out, const struct buf *cpus,
 	json_close(out, ']');
 }
 
+/* The list has the tag of what each CPU runs; NULL before its first switch. */
 static void map_event(struct view *view, const struct event *event)
 {
-	struct switches *switches = to_switches(view);
 	struct printer *out = &view->out;
 	const struct stk_who *next;
 	const char **cpu;
@@ -110,29 +89,26 @@ static void map_event(struct view *view, const struct event *event)
 	if (!event->change || event->head->cpu >= FILTER_MAX_CPUS)
 		return;
 	next = &event->change->next;
-	tag = tag_of(switches, next);
-	buf_fill(&switches->cpus, 0,
+	tag = tag_of(view, next);
+	buf_fill(&view->list, 0,
 		 sub_u64((event->head->cpu + 1) * sizeof(*cpu),
-			 switches->cpus.size));
-	cpu = (const char **)switches->cpus.data + event->head->cpu;
+			 view->list.size));
+	cpu = (const char **)view->list.data + event->head->cpu;
 	*cpu = tag ? tag->text : IDLE_TAG;
 
 	json_begin(out, "map");
 	print_moment(out, "time_ns", event->head->time, 12);
 	json_uint(out, "cpu", event->head->cpu);
 	print_text(out, " ");
-	print_cpus(out, &switches->cpus, cpu);
+	print_cpus(out, &view->list, cpu);
 	if (tag && (is_json(out) || strcmp(tag->comm, next->comm))) {
 		memcpy(tag->comm, next->comm, sizeof(tag->comm));
-		print_text(out, " ");
-		print_string(out, "tag", tag->text, 0);
-		print_text(out, " => ");
+		print_string_in(out, " ", "tag", tag->text, " => ");
 		print_who(out, next);
 	}
 	while (!is_json(out) && out->buf.data[out->buf.size - 1] == ' ')
 		out->buf.size--;
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 
 	/* Its end won't be seen. */
 	if (!(event->change->header.flags & STK_SWITCH_NEXT_PASSES) ||
@@ -144,29 +120,16 @@ static void map_record(struct view *view, const struct stk_header *record,
 		       const struct event *event)
 {
 	if (record->type == REC_SETTINGS)
-		to_switches(view)->cpus.size = 0;
-}
-
-static void switches_free(struct view *view)
-{
-	struct switches *switches = to_switches(view);
-
-	buf_free(&switches->stack);
-	map_free(&switches->tags);
-	buf_free(&switches->cpus);
+		view->list.size = 0;
 }
 
 const struct view_ops switches_view = {
-	.size = sizeof(struct switches),
 	.in_order = true,
 	.event = switches_event,
-	.free = switches_free,
 };
 
 const struct view_ops switch_map_view = {
-	.size = sizeof(struct switches),
 	.in_order = true,
 	.event = map_event,
 	.record = map_record,
-	.free = switches_free,
 };

@@ -12,11 +12,8 @@ void task_load(struct task *task, struct view *view, const struct event *event)
 	if (event->state)
 		task->state = *event->state;
 	if (work) {
-		const struct frame *frame = symtab_frame(&view->symbols,
-							 work->function, false,
-							 event->head->epoch);
-
-		task->work = frame->function;
+		task->work =
+			view_frame(view, event, work->function, false)->function;
 		memcpy(task->workqueue, work->workqueue,
 		       sizeof(task->workqueue));
 	}
@@ -94,7 +91,5 @@ void print_who(struct printer *out, const struct stk_who *who)
 {
 	print_string(out, "comm", who->comm, 0);
 	json_uint(out, "pid", who->tgid);
-	print_text(out, " [");
-	print_uint(out, "tid", who->tid, 0);
-	print_text(out, "]");
+	print_uint_in(out, " [", "tid", who->tid, "]");
 }

@@ -10,17 +10,11 @@ struct tasks {
 	struct sched sched;
 	struct map groups; /* a struct buf of struct task, by its two stacks */
 	struct map traces; /* the text, as a struct buf, by the same */
-	struct buf stack;
 };
-
-static struct tasks *to_tasks(struct view *view)
-{
-	return container_of(view, struct tasks, view);
-}
 
 static void tasks_begin(struct view *view)
 {
-	struct tasks *tasks = to_tasks(view);
+	struct tasks *tasks = view_state(view);
 
 	tasks->grouped = view_has(view, "group");
 	tasks->blocked_time = view_has(view, "blocked-for");
@@ -31,7 +25,7 @@ static void tasks_begin(struct view *view)
 static void print_trace_again(struct tasks *tasks, const struct stack *stack)
 {
 	struct printer *out = &tasks->view.out;
-	struct buf *text = map_get(&tasks->traces, stack, tasks->stack.size,
+	struct buf *text = map_get(&tasks->traces, stack, tasks->view.key.size,
 				   sizeof(*text));
 	size_t start = out->buf.size;
 
@@ -46,7 +40,7 @@ static void print_trace_again(struct tasks *tasks, const struct stack *stack)
 
 static void tasks_event(struct view *view, const struct event *event)
 {
-	struct tasks *tasks = to_tasks(view);
+	struct tasks *tasks = view_state(view);
 	const struct stack *stack;
 	struct buf *group;
 	struct task task;
@@ -57,12 +51,9 @@ static void tasks_event(struct view *view, const struct event *event)
 	if (!event_is_listed(event))
 		return;
 
-	tasks->stack.size = 0;
-	stack_load(view, event, TASK_DETAILS, &tasks->stack);
-	stack_load_user(view, event, TASK_DETAILS, &tasks->stack);
-	stack = (const void *)tasks->stack.data;
+	stack = stack_load_both(view, event, TASK_DETAILS);
 	if (tasks->grouped) {
-		group = map_get(&tasks->groups, stack, tasks->stack.size,
+		group = map_get(&tasks->groups, stack, view->key.size,
 				sizeof(*group));
 		buf_add(group, &task, sizeof(task));
 	} else {
@@ -103,7 +94,7 @@ static int largest_first(const void *left, const void *right)
 
 static void tasks_end(struct view *view)
 {
-	struct tasks *tasks = to_tasks(view);
+	struct tasks *tasks = view_state(view);
 	size_t i;
 
 	map_sort(&tasks->groups, largest_first);
@@ -116,12 +107,11 @@ static void tasks_end(struct view *view)
 
 static void tasks_free(struct view *view)
 {
-	struct tasks *tasks = to_tasks(view);
+	struct tasks *tasks = view_state(view);
 
 	map_free_bufs(&tasks->groups);
 	map_free_bufs(&tasks->traces);
 	sched_free(&tasks->sched);
-	buf_free(&tasks->stack);
 }
 
 const struct view_ops tasks_view = {

@@ -11,34 +11,19 @@ struct member {
 	char state;
 };
 
+/* A row is a struct buf of members. Its key is a number, and then the two stacks. */
 struct threads {
 	struct view view;
-	bool grouped;
-	bool with_kernel;
 	u32 count;
 	u32 user_word; /* in bytes */
-	/* A struct buf of members. The key is a number, and then the two stacks. */
-	struct map groups;
-	struct buf key;
 };
-
-static struct threads *to_threads(struct view *view)
-{
-	return container_of(view, struct threads, view);
-}
-
-static void threads_begin(struct view *view)
-{
-	to_threads(view)->grouped = view_has(view, "group");
-	to_threads(view)->with_kernel = view_has(view, "kernel");
-}
 
 static void threads_event(struct view *view, const struct event *event)
 {
-	struct threads *threads = to_threads(view);
+	struct threads *threads = view_state(view);
 	struct member member = { .number = threads->count + 1 };
 	struct event shown = *event;
-	struct buf *key = &threads->key;
+	struct buf *key = &view->key;
 
 	if (!event->state || !event_is_listed(event))
 		return;
@@ -50,33 +35,28 @@ static void threads_event(struct view *view, const struct event *event)
 		threads->user_word = event->ustack->word_size;
 	}
 	/* A kernel thread has nothing else to show. */
-	if (!threads->with_kernel &&
+	if (!view_has(view, "kernel") &&
 	    !(event->state->header.flags & STK_STATE_KTHREAD)) {
 		shown.kstack = NULL;
 		shown.nr_frames = 0;
 	}
 
 	key->size = 0;
-	*(u64 *)buf_extend(key, sizeof(u64)) = threads->grouped ? 0 :
-								  member.number;
+	*(u64 *)buf_extend(key, sizeof(u64)) = view_has(view, "group") ?
+						       0 :
+						       member.number;
 	stack_load(view, &shown, DETAILS, key);
 	stack_load_user(view, event, DETAILS, key);
-	buf_add(map_get(&threads->groups, key->data, key->size,
-			sizeof(struct buf)),
-		&member, sizeof(member));
+	buf_add(view_row(view, sizeof(struct buf)), &member, sizeof(member));
 }
 
 static void print_member(struct printer *out, const struct member *member)
 {
 	const char state[] = { member->state, '\0' };
 
-	print_text(out, "Thread ");
-	print_uint(out, "number", member->number, 0);
-	print_text(out, " (Thread 0x");
+	print_uint_in(out, "Thread ", "number", member->number, " (Thread 0x");
 	print_hex(out, "thread_pointer", member->thread_pointer, 0);
-	print_text(out, " (LWP ");
-	print_uint(out, "tid", member->who.tid, 0);
-	print_text(out, ")):\n");
+	print_uint_in(out, " (LWP ", "tid", member->who.tid, ")):\n");
 	json_uint(out, "pid", member->who.tgid);
 	json_string(out, "comm", member->who.comm);
 	json_string(out, "state", state);
@@ -109,9 +89,8 @@ static void print_call(struct printer *out, const struct frame *frame,
 	if (frame->source) {
 		print_source(out, frame);
 	} else if (!(frame->flags & FRAME_USER)) {
-		print_text(out, " from [");
-		print_string(out, NULL, *object ? object : "kernel", 0);
-		print_text(out, "]");
+		print_string_in(out, " from [", NULL,
+				*object ? object : "kernel", "]");
 	} else if (*object && !(frame->flags & FRAME_PROGRAM)) {
 		print_text(out, " from ");
 		print_string(out, NULL, object, 0);
@@ -143,37 +122,40 @@ static void print_frames(struct printer *out, const struct stack *stack,
 	}
 }
 
-static void print_group(struct threads *threads, const struct buf *group)
+static void print_group(struct view *view, const void *row)
 {
+	const struct threads *threads = view_state(view);
+	const struct buf *group = row;
 	const struct stack *kernel =
 		(const void *)((const u64 *)map_key(group) + 1);
-	struct printer *out = &threads->view.out;
+	struct printer *out = &view->out;
+	bool grouped = view_has(view, "group");
 	const struct member *member;
 	u32 number = 0;
 
-	json_begin(out, threads->grouped ? "group" : "thread");
-	if (threads->grouped) {
+	json_begin(out, grouped ? "group" : "thread");
+	if (grouped) {
 		print_uint(out, "count", buf_count(group, *member), 0);
 		print_text(out, group->size == sizeof(*member) ? " thread:\n" :
 								 " threads:\n");
 		json_open(out, "threads", '[');
 	}
 	buf_for_each(member, group) {
-		if (threads->grouped)
+		if (grouped)
 			json_open(out, NULL, '{');
 		print_member(out, member);
-		if (threads->grouped)
+		if (grouped)
 			json_close(out, '}');
 	}
-	if (threads->grouped)
+	if (grouped)
 		json_close(out, ']');
 
 	if (is_json(out)) {
-		if (threads->with_kernel || kernel->nr_frames)
+		if (view_has(view, "kernel") || kernel->nr_frames)
 			print_stack(out, kernel, "", DETAILS);
 		print_stack(out, stack_after(kernel), "", DETAILS);
 	} else {
-		print_frames(out, kernel, threads->view.word_bits / 8, &number);
+		print_frames(out, kernel, view->word_bits / 8, &number);
 		print_frames(out, stack_after(kernel), threads->user_word,
 			     &number);
 	}
@@ -192,23 +174,16 @@ static int compare_groups(const void *left, const void *right)
 
 static void threads_end(struct view *view)
 {
-	struct threads *threads = to_threads(view);
-	size_t i;
-
-	map_sort(&threads->groups, compare_groups);
-	for (i = 0; i < map_count(&threads->groups); i++)
-		print_group(threads, map_at(&threads->groups, i));
+	view_print_rows(view, compare_groups, print_group);
 }
 
 static void threads_free(struct view *view)
 {
-	map_free_bufs(&to_threads(view)->groups);
-	buf_free(&to_threads(view)->key);
+	map_free_bufs(&view->rows);
 }
 
 static const struct view_ops threads_view = {
 	.size = sizeof(struct threads),
-	.begin = threads_begin,
 	.event = threads_event,
 	.end = threads_end,
 	.free = threads_free,

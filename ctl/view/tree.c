@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Links and names the calls of a tree, and works out their times. */
-#include "view/tree.h"
+#include "view/view.h"
 
 #define MAX_ERRNO 4095
-
-void tree_init(struct tree *tree, const struct view *view)
-{
-	tree->on_cpu = view_has(view, "on-cpu");
-	tree->raw_times = view_has(view, "raw-times");
-}
 
 /* The one place where a reading of the clock becomes a duration to show. */
 static u64 shown_duration(const struct tree *tree, const struct stk_call *call)
@@ -43,8 +37,9 @@ static void settle_times(const struct tree *tree, struct node *first,
 	}
 }
 
-void tree_load(struct tree *tree, struct view *view, const struct event *event)
+void tree_load(struct view *view, const struct event *event)
 {
+	struct tree *tree = &view->tree;
 	struct node *node, *parent = NULL;
 	size_t i;
 
@@ -53,9 +48,8 @@ void tree_load(struct tree *tree, struct view *view, const struct event *event)
 
 	for (i = 0; i < event->nr_calls; i++, parent = node++) {
 		const struct stk_call *call = &event->tree->calls[i];
-		const struct frame *frame = symtab_frame(&view->symbols,
-							 call->address, false,
-							 event->head->epoch);
+		const struct frame *frame = view_frame(view, event,
+						       call->address, false);
 
 		while (parent && parent->call->depth >= call->depth)
 			parent = parent->parent;
@@ -85,18 +79,12 @@ bool node_result(const struct node *node, const struct view *view,
 	return type.kind != WORD_VOID;
 }
 
-void tree_free(struct tree *tree)
-{
-	buf_free(&tree->nodes);
-}
-
 static void print_setting(struct view *view, const char *before,
 			  const char *key)
 {
-	if (!view_has(view, key))
-		return;
-	print_text(&view->out, before);
-	print_string(&view->out, NULL, settings_get(&view->settings, key), 0);
+	if (view_has(view, key))
+		print_string_in(&view->out, before, NULL,
+				settings_get(&view->settings, key), "");
 }
 
 /* With no more decimals than it has. */
@@ -118,9 +106,8 @@ void tree_print_banner(struct view *view)
 
 	if (is_json(out))
 		return;
-	print_text(out, "Tracing \"");
-	print_setting(view, "", "targets");
-	print_text(out, "\"");
+	print_string_in(out, "Tracing \"", NULL,
+			settings_get(&view->settings, "targets"), "\"");
 	print_setting(view, " for PID ", "pid");
 	print_setting(view, " for TID ", "tid");
 	if (duration) {

@@ -3,7 +3,9 @@
 #ifndef STKCTL_VIEW_TREE_H
 #define STKCTL_VIEW_TREE_H
 
-#include "view/view.h"
+#include "record/symtab.h"
+
+struct view;
 
 /* Times are 0 for a call that is unfinished. */
 struct node {
@@ -14,19 +16,14 @@ struct node {
 	u64 self;
 };
 
-/* Zero it, then call tree_init(). */
 struct tree {
 	bool on_cpu;
 	bool raw_times;
 	struct buf nodes; /* struct node, in order of entry */
 };
 
-void tree_init(struct tree *tree, const struct view *view);
-
-/* Replaces the nodes with @event's, if any. They point into @event. */
-void tree_load(struct tree *tree, struct view *view, const struct event *event);
-
-void tree_free(struct tree *tree);
+/* Replaces the nodes of the view's tree with @event's, if any. They point into @event. */
+void tree_load(struct view *view, const struct event *event);
 
 static inline bool node_is_finished(const struct node *node)
 {

@@ -9,23 +9,19 @@
 
 int view_parse_format(const char *name, enum format *format)
 {
-	if (!strcmp(name, "text") || !*name)
-		*format = FORMAT_TEXT;
-	else if (!strcmp(name, "folded"))
-		*format = FORMAT_FOLDED;
-	else if (!strcmp(name, "json"))
-		*format = FORMAT_JSON;
-	else if (!strcmp(name, "flame"))
-		*format = FORMAT_FLAME;
-	else if (!strcmp(name, "pprof"))
-		*format = FORMAT_PPROF;
-	else if (!strcmp(name, "perfetto"))
-		*format = FORMAT_PERFETTO;
-	else
-		return fail_usage(
-			"unknown format '%s'; use text, folded, json, flame, pprof or perfetto",
-			name);
-	return 0;
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text",	  [FORMAT_FOLDED] = "folded",
+		[FORMAT_JSON] = "json",	  [FORMAT_FLAME] = "flame",
+		[FORMAT_PPROF] = "pprof", [FORMAT_PERFETTO] = "perfetto",
+	};
+
+	for (*format = 0; *format < ARRAY_SIZE(names); ++*format) {
+		if (!*name || !strcmp(name, names[*format]))
+			return 0;
+	}
+	return fail_usage(
+		"unknown format '%s'; use text, folded, json, flame, pprof or perfetto",
+		name);
 }
 
 int view_check_merge(const struct settings *first, const struct settings *other)
@@ -59,8 +55,24 @@ bool view_wants(const struct view *view, const struct event *event)
 
 void view_show(struct view *view, const struct event *event)
 {
-	if (view->ops->event && view_wants(view, event))
+	if (!view_wants(view, event))
+		return;
+	if (view->ops->path)
+		paths_add(&view->paths, event);
+	if (view->ops->event)
 		view->ops->event(view, event);
+}
+
+void view_print_rows(struct view *view,
+		     int (*compare)(const void *a, const void *b),
+		     void (*print)(struct view *view, const void *row))
+{
+	size_t i;
+
+	if (compare)
+		map_sort(&view->rows, compare);
+	for (i = 0; i < map_count(&view->rows); i++)
+		print(view, map_at(&view->rows, i));
 }
 
 static void call(struct view *view, void (*op)(struct view *view))
@@ -106,7 +118,7 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 		if (event->span)
 			join_add(view, event);
 		else if (view->ops->in_order)
-			queue_add(&view->queue, event);
+			queue_add(&view->queue, event->head);
 		else if (!event->mark) /* which only a timeline has a place for */
 			view_show(view, event);
 		print_spill(&view->out);
@@ -143,6 +155,8 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 		view->time = record_time(record);
 		break;
 	}
+	if (view->ops->has_hits)
+		hits_record(&view->hits, record);
 	if (view->ops->record)
 		view->ops->record(view, record, event);
 	return view->out.err;
@@ -169,6 +183,13 @@ static void view_free(struct sink *sink)
 	call(view, view->ops->free);
 	join_free(&view->join);
 	queue_free(&view->queue);
+	hits_free(&view->hits);
+	paths_free(&view->paths);
+	buf_free(&view->tree.nodes);
+	map_free(&view->rows);
+	map_free(&view->side_rows);
+	buf_free(&view->key);
+	buf_free(&view->list);
 	symtab_free(&view->symbols);
 	settings_free(&view->settings);
 	buf_free(&view->out.buf);
@@ -178,7 +199,7 @@ static void view_free(struct sink *sink)
 struct view *view_create(const struct view_ops *ops,
 			 const struct settings *settings, bool merging)
 {
-	struct view *view = xzalloc(ops->size);
+	struct view *view = xzalloc(ops->size ?: sizeof(*view));
 
 	view->sink = (struct sink){
 		.put = view_put,
@@ -190,10 +211,14 @@ struct view *view_create(const struct view_ops *ops,
 	view->ops = ops;
 	view->merging = merging;
 	view->analysis = analysis_of(settings);
+	view->meaning = meaning_of(settings);
 	view->samples_only = view->analysis->has_firings &&
 			     ops != view->analysis->views[0].ops;
 	buf_add(&view->settings.strings, settings->strings.data,
 		settings->strings.size);
+	view->tree.on_cpu = view_has(view, "on-cpu");
+	view->tree.raw_times = view_has(view, "raw-times");
+	paths_init(&view->paths, view);
 	return view;
 }
 

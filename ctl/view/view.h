@@ -7,8 +7,12 @@
 #include "record/stream.h"
 #include "record/symtab.h"
 #include "view/analysis.h"
+#include "view/hit.h"
 #include "view/join.h"
+#include "view/path.h"
+#include "view/phrase.h"
 #include "view/queue.h"
+#include "view/tree.h"
 #include "print/print.h"
 
 /* The first member of each view's own state. */
@@ -16,11 +20,18 @@ struct view {
 	struct sink sink;
 	const struct view_ops *ops;
 	const struct analysis *analysis;
+	const struct meaning *meaning;
 	struct settings settings; /* of the first recording */
 	struct printer out;
 	struct symtab symbols;
 	struct join join;
 	struct queue queue;
+	struct hits hits;
+	struct paths paths;
+	struct tree tree;
+	/* For each kind of view to use as it likes. They are freed for it. */
+	struct map rows, side_rows;
+	struct buf key, list;
 	const struct filter *only; /* the events to show; NULL for all */
 	const char *sysroot; /* or NULL */
 	bool merging; /* there are several recordings */
@@ -31,9 +42,10 @@ struct view {
 	struct rec_time time; /* of the interval that ends; or zeroed */
 };
 
-/* The state starts zeroed. Only @size is required. */
+/* The state starts zeroed. Nothing is required. */
 struct view_ops {
-	size_t size;
+	size_t size; /* of the state, if that is more than a struct view */
+	bool has_hits; /* it names or prints what fired */
 	bool in_order; /* it gets its events in order of time */
 	void (*begin)(struct view *view);
 	void (*event)(struct view *view, const struct event *event);
@@ -43,6 +55,8 @@ struct view_ops {
 	 */
 	void (*span)(struct view *view, const struct event *site,
 		     const struct event *measure);
+	/* For each path of an event, before @event. */
+	void (*path)(struct view *view, const struct path *path);
 	/* For every record, after all else has been done with it. */
 	void (*record)(struct view *view, const struct stk_header *record,
 		       const struct event *event);
@@ -82,6 +96,32 @@ static inline struct view *to_view(struct sink *sink)
 {
 	return container_of(sink, struct view, sink);
 }
+
+/* The struct that @view is the first member of. */
+static inline void *view_state(struct view *view)
+{
+	return view;
+}
+
+/* The row whose key is @view->key. A new one is zeroed. */
+static inline void *view_row(struct view *view, size_t size)
+{
+	return map_get(&view->rows, view->key.data, view->key.size, size);
+}
+
+/* The frame at @address of the kernel, as it was named at the time of @event. */
+static inline const struct frame *view_frame(struct view *view,
+					     const struct event *event,
+					     u64 address, bool is_return)
+{
+	return symtab_frame(&view->symbols, address, is_return,
+			    event->head->epoch);
+}
+
+/* Prints each row, in the order of @compare unless that is NULL. */
+void view_print_rows(struct view *view,
+		     int (*compare)(const void *a, const void *b),
+		     void (*print)(struct view *view, const void *row));
 
 bool view_wants(const struct view *view, const struct event *event);
 

@@ -11,7 +11,6 @@
 void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
 		    const struct event *event)
 {
-	struct buf *key = &wait_graph->key;
 	struct party *party;
 	size_t *order;
 
@@ -28,10 +27,8 @@ void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
 			       event->wait->address);
 	}
 
-	key->size = 0;
-	stack_load(view, event, TASK_DETAILS, key);
-	stack_load_user(view, event, TASK_DETAILS, key);
-	order = map_get(&wait_graph->stacks, key->data, key->size,
+	stack_load_both(view, event, TASK_DETAILS);
+	order = map_get(&wait_graph->stacks, view->key.data, view->key.size,
 			sizeof(*order));
 	*order = *order ?: map_count(&wait_graph->stacks);
 	party->stack = map_key(order);
@@ -165,5 +162,4 @@ void wait_graph_free(struct wait_graph *wait_graph)
 	map_free(&wait_graph->stacks);
 	/* A chain starts with its buffer. */
 	map_free_bufs(&wait_graph->chains);
-	buf_free(&wait_graph->key);
 }

@@ -35,7 +35,6 @@ struct wait_graph {
 	struct map parties; /* by thread */
 	struct map stacks;
 	struct map chains;
-	struct buf key;
 };
 
 void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
@@ -47,4 +46,4 @@ void wait_graph_sort(struct wait_graph *wait_graph);
 /* Leaves it empty and usable. */
 void wait_graph_free(struct wait_graph *wait_graph);
 
-#endif /* STKCTL_VIEW_BLOCKAGE_H */
+#endif /* STKCTL_VIEW_WAIT_GRAPH_H */

@@ -104,7 +104,7 @@ TEST(the_picture_has_the_same_stacks_coloured_by_phase)
 	struct profile profile = {};
 	struct buf text = {};
 
-	play(flame_view_collect(&settings, false, &profile), &settings);
+	play(flame_view_create(&settings, false, NULL, &profile), &settings);
 	ASSERT_EQ(0, profile_write_folded(&profile,
 					  creat(scratch("folded"), 0600), ""));
 	EXPECT_STREQ("app;[asleep];outer;inner;--;wake;irq;disk 3\n"

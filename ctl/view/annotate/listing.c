@@ -13,8 +13,7 @@
 #define MARGIN "                    "
 
 struct listing {
-	const struct meaning *meaning;
-	const char *sysroot;
+	const struct view *view;
 	struct printer *out;
 	struct body *body;
 	struct text text;
@@ -32,8 +31,8 @@ static const struct buf *source_file(struct listing *listing, const char *path)
 	if (file)
 		return file;
 	file = map_get(&listing->sources, path, strlen(path), sizeof(*file));
-	fd = listing->sysroot ?
-		     file_open_regular("%s/%s", listing->sysroot, path) :
+	fd = listing->view->sysroot ?
+		     file_open_regular("%s/%s", listing->view->sysroot, path) :
 		     -1;
 	if (fd < 0)
 		fd = file_open_regular("%s", path);
@@ -124,7 +123,9 @@ static u32 print_instruction(struct listing *listing, u32 offset, u32 limit)
 			      listing->body->sum, 7);
 		print_text(out, " ");
 		print_uint(out, "value",
-			   value ? meaning_scale(listing->meaning, *value) : 0,
+			   value ? meaning_scale(listing->view->meaning,
+						 *value) :
+				   0,
 			   10);
 	} else {
 		buf_fill(&out->buf, ' ', 18);
@@ -136,8 +137,7 @@ static u32 print_instruction(struct listing *listing, u32 offset, u32 limit)
 		buf_printf(&out->buf, "  +0x%-5x ", offset);
 	}
 	print_string(out, "text", buf_str(&listing->words), 0);
-	print_text(out, "\n");
-	json_end(out);
+	print_end(out);
 	return size;
 }
 
@@ -173,33 +173,25 @@ static void print_title(struct listing *listing)
 	print_text(out, "# ");
 	print_string(out, "function", body->function->name, 0);
 	if (*body->function->module) {
-		print_text(out, " [");
-		print_string(out, body->is_user ? "object" : "module",
-			     body->function->module, 0);
-		print_text(out, "]");
+		print_string_in(out, " [", body->is_user ? "object" : "module",
+				body->function->module, "]");
 	}
 	print_text(out, " at ");
 	print_hex(out, "address", listing->text.address, 0);
-	print_text(out, ": ");
-	print_uint(out, "value", meaning_scale(listing->meaning, body->sum), 0);
-	print_text(out, " ");
-	print_string(out, "unit", listing->meaning->unit, 0);
+	print_uint_in(out, ": ", "value",
+		      meaning_scale(listing->view->meaning, body->sum), " ");
+	print_string(out, "unit", listing->view->meaning->unit, 0);
 	print_text(out, "\n");
-	if (listing->text.no_lines.size) {
-		print_text(out, "# No source lines: ");
-		print_string(out, "no_lines", buf_str(&listing->text.no_lines),
-			     0);
-		print_text(out, "\n");
-	}
+	if (listing->text.no_lines.size)
+		print_string_in(out, "# No source lines: ", "no_lines",
+				buf_str(&listing->text.no_lines), "\n");
 	json_end(out);
 }
 
 int listing_print(struct insn_hist *insn_hist, struct body *body,
 		  struct printer *out)
 {
-	struct listing listing = { .meaning = meaning_of(
-					   &insn_hist->view->settings),
-				   .sysroot = insn_hist->view->sysroot,
+	struct listing listing = { .view = insn_hist->view,
 				   .out = out,
 				   .body = body };
 	int err = text_load(&listing.text, insn_hist, body);

@@ -9,7 +9,6 @@
 
 #include "view/export/export.h"
 #include "util/error.h"
-#include "view/tree.h"
 
 /* Above every id that a kernel gives. */
 #define FIRST_SPARE_ID (1 << 22)
@@ -34,17 +33,11 @@ struct slice {
 
 struct perfetto {
 	struct view view;
-	struct tree tree;
 	struct map processes, threads; /* struct track, by struct track_key */
 	u32 nr_spare_ids;
 	u64 nr_events;
 	struct buf slices; /* one for each node */
 };
-
-static struct perfetto *to_perfetto(struct view *view)
-{
-	return container_of(view, struct perfetto, view);
-}
 
 /* Only the first recording keeps its ids: another machine has the same ones. */
 static u32 pick_id(struct perfetto *trace, u32 id)
@@ -85,14 +78,14 @@ static struct slice *slice_of(const struct perfetto *trace,
 			      const struct node *node)
 {
 	return (struct slice *)trace->slices.data +
-	       (node - (const struct node *)trace->tree.nodes.data);
+	       (node - (const struct node *)trace->view.tree.nodes.data);
 }
 
 /* An unfinished call lasts as long as anything is known beneath it. */
 static void measure_slices(struct perfetto *trace)
 {
-	const struct node *first = (const void *)trace->tree.nodes.data;
-	size_t count = buf_count(&trace->tree.nodes, struct node);
+	const struct node *first = (const void *)trace->view.tree.nodes.data;
+	size_t count = buf_count(&trace->view.tree.nodes, struct node);
 
 	trace->slices.size = 0;
 	buf_fill(&trace->slices, 0, count * sizeof(struct slice));
@@ -186,7 +179,6 @@ static void print_slice(struct perfetto *trace, const struct track *thread,
 
 static void perfetto_begin(struct view *view)
 {
-	tree_init(&to_perfetto(view)->tree, view);
 	view->out.format = FORMAT_JSON;
 	buf_add_str(&view->out.buf,
 		    "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
@@ -194,16 +186,16 @@ static void perfetto_begin(struct view *view)
 
 static void perfetto_event(struct view *view, const struct event *event)
 {
-	struct perfetto *trace = to_perfetto(view);
+	struct perfetto *trace = view_state(view);
 	const struct track *thread;
 	const struct node *node;
 
 	if (!event->nr_calls)
 		return;
 	thread = thread_of(trace, event);
-	tree_load(&trace->tree, view, event);
+	tree_load(view, event);
 	measure_slices(trace);
-	buf_for_each(node, &trace->tree.nodes) {
+	buf_for_each(node, &trace->view.tree.nodes) {
 		struct slice *slice = slice_of(trace, node);
 
 		if (node->parent)
@@ -239,7 +231,7 @@ static void print_names(struct perfetto *trace, const struct map *tracks,
 /* Names come last, when each process has shown its main thread if it ever does. */
 static void perfetto_end(struct view *view)
 {
-	struct perfetto *trace = to_perfetto(view);
+	struct perfetto *trace = view_state(view);
 
 	print_names(trace, &trace->processes, "process_name");
 	print_names(trace, &trace->threads, "thread_name");
@@ -248,9 +240,8 @@ static void perfetto_end(struct view *view)
 
 static void perfetto_free(struct view *view)
 {
-	struct perfetto *trace = to_perfetto(view);
+	struct perfetto *trace = view_state(view);
 
-	tree_free(&trace->tree);
 	map_free(&trace->processes);
 	map_free(&trace->threads);
 	buf_free(&trace->slices);
@@ -267,12 +258,10 @@ static const struct view_ops perfetto_view = {
 int export_perfetto(const struct settings *settings,
 		    const struct view_ops **ops)
 {
-	const char *command = settings_get(settings, "command");
-
 	if (!analysis_of(settings)->has_trees)
 		return fail(
 			"perfetto shows call trees, and a recording of %s has none; use --format pprof, or record with funcgraph",
-			command);
+			settings_get(settings, "command"));
 	*ops = &perfetto_view;
 	return 0;
 }

@@ -12,7 +12,6 @@
 #include "view/export/proto.h"
 #include "util/error.h"
 #include "util/escape.h"
-#include "view/path.h"
 
 /* The numbers of the fields. An id is always field 1. */
 enum {
@@ -65,6 +64,7 @@ static const struct sample_type {
 	{ "bytes", NULL, "inuse_space", "bytes" },
 };
 
+/* The view's rows. */
 struct sample {
 	u64 value;
 	size_t size; /* of its key: its other fields, encoded */
@@ -72,23 +72,15 @@ struct sample {
 
 struct pprof {
 	struct view view;
-	struct paths paths;
-	const struct event *event;
 	u64 total;
 	u64 duration;
 	struct map strings, mappings, functions,
 		locations; /* u64, ids from 1 */
-	struct map samples;
 	struct buf profile;
 	struct buf
 		ids; /* u64: the location of each step of the latest path, or 0 */
 	struct buf message, inner, text;
 };
-
-static struct pprof *to_pprof(struct view *view)
-{
-	return container_of(view, struct pprof, view);
-}
 
 /* Returns whether @key is new. */
 static bool get_id(struct map *map, const void *key, size_t size, u64 *id)
@@ -156,7 +148,7 @@ static u64 location_id(struct pprof *pprof, const struct step *step)
 	u64 id;
 
 	key.mapping = mapping_id(pprof, step);
-	key.function = function_id(pprof, paths_label(&pprof->paths, step),
+	key.function = function_id(pprof, paths_label(&pprof->view.paths, step),
 				   source ?: "");
 	key.line = source ? step->frame->line : 0;
 	if (get_id(&pprof->locations, &key, sizeof(key), &id)) {
@@ -183,7 +175,7 @@ static void add_labels(struct pprof *pprof, const struct event *event)
 	if (event->who && *event->who->comm)
 		add_label(pprof, "comm", LABEL_STRING,
 			  string_index(pprof, event->who->comm));
-	if (event->who && pprof->paths.per_thread)
+	if (event->who && pprof->view.paths.per_thread)
 		add_label(pprof, "tid", LABEL_NUMBER, event->who->tid);
 	if (event->phase)
 		add_label(pprof, "phase", LABEL_STRING,
@@ -225,7 +217,7 @@ static void add_locations(struct pprof *pprof, const struct path *path)
 
 static void count_path(struct view *view, const struct path *path)
 {
-	struct pprof *pprof = to_pprof(view);
+	struct pprof *pprof = view_state(view);
 	struct buf *message = &pprof->message;
 	struct sample *sample;
 
@@ -237,8 +229,8 @@ static void count_path(struct view *view, const struct path *path)
 	pprof->total += path->value;
 
 	add_locations(pprof, path);
-	add_labels(pprof, pprof->event);
-	sample = map_get(&pprof->samples, message->data, message->size,
+	add_labels(pprof, view->paths.event);
+	sample = map_get(&view->rows, message->data, message->size,
 			 sizeof(*sample));
 	sample->value += path->value;
 	sample->size = message->size;
@@ -267,37 +259,31 @@ static void add_sample_type(struct pprof *pprof)
 
 static void pprof_begin(struct view *view)
 {
-	struct pprof *pprof = to_pprof(view);
-	const char *title = meaning_of(&view->settings)->title;
+	struct pprof *pprof = view_state(view);
 
-	paths_init(&pprof->paths, view, count_path);
 	string_index(pprof, ""); /* must be the first */
 	add_sample_type(pprof);
 	proto_number(&pprof->profile, PROFILE_COMMENT,
-		     string_index(pprof, title));
-}
-
-static void pprof_event(struct view *view, const struct event *event)
-{
-	to_pprof(view)->event = event;
-	paths_add(&to_pprof(view)->paths, event);
+		     string_index(pprof, view->meaning->title));
 }
 
 static void pprof_record(struct view *view, const struct stk_header *record,
 			 const struct event *event)
 {
+	struct pprof *pprof = view_state(view);
+
 	if (record->type == REC_END)
-		to_pprof(view)->duration += view->time.elapsed;
+		pprof->duration += view->time.elapsed;
 }
 
 static void pprof_end(struct view *view)
 {
-	struct pprof *pprof = to_pprof(view);
+	struct pprof *pprof = view_state(view);
 	const struct rec_time *time = &view->time;
 	size_t i;
 
-	for (i = 0; i < map_count(&pprof->samples); i++) {
-		const struct sample *sample = map_at(&pprof->samples, i);
+	for (i = 0; i < map_count(&view->rows); i++) {
+		const struct sample *sample = map_at(&view->rows, i);
 
 		buf_add(&pprof->message, map_key(sample), sample->size);
 		proto_number(&pprof->message, SAMPLE_VALUE, sample->value);
@@ -311,14 +297,12 @@ static void pprof_end(struct view *view)
 
 static void pprof_free(struct view *view)
 {
-	struct pprof *pprof = to_pprof(view);
+	struct pprof *pprof = view_state(view);
 
-	paths_free(&pprof->paths);
 	map_free(&pprof->strings);
 	map_free(&pprof->mappings);
 	map_free(&pprof->functions);
 	map_free(&pprof->locations);
-	map_free(&pprof->samples);
 	buf_free(&pprof->profile);
 	buf_free(&pprof->ids);
 	buf_free(&pprof->message);
@@ -329,7 +313,7 @@ static void pprof_free(struct view *view)
 static const struct view_ops pprof_view = {
 	.size = sizeof(struct pprof),
 	.begin = pprof_begin,
-	.event = pprof_event,
+	.path = count_path,
 	.record = pprof_record,
 	.end = pprof_end,
 	.free = pprof_free,

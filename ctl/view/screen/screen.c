@@ -29,11 +29,6 @@ struct top {
 	struct printer page;
 };
 
-static struct top *to_top(struct view *view)
-{
-	return container_of(view, struct top, shares.view);
-}
-
 static size_t place_of_chosen(const struct top *top, size_t count)
 {
 	size_t i;
@@ -163,7 +158,7 @@ static void take_key(struct top *top, int key)
 
 static int top_input(struct sink *sink)
 {
-	struct top *top = to_top(to_view(sink));
+	struct top *top = view_state(to_view(sink));
 	bool any = false;
 	int key;
 
@@ -180,7 +175,7 @@ static int top_input(struct sink *sink)
 
 static void top_begin(struct view *view)
 {
-	struct top *top = to_top(view);
+	struct top *top = view_state(view);
 
 	shares_begin(view);
 	top->insn_hist.view = view;
@@ -198,23 +193,31 @@ static void renew(struct top *top)
 	top->is_stale = false;
 }
 
+static void top_path(struct view *view, const struct path *path)
+{
+	renew(view_state(view));
+	shares_path(view, path);
+}
+
 static void top_event(struct view *view, const struct event *event)
 {
-	renew(to_top(view));
-	shares_event(view, event);
-	insn_hist_add(&to_top(view)->insn_hist, event);
+	struct top *top = view_state(view);
+
+	renew(top);
+	insn_hist_add(&top->insn_hist, event);
 }
 
 static void top_record(struct view *view, const struct stk_header *record,
 		       const struct event *event)
 {
-	shares_record(view, record, event);
-	insn_hist_record(&to_top(view)->insn_hist, record);
+	struct top *top = view_state(view);
+
+	insn_hist_record(&top->insn_hist, record);
 }
 
 static void top_interval(struct view *view)
 {
-	struct top *top = to_top(view);
+	struct top *top = view_state(view);
 
 	renew(top);
 	draw(top);
@@ -228,16 +231,20 @@ static void top_end(struct view *view)
 
 static void top_free(struct view *view)
 {
+	struct top *top = view_state(view);
+
 	terminal_close();
-	insn_hist_free(&to_top(view)->insn_hist);
-	buf_free(&to_top(view)->page.buf);
+	insn_hist_free(&top->insn_hist);
+	buf_free(&top->page.buf);
 	shares_free(view);
 }
 
 static const struct view_ops screen_view = {
 	.size = sizeof(struct top),
+	.has_hits = true,
 	.begin = top_begin,
 	.event = top_event,
+	.path = top_path,
 	.record = top_record,
 	.interval = top_interval,
 	.end = top_end,
