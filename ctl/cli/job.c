@@ -277,19 +277,19 @@ bool job_folds(const struct job *job)
 int job_open_view(struct job *job, const struct settings *settings,
 		  bool merging)
 {
-	struct sink **sink = &job->stream.sink;
+	struct consumer **consumer = &job->stream.consumer;
 	int err = 0;
 
 	if (!settings_is(settings, "format", "flame"))
-		err = view_open(job->view, settings, merging, sink);
+		err = view_open(job->view, settings, merging, consumer);
 	else if (!job->picture.file.path)
 		err = picture_open(&job->picture, "-");
 	if (err)
 		return err;
 	if (settings_is(settings, "format", "flame"))
-		*sink = flame_view_create(settings, merging, &job->picture,
-					  NULL);
-	to_view(*sink)->sysroot = job->debug.sysroot;
+		*consumer = flame_view_create(settings, merging, &job->picture,
+					      NULL);
+	to_view(*consumer)->sysroot = job->debug.sysroot;
 	return 0;
 }
 
@@ -306,7 +306,7 @@ int job_open_stream(struct job *job)
 	job_describe(job);
 	job_resolve(job, true);
 	if (job->output)
-		return writer_open(job->output, &job->stream.sink);
+		return writer_open(job->output, &job->stream.consumer);
 	return job_open_view(job, &job->settings, false);
 }
 

@@ -93,13 +93,14 @@ static int show(struct job *job, struct buf *readers)
 	if (err)
 		return err;
 	if (!filter_is_empty(&job->spec.filter))
-		to_view(stream->sink)->only = &job->spec.filter;
+		to_view(stream->consumer)->only = &job->spec.filter;
 
 	buf_for_each(reader, readers) {
 		err = reader_replay(reader, stream);
 		/* What came before any damage is still good. */
 		if (err) {
-			int finish_err = stream->sink->finish(stream->sink);
+			int finish_err =
+				stream->consumer->finish(stream->consumer);
 
 			return finish_err ? finish_err : err;
 		}

@@ -153,7 +153,7 @@ static int start(struct session *session)
 	window_follow(&session->window, session->program.pid);
 	if (err)
 		return err;
-	return job->stream.sink->flush(job->stream.sink);
+	return job->stream.consumer->flush(job->stream.consumer);
 }
 
 /* Adds the totals to the symbolizer's records if they have changed. */
@@ -261,12 +261,12 @@ static int drain(struct session *session, bool is_last)
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */
 static int wait_until(struct session *session, u64 deadline)
 {
-	struct sink *sink = session->job->stream.sink;
+	struct consumer *consumer = session->job->stream.consumer;
 	struct pollfd fds[] = {
-		{ .fd = sink->fd },
+		{ .fd = consumer->fd },
 		{ .fd = session->window.over, .events = POLLIN },
 		{ .fd = session->capture.fd, .events = POLLIN | POLLPRI },
-		{ .fd = sink->input ? STDIN_FILENO : -1, .events = POLLIN },
+		{ .fd = consumer->input ? STDIN_FILENO : -1, .events = POLLIN },
 	};
 	int ready;
 
@@ -278,7 +278,7 @@ static int wait_until(struct session *session, u64 deadline)
 		    (fds[0].revents | fds[3].revents) & (POLLERR | POLLHUP))
 			return ERR_DONE;
 		/* A terminal that is resized tells so by a signal. */
-		if (sink->input && sink->input(sink))
+		if (consumer->input && consumer->input(consumer))
 			return 1;
 	} while (ready < 0 || (ready == 1 && fds[3].revents));
 	return !!fds[1].revents;
@@ -308,7 +308,7 @@ static void show_progress(const struct session *session)
 
 	if ((job->spec.sink == STK_SINK_RING && !job->output &&
 	     !job_has(job, "flame")) ||
-	    job->stream.sink->input)
+	    job->stream.consumer->input)
 		return;
 	if (job->duration)
 		progress_show("%llu of %llu seconds, %llu events", seconds,
@@ -348,7 +348,7 @@ static int follow(struct session *session)
 		}
 		if (err)
 			return err;
-		err = job->stream.sink->flush(job->stream.sink);
+		err = job->stream.consumer->flush(job->stream.consumer);
 		if (err)
 			return err;
 		show_progress(session);

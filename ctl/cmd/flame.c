@@ -61,9 +61,10 @@ static int read_recording(struct inputs *inputs, struct reader *reader)
 		return err;
 	if (!job->stream.resolver)
 		job_resolve(job, false);
-	if (!job->stream.sink)
-		job->stream.sink = flame_view_create(&reader->settings, false,
-						     NULL, &inputs->profile);
+	if (!job->stream.consumer)
+		job->stream.consumer = flame_view_create(&reader->settings,
+							 false, NULL,
+							 &inputs->profile);
 	return reader_replay(reader, &job->stream);
 }
 
@@ -101,8 +102,8 @@ static int read_side(struct inputs *inputs, const char *label,
 						       "the input");
 	for (i = 0; !err && i < count; i++)
 		err = read_input(inputs, paths[i]);
-	if (!err && stream->sink)
-		err = stream->sink->finish(stream->sink);
+	if (!err && stream->consumer)
+		err = stream->consumer->finish(stream->consumer);
 	stream_free(stream);
 	return err;
 }

@@ -186,13 +186,13 @@ static const struct stk_header *take(struct describer *describer,
 static int describer_put(struct stage *stage, const struct stk_header *record,
 			 const struct event *event)
 {
-	struct sink *sink = stage->stream->sink;
-	int err = sink->put(sink, record, event);
+	struct consumer *consumer = stage->stream->consumer;
+	int err = consumer->put(consumer, record, event);
 
 	if (err || event->head)
 		return err;
 	record = take(to_describer(stage), record);
-	return record ? sink->put(sink, record, event) : 0;
+	return record ? consumer->put(consumer, record, event) : 0;
 }
 
 static void prepare(struct describer *describer)

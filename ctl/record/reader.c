@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "record/reader.h"
-#include "util/alloc.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/progress.h"
@@ -94,8 +93,8 @@ static int read_block(struct reader *reader)
 	return 0;
 }
 
-/* Leaves *@record NULL at the end of the file. @sink may be NULL. */
-static int read_record(struct reader *reader, struct sink *sink,
+/* Leaves *@record NULL at the end of the file. @consumer may be NULL. */
+static int read_record(struct reader *reader, struct consumer *consumer,
 		       const struct stk_header **record, struct event *event)
 {
 	while (!(*record = cursor_next(&reader->records))) {
@@ -106,8 +105,8 @@ static int read_record(struct reader *reader, struct sink *sink,
 		if (reader->records.left)
 			return fail_damaged(reader, "a record with a bad size");
 		/* The next block of a live capture may be long in coming. */
-		if (sink && reader->is_pipe)
-			err = sink->flush(sink);
+		if (consumer && reader->is_pipe)
+			err = consumer->flush(consumer);
 		if (err)
 			return err;
 		err = read_block(reader);
@@ -187,7 +186,7 @@ int reader_replay(struct reader *reader, struct stream *stream)
 		const struct stk_header *record;
 		struct event event;
 
-		err = read_record(reader, stream->sink, &record, &event);
+		err = read_record(reader, stream->consumer, &record, &event);
 		if (err)
 			break;
 		if (!record) {

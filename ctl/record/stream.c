@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Carries records to a sink, and counts them on the way. */
+/* Carries records to a consumer, and counts them on the way. */
 #include <time.h>
 
 #include "record/stream.h"
@@ -13,7 +13,7 @@ int stream_deliver(struct stream *stream, const struct stk_header *record,
 	tally_add(&stream->tally, record, event);
 	if (stage)
 		return stage->ops->put(stage, record, event);
-	return stream->sink->put(stream->sink, record, event);
+	return stream->consumer->put(stream->consumer, record, event);
 }
 
 int stream_put_checked(struct stream *stream, const struct stk_header *record,
@@ -63,7 +63,7 @@ int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed)
 
 int stream_finish(struct stream *stream, bool strict)
 {
-	int err = stream->sink->finish(stream->sink);
+	int err = stream->consumer->finish(stream->consumer);
 
 	if (err)
 		return err;
@@ -79,9 +79,9 @@ static void free_stage(struct stage **stage)
 
 void stream_free(struct stream *stream)
 {
-	if (stream->sink)
-		stream->sink->free(stream->sink);
-	stream->sink = NULL;
+	if (stream->consumer)
+		stream->consumer->free(stream->consumer);
+	stream->consumer = NULL;
 	free_stage(&stream->resolver);
 	free_stage(&stream->describer);
 }

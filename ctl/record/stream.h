@@ -12,21 +12,21 @@
 #include "record/tally.h"
 
 /* Where a stream goes. */
-struct sink {
+struct consumer {
 	/* @record has been checked, and lasts only for the call. */
-	int (*put)(struct sink *sink, const struct stk_header *record,
+	int (*put)(struct consumer *consumer, const struct stk_header *record,
 		   const struct event *event);
 	/* Writes out what has been put so far. */
-	int (*flush)(struct sink *sink);
+	int (*flush)(struct consumer *consumer);
 	/* Writes what is left. The stream need not have had its end. */
-	int (*finish)(struct sink *sink);
+	int (*finish)(struct consumer *consumer);
 	/* If set, takes what has been typed on stdin. Returns 1 to end the capture. */
-	int (*input)(struct sink *sink);
-	void (*free)(struct sink *sink);
+	int (*input)(struct consumer *consumer);
+	void (*free)(struct consumer *consumer);
 	int fd; /* what it writes to */
 };
 
-/* Something that records pass through on their way to the sink, and that may change them. */
+/* Something that records pass through on their way to the consumer, and that may change them. */
 struct stage {
 	const struct stage_ops *ops;
 	struct stream *stream;
@@ -39,11 +39,11 @@ struct stage_ops {
 	void (*free)(struct stage *stage);
 };
 
-/* A record goes through the resolver, is counted, and goes through the describer to the sink. */
+/* A record goes through the resolver, is counted, and goes through the describer to the consumer. */
 struct stream {
 	struct stage *resolver; /* NULL to leave user stacks as they come */
 	struct stage *describer; /* NULL to leave symbols as they come */
-	struct sink *sink;
+	struct consumer *consumer;
 	struct tally tally;
 };
 
@@ -63,10 +63,10 @@ int stream_put_settings(struct stream *stream, const struct settings *settings);
 /* Puts a REC_INTERVAL or REC_END with the present time. */
 int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed);
 
-/* Finishes the sink and prints the totals. ERR_LOST only if @strict. */
+/* Finishes the consumer and prints the totals. ERR_LOST only if @strict. */
 int stream_finish(struct stream *stream, bool strict);
 
-/* Frees the sink and the stages, if there are any. */
+/* Frees the consumer and the stages, if there are any. */
 void stream_free(struct stream *stream);
 
 #endif /* STKCTL_RECORD_STREAM_H */

@@ -11,7 +11,7 @@
 #define BLOCK_SIZE (64 << 10)
 
 struct writer {
-	struct sink sink;
+	struct consumer consumer;
 	const char *name;
 	bool is_stdout;
 	bool created;
@@ -20,9 +20,9 @@ struct writer {
 	struct buf block; /* a struct block_header, then records */
 };
 
-static struct writer *to_writer(struct sink *sink)
+static struct writer *to_writer(struct consumer *consumer)
 {
-	return container_of(sink, struct writer, sink);
+	return container_of(consumer, struct writer, consumer);
 }
 
 static int start(struct writer *writer)
@@ -35,21 +35,21 @@ static int start(struct writer *writer)
 	int err;
 
 	if (!writer->is_stdout && !writer->created) {
-		err = file_take_over(writer->sink.fd, writer->name);
+		err = file_take_over(writer->consumer.fd, writer->name);
 		if (err)
 			return err;
 	}
 	memcpy(header.magic, FILE_MAGIC, sizeof(header.magic));
 	buf_add(&buf, &header, sizeof(header));
-	err = file_write(writer->sink.fd, writer->name, &buf);
+	err = file_write(writer->consumer.fd, writer->name, &buf);
 	buf_free(&buf);
 	writer->started = !err;
 	return err;
 }
 
-static int writer_flush(struct sink *sink)
+static int writer_flush(struct consumer *consumer)
 {
-	struct writer *writer = to_writer(sink);
+	struct writer *writer = to_writer(consumer);
 	struct block_header *header = (void *)writer->block.data;
 	int err;
 
@@ -65,16 +65,17 @@ static int writer_flush(struct sink *sink)
 	header->checksum = block_checksum(writer->checksum, header + 1,
 					  header->size);
 	writer->checksum = header->checksum;
-	return file_write(sink->fd, writer->name, &writer->block);
+	return file_write(consumer->fd, writer->name, &writer->block);
 }
 
-static int writer_put(struct sink *sink, const struct stk_header *record,
+static int writer_put(struct consumer *consumer,
+		      const struct stk_header *record,
 		      const struct event *event)
 {
-	struct buf *block = &to_writer(sink)->block;
+	struct buf *block = &to_writer(consumer)->block;
 
 	if (block->size + record->size > BLOCK_SIZE) {
-		int err = writer_flush(sink);
+		int err = writer_flush(consumer);
 
 		if (err)
 			return err;
@@ -85,25 +86,25 @@ static int writer_put(struct sink *sink, const struct stk_header *record,
 	return 0;
 }
 
-static int writer_finish(struct sink *sink)
+static int writer_finish(struct consumer *consumer)
 {
-	int err = writer_flush(sink);
+	int err = writer_flush(consumer);
 
 	if (err)
 		return err;
 	/* A network file system reports a full disk only now. */
-	if (close(sink->fd))
-		err = fail("cannot write %s: %m", to_writer(sink)->name);
-	sink->fd = -1;
+	if (close(consumer->fd))
+		err = fail("cannot write %s: %m", to_writer(consumer)->name);
+	consumer->fd = -1;
 	return err;
 }
 
-static void writer_free(struct sink *sink)
+static void writer_free(struct consumer *consumer)
 {
-	struct writer *writer = to_writer(sink);
+	struct writer *writer = to_writer(consumer);
 
-	if (sink->fd >= 0)
-		close(sink->fd);
+	if (consumer->fd >= 0)
+		close(consumer->fd);
 	if (writer->created && !writer->started)
 		unlink(writer->name);
 	buf_free(&writer->block);
@@ -114,7 +115,7 @@ static struct writer *create(int fd, const char *name)
 {
 	struct writer *writer = xzalloc(sizeof(*writer));
 
-	writer->sink = (struct sink){
+	writer->consumer = (struct consumer){
 		.put = writer_put,
 		.flush = writer_flush,
 		.finish = writer_finish,
@@ -126,7 +127,7 @@ static struct writer *create(int fd, const char *name)
 	return writer;
 }
 
-int writer_open(const char *path, struct sink **sink)
+int writer_open(const char *path, struct consumer **consumer)
 {
 	bool is_stdout = !strcmp(path, "-"), created = false;
 	struct writer *writer;
@@ -143,15 +144,15 @@ int writer_open(const char *path, struct sink **sink)
 	writer = create(fd, is_stdout ? "the output" : path);
 	writer->is_stdout = is_stdout;
 	writer->created = created;
-	*sink = &writer->sink;
+	*consumer = &writer->consumer;
 	return 0;
 }
 
-int writer_open_fd(int fd, const char *name, struct sink **sink)
+int writer_open_fd(int fd, const char *name, struct consumer **consumer)
 {
 	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (fd < 0)
 		return fail("cannot write %s: %m", name);
-	*sink = &create(fd, name)->sink;
+	*consumer = &create(fd, name)->consumer;
 	return 0;
 }

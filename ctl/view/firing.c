@@ -166,14 +166,14 @@ static void print_tasks(struct account *account)
 		print_text(out, "Some are missing: memory ran out.\n");
 	print_text(out, "\n");
 	for (i = PART_BLOCKED; i < NR_PARTS; i++) {
-		struct sink *sink = &account->parts[i]->sink;
+		struct consumer *consumer = &account->parts[i]->consumer;
 
 		if (!is_json(out))
 			buf_printf(&out->buf, "%s%llu\n\n", titles[i],
 				   account->nr_tasks[i]);
 		out->err = print_flush(out);
 		if (!out->err)
-			out->err = sink->finish(sink);
+			out->err = consumer->finish(consumer);
 	}
 }
 
@@ -183,7 +183,8 @@ static void forget(struct account *account)
 
 	for (i = 0; i < NR_PARTS; i++) {
 		if (account->parts[i])
-			account->parts[i]->sink.free(&account->parts[i]->sink);
+			account->parts[i]->consumer.free(
+				&account->parts[i]->consumer);
 		account->parts[i] = NULL;
 		account->nr_tasks[i] = 0;
 	}
@@ -232,8 +233,8 @@ static void open_parts(struct account *account)
 static void pass(struct account *account, enum part part,
 		 const struct stk_header *record, const struct event *event)
 {
-	struct sink *sink = &account->parts[part]->sink;
-	int err = sink->put(sink, record, event);
+	struct consumer *consumer = &account->parts[part]->consumer;
+	int err = consumer->put(consumer, record, event);
 
 	if (!account->view.out.err)
 		account->view.out.err = err;
@@ -271,7 +272,7 @@ static void take_cause(struct account *account, const struct event *event)
 	pass(account, PART_CAUSE, &event->head->header, event);
 	queue_release(part, UINT64_MAX);
 	if (!out->err)
-		out->err = part->sink.flush(&part->sink);
+		out->err = part->consumer.flush(&part->consumer);
 }
 
 static void account_event(struct view *view, const struct event *event)

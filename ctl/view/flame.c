@@ -157,8 +157,9 @@ static const struct view_ops flame_view = {
 	.free = flame_free,
 };
 
-struct sink *flame_view_create(const struct settings *settings, bool merging,
-			       struct picture *picture, struct profile *profile)
+struct consumer *flame_view_create(const struct settings *settings,
+				   bool merging, struct picture *picture,
+				   struct profile *profile)
 {
 	struct view *view = view_create(&flame_view, settings, merging);
 	struct flame *flame = view_state(view);
@@ -167,6 +168,6 @@ struct sink *flame_view_create(const struct settings *settings, bool merging,
 	flame->picture = picture;
 	flame->result = profile ?: &flame->own;
 	if (picture && picture->file.path)
-		view->sink.fd = picture->file.fd;
-	return &view->sink;
+		view->consumer.fd = picture->file.fd;
+	return &view->consumer;
 }

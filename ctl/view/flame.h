@@ -10,8 +10,8 @@
  * Once the stream is finished, draws it as @picture. If that is NULL, adds it to @profile,
  * whose unit is the caller's job.
  */
-struct sink *flame_view_create(const struct settings *settings, bool merging,
-			       struct picture *picture,
-			       struct profile *profile);
+struct consumer *flame_view_create(const struct settings *settings,
+				   bool merging, struct picture *picture,
+				   struct profile *profile);
 
 #endif /* STKCTL_VIEW_FLAME_H */

@@ -106,10 +106,10 @@ static void begin_recording(struct view *view, const struct stk_header *record)
 	}
 }
 
-static int view_put(struct sink *sink, const struct stk_header *record,
+static int view_put(struct consumer *consumer, const struct stk_header *record,
 		    const struct event *event)
 {
-	struct view *view = to_view(sink);
+	struct view *view = to_view(consumer);
 
 	switch (record->type) {
 	case STK_REC_EVENT:
@@ -162,23 +162,23 @@ static int view_put(struct sink *sink, const struct stk_header *record,
 	return view->out.err;
 }
 
-static int view_flush(struct sink *sink)
+static int view_flush(struct consumer *consumer)
 {
-	return print_flush(&to_view(sink)->out);
+	return print_flush(&to_view(consumer)->out);
 }
 
-static int view_finish(struct sink *sink)
+static int view_finish(struct consumer *consumer)
 {
-	struct view *view = to_view(sink);
+	struct view *view = to_view(consumer);
 
 	end_recording(view);
 	call(view, view->ops->end);
 	return print_flush(&view->out);
 }
 
-static void view_free(struct sink *sink)
+static void view_free(struct consumer *consumer)
 {
-	struct view *view = to_view(sink);
+	struct view *view = to_view(consumer);
 
 	call(view, view->ops->free);
 	join_free(&view->join);
@@ -201,7 +201,7 @@ struct view *view_create(const struct view_ops *ops,
 {
 	struct view *view = xzalloc(ops->size ?: sizeof(*view));
 
-	view->sink = (struct sink){
+	view->consumer = (struct consumer){
 		.put = view_put,
 		.flush = view_flush,
 		.finish = view_finish,
@@ -223,7 +223,7 @@ struct view *view_create(const struct view_ops *ops,
 }
 
 int view_open(const struct view_ops *ops, const struct settings *settings,
-	      bool merging, struct sink **sink)
+	      bool merging, struct consumer **consumer)
 {
 	const struct view_ops *own = analysis_view(settings);
 	enum format format;
@@ -249,6 +249,6 @@ int view_open(const struct view_ops *ops, const struct settings *settings,
 
 	view = view_create(ops, settings, merging);
 	view->out.format = format;
-	*sink = &view->sink;
+	*consumer = &view->consumer;
 	return 0;
 }

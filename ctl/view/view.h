@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sink that shows a stream, and what each kind of view provides. */
+/* The consumer that shows a stream, and what each kind of view provides. */
 #ifndef STKCTL_VIEW_VIEW_H
 #define STKCTL_VIEW_VIEW_H
 
@@ -17,7 +17,7 @@
 
 /* The first member of each view's own state. */
 struct view {
-	struct sink sink;
+	struct consumer consumer;
 	const struct view_ops *ops;
 	const struct analysis *analysis;
 	const struct meaning *meaning;
@@ -82,7 +82,7 @@ int view_parse_format(const char *name, enum format *format);
 
 /* Picks the view for a stream that has these @settings, unless @ops names one. Copies them. */
 int view_open(const struct view_ops *ops, const struct settings *settings,
-	      bool merging, struct sink **sink);
+	      bool merging, struct consumer **consumer);
 
 /* The same with these @ops, for a caller that has more to set up. */
 struct view *view_create(const struct view_ops *ops,
@@ -92,9 +92,9 @@ struct view *view_create(const struct view_ops *ops,
 int view_check_merge(const struct settings *first,
 		     const struct settings *other);
 
-static inline struct view *to_view(struct sink *sink)
+static inline struct view *to_view(struct consumer *consumer)
 {
-	return container_of(sink, struct view, sink);
+	return container_of(consumer, struct view, consumer);
 }
 
 /* The struct that @view is the first member of. */

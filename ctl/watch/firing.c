@@ -170,11 +170,11 @@ int firing_save(const struct firing *firing, struct job *job,
 	stream->tally = (struct tally){};
 	err = spool_begin(spool);
 	if (!err)
-		err = writer_open_fd(spool->fd, spool->dir, &stream->sink);
+		err = writer_open_fd(spool->fd, spool->dir, &stream->consumer);
 	if (!err)
 		err = put_all(firing, job);
 	if (!err)
-		err = stream->sink->finish(stream->sink);
+		err = stream->consumer->finish(stream->consumer);
 	if (!err)
 		err = spool_publish(spool, firing->head.real_time);
 	stream_free(stream);

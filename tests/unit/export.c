@@ -68,7 +68,7 @@ static const char *export_event(const char *mode, const char *option,
 	struct settings settings = {};
 	const struct view_ops *ops;
 	struct buf record = {};
-	struct sink *sink;
+	struct consumer *consumer;
 
 	settings_set(&settings, "command", "profile");
 	settings_set(&settings, "mode", mode);
@@ -76,10 +76,10 @@ static const char *export_event(const char *mode, const char *option,
 	dup2(creat(scratch("p"), 0600), STDOUT_FILENO);
 	if (export_pprof(&settings, &ops))
 		abort();
-	sink = &view_create(ops, &settings, false)->sink;
-	sink->put(sink, settings_to_record(&settings, &record), event);
-	sink->put(sink, &event->head->header, event);
-	sink->finish(sink);
+	consumer = &view_create(ops, &settings, false)->consumer;
+	consumer->put(consumer, settings_to_record(&settings, &record), event);
+	consumer->put(consumer, &event->head->header, event);
+	consumer->finish(consumer);
 	dup2(out, STDOUT_FILENO);
 	return run(PPROF "-raw p")->out;
 }

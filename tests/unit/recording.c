@@ -34,8 +34,8 @@ static int replay(const void *data, size_t size, struct tally *tally)
 	int err;
 
 	save(scratch("copy"), data, size);
-	err = reader_open(&reader, scratch("copy"))	     ?:
-		      writer_open("/dev/null", &stream.sink) ?:
+	err = reader_open(&reader, scratch("copy"))		 ?:
+		      writer_open("/dev/null", &stream.consumer) ?:
 		      reader_replay(&reader, &stream);
 	*tally = stream.tally;
 	stream_free(&stream);
@@ -159,15 +159,15 @@ TEST(a_failed_start_changes_no_file)
 {
 	struct buf text = {};
 	struct stat status;
-	struct sink *sink;
+	struct consumer *consumer;
 
-	ASSERT_EQ(0, writer_open(scratch("new"), &sink));
-	sink->free(sink);
+	ASSERT_EQ(0, writer_open(scratch("new"), &consumer));
+	consumer->free(consumer);
 	EXPECT_NE(0, stat(scratch("new"), &status));
 
 	save(scratch("old"), "precious", 8);
-	ASSERT_EQ(0, writer_open(scratch("old"), &sink));
-	sink->free(sink);
+	ASSERT_EQ(0, writer_open(scratch("old"), &consumer));
+	consumer->free(consumer);
 	EXPECT_STREQ("precious", load(scratch("old"), &text));
 	buf_free(&text);
 }

@@ -15,7 +15,7 @@ static const struct stk_event head = { .header.type = STK_REC_EVENT,
 static const struct stk_who app = { .tid = 7, .comm = "app" };
 static const struct stk_who disk = { .tid = 9, .comm = "disk" };
 
-static void put_symbol(struct sink *sink, int n, const char *name)
+static void put_symbol(struct consumer *consumer, int n, const char *name)
 {
 	struct stk_symbol symbol = { .address = IN(n, 0x0f),
 				     .start = AT(n),
@@ -25,8 +25,8 @@ static void put_symbol(struct sink *sink, int n, const char *name)
 	buf_add(&buf, &symbol, offsetof(struct stk_symbol, text));
 	buf_add_str(&buf, name);
 	buf_fill(&buf, 0, 2);
-	sink->put(sink, record_seal(&buf, (int)STK_REC_SYMBOL),
-		  &(struct event){});
+	consumer->put(consumer, record_seal(&buf, (int)STK_REC_SYMBOL),
+		      &(struct event){});
 }
 
 /* Function @n, called by the next. */
@@ -45,7 +45,7 @@ static struct event event_of(const struct stk_who *who, int n, u64 value,
 			       .phase = phase };
 }
 
-static void play(struct sink *sink, const struct settings *settings)
+static void play(struct consumer *consumer, const struct settings *settings)
 {
 	struct event waker = event_of(&disk, 2, 0, PHASE_NONE);
 	struct event events[] = {
@@ -60,15 +60,16 @@ static void play(struct sink *sink, const struct settings *settings)
 
 	events[0].waker = &waker;
 	events[1].note = "[unseen]";
-	sink->put(sink, settings_to_record(settings, &buf), &(struct event){});
-	put_symbol(sink, 0, "inner");
-	put_symbol(sink, 1, "outer");
-	put_symbol(sink, 2, "wake");
-	put_symbol(sink, 3, "irq");
+	consumer->put(consumer, settings_to_record(settings, &buf),
+		      &(struct event){});
+	put_symbol(consumer, 0, "inner");
+	put_symbol(consumer, 1, "outer");
+	put_symbol(consumer, 2, "wake");
+	put_symbol(consumer, 3, "irq");
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		sink->put(sink, &head.header, &events[i]);
-	sink->finish(sink);
-	sink->free(sink);
+		consumer->put(consumer, &head.header, &events[i]);
+	consumer->finish(consumer);
+	consumer->free(consumer);
 }
 
 static struct settings wall(void)
@@ -85,12 +86,12 @@ TEST(folded_text_has_phases_notes_and_wakers)
 	struct settings settings = wall();
 	int old = dup(STDOUT_FILENO);
 	struct buf text = {};
-	struct sink *sink;
+	struct consumer *consumer;
 
 	settings_set(&settings, "per-thread", "1");
-	sink = &view_create(&folded_view, &settings, false)->sink;
+	consumer = &view_create(&folded_view, &settings, false)->consumer;
 	dup2(creat(scratch("folded"), 0600), STDOUT_FILENO);
-	play(sink, &settings);
+	play(consumer, &settings);
 	dup2(old, STDOUT_FILENO);
 	EXPECT_STREQ("app/7;[running];outer;inner 2\n"
 		     "app/7;[asleep];outer;inner;--;wake;irq;disk/9 3\n"

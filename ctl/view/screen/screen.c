@@ -156,9 +156,9 @@ static void take_key(struct top *top, int key)
 		move_by(top, terminal_room(NR_TITLES), key != KEY_OF_PAGE_UP);
 }
 
-static int top_input(struct sink *sink)
+static int top_input(struct consumer *consumer)
 {
-	struct top *top = view_state(to_view(sink));
+	struct top *top = view_state(to_view(consumer));
 	bool any = false;
 	int key;
 
@@ -180,7 +180,7 @@ static void top_begin(struct view *view)
 	shares_begin(view);
 	top->insn_hist.view = view;
 	top->page.is_held = true;
-	view->sink.input = top_input;
+	view->consumer.input = top_input;
 	draw(top);
 }
 

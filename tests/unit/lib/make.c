@@ -8,7 +8,7 @@
 #include "run.h"
 #include "util/error.h"
 
-static struct sink *writer;
+static struct consumer *writer;
 static struct buf record;
 
 static void check(int err)
