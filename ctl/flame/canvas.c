@@ -62,31 +62,22 @@ void canvas_text(struct canvas *canvas, const char *text, size_t columns)
 	add_escaped(&canvas->buf, buf_str(plain));
 }
 
-static void add_grouped(struct buf *out, const char *number)
+void canvas_number(struct canvas *canvas, u64 value, unsigned int decimals)
 {
-	size_t digits = strcspn(number, "."), i;
+	struct buf *out = &canvas->buf;
+	const char *number;
+	size_t digits, i;
 
+	canvas->scratch.size = 0;
+	profile_format(&canvas->scratch, value, decimals);
+	number = buf_str(&canvas->scratch);
+	digits = strcspn(number, ".");
 	for (i = 0; i < digits; i++) {
 		if (i && (digits - i) % 3 == 0)
 			buf_add_char(out, ',');
 		buf_add_char(out, number[i]);
 	}
 	buf_add_str(out, number + digits);
-}
-
-void canvas_number(struct canvas *canvas, u64 value)
-{
-	canvas->scratch.size = 0;
-	buf_add_dec(&canvas->scratch, value, 1);
-	add_grouped(&canvas->buf, buf_str(&canvas->scratch));
-}
-
-void canvas_value(struct canvas *canvas, const struct profile *profile,
-		  u64 value)
-{
-	canvas->scratch.size = 0;
-	profile_format(profile, &canvas->scratch, value);
-	add_grouped(&canvas->buf, buf_str(&canvas->scratch));
 }
 
 int canvas_flush(struct canvas *canvas)

@@ -20,12 +20,8 @@ struct canvas {
 /* Adds at most @columns of @text, ending with ".." if it is cut. */
 void canvas_text(struct canvas *canvas, const char *text, size_t columns);
 
-/* "1,234,567" */
-void canvas_number(struct canvas *canvas, u64 value);
-
-/* The same for one of @profile's values, which may have decimals. */
-void canvas_value(struct canvas *canvas, const struct profile *profile,
-		  u64 value);
+/* As profile_format(), with commas: "1,234,567.5". */
+void canvas_number(struct canvas *canvas, u64 value, unsigned int decimals);
 
 /* Writes the buffer out, and returns the first error of any write. */
 int canvas_flush(struct canvas *canvas);

@@ -2,7 +2,7 @@
 /* Copies stacks between profiles, scaled or reversed. */
 #include <stdlib.h>
 
-#include "flame/copy.h"
+#include "flame/profile.h"
 #include "util/progress.h"
 
 #define PROGRESS_STEP 65536

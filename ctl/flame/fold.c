@@ -21,8 +21,8 @@ static void add_value(struct buf *out, const struct profile *profile, u64 value,
 		      bool is_there)
 {
 	buf_add_char(out, ' ');
-	profile_format(profile, out,
-		       max_u64(value, profile->is_diff && is_there));
+	profile_format(out, max_u64(value, profile->is_diff && is_there),
+		       profile->decimals);
 }
 
 static void add_values(struct buf *out, const struct profile *profile, u32 node)

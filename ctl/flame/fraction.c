@@ -87,10 +87,8 @@ bool profile_settle(struct profile *profile)
 	return profile->decimals == needed;
 }
 
-void profile_format(const struct profile *profile, struct buf *out, u64 value)
+void profile_format(struct buf *out, u64 value, unsigned int decimals)
 {
-	unsigned int decimals = profile->decimals;
-
 	for (; decimals && value % 10 == 0; decimals--)
 		value /= 10;
 	buf_add_dec(out, value / power_of_ten(decimals), 1);

@@ -5,7 +5,6 @@
 
 #include "flame/assets.h"
 #include "flame/colour.h"
-#include "flame/copy.h"
 #include "flame/data.h"
 #include "flame/picture.h"
 #include "flame/still.h"
@@ -78,10 +77,10 @@ static void add_totals(struct canvas *canvas, const struct profile *profile,
 {
 	begin_line(canvas, y, false);
 	if (profile->is_diff) {
-		canvas_value(canvas, profile, profile->total_before);
+		canvas_number(canvas, profile->total_before, profile->decimals);
 		canvas_add(canvas, " before, ");
 	}
-	canvas_value(canvas, profile, profile->total);
+	canvas_number(canvas, profile->total, profile->decimals);
 	canvas_add(canvas, " <tspan id=\"unit\">");
 	canvas_text(canvas, unit_of(profile), SIZE_MAX);
 	canvas_add(canvas, "</tspan>");
@@ -163,7 +162,7 @@ static unsigned int add_frames(struct canvas *canvas,
 	if (still.nr_hidden) {
 		begin_line(canvas, &y, false);
 		canvas_add(canvas, "Frames too narrow or too deep to draw: ");
-		canvas_number(canvas, still.nr_hidden);
+		canvas_number(canvas, still.nr_hidden, 0);
 		canvas_add(
 			canvas,
 			". Open this file in a browser to zoom in on them and to search.</text>");

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 #include "flame/profile.h"
-#include "record/meaning.h"
 #include "util/error.h"
 #include "util/parse.h"
 

@@ -3,7 +3,7 @@
 #ifndef STKCTL_FLAME_PROFILE_H
 #define STKCTL_FLAME_PROFILE_H
 
-#include "record/record.h"
+#include "record/meaning.h"
 #include "util/map.h"
 
 /* The picture's script knows these numbers. */
@@ -103,8 +103,8 @@ void profile_count_fraction(struct profile *profile, u32 node, u32 billionths);
  */
 bool profile_settle(struct profile *profile);
 
-/* Adds @value as "1234.5", with no more decimals than it needs. */
-void profile_format(const struct profile *profile, struct buf *out, u64 value);
+/* Adds @value, which has @decimals, as "1234.5": with no more of them than it needs. */
+void profile_format(struct buf *out, u64 value, unsigned int decimals);
 
 /* The first title stays. */
 void profile_set_title(struct profile *profile, const char *title);
@@ -142,6 +142,19 @@ static inline u64 profile_before(const struct profile *profile, u32 node)
 		       ((const u64 *)profile->before.data)[node] :
 		       0;
 }
+
+/*
+ * Adds the stacks of @from in the unit of @meaning. Those that come to 0 are kept
+ * only for a difference, in which they must not look absent.
+ */
+int profile_add_scaled(struct profile *to, const struct profile *from,
+		       const struct meaning *meaning);
+
+/*
+ * Fills the empty @to with each stack upside down, and the unit. A phase goes
+ * to the root, where it still colours all that was in it.
+ */
+void profile_reverse(struct profile *to, const struct profile *from);
 
 /*
  * Writes "outer;inner value" in the order of the names, or for a difference

@@ -163,10 +163,11 @@ static void lay_out(struct still *still, const struct sums *sums)
 static void add_values(struct canvas *canvas, const struct sums *sums, u32 node)
 {
 	if (sums->before) {
-		canvas_value(canvas, sums->profile, sums->before[node]);
+		canvas_number(canvas, sums->before[node],
+			      sums->profile->decimals);
 		canvas_add(canvas, " before, ");
 	}
-	canvas_value(canvas, sums->profile, sums->after[node]);
+	canvas_number(canvas, sums->after[node], sums->profile->decimals);
 	canvas_add(canvas, " ");
 	canvas_text(canvas, unit_of(sums->profile), SIZE_MAX);
 	if (sums->before)

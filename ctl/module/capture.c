@@ -90,7 +90,6 @@ static int map_rings(struct capture *capture)
 int capture_open(struct capture *capture, struct netlink *nl,
 		 const struct info *info, const struct capture_spec *spec)
 {
-	u32 fd = 0;
 	int err;
 
 	*capture = (struct capture){ .nl = nl, .fd = -1 };
@@ -116,11 +115,10 @@ int capture_open(struct capture *capture, struct netlink *nl,
 	err = filter_call(&spec->filter, nl, info, "make the capture");
 	if (err)
 		return err;
-	err = reply_u32(nl, STK_A_FD, &fd);
+	err = reply_u32(nl, STK_A_FD, (u32 *)&capture->fd);
 	if (err)
 		return err;
 
-	capture->fd = fd;
 	capture->may_pause = spec->span == STK_A_SLEEP ||
 			     spec->span == STK_A_LOCKS;
 	return spec->sink == STK_SINK_RING ? map_rings(capture) : 0;
@@ -335,26 +333,20 @@ int capture_mappings(struct capture *capture, struct buf *records, u32 *locked)
 
 	if (err)
 		return err;
-	err = reply_u32(nl, STK_A_COUNT, locked);
-	if (!err)
-		reply_collect(nl, STK_A_RECORDS, records);
-	return err;
+	reply_collect(nl, STK_A_RECORDS, records);
+	return reply_u32(nl, STK_A_COUNT, locked);
 }
 
 int capture_open_file(struct capture *capture, u32 ticket, int *fd)
 {
 	struct netlink *nl = capture_request(capture, STK_CMD_OPEN);
-	u32 number = 0;
 	int err;
 
 	request_put_u32(nl, STK_A_TICKET, ticket);
 	err = netlink_call(nl, "open a mapped file");
 	if (err)
 		return err;
-	err = reply_u32(nl, STK_A_FILE, &number);
-	if (!err)
-		*fd = number;
-	return err;
+	return reply_u32(nl, STK_A_FILE, (u32 *)fd);
 }
 
 int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,

@@ -4,91 +4,80 @@
 #include "util/error.h"
 
 static const struct {
-	const char *what;
 	const char *why;
+	const char *what; /* if not "events" */
 } losses[NR_LOSSES] = {
 	[STK_LOSS_RING_FULL] = {
-		"events",
 		"the ring was full; use a larger --buffer, a filter or -o FILE",
 	},
 	[STK_LOSS_TABLE_FULL] = {
-		"events",
 		"the table was full; use a larger --buffer",
 	},
 	[STK_LOSS_OPEN_TREES] = {
-		"trees",
 		"too many were open at once; use a filter or a larger --buffer",
+		"trees",
 	},
 	[STK_LOSS_CALLS] = {
-		"calls",
 		"their trees had no room for them; use -m, --exclude or a larger --buffer",
+		"calls",
 	},
 	[STK_LOSS_RETURNS] = {
-		"events",
 		"too many calls awaited their return; use a filter, fewer targets or a larger --buffer",
 	},
 	[STK_LOSS_NESTED] = {
-		"or fewer events",
 		"they came inside another probe or an NMI; stop other tracers, or trace a caller",
+		"or fewer events",
 	},
 	[STK_LOSS_IDLE] = {
-		"events",
 		"they came on a CPU in deep idle or going offline, where tracing is unsafe; trace a caller",
 	},
 	[STK_LOSS_NEW_CPU] = {
-		"or more events",
 		"their CPU was plugged in or came online after the start; run the command again",
+		"or more events",
 	},
 	[STK_LOSS_NARROWING] = {
-		"trees",
 		"they were open while --narrow changed the hooks; leave it out, or use --include",
+		"trees",
 	},
 	[STK_LOSS_OVERLOAD] = {
-		"events",
 		"tracing interrupts took half of a CPU's time; use fewer targets",
 	},
 	[STK_LOSS_OPEN_SPANS] = {
-		"events",
 		"there were too many threads, waits or live blocks to follow; use a filter or a larger --buffer",
 	},
 	[STK_LOSS_THROTTLED] = {
-		"runs of events",
 		"the kernel paused the counter; use a lower -F, or raise kernel.perf_event_max_sample_rate",
+		"runs of events",
 	},
 	[STK_LOSS_THUMB] = {
-		"or more events",
 		"Thumb code called a function whose return is probed, and the kernel can't return there; build the callers with -marm",
+		"or more events",
 	},
 	[STK_LOSS_UNANSWERED] = {
-		"events",
 		"stkctl was held up while a program registered them; keep it running, and its output flowing",
 	},
 	[STK_LOSS_USER_DEPTH] = {
-		"events",
 		"the kernel follows a thread's returns only 64 probed calls deep; trace the entry",
 	},
 	[STK_LOSS_USER_RETURN] = {
-		"events",
 		"a function ended in a tail call to another file or through a pointer, or an allocator was left by a jump; trace the callee, or build with -fno-optimize-sibling-calls",
 	},
 	[STK_LOSS_EARLY_WAITS] = {
-		"waits",
 		"they began before the start, and this kernel does not show their end; start earlier",
+		"waits",
 	},
 	[STK_LOSS_MODULE] = {
-		"or more events",
 		"stkctl was held up while a module with a target was loaded, which then ran untraced; keep it running, and its output flowing",
+		"or more events",
 	},
 	[STK_LOSS_SWITCHED_OFF] = {
-		"runs of events",
 		"kprobes or ftrace were switched off during the capture; leave kprobes/enabled in debugfs and kernel.ftrace_enabled at 1",
+		"runs of events",
 	},
 	[LOSS_UNKNOWN] = {
-		"events",
 		"for a reason that this stkctl does not know; use a newer one",
 	},
 	[LOSS_UNDELIVERED] = {
-		"events",
 		"stk.ko counted them but did not deliver them; please report this",
 	},
 };
@@ -256,7 +245,7 @@ bool tally_describe(const struct tally *tally, struct buf *lines)
 	for (i = 0; i < NR_LOSSES; i++) {
 		if (tally->lost[i])
 			add_line(lines, "%llu %s lost: %s", tally->lost[i],
-				 losses[i].what, losses[i].why);
+				 losses[i].what ?: "events", losses[i].why);
 	}
 	if (!tally->events && tally->has_rejects)
 		explain_zero(tally, lost, lines);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
 #include "util/util.h"
 
 static const char *advice = "use a filter or a smaller --buffer";

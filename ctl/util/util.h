@@ -60,5 +60,7 @@ void *xzalloc(size_t size);
 void *xrealloc(void *old, size_t size);
 char *xstrndup(const char *text, size_t length);
 char *xstrdup(const char *text);
+/* Replaces what they advise, which suits a capture. @cure must last. */
+void alloc_set_cure(const char *cure);
 
 #endif /* STKCTL_UTIL_UTIL_H */
