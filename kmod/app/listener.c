@@ -165,12 +165,10 @@ int stk_listener_create(struct stk_capture *capture,
 {
 	struct stk_listener *listener;
 
-	if (capture->span || capture->state != STK_CAPTURE_NEW) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (capture->span || capture->state != STK_CAPTURE_NEW)
+		return stk_refuse(
+			extack, -EINVAL,
 			"this needs a capture without a span that has not started");
-		return -EINVAL;
-	}
 	if (capture->listener)
 		return 0;
 	listener = kzalloc(sizeof(*listener), GFP_KERNEL);
@@ -202,10 +200,9 @@ static int stk_listener_add_prefix(struct stk_listener *listener,
 	struct stk_app_event *event;
 	char *copy;
 
-	if (listener->prefix_count == ARRAY_SIZE(listener->prefixes)) {
-		NL_SET_ERR_MSG(extack, "too many names; use a wildcard");
-		return -E2BIG;
-	}
+	if (listener->prefix_count == ARRAY_SIZE(listener->prefixes))
+		return stk_refuse(extack, -E2BIG,
+				  "too many names; use a wildcard");
 	copy = kstrndup(prefix, STK_MAX_DESCRIPTION, GFP_KERNEL);
 	if (!copy)
 		return -ENOMEM;
@@ -273,10 +270,9 @@ int stk_listener_answer(struct stk_capture *capture, struct nlattr **attrs,
 	struct stk_source *source = NULL;
 
 	if (!sub || !attrs[STK_A_APP_EVENT] ||
-	    nla_get_u32(attrs[STK_A_APP_EVENT]) != sub->event->id) {
-		NL_SET_ERR_MSG(extack, "that event is not the one on offer");
-		return -ENOENT;
-	}
+	    nla_get_u32(attrs[STK_A_APP_EVENT]) != sub->event->id)
+		return stk_refuse(extack, -ENOENT,
+				  "that event is not the one on offer");
 	if (!attrs[STK_A_DECLINE])
 		source = stk_source_get(capture, attrs, extack);
 	if (IS_ERR(source))

@@ -47,10 +47,9 @@ int stk_app_mark(const struct nlattr *text, struct sk_buff *reply,
 {
 	struct stk_marking marking = { .text = text };
 
-	if (!text || nla_len(text) > STK_MAX_MARK) {
-		NL_SET_ERR_MSG(extack, "a mark is a text of up to 1023 bytes");
-		return -EINVAL;
-	}
+	if (!text || nla_len(text) > STK_MAX_MARK)
+		return stk_refuse(extack, -EINVAL,
+				  "a mark is a text of up to 1023 bytes");
 	marking.event = kzalloc(sizeof(struct stk_event) +
 					sizeof(struct stk_who) +
 					sizeof(struct stk_mark) + STK_MAX_MARK,

@@ -14,6 +14,7 @@
 
 #include "base/guard.h"
 #include "collect/event.h"
+#include "core/attr.h"
 #include "core/filter.h"
 #include "core/hog.h"
 #include "sink/sink.h"

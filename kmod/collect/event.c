@@ -20,19 +20,14 @@ static int stk_collector_init_user(struct stk_capture *capture,
 {
 	struct stk_collector *collector = &capture->collector;
 
-	collector->ustack_size = STK_DEFAULT_USTACK;
-	if (attrs[STK_A_USTACK_SIZE])
-		collector->ustack_size = nla_get_u32(attrs[STK_A_USTACK_SIZE]);
+	collector->ustack_size = stk_attr_u32(attrs[STK_A_USTACK_SIZE],
+					      STK_DEFAULT_USTACK);
 	if (collector->ustack_size < STK_MIN_USTACK ||
-	    collector->ustack_size > STK_MAX_USTACK) {
-		NL_SET_ERR_MSG(extack,
-			       "a user stack's size is from 1 KiB to 8 MiB");
-		return -ERANGE;
-	}
-	if (attrs[STK_A_TREE]) {
-		NL_SET_ERR_MSG(extack, "trees have no user stacks");
-		return -EINVAL;
-	}
+	    collector->ustack_size > STK_MAX_USTACK)
+		return stk_refuse(extack, -ERANGE,
+				  "a user stack's size is from 1 KiB to 8 MiB");
+	if (attrs[STK_A_TREE])
+		return stk_refuse(extack, -EINVAL, "trees have no user stacks");
 	collector->room += STK_USTACK_ROOM(STK_EVENT_WORDS);
 	collector->spaces = stk_spaces_create(&capture->filter, collector->ns);
 	return collector->spaces ? 0 : -ENOMEM;
@@ -44,15 +39,12 @@ int stk_collector_init(struct stk_capture *capture, struct nlattr **attrs,
 	struct stk_collector *collector = &capture->collector;
 	int cpu, err;
 
-	if (attrs[STK_A_COLLECT])
-		collector->what = nla_get_u32(attrs[STK_A_COLLECT]);
+	collector->what = stk_attr_u32(attrs[STK_A_COLLECT], 0);
 	if (collector->what &
 	    ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK | STK_COLLECT_PLAIN_UNWIND |
 	      STK_COLLECT_USTACK | STK_COLLECT_HIT | STK_COLLECT_RAW |
-	      STK_COLLECT_MARKS)) {
-		NL_SET_ERR_MSG(extack, "unknown thing to collect");
-		return -EINVAL;
-	}
+	      STK_COLLECT_MARKS))
+		return stk_refuse(extack, -EINVAL, "unknown thing to collect");
 	capture->plain.has_values = collector->what &
 				    (STK_COLLECT_HIT | STK_COLLECT_RAW);
 	collector->ns = get_pid_ns(task_active_pid_ns(current));

@@ -6,6 +6,7 @@
 #include <linux/cpumask.h>
 #include <net/netlink.h>
 
+#include "base/guard.h"
 #include "base/kstack.h"
 #include "base/origin.h"
 #include "collect/ustack.h"
@@ -18,7 +19,6 @@
 	 sizeof(struct stk_span))
 
 struct stk_capture;
-struct stk_guard;
 struct stk_source;
 
 struct stk_collector {
@@ -55,7 +55,19 @@ struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 void stk_collect_hit(const struct stk_source *source,
 		     const struct stk_guard *guard,
 		     const struct stk_origin *origin);
-/* The same for a sample, which stands for so many periods of the clock or events of a counter. */
+/* The same from outside the guard. Any context. */
+static __always_inline void stk_collect_fire(const struct stk_source *source,
+					     const struct stk_origin *origin)
+{
+	struct stk_guard guard;
+
+	if (stk_guard_enter(&guard)) {
+		stk_collect_hit(source, &guard, origin);
+		stk_guard_exit(&guard);
+	}
+}
+
+/* As stk_collect_hit(), for a sample, which stands for so many periods of the clock or events of a counter. */
 void stk_collect_sample(const struct stk_source *source,
 			const struct stk_guard *guard,
 			const struct stk_origin *origin, u64 weight);

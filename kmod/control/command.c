@@ -23,10 +23,9 @@ static int stk_cmd_give(struct stk_request *req, struct file *file, int type)
 		return PTR_ERR(file);
 	req->reply_file = file;
 	req->reply_fd = get_unused_fd_flags(O_CLOEXEC);
-	if (req->reply_fd < 0) {
-		NL_SET_ERR_MSG(req->extack, "too many open files");
-		return req->reply_fd;
-	}
+	if (req->reply_fd < 0)
+		return stk_refuse(req->extack, req->reply_fd,
+				  "too many open files");
 	return nla_put_u32(req->reply, type, req->reply_fd);
 }
 
@@ -71,10 +70,8 @@ static int stk_cmd_hook_file(struct stk_source *source, const struct nlattr *fd,
 	struct file *file = fget(nla_get_u32(fd));
 	int err;
 
-	if (!file) {
-		NL_SET_ERR_MSG_ATTR(extack, fd, "no such open file");
-		return -EBADF;
-	}
+	if (!file)
+		return stk_refuse_attr(extack, -EBADF, fd, "no such open file");
 	err = stk_hooks_add_user(source, file, hooks, count, extack);
 	fput(file);
 	return err;
@@ -126,11 +123,9 @@ static int stk_cmd_pattern_add(struct stk_request *req)
 	const struct nlattr *hooks = req->attrs[STK_A_HOOKS];
 	struct stk_hook like = { .kind = STK_HOOK_ENTRY };
 
-	if (!pattern || !module) {
-		NL_SET_ERR_MSG(req->extack,
-			       "the command needs a pattern and a module");
-		return -EINVAL;
-	}
+	if (!pattern || !module)
+		return stk_refuse(req->extack, -EINVAL,
+				  "the command needs a pattern and a module");
 	if (hooks && stk_attr_count(hooks, sizeof(like), 1, req->extack) < 0)
 		return -EINVAL;
 	if (hooks)
@@ -141,22 +136,18 @@ static int stk_cmd_pattern_add(struct stk_request *req)
 				     req->extack);
 }
 
-static u32 stk_request_count(const struct stk_request *req)
-{
-	return req->attrs[STK_A_COUNT] ? nla_get_u32(req->attrs[STK_A_COUNT]) :
-					 0;
-}
-
 static int stk_cmd_offer(struct stk_request *req)
 {
-	return stk_offer_describe(req->capture->hooks, stk_request_count(req),
+	return stk_offer_describe(req->capture->hooks,
+				  stk_attr_u32(req->attrs[STK_A_COUNT], 0),
 				  req->reply);
 }
 
 static int stk_cmd_offer_answer(struct stk_request *req)
 {
 	return stk_offer_answer(req->capture->hooks, req->attrs[STK_A_TICKET],
-				stk_request_count(req), req->extack);
+				stk_attr_u32(req->attrs[STK_A_COUNT], 0),
+				req->extack);
 }
 
 static int stk_cmd_app_events(struct stk_request *req)
@@ -177,10 +168,8 @@ static int stk_cmd_mark(struct stk_request *req)
 
 static int stk_cmd_start(struct stk_request *req)
 {
-	const struct nlattr *duration = req->attrs[STK_A_DURATION];
-	int err = stk_capture_start(req->capture,
-				    duration ? nla_get_u64(duration) : 0,
-				    req->extack);
+	u64 duration = stk_attr_u64(req->attrs[STK_A_DURATION], 0);
+	int err = stk_capture_start(req->capture, duration, req->extack);
 	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 
 	if (err || !ops->report)
@@ -193,11 +182,10 @@ static int stk_cmd_narrow(struct stk_request *req)
 	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 	int left;
 
-	if (!req->capture->live || !ops->narrow) {
-		NL_SET_ERR_MSG(req->extack,
-			       "only a live capture of trees can be narrowed");
-		return -EINVAL;
-	}
+	if (!req->capture->live || !ops->narrow)
+		return stk_refuse(
+			req->extack, -EINVAL,
+			"only a live capture of trees can be narrowed");
 	left = ops->narrow(req->capture->span, req->extack);
 	return left < 0 ? left : nla_put_u32(req->reply, STK_A_COUNT, left);
 }
@@ -268,10 +256,9 @@ static int stk_cmd_open(struct stk_request *req)
 	struct stk_spaces *spaces = req->capture->collector.spaces;
 	const struct nlattr *ticket = req->attrs[STK_A_TICKET];
 
-	if (!ticket) {
-		NL_SET_ERR_MSG(req->extack, "the command needs a ticket");
-		return -EINVAL;
-	}
+	if (!ticket)
+		return stk_refuse(req->extack, -EINVAL,
+				  "the command needs a ticket");
 	return stk_cmd_give(
 		req, stk_mappings_open(&spaces->mappings, nla_get_u32(ticket)),
 		STK_A_FILE);
@@ -279,23 +266,19 @@ static int stk_cmd_open(struct stk_request *req)
 
 static int stk_cmd_peek(struct stk_request *req)
 {
-	u32 size = stk_request_count(req);
+	u32 size = stk_attr_u32(req->attrs[STK_A_COUNT], 0);
 	ssize_t done;
 	void *data;
 
 	if (!req->attrs[STK_A_TID] || !req->attrs[STK_A_ADDRESS] || !size ||
-	    size > STK_MAX_PEEK) {
-		NL_SET_ERR_MSG(
-			req->extack,
+	    size > STK_MAX_PEEK)
+		return stk_refuse(
+			req->extack, -EINVAL,
 			"the command needs a thread, an address and a size of up to 16 KiB");
-		return -EINVAL;
-	}
-	if (!capable(CAP_SYS_PTRACE)) {
-		NL_SET_ERR_MSG(
-			req->extack,
+	if (!capable(CAP_SYS_PTRACE))
+		return stk_refuse(
+			req->extack, -EPERM,
 			"reading a process's memory needs CAP_SYS_PTRACE");
-		return -EPERM;
-	}
 	data = kvmalloc(size, GFP_KERNEL);
 	if (!data)
 		return -ENOMEM;
@@ -323,10 +306,9 @@ static int stk_cmd_symbols(struct stk_request *req)
 	struct nlattr *records;
 	int count, i;
 
-	if (!req->attrs[STK_A_EPOCH]) {
-		NL_SET_ERR_MSG(req->extack, "addresses need their epoch");
-		return -EINVAL;
-	}
+	if (!req->attrs[STK_A_EPOCH])
+		return stk_refuse(req->extack, -EINVAL,
+				  "addresses need their epoch");
 	count = stk_attr_count(addresses, sizeof(u64), STK_MAX_BATCH,
 			       req->extack);
 	if (count < 0)
@@ -359,10 +341,9 @@ static int stk_cmd_module_symbols(struct stk_request *req)
 	struct nlattr *records = nla_reserve(req->reply, STK_A_RECORDS, 0);
 	int err;
 
-	if (!req->attrs[STK_A_PREFIX]) {
-		NL_SET_ERR_MSG(req->extack, "the command needs a prefix");
-		return -EINVAL;
-	}
+	if (!req->attrs[STK_A_PREFIX])
+		return stk_refuse(req->extack, -EINVAL,
+				  "the command needs a prefix");
 	if (!records)
 		return -EMSGSIZE;
 	err = stk_symbol_search_modules(nla_data(req->attrs[STK_A_PREFIX]),
@@ -375,17 +356,15 @@ static int stk_cmd_module_symbols(struct stk_request *req)
 
 static int stk_cmd_code(struct stk_request *req)
 {
-	u32 size = stk_request_count(req);
+	u32 size = stk_attr_u32(req->attrs[STK_A_COUNT], 0);
 	struct nlattr *data;
 	int err;
 
 	if (!req->attrs[STK_A_ADDRESS] || !req->attrs[STK_A_EPOCH] || !size ||
-	    size > STK_MAX_PEEK) {
-		NL_SET_ERR_MSG(
-			req->extack,
+	    size > STK_MAX_PEEK)
+		return stk_refuse(
+			req->extack, -EINVAL,
 			"the command needs an address, its epoch and a size of up to 16 KiB");
-		return -EINVAL;
-	}
 	if (IS_ENABLED(CONFIG_THUMB2_KERNEL) &&
 	    nla_put_flag(req->reply, STK_A_THUMB))
 		return -EMSGSIZE;
@@ -456,19 +435,16 @@ size_t stk_command_reply_size(enum stk_cmd cmd)
 
 static int stk_command_prepare(struct stk_request *req, enum stk_need need)
 {
-	if (need == STK_NEEDS_SPACES && !req->capture->collector.spaces) {
-		NL_SET_ERR_MSG(req->extack,
-			       "the command needs a capture with user stacks");
-		return -EINVAL;
-	}
+	if (need == STK_NEEDS_SPACES && !req->capture->collector.spaces)
+		return stk_refuse(
+			req->extack, -EINVAL,
+			"the command needs a capture with user stacks");
 	if (need != STK_NEEDS_SOURCE && need != STK_NEEDS_SOURCE_OR_OFFER)
 		return 0;
 	if (req->capture->state != STK_CAPTURE_NEW &&
-	    (need == STK_NEEDS_SOURCE || !req->attrs[STK_A_TICKET])) {
-		NL_SET_ERR_MSG(req->extack,
-			       "add hooks and counters before the start");
-		return -EBUSY;
-	}
+	    (need == STK_NEEDS_SOURCE || !req->attrs[STK_A_TICKET]))
+		return stk_refuse(req->extack, -EBUSY,
+				  "add hooks and counters before the start");
 	req->source = stk_source_get(req->capture, req->attrs, req->extack);
 	return PTR_ERR_OR_ZERO(req->source);
 }
@@ -484,11 +460,9 @@ int stk_command_run(enum stk_cmd cmd, struct stk_request *req)
 
 	if (req->attrs[STK_A_FD])
 		file = stk_file_get(nla_get_u32(req->attrs[STK_A_FD]));
-	if (!file) {
-		NL_SET_ERR_MSG(req->extack,
-			       "the command needs the file of a capture");
-		return -EBADF;
-	}
+	if (!file)
+		return stk_refuse(req->extack, -EBADF,
+				  "the command needs the file of a capture");
 	req->capture = file->private_data;
 
 	/* Another may be disarming thousands of probes, which is no hung task. */

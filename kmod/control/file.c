@@ -16,13 +16,6 @@
 #include "source/hook.h"
 #include "trigger/trigger.h"
 
-static struct stk_sink *stk_file_sink(struct file *file)
-{
-	struct stk_capture *capture = file->private_data;
-
-	return &capture->sink;
-}
-
 static ssize_t stk_file_read(struct file *file, char __user *buf, size_t size,
 			     loff_t *pos)
 {
@@ -52,11 +45,12 @@ static __poll_t stk_file_poll(struct file *file, poll_table *wait)
 
 static int stk_file_mmap(struct file *file, struct vm_area_struct *vma)
 {
+	struct stk_capture *capture = file->private_data;
 	int err = stk_lockdown_check();
 
 	if (err)
 		return err;
-	return stk_sink_map(stk_file_sink(file), vma);
+	return stk_sink_map(&capture->sink, vma);
 }
 
 static int stk_file_release(struct inode *inode, struct file *file)

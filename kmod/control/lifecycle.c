@@ -38,19 +38,16 @@ static int stk_capture_build_span(struct stk_capture *capture,
 	for (i = 0; i < ARRAY_SIZE(stk_span_makers); i++) {
 		if (!attrs[stk_span_makers[i].attr])
 			continue;
-		if (maker) {
-			NL_SET_ERR_MSG(extack,
-				       "a capture has at most one span");
-			return -EINVAL;
-		}
+		if (maker)
+			return stk_refuse(extack, -EINVAL,
+					  "a capture has at most one span");
 		maker = &stk_span_makers[i];
 	}
 	if (!maker)
 		return 0;
-	if (maker->sink && capture->sink.kind != maker->sink) {
-		NL_SET_ERR_MSG(extack, "this span needs another kind of sink");
-		return -EINVAL;
-	}
+	if (maker->sink && capture->sink.kind != maker->sink)
+		return stk_refuse(extack, -EINVAL,
+				  "this span needs another kind of sink");
 	return stk_span_create(capture, maker->ops, attrs[maker->attr], extack);
 }
 
@@ -60,10 +57,9 @@ static int stk_capture_build_trigger(struct stk_capture *capture,
 {
 	const struct nlattr *fd = attrs[STK_A_PULLS];
 
-	if (!attrs[STK_A_TRIGGER] == (capture->sink.kind == STK_SINK_HISTORY)) {
-		NL_SET_ERR_MSG(extack, "a history and a trigger go together");
-		return -EINVAL;
-	}
+	if (!attrs[STK_A_TRIGGER] == (capture->sink.kind == STK_SINK_HISTORY))
+		return stk_refuse(extack, -EINVAL,
+				  "a history and a trigger go together");
 	if (fd)
 		return stk_trigger_share(capture, stk_file_get(nla_get_u32(fd)),
 					 fd, extack);
@@ -147,11 +143,10 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	struct stk_capture *capture;
 	int err;
 
-	if (!attrs[STK_A_SINK] || !attrs[STK_A_BUFFER_SIZE]) {
-		NL_SET_ERR_MSG(extack,
-			       "a capture needs a sink and a buffer size");
-		return ERR_PTR(-EINVAL);
-	}
+	if (!attrs[STK_A_SINK] || !attrs[STK_A_BUFFER_SIZE])
+		return ERR_PTR(
+			stk_refuse(extack, -EINVAL,
+				   "a capture needs a sink and a buffer size"));
 
 	capture = kzalloc(sizeof(*capture), GFP_KERNEL);
 	if (!capture)
@@ -183,11 +178,9 @@ int stk_capture_add_counter(struct stk_source *source,
 	bool is_clock = counter->type == STK_COUNTER_CLOCK;
 	struct stk_capture *capture = source->capture;
 
-	if (capture->span && !(is_clock && capture->span->ops->sample)) {
-		NL_SET_ERR_MSG(extack,
-			       "this capture's span takes no such counter");
-		return -EINVAL;
-	}
+	if (capture->span && !(is_clock && capture->span->ops->sample))
+		return stk_refuse(extack, -EINVAL,
+				  "this capture's span takes no such counter");
 	return is_clock ? stk_clock_add(source, counter, extack) :
 			  stk_counter_add(source, counter, extack);
 }
@@ -201,12 +194,10 @@ static int stk_capture_arm(struct stk_capture *capture,
 	if (!stk_hooks_any(capture->hooks) &&
 	    (!capture->span || ops->needs_hooks) &&
 	    !stk_listener_any(capture->listener) && !capture->clock &&
-	    list_empty(&capture->perf_counters)) {
-		NL_SET_ERR_MSG(
-			extack,
+	    list_empty(&capture->perf_counters))
+		return stk_refuse(
+			extack, -EINVAL,
 			"the capture has no hook, or its module was unloaded");
-		return -EINVAL;
-	}
 	err = stk_hooks_arm(capture, extack);
 	if (err)
 		return err;
@@ -220,7 +211,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 		return err;
 
 	stk_listener_start(capture->listener);
-	stk_hooks_forget_missed(capture);
+	stk_hooks_take_missed(capture->hooks, false);
 	/* Pairs with stk_capture_live(). */
 	smp_store_release(&capture->live, true);
 	return 0;
@@ -240,7 +231,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	preempt_enable();
 	if (was_live) {
 		stk_guard_wait();
-		stk_hooks_count_missed(capture);
+		stk_hooks_take_missed(capture->hooks, true);
 	}
 	capture->length = elapsed;
 	stk_trigger_stop(capture->trigger);
@@ -256,17 +247,16 @@ static void stk_capture_disarm(struct stk_capture *capture)
 int stk_capture_start(struct stk_capture *capture, u64 duration,
 		      struct netlink_ext_ack *extack)
 {
+	const struct stk_span_ops *ops = stk_span_ops(capture);
 	int err = 0;
 
-	if (capture->state > STK_CAPTURE_ARMED) {
-		NL_SET_ERR_MSG(extack, "a capture starts only once");
-		return -EBUSY;
-	}
+	if (capture->state > STK_CAPTURE_ARMED)
+		return stk_refuse(extack, -EBUSY, "a capture starts only once");
 	if (capture->state == STK_CAPTURE_NEW)
 		err = stk_capture_arm(capture, extack);
 	capture->state = STK_CAPTURE_ARMED;
-	if (!err) {
-		err = stk_span_seed(capture->span);
+	if (!err && ops->seed) {
+		err = ops->seed(capture->span);
 		if (err == -EAGAIN)
 			return err;
 	}
@@ -288,8 +278,10 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 
 int stk_capture_stop(struct stk_capture *capture)
 {
+	const struct stk_span_ops *ops = stk_span_ops(capture);
+
 	stk_capture_disarm(capture);
-	return stk_span_close(capture->span);
+	return ops->close ? ops->close(capture->span) : 0;
 }
 
 void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
@@ -297,7 +289,7 @@ void stk_capture_totals(struct stk_capture *capture, struct stk_counters *sum)
 	int cpu, i;
 
 	if (capture->live)
-		stk_hooks_count_missed(capture);
+		stk_hooks_take_missed(capture->hooks, true);
 
 	memset(sum, 0, sizeof(*sum));
 	for_each_possible_cpu(cpu) {
@@ -337,7 +329,8 @@ void stk_capture_destroy(struct stk_capture *capture)
 	}
 	stk_hooks_destroy(capture->hooks);
 	stk_listener_destroy(capture->listener);
-	stk_span_destroy(capture->span);
+	if (stk_span_ops(capture)->destroy)
+		stk_span_ops(capture)->destroy(capture->span);
 	stk_trigger_detach(capture);
 	stk_collector_destroy(&capture->collector);
 	stk_sink_destroy(&capture->sink);

@@ -37,20 +37,16 @@ int stk_lockdown_permit(enum stk_cmd cmd, struct netlink_ext_ack *extack)
 	if (cmd == STK_CMD_INFO || cmd == STK_CMD_MARK || cmd == STK_CMD_STOP)
 		return 0;
 	err = stk_lockdown_check();
-	if (err) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (err)
+		return stk_refuse(
+			extack, err,
 			"lockdown forbids tracing; boot without lockdown=confidentiality");
-		return err;
-	}
 	if ((cmd == STK_CMD_MODULE_SYMBOLS || cmd == STK_CMD_OFFER ||
 	     cmd == STK_CMD_CODE) &&
-	    stk_lockdown_hides_symbols()) {
-		NL_SET_ERR_MSG(
-			extack,
+	    stk_lockdown_hides_symbols())
+		return stk_refuse(
+			extack, -EPERM,
 			"the kernel's addresses take CAP_SYSLOG, and kernel.kptr_restrict below 2");
-		return -EPERM;
-	}
 	return 0;
 }
 

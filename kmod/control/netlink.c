@@ -8,6 +8,7 @@
 #include "control/file.h"
 #include "control/lockdown.h"
 #include "control/netlink.h"
+#include "core/attr.h"
 #include "source/tasks.h"
 
 static struct genl_family stk_family;
@@ -56,9 +57,9 @@ static int stk_netlink_permit(struct sk_buff *request, enum stk_cmd cmd,
 {
 	if (netlink_capable(request, CAP_SYS_ADMIN))
 		return stk_lockdown_permit(cmd, extack);
-	NL_SET_ERR_MSG(extack,
-		       "stk needs CAP_SYS_ADMIN in the initial user namespace");
-	return -EPERM;
+	return stk_refuse(
+		extack, -EPERM,
+		"stk needs CAP_SYS_ADMIN in the initial user namespace");
 }
 
 static int stk_netlink_answer(struct stk_request *req, struct genl_info *info,

@@ -53,12 +53,10 @@ static int stk_filter_init_ids(struct stk_id_list *list,
 	while (list->count < count) {
 		struct pid *pid = stk_filter_find_pid(*ids++, process);
 
-		if (!pid) {
-			NL_SET_ERR_MSG_ATTR(
-				extack, attr,
+		if (!pid)
+			return stk_refuse_attr(
+				extack, -ESRCH, attr,
 				"no such process or thread in this pid namespace");
-			return -ESRCH;
-		}
 		list->pids[list->count++] = pid;
 	}
 	return 0;
@@ -100,11 +98,9 @@ static int stk_filter_init_cpus(struct stk_filter *filter,
 	for (cpu = 0; cpu < count * 32; cpu++) {
 		if (!(words[cpu / 32] & 1U << cpu % 32))
 			continue;
-		if (cpu >= nr_cpu_ids || !cpu_possible(cpu)) {
-			NL_SET_ERR_MSG_ATTR(extack, attr,
-					    "this machine has no such CPU");
-			return -ENODEV;
-		}
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+			return stk_refuse_attr(extack, -ENODEV, attr,
+					       "this machine has no such CPU");
 		cpumask_set_cpu(cpu, filter->cpus);
 	}
 	return 0;
@@ -116,16 +112,13 @@ static int stk_filter_init_cgroup(struct stk_filter *filter,
 {
 	struct cgroup *cgroup;
 
-	if (!IS_ENABLED(CONFIG_CGROUPS)) {
-		NL_SET_ERR_MSG(extack, "a cgroup filter needs CONFIG_CGROUPS");
-		return -EOPNOTSUPP;
-	}
+	if (!IS_ENABLED(CONFIG_CGROUPS))
+		return stk_refuse(extack, -EOPNOTSUPP,
+				  "a cgroup filter needs CONFIG_CGROUPS");
 	cgroup = cgroup_get_from_fd(nla_get_u32(attr));
-	if (IS_ERR(cgroup)) {
-		NL_SET_ERR_MSG_ATTR(extack, attr,
-				    "not a directory of a cgroup2 mount");
-		return PTR_ERR(cgroup);
-	}
+	if (IS_ERR(cgroup))
+		return stk_refuse_attr(extack, PTR_ERR(cgroup), attr,
+				       "not a directory of a cgroup2 mount");
 	filter->cgroup = cgroup;
 	return 0;
 }
@@ -143,10 +136,9 @@ int stk_filter_init(struct stk_filter *filter, const struct nlattr *attr,
 	if (err)
 		return err;
 	if (!for_capture &&
-	    (tb[STK_FILTER_A_OFFSPRING] || tb[STK_FILTER_A_NOT_SELF])) {
-		NL_SET_ERR_MSG(extack, "this filter is for captures only");
-		return -EINVAL;
-	}
+	    (tb[STK_FILTER_A_OFFSPRING] || tb[STK_FILTER_A_NOT_SELF]))
+		return stk_refuse(extack, -EINVAL,
+				  "this filter is for captures only");
 	for (type = 1; type <= STK_FILTER_A_MAX; type++)
 		filter->any |= tb[type] && type != STK_FILTER_A_NOT_SELF;
 

@@ -97,12 +97,10 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 		struct stk_op *op = &program->ops[i];
 
 		if (!stk_op_has_form(op, program->count - i - 1) ||
-		    !stk_op_is_in_range(op, constants, is_filter)) {
-			NL_SET_ERR_MSG(
-				extack,
+		    !stk_op_is_in_range(op, constants, is_filter))
+			return stk_refuse(
+				extack, -EINVAL,
 				"a program has an operation that is unknown, out of place or out of range");
-			return -EINVAL;
-		}
 		values += op->code >= STK_OP_PUT;
 		if (op->code == STK_OP_ARGUMENT)
 			op->size = stk_arch_argument_index(op->value) + 1;
@@ -112,19 +110,16 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 		if (op->code == STK_OP_MATCH)
 			wildcards +=
 				stk_glob_cost(program->constants + op->value);
-		if (wildcards > STK_MAX_WILDCARDS) {
-			NL_SET_ERR_MSG(
-				extack,
+		if (wildcards > STK_MAX_WILDCARDS)
+			return stk_refuse(
+				extack, -E2BIG,
 				"a test's wildcards would take too long; use fewer or shorter ones, and close each [");
-			return -E2BIG;
-		}
 	}
 	program->is_slow = program->reads || constants;
-	if (values > STK_MAX_VALUES) {
-		NL_SET_ERR_MSG(extack, "a program takes more than " __stringify(
-					       STK_MAX_VALUES) " values");
-		return -E2BIG;
-	}
+	if (values > STK_MAX_VALUES)
+		return stk_refuse(extack, -E2BIG,
+				  "a program takes more than " __stringify(
+					  STK_MAX_VALUES) " values");
 	return 0;
 }
 
@@ -141,12 +136,10 @@ int stk_program_init(struct stk_program *program, const struct nlattr *ops,
 	if (count < 0)
 		return count;
 	if (size > STK_MAX_CONSTANTS ||
-	    (size && ((char *)nla_data(constants))[size - 1])) {
-		NL_SET_ERR_MSG_ATTR(
-			extack, constants,
+	    (size && ((char *)nla_data(constants))[size - 1]))
+		return stk_refuse_attr(
+			extack, -EINVAL, constants,
 			"the constants are too long, or lack their last NUL");
-		return -EINVAL;
-	}
 
 	program->ops = kmemdup(nla_data(ops), nla_len(ops), GFP_KERNEL);
 	if (size)

@@ -46,14 +46,11 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 	init_waitqueue_head(&sink->readers);
 	mutex_init(&sink->read_lock);
 
-	if (kind < STK_SINK_RING || kind > STK_SINK_HISTORY) {
-		NL_SET_ERR_MSG(extack, "unknown kind of sink");
-		return -EINVAL;
-	}
-	if (size < STK_MIN_BUFFER || size > STK_MAX_BUFFER) {
-		NL_SET_ERR_MSG(extack, "a buffer holds from 4 KiB to 1 GiB");
-		return -ERANGE;
-	}
+	if (kind < STK_SINK_RING || kind > STK_SINK_HISTORY)
+		return stk_refuse(extack, -EINVAL, "unknown kind of sink");
+	if (size < STK_MIN_BUFFER || size > STK_MAX_BUFFER)
+		return stk_refuse(extack, -ERANGE,
+				  "a buffer holds from 4 KiB to 1 GiB");
 	sink->kind = kind;
 	sink->size = PAGE_ALIGN(size);
 	if (kind != STK_SINK_TABLE)

@@ -47,12 +47,10 @@ static int stk_hooks_arm_source(struct stk_hooks *hooks,
 
 	if (!source->unarmed)
 		return 0;
-	if (!hooks->armed && hooks->armings++ == STK_MAX_ARMINGS) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (!hooks->armed && hooks->armings++ == STK_MAX_ARMINGS)
+		return stk_refuse(
+			extack, -E2BIG,
 			"too many functions take their values in different ways; use a narrower pattern");
-		return -E2BIG;
-	}
 	sites = stk_hooks_take_sites(hooks, source, &count);
 	if (!sites)
 		return -ENOMEM;
@@ -136,13 +134,11 @@ static int stk_hooks_arm_kernel(struct stk_capture *capture,
 	int err;
 
 	/* Only now, so that a capture can still tell what could be traced. */
-	if (hooks->kprobe_count > STK_MAX_KPROBES) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (hooks->kprobe_count > STK_MAX_KPROBES)
+		return stk_refuse(
+			extack, -E2BIG,
 			"more than " __stringify(
 				STK_MAX_KPROBES) " kprobes; use a narrower pattern");
-		return -E2BIG;
-	}
 	/* The hook on mappings is a kprobe too. */
 	if (!stk_hooks_any(hooks) && !capture->collector.spaces)
 		return 0;

@@ -82,18 +82,15 @@ int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 	struct stk_clock *clock;
 	int cpu;
 
-	if (capture->clock) {
-		NL_SET_ERR_MSG(extack, "the capture has its clock already");
-		return -EEXIST;
-	}
+	if (capture->clock)
+		return stk_refuse(extack, -EEXIST,
+				  "the capture has its clock already");
 	if (request->flags || request->config ||
 	    request->period < STK_MIN_CLOCK_PERIOD ||
-	    request->period > STK_MAX_CLOCK_PERIOD) {
-		NL_SET_ERR_MSG(
-			extack,
+	    request->period > STK_MAX_CLOCK_PERIOD)
+		return stk_refuse(
+			extack, -EINVAL,
 			"the clock takes only a period, from 100 us to an hour");
-		return -EINVAL;
-	}
 	clock = kzalloc(sizeof(*clock), GFP_KERNEL);
 	if (!clock)
 		return -ENOMEM;

@@ -73,12 +73,8 @@ static void stk_counter_trace(struct perf_event *event,
 		.raw_size = min_t(u32, data->raw->frag.size, STK_MAX_RAW),
 		.raw = data->raw->frag.data,
 	};
-	struct stk_guard guard;
 
-	if (stk_guard_enter(&guard)) {
-		stk_collect_hit(counter->source, &guard, &origin);
-		stk_guard_exit(&guard);
-	}
+	stk_collect_fire(counter->source, &origin);
 }
 
 static void stk_counter_release(struct stk_perf_counter *counter, int cpu)
@@ -165,8 +161,8 @@ static int stk_counter_try(struct stk_perf_counter *counter,
 		stk_counter_release(counter, cpu);
 	if (!err || err == -ENOMEM)
 		return err;
-	NL_SET_ERR_MSG(extack, "this machine can't sample that counter");
-	return -ENOENT;
+	return stk_refuse(extack, -ENOENT,
+			  "this machine can't sample that counter");
 }
 
 int stk_counter_add(struct stk_source *source,
@@ -178,28 +174,23 @@ int stk_counter_add(struct stk_source *source,
 	unsigned int count = 0;
 	int err;
 
-	if (!stk_counter_valid(request)) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (!stk_counter_valid(request))
+		return stk_refuse(
+			extack, -EINVAL,
 			"a counter's type, flags or period are not allowed");
-		return -EINVAL;
-	}
 	list_for_each_entry(counter, &capture->perf_counters, node) {
 		if (counter->attr.type == request->type &&
-		    counter->attr.config == request->config) {
-			NL_SET_ERR_MSG(extack,
-				       "the capture has that counter already");
-			return -EEXIST;
-		}
+		    counter->attr.config == request->config)
+			return stk_refuse(
+				extack, -EEXIST,
+				"the capture has that counter already");
 		count++;
 	}
-	if (count == STK_MAX_COUNTERS) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (count == STK_MAX_COUNTERS)
+		return stk_refuse(
+			extack, -E2BIG,
 			"more than " __stringify(
 				STK_MAX_COUNTERS) " counters; name fewer");
-		return -E2BIG;
-	}
 	counter = kzalloc(sizeof(*counter) +
 				  nr_cpu_ids * sizeof(counter->events[0]),
 			  GFP_KERNEL);

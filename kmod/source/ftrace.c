@@ -39,12 +39,8 @@ static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 	const struct stk_origin origin = { STK_AT_FTRACE, ip,
 					   .caller = parent_ip,
 					   .fregs = fregs };
-	struct stk_guard guard;
 
-	if (stk_guard_enter(&guard)) {
-		stk_collect_hit(ops->private, &guard, &origin);
-		stk_guard_exit(&guard);
-	}
+	stk_collect_fire(ops->private, &origin);
 }
 
 /* Only setting a filter tells whether ftrace has a record of an address. */

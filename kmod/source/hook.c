@@ -216,12 +216,10 @@ int stk_hooks_add(struct stk_source *source, const struct nlattr *ticket,
 	int err = 0;
 
 	for (i = 0; i < count; i++) {
-		if (!stk_hook_valid(capture, &requests[i])) {
-			NL_SET_ERR_MSG(
-				extack,
+		if (!stk_hook_valid(capture, &requests[i]))
+			return stk_refuse(
+				extack, -EINVAL,
 				"a hook's kind, flags or offset do not suit this capture");
-			return -EINVAL;
-		}
 	}
 	for (i = 0; i < count && !err; i++) {
 		if (fatal_signal_pending(current))
@@ -261,25 +259,20 @@ int stk_hooks_add_user(struct stk_source *source, struct file *file,
 	struct stk_hook *request;
 	int err = 0;
 
-	if (!S_ISREG(file_inode(file)->i_mode)) {
-		NL_SET_ERR_MSG(extack, "uprobes need a regular file");
-		return -EINVAL;
-	}
+	if (!S_ISREG(file_inode(file)->i_mode))
+		return stk_refuse(extack, -EINVAL,
+				  "uprobes need a regular file");
 	for (request = requests; request < requests + count && !err;
 	     request++) {
-		if (!stk_hook_valid_in_user(capture, request)) {
-			NL_SET_ERR_MSG(
-				extack,
+		if (!stk_hook_valid_in_user(capture, request))
+			return stk_refuse(
+				extack, -EINVAL,
 				"a uprobe's kind or flags do not suit this capture");
-			return -EINVAL;
-		}
-		if (hooks->uprobe_count == STK_MAX_UPROBES) {
-			NL_SET_ERR_MSG(
-				extack,
+		if (hooks->uprobe_count == STK_MAX_UPROBES)
+			return stk_refuse(
+				extack, -E2BIG,
 				"more than " __stringify(
 					STK_MAX_UPROBES) " uprobes; use a narrower pattern");
-			return -E2BIG;
-		}
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		request->method = STK_METHOD_NONE;
@@ -305,19 +298,9 @@ u16 stk_hooks_coverage(const struct stk_hooks *hooks)
 	       (READ_ONCE(hooks->has_hooked) ? 0 : STK_REJECTS_NO_HOOK);
 }
 
-static void stk_hooks_take_missed(struct stk_hooks *hooks, bool count)
+void stk_hooks_take_missed(struct stk_hooks *hooks, bool count)
 {
 	mutex_lock(&hooks->lock);
 	stk_kprobes_take_missed(&hooks->kprobes, count);
 	mutex_unlock(&hooks->lock);
-}
-
-void stk_hooks_count_missed(struct stk_capture *capture)
-{
-	stk_hooks_take_missed(capture->hooks, true);
-}
-
-void stk_hooks_forget_missed(struct stk_capture *capture)
-{
-	stk_hooks_take_missed(capture->hooks, false);
 }

@@ -55,8 +55,7 @@ void stk_hooks_disarm(struct stk_capture *capture);
 void stk_hooks_welcome(struct module *mod);
 void stk_hooks_retire(struct module *mod, bool going);
 
-/* The hits that the kernel did not pass on, since either was last called. */
-void stk_hooks_count_missed(struct stk_capture *capture);
-void stk_hooks_forget_missed(struct stk_capture *capture);
+/* Takes the hits that the kernel did not pass on; with @count, as the capture's losses. */
+void stk_hooks_take_missed(struct stk_hooks *hooks, bool count);
 
 #endif /* STK_SOURCE_HOOK_H */

@@ -243,12 +243,10 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 	rp->handler = ops->leave;
 	probe->memory = stk_kretprobe_memory(rp);
 	sum = capture->probe_memory + probe->memory;
-	if (!stk_kprobe_affords(sum)) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (!stk_kprobe_affords(sum))
+		return stk_refuse(
+			extack, -ENOMEM,
 			"so many return probes would take half of the free memory; use a narrower pattern");
-		return -ENOMEM;
-	}
 	err = stk_kretprobe_register(&probe->ret);
 	if (!err)
 		capture->probe_memory = sum;
@@ -345,11 +343,10 @@ int stk_kprobes_arm(struct list_head *probes, bool killable,
 		if (killable && fatal_signal_pending(current))
 			return -EINTR;
 		err = enable_kprobe(&probe->ret.rp.kp);
-		if (err) {
-			NL_SET_ERR_MSG(extack,
-				       "a kprobe could not be armed; see dmesg");
-			return err;
-		}
+		if (err)
+			return stk_refuse(
+				extack, err,
+				"a kprobe could not be armed; see dmesg");
 		probe->is_settled = true;
 		cond_resched();
 	}

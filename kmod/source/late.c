@@ -73,12 +73,10 @@ int stk_hooks_add_pattern(struct stk_source *source, const char *function,
 	struct stk_hooks *hooks = source->capture->hooks;
 	int err;
 
-	if (like && (like->offset || !stk_hook_valid(source->capture, like))) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (like && (like->offset || !stk_hook_valid(source->capture, like)))
+		return stk_refuse(
+			extack, -EINVAL,
 			"a pattern's kind or flags do not suit this capture");
-		return -EINVAL;
-	}
 	if (like) {
 		pattern.kind = like->kind;
 		pattern.flags = like->flags;

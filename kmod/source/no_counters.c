@@ -7,8 +7,8 @@ int stk_counter_add(struct stk_source *source,
 		    const struct stk_counter *request,
 		    struct netlink_ext_ack *extack)
 {
-	NL_SET_ERR_MSG(extack, "counters need CONFIG_PERF_EVENTS");
-	return -EOPNOTSUPP;
+	return stk_refuse(extack, -EOPNOTSUPP,
+			  "counters need CONFIG_PERF_EVENTS");
 }
 
 int stk_counters_arm(struct stk_capture *capture,

@@ -128,8 +128,8 @@ struct stk_offer *stk_offer_find(struct stk_hooks *hooks,
 		if (ticket && offer->ticket == nla_get_u32(ticket))
 			return offer;
 	}
-	NL_SET_ERR_MSG(extack, "that module is not on offer");
-	return ERR_PTR(-ESTALE);
+	return ERR_PTR(
+		stk_refuse(extack, -ESTALE, "that module is not on offer"));
 }
 
 /*

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <stk/netlink.h>
 
+#include "core/attr.h"
 #include "core/glob.h"
 #include "source/pattern.h"
 #include "source/safety.h"
@@ -33,12 +34,10 @@ int stk_pattern_add(struct list_head *patterns,
 	}
 	if (count == STK_MAX_PATTERNS ||
 	    strlen(pattern->function) >= KSYM_NAME_LEN ||
-	    strlen(pattern->module) >= KSYM_NAME_LEN) {
-		NL_SET_ERR_MSG(
-			extack,
+	    strlen(pattern->module) >= KSYM_NAME_LEN)
+		return stk_refuse(
+			extack, -E2BIG,
 			"there are too many patterns, or one is longer than any name");
-		return -E2BIG;
-	}
 	copy = kmemdup(pattern, sizeof(*pattern), GFP_KERNEL);
 	if (!copy)
 		return -ENOMEM;

@@ -46,11 +46,10 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 	struct stk_source *source;
 	int err;
 
-	if (capture->source_count == STK_MAX_SOURCES) {
-		NL_SET_ERR_MSG(extack,
-			       "too many sources; use a narrower pattern");
-		return ERR_PTR(-E2BIG);
-	}
+	if (capture->source_count == STK_MAX_SOURCES)
+		return ERR_PTR(
+			stk_refuse(extack, -E2BIG,
+				   "too many sources; use a narrower pattern"));
 	source = kzalloc(sizeof(*source), GFP_KERNEL);
 	if (!source)
 		return ERR_PTR(-ENOMEM);
@@ -88,13 +87,10 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 			       stk_source_policy, extack);
 	if (err)
 		return ERR_PTR(err);
-	if (capture->span || !tb[STK_SOURCE_A_ID] ||
-	    !nla_get_u32(tb[STK_SOURCE_A_ID])) {
-		NL_SET_ERR_MSG(
-			extack,
-			"a source needs an id, and a capture without a span");
-		return ERR_PTR(-EINVAL);
-	}
+	if (capture->span || !stk_attr_u32(tb[STK_SOURCE_A_ID], 0))
+		return ERR_PTR(stk_refuse(
+			extack, -EINVAL,
+			"a source needs an id, and a capture without a span"));
 	/* A module that comes again and again must not use up the sources. */
 	list_for_each_entry_reverse(source, &capture->sources, node) {
 		if (source->id == nla_get_u32(tb[STK_SOURCE_A_ID]))

@@ -67,10 +67,8 @@ static int stk_switches_create(struct stk_span_source *spans,
 			       const struct nlattr *attr,
 			       struct netlink_ext_ack *extack)
 {
-	if (nla_get_u32(attr)) {
-		NL_SET_ERR_MSG(extack, "unknown flag for switches");
-		return -EINVAL;
-	}
+	if (nla_get_u32(attr))
+		return stk_refuse(extack, -EINVAL, "unknown flag for switches");
 	return stk_span_check_collect(spans->capture, extack);
 }
 

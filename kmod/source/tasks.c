@@ -41,12 +41,10 @@ static int stk_walk_init_user(struct stk_walk *walk, const struct nlattr *fd,
 	struct stk_capture *capture;
 
 	capture = walk->capture ? walk->capture->private_data : NULL;
-	if (!capture || !capture->collector.spaces) {
-		NL_SET_ERR_MSG_ATTR(
-			extack, fd,
+	if (!capture || !capture->collector.spaces)
+		return stk_refuse_attr(
+			extack, -EBADF, fd,
 			"not the file of a capture with user stacks");
-		return -EBADF;
-	}
 	walk->desc.user = &capture->collector;
 	walk->desc.max_words = STK_DUMP_WORDS;
 	return 0;
@@ -61,14 +59,11 @@ static int stk_walk_init(struct stk_walk *walk, struct nlattr **attrs,
 	if (attrs[STK_A_STATES])
 		states = nla_data(attrs[STK_A_STATES]);
 	if (!*states || states[strspn(states, STK_STATE_LETTERS)] ||
-	    strscpy(walk->states, states, sizeof(walk->states)) < 0) {
-		NL_SET_ERR_MSG_ATTR(extack, attrs[STK_A_STATES],
-				    "states are letters of " STK_STATE_LETTERS
-				    ", each once");
-		return -EINVAL;
-	}
-	if (attrs[STK_A_BLOCKED_FOR])
-		walk->blocked_for = nla_get_u64(attrs[STK_A_BLOCKED_FOR]);
+	    strscpy(walk->states, states, sizeof(walk->states)) < 0)
+		return stk_refuse_attr(extack, -EINVAL, attrs[STK_A_STATES],
+				       "states are letters of " STK_STATE_LETTERS
+				       ", each once");
+	walk->blocked_for = stk_attr_u64(attrs[STK_A_BLOCKED_FOR], 0);
 	walk->sched = attrs[STK_A_SCHED];
 	walk->next_id = 1;
 

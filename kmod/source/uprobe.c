@@ -61,17 +61,6 @@ static bool stk_hook_awaits_return(const struct stk_hook *hook)
 	       !stk_hook_is_exit(hook);
 }
 
-static void stk_uprobe_fire(const struct stk_uprobe *probe,
-			    const struct stk_origin *origin)
-{
-	struct stk_guard guard;
-
-	if (stk_guard_enter(&guard)) {
-		stk_collect_hit(probe->source, &guard, origin);
-		stk_guard_exit(&guard);
-	}
-}
-
 static noinline void stk_uprobe_enter(const struct stk_uprobe *function)
 {
 	struct stk_capture *capture = function->capture;
@@ -146,7 +135,7 @@ static noinline void stk_uprobe_exit(const struct stk_uprobe *exit)
 	else if (spans)
 		spans->ops->user_returned(spans, &call, &origin);
 	else if (stk_uprobe_ends_call(exit, &call))
-		stk_uprobe_fire(function, &origin);
+		stk_collect_fire(function->source, &origin);
 }
 
 static int stk_uprobe_hit(struct uprobe_consumer *consumer,
@@ -159,7 +148,7 @@ static int stk_uprobe_hit(struct uprobe_consumer *consumer,
 	if (stk_uprobe_is_owner(probe))
 		return UPROBE_HANDLER_REMOVE;
 	if (probe->hook.kind == STK_HOOK_ENTRY)
-		stk_uprobe_fire(probe, &entry);
+		stk_collect_fire(probe->source, &entry);
 	else if (probe->hook.address == probe->function->hook.address)
 		stk_uprobe_enter(probe->function);
 	if (stk_hook_is_exit(&probe->hook))
@@ -409,21 +398,17 @@ int stk_uprobes_arm(struct list_head *probes, struct netlink_ext_ack *extack)
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		if (stk_hook_awaits_return(&probe->hook) && !probe->has_exit &&
-		    !probe->is_refused) {
-			NL_SET_ERR_MSG(
-				extack,
+		    !probe->is_refused)
+			return stk_refuse(
+				extack, -EINVAL,
 				"a return in user space needs the function's exits; use a newer stkctl");
-			return -EINVAL;
-		}
 		/* While the trial is there, the checked instruction is kept. */
 		if (stk_uprobe_is_needed(probe))
 			err = stk_uprobe_register(probe, &probe->real);
-		if (err) {
-			NL_SET_ERR_MSG(
-				extack,
+		if (err)
+			return stk_refuse(
+				extack, err,
 				"a uprobe could not be set in some process; narrow the capture with a process filter");
-			return err;
-		}
 		stk_uprobe_delegate(probe, stk_uprobe_end_trial, probe);
 	}
 	return 0;

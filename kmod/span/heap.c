@@ -338,10 +338,9 @@ static int stk_heap_create(struct stk_span_source *spans,
 	u32 flags = nla_get_u32(attr);
 	int err;
 
-	if (flags & ~STK_HEAP_NO_MEASURES) {
-		NL_SET_ERR_MSG(extack, "unknown flag for the span of the heap");
-		return -EINVAL;
-	}
+	if (flags & ~STK_HEAP_NO_MEASURES)
+		return stk_refuse(extack, -EINVAL,
+				  "unknown flag for the span of the heap");
 	heap->lists = !(flags & STK_HEAP_NO_MEASURES);
 
 	err = stk_opens_init(&heap->blocks, sizeof(struct stk_block),

@@ -460,10 +460,9 @@ static int stk_locks_create(struct stk_span_source *spans,
 	if (err)
 		return err;
 	if (flags & ~(STK_ALL_KINDS | STK_LOCKS_EARLY(STK_ALL_KINDS) |
-		      STK_LOCKS_ADDRESS)) {
-		NL_SET_ERR_MSG(extack, "unknown flag for the span of locks");
-		return -EINVAL;
-	}
+		      STK_LOCKS_ADDRESS))
+		return stk_refuse(extack, -EINVAL,
+				  "unknown flag for the span of locks");
 	locks->flags = flags;
 	locks->spinners = alloc_percpu(struct stk_spinners);
 	if (!locks->spinners)

@@ -14,27 +14,20 @@ static int stk_tree_close_seen_sites(struct stk_tree_span *span,
 {
 	struct stk_seen_sites *seen = span->seen;
 
-	if (!seen || seen->over) {
-		NL_SET_ERR_MSG(extack,
-			       "the capture is not looking for children");
-		return -EINVAL;
-	}
+	if (!seen || seen->over)
+		return stk_refuse(extack, -EINVAL,
+				  "the capture is not looking for children");
 	/* Pairs with stk_seen_sites_add_tree(). */
 	if (!smp_load_acquire(&seen->begun) ||
-	    time_before(jiffies,
-			READ_ONCE(seen->since) + STK_SEEN_SITES_TIME)) {
-		NL_SET_ERR_MSG(extack, "the look is not over yet");
-		return -EAGAIN;
-	}
+	    time_before(jiffies, READ_ONCE(seen->since) + STK_SEEN_SITES_TIME))
+		return stk_refuse(extack, -EAGAIN, "the look is not over yet");
 
 	WRITE_ONCE(seen->over, true);
 	stk_guard_wait();
-	if (seen->overflow) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (seen->overflow)
+		return stk_refuse(
+			extack, -E2BIG,
 			"there are too many children to narrow to; use a smaller depth");
-		return -E2BIG;
-	}
 	return 0;
 }
 

@@ -331,16 +331,13 @@ static int stk_slab_create(struct stk_span_source *spans,
 
 	if (err)
 		return err;
-	if (flags & ~STK_SLAB_ADDRESS) {
-		NL_SET_ERR_MSG(extack, "unknown flag for the span of the slab");
-		return -EINVAL;
-	}
-	if (!STK_SLAB_IS_KNOWN || !stk_cache_learn()) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (flags & ~STK_SLAB_ADDRESS)
+		return stk_refuse(extack, -EINVAL,
+				  "unknown flag for the span of the slab");
+	if (!STK_SLAB_IS_KNOWN || !stk_cache_learn())
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
 			"stk does not know this kernel's allocator; use a newer stk");
-		return -EOPNOTSUPP;
-	}
 	slab->by_address = flags & STK_SLAB_ADDRESS;
 	return stk_opens_init(&slab->blocks, sizeof(struct stk_slab_block),
 			      2 * stk_sink_memory(&capture->sink));

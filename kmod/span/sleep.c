@@ -6,8 +6,6 @@
  * and so in order.
  */
 
-#include <linux/slab.h>
-
 #include "base/task_state.h"
 #include "span/thread.h"
 
@@ -336,10 +334,9 @@ static int stk_sleep_create(struct stk_span_source *spans,
 	struct stk_sleep *sleep = stk_to_sleep(spans);
 
 	if (flags != STK_SLEEP_DELAYS &&
-	    flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL)) {
-		NL_SET_ERR_MSG(extack, "wrong flags for the span of sleeps");
-		return -EINVAL;
-	}
+	    flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL))
+		return stk_refuse(extack, -EINVAL,
+				  "wrong flags for the span of sleeps");
 	sleep->wall = flags & (STK_SLEEP_WALL | STK_SLEEP_DELAYS);
 	sleep->waker = flags & STK_SLEEP_WAKER;
 	sleep->next_id = 1;

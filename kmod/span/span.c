@@ -24,9 +24,9 @@ int stk_span_check_collect(const struct stk_capture *capture,
 	if (!(capture->collector.what & ~(STK_COLLECT_WHO | STK_COLLECT_KSTACK |
 					  STK_COLLECT_PLAIN_UNWIND)))
 		return 0;
-	NL_SET_ERR_MSG(extack,
-		       "this span collects only the task and its kernel stack");
-	return -EINVAL;
+	return stk_refuse(
+		extack, -EINVAL,
+		"this span collects only the task and its kernel stack");
 }
 
 int stk_span_attach(struct stk_span_source *spans, const char *name,
@@ -36,11 +36,6 @@ int stk_span_attach(struct stk_span_source *spans, const char *name,
 		return -E2BIG;
 	return stk_tracepoint_attach(&spans->probes[spans->probe_count++], name,
 				     probe, spans);
-}
-
-int stk_span_seed(struct stk_span_source *spans)
-{
-	return spans && spans->ops->seed ? spans->ops->seed(spans) : 0;
 }
 
 void stk_span_open(struct stk_span_source *spans)
@@ -71,17 +66,6 @@ int stk_span_sweep(struct stk_span_source *spans, struct stk_opens *opens,
 			return -EAGAIN;
 	}
 	return 0;
-}
-
-int stk_span_close(struct stk_span_source *spans)
-{
-	return spans && spans->ops->close ? spans->ops->close(spans) : 0;
-}
-
-void stk_span_destroy(struct stk_span_source *spans)
-{
-	if (spans && spans->ops->destroy)
-		spans->ops->destroy(spans);
 }
 
 void stk_span_release(struct stk_span_source *spans)

@@ -129,12 +129,9 @@ static inline bool stk_span_hooks_all(const struct stk_capture *capture)
 int stk_span_create(struct stk_capture *capture, const struct stk_span_ops *ops,
 		    const struct nlattr *attr, struct netlink_ext_ack *extack);
 
-/* The later steps of a capture's life, in order. They may sleep, and take NULL. */
-int stk_span_seed(struct stk_span_source *spans);
+/* After @seed, for @stop, and for @release. They may sleep, and take NULL. */
 void stk_span_open(struct stk_span_source *spans);
 void stk_span_disarm(struct stk_span_source *spans);
-int stk_span_close(struct stk_span_source *spans);
-void stk_span_destroy(struct stk_span_source *spans);
 void stk_span_release(struct stk_span_source *spans);
 
 /* For @arm. The probe's data is @spans. -EOPNOTSUPP if there is no such tracepoint. */

@@ -99,16 +99,12 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 
 	if (err)
 		return err;
-	span->max_depth = STK_MAX_DEPTH;
-	if (tb[STK_TREE_A_DEPTH])
-		span->max_depth = nla_get_u32(tb[STK_TREE_A_DEPTH]);
-	if (!span->max_depth || span->max_depth > STK_MAX_DEPTH) {
-		NL_SET_ERR_MSG(extack, "the depth is from 1 to " __stringify(
-					       STK_MAX_DEPTH));
-		return -ERANGE;
-	}
-	if (tb[STK_TREE_A_SLOWER_THAN])
-		span->slower_than = nla_get_u64(tb[STK_TREE_A_SLOWER_THAN]);
+	span->max_depth = stk_attr_u32(tb[STK_TREE_A_DEPTH], STK_MAX_DEPTH);
+	if (!span->max_depth || span->max_depth > STK_MAX_DEPTH)
+		return stk_refuse(extack, -ERANGE,
+				  "the depth is from 1 to " __stringify(
+					  STK_MAX_DEPTH));
+	span->slower_than = stk_attr_u64(tb[STK_TREE_A_SLOWER_THAN], 0);
 	span->spans.hooks_all = tb[STK_TREE_A_ALL_CHILDREN];
 	span->off_cpu = tb[STK_TREE_A_OFF_CPU];
 	span->failing = tb[STK_TREE_A_FAILING];
@@ -116,12 +112,10 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 	if (!tb[STK_TREE_A_LOOK])
 		return 0;
 
-	if (!span->spans.hooks_all) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (!span->spans.hooks_all)
+		return stk_refuse(
+			extack, -EINVAL,
 			"only a capture of all children can look for them");
-		return -EINVAL;
-	}
 	span->seen = kvzalloc(sizeof(*span->seen), GFP_KERNEL);
 	return span->seen ? 0 : -ENOMEM;
 }
@@ -136,14 +130,11 @@ static int stk_tree_create(struct stk_span_source *spans,
 	int err;
 
 	INIT_DELAYED_WORK(&span->reaper, stk_tree_reaper);
-	if (!IS_ENABLED(CONFIG_KRETPROBES)) {
-		NL_SET_ERR_MSG(extack, "timing calls needs CONFIG_KPROBES");
-		return -EOPNOTSUPP;
-	}
-	if (sink->kind != STK_SINK_RING) {
-		NL_SET_ERR_MSG(extack, "trees go to a ring");
-		return -EINVAL;
-	}
+	if (!IS_ENABLED(CONFIG_KRETPROBES))
+		return stk_refuse(extack, -EOPNOTSUPP,
+				  "timing calls needs CONFIG_KPROBES");
+	if (sink->kind != STK_SINK_RING)
+		return stk_refuse(extack, -EINVAL, "trees go to a ring");
 	span->roots_start = ULONG_MAX;
 	/* The largest tree still fits a ring that its reader is late for. */
 	span->max_size = sink->size / 2;
@@ -171,12 +162,10 @@ static int stk_tree_create(struct stk_span_source *spans,
 	if (err)
 		return err;
 	spans->uses_ftrace = span->shared_kretprobe;
-	if (spans->hooks_all && !spans->uses_ftrace) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (spans->hooks_all && !spans->uses_ftrace)
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
 			"this kernel can time only children that are named");
-		return -EOPNOTSUPP;
-	}
 	return 0;
 }
 
@@ -252,12 +241,10 @@ static int stk_tree_start(struct stk_span_source *spans,
 {
 	struct stk_tree_span *span = stk_to_tree(spans);
 
-	if (span->shared_kretprobe && !stk_tree_rehearse(span)) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (span->shared_kretprobe && !stk_tree_rehearse(span))
+		return stk_refuse(
+			extack, -ELOOP,
 			"this kernel calls that function whenever a timed call returns; trace one of its callers");
-		return -ELOOP;
-	}
 	if (span->off_cpu) {
 		int err = stk_span_attach(spans, "sched_switch",
 					  stk_tree_switch);

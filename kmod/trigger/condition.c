@@ -3,6 +3,7 @@
 
 #include <linux/slab.h>
 
+#include "core/attr.h"
 #include "program/program.h"
 #include "trigger/condition.h"
 #include "trigger/task_states.h"
@@ -88,18 +89,16 @@ int stk_condition_create(struct stk_condition **result,
 {
 	const struct nlattr *ops = attrs[STK_TRIGGER_A_CONDITION];
 	const struct nlattr *period = attrs[STK_TRIGGER_A_EVERY];
-	u64 every = period ? nla_get_u64(period) : 0;
+	u64 every = stk_attr_u64(period, 0);
 	struct stk_condition *condition;
 	int err;
 
 	if (!ops && !period && !attrs[STK_TRIGGER_A_CENSUS])
 		return 0;
-	if (!ops || every < STK_MIN_EVERY || every > STK_MAX_EVERY) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (!ops || every < STK_MIN_EVERY || every > STK_MAX_EVERY)
+		return stk_refuse(
+			extack, -EINVAL,
 			"a condition needs a program, and a period from 10 ms to an hour");
-		return -EINVAL;
-	}
 	condition = kzalloc(sizeof(*condition), GFP_KERNEL);
 	if (!condition)
 		return -ENOMEM;
@@ -113,10 +112,9 @@ int stk_condition_create(struct stk_condition **result,
 	err = stk_program_init(&condition->program, ops, NULL, true, extack);
 	if (err)
 		return err;
-	if (condition->program.reads) {
-		NL_SET_ERR_MSG_ATTR(extack, ops, "a condition reads no memory");
-		return -EINVAL;
-	}
+	if (condition->program.reads)
+		return stk_refuse_attr(extack, -EINVAL, ops,
+				       "a condition reads no memory");
 	condition->usage = stk_usage_create();
 	return condition->usage ? 0 : -ENOMEM;
 }

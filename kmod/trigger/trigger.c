@@ -217,10 +217,8 @@ int stk_trigger_create(struct stk_capture *capture, const struct nlattr *attr,
 	trigger->capture = capture;
 	init_irq_work(&trigger->kick, stk_trigger_kick);
 	init_waitqueue_head(&trigger->wait);
-	if (attrs[STK_TRIGGER_A_COOLDOWN])
-		trigger->cooldown =
-			min_t(u64, nla_get_u64(attrs[STK_TRIGGER_A_COOLDOWN]),
-			      S64_MAX);
+	trigger->cooldown = min_t(
+		u64, stk_attr_u64(attrs[STK_TRIGGER_A_COOLDOWN], 0), S64_MAX);
 	capture->trigger = trigger;
 
 	err = stk_condition_create(&trigger->condition, trigger, attrs, extack);
@@ -241,10 +239,9 @@ int stk_trigger_share(struct stk_capture *capture, struct file *file,
 	if (!owner || !owner->trigger || capture->sink.kind != STK_SINK_RING) {
 		if (file)
 			fput(file);
-		NL_SET_ERR_MSG_ATTR(
-			extack, fd,
+		return stk_refuse_attr(
+			extack, -EINVAL, fd,
 			"only a ring pulls, and only a capture with a trigger");
-		return -EINVAL;
 	}
 	WRITE_ONCE(owner->trigger->file, file);
 	capture->pulls = owner->trigger;
@@ -313,10 +310,9 @@ int stk_trigger_rearm(struct stk_trigger *trigger,
 {
 	struct stk_sink *sink;
 
-	if (!trigger || !stk_trigger_fired(trigger)) {
-		NL_SET_ERR_MSG(extack, "the capture has no trigger that fired");
-		return trigger ? -EAGAIN : -EINVAL;
-	}
+	if (!trigger || !stk_trigger_fired(trigger))
+		return stk_refuse(extack, trigger ? -EAGAIN : -EINVAL,
+				  "the capture has no trigger that fired");
 	sink = &trigger->capture->sink;
 	if (mutex_lock_killable(&sink->read_lock))
 		return -EINTR;

@@ -8,6 +8,7 @@
 
 #include "base/guard.h"
 #include "compat/memory.h"
+#include "core/attr.h"
 #include "core/stuck.h"
 #include "user/peek.h"
 #include "user/release.h"
@@ -335,12 +336,10 @@ int stk_spaces_hook(struct stk_spaces *spaces,
 	spaces->mmap_hook.pre_handler = stk_spaces_mmap;
 	if (!err)
 		err = register_kprobe(&spaces->mmap_hook);
-	if (err) {
-		NL_SET_ERR_MSG(
-			extack,
+	if (err)
+		return stk_refuse(
+			extack, err,
 			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
-		return err;
-	}
 	spaces->hooked++;
 
 	spaces->mremap_hook.symbol_name = "copy_vma";

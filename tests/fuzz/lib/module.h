@@ -61,9 +61,8 @@ struct netlink_ext_ack {
 
 #define nla_data(attribute) ((attribute)->data)
 #define nla_len(attribute) ((attribute)->size)
-#define NL_SET_ERR_MSG(ack, text) ((ack)->message = (text))
-#define NL_SET_ERR_MSG_ATTR(ack, attribute, text) \
-	((void)(attribute), NL_SET_ERR_MSG(ack, text))
+#define stk_refuse(ack, err, text) ((ack)->message = (text), (err))
+#define stk_refuse_attr(ack, err, attribute, text) stk_refuse(ack, err, text)
 
 enum {
 	STK_AT_ENTRY,
