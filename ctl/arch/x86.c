@@ -376,18 +376,16 @@ static bool is_prologue(const struct abi *abi, const u8 *code, size_t size,
 	       memmem(code, min_u64(size, MAX_PROLOGUE), move, strlen(move));
 }
 
-#define X86_FAMILY                                            \
-	.kernels = { "*86*" }, .nr_regs = 17, .insn_unit = 1, \
-	.decode = decode, .follow = follow, .is_prologue = is_prologue
-
 const struct abi abi_x86_64 = {
-	X86_FAMILY,
 	.machine = EM_X86_64,
+	.kernels = { "*86*" },
 	.word = 8,
 	.sp = 7,
 	.fp = 6,
 	.pushed = 8,
 	.pc = 16,
+	.nr_regs = 17,
+	.insn_unit = 1,
 	.relative_reloc = R_X86_64_RELATIVE,
 	.convention = { .nr_arguments = 6,
 			.arguments = { 5, 4, 1, 2, 8, 9 },
@@ -395,9 +393,22 @@ const struct abi abi_x86_64 = {
 			.odd_result_varies = true,
 			.backfills = true,
 			.hooks_read_stack = true },
+	.decode = decode,
+	.follow = follow,
+	.is_prologue = is_prologue,
 };
 
 const struct abi abi_i386 = {
-	X86_FAMILY, .machine = EM_386, .word = 4, .sp = 4,
-	.fp = 5,    .pushed = 4,       .pc = 8,
+	.machine = EM_386,
+	.kernels = { "*86*" },
+	.word = 4,
+	.sp = 4,
+	.fp = 5,
+	.pushed = 4,
+	.pc = 8,
+	.nr_regs = 17,
+	.insn_unit = 1,
+	.decode = decode,
+	.follow = follow,
+	.is_prologue = is_prologue,
 };

@@ -25,11 +25,6 @@ struct function {
 	bool twins_differ; /* in their types */
 };
 
-struct name_count {
-	struct map *namesakes;
-	struct buf key;
-};
-
 /* A stream may be of another machine, or of a module that has been replaced since. */
 static bool is_running(const struct image *image)
 {
@@ -118,19 +113,19 @@ static void index_functions(struct image *image)
 	}
 }
 
-static struct namesakes *namesakes_of(struct name_count *tally,
+static struct namesakes *namesakes_of(struct debug_files *files,
 				      const char *name, size_t length,
 				      const char *module)
 {
-	tally->key.size = 0;
-	buf_add(&tally->key, name, length);
-	buf_add_char(&tally->key, '\0');
-	buf_add_str(&tally->key, module);
-	return map_get(tally->namesakes, tally->key.data, tally->key.size,
+	files->key.size = 0;
+	buf_add(&files->key, name, length);
+	buf_add_char(&files->key, '\0');
+	buf_add_str(&files->key, module);
+	return map_get(&files->namesakes, files->key.data, files->key.size,
 		       sizeof(struct namesakes));
 }
 
-static void count_symbol(const struct ksym *symbol, void *tally)
+static void count_symbol(const struct ksym *symbol, void *files)
 {
 	struct namesakes *namesakes;
 	bool is_part;
@@ -141,29 +136,30 @@ static void count_symbol(const struct ksym *symbol, void *tally)
 	stem = ksym_stem(symbol->name, &is_part);
 	if (is_part)
 		return;
-	namesakes = namesakes_of(tally, symbol->name, stem, symbol->module);
+	namesakes = namesakes_of(files, symbol->name, stem, symbol->module);
 	namesakes->has_clone |= symbol->name[stem] != '\0';
 	namesakes->count += !symbol->name[stem];
 	namesakes->has_global |= symbol->type != 't';
 }
 
 /* One pass does for all images, but for a module that is loaded later. */
-static int count_namesakes(struct image *image, struct name_count *tally)
+static int count_namesakes(struct image *image)
 {
+	struct debug_files *files = image->debug->files;
 	struct buf path = {};
 	char version[512];
 	int err;
 
-	map_free(tally->namesakes);
+	map_free(&files->namesakes);
 	image->is_counted = true;
 	image->is_stale = false;
 	buf_printf(&path, "%s/proc/version", image_root(image));
-	image->debug->files->is_by_clang =
-		file_read_line(buf_str(&path), version, sizeof(version)) &&
-		strstr(version, "clang");
+	files->is_by_clang = file_read_line(buf_str(&path), version,
+					    sizeof(version)) &&
+			     strstr(version, "clang");
 	path.size = 0;
 	buf_printf(&path, "%s" KALLSYMS_PATH, image_root(image));
-	err = kallsyms_scan(buf_str(&path), NULL, count_symbol, tally);
+	err = kallsyms_scan(buf_str(&path), NULL, count_symbol, files);
 	buf_free(&path);
 	return err;
 }
@@ -172,20 +168,17 @@ static int count_namesakes(struct image *image, struct name_count *tally)
 static int check_name(struct image *image, const char *name,
 		      const struct function *function)
 {
-	struct name_count tally = { .namesakes =
-					    &image->debug->files->namesakes };
-	struct namesakes found = *namesakes_of(&tally, name, strlen(name),
+	struct debug_files *files = image->debug->files;
+	struct namesakes found = *namesakes_of(files, name, strlen(name),
 					       image->module);
-	int err = 0;
 
 	if (image->is_stale || (!found.count && !image->is_counted)) {
-		err = count_namesakes(image, &tally);
-		found = *namesakes_of(&tally, name, strlen(name),
-				      image->module);
+		int err = count_namesakes(image);
+
+		if (err)
+			return err;
+		found = *namesakes_of(files, name, strlen(name), image->module);
 	}
-	buf_free(&tally.key);
-	if (err)
-		return err;
 	/*
 	 * A global's twin is the weak function that it replaced. That of a static one, or
 	 * a clone beside it, may well be another file's.
@@ -195,7 +188,7 @@ static int check_name(struct image *image, const char *name,
 		return fail("BTF can't tell the functions named %s apart",
 			    name);
 	/* Unlike GCC, it changes parameters and keeps the name. */
-	if (image->debug->files->is_by_clang && !found.has_global)
+	if (files->is_by_clang && !found.has_global)
 		return fail(
 			"BTF can't vouch for the parameters of %s, a static function built by Clang",
 			name);
@@ -204,14 +197,10 @@ static int check_name(struct image *image, const char *name,
 
 void btf_prepare(struct image *image)
 {
-	struct name_count tally = { .namesakes =
-					    &image->debug->files->namesakes };
-
 	if (image_btf(image)) {
 		index_functions(image);
-		count_namesakes(image, &tally);
+		count_namesakes(image);
 	}
-	buf_free(&tally.key);
 }
 
 static int find_function(struct image *image, const char *name, u32 *id)

@@ -284,6 +284,7 @@ void debug_free(struct debug *debug)
 		image_free(map_at(&files->images, i));
 	map_free(&files->images);
 	map_free(&files->namesakes);
+	buf_free(&files->key);
 	free(files);
 	debug->files = NULL;
 }

@@ -11,6 +11,7 @@
 struct debug_files {
 	struct map images; /* struct image, by the module's name */
 	struct map namesakes; /* of btf.c; empty until it is needed */
+	struct buf key; /* room to build one of its keys */
 	bool is_by_clang; /* set with @namesakes */
 };
 

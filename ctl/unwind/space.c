@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Picks the mapping that an event means; <stk/record.h> has the rule. */
 #include "unwind/space.h"
+#include "util/parse.h"
 
 /* Huge pages, and memory that a JIT compiler maps twice, have a file, but no ELF file. */
 static bool is_anonymous(const char *path)
 {
 	static const char *const handles[] = { "/memfd:", "/anon_hugepage",
-					       "/dev/zero", "/SYSV" };
-	size_t i;
+					       "/dev/zero", "/SYSV", NULL };
 
-	for (i = 0; i < ARRAY_SIZE(handles); i++) {
-		if (!strncmp(path, handles[i], strlen(handles[i])))
-			return true;
-	}
-	return !*path;
+	return !*path || begins_any(path, handles);
 }
 
 void space_add(struct space *space, const struct stk_mapping *record)

@@ -19,21 +19,17 @@
 /* The process names the file after its id in its own namespace. */
 static u32 innermost_pid(u32 pid)
 {
-	int fd = file_open_regular("/proc/%u/status", pid);
+	char path[sizeof("/proc/4294967295/status")];
 	struct buf text = {};
 	const char *line;
 
-	if (fd < 0)
-		return pid;
-	if (!file_read(fd, "the status", &text, 1 << 16)) {
-		line = strstr(buf_str(&text), "\nNSpid:");
-		if (line) {
-			*strchrnul(line + 1, '\n') = '\0';
-			pid = strtoul(strrchr(line, '\t') ?: line, NULL, 10);
-		}
+	snprintf(path, sizeof(path), "/proc/%u/status", pid);
+	line = strstr(file_read_all(path, &text), "\nNSpid:");
+	if (line) {
+		*strchrnul(line + 1, '\n') = '\0';
+		pid = strtoul(strrchr(line, '\t') ?: line, NULL, 10);
 	}
 	buf_free(&text);
-	close(fd);
 	return pid;
 }
 
