@@ -111,7 +111,7 @@ static int show(struct job *job, struct buf *readers)
 int job_replay(struct job *job, char **paths, int count,
 	       int (*adapt)(struct job *job, struct settings *settings))
 {
-	struct buf readers = {};
+	struct buf __free(buf) readers = {};
 	struct reader *reader;
 	int err = open_all(paths, count, &readers);
 
@@ -132,6 +132,5 @@ int job_replay(struct job *job, char **paths, int count,
 	}
 	buf_for_each(reader, &readers)
 		reader_close(reader);
-	buf_free(&readers);
 	return err;
 }

@@ -7,7 +7,7 @@
 static int print_spot(struct printer *out, struct debug *debug,
 		      const struct spot *spot)
 {
-	struct buf lines = {};
+	struct buf __free(buf) lines = {};
 	int err = debug_list(debug, spot, &lines);
 	size_t at;
 
@@ -31,7 +31,6 @@ static int print_spot(struct printer *out, struct debug *debug,
 		json_close(out, ']');
 		json_end(out);
 	}
-	buf_free(&lines);
 	return err;
 }
 

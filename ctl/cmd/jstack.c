@@ -19,9 +19,8 @@ static const struct opt options[] = {
 /* The program names its threads, and could so command a terminal. */
 static int print_dump(struct buf *dump)
 {
-	struct buf out = {};
+	struct buf __free(buf) out = {};
 	size_t at = 0;
-	int err;
 
 	buf_str(dump);
 	while (at < dump->size) {
@@ -37,9 +36,7 @@ static int print_dump(struct buf *dump)
 		else if (at <= dump->size)
 			buf_add_str(&out, "\\x00");
 	}
-	err = file_write(STDOUT_FILENO, "the output", &out);
-	buf_free(&out);
-	return err;
+	return file_write(STDOUT_FILENO, "the output", &out);
 }
 
 static int fall_back(struct job *job, u32 pid)
@@ -53,7 +50,7 @@ static int fall_back(struct job *job, u32 pid)
 static int run(struct job *job)
 {
 	u64 timeout = settings_number(&job->settings, "timeout");
-	struct buf dump = {};
+	struct buf __free(buf) dump = {};
 	struct jvm jvm;
 	u32 pid;
 	int err = job_pid_operand(job, &pid);
@@ -66,9 +63,7 @@ static int run(struct job *job)
 	err = java_dump_threads(&jvm, job_has(job, "locks"),
 				timeout ?: DEFAULT_TIMEOUT, &dump);
 	jvm_close(&jvm);
-	err = err ? fall_back(job, jvm.pid) : print_dump(&dump);
-	buf_free(&dump);
-	return err;
+	return err ? fall_back(job, jvm.pid) : print_dump(&dump);
 }
 
 const struct command jstack_command = {

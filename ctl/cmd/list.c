@@ -37,7 +37,7 @@ static const char *kind_of(const struct target *target)
 
 static void print_matches(struct printer *out, struct target *target)
 {
-	struct buf label = {}, last = {};
+	struct buf __free(buf) label = {}, last = {};
 	const struct match *match;
 
 	buf_sort(&target->matches, sizeof(*match), compare_names);
@@ -62,8 +62,6 @@ static void print_matches(struct printer *out, struct target *target)
 		print_text(out, "\n");
 		json_end(out);
 	}
-	buf_free(&label);
-	buf_free(&last);
 }
 
 /* Only the module knows what it can hook, so ask it in an unstarted capture. */

@@ -21,7 +21,7 @@ static int send_mark(struct netlink *nl, const char *text)
 static int run(struct job *job)
 {
 	int err = 0, i;
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 
 	for (i = 0; i < job->nr_operands; i++) {
 		buf_add_str(&text, i ? " " : "");
@@ -34,7 +34,6 @@ static int run(struct job *job)
 		err = netlink_open(&job->nl);
 	if (!err)
 		err = send_mark(&job->nl, buf_str(&text));
-	buf_free(&text);
 	return err;
 }
 

@@ -92,7 +92,7 @@ static int declare(struct job *job, const struct buf *targets)
 {
 	const struct target *target;
 	const struct match *match;
-	struct buf label = {};
+	struct buf __free(buf) label = {};
 	int err = 0;
 
 	buf_for_each(target, targets) {
@@ -111,7 +111,6 @@ static int declare(struct job *job, const struct buf *targets)
 						buf_str(&label));
 		}
 	}
-	buf_free(&label);
 	return err;
 }
 

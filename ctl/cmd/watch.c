@@ -189,7 +189,7 @@ static int run(struct job *job)
 	struct watch_spec spec = {
 		.dir = job_keep(job, settings_get(&job->settings, "dir"))
 	};
-	struct buf ops = {};
+	struct buf __free(buf) ops = {};
 	int err = check_options(job);
 
 	if (err)
@@ -205,7 +205,6 @@ static int run(struct job *job)
 		job_describe_dump(job);
 		err = watcher_run(job, &spec);
 	}
-	buf_free(&ops);
 	return err;
 }
 

@@ -28,7 +28,7 @@ struct function {
 /* A stream may be of another machine, or of a module that has been replaced since. */
 static bool is_running(const struct image *image)
 {
-	struct buf id = {};
+	struct buf __free(buf) id = {};
 	bool same;
 
 	if (!image->debug->release)
@@ -36,14 +36,13 @@ static bool is_running(const struct image *image)
 	build_id_of_running(image_root(image), image->module, &id);
 	same = id.size && id.size == image->build_id.size &&
 	       !memcmp(id.data, image->build_id.data, id.size);
-	buf_free(&id);
 	return same;
 }
 
 struct btf *image_btf(struct image *image)
 {
 	struct btf *base = NULL;
-	struct buf path = {};
+	struct buf __free(buf) path = {};
 
 	if (image->tried_btf)
 		return image->btf;
@@ -61,7 +60,6 @@ struct btf *image_btf(struct image *image)
 			image->btf = NULL;
 		image->has_bad_btf = !image->btf;
 	}
-	buf_free(&path);
 	return image->btf;
 }
 
@@ -146,9 +144,8 @@ static void count_symbol(const struct ksym *symbol, void *files)
 static int count_namesakes(struct image *image)
 {
 	struct debug_files *files = image->debug->files;
-	struct buf path = {};
+	struct buf __free(buf) path = {};
 	char version[512];
-	int err;
 
 	map_free(&files->namesakes);
 	image->is_counted = true;
@@ -159,9 +156,7 @@ static int count_namesakes(struct image *image)
 			     strstr(version, "clang");
 	path.size = 0;
 	buf_printf(&path, "%s" KALLSYMS_PATH, image_root(image));
-	err = kallsyms_scan(buf_str(&path), NULL, count_symbol, files);
-	buf_free(&path);
-	return err;
+	return kallsyms_scan(buf_str(&path), NULL, count_symbol, files);
 }
 
 /* BTF often keeps only one of several functions with a name, so ask kallsyms. */

@@ -85,7 +85,7 @@ static int refuse_name(const struct buf *variables, const char *name,
 		       bool is_whole)
 {
 	const struct variable *variable;
-	struct buf names = {}, cure = {};
+	struct buf __free(buf) names = {}, cure = {};
 	int err;
 
 	buf_for_each(variable, variables) {
@@ -103,8 +103,6 @@ static int refuse_name(const struct buf *variables, const char *name,
 		err = fail("there is no %s '%s'; %s",
 			   is_whole ? "parameter" : "variable", name,
 			   buf_str(&cure));
-	buf_free(&names);
-	buf_free(&cure);
 	return err;
 }
 

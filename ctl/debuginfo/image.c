@@ -42,7 +42,7 @@ void image_free(struct image *image)
 
 static bool same_layout(const struct shape *a, const struct shape *b)
 {
-	struct buf left = {}, right = {};
+	struct buf __free(buf) left = {}, right = {};
 	const struct member *one, *other;
 	bool same;
 
@@ -57,8 +57,6 @@ static bool same_layout(const struct shape *a, const struct shape *b)
 		       !strcmp(one->name, other->name);
 		other++;
 	}
-	buf_free(&left);
-	buf_free(&right);
 	return same;
 }
 

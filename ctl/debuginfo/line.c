@@ -162,7 +162,7 @@ static void read_rows(struct search *search, Dwarf_Die *unit,
 static const void *find_copy(Dwarf_Die *unit, u64 address,
 			     const struct owner *owner)
 {
-	struct buf scopes = {};
+	struct buf __free(buf) scopes = {};
 	const void *copy = NULL;
 	Dwarf_Die *scope;
 
@@ -172,7 +172,6 @@ static const void *find_copy(Dwarf_Die *unit, u64 address,
 				copy = scope->addr;
 		}
 	}
-	buf_free(&scopes);
 	return copy;
 }
 
@@ -243,7 +242,7 @@ static void note_repeats(struct search *search, const struct buf *candidates,
 static void search_unit(struct search *search, Dwarf_Die *unit)
 {
 	struct candidate *candidate, *other;
-	struct buf candidates = {};
+	struct buf __free(buf) candidates = {};
 	struct owner owner = {};
 
 	read_rows(search, unit, &candidates);
@@ -261,7 +260,6 @@ static void search_unit(struct search *search, Dwarf_Die *unit)
 		add_match(search, candidate, &owner);
 		note_repeats(search, &candidates, candidate);
 	}
-	buf_free(&candidates);
 }
 
 static void search_image(struct search *search, struct image *image)

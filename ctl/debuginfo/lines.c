@@ -68,7 +68,7 @@ void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places)
 {
 	struct source_place place;
 	Dwarf_Files *files = NULL;
-	struct buf calls = {};
+	struct buf __free(buf) calls = {};
 	Dwarf_Die unit;
 	size_t i;
 
@@ -89,5 +89,4 @@ void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places)
 	}
 	place.function = NULL;
 	buf_add(places, &place, sizeof(place));
-	buf_free(&calls);
 }

@@ -90,7 +90,7 @@ static void try_listed(struct hunt *hunt, const char *root)
 {
 	int fd = file_open_regular("%s" MODULES "%s/modules.dep", root,
 				   hunt->names.release);
-	struct buf list = {};
+	struct buf __free(buf) list = {};
 	char *line, *rest;
 
 	if (fd < 0)
@@ -103,7 +103,6 @@ static void try_listed(struct hunt *hunt, const char *root)
 		if (is_file_of(line, hunt->image->module))
 			try_installed(hunt, line);
 	}
-	buf_free(&list);
 }
 
 static void try_loose(struct hunt *hunt, const char *name)

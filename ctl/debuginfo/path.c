@@ -80,13 +80,12 @@ static int refuse(struct walk *walk, const char *why)
 
 static int refuse_type(struct walk *walk, const char *cure)
 {
-	struct buf type = {};
+	struct buf __free(buf) type = {};
 	int err;
 
 	type_declare(&walk->type, "", &type);
 	err = fail("'%.*s' has the type %s; %s", walk->done, walk->path,
 		   buf_str(&type), cure);
-	buf_free(&type);
 	return err;
 }
 
@@ -196,9 +195,8 @@ static void enter(struct walk *walk, const struct member *member)
 static int refuse_member(struct walk *walk, const struct buf *members,
 			 size_t length)
 {
-	struct buf names = {}, cure = {};
+	struct buf __free(buf) names = {}, cure = {};
 	const struct member *member;
-	int err;
 
 	buf_for_each(member, members)
 		buf_add(&names, &member->name, sizeof(member->name));
@@ -210,11 +208,8 @@ static int refuse_member(struct walk *walk, const struct buf *members,
 		buf_add_str(&cure, "name a member: ");
 	}
 	path_suggest(&names, walk->rest, length, &cure);
-	err = length ? fail("%s", buf_str(&cure)) :
-		       refuse_type(walk, buf_str(&cure));
-	buf_free(&names);
-	buf_free(&cure);
-	return err;
+	return length ? fail("%s", buf_str(&cure)) :
+			refuse_type(walk, buf_str(&cure));
 }
 
 /* With no name, takes the only member: an atomic_t stands for its counter. */
@@ -222,7 +217,7 @@ static int take_member(struct walk *walk, size_t length)
 {
 	struct shape shape = type_shape(&walk->type);
 	const struct member *member, *found = NULL;
-	struct buf members = {};
+	struct buf __free(buf) members = {};
 	int err = 0;
 
 	if (!shape_has_members(&shape))
@@ -241,7 +236,6 @@ static int take_member(struct walk *walk, size_t length)
 	else
 		err = refuse_member(walk, &members, length);
 	walk->rest += length;
-	buf_free(&members);
 	return err;
 }
 

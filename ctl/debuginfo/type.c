@@ -38,7 +38,7 @@ static void add_members(const struct shape *shape, u64 bit, struct buf *members,
 			int depth, size_t *left)
 {
 	struct member *member;
-	struct buf own = {};
+	struct buf __free(buf) own = {};
 
 	if (!shape_has_members(shape) || depth == MAX_TYPE_DEPTH)
 		return;
@@ -61,7 +61,6 @@ static void add_members(const struct shape *shape, u64 bit, struct buf *members,
 				    left);
 		}
 	}
-	buf_free(&own);
 }
 
 void type_members(const struct shape *shape, struct buf *members)
@@ -86,7 +85,7 @@ static void declare(const struct type *type, const char *name, struct buf *text,
 {
 	struct shape shape = outer_shape(type);
 	const char *space = *name && *name != '[' ? " " : "";
-	struct buf wider = {};
+	struct buf __free(buf) wider = {};
 
 	switch (depth < MAX_TYPE_DEPTH ? shape.kind : SHAPE_VOID) {
 	case SHAPE_POINTER:
@@ -120,7 +119,6 @@ static void declare(const struct type *type, const char *name, struct buf *text,
 		return;
 	}
 	declare(&shape.inner, buf_str(&wider), text, depth + 1);
-	buf_free(&wider);
 }
 
 void type_declare(const struct type *type, const char *name, struct buf *text)

@@ -9,7 +9,7 @@ static u64 alignment_of(const struct type *type, int depth)
 {
 	struct shape shape = type_shape(type);
 	const struct member *member;
-	struct buf members = {};
+	struct buf __free(buf) members = {};
 	u64 most = 1;
 
 	if (depth == MAX_TYPE_DEPTH || shape.kind == SHAPE_FLOAT ||
@@ -30,7 +30,6 @@ static u64 alignment_of(const struct type *type, int depth)
 		}
 		most = max_u64(most, own);
 	}
-	buf_free(&members);
 	return most && shape.size % most ? 0 : most;
 }
 

@@ -48,7 +48,7 @@ static int discard(int fd)
 /* Returns @fd if its file has the @wanted build id, which may be none. Takes -1. */
 static int check_build_id(int fd, const struct buf *wanted)
 {
-	struct buf found = {};
+	struct buf __free(buf) found = {};
 
 	if (fd < 0)
 		return -1;
@@ -56,7 +56,6 @@ static int check_build_id(int fd, const struct buf *wanted)
 	if (found.size != wanted->size ||
 	    (found.size && memcmp(found.data, wanted->data, found.size)))
 		fd = discard(fd);
-	buf_free(&found);
 	return fd;
 }
 

@@ -203,7 +203,7 @@ static int find_field(const struct place *place, const char *path,
 {
 	size_t length = strcspn(path, "-.[");
 	const struct field *field;
-	struct buf others = {};
+	struct buf __free(buf) others = {};
 	int err;
 
 	buf_for_each(field, &place->fields) {
@@ -222,7 +222,6 @@ static int find_field(const struct place *place, const char *path,
 	}
 	err = fail("%s has no field '%s'; it has %scomm, cpu and common_pid",
 		   name_of(place), path, buf_str(&others));
-	buf_free(&others);
 	return err;
 }
 

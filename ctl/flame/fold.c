@@ -39,7 +39,7 @@ static void add_values(struct buf *out, const struct profile *profile, u32 node)
 int profile_write_folded(const struct profile *profile, int fd,
 			 const char *name)
 {
-	struct buf out = {}, line = {}, starts = {};
+	struct buf __free(buf) out = {}, line = {}, starts = {};
 	struct place at = {};
 	struct order order;
 	int err = 0;
@@ -65,8 +65,5 @@ int profile_write_folded(const struct profile *profile, int fd,
 		err = file_write(fd, name, &out);
 
 	order_free(&order);
-	buf_free(&starts);
-	buf_free(&line);
-	buf_free(&out);
 	return err;
 }

@@ -56,7 +56,7 @@ static void sort_children(struct order *order, u32 parent, struct buf *keys)
 void order_init(struct order *order, const struct profile *profile)
 {
 	u32 count = profile_size(profile), node;
-	struct buf keys = {};
+	struct buf __free(buf) keys = {};
 
 	order->profile = profile;
 	order->links = xzalloc((count + 1) * sizeof(*order->links));
@@ -67,7 +67,6 @@ void order_init(struct order *order, const struct profile *profile)
 		if (order->links[order->links[node].child].sibling)
 			sort_children(order, node, &keys);
 	}
-	buf_free(&keys);
 }
 
 void order_free(struct order *order)

@@ -51,7 +51,7 @@ static void begin_line(struct canvas *canvas, unsigned int *y, bool goes_on)
 /* SVG does not wrap text. The script joins the parts again. */
 static void add_line(struct canvas *canvas, const char *text, unsigned int *y)
 {
-	struct buf part = {};
+	struct buf __free(buf) part = {};
 
 	while (*text) {
 		size_t length = strnlen(text, LINE_COLUMNS);
@@ -69,7 +69,6 @@ static void add_line(struct canvas *canvas, const char *text, unsigned int *y)
 		canvas_text(canvas, buf_str(&part), SIZE_MAX);
 		canvas_add(canvas, "</text>\n");
 	}
-	buf_free(&part);
 }
 
 static void add_totals(struct canvas *canvas, const struct profile *profile,

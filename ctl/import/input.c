@@ -146,7 +146,7 @@ bool input_wants(struct input *in, const char *series)
 
 void input_report_series(struct input *in, const char *cure)
 {
-	struct buf others = {};
+	struct buf __free(buf) others = {};
 	size_t i;
 
 	for (i = 1; i < map_count(&in->series) && i <= MAX_WARNINGS; i++) {
@@ -161,7 +161,6 @@ void input_report_series(struct input *in, const char *cure)
 			     buf_str(&others),
 			     i < map_count(&in->series) ? " and more" : "",
 			     cure);
-	buf_free(&others);
 }
 
 void input_remark(struct input *in, const char *format, ...)

@@ -86,7 +86,7 @@ static int ask(const char *modprobe, struct buf *complaint)
 static enum state read_state(void)
 {
 	enum state state = ABSENT;
-	struct buf list = {};
+	struct buf __free(buf) list = {};
 	char *rest, *line;
 
 	file_read_all("/proc/modules", &list);
@@ -94,7 +94,6 @@ static enum state read_state(void)
 		if (!strncmp(line, "stk ", 4))
 			state = strstr(line, " Live ") ? LIVE : CHANGING;
 	}
-	buf_free(&list);
 	return state;
 }
 
@@ -158,7 +157,7 @@ static int explain(const char *complaint)
 int module_load(void)
 {
 	const char *modprobe = find_modprobe();
-	struct buf complaint = {};
+	struct buf __free(buf) complaint = {};
 	bool loaded;
 	int err;
 
@@ -177,6 +176,5 @@ int module_load(void)
 	/* Warnings are no failure. */
 	if (!err && complaint.size && !loaded)
 		err = explain(buf_str(&complaint));
-	buf_free(&complaint);
 	return err;
 }

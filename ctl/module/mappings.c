@@ -196,7 +196,7 @@ static int put_guess(struct capture *capture, struct stream *stream,
 		     struct stk_mapping *guess, const struct open_file *file)
 {
 	const struct moved_range *range;
-	struct buf ranges = {};
+	struct buf __free(buf) ranges = {};
 	int err = 0;
 
 	if (guess->file)
@@ -210,7 +210,6 @@ static int put_guess(struct capture *capture, struct stream *stream,
 		if (err)
 			break;
 	}
-	buf_free(&ranges);
 	return err;
 }
 

@@ -74,7 +74,7 @@ void moved_find(struct capture *capture, const struct stk_mapping *guess,
 {
 	int head = remote_dup(fd, 0, ELF_HEAD_SIZE);
 	const Elf64_Phdr *code, *rest;
-	struct buf segments = {};
+	struct buf __free(buf) segments = {};
 
 	if (head < 0)
 		return;
@@ -95,5 +95,4 @@ void moved_find(struct capture *capture, const struct stk_mapping *guess,
 			tried = shift;
 		}
 	}
-	buf_free(&segments);
 }

@@ -121,7 +121,7 @@ static int open_program(struct process *process, struct buf *batch)
 int process_open(struct process *process, struct netlink *nl,
 		 const struct info *info, u32 pid)
 {
-	struct buf scratch = {};
+	struct buf __free(buf) scratch = {};
 	int err;
 
 	*process = (struct process){ .pid = pid, .program = -1, .info = info };
@@ -133,7 +133,6 @@ int process_open(struct process *process, struct netlink *nl,
 		process->reader = ((struct thread *)scratch.data)->tid;
 		err = open_program(process, &scratch);
 	}
-	buf_free(&scratch);
 	return err;
 }
 

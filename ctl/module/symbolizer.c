@@ -52,8 +52,7 @@ static int put_alias(struct symbolizer *symbolizer,
 					 sizeof(u64));
 	const char *module = record_module(symbol->text), *name = symbol->text;
 	struct rec_alias alias = { .start = symbol->start };
-	struct buf buf = {};
-	int err;
+	struct buf __free(buf) buf = {};
 
 	if (!hooked || strcmp(record_module(hooked->name), module))
 		return 0;
@@ -71,9 +70,7 @@ static int put_alias(struct symbolizer *symbolizer,
 	buf_add(&buf, &alias, sizeof(alias));
 	buf_add(&buf, name, strlen(name) + 1);
 	buf_add(&buf, module, strlen(module) + 1);
-	err = stream_put(symbolizer->stream, record_seal(&buf, REC_ALIAS));
-	buf_free(&buf);
-	return err;
+	return stream_put(symbolizer->stream, record_seal(&buf, REC_ALIAS));
 }
 
 static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
@@ -113,7 +110,7 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 static int ask_wanted(struct symbolizer *symbolizer)
 {
 	size_t total = map_count(&symbolizer->wanted), done = 0;
-	struct buf reply = {};
+	struct buf __free(buf) reply = {};
 	int err = 0;
 
 	while (!err && done < total) {
@@ -134,7 +131,6 @@ static int ask_wanted(struct symbolizer *symbolizer)
 		reply_collect(symbolizer->nl, STK_A_RECORDS, &reply);
 		err = put_symbols(symbolizer, &reply, &done);
 	}
-	buf_free(&reply);
 	map_free(&symbolizer->wanted);
 	return err;
 }
@@ -301,7 +297,7 @@ int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 static void note_source(struct symbolizer *symbolizer,
 			const struct rec_source *source)
 {
-	struct buf fields = {};
+	struct buf __free(buf) fields = {};
 	struct field *field;
 
 	fields_parse(source_format(source), &fields);
@@ -313,7 +309,6 @@ static void note_source(struct symbolizer *symbolizer,
 					sizeof(fields)),
 				field, sizeof(*field));
 	}
-	buf_free(&fields);
 }
 
 int symbolizer_put_sources(struct symbolizer *symbolizer, struct buf *records)

@@ -4,7 +4,7 @@
 
 bool module_symbols_offer(struct netlink *nl, struct target *target)
 {
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	bool ok;
 
 	buf_add(&text, target->pattern, target->prefix);
@@ -17,7 +17,6 @@ bool module_symbols_offer(struct netlink *nl, struct target *target)
 	if (ok)
 		reply_collect(nl, STK_A_RECORDS, &text);
 	ok = ok && target_offer_records(&text, target);
-	buf_free(&text);
 	return ok;
 }
 

@@ -12,7 +12,7 @@ static const struct column *find(const struct column *column, const char *name)
 
 int table_check_sort(const struct column *columns, const char *name)
 {
-	struct buf names = {};
+	struct buf __free(buf) names = {};
 	int err;
 
 	if (!*name || find(columns, name))
@@ -22,7 +22,6 @@ int table_check_sort(const struct column *columns, const char *name)
 			   columns->name);
 	err = fail_usage("'%s' is not a column to sort by; choose from %s",
 			 name, buf_str(&names));
-	buf_free(&names);
 	return err;
 }
 

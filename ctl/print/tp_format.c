@@ -52,7 +52,7 @@ static char *find_function(void *context, unsigned long long *address,
  */
 static void add_strings(struct tep_handle *library, const char *lines)
 {
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	const char *end;
 
 	for (; *lines; lines = end + !!*end) {
@@ -73,7 +73,6 @@ static void add_strings(struct tep_handle *library, const char *lines)
 		tep_register_print_string(library, buf_str(&text),
 					  strtoull(lines, NULL, 16));
 	}
-	buf_free(&text);
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -125,7 +124,7 @@ static bool replace_sizeofs(struct buf *to, const char *format,
 {
 	/* The length of an array may have any, and comes before the first quote. */
 	const char *at = strchrnul(format, '"');
-	struct buf fields = {};
+	struct buf __free(buf) fields = {};
 
 	fields_parse(format, &fields);
 	while ((at = strstr(at, SIZEOF))) {
@@ -145,7 +144,6 @@ static bool replace_sizeofs(struct buf *to, const char *format,
 		format = at = end + 1;
 	}
 	buf_add_str(to, format);
-	buf_free(&fields);
 	return !at;
 }
 
@@ -219,7 +217,7 @@ static void guard_groups(struct buf *to, const char *format)
 static bool parse_format(struct tp_format *tp_format, const char *format,
 			 unsigned int word_bits)
 {
-	struct buf sized = {}, text = {};
+	struct buf __free(buf) sized = {}, text = {};
 	bool is_parsed = replace_sizeofs(&sized, format, word_bits);
 
 	guard_groups(&text, buf_str(&sized));
@@ -227,8 +225,6 @@ static bool parse_format(struct tp_format *tp_format, const char *format,
 		    !tep_parse_format(tp_format->library, &tp_format->event,
 				      buf_str(&text), text.size, "") &&
 		    !(tp_format->event->flags & TEP_EVENT_FL_FAILED);
-	buf_free(&sized);
-	buf_free(&text);
 	return is_parsed;
 }
 

@@ -84,7 +84,7 @@ void elf_segments_read(int fd, u32 type, struct buf *segments)
 void build_id_read(int fd, struct buf *id)
 {
 	const Elf64_Phdr *segment;
-	struct buf notes = {};
+	struct buf __free(buf) notes = {};
 
 	elf_segments_read(fd, PT_NOTE, &notes);
 	buf_for_each(segment, &notes) {
@@ -92,7 +92,6 @@ void build_id_read(int fd, struct buf *id)
 				 segment->p_align == 8 ? 8 : 4, id))
 			break;
 	}
-	buf_free(&notes);
 }
 
 u32 elf_head_sum(int fd)

@@ -18,14 +18,13 @@ void settings_set_number(struct settings *settings, const char *key, u64 value)
 void settings_append(struct settings *settings, const char *key, char separator,
 		     const char *value)
 {
-	struct buf joined = {};
+	struct buf __free(buf) joined = {};
 
 	buf_add_str(&joined, settings_get(settings, key));
 	if (joined.size)
 		buf_add_char(&joined, separator);
 	buf_add_str(&joined, value);
 	settings_set(settings, key, buf_str(&joined));
-	buf_free(&joined);
 }
 
 const char *settings_get(const struct settings *settings, const char *key)
@@ -58,7 +57,7 @@ bool settings_has(const struct settings *settings, const char *key)
 /* A list of n items has left n values behind, each longer than the one before. */
 static void add_last_values(struct buf *to, const struct buf *strings)
 {
-	struct map last = {};
+	struct map __free(map) last = {};
 	size_t at;
 
 	for (at = 0; at < strings->size; at += strlen(strings->data + at) + 1) {
@@ -75,7 +74,6 @@ static void add_last_values(struct buf *to, const struct buf *strings)
 
 		buf_add(to, entry, strlen(entry) + 1);
 	}
-	map_free(&last);
 }
 
 const struct stk_header *settings_to_record(const struct settings *settings,

@@ -38,11 +38,10 @@ int stream_put(struct stream *stream, const struct stk_header *record)
 
 int stream_put_settings(struct stream *stream, const struct settings *settings)
 {
-	struct buf buf = {};
+	struct buf __free(buf) buf = {};
 	int err;
 
 	err = stream_put(stream, settings_to_record(settings, &buf));
-	buf_free(&buf);
 	return err;
 }
 

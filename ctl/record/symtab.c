@@ -189,7 +189,7 @@ static void add_places(struct symtab *symtab, struct frame *frame,
 {
 	const char *text = record->text;
 	struct frame inlined;
-	struct buf key = {};
+	struct buf __free(buf) key = {};
 	u32 left;
 
 	for (left = record->nr_places; left--;) {
@@ -207,7 +207,6 @@ static void add_places(struct symtab *symtab, struct frame *frame,
 		inlined.flags |= FRAME_INLINED;
 		frame->inner = symtab_intern(symtab, &inlined);
 	}
-	buf_free(&key);
 }
 
 const struct frame *symtab_frame(struct symtab *symtab, u64 address,
@@ -248,7 +247,7 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 	struct user_frame *user = make_user_frame(symtab, record->id,
 						  record->nr_places);
 	const char *text = record->text, *object = next_string(&text);
-	struct buf key = {};
+	struct buf __free(buf) key = {};
 	u32 i;
 
 	for (i = 0; i < user->count; i++) {
@@ -278,7 +277,6 @@ void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record)
 			frame.address = 0;
 		user->frames[i][false] = symtab_intern(symtab, &frame);
 	}
-	buf_free(&key);
 }
 
 const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id)

@@ -268,12 +268,11 @@ bool tally_describe(const struct tally *tally, struct buf *lines)
 
 bool tally_report(const struct tally *tally)
 {
-	struct buf lines = {};
+	struct buf __free(buf) lines = {};
 	bool is_whole = tally_describe(tally, &lines);
 	size_t at;
 
 	for (at = 0; at < lines.size; at += strlen(lines.data + at) + 1)
 		notice("%s", lines.data + at);
-	buf_free(&lines);
 	return is_whole;
 }

@@ -38,7 +38,7 @@ int kallsyms_scan(const char *path, const char *last,
 		  void *context)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	bool done = false;
 
 	if (fd < 0)
@@ -66,7 +66,6 @@ int kallsyms_scan(const char *path, const char *last,
 		}
 		memmove(text.data, line, text.size);
 	} while (!done);
-	buf_free(&text);
 	close(fd);
 	return err;
 }

@@ -138,7 +138,7 @@ static void family_key(const struct match *match, struct buf *key)
 /* Only foo and its inlined copies call foo.part.N, so it would count twice. */
 static void drop_parts(struct target *target, struct buf *key)
 {
-	struct map split = {};
+	struct map __free(map) split = {};
 	struct match *match;
 	bool *has_whole;
 
@@ -162,7 +162,6 @@ static void drop_parts(struct target *target, struct buf *key)
 		if (*has_whole)
 			match->address = 0;
 	}
-	map_free(&split);
 }
 
 /* An offset is into one piece of code: the one of that very name, if any. */

@@ -108,7 +108,7 @@ static void consider(const struct ksym *symbol, void *context)
 int suggest_names(const char *path, const struct target *target)
 {
 	struct ranking ranking = rank_for(target->pattern);
-	struct buf cure = {};
+	struct buf __free(buf) cure = {};
 	size_t i;
 	int err;
 
@@ -124,6 +124,5 @@ int suggest_names(const char *path, const struct target *target)
 	err = fail(
 		"no function '%s': it may be inlined, misspelt, freed init code, or in a module that is not loaded; %s",
 		target->text, buf_str(&cure));
-	buf_free(&cure);
 	return err;
 }

@@ -70,7 +70,7 @@ static bool is_other_name(const struct counter *row)
 /* As perf writes it: "r" and the hardware's own number, in hexadecimal. */
 static void find_raw(struct target *target)
 {
-	struct buf number = {};
+	struct buf __free(buf) number = {};
 	u64 config;
 
 	if (strncmp(target->pattern, RAW_PREFIX, strlen(RAW_PREFIX)))
@@ -79,7 +79,6 @@ static void find_raw(struct target *target)
 	if (parse_number(buf_str(&number), &config))
 		target_add_match(target, target->pattern, config)->counter_type =
 			PERF_TYPE_RAW;
-	buf_free(&number);
 }
 
 static bool is_tracepoint(const struct target *target)

@@ -45,7 +45,7 @@ static void read_modules(struct map *ranges)
 
 void freed_drop(struct target *target)
 {
-	struct map ranges = {};
+	struct map __free(map) ranges = {};
 	bool has_read = false;
 	struct match *match;
 
@@ -67,5 +67,4 @@ void freed_drop(struct target *target)
 	if (target->is_freed && target->module &&
 	    !(target->flags & TARGET_LISTED))
 		target->waits = true;
-	map_free(&ranges);
 }

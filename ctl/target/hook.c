@@ -143,7 +143,7 @@ static int add_wishes(struct capture *capture, const struct target *target,
 
 int hook_matches(struct capture *capture, struct target *target)
 {
-	struct buf wishes = {};
+	struct buf __free(buf) wishes = {};
 	struct wish wish;
 	int err = 0;
 
@@ -156,7 +156,6 @@ int hook_matches(struct capture *capture, struct target *target)
 	}
 	if (!err)
 		err = add_wishes(capture, target, &wishes);
-	buf_free(&wishes);
 	return err;
 }
 

@@ -146,11 +146,10 @@ int kallsyms_find(const char *path, struct buf *targets)
 /* stk.ko finds modules in /sys, where one that has just come is not yet. */
 static bool is_module_coming(void)
 {
-	struct buf list = {};
+	struct buf __free(buf) list = {};
 	bool is_coming = strstr(file_read_all("/proc/modules", &list),
 				" Loading ");
 
-	buf_free(&list);
 	return is_coming;
 }
 

@@ -91,7 +91,7 @@ static int add_event_fd(struct perf_counter *perf_counter, int pid, int cpu,
 static int add_process(struct perf_counter *perf_counter, u32 pid)
 {
 	char path[sizeof("/proc/4294967295/task")];
-	struct buf tids = {};
+	struct buf __free(buf) tids = {};
 	const int *tid;
 	int err = 0;
 
@@ -104,7 +104,6 @@ static int add_process(struct perf_counter *perf_counter, u32 pid)
 		if (!err)
 			err = add_event_fd(perf_counter, *tid, -1, 0);
 	}
-	buf_free(&tids);
 	return err;
 }
 
@@ -304,15 +303,12 @@ void perf_counters_stop(struct perf_counters *perf_counters)
 int count_put(struct stream *stream, const struct rec_count *count,
 	      const char *name)
 {
-	struct buf record = {};
-	int err;
+	struct buf __free(buf) record = {};
 
 	buf_add(&record, count, sizeof(*count));
 	buf_add(&record, name, strlen(name) + 1);
 	record_seal(&record, REC_COUNT)->flags = count->header.flags;
-	err = stream_put(stream, (const void *)record.data);
-	buf_free(&record);
-	return err;
+	return stream_put(stream, (const void *)record.data);
 }
 
 /* Each is scaled by its own share of the time, since threads and CPUs differ in that. */

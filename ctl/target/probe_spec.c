@@ -108,7 +108,7 @@ int probe_spec_check(const struct probe_spec *probe_spec)
 /* Some tracepoints record only the address of a constant string. */
 static void add_strings(struct probe_spec *probe_spec, const char *format)
 {
-	struct buf text = {}, record = {};
+	struct buf __free(buf) text = {}, record = {};
 
 	if (probe_spec->has_strings || !strstr(format, "char * ") ||
 	    !strstr(format, "%s"))
@@ -120,8 +120,6 @@ static void add_strings(struct probe_spec *probe_spec, const char *format)
 		record_seal(&record, REC_STRINGS);
 		buf_add(&probe_spec->records, record.data, record.size);
 	}
-	buf_free(&record);
-	buf_free(&text);
 }
 
 /* Functions that take their values in the same way share a source. */
@@ -187,7 +185,7 @@ static void test_result(struct probe_spec *probe_spec, struct match *match)
 				   .address = match->address,
 				   .is_return = true };
 	struct word_type type = {};
-	struct buf spelling = {};
+	struct buf __free(buf) spelling = {};
 
 	if (debug_type(probe_spec->debug, &spot, RESULT_NAME, &type,
 		       &spelling)) {
@@ -205,7 +203,6 @@ static void test_result(struct probe_spec *probe_spec, struct match *match)
 			buf_str(&spelling));
 		give_reason(probe_spec, match);
 	}
-	buf_free(&spelling);
 }
 
 int probe_spec_compile(struct probe_spec *probe_spec,

@@ -45,7 +45,7 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 {
 	const struct elf_symbol *symbol = symbols_find(object, pc - is_return);
 	struct source_place outer = {}, *place;
-	struct buf places = {};
+	struct buf __free(buf) places = {};
 	struct runtime_place known;
 
 	if (with_lines)
@@ -72,7 +72,6 @@ static void describe_code(struct buf *buf, struct object *object, u64 pc,
 		set_extent(buf, pc, 0);
 	}
 	end_place(buf, outer.file, outer.line);
-	buf_free(&places);
 }
 
 const struct stk_header *describe_frame(struct buf *buf,

@@ -184,13 +184,12 @@ static int copy_from(int mount, struct request *request)
 static int mount_of_handle(int handle)
 {
 	char path[sizeof("/proc/self/fdinfo/-2147483648")];
-	struct buf info = {};
+	struct buf __free(buf) info = {};
 	int mount = 0;
 
 	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", handle);
 	sscanf(file_read_all(path, &info), "pos: %*s flags: %*s mnt_id: %d",
 	       &mount);
-	buf_free(&info);
 	return mount;
 }
 
@@ -234,7 +233,7 @@ static void add_mount(struct buf *lines, const char *line)
 static void read_mounts(struct mount_list *list, u32 pid)
 {
 	char path[sizeof("/proc/4294967295/mountinfo")], *rest, *line;
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 
 	list->pid = pid;
 	list->until = monotonic_now() + MOUNTS_MEMORY;
@@ -243,7 +242,6 @@ static void read_mounts(struct mount_list *list, u32 pid)
 	file_read_all(pid ? path : "/proc/self/mountinfo", &text);
 	for (rest = text.data; (line = strsep(&rest, "\n"));)
 		add_mount(&list->lines, line);
-	buf_free(&text);
 }
 
 /* Any look at the path itself, even statfs(), could hang. */

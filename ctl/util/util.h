@@ -31,6 +31,9 @@ typedef __s64 s64;
 #define container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))
 
+/* As in the kernel: has KIND_free() called on a local variable when it goes out of scope. */
+#define __free(kind) __attribute__((cleanup(kind##_free)))
+
 static inline u64 min_u64(u64 a, u64 b)
 {
 	return a < b ? a : b;

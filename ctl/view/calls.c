@@ -131,7 +131,7 @@ static const struct branch *print_next(const struct calls *calls,
 static void print_tree(const struct calls *calls)
 {
 	struct place new = { .branch = &calls->top };
-	struct buf places = {};
+	struct buf __free(buf) places = {};
 
 	print_text(calls->out, " TOTAL%      TOTAL       SELF  ");
 	print_text(calls->out,
@@ -148,7 +148,6 @@ static void print_tree(const struct calls *calls)
 		else
 			places.size -= sizeof(new);
 	}
-	buf_free(&places);
 }
 
 bool calls_print(const struct shares *shares, const struct calls_spec *spec,

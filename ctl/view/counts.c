@@ -89,7 +89,7 @@ static void print_absence(struct printer *out, const char *text,
 /* A recording that was cut off does not say how long it ran. */
 static void print_rate(struct printer *out, u64 value, u64 length)
 {
-	struct buf rate = {};
+	struct buf __free(buf) rate = {};
 
 	if (length)
 		buf_printf(&rate, "%.3f",
@@ -99,7 +99,6 @@ static void print_rate(struct printer *out, u64 value, u64 length)
 	buf_pad(&rate, 0, is_json(out) ? 0 : COUNT_WIDTH);
 	print_text(out, " ");
 	print_decimal(out, "per_second", buf_str(&rate));
-	buf_free(&rate);
 }
 
 static void print_count(struct counts *counts, const struct count *count,

@@ -29,7 +29,7 @@ struct account {
 static void print_date(struct printer *out, u64 real_time)
 {
 	time_t seconds = real_time / NSEC_PER_SEC;
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	struct tm at = {};
 
 	gmtime_r(&seconds, &at);
@@ -38,7 +38,6 @@ static void print_date(struct printer *out, u64 real_time)
 		   at.tm_min, at.tm_sec,
 		   real_time % NSEC_PER_SEC / NSEC_PER_MSEC);
 	print_string(out, "time", buf_str(&text), 0);
-	buf_free(&text);
 }
 
 static void print_metrics(struct printer *out, const struct stk_firing *firing)
@@ -246,7 +245,7 @@ static void take_task(struct account *account, const struct event *event)
 	u8 state = event->state ? event->state->state : 0;
 	enum part part = PART_OTHERS;
 	struct event unlisted;
-	struct buf copy = {};
+	struct buf __free(buf) copy = {};
 
 	if (event_is_listed(event) && (state == 'D' || state == 'R'))
 		part = state == 'D' ? PART_BLOCKED : PART_RUNNING;
@@ -259,7 +258,6 @@ static void take_task(struct account *account, const struct event *event)
 	((struct stk_header *)copy.data)->flags &= ~STK_EVENT_LISTED;
 	if (!record_check((void *)copy.data, &unlisted))
 		pass(account, PART_OTHERS, (void *)copy.data, &unlisted);
-	buf_free(&copy);
 }
 
 static void take_cause(struct account *account, const struct event *event)

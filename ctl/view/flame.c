@@ -106,7 +106,7 @@ static void flame_record(struct view *view, const struct stk_header *record,
 
 static void describe_losses(struct flame *flame)
 {
-	struct buf lines = {};
+	struct buf __free(buf) lines = {};
 	size_t at;
 
 	tally_describe(&flame->tally, &lines);
@@ -116,7 +116,6 @@ static void describe_losses(struct flame *flame)
 		profile_add_line(flame->result,
 				 "Recordings that were cut off: %u",
 				 flame->tally.unended);
-	buf_free(&lines);
 }
 
 static void flame_end(struct view *view)

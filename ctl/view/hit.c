@@ -136,7 +136,7 @@ static void print_fault(struct printer *out, const char *key)
 static void print_bytes(struct printer *out, const char *key, const u8 *data,
 			size_t length, bool is_text)
 {
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	size_t i;
 
 	if (is_text)
@@ -144,7 +144,6 @@ static void print_bytes(struct printer *out, const char *key, const u8 *data,
 	for (i = 0; !is_text && i < length; i++)
 		buf_add_hex(&text, data[i], 2);
 	print_string(out, key, buf_str(&text), 0);
-	buf_free(&text);
 }
 
 static void print_field(struct printer *out, const char *key,
@@ -209,7 +208,7 @@ static void print_fields(struct view *view, struct described *source,
 static void print_value(struct printer *out, const char *key, char letter,
 			const struct stk_value *value)
 {
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 
 	if (value->header.flags & STK_VALUE_FAULT) {
 		print_fault(out, key);
@@ -221,7 +220,6 @@ static void print_value(struct printer *out, const char *key, char letter,
 			    value->header.flags & STK_VALUE_CUT ? "[cut]" : "");
 		print_string_in(out, "\"", key, buf_str(&text), "\"");
 	}
-	buf_free(&text);
 }
 
 static void print_values(struct hits *hits, struct printer *out,

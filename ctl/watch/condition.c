@@ -13,14 +13,13 @@ struct metric_names {
 static int refuse(const char *name)
 {
 	const struct metric *metric;
-	struct buf known = {};
+	struct buf __free(buf) known = {};
 
 	for (metric = metrics; metric->name; metric++)
 		buf_printf(&known, "%s%s", known.size ? ", " : "",
 			   metric->name);
 	error_set("there is no value '%s'; choose from %s", name,
 		  buf_str(&known));
-	buf_free(&known);
 	return ERR_USAGE;
 }
 

@@ -9,14 +9,13 @@
 
 int firing_add_losses(struct capture *capture, u64 *lost)
 {
-	struct buf reply = {};
+	struct buf __free(buf) reply = {};
 	int err = capture->fd < 0 ? 0 : capture_totals(capture, &reply);
 	const struct stk_totals *totals = (const void *)reply.data;
 	size_t kinds = sub_u64(reply.size, sizeof(*totals)) / sizeof(u64), i;
 
 	for (i = 0; i < kinds && i < STK_LOSS_KINDS; i++)
 		lost[i] += totals->lost[i];
-	buf_free(&reply);
 	return err;
 }
 
@@ -121,7 +120,7 @@ static int put_ending(const struct firing *firing, struct stream *stream,
 		.elapsed = sub_u64(firing->head.time, since),
 	};
 	struct stk_totals totals = { .events = stream->tally.events };
-	struct buf buf = {};
+	struct buf __free(buf) buf = {};
 	struct tm local;
 	int err;
 
@@ -130,7 +129,6 @@ static int put_ending(const struct firing *firing, struct stream *stream,
 	buf_add(&buf, &totals, sizeof(totals));
 	buf_add(&buf, firing->lost, sizeof(firing->lost));
 	err = stream_put(stream, record_seal(&buf, (int)STK_REC_TOTALS));
-	buf_free(&buf);
 	if (err)
 		return err;
 	return stream_put(stream, &end.header);

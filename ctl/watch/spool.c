@@ -146,7 +146,7 @@ static void prune(const struct spool *spool)
 	const char *latest = strrchr(spool->path.data, '/') + 1;
 	DIR *dir = opendir(spool->dir);
 	const struct old_file *file;
-	struct buf files = {};
+	struct buf __free(buf) files = {};
 	u64 total;
 
 	if (!dir) {
@@ -169,7 +169,6 @@ static void prune(const struct spool *spool)
 		/* Even if it stays: newer files are not to go in its place. */
 		total -= file->size;
 	}
-	buf_free(&files);
 	closedir(dir);
 }
 

@@ -90,14 +90,13 @@ static int start(struct watcher *watcher)
 /* Nobody need be reading: the file is what counts. */
 static void print_path(struct watcher *watcher)
 {
-	struct buf line = {};
+	struct buf __free(buf) line = {};
 
 	if (!notice_can_write(STDOUT_FILENO))
 		return;
 	buf_printf(&line, "%s\n", buf_str(&watcher->spool.path));
 	if (file_write(STDOUT_FILENO, "the output", &line) == ERR_FAILED)
 		notice_nowait("%s", error_message());
-	buf_free(&line);
 }
 
 static bool has_enough(const struct watcher *watcher)
@@ -158,7 +157,7 @@ static int follow(struct watcher *watcher)
 static bool report_missed(struct watcher *watcher)
 {
 	struct tally tally = {};
-	struct buf lines = {};
+	struct buf __free(buf) lines = {};
 	bool is_whole;
 	size_t at;
 
@@ -178,7 +177,6 @@ static bool report_missed(struct watcher *watcher)
 	for (at = strlen(lines.data) + 1; at < lines.size;
 	     at += strlen(lines.data + at) + 1)
 		notice_nowait("--on: %s", lines.data + at);
-	buf_free(&lines);
 	return is_whole;
 }
 

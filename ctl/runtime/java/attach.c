@@ -150,7 +150,7 @@ static int get_connection(struct attach *attach, int *sock)
 /* A request is five strings: the version, an operation and three arguments. */
 static int send_request(int sock, const char *operation, const char *argument)
 {
-	struct buf request = {};
+	struct buf __free(buf) request = {};
 	int err;
 
 	buf_add(&request, PROTOCOL_VERSION, sizeof(PROTOCOL_VERSION));
@@ -158,7 +158,6 @@ static int send_request(int sock, const char *operation, const char *argument)
 	buf_add(&request, argument, strlen(argument) + 1);
 	buf_fill(&request, '\0', 2);
 	err = file_write(sock, "to its socket", &request);
-	buf_free(&request);
 	return err == ERR_DONE ? fail("it closed the connection") : err;
 }
 

@@ -61,7 +61,7 @@ static bool is_named(struct buf *status, const char *name)
 
 static int open_task(struct jvm *jvm, pid_t pid)
 {
-	struct buf status = {};
+	struct buf __free(buf) status = {};
 	char path[32];
 	int err = 0;
 
@@ -81,7 +81,6 @@ static int open_task(struct jvm *jvm, pid_t pid)
 			      fail("cannot read %s: %m", path);
 		jvm_close(jvm);
 	}
-	buf_free(&status);
 	return err;
 }
 
@@ -167,7 +166,7 @@ int jvm_read_threads(const struct jvm *jvm, struct jvm_threads *threads)
 	DIR *tasks = fd < 0 ? NULL : fdopendir(fd);
 	char path[NAME_MAX + sizeof("/status")];
 	const struct dirent *task;
-	struct buf status = {};
+	struct buf __free(buf) status = {};
 	bool held_up = false;
 
 	*threads = (struct jvm_threads){};
@@ -182,7 +181,6 @@ int jvm_read_threads(const struct jvm *jvm, struct jvm_threads *threads)
 			held_up |= note_thread(threads, &status);
 	}
 	threads->takes_quit &= !held_up;
-	buf_free(&status);
 	closedir(tasks);
 	return threads->alive ? 0 : fail("it has ended");
 }

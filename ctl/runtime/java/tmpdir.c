@@ -156,7 +156,7 @@ bool tmpdir_attach_is_disabled(const struct jvm *jvm)
 	int fd = open(jvm->counters, O_RDONLY | O_NOFOLLOW | O_NONBLOCK |
 					     O_NOCTTY | O_CLOEXEC);
 	const char *value = NULL;
-	struct buf counters = {};
+	struct buf __free(buf) counters = {};
 	bool disabled = false;
 	struct stat st;
 
@@ -174,7 +174,6 @@ bool tmpdir_attach_is_disabled(const struct jvm *jvm)
 			value++;
 		disabled = value < end && *value == '0';
 	}
-	buf_free(&counters);
 	close(fd);
 	return disabled;
 }

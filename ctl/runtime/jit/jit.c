@@ -20,7 +20,7 @@
 static u32 innermost_pid(u32 pid)
 {
 	char path[sizeof("/proc/4294967295/status")];
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	const char *line;
 
 	snprintf(path, sizeof(path), "/proc/%u/status", pid);
@@ -29,7 +29,6 @@ static u32 innermost_pid(u32 pid)
 		*strchrnul(line + 1, '\n') = '\0';
 		pid = strtoul(strrchr(line, '\t') ?: line, NULL, 10);
 	}
-	buf_free(&text);
 	return pid;
 }
 
@@ -98,7 +97,7 @@ static u64 read_line(FILE *file, u64 left, bool is_growing, struct buf *line)
 
 static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 {
-	struct buf line = {};
+	struct buf __free(buf) line = {};
 	FILE *file = NULL;
 	u64 size = 0, length;
 	s64 changed;
@@ -124,7 +123,6 @@ static void read_more(struct jit_map *map, int fd, u32 pid, bool is_growing)
 			notice("line %llu of the perf map of process %u is not \"START SIZE NAME\"; such lines name no code",
 			       map->nr_lines, pid);
 	}
-	buf_free(&line);
 	fclose(file);
 }
 

@@ -256,7 +256,7 @@ const struct binary_slot *binary_stub_slot(struct binary *binary, u64 stub)
 	struct binary_part part = { .start = stub, .size = STUB_SIZE };
 	const struct binary_reference *reference;
 	const struct binary_slot *slot = NULL;
-	struct buf references = {};
+	struct buf __free(buf) references = {};
 
 	if (binary_read(binary, &part))
 		binary_references(binary, &part, &references);
@@ -266,7 +266,6 @@ const struct binary_slot *binary_stub_slot(struct binary *binary, u64 stub)
 			break;
 		}
 	}
-	buf_free(&references);
 	free(part.bytes);
 	return slot;
 }

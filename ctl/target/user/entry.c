@@ -149,7 +149,7 @@ void entry_find_versions(struct binary *binary, u64 resolver,
 {
 	const struct binary_reference *reference;
 	struct binary_part part, version;
-	struct buf references = {};
+	struct buf __free(buf) references = {};
 
 	if (binary_find(binary, resolver, &part) &&
 	    binary_read(binary, &part) && !asks_others(binary, &part))
@@ -165,6 +165,5 @@ void entry_find_versions(struct binary *binary, u64 resolver,
 		    version.start == address)
 			buf_add(versions, &address, sizeof(address));
 	}
-	buf_free(&references);
 	free(part.bytes);
 }

@@ -182,7 +182,7 @@ static bool search_thread(const struct wanted *wanted, u32 tid)
 static u32 search_process(const struct wanted *wanted, u32 pid)
 {
 	char path[sizeof("/proc/4294967295/task")];
-	struct buf threads = {};
+	struct buf __free(buf) threads = {};
 	const u32 *tid;
 	u32 found = 0;
 
@@ -194,19 +194,17 @@ static u32 search_process(const struct wanted *wanted, u32 pid)
 		if (!found && *tid != pid && search_thread(wanted, *tid))
 			found = *tid;
 	}
-	buf_free(&threads);
 	return found;
 }
 
 static void search_everywhere(const struct wanted *wanted)
 {
-	struct buf pids = {};
+	struct buf __free(buf) pids = {};
 	const u32 *pid;
 
 	file_list_numbers("/proc", &pids);
 	buf_for_each(pid, &pids)
 		search_process(wanted, *pid);
-	buf_free(&pids);
 }
 
 static bool is_mapped_by(const struct buf *libraries, u32 tid)

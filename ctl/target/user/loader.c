@@ -46,7 +46,7 @@ static void search(struct buf *libraries, const char *directories,
 {
 	static const char *const variants[] = { "", "glibc-hwcaps/*/" };
 	char *copy, *rest, *directory;
-	struct buf pattern = {};
+	struct buf __free(buf) pattern = {};
 	size_t i, base;
 
 	if (!directories || !*directories)
@@ -68,7 +68,6 @@ static void search(struct buf *libraries, const char *directories,
 			add_matches(libraries, &pattern, name);
 		}
 	}
-	buf_free(&pattern);
 	free(copy);
 }
 
@@ -76,7 +75,7 @@ static void search(struct buf *libraries, const char *directories,
 static void search_cache(struct buf *libraries, const char *name)
 {
 	int fd = file_open_regular("/etc/ld.so.cache");
-	struct buf cache = {};
+	struct buf __free(buf) cache = {};
 	const char *at;
 
 	if (fd < 0)
@@ -88,7 +87,6 @@ static void search_cache(struct buf *libraries, const char *name)
 		if (*at == '/' && library_is_called(at, name))
 			add_path(libraries, at);
 	}
-	buf_free(&cache);
 }
 
 static void search_usual(struct buf *libraries, const char *file,
@@ -101,11 +99,10 @@ static void search_usual(struct buf *libraries, const char *file,
 
 void loader_find_libraries(struct buf *libraries, const char *name)
 {
-	struct buf file = {};
+	struct buf __free(buf) file = {};
 
 	buf_printf(&file, "*%s*", name);
 	search_usual(libraries, buf_str(&file), name);
-	buf_free(&file);
 }
 
 void loader_find_program(struct buf *libraries, const char *name)
@@ -193,7 +190,7 @@ void loader_find_needed(struct buf *libraries, const char *program)
 {
 	size_t first = buf_count(libraries, struct library), i;
 	struct needer top = {}, own = {};
-	struct buf names = {};
+	struct buf __free(buf) names = {};
 
 	loader_find_program(libraries, program);
 	buf_add_str(&names, getenv("LD_PRELOAD") ?: "");
@@ -204,7 +201,6 @@ void loader_find_needed(struct buf *libraries, const char *program)
 			   i == first ? &top : &own, &names);
 		add_needed(libraries, &names, &own, &top);
 	}
-	buf_free(&names);
 	buf_free(&own.directories);
 	buf_free(&top.directories);
 }

@@ -99,7 +99,7 @@ static int add_function(struct search *search, const char *name,
 static int add_symbol(struct search *search, const struct elf_symbol *symbol,
 		      const char *name, enum stk_hook_kind kind)
 {
-	struct buf versions = {};
+	struct buf __free(buf) versions = {};
 	const u64 *version;
 	int err = 0;
 
@@ -117,7 +117,6 @@ static int add_symbol(struct search *search, const struct elf_symbol *symbol,
 		if (err)
 			break;
 	}
-	buf_free(&versions);
 	return err;
 }
 
@@ -149,7 +148,7 @@ static int find_functions(struct search *search)
 {
 	struct target *target = search->target;
 	const struct elf_symbol *symbol;
-	struct buf text = {};
+	struct buf __free(buf) text = {};
 	int err = 0;
 
 	buf_for_each(symbol, symbols_all(search->binary.object)) {
@@ -165,7 +164,6 @@ static int find_functions(struct search *search)
 		if (err)
 			break;
 	}
-	buf_free(&text);
 	return err;
 }
 

@@ -26,12 +26,11 @@ const struct rec_code *insn_hist_code(struct insn_hist *insn_hist,
 				      const struct body *body)
 {
 	const struct buf *copy;
-	struct buf key = {};
+	struct buf __free(buf) key = {};
 
 	code_key(&key, body->function->name, body->function->module,
 		 body->size);
 	copy = map_find(&insn_hist->code, key.data, key.size);
-	buf_free(&key);
 	return copy ? (const void *)copy->data : NULL;
 }
 

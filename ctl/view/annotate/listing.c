@@ -88,7 +88,7 @@ static void print_place(struct listing *listing, u32 offset)
 static void add_target(struct listing *listing, u64 target)
 {
 	const struct text *text = &listing->text;
-	struct buf name = {};
+	struct buf __free(buf) name = {};
 
 	if (target - text->address < text->code.size)
 		buf_printf(&name, "+0x%llx", target - text->address);
@@ -96,7 +96,6 @@ static void add_target(struct listing *listing, u64 target)
 		text_name(text, target, &name);
 	if (name.size)
 		buf_printf(&listing->words, " <%s>", buf_str(&name));
-	buf_free(&name);
 }
 
 /* Prints what starts at @offset, and ends by @limit. Returns its size. */

@@ -29,7 +29,7 @@ static enum instruction_set set_of_object(struct object *object, u64 address)
 
 static int refuse_missing(const struct object *object)
 {
-	struct buf id = {};
+	struct buf __free(buf) id = {};
 	size_t i;
 	int err;
 
@@ -38,7 +38,6 @@ static int refuse_missing(const struct object *object)
 	err = fail(
 		"it needs %s as it was traced%s%s; put a copy in a directory, and name that with --sysroot",
 		object->path, id.size ? ", with build id " : "", buf_str(&id));
-	buf_free(&id);
 	return err;
 }
 
@@ -142,7 +141,7 @@ int text_load(struct text *text, struct insn_hist *insn_hist,
 struct source_place text_line(const struct text *text, u32 offset)
 {
 	struct source_place place = {};
-	struct buf places = {};
+	struct buf __free(buf) places = {};
 	Dwarf_Die unit;
 
 	if (text->object)
@@ -153,7 +152,6 @@ struct source_place text_line(const struct text *text, u32 offset)
 		place = lines_in_unit(&unit, text->in_dwarf + offset);
 	if (places.size)
 		memcpy(&place, places.data, sizeof(place));
-	buf_free(&places);
 	return place;
 }
 

@@ -40,7 +40,7 @@ static int hottest_first(const void *left, const void *right)
 
 static int refuse_name(const struct map *bodies, const char *pattern)
 {
-	struct buf names = {};
+	struct buf __free(buf) names = {};
 	size_t i;
 	int err;
 
@@ -54,7 +54,6 @@ static int refuse_name(const struct map *bodies, const char *pattern)
 	else
 		err = fail(
 			"no sample is in a function that has a name; record with 'stkctl profile -o FILE', or bring the binaries with --sysroot");
-	buf_free(&names);
 	return err;
 }
 

@@ -184,11 +184,10 @@ int go_runtime_list(struct go_runtime *runtime, struct buf *addresses)
 	u64 size = sub_u64(go_module_word(table, GO_MODULE_BSS_END),
 			   go_module_word(table, GO_MODULE_BSS));
 	int attempt, err = ERR_FAILED;
-	struct buf bss = {};
+	struct buf __free(buf) bss = {};
 
 	buf_extend(&bss, min_u64(size, MAX_SEARCHED));
 	for (attempt = 0; err && attempt < ATTEMPTS; attempt++)
 		err = read_list(runtime, &bss, addresses);
-	buf_free(&bss);
 	return err;
 }

@@ -278,7 +278,7 @@ static int compare_groups(const void *a, const void *b)
 int go_view_print(struct go_view *view)
 {
 	const struct goroutine *goroutine;
-	struct map groups = {};
+	struct map __free(map) groups = {};
 	size_t i;
 
 	buf_for_each(goroutine, &view->dump->goroutines) {
@@ -299,7 +299,6 @@ int go_view_print(struct go_view *view)
 		print_group(view, group);
 		buf_free(&group->ids);
 	}
-	map_free(&groups);
 	return print_flush(&view->out);
 }
 

@@ -82,7 +82,7 @@ size_t terminal_room(size_t nr_titles)
 /* This library takes a byte for a column, so other characters than ASCII's are spelt out. */
 static void draw_line(int row, const char *line, bool stands_out)
 {
-	struct buf shown = {};
+	struct buf __free(buf) shown = {};
 
 	for (; *line && *line != '\n' && shown.size < (size_t)COLS; line++) {
 		if (*line & 0x80)
@@ -93,7 +93,6 @@ static void draw_line(int row, const char *line, bool stands_out)
 	buf_pad(&shown, 0, -COLS);
 	attrset(stands_out ? A_REVERSE : A_NORMAL);
 	mvaddnstr(row, 0, buf_str(&shown), COLS);
-	buf_free(&shown);
 }
 
 void terminal_draw(const struct page *page)
