@@ -12,7 +12,7 @@ SRCDIR ?= $(PREFIX)/src
 version := $(shell sed -n 's/.*STK_VERSION "\(.*\)"/\1/p' include/uapi/stk/version.h)
 uapi_headers := $(wildcard include/uapi/stk/*.h)
 module_sources = $(shell find include kmod -name generated -prune -o \
-	\( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild \) ! -name '*.mod.c' -print)
+	\( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild -o -name probes \) ! -name '*.mod.c' -print)
 
 to_stkctl = $(DESTDIR)$(BINDIR)/stkctl
 to_manual = $(DESTDIR)$(DATADIR)/man/man8/stkctl.8

@@ -13,7 +13,7 @@
 #include <asm/stacktrace.h>
 #include <stk/arm_ahead.h>
 
-#include "arch/abi.h"
+#include "arch/arguments.h"
 #include "arch/arch.h"
 #include "arch/nofault.h"
 #include "base/guard.h"

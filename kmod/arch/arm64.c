@@ -5,7 +5,7 @@
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 
-#include "arch/abi.h"
+#include "arch/arguments.h"
 #include "arch/arch.h"
 #include "arch/nofault.h"
 #include "base/kallsyms.h"

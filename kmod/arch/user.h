@@ -6,7 +6,7 @@
 #include <linux/sched.h>
 #include <stk/record.h>
 
-#include "arch/abi.h"
+#include "arch/arguments.h"
 
 #define STK_MAX_UREGS 32
 /* If not, @address_mask below is all ones. */

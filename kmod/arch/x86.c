@@ -8,7 +8,7 @@
 #include <asm/switch_to.h>
 #include <asm/unwind.h>
 
-#include "arch/abi.h"
+#include "arch/arguments.h"
 #include "arch/arch.h"
 #include "arch/x86_frameless.h"
 #include "arch/x86_rules.h"

@@ -3,36 +3,13 @@
 
 stk-y += compat/genl.o compat/hijack.o compat/kthread.o compat/slab.o
 
-ifneq ($(stk-ftrace),)
-stk-y += source/ftrace.o
-ccflags-y += -DSTK_FTRACE
-else
-stk-y += source/no_ftrace.o
-endif
-
-ifdef CONFIG_KRETPROBES
-stk-y += source/kprobe.o compat/kretprobe.o
-else
-stk-y += source/no_kprobes.o
-endif
-
-ifdef CONFIG_UPROBES
-stk-y += source/uprobe.o
-else
-stk-y += source/no_uprobes.o
-endif
-
-ifdef CONFIG_PERF_EVENTS
-stk-y += source/counter.o
-else
-stk-y += source/no_counters.o
-endif
-
-ifneq ($(and $(stk-ftrace),$(CONFIG_KRETPROBES)),)
-stk-y += span/shared_kretprobe.o
-else
-stk-y += span/no_shared_kretprobe.o
-endif
+# A mechanism that the kernel lacks has a stand-in.
+stk-y += source/$(if $(stk-ftrace),ftrace,no_ftrace).o
+stk-y += $(if $(CONFIG_KRETPROBES),source/kprobe.o compat/kretprobe.o,source/no_kprobes.o)
+stk-y += source/$(if $(CONFIG_UPROBES),uprobe,no_uprobes).o
+stk-y += source/$(if $(CONFIG_PERF_EVENTS),counter,no_counters).o
+stk-y += span/$(if $(and $(stk-ftrace),$(CONFIG_KRETPROBES)),,no_)shared_kretprobe.o
+ccflags-y += $(if $(stk-ftrace),-DSTK_FTRACE)
 
 ccflags-y += -I$(obj) -idirafter $(src)/compat/include \
 	     -include $(src)/compat/compat.h
@@ -40,12 +17,12 @@ ccflags-y += -I$(obj) -idirafter $(src)/compat/include \
 # The command names the kernel, so that another KDIR runs the probes again.
 quiet_cmd_stk_probe = PROBE   $@
       cmd_stk_probe = $(CONFIG_SHELL) $(src)/compat/probe.sh $@ \
-	$(src)/compat/probes.c $(abspath $(objtree))/Module.symvers \
+	$(src)/compat/probes $(abspath $(objtree))/Module.symvers \
 	$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
 	$(addprefix -include ,$(wildcard $(srctree)/include/linux/compiler_types.h)) \
 	$(filter-out -Werror,$(KBUILD_CFLAGS)) -DMODULE
 
-$(obj)/generated/probes.h: $(src)/compat/probes.c $(src)/compat/probe.sh \
+$(obj)/generated/probes.h: $(src)/compat/probes $(src)/compat/probe.sh \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,stk_probe)
 

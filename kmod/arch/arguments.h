@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where a function finds its arguments, at its first instruction. */
-#ifndef STK_ARCH_ABI_H
-#define STK_ARCH_ABI_H
+#ifndef STK_ARCH_ARGUMENTS_H
+#define STK_ARCH_ARGUMENTS_H
 
 #include <stk/record.h>
 
@@ -43,4 +43,4 @@ static inline unsigned long stk_argument_offset(enum stk_abi abi,
 	       stk_word_size(abi);
 }
 
-#endif /* STK_ARCH_ABI_H */
+#endif /* STK_ARCH_ARGUMENTS_H */
