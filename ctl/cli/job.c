@@ -312,7 +312,7 @@ int job_open_stream(struct job *job)
 
 int job_redirect(struct job *job)
 {
-	int fd, err;
+	int fd __free(fd) = -1, err;
 
 	if (!job->output || !strcmp(job->output, "-"))
 		return 0;
@@ -323,7 +323,6 @@ int job_redirect(struct job *job)
 			    job->output);
 	err = file_take_over(fd, job->output);
 	dup2(fd, STDOUT_FILENO);
-	close(fd);
 	return err;
 }
 

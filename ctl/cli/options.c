@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Defines the shared options. */
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "cli/options.h"
@@ -75,12 +74,11 @@ int opt_set_flame(struct job *job, const struct opt *opt, const char *value)
 static int add_list(struct job *job, const struct opt *opt, const char *list,
 		    int (*add)(struct filter *filter, const char *item))
 {
-	char *copy = xstrdup(list), *rest = copy;
+	char *copy __free(pointer) = xstrdup(list), *rest = copy;
 	int err = 0;
 
 	while (rest && !err)
 		err = add(&job->spec.filter, strsep(&rest, ","));
-	free(copy);
 	settings_append(&job->settings, opt->name, ',', list);
 	return err;
 }

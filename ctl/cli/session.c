@@ -119,7 +119,7 @@ static int start(struct session *session)
 	bool has_banner = !job->output && !job_has(job, "format");
 	bool owns_stdout = job->output ? !strcmp(job->output, "-") :
 					 !has_banner && !job->picture.file.path;
-	struct buf left_out = {};
+	struct buf __free(buf) left_out = {};
 	int err = 0;
 
 	if (job->spec.sink)
@@ -138,7 +138,6 @@ static int start(struct session *session)
 	else if (!err && left_out.size)
 		notice("skipped %zu functions that timed calls return through; --debug lists them",
 		       buf_count(&left_out, u64));
-	buf_free(&left_out);
 	if (err)
 		return err;
 

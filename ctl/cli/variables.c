@@ -11,27 +11,26 @@ static int print_spot(struct printer *out, struct debug *debug,
 	int err = debug_list(debug, spot, &lines);
 	size_t at;
 
-	if (!err) {
-		json_begin(out, "variables");
-		print_string(out, "function", spot->function, 0);
-		if (spot->offset && !is_json(out))
-			buf_printf(&out->buf, "+0x%x", spot->offset);
-		json_uint(out, "offset", spot->offset);
-		print_text(out, *spot->module ? ":mod:" : "");
-		if (*spot->module)
-			print_string(out, "module", spot->module, 0);
+	if (err)
+		return err;
+	json_begin(out, "variables");
+	print_string(out, "function", spot->function, 0);
+	if (spot->offset && !is_json(out))
+		buf_printf(&out->buf, "+0x%x", spot->offset);
+	json_uint(out, "offset", spot->offset);
+	print_text(out, *spot->module ? ":mod:" : "");
+	if (*spot->module)
+		print_string(out, "module", spot->module, 0);
+	print_text(out, "\n");
+	json_open(out, "variables", '[');
+	for (at = 0; at < lines.size; at += strlen(lines.data + at) + 1) {
+		print_text(out, "  ");
+		print_string(out, NULL, lines.data + at, 0);
 		print_text(out, "\n");
-		json_open(out, "variables", '[');
-		for (at = 0; at < lines.size;
-		     at += strlen(lines.data + at) + 1) {
-			print_text(out, "  ");
-			print_string(out, NULL, lines.data + at, 0);
-			print_text(out, "\n");
-		}
-		json_close(out, ']');
-		json_end(out);
 	}
-	return err;
+	json_close(out, ']');
+	json_end(out);
+	return 0;
 }
 
 /* One function that is not described must not hide the others. */

@@ -146,7 +146,7 @@ static void settle(const struct job *job, struct profile *profile)
 static int write_folded(struct job *job, const struct profile *profile)
 {
 	struct output *file = &job->picture.file;
-	struct profile reversed = {};
+	struct profile __free(profile) reversed = {};
 	int err;
 
 	if (job->picture.reverse) {
@@ -156,7 +156,6 @@ static int write_folded(struct job *job, const struct profile *profile)
 	err = output_begin(file);
 	if (!err)
 		err = profile_write_folded(profile, file->fd, file->name);
-	profile_free(&reversed);
 	return output_end(file, err);
 }
 

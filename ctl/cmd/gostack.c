@@ -14,7 +14,7 @@ static int print_dump(const struct job *job, struct go_runtime *runtime,
 		      const struct go_dump *dump)
 {
 	bool json = !strcmp(settings_get(&job->settings, "format"), "json");
-	struct go_view view = {
+	struct go_view __free(go_view) view = {
 		.runtime = runtime,
 		.dump = dump,
 		.shows_system = job_has(job, "system"),
@@ -27,7 +27,6 @@ static int print_dump(const struct job *job, struct go_runtime *runtime,
 		notice("%zu goroutines; stacks: %zu cut, %zu unavailable",
 		       view.nr_goroutines + dump->nr_unreadable, view.nr_cut,
 		       view.nr_unavailable + dump->nr_unreadable);
-	go_view_free(&view);
 	return err;
 }
 

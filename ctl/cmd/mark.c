@@ -20,7 +20,7 @@ static int send_mark(struct netlink *nl, const char *text)
 
 static int run(struct job *job)
 {
-	int err = 0, i;
+	int err, i;
 	struct buf __free(buf) text = {};
 
 	for (i = 0; i < job->nr_operands; i++) {
@@ -28,13 +28,12 @@ static int run(struct job *job)
 		buf_add_str(&text, job->operands[i]);
 	}
 	if (text.size >= STK_MAX_MARK)
-		err = fail_usage("a mark has at most %d bytes; shorten it",
-				 STK_MAX_MARK - 1);
-	if (!err)
-		err = netlink_open(&job->nl);
-	if (!err)
-		err = send_mark(&job->nl, buf_str(&text));
-	return err;
+		return fail_usage("a mark has at most %d bytes; shorten it",
+				  STK_MAX_MARK - 1);
+	err = netlink_open(&job->nl);
+	if (err)
+		return err;
+	return send_mark(&job->nl, buf_str(&text));
 }
 
 const struct command mark_command = {

@@ -43,7 +43,7 @@ static bool is_perfs(const char *text)
 /* Where perf can't follow the filter, the module can still take a software event as it comes. */
 static int add_counter(struct job *job, const char *text)
 {
-	struct target target;
+	struct target __free(target) target;
 	const struct match *match;
 	int err = target_parse(&target, text, STK_HOOK_ENTRY,
 			       job_has(job, "regexp") ? TARGET_REGEX : 0);
@@ -65,13 +65,12 @@ static int add_counter(struct job *job, const char *text)
 				"%s can't be counted with --comm, --filter or two kinds of filter; leave those out, or name other targets",
 				name);
 	}
-	target_free(&target);
 	return err;
 }
 
 static int add_list(struct job *job, const char *list)
 {
-	char *copy = xstrdup(list), *rest = copy;
+	char *copy __free(pointer) = xstrdup(list), *rest = copy;
 	int err = 0;
 
 	while (rest && !err) {
@@ -84,7 +83,6 @@ static int add_list(struct job *job, const char *list)
 			      add_counter(job, text) :
 			      job_add_target(job, text, STK_HOOK_ENTRY, 0);
 	}
-	free(copy);
 	return err;
 }
 

@@ -201,11 +201,10 @@ static int run(struct job *job)
 		err = job_connect(job);
 	if (!err && job->spec.tree.depth)
 		err = job_choose_children(job);
-	if (!err) {
-		job_describe_dump(job);
-		err = watcher_run(job, &spec);
-	}
-	return err;
+	if (err)
+		return err;
+	job_describe_dump(job);
+	return watcher_run(job, &spec);
 }
 
 const struct command watch_command = {

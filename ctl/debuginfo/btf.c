@@ -29,14 +29,12 @@ struct function {
 static bool is_running(const struct image *image)
 {
 	struct buf __free(buf) id = {};
-	bool same;
 
 	if (!image->debug->release)
 		return true;
 	build_id_of_running(image_root(image), image->module, &id);
-	same = id.size && id.size == image->build_id.size &&
+	return id.size && id.size == image->build_id.size &&
 	       !memcmp(id.data, image->build_id.data, id.size);
-	return same;
 }
 
 struct btf *image_btf(struct image *image)

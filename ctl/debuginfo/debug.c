@@ -17,7 +17,7 @@ static int find_variables(struct image *image, const struct spot *spot,
 			  int (*open_dwarf)(struct image *image),
 			  struct buf *variables)
 {
-	char *no_btf;
+	char *no_btf __free(pointer) = NULL;
 	int err;
 
 	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
@@ -34,14 +34,11 @@ static int find_variables(struct image *image, const struct spot *spot,
 
 	no_btf = xstrdup(error_message());
 	if (open_dwarf(image))
-		err = fail("%s, and %s%s", no_btf, error_message(),
-			   open_dwarf == image_need_dwarf ?
-				   "; $argN works anyway" :
-				   "");
-	else
-		err = scope_variables(image, spot, variables);
-	free(no_btf);
-	return err;
+		return fail("%s, and %s%s", no_btf, error_message(),
+			    open_dwarf == image_need_dwarf ?
+				    "; $argN works anyway" :
+				    "");
+	return scope_variables(image, spot, variables);
 }
 
 /* N, for "$argN"; else 0. */
@@ -86,7 +83,6 @@ static int refuse_name(const struct buf *variables, const char *name,
 {
 	const struct variable *variable;
 	struct buf __free(buf) names = {}, cure = {};
-	int err;
 
 	buf_for_each(variable, variables) {
 		if (is_visible(variables, variable) &&
@@ -96,14 +92,11 @@ static int refuse_name(const struct buf *variables, const char *name,
 	}
 	path_suggest(&names, name, strlen(name), &cure);
 	if (argument_named(name))
-		err = fail(
+		return fail(
 			"no parameter is known to be %s there; use a name: %s",
 			name, buf_str(&cure));
-	else
-		err = fail("there is no %s '%s'; %s",
-			   is_whole ? "parameter" : "variable", name,
-			   buf_str(&cure));
-	return err;
+	return fail("there is no %s '%s'; %s",
+		    is_whole ? "parameter" : "variable", name, buf_str(&cure));
 }
 
 static void blame(const struct spot *spot)
@@ -119,9 +112,9 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		struct value *value)
 {
 	struct image *image = image_get(debug, spot->module);
-	char *name = xstrndup(path, path_name_length(path));
+	char *name __free(pointer) = xstrndup(path, path_name_length(path));
 	const struct variable *variable;
-	struct buf variables = {};
+	struct buf __free(variables) variables = {};
 	int err = find_variables(image, spot, image_need_dwarf, &variables);
 
 	if (err) {
@@ -141,8 +134,6 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 	}
 	if (err)
 		buf_free(&value->ops);
-	variables_free(&variables);
-	free(name);
 	return err;
 }
 
@@ -193,13 +184,12 @@ int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 	       struct word_type *type, struct buf *spelling)
 {
 	struct image *image = image_get(debug, spot->module);
-	struct buf variables = {};
+	struct buf __free(variables) variables = {};
 	int err = find_variables(image, spot, image_try_dwarf, &variables);
 
 	if (!err)
 		err = take_type(find_named(&variables, name), name, type,
 				spelling);
-	variables_free(&variables);
 	if (!err)
 		err = image_check_file(image);
 	if (err)
@@ -232,7 +222,7 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 {
 	struct image *image = image_get(debug, spot->module);
 	const struct variable *variable;
-	struct buf variables = {};
+	struct buf __free(variables) variables = {};
 	int err = 0;
 
 	if (image_need_dwarf(image) || scope_variables(image, spot, &variables))
@@ -241,7 +231,6 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 		if (is_visible(&variables, variable))
 			describe(variable, !spot->offset, lines);
 	}
-	variables_free(&variables);
 	if (err)
 		return err;
 	return image_check_file(image);

@@ -92,7 +92,8 @@ static void complain(struct describer *describer, const char *module)
 static void add_places(struct describer *describer, struct image *image,
 		       u64 address)
 {
-	struct buf *record = &describer->record, places = {};
+	struct buf *record = &describer->record;
+	struct buf __free(buf) places = {};
 	const struct source_place *place;
 
 	lines_in_dwarf(image->dwarf, address - image->shift, &places);
@@ -108,7 +109,6 @@ static void add_places(struct describer *describer, struct image *image,
 			buf_count(&places, *place);
 	if (!((struct rec_debug *)record->data)->nr_places)
 		record->size = sizeof(struct rec_debug);
-	buf_free(&places);
 }
 
 static const struct stk_header *describe(struct describer *describer,
@@ -169,7 +169,7 @@ static const struct stk_header *take_symbol(struct describer *describer,
 static const struct stk_header *take(struct describer *describer,
 				     const struct stk_header *record)
 {
-	struct settings settings = {};
+	struct settings __free(settings) settings = {};
 
 	if (record->type == STK_REC_SYMBOL)
 		return take_symbol(describer, (const void *)record);
@@ -178,7 +178,6 @@ static const struct stk_header *take(struct describer *describer,
 	if (record->type == REC_SETTINGS && !describer->is_live) {
 		settings_from_record(&settings, record);
 		begin(describer, &settings);
-		settings_free(&settings);
 	}
 	return NULL;
 }
@@ -197,12 +196,11 @@ static int describer_put(struct stage *stage, const struct stk_header *record,
 
 static void prepare(struct describer *describer)
 {
-	struct buf id = {};
+	struct buf __free(buf) id = {};
 	struct image *kernel;
 
 	build_id_of_running("", "", &id);
 	debug_set_build_id(&describer->debug, "", id.data, id.size);
-	buf_free(&id);
 	kernel = image_get(&describer->debug, "");
 	if (describer->finds_lines)
 		image_need_dwarf(kernel);

@@ -184,7 +184,7 @@ enum elf_verdict image_open_elf(struct image *image, int fd,
 int image_check_file(struct image *image)
 {
 	s64 changed;
-	char *path;
+	char *path __free(pointer) = NULL;
 	u64 size;
 
 	if (!image->fd)
@@ -202,7 +202,6 @@ int image_check_file(struct image *image)
 	error_set(
 		"%s has been rewritten since it was opened; keep a copy of the build that is traced, and name its directory with --sysroot",
 		path ?: image_name(image));
-	free(path);
 	return ERR_FAILED;
 }
 

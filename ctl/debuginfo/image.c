@@ -44,20 +44,18 @@ static bool same_layout(const struct shape *a, const struct shape *b)
 {
 	struct buf __free(buf) left = {}, right = {};
 	const struct member *one, *other;
-	bool same;
 
 	type_members(a, &left);
 	type_members(b, &right);
-	same = a->size == b->size && left.size == right.size;
+	if (a->size != b->size || left.size != right.size)
+		return false;
 	other = (void *)right.data;
 	buf_for_each(one, &left) {
-		if (!same)
-			break;
-		same = one->bit == other->bit &&
-		       !strcmp(one->name, other->name);
+		if (one->bit != other->bit || strcmp(one->name, other->name))
+			return false;
 		other++;
 	}
-	return same;
+	return true;
 }
 
 static void offer(struct definition *found, const struct shape *wanted,

@@ -63,23 +63,20 @@ static char *tidy(const char *path)
 static bool is_wanted(struct search *search, const char *path)
 {
 	const char *pattern = search->target->pattern;
-	char *clean, *wanted;
-	bool same;
+	char *clean __free(pointer) = NULL, *wanted __free(pointer) = NULL;
 
 	if (!path || !ends_with(path, basename(pattern)))
 		return false;
 	clean = tidy(path);
 	wanted = tidy(pattern);
-	same = ends_with(clean, wanted);
-	if (same && !search->file)
+	if (!ends_with(clean, wanted))
+		return false;
+	if (!search->file)
 		search->file = xstrdup(clean);
-	else if (same && !search->other_file &&
-		 !ends_with(clean, search->file) &&
+	else if (!search->other_file && !ends_with(clean, search->file) &&
 		 !ends_with(search->file, clean))
 		search->other_file = xstrdup(clean);
-	free(wanted);
-	free(clean);
-	return same;
+	return true;
 }
 
 static bool includes_file(struct search *search, Dwarf_Die *unit)
@@ -166,11 +163,11 @@ static const void *find_copy(Dwarf_Die *unit, u64 address,
 	const void *copy = NULL;
 	Dwarf_Die *scope;
 
-	if (scope_find(unit, address, owner, &scopes)) {
-		buf_for_each(scope, &scopes) {
-			if (dwarf_tag(scope) != DW_TAG_lexical_block)
-				copy = scope->addr;
-		}
+	if (!scope_find(unit, address, owner, &scopes))
+		return NULL;
+	buf_for_each(scope, &scopes) {
+		if (dwarf_tag(scope) != DW_TAG_lexical_block)
+			copy = scope->addr;
 	}
 	return copy;
 }

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "debuginfo/image.h"
 #include "record/build_id.h"
@@ -88,15 +87,14 @@ static void try_installed(struct hunt *hunt, const char *path)
 
 static void try_listed(struct hunt *hunt, const char *root)
 {
-	int fd = file_open_regular("%s" MODULES "%s/modules.dep", root,
-				   hunt->names.release);
+	int fd __free(fd) = file_open_regular("%s" MODULES "%s/modules.dep",
+					      root, hunt->names.release);
 	struct buf __free(buf) list = {};
 	char *line, *rest;
 
 	if (fd < 0)
 		return;
 	file_read(fd, "", &list, SIZE_MAX);
-	close(fd);
 	buf_str(&list);
 	for (rest = list.data; (line = strsep(&rest, "\n"));) {
 		*strchrnul(line, ':') = '\0';
@@ -118,13 +116,12 @@ static void try_loose(struct hunt *hunt, const char *name)
 
 static void try_module(struct hunt *hunt)
 {
-	char *name = xstrdup(hunt->image->module), *at;
+	char *name __free(pointer) = xstrdup(hunt->image->module), *at;
 
 	try_loose(hunt, name);
 	for (at = name; (at = strchr(at, '_'));)
 		*at = '-';
 	try_loose(hunt, name);
-	free(name);
 
 	if (!hunt->image->dwarf)
 		try_listed(hunt, hunt->root);
@@ -135,11 +132,11 @@ static void try_module(struct hunt *hunt)
 
 static void try_root(struct hunt *hunt, const char *root)
 {
-	char *by_build_id = locate_build_id_path(&hunt->build_id);
+	char *by_build_id __free(pointer) =
+		locate_build_id_path(&hunt->build_id);
 
 	hunt->root = root;
 	try(hunt, "%s.debug", by_build_id);
-	free(by_build_id);
 	if (*hunt->image->module)
 		try_module(hunt);
 	else

@@ -118,10 +118,9 @@ static bool push_frame_address(struct machine *machine)
 {
 	const struct frame_pc *pc = machine->pc;
 	Dwarf_CFI *rules = dwarf_getcfi(pc->image->dwarf);
-	Dwarf_Frame *frame = NULL;
+	Dwarf_Frame *frame __free(pointer) = NULL;
 	Dwarf_Op *ops;
 	size_t count;
-	bool ok;
 
 	if (pc->is_entry)
 		return push(machine, (struct term){ .is_frame = true });
@@ -129,10 +128,8 @@ static bool push_frame_address(struct machine *machine)
 		return lose(
 			machine,
 			"is on the stack, and the file has no .debug_frame for that code; use debug info that has");
-	ok = !dwarf_frame_cfa(frame, &ops, &count) &&
-	     push_result(machine, NULL, ops, count);
-	free(frame);
-	return ok;
+	return !dwarf_frame_cfa(frame, &ops, &count) &&
+	       push_result(machine, NULL, ops, count);
 }
 
 static bool push_frame_base(struct machine *machine, u64 addend)

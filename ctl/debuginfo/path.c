@@ -38,7 +38,7 @@ size_t path_name_length(const char *text)
 void path_suggest(const struct buf *names, const char *wanted, size_t length,
 		  struct buf *cure)
 {
-	char *wrong = xstrndup(wanted, length);
+	char *wrong __free(pointer) = xstrndup(wanted, length);
 	const char **name;
 	size_t count = 0;
 
@@ -47,7 +47,6 @@ void path_suggest(const struct buf *names, const char *wanted, size_t length,
 			buf_printf(cure, "%s%s",
 				   count++ ? ", " : "did you mean ", *name);
 	}
-	free(wrong);
 	if (count) {
 		buf_add_char(cure, '?');
 		return;
@@ -81,12 +80,10 @@ static int refuse(struct walk *walk, const char *why)
 static int refuse_type(struct walk *walk, const char *cure)
 {
 	struct buf __free(buf) type = {};
-	int err;
 
 	type_declare(&walk->type, "", &type);
-	err = fail("'%.*s' has the type %s; %s", walk->done, walk->path,
-		   buf_str(&type), cure);
-	return err;
+	return fail("'%.*s' has the type %s; %s", walk->done, walk->path,
+		    buf_str(&type), cure);
 }
 
 static int choose_piece(struct walk *walk, u64 bits)
@@ -242,12 +239,11 @@ static int take_member(struct walk *walk, size_t length)
 static bool read_index(struct walk *walk, u64 *index)
 {
 	size_t length = strcspn(++walk->rest, "]");
-	char *digits = xstrndup(walk->rest, length);
+	char *digits __free(pointer) = xstrndup(walk->rest, length);
 	bool ok = walk->rest[length] && parse_number(digits, index) &&
 		  *index <= INT32_MAX;
 
 	walk->rest += length + ok;
-	free(digits);
 	return ok;
 }
 

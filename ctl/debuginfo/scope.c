@@ -294,15 +294,13 @@ int scope_variables(struct image *image, const struct spot *spot,
 		    struct buf *variables)
 {
 	struct frame_pc pc = { .image = image, .is_entry = !spot->offset };
-	struct buf found = {};
+	struct buf __free(buf) found = {};
 	int err = find_scopes(&pc, spot, &found);
 	Dwarf_Die *scopes = (void *)found.data;
 	size_t count = buf_count(&found, *scopes), own = count;
 
-	if (err) {
-		buf_free(&found);
+	if (err)
 		return err;
-	}
 	pc.function = scopes[0];
 	/* Who names a function means its variables, before those of what it inlines. */
 	if (!scope_owner(image, spot)) {
@@ -316,6 +314,5 @@ int scope_variables(struct image *image, const struct spot *spot,
 		add_function(&pc, spot, variables);
 	else
 		add_scopes(&pc, scopes, own, count, variables);
-	buf_free(&found);
 	return 0;
 }

@@ -24,13 +24,11 @@ static u64 alignment_of(const struct type *type, int depth)
 	buf_for_each(member, &members) {
 		u64 own = alignment_of(&member->type, depth + 1);
 
-		if (!own || (!member->bits && member->bit / 8 % own)) {
-			most = 0;
-			break;
-		}
+		if (!own || (!member->bits && member->bit / 8 % own))
+			return 0;
 		most = max_u64(most, own);
 	}
-	return most && shape.size % most ? 0 : most;
+	return shape.size % most ? 0 : most;
 }
 
 static void add_piece(struct variable *variable, u64 bit, u64 bits,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the names of C++ and Rust back into what was written. */
 #include <setjmp.h>
-#include <stdlib.h>
 
 #include "elf/symbols.h"
 
@@ -41,7 +40,7 @@ static bool try_demanglers(struct demangling *state, const char *name,
 void demangle(struct buf *out, const char *name, bool with_parameters)
 {
 	struct demangling state = { .out = out, .start = out->size };
-	char *bare = xstrndup(name, strcspn(name, "@"));
+	char *bare __free(pointer) = xstrndup(name, strcspn(name, "@"));
 
 	if (*bare != '_' ||
 	    !try_demanglers(&state, bare,
@@ -49,5 +48,4 @@ void demangle(struct buf *out, const char *name, bool with_parameters)
 		out->size = state.start;
 		buf_add_str(out, bare);
 	}
-	free(bare);
 }

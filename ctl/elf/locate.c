@@ -55,7 +55,7 @@ static int check_build_id(int fd, const struct buf *wanted)
 	build_id_read(fd, &found);
 	if (found.size != wanted->size ||
 	    (found.size && memcmp(found.data, wanted->data, found.size)))
-		fd = discard(fd);
+		return discard(fd);
 	return fd;
 }
 
@@ -131,11 +131,9 @@ char *locate_build_id_path(const struct buf *build_id)
 static int open_by_build_id(struct root root, const struct buf *id,
 			    const char *suffix)
 {
-	char *path = locate_build_id_path(id);
-	int fd = id->size ? open_under(root, id, "%s%s", path, suffix) : -1;
+	char *path __free(pointer) = locate_build_id_path(id);
 
-	free(path);
-	return fd;
+	return id->size ? open_under(root, id, "%s%s", path, suffix) : -1;
 }
 
 /* For a file without a build id. A small program keeps its size through most changes. */
@@ -250,13 +248,12 @@ int locate_common_file(const struct object *object, int linking,
 	int fd = -1;
 
 	if (*name != '/') {
-		char *path = file_path_of(linking);
+		char *path __free(pointer) = file_path_of(linking);
 		const char *last = path ? strrchr(path, '/') : NULL;
 
 		if (last)
 			fd = open_under(own_root, build_id, "%.*s/%s",
 					(int)(last - path), path, name);
-		free(path);
 	}
 	for (i = 0; fd < 0 && i < count; i++) {
 		fd = open_by_build_id(roots[i], build_id, ".debug");

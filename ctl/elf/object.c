@@ -215,7 +215,7 @@ static bool has_dwarf(Elf *elf)
  */
 static bool attach_common(struct object *object, const struct elf_file *own)
 {
-	struct buf build_id = {};
+	struct buf __free(buf) build_id = {};
 	const char *name;
 	const void *id;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(object->dwarf, &name, &id);
@@ -227,7 +227,6 @@ static bool attach_common(struct object *object, const struct elf_file *own)
 			  locate_common_file(object, own->fd, name, &build_id)))
 		object->common_dwarf = dwarf_begin_elf(object->common.elf,
 						       DWARF_C_READ, NULL);
-	buf_free(&build_id);
 	if (object->common_dwarf)
 		dwarf_setalt(object->dwarf, object->common_dwarf);
 	else

@@ -53,11 +53,11 @@ static size_t word_length(const char *text)
 
 static int scan_number(struct scanner *scanner, u64 *number)
 {
-	char *word = xstrndup(scanner->at, word_length(scanner->at));
+	char *word __free(pointer) = xstrndup(scanner->at,
+					      word_length(scanner->at));
 	bool ok = parse_number(word, number);
 
 	scanner->at += ok ? strlen(word) : 0;
-	free(word);
 	return ok ? 0 : scan_fail(scanner, "expected a number");
 }
 
@@ -95,7 +95,7 @@ static int scan_members(struct scanner *scanner)
 static int scan_name(struct scanner *scanner, struct operand *operand)
 {
 	const char *start = scanner->at;
-	char *path;
+	char *path __free(pointer) = NULL;
 	int err;
 
 	scanner->at += *start == '$';
@@ -107,9 +107,7 @@ static int scan_name(struct scanner *scanner, struct operand *operand)
 	if (err || !scanner->names)
 		return err;
 	path = xstrndup(start, scanner->at - start);
-	err = scanner->names->find(scanner->names, path, operand);
-	free(path);
-	return err;
+	return scanner->names->find(scanner->names, path, operand);
 }
 
 static const struct stk_op *last_op(const struct operand *operand)

@@ -204,7 +204,6 @@ static int find_field(const struct place *place, const char *path,
 	size_t length = strcspn(path, "-.[");
 	const struct field *field;
 	struct buf __free(buf) others = {};
-	int err;
 
 	buf_for_each(field, &place->fields) {
 		/* The record has the id of the initial namespace. */
@@ -220,9 +219,8 @@ static int find_field(const struct place *place, const char *path,
 		if (!field->is_common)
 			buf_printf(&others, "%s, ", field->name);
 	}
-	err = fail("%s has no field '%s'; it has %scomm, cpu and common_pid",
-		   name_of(place), path, buf_str(&others));
-	return err;
+	return fail("%s has no field '%s'; it has %scomm, cpu and common_pid",
+		    name_of(place), path, buf_str(&others));
 }
 
 static int find_variable(const struct place *place, const char *path,

@@ -227,9 +227,8 @@ static int compile_comparison(struct compiler *compiler, struct exits *exits)
 	struct operand operand = {};
 	struct stk_op test = {};
 	size_t jump;
-	int err;
+	int err = scan_operand(scanner, &operand);
 
-	err = scan_operand(scanner, &operand);
 	if (!err)
 		err = scan_comparison(scanner, &test);
 	if (!err)

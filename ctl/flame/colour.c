@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The palette. All of it is light enough for black text. */
-#include <stdlib.h>
 
 #include "flame/colour.h"
 
@@ -58,7 +57,7 @@ unsigned int colour_of_change(double before, double after, unsigned int sides)
 u32 colours_in(const struct profile *profile)
 {
 	u32 used = 0, node;
-	u8 *phases;
+	u8 *phases __free(pointer) = NULL;
 
 	if (profile->is_diff)
 		return (1U << NR_COLOURS) - (1U << COLOUR_SAME);
@@ -69,6 +68,5 @@ u32 colours_in(const struct profile *profile)
 		phases[node] = phase_above(phases[at->parent], at->kind);
 		used |= 1U << colour_of_kind(at->kind, phases[node]);
 	}
-	free(phases);
 	return used;
 }

@@ -36,9 +36,11 @@ static u32 copy_node(const struct copy *copy, u32 parent, u32 node)
 int profile_add_scaled(struct profile *to, const struct profile *from,
 		       const struct meaning *meaning)
 {
-	u32 *twins = xzalloc((profile_size(from) + 1) * sizeof(u32)), node;
+	u32 *twins __free(pointer) =
+		xzalloc((profile_size(from) + 1) * sizeof(u32));
 	struct copy copy = copy_begin(to, from);
 	int err = 0;
+	u32 node;
 
 	for (node = 1; !err && node < profile_size(from); node++) {
 		const struct profile_node *at = profile_at(from, node);
@@ -49,7 +51,6 @@ int profile_add_scaled(struct profile *to, const struct profile *from,
 			err = profile_count(to, twins[node], value);
 	}
 	free(copy.names);
-	free(twins);
 	return err;
 }
 

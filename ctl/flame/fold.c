@@ -41,7 +41,7 @@ int profile_write_folded(const struct profile *profile, int fd,
 {
 	struct buf __free(buf) out = {}, line = {}, starts = {};
 	struct place at = {};
-	struct order order;
+	struct order __free(order) order;
 	int err = 0;
 
 	order_init(&order, profile);
@@ -61,9 +61,7 @@ int profile_write_folded(const struct profile *profile, int fd,
 		if (out.size >= SPILL_SIZE)
 			err = file_write(fd, name, &out);
 	}
-	if (!err)
-		err = file_write(fd, name, &out);
-
-	order_free(&order);
-	return err;
+	if (err)
+		return err;
+	return file_write(fd, name, &out);
 }

@@ -174,15 +174,12 @@ static unsigned int add_reversed(struct canvas *canvas,
 				 const struct picture *picture,
 				 const struct profile *profile, unsigned int y)
 {
-	struct profile reversed = {};
-	struct sums sums;
+	struct profile __free(profile) reversed = {};
+	struct sums __free(sums) sums;
 
 	profile_reverse(&reversed, profile);
 	sums_init(&sums, &reversed);
-	y = add_frames(canvas, picture, &sums, y);
-	sums_free(&sums);
-	profile_free(&reversed);
-	return y;
+	return add_frames(canvas, picture, &sums, y);
 }
 
 static unsigned int add_nothing(struct canvas *canvas, unsigned int y)
@@ -227,7 +224,8 @@ static void draw(struct canvas *canvas, const struct picture *picture,
 {
 	const struct profile *profile = sums->profile;
 	bool is_empty = !sums_weight(sums, PROFILE_ROOT);
-	struct canvas body = {}; /* held back until its height is known */
+	/* Held back until its height is known. */
+	struct canvas __free(canvas) body = {};
 	unsigned int top = add_header(&body, profile, is_empty), height;
 
 	if (is_empty)
@@ -238,7 +236,6 @@ static void draw(struct canvas *canvas, const struct picture *picture,
 		height = add_frames(&body, picture, sums, top);
 	begin_page(canvas, picture, profile, height);
 	buf_add(&canvas->buf, body.buf.data, body.buf.size);
-	canvas_free(&body);
 
 	if (!is_empty) {
 		data_write(canvas, &sums->order);

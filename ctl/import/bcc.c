@@ -43,7 +43,7 @@ static bool bcc_claims(char *line)
 static size_t find_indent(const struct lines *lines)
 {
 	size_t above = SIZE_MAX, lower = SIZE_MAX;
-	struct lines preview;
+	struct lines __free(lines) preview;
 	char *line;
 
 	lines_preview(lines, &preview);
@@ -59,7 +59,6 @@ static size_t find_indent(const struct lines *lines)
 				break;
 		}
 	}
-	lines_close(&preview);
 	return line ? lower : 0;
 }
 

@@ -54,7 +54,7 @@ static void add_line(struct signs *signs, char *line)
 
 static void survey(const struct lines *lines, struct signs *signs)
 {
-	struct lines preview;
+	struct lines __free(lines) preview;
 	u64 latest = 0;
 	char *line;
 
@@ -70,7 +70,6 @@ static void survey(const struct lines *lines, struct signs *signs)
 		if (!is_chatter(line))
 			add_line(signs, line);
 	}
-	lines_close(&preview);
 }
 
 static const struct text_format *choose(const struct signs *signs,
@@ -121,13 +120,12 @@ int import_text(struct profile *profile, int fd, const char *name,
 		const struct buf *head)
 {
 	struct input in = { .profile = profile };
-	int err;
+	int err = lines_open(&in.lines, fd, name, head);
 
-	err = lines_open(&in.lines, fd, name, head);
 	if (!err)
 		err = read_text(&in);
 
-	lines_close(&in.lines);
+	lines_free(&in.lines);
 	buf_free(&in.frames);
 	map_free(&in.series);
 	return err;

@@ -224,7 +224,7 @@ void lines_preview(const struct lines *lines, struct lines *copy)
 	buf_str(&copy->text);
 }
 
-void lines_close(struct lines *lines)
+void lines_free(struct lines *lines)
 {
 	if (lines->decoder)
 		iconv_close(lines->decoder);

@@ -29,7 +29,7 @@ struct lines {
 	struct buf raw; /* what waits for @decoder */
 };
 
-/* Fills the first window. Call lines_close() even if this fails. */
+/* Fills the first window. Call lines_free() even if this fails. */
 int lines_open(struct lines *lines, int fd, const char *name,
 	       const struct buf *head);
 
@@ -42,7 +42,7 @@ char *lines_next(struct lines *lines);
 /* Makes @copy give the whole lines of the first window, and no more. */
 void lines_preview(const struct lines *lines, struct lines *copy);
 
-void lines_close(struct lines *lines);
+void lines_free(struct lines *lines);
 
 /* fail(), with the file's name and the latest line's number in front. */
 #define fail_line(lines, format, ...)                                  \

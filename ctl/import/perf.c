@@ -60,7 +60,7 @@ static bool perf_hints(char *line)
 static bool has_blocks(const struct lines *lines)
 {
 	bool in_block = false, after_block = false, found = false;
-	struct lines preview;
+	struct lines __free(lines) preview;
 	char *line;
 
 	lines_preview(lines, &preview);
@@ -71,7 +71,6 @@ static bool has_blocks(const struct lines *lines)
 		after_block = !*line && (in_block || after_block);
 		in_block = is_frame;
 	}
-	lines_close(&preview);
 	return found;
 }
 

@@ -7,7 +7,6 @@
 #include <mntent.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -63,14 +62,12 @@ int filter_add_comm(struct filter *filter, const char *text)
 int filter_add_cpus(struct filter *filter, const char *text)
 {
 	const char *dash = strchrnul(text, '-');
-	char *start = xstrndup(text, dash - text);
+	char *start __free(pointer) = xstrndup(text, dash - text);
 	u64 cpu, last;
-	bool valid;
 
-	valid = parse_number(start, &cpu) &&
-		parse_number(*dash ? dash + 1 : start, &last);
-	free(start);
-	if (!valid || cpu > last || last >= FILTER_MAX_CPUS)
+	if (!parse_number(start, &cpu) ||
+	    !parse_number(*dash ? dash + 1 : start, &last) || cpu > last ||
+	    last >= FILTER_MAX_CPUS)
 		return fail_usage(
 			"'%s' is not a CPU or a range; give a list such as 0,2-3",
 			text);
@@ -157,12 +154,11 @@ int filter_check(const struct filter *filter)
 static int open_if_cgroup(const char *mount, const char *group)
 {
 	struct statfs status;
-	struct buf path = {};
+	struct buf __free(buf) path = {};
 	int fd;
 
 	buf_printf(&path, "%s/%s", mount, group);
 	fd = open(buf_str(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	buf_free(&path);
 
 	if (fd >= 0 &&
 	    (fstatfs(fd, &status) || status.f_type != CGROUP2_SUPER_MAGIC)) {
@@ -212,7 +208,7 @@ static void put_filter(const struct filter *filter, struct netlink *nl,
 int filter_call(const struct filter *filter, struct netlink *nl,
 		const struct info *info, const char *what)
 {
-	int err = filter_check(filter), cgroup = -1;
+	int err = filter_check(filter), cgroup __free(fd) = -1;
 
 	if (!err && filter->offspring)
 		err = info_require(info, STK_FEATURE_OFFSPRING);
@@ -228,10 +224,7 @@ int filter_call(const struct filter *filter, struct netlink *nl,
 
 	if (!filter_is_empty(filter))
 		put_filter(filter, nl, cgroup);
-	err = netlink_call(nl, what);
-	if (cgroup >= 0)
-		close(cgroup);
-	return err;
+	return netlink_call(nl, what);
 }
 
 void filter_free(struct filter *filter)

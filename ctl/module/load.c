@@ -175,6 +175,6 @@ int module_load(void)
 		err = settle(&loaded);
 	/* Warnings are no failure. */
 	if (!err && complaint.size && !loaded)
-		err = explain(buf_str(&complaint));
+		return explain(buf_str(&complaint));
 	return err;
 }

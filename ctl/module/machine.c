@@ -135,11 +135,8 @@ int machine_explain_no_access(void)
 
 unsigned int machine_word_size(void)
 {
-	struct settings settings = {};
-	unsigned int bits;
+	struct settings __free(settings) settings = {};
 
 	machine_describe(&settings);
-	bits = settings_number(&settings, "word-bits");
-	settings_free(&settings);
-	return bits / 8;
+	return settings_number(&settings, "word-bits") / 8;
 }

@@ -138,15 +138,13 @@ static int identify_file(struct mappings *mappings, struct stream *stream,
 	int err = 0;
 
 	if (file && file->round != mappings->round) {
-		int fd = remote_dup(file->fd, 0, ELF_HEAD_SIZE);
+		int fd __free(fd) = remote_dup(file->fd, 0, ELF_HEAD_SIZE);
 
 		file->round = mappings->round;
-		if (fd >= 0) {
+		if (fd >= 0)
 			err = put_version(mappings, stream, mapping, file, fd);
-			close(fd);
-		} else if (!file->head.id) {
+		else if (!file->head.id)
 			warn(mappings, mapping->path, remote_strerror(errno));
-		}
 	}
 	mapping->file = file ? file->head.id : 0;
 	return err;

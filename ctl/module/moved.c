@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compares a process's memory with the code of a file, page by page. */
-#include <unistd.h>
 
 #include "module/moved.h"
 #include "record/build_id.h"
@@ -57,12 +56,10 @@ static void try_offset(struct capture *capture, const struct stk_mapping *guess,
 	struct moved_range range = { guess->start + skip,
 				     guess->start + skip + size,
 				     offset + skip };
+	int copy __free(fd) = size ? remote_dup(fd, range.offset, size) : -1;
 
-	fd = size ? remote_dup(fd, range.offset, size) : -1;
-	if (fd < 0)
-		return;
-	compare(capture, guess->pid, fd, range, ranges);
-	close(fd);
+	if (copy >= 0)
+		compare(capture, guess->pid, copy, range, ranges);
 }
 
 /*
@@ -72,14 +69,13 @@ static void try_offset(struct capture *capture, const struct stk_mapping *guess,
 void moved_find(struct capture *capture, const struct stk_mapping *guess,
 		int fd, struct buf *ranges)
 {
-	int head = remote_dup(fd, 0, ELF_HEAD_SIZE);
+	int head __free(fd) = remote_dup(fd, 0, ELF_HEAD_SIZE);
 	const Elf64_Phdr *code, *rest;
 	struct buf __free(buf) segments = {};
 
 	if (head < 0)
 		return;
 	elf_segments_read(head, PT_LOAD, &segments);
-	close(head);
 	buf_for_each(code, &segments) {
 		u64 tried = 0;
 

@@ -14,12 +14,11 @@
 static int dump(struct process *process)
 {
 	struct netlink *nl = capture_request(&process->capture, STK_CMD_TASKS);
-	struct filter filter = {};
+	struct filter __free(filter) filter = {};
 	int err;
 
 	buf_add(&filter.pids, &process->pid, sizeof(process->pid));
 	err = filter_call(&filter, nl, process->info, "read the process");
-	filter_free(&filter);
 	process->records.size = 0;
 	if (!err)
 		reply_collect(nl, STK_A_RECORDS, &process->records);
@@ -129,11 +128,10 @@ int process_open(struct process *process, struct netlink *nl,
 	if (err)
 		return err;
 	err = process_threads(process, &scratch);
-	if (!err) {
-		process->reader = ((struct thread *)scratch.data)->tid;
-		err = open_program(process, &scratch);
-	}
-	return err;
+	if (err)
+		return err;
+	process->reader = ((struct thread *)scratch.data)->tid;
+	return open_program(process, &scratch);
 }
 
 void process_close(struct process *process)

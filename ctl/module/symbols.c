@@ -5,19 +5,16 @@
 bool module_symbols_offer(struct netlink *nl, struct target *target)
 {
 	struct buf __free(buf) text = {};
-	bool ok;
 
 	buf_add(&text, target->pattern, target->prefix);
 	buf_add_char(&text, '\0');
 	request_begin(nl, STK_CMD_MODULE_SYMBOLS);
 	request_put(nl, STK_A_PREFIX, text.data, text.size);
-	ok = !netlink_call(nl, "search the modules");
-
+	if (netlink_call(nl, "search the modules"))
+		return false;
 	text.size = 0;
-	if (ok)
-		reply_collect(nl, STK_A_RECORDS, &text);
-	ok = ok && target_offer_records(&text, target);
-	return ok;
+	reply_collect(nl, STK_A_RECORDS, &text);
+	return target_offer_records(&text, target);
 }
 
 bool module_symbols_have(struct netlink *nl, const char *name, u64 address)

@@ -13,16 +13,14 @@ static const struct column *find(const struct column *column, const char *name)
 int table_check_sort(const struct column *columns, const char *name)
 {
 	struct buf __free(buf) names = {};
-	int err;
 
 	if (!*name || find(columns, name))
 		return 0;
 	for (; columns->name; columns++)
 		buf_printf(&names, "%s%s", names.size ? ", " : "",
 			   columns->name);
-	err = fail_usage("'%s' is not a column to sort by; choose from %s",
-			 name, buf_str(&names));
-	return err;
+	return fail_usage("'%s' is not a column to sort by; choose from %s",
+			  name, buf_str(&names));
 }
 
 static int largest_first(const void *left, const void *right)

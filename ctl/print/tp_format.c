@@ -221,11 +221,10 @@ static bool parse_format(struct tp_format *tp_format, const char *format,
 	bool is_parsed = replace_sizeofs(&sized, format, word_bits);
 
 	guard_groups(&text, buf_str(&sized));
-	is_parsed = is_parsed &&
-		    !tep_parse_format(tp_format->library, &tp_format->event,
-				      buf_str(&text), text.size, "") &&
-		    !(tp_format->event->flags & TEP_EVENT_FL_FAILED);
-	return is_parsed;
+	return is_parsed &&
+	       !tep_parse_format(tp_format->library, &tp_format->event,
+				 buf_str(&text), text.size, "") &&
+	       !(tp_format->event->flags & TEP_EVENT_FL_FAILED);
 }
 
 struct tp_format *tp_format_parse(const char *format, const char *strings,

@@ -106,13 +106,13 @@ u32 elf_head_sum(int fd)
 
 void build_id_of_running(const char *root, const char *module, struct buf *id)
 {
-	int fd = *module ? file_open_regular(
-				   "%s/sys/module/%s/notes/.note.gnu.build-id",
-				   root, module) :
-			   file_open_regular("%s/sys/kernel/notes", root);
+	int fd __free(fd) =
+		*module ? file_open_regular(
+				  "%s/sys/module/%s/notes/.note.gnu.build-id",
+				  root, module) :
+			  file_open_regular("%s/sys/kernel/notes", root);
 
 	if (fd < 0)
 		return;
 	search_notes(fd, 0, UINT32_MAX, 4, id);
-	close(fd);
 }

@@ -147,8 +147,9 @@ static void mark_symbols(struct buf *fields, const char *quote)
 void fields_parse(const char *format, struct buf *fields)
 {
 	const char *printing = strstr(format, PRINT_FORMAT);
-	char *copy = xstrndup(format, printing ? (size_t)(printing - format) :
-						 strlen(format));
+	char *copy __free(pointer) =
+		xstrndup(format, printing ? (size_t)(printing - format) :
+					    strlen(format));
 	char *rest = copy, *line;
 	struct field field;
 
@@ -157,7 +158,6 @@ void fields_parse(const char *format, struct buf *fields)
 		if (parse_field(line, &field))
 			buf_add(fields, &field, sizeof(field));
 	}
-	free(copy);
 	if (printing)
 		mark_symbols(fields, printing + strlen(PRINT_FORMAT) - 1);
 }

@@ -39,10 +39,8 @@ int stream_put(struct stream *stream, const struct stk_header *record)
 int stream_put_settings(struct stream *stream, const struct settings *settings)
 {
 	struct buf __free(buf) buf = {};
-	int err;
 
-	err = stream_put(stream, settings_to_record(settings, &buf));
-	return err;
+	return stream_put(stream, settings_to_record(settings, &buf));
 }
 
 int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed)

@@ -31,7 +31,7 @@ static int start(struct writer *writer)
 		.byte_order = FILE_BYTE_ORDER,
 		.version = FILE_VERSION,
 	};
-	struct buf buf = {};
+	struct buf __free(buf) buf = {};
 	int err;
 
 	if (!writer->is_stdout && !writer->created) {
@@ -42,7 +42,6 @@ static int start(struct writer *writer)
 	memcpy(header.magic, FILE_MAGIC, sizeof(header.magic));
 	buf_add(&buf, &header, sizeof(header));
 	err = file_write(writer->consumer.fd, writer->name, &buf);
-	buf_free(&buf);
 	writer->started = !err;
 	return err;
 }

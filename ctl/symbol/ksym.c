@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads /proc/kallsyms, and knows the suffixes that compilers give to functions. */
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "symbol/ksym.h"
 #include "util/error.h"
@@ -37,7 +36,7 @@ int kallsyms_scan(const char *path, const char *last,
 		  void (*visit)(const struct ksym *symbol, void *context),
 		  void *context)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+	int fd __free(fd) = open(path, O_RDONLY | O_CLOEXEC), err;
 	struct buf __free(buf) text = {};
 	bool done = false;
 
@@ -66,7 +65,6 @@ int kallsyms_scan(const char *path, const char *last,
 		}
 		memmove(text.data, line, text.size);
 	} while (!done);
-	close(fd);
 	return err;
 }
 

@@ -136,29 +136,30 @@ static void family_key(const struct match *match, struct buf *key)
 }
 
 /* Only foo and its inlined copies call foo.part.N, so it would count twice. */
-static void drop_parts(struct target *target, struct buf *key)
+static void drop_parts(struct target *target)
 {
 	struct map __free(map) split = {};
+	struct buf __free(buf) key = {};
 	struct match *match;
 	bool *has_whole;
 
 	buf_for_each(match, &target->matches) {
 		if (!match->is_part)
 			continue;
-		family_key(match, key);
-		map_get(&split, key->data, key->size, sizeof(*has_whole));
+		family_key(match, &key);
+		map_get(&split, key.data, key.size, sizeof(*has_whole));
 	}
 	buf_for_each(match, &target->matches) {
-		family_key(match, key);
-		has_whole = map_find(&split, key->data, key->size);
+		family_key(match, &key);
+		has_whole = map_find(&split, key.data, key.size);
 		if (has_whole && !match->is_part)
 			*has_whole = true;
 	}
 	buf_for_each(match, &target->matches) {
 		if (!match->is_part)
 			continue;
-		family_key(match, key);
-		has_whole = map_find(&split, key->data, key->size);
+		family_key(match, &key);
+		has_whole = map_find(&split, key.data, key.size);
 		if (*has_whole)
 			match->address = 0;
 	}
@@ -188,15 +189,14 @@ static int compare_matches(const void *left, const void *right)
 
 void target_settle(struct target *target, u64 init_start, u64 init_end)
 {
-	struct buf kept = {}, key = {};
+	struct buf kept = {};
 	struct match *match;
 	u64 previous = 0;
 
 	if (target->has_offset)
 		drop_clones(target);
 	if (!(target->flags & TARGET_PARTS))
-		drop_parts(target, &key);
-	buf_free(&key);
+		drop_parts(target);
 
 	buf_sort(&target->matches, sizeof(*match), compare_matches);
 	buf_for_each(match, &target->matches) {

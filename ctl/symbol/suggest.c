@@ -110,9 +110,8 @@ int suggest_names(const char *path, const struct target *target)
 	struct ranking ranking = rank_for(target->pattern);
 	struct buf __free(buf) cure = {};
 	size_t i;
-	int err;
+	int err = kallsyms_scan(path, NULL, consider, &ranking);
 
-	err = kallsyms_scan(path, NULL, consider, &ranking);
 	if (err)
 		return err;
 
@@ -121,8 +120,7 @@ int suggest_names(const char *path, const struct target *target)
 		buf_add_str(&cure, ranking.best[i].name);
 	}
 	buf_add_str(&cure, i ? "?" : "try its caller, or see 'stkctl list'");
-	err = fail(
+	return fail(
 		"no function '%s': it may be inlined, misspelt, freed init code, or in a module that is not loaded; %s",
 		target->text, buf_str(&cure));
-	return err;
 }

@@ -13,8 +13,7 @@
 static bool matches(const struct target *target, const char *name, u32 id)
 {
 	const char *dot = strrchr(name, '.');
-	char suffix[16], *stem;
-	bool found;
+	char suffix[16], *stem __free(pointer) = NULL;
 
 	if (target_name_matches(target, name))
 		return true;
@@ -22,9 +21,7 @@ static bool matches(const struct target *target, const char *name, u32 id)
 	if (!dot || strcmp(dot, suffix))
 		return false;
 	stem = xstrndup(name, dot - name);
-	found = target_name_matches(target, stem);
-	free(stem);
-	return found;
+	return target_name_matches(target, stem);
 }
 
 /* The first target that can take the event does. Sets *@taken if there is one. */
@@ -65,7 +62,7 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 	const char *title = attr_string(reply_find(nl, STK_A_APP_NAME));
 	const char *format = attr_string(reply_find(nl, STK_A_APP_FORMAT));
 	const struct source *source = NULL;
-	struct buf name = {};
+	struct buf __free(buf) name = {};
 	bool taken = false;
 	u32 id;
 	int err;
@@ -75,7 +72,6 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 	buf_printf(&name, KIND "%s", title);
 	err = choose(capture, targets, id, buf_str(&name), format, is_late,
 		     &source, &taken);
-	buf_free(&name);
 	if (err)
 		return err;
 
@@ -94,11 +90,11 @@ static int ask(struct capture *capture, const struct target *target)
 	struct netlink *nl = capture_request(capture, STK_CMD_APP_EVENTS);
 
 	if (target) {
-		char *prefix = xstrndup(target->pattern + strlen(KIND),
-					sub_u64(target->prefix, strlen(KIND)));
+		char *prefix __free(pointer) =
+			xstrndup(target->pattern + strlen(KIND),
+				 sub_u64(target->prefix, strlen(KIND)));
 
 		request_put(nl, STK_A_PREFIX, prefix, strlen(prefix) + 1);
-		free(prefix);
 	}
 	return netlink_call(nl, "list applications' events");
 }

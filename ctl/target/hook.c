@@ -145,18 +145,19 @@ int hook_matches(struct capture *capture, struct target *target)
 {
 	struct buf __free(buf) wishes = {};
 	struct wish wish;
-	int err = 0;
+	int err;
 
 	buf_for_each(wish.match, &target->matches) {
-		if (!err && !wish.match->reason)
-			err = probe_spec_compile(capture->probe_spec, target,
-						 wish.match, &wish.source);
-		if (!err && !wish.match->reason)
+		if (wish.match->reason)
+			continue;
+		err = probe_spec_compile(capture->probe_spec, target,
+					 wish.match, &wish.source);
+		if (err)
+			return err;
+		if (!wish.match->reason)
 			buf_add(&wishes, &wish, sizeof(wish));
 	}
-	if (!err)
-		err = add_wishes(capture, target, &wishes);
-	return err;
+	return add_wishes(capture, target, &wishes);
 }
 
 static void describe(const struct target *target)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads /proc/kallsyms in one pass, keeping only what the targets match. */
 #include <limits.h>
-#include <stdlib.h>
 
 #include "module/symbols.h"
 #include "symbol/suggest.h"
@@ -147,10 +146,8 @@ int kallsyms_find(const char *path, struct buf *targets)
 static bool is_module_coming(void)
 {
 	struct buf __free(buf) list = {};
-	bool is_coming = strstr(file_read_all("/proc/modules", &list),
-				" Loading ");
 
-	return is_coming;
+	return strstr(file_read_all("/proc/modules", &list), " Loading ");
 }
 
 /*

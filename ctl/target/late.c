@@ -51,7 +51,7 @@ void late_mark_waiting(const struct info *info, struct buf *targets)
 	char path[PATH_MAX];
 
 	buf_for_each(target, targets) {
-		char *module;
+		char *module __free(pointer) = NULL;
 
 		if (!target->module || !follows(target) ||
 		    !info_has(info, STK_FEATURE_PATTERN))
@@ -59,7 +59,6 @@ void late_mark_waiting(const struct info *info, struct buf *targets)
 		module = module_pattern(target->module);
 		snprintf(path, sizeof(path), "/sys/module/%s", module);
 		target->waits = access(path, F_OK);
-		free(module);
 	}
 }
 
@@ -93,12 +92,11 @@ static int send_pattern(struct capture *capture, const char *function,
 			const char *module, const struct stk_hook *like,
 			const struct source *source)
 {
-	char *pattern = module_pattern(module);
+	char *pattern __free(pointer) = module_pattern(module);
 	struct netlink *nl = capture_request(capture, STK_CMD_PATTERN_ADD);
 
 	request_put(nl, STK_A_PATTERN, function, strlen(function) + 1);
 	request_put(nl, STK_A_MODULE, pattern, strlen(pattern) + 1);
-	free(pattern);
 	request_put_flag(nl, STK_A_OFFER, !like);
 	if (like) {
 		request_put(nl, STK_A_HOOKS, like, sizeof(*like));
@@ -299,14 +297,13 @@ int late_answer(struct capture *capture, const struct buf *targets, bool debug)
 	int left = capture->takes_offers ? OFFERS_PER_ROUND : 0, err = 0;
 
 	while (!err && left--) {
-		struct offer offer = {};
+		struct offer __free(offer) offer = {};
 
 		err = take_offer(capture, &offer);
 		if (!err && offer.module)
 			err = answer(capture, &offer, targets, debug);
 		else
 			left = 0;
-		offer_free(&offer);
 	}
 	return err;
 }

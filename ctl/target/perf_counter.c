@@ -115,10 +115,8 @@ static bool can_inherit_by_thread(void)
 					.disabled = 1,
 					.inherit = 1,
 					.inherit_thread = 1 };
-	int fd = open_event(&attr, 0, -1, 0);
+	int fd __free(fd) = open_event(&attr, 0, -1, 0);
 
-	if (fd >= 0)
-		close(fd);
 	return fd >= 0;
 }
 
@@ -154,7 +152,9 @@ static int add_cpus(struct perf_counter *perf_counter,
 		    const struct filter *filter, unsigned int cpu,
 		    unsigned int end)
 {
-	int cgroup = filter->cgroup ? filter_open_cgroup(filter) : -1, err = 0;
+	int cgroup __free(fd) = filter->cgroup ? filter_open_cgroup(filter) :
+						 -1;
+	int err = 0;
 
 	if (filter->cgroup && cgroup < 0)
 		return cgroup;
@@ -165,8 +165,6 @@ static int add_cpus(struct perf_counter *perf_counter,
 						   PERF_FLAG_PID_CGROUP :
 						   0);
 	}
-	if (cgroup >= 0)
-		close(cgroup);
 	return err;
 }
 

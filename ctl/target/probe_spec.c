@@ -131,7 +131,7 @@ static const struct source *keep(struct probe_spec *probe_spec,
 				      &draft->source.constants };
 	struct rec_source *record;
 	struct source *source;
-	struct buf key = {};
+	struct buf __free(buf) key = {};
 	size_t i;
 
 	record = (void *)record_seal(&draft->record, REC_SOURCE);
@@ -142,7 +142,6 @@ static const struct source *keep(struct probe_spec *probe_spec,
 	}
 	source = map_get(&probe_spec->sources, key.data, key.size,
 			 sizeof(*source));
-	buf_free(&key);
 	if (source->id)
 		return source;
 
@@ -213,7 +212,7 @@ int probe_spec_compile(struct probe_spec *probe_spec,
 	     is_return = target->kind == STK_HOOK_RETURN;
 	const char *format = match && match->format ? match->format : "";
 	struct draft draft = {};
-	struct buf name = {};
+	struct buf __free(buf) name = {};
 	struct place place;
 	int err;
 
@@ -232,7 +231,6 @@ int probe_spec_compile(struct probe_spec *probe_spec,
 		buf_add_str(&name, match->name);
 	begin_record(&draft.record, buf_str(&name),
 		     probe_spec->only_counts ? "" : format);
-	buf_free(&name);
 	err = compile(probe_spec, &draft, &place.names,
 		      is_return && shows_result(probe_spec, &place));
 	if (!err && match)

@@ -40,7 +40,7 @@ static int mount_unseen(void *fd)
 static int find_root(void)
 {
 	int fd = open_root("/sys/kernel/tracing");
-	char *stack;
+	char *stack __free(pointer) = NULL;
 	pid_t child;
 
 	if (fd < 0)
@@ -52,7 +52,6 @@ static int find_root(void)
 		      CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_NEWNS, &fd);
 	if (child > 0)
 		waitpid(child, NULL, __WALL);
-	free(stack);
 	return fd;
 }
 
@@ -61,7 +60,7 @@ int tracefs_read(struct buf *text, const char *format, ...)
 	static int root = -1;
 	char path[PATH_MAX];
 	va_list arguments;
-	int fd, err;
+	int fd __free(fd) = -1;
 
 	if (root < 0)
 		root = find_root();
@@ -76,7 +75,5 @@ int tracefs_read(struct buf *text, const char *format, ...)
 	if (fd < 0)
 		return fail("cannot read %s in tracefs: %m", path);
 	text->size = 0;
-	err = file_read(fd, path, text, MAX_FILE_SIZE);
-	close(fd);
-	return err;
+	return file_read(fd, path, text, MAX_FILE_SIZE);
 }

@@ -45,7 +45,7 @@ static void read_format(struct match *match, const char *line, struct buf *text)
 
 int tracepoint_find(struct target *target, bool with_formats)
 {
-	struct buf list = {}, text = {};
+	struct buf __free(buf) list = {}, text = {};
 	int err = tracefs_read(&list, "available_events");
 	char *rest, *line;
 
@@ -60,8 +60,6 @@ int tracepoint_find(struct target *target, bool with_formats)
 		if (with_formats)
 			read_format(match, line, &text);
 	}
-	buf_free(&list);
-	buf_free(&text);
 	if (!err && !target->matches.size)
 		return fail(
 			"no tracepoint matches '%s'; load its module, or see 'stkctl list t:*'",
@@ -75,14 +73,13 @@ static bool has_bpf(u64 id)
 					.size = sizeof(attr),
 					.config = id,
 					.disabled = 1 };
-	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1,
-			 PERF_FLAG_FD_CLOEXEC);
+	int fd __free(fd) = syscall(SYS_perf_event_open, &attr, 0, -1, -1,
+				    PERF_FLAG_FD_CLOEXEC);
 	struct perf_event_query_bpf query = {};
 
 	if (fd < 0)
 		return false;
 	ioctl(fd, PERF_EVENT_IOC_QUERY_BPF, &query);
-	close(fd);
 	return query.prog_cnt;
 }
 

@@ -112,8 +112,8 @@ static bool follow(struct code_state *state, const struct object *object,
 bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc)
 {
 	struct code_state state = { .pc = pc };
-	struct buf others = {};
-	struct map seen = {};
+	struct buf __free(buf) others = {};
+	struct map __free(map) seen = {};
 	unsigned int reg;
 	bool found;
 
@@ -122,8 +122,6 @@ bool arm64_code_find(struct rule *rule, const struct object *object, u64 pc)
 		others.size -= sizeof(state);
 		memcpy(&state, others.data + others.size, sizeof(state));
 	}
-	buf_free(&others);
-	map_free(&seen);
 	if (!found || state.sp < 0)
 		return false;
 

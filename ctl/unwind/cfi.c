@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns libdw's call frame information into a rule, and follows it. */
 #include <dwarf.h>
-#include <stdlib.h>
 
 #include "unwind/unwind.h"
 
@@ -113,18 +112,15 @@ static bool compile(struct rule *rule, Dwarf_Frame *frame,
 static bool find_in(struct rule *rule, Dwarf_CFI *cfi, u64 address,
 		    const struct abi *abi)
 {
-	Dwarf_Frame *frame;
-	bool found;
+	Dwarf_Frame *frame __free(pointer) = NULL;
 
 	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame))
 		return false;
-	found = compile(rule, frame, abi);
-	free(frame);
-	if (!found) {
-		buf_free(&rule->program);
-		memset(rule, 0, sizeof(*rule));
-	}
-	return found;
+	if (compile(rule, frame, abi))
+		return true;
+	buf_free(&rule->program);
+	memset(rule, 0, sizeof(*rule));
+	return false;
 }
 
 bool cfi_find(struct rule *rule, const struct abi *abi, struct object *object,

@@ -432,11 +432,10 @@ static void forget(struct resolver *resolver)
 static void take_settings(struct resolver *resolver,
 			  const struct stk_header *record)
 {
-	struct settings settings = {};
+	struct settings __free(settings) settings = {};
 
 	settings_from_record(&settings, record);
 	resolver->recorded_lines = settings_has(&settings, "lines");
-	settings_free(&settings);
 }
 
 static int resolver_put(struct stage *stage, const struct stk_header *record,

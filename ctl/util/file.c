@@ -76,12 +76,10 @@ int file_read(int fd, const char *name, struct buf *buf, size_t size)
 
 const char *file_read_all(const char *path, struct buf *text)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd __free(fd) = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (fd >= 0) {
+	if (fd >= 0)
 		file_read(fd, path, text, SIZE_MAX);
-		close(fd);
-	}
 	return buf_str(text);
 }
 
@@ -124,17 +122,15 @@ int file_open_checked(const char *path, int flags)
 {
 	char link[sizeof(FD_LINK) + 16];
 	struct stat status;
-	int handle, fd = -1;
+	int handle __free(fd) = open(path, O_PATH | O_CLOEXEC | flags);
 
-	handle = open(path, O_PATH | O_CLOEXEC | flags);
 	if (handle < 0)
 		return -1;
 	errno = EINVAL;
 	snprintf(link, sizeof(link), FD_LINK, handle);
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	close(handle);
-	return fd;
+	if (fstat(handle, &status) || !S_ISREG(status.st_mode))
+		return -1;
+	return open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
 int file_open_regular(const char *format, ...)

@@ -48,14 +48,13 @@ static bool is_due(void)
 static void draw(const char *text)
 {
 	struct winsize window = {};
-	struct buf line = {};
+	struct buf __free(buf) line = {};
 
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 	buf_add_str(&line, "stkctl: ");
 	escape(&line, text, ESCAPE_TEXT);
 	fprintf(stderr, ERASE "%.*s", (window.ws_col ?: 80) - 1,
 		buf_str(&line));
-	buf_free(&line);
 	is_shown = true;
 }
 

@@ -4,9 +4,12 @@
 #define STKCTL_UTIL_UTIL_H
 
 #include <linux/types.h>
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 typedef __u8 u8;
 typedef __u16 u16;
@@ -33,6 +36,21 @@ typedef __s64 s64;
 
 /* As in the kernel: has KIND_free() called on a local variable when it goes out of scope. */
 #define __free(kind) __attribute__((cleanup(kind##_free)))
+
+/* Write these two after the name, or they apply to the whole declaration. */
+static inline void pointer_free(void *variable)
+{
+	free(*(void **)variable);
+}
+
+static inline void fd_free(const int *fd)
+{
+	int code = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	errno = code;
+}
 
 static inline u64 min_u64(u64 a, u64 b)
 {

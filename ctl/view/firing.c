@@ -52,7 +52,7 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 	print_text(out, ":\n");
 	json_open(out, "values", '{');
 	for (metric = metrics; metric->name; metric++) {
-		struct buf value = {};
+		struct buf __free(buf) value = {};
 
 		if (metric->needs_census &&
 		    !(firing->header.flags & STK_FIRING_CENSUS))
@@ -67,7 +67,6 @@ static void print_metrics(struct printer *out, const struct stk_firing *firing)
 		metric_format(&value, metric, &firing->metrics);
 		print_decimal(out, metric->name, buf_str(&value));
 		print_text(out, metric->unit);
-		buf_free(&value);
 	}
 	json_close(out, '}');
 	print_text(out, "\n");

@@ -44,7 +44,7 @@ static void describe_start(struct buf *line, const struct stk_header *record)
 		"mode", "event",  "frequency", "pid",  "tid", "comm",
 		"cpu",	"cgroup", "state",     "when", "on",
 	};
-	struct settings settings = {};
+	struct settings __free(settings) settings = {};
 	size_t i;
 
 	settings_from_record(&settings, record);
@@ -63,7 +63,6 @@ static void describe_start(struct buf *line, const struct stk_header *record)
 			   settings_get(&settings, "release"),
 			   settings_get(&settings, "machine"),
 			   settings_get(&settings, "cpus"));
-	settings_free(&settings);
 }
 
 static void describe_end(struct buf *line, const struct rec_time *end)

@@ -162,8 +162,9 @@ static void print_caller(struct view *view, const void *row)
 
 static void print_kinds(struct view *view, const char *key, const char *title)
 {
-	char *list = xstrdup(settings_get(&view->settings, key)),
-	     *rest = *list ? list : NULL;
+	char *list __free(pointer) =
+		xstrdup(settings_get(&view->settings, key));
+	char *rest = *list ? list : NULL;
 
 	json_open(&view->out, key, '[');
 	print_text(&view->out, rest ? title : "");
@@ -173,7 +174,6 @@ static void print_kinds(struct view *view, const char *key, const char *title)
 	}
 	json_close(&view->out, ']');
 	print_text(&view->out, *list ? "\n" : "");
-	free(list);
 }
 
 static void locks_end(struct view *view)

@@ -27,15 +27,13 @@ int shares_parse_by(const char *name, enum share_by *by)
 
 bool function_matches(const char *pattern, const char *name)
 {
-	char *stem = xstrndup(name, strcspn(name, "("));
+	char *stem __free(pointer) = xstrndup(name, strcspn(name, "("));
 	bool found = !strcmp(pattern, name) || !fnmatch(pattern, name, 0) ||
 		     !fnmatch(pattern, stem, 0),
 	     is_part;
 
 	stem[ksym_stem(stem, &is_part)] = '\0';
-	found |= !fnmatch(pattern, stem, 0);
-	free(stem);
-	return found;
+	return found || !fnmatch(pattern, stem, 0);
 }
 
 bool share_matches(const char *pattern, const struct share *share)

@@ -89,12 +89,11 @@ static void end_recording(struct view *view)
 
 static void begin_recording(struct view *view, const struct stk_header *record)
 {
-	struct settings settings = {};
+	struct settings __free(settings) settings = {};
 
 	end_recording(view);
 	settings_from_record(&settings, record);
 	view->word_bits = settings_number(&settings, "word-bits");
-	settings_free(&settings);
 
 	symtab_reset(&view->symbols);
 	memset(&view->time, 0, sizeof(view->time));

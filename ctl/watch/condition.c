@@ -47,14 +47,13 @@ static int find(struct names *names, const char *name, struct operand *operand)
 int condition_compile(const char *text, struct buf *ops, bool *census)
 {
 	struct metric_names names = { .names = { find, sizeof(u64) } };
-	struct buf constants = {};
+	struct buf __free(buf) constants = {};
 	int err = expr_test("when", text, &names.names, STK_OP_REJECT, ops,
 			    &constants);
 
 	if (!err && constants.size)
 		err = fail_usage(
 			"--when compares numbers only; see 'stkctl watch --help'");
-	buf_free(&constants);
 	*census = names.census;
 	return err;
 }

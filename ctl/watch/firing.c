@@ -66,7 +66,7 @@ static int put_cause(const struct firing *firing,
 		     struct symbolizer *symbolizer)
 {
 	struct stk_header *header;
-	struct buf sources = {};
+	struct buf __free(buf) sources = {};
 	int err;
 
 	if (!firing->cause.size)
@@ -74,7 +74,6 @@ static int put_cause(const struct firing *firing,
 	/* A copy, since each file needs them. */
 	buf_add(&sources, probe_spec->records.data, probe_spec->records.size);
 	err = symbolizer_put_sources(symbolizer, &sources);
-	buf_free(&sources);
 	if (err)
 		return err;
 	buf_add(&symbolizer->records, firing->cause.data, firing->cause.size);
@@ -137,7 +136,8 @@ static int put_ending(const struct firing *firing, struct stream *stream,
 static int put_all(const struct firing *firing, struct job *job)
 {
 	struct stream *stream = &job->stream;
-	struct symbolizer symbolizer = { .nl = &job->nl, .stream = stream };
+	struct symbolizer __free(symbolizer)
+		symbolizer = { .nl = &job->nl, .stream = stream };
 	u64 before = settings_number(&job->settings, "before");
 	u64 since = max_u64(firing->head.since,
 			    sub_u64(firing->head.time, before));
@@ -155,7 +155,6 @@ static int put_all(const struct firing *firing, struct job *job)
 		err = put_history(firing, &symbolizer, since);
 	if (!err)
 		err = put_ending(firing, stream, since);
-	symbolizer_free(&symbolizer);
 	return err;
 }
 

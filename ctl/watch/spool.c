@@ -92,7 +92,7 @@ static bool has_shape(const char *name, const char *shape)
 static void remove_if_abandoned(DIR *dir, const char *name)
 {
 	struct stat status;
-	int fd;
+	int fd __free(fd) = -1;
 
 	if (fstatat(dirfd(dir), name, &status, AT_SYMLINK_NOFOLLOW) ||
 	    !S_ISREG(status.st_mode) ||
@@ -104,7 +104,6 @@ static void remove_if_abandoned(DIR *dir, const char *name)
 		return;
 	if (!flock(fd, LOCK_SH | LOCK_NB) || errno != EWOULDBLOCK)
 		unlinkat(dirfd(dir), name, 0);
-	close(fd);
 }
 
 /* Returns their size. Removes abandoned drafts on the way. */
@@ -208,12 +207,11 @@ static int give_name(struct spool *spool, const char *path)
 /* What was being watched for may be the start of a crash. */
 static void sync_dir(const struct spool *spool)
 {
-	int fd = open(spool->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd __free(fd) = open(spool->dir,
+				 O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (fd >= 0) {
+	if (fd >= 0)
 		fsync(fd);
-		close(fd);
-	}
 }
 
 int spool_publish(struct spool *spool, u64 real_time)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arms a trigger, and saves its firings. Between those, the process never wakes. */
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/window.h"
@@ -63,7 +61,7 @@ static int prepare(struct watcher *watcher)
 static int start(struct watcher *watcher)
 {
 	struct job *job = watcher->job;
-	struct buf unused = {};
+	struct buf __free(buf) unused = {};
 	int err = 0;
 
 	if (watcher->events.fd >= 0)
@@ -76,7 +74,6 @@ static int start(struct watcher *watcher)
 		err = capture_start(&watcher->history, job->duration, &unused,
 				    &unused);
 	window_open(&watcher->window);
-	buf_free(&unused);
 	if (err)
 		return err;
 	if (notice_can_write(STDERR_FILENO))
@@ -109,7 +106,7 @@ static int serve(struct watcher *watcher)
 {
 	int err = firing_take(&watcher->firing, &watcher->history,
 			      &watcher->events);
-	char *refusal;
+	char *refusal __free(pointer) = NULL;
 
 	if (err <= 0)
 		return err;
@@ -126,7 +123,6 @@ static int serve(struct watcher *watcher)
 	firing_free(&watcher->firing);
 	if (refusal)
 		error_set("%s", refusal);
-	free(refusal);
 	return err;
 }
 

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "runtime/java/freezer.h"
 #include "util/file.h"

@@ -14,17 +14,14 @@
 
 static bool read_status(int dir, const char *path, struct buf *status)
 {
-	int fd = openat(dir, path, O_RDONLY | O_CLOEXEC);
-	int err;
+	int fd __free(fd) = openat(dir, path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
 	/* So that the first field also starts after a newline. */
 	status->size = 0;
 	buf_add_char(status, '\n');
-	err = file_read(fd, path, status, SIZE_MAX);
-	close(fd);
-	return !err;
+	return !file_read(fd, path, status, SIZE_MAX);
 }
 
 /* The value of a field and all that follows it, or "". */
@@ -125,7 +122,7 @@ int jvm_read_maps(struct jvm *jvm)
 {
 	int fd = openat(jvm->proc, "maps", O_RDONLY | O_CLOEXEC);
 	FILE *maps = fd < 0 ? NULL : fdopen(fd, "r");
-	char *line = NULL;
+	char *line __free(pointer) = NULL;
 	size_t size = 0;
 
 	if (!maps)
@@ -135,7 +132,6 @@ int jvm_read_maps(struct jvm *jvm)
 	jvm->has_launcher = false;
 	while (getline(&line, &size, maps) > 0)
 		note_mapping(jvm, line);
-	free(line);
 	fclose(maps);
 	return 0;
 }

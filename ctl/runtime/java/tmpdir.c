@@ -22,12 +22,15 @@
 #define DIRECTORY (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
 /* Its /tmp may be a link, which must not lead out of its root. */
-static int enter_tmp(const struct jvm *jvm, int our_root)
+static int enter_tmp(const struct jvm *jvm)
 {
+	int our_root __free(fd) = open("/", DIRECTORY);
 	bool confined;
-	int tmp, err = 0;
+	int tmp __free(fd) = -1;
 	char byte;
 
+	if (our_root < 0)
+		return fail("cannot open /: %m");
 	if (fchdir(jvm->proc) || chdir("root"))
 		return fail("cannot enter its root: %m");
 	/* Only root has privileges that a link could borrow. */
@@ -41,11 +44,10 @@ static int enter_tmp(const struct jvm *jvm, int our_root)
 		return fail("cannot open its /tmp: %m");
 	/* Our own /proc and cgroups are still needed. */
 	if (confined && (fchdir(our_root) || chroot(".")))
-		err = fail("cannot leave its root: %m");
-	else if (fchdir(tmp))
-		err = fail("cannot enter its /tmp: %m");
-	close(tmp);
-	return err;
+		return fail("cannot leave its root: %m");
+	if (fchdir(tmp))
+		return fail("cannot enter its /tmp: %m");
+	return 0;
 }
 
 /*
@@ -65,13 +67,8 @@ static int become_user(const struct jvm *jvm)
 
 int tmpdir_enter(const struct jvm *jvm)
 {
-	int our_root = open("/", DIRECTORY);
-	int err;
+	int err = enter_tmp(jvm);
 
-	if (our_root < 0)
-		return fail("cannot open /: %m");
-	err = enter_tmp(jvm, our_root);
-	close(our_root);
 	if (err)
 		return err;
 	return become_user(jvm);
@@ -95,7 +92,7 @@ int tmpdir_connect(const struct jvm *jvm, int *sock)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	char name[NAME_SIZE];
-	int file, fd, err = 0;
+	int file __free(fd) = -1, fd, err = 0;
 
 	*sock = -1;
 	snprintf(name, sizeof(name), SOCKET_NAME, jvm->inner_pid);
@@ -121,7 +118,6 @@ int tmpdir_connect(const struct jvm *jvm, int *sock)
 	}
 	if (fd >= 0 && *sock < 0)
 		close(fd);
-	close(file);
 	return err;
 }
 
@@ -153,27 +149,23 @@ void tmpdir_remove_trigger(const struct jvm *jvm)
 bool tmpdir_attach_is_disabled(const struct jvm *jvm)
 {
 	static const char key[] = "sun.rt.jvmCapabilities";
-	int fd = open(jvm->counters, O_RDONLY | O_NOFOLLOW | O_NONBLOCK |
-					     O_NOCTTY | O_CLOEXEC);
-	const char *value = NULL;
+	int fd __free(fd) = open(jvm->counters, O_RDONLY | O_NOFOLLOW |
+							O_NONBLOCK | O_NOCTTY |
+							O_CLOEXEC);
+	const char *value, *end;
 	struct buf __free(buf) counters = {};
-	bool disabled = false;
 	struct stat st;
 
-	if (fd < 0)
+	if (fd < 0 || fstat(fd, &st) || !S_ISREG(st.st_mode) ||
+	    file_read(fd, jvm->counters, &counters, MAX_COUNTERS_SIZE))
 		return false;
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) &&
-	    !file_read(fd, jvm->counters, &counters, MAX_COUNTERS_SIZE))
-		value = memmem(counters.data, counters.size, key, sizeof(key));
-	if (value) {
-		const char *end = counters.data + counters.size;
-
-		/* Padding, then a digit for each capability; attach is first. */
-		value += sizeof(key);
-		while (value < end && !*value)
-			value++;
-		disabled = value < end && *value == '0';
-	}
-	close(fd);
-	return disabled;
+	value = memmem(counters.data, counters.size, key, sizeof(key));
+	if (!value)
+		return false;
+	/* Padding, then a digit for each capability; attach is first. */
+	end = counters.data + counters.size;
+	value += sizeof(key);
+	while (value < end && !*value)
+		value++;
+	return value < end && *value == '0';
 }

@@ -210,12 +210,12 @@ static int add_named(struct finder *finder, const struct probe_scope *scope,
 
 static int add_all_named(struct finder *finder, const struct probe_scope *scope)
 {
-	char *copy = xstrdup(finder->search->named), *rest = copy, *name;
+	char *copy __free(pointer) = xstrdup(finder->search->named);
+	char *rest = copy, *name;
 	int err = 0;
 
 	while (!err && (name = strsep(&rest, ",")))
 		err = add_named(finder, scope, name);
-	free(copy);
 	return err;
 }
 

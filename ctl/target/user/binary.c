@@ -255,25 +255,21 @@ const struct binary_slot *binary_stub_slot(struct binary *binary, u64 stub)
 {
 	struct binary_part part = { .start = stub, .size = STUB_SIZE };
 	const struct binary_reference *reference;
-	const struct binary_slot *slot = NULL;
 	struct buf __free(buf) references = {};
 
 	if (binary_read(binary, &part))
 		binary_references(binary, &part, &references);
-	buf_for_each(reference, &references) {
-		if (reference->is_load) {
-			slot = binary_slot(binary, reference->address);
-			break;
-		}
-	}
 	free(part.bytes);
-	return slot;
+	buf_for_each(reference, &references) {
+		if (reference->is_load)
+			return binary_slot(binary, reference->address);
+	}
+	return NULL;
 }
 
 bool binary_has_frame(struct binary *binary, u64 pc)
 {
-	Dwarf_Frame *frame;
-	bool has_frame;
+	Dwarf_Frame *frame __free(pointer) = NULL;
 	Dwarf_Op *cfa;
 	size_t count;
 
@@ -281,11 +277,9 @@ bool binary_has_frame(struct binary *binary, u64 pc)
 	if (binary->object->header.e_machine != EM_X86_64 ||
 	    dwarf_cfi_addrframe(binary->cfi, pc, &frame))
 		return false;
-	has_frame = !dwarf_frame_cfa(frame, &cfa, &count) && count &&
-		    (cfa->atom != DW_OP_bregx || cfa->number != X86_64_SP ||
-		     cfa->number2 != sizeof(u64));
-	free(frame);
-	return has_frame;
+	return !dwarf_frame_cfa(frame, &cfa, &count) && count &&
+	       (cfa->atom != DW_OP_bregx || cfa->number != X86_64_SP ||
+		cfa->number2 != sizeof(u64));
 }
 
 void binary_free(struct binary *binary)

@@ -54,10 +54,9 @@ bool library_is_native(int fd)
 	Elf32_Ehdr header;
 
 	if (!own.e_machine) {
-		int self = file_open_regular("/proc/self/exe");
+		int self __free(fd) = file_open_regular("/proc/self/exe");
 
 		file_read_at(self, 0, &own, sizeof(own));
-		close(self);
 	}
 	return file_read_at(fd, 0, &header, sizeof(header)) &&
 	       !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
@@ -162,7 +161,8 @@ static void take_mapping(const struct wanted *wanted, u32 tid, char *line)
 /* Returns whether the thread has any memory. */
 static bool search_thread(const struct wanted *wanted, u32 tid)
 {
-	char path[sizeof("/proc/4294967295/maps")], *line = NULL;
+	char path[sizeof("/proc/4294967295/maps")],
+		*line __free(pointer) = NULL;
 	size_t size = 0;
 	bool any = false;
 	FILE *maps;
@@ -173,7 +173,6 @@ static bool search_thread(const struct wanted *wanted, u32 tid)
 		return false;
 	for (; getline(&line, &size, maps) > 0; any = true)
 		take_mapping(wanted, tid, line);
-	free(line);
 	fclose(maps);
 	return any;
 }
@@ -184,17 +183,16 @@ static u32 search_process(const struct wanted *wanted, u32 pid)
 	char path[sizeof("/proc/4294967295/task")];
 	struct buf __free(buf) threads = {};
 	const u32 *tid;
-	u32 found = 0;
 
 	if (search_thread(wanted, pid))
 		return pid;
 	snprintf(path, sizeof(path), "/proc/%u/task", pid);
 	file_list_numbers(path, &threads);
 	buf_for_each(tid, &threads) {
-		if (!found && *tid != pid && search_thread(wanted, *tid))
-			found = *tid;
+		if (*tid != pid && search_thread(wanted, *tid))
+			return *tid;
 	}
-	return found;
+	return 0;
 }
 
 static void search_everywhere(const struct wanted *wanted)
@@ -247,7 +245,7 @@ static void find_path_in(struct wanted *wanted, u32 pid)
 
 static int find_by_path(struct wanted *wanted, const struct probe_scope *scope)
 {
-	char *path = realpath(wanted->name, NULL);
+	char *path __free(pointer) = realpath(wanted->name, NULL);
 	int error = errno;
 	const u32 *pid;
 
@@ -260,7 +258,6 @@ static int find_by_path(struct wanted *wanted, const struct probe_scope *scope)
 		error = errno;
 	if (!scope->pids->size && !scope->program)
 		search_everywhere(wanted);
-	free(path);
 	if (wanted->libraries->size)
 		return 0;
 	return fail(

@@ -45,7 +45,7 @@ static void search(struct buf *libraries, const char *directories,
 		   const char *file, const char *name, const char *origin)
 {
 	static const char *const variants[] = { "", "glibc-hwcaps/*/" };
-	char *copy, *rest, *directory;
+	char *copy __free(pointer) = NULL, *rest, *directory;
 	struct buf __free(buf) pattern = {};
 	size_t i, base;
 
@@ -68,20 +68,18 @@ static void search(struct buf *libraries, const char *directories,
 			add_matches(libraries, &pattern, name);
 		}
 	}
-	free(copy);
 }
 
 /* It knows the directories of ld.so.conf. In each of its formats, the paths are strings. */
 static void search_cache(struct buf *libraries, const char *name)
 {
-	int fd = file_open_regular("/etc/ld.so.cache");
+	int fd __free(fd) = file_open_regular("/etc/ld.so.cache");
 	struct buf __free(buf) cache = {};
 	const char *at;
 
 	if (fd < 0)
 		return;
 	file_read(fd, "ld.so.cache", &cache, MAX_CACHE);
-	close(fd);
 	for (at = buf_str(&cache); at < cache.data + cache.size;
 	     at += strlen(at) + 1) {
 		if (*at == '/' && library_is_called(at, name))
@@ -174,14 +172,13 @@ static void read_needs(const struct library *library, struct needer *needer,
 	read_dynamic(&needer->directories, file.elf, DT_RUNPATH);
 	loader = elf_section(file.elf, ".interp", NULL);
 	if (loader) {
-		char *path = xstrndup(loader->d_buf,
-				      strnlen(loader->d_buf, loader->d_size));
+		char *path __free(pointer) = xstrndup(
+			loader->d_buf, strnlen(loader->d_buf, loader->d_size));
 
 		buf_printf(names, ":%s", path);
 		buf_printf(&needer->directories, "%s%.*s",
 			   needer->directories.size ? ":" : "",
 			   (int)(basename(path) - path), path);
-		free(path);
 	}
 	elf_file_close(&file);
 }

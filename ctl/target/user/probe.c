@@ -108,7 +108,7 @@ static int add_symbol(struct search *search, const struct elf_symbol *symbol,
 				    symbol->is_thumb ? THUMB : NULL, false);
 	entry_find_versions(&search->binary, symbol->address, &versions);
 	if (!versions.size)
-		err = add_function(
+		return add_function(
 			search, name, kind, symbol->address,
 			"it only picks another function when a program starts, such as one in the vDSO, and stkctl can't tell which; trace a caller",
 			false);
@@ -271,21 +271,18 @@ static int search_file(struct search *search, bool is_needed)
 {
 	const struct search_path path = { .is_live = true };
 	const struct library *library = search->library;
-	struct object object = { .search = &path,
-				 .path = xstrdup(library->path),
-				 .fd = library->fd,
-				 .pid = library->pid };
+	struct object __free(object) object = { .search = &path,
+						.path = xstrdup(library->path),
+						.fd = library->fd,
+						.pid = library->pid };
 	int err;
 
 	file_version(object.fd, &object.size, &object.changed);
 	build_id_read(object.fd, &object.build_id);
 	err = check_file(search->target, &object);
-	if (!err)
-		err = search_object(search, &object);
-	else if (!is_needed)
-		err = 0;
-	object_free(&object);
-	return err;
+	if (err)
+		return is_needed ? err : 0;
+	return search_object(search, &object);
 }
 
 int probe_each(struct target *target, const struct probe_scope *scope,

@@ -13,13 +13,13 @@ static void code_key(struct buf *key, const char *name, const char *module,
 static void add_code(struct insn_hist *insn_hist, const struct rec_code *code)
 {
 	const char *name = record_code_name(code);
-	struct buf key = {}, *copy;
+	struct buf __free(buf) key = {};
+	struct buf *copy;
 
 	code_key(&key, name, record_module(name), code->size);
 	copy = map_get(&insn_hist->code, key.data, key.size, sizeof(*copy));
 	if (!copy->size)
 		buf_add(copy, code, code->header.size);
-	buf_free(&key);
 }
 
 const struct rec_code *insn_hist_code(struct insn_hist *insn_hist,

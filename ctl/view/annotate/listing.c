@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints a function's instructions with their shares and their source lines. */
-#include <unistd.h>
 
 #include "view/annotate/listing.h"
 #include "view/annotate/text.h"
@@ -26,20 +25,17 @@ struct listing {
 static const struct buf *source_file(struct listing *listing, const char *path)
 {
 	struct buf *file = map_find(&listing->sources, path, strlen(path));
-	int fd;
+	int fd __free(fd) = -1;
 
 	if (file)
 		return file;
 	file = map_get(&listing->sources, path, strlen(path), sizeof(*file));
-	fd = listing->view->sysroot ?
-		     file_open_regular("%s/%s", listing->view->sysroot, path) :
-		     -1;
+	if (listing->view->sysroot)
+		fd = file_open_regular("%s/%s", listing->view->sysroot, path);
 	if (fd < 0)
 		fd = file_open_regular("%s", path);
-	if (fd >= 0) {
+	if (fd >= 0)
 		file_read(fd, path, file, MAX_SOURCE);
-		close(fd);
-	}
 	buf_str(file);
 	return file;
 }
@@ -48,7 +44,7 @@ static void print_source_line(struct listing *listing)
 {
 	const char *at = source_file(listing, listing->place.file)->data;
 	struct printer *out = listing->out;
-	char *line, *tab;
+	char *line __free(pointer) = NULL, *tab;
 	u32 number;
 
 	for (number = 1; *at && number < listing->place.line; number++) {
@@ -66,7 +62,6 @@ static void print_source_line(struct listing *listing)
 	print_text(out, *line ? "  " : "");
 	print_string(out, NULL, line, 0);
 	print_text(out, "\n");
-	free(line);
 }
 
 static void print_place(struct listing *listing, u32 offset)

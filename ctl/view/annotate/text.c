@@ -31,14 +31,12 @@ static int refuse_missing(const struct object *object)
 {
 	struct buf __free(buf) id = {};
 	size_t i;
-	int err;
 
 	for (i = 0; i < object->build_id.size; i++)
 		buf_add_hex(&id, (u8)object->build_id.data[i], 2);
-	err = fail(
+	return fail(
 		"it needs %s as it was traced%s%s; put a copy in a directory, and name that with --sysroot",
 		object->path, id.size ? ", with build id " : "", buf_str(&id));
-	return err;
 }
 
 static int load_from_file(struct text *text, const struct body *body)

@@ -42,19 +42,16 @@ static int refuse_name(const struct map *bodies, const char *pattern)
 {
 	struct buf __free(buf) names = {};
 	size_t i;
-	int err;
 
 	for (i = 0; i < min_u64(map_count(bodies), MAX_SUGGESTED); i++)
 		buf_printf(&names, "%s%s", i ? ", " : "",
 			   ((const struct body *)map_at(bodies, i))
 				   ->function->name);
 	if (names.size)
-		err = fail("no sample is in '%s' itself; the most are in %s",
-			   pattern, buf_str(&names));
-	else
-		err = fail(
-			"no sample is in a function that has a name; record with 'stkctl profile -o FILE', or bring the binaries with --sysroot");
-	return err;
+		return fail("no sample is in '%s' itself; the most are in %s",
+			    pattern, buf_str(&names));
+	return fail(
+		"no sample is in a function that has a name; record with 'stkctl profile -o FILE', or bring the binaries with --sysroot");
 }
 
 /* One function that can't be shown must not hide the others. */

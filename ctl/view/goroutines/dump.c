@@ -155,12 +155,12 @@ static int take(struct go_dump *dump, struct go_runtime *runtime,
 
 static int take_all(struct go_dump *dump, struct go_runtime *runtime)
 {
-	struct buf addresses = {}, no_threads = {};
+	struct buf __free(buf) addresses = {}, no_threads = {};
 	int err = go_runtime_list(runtime, &addresses);
 	const u64 *address;
 
 	if (err)
-		addresses.size = 0;
+		return err;
 	buf_for_each(address, &addresses) {
 		struct goroutine goroutine = { .address = *address };
 
@@ -170,8 +170,7 @@ static int take_all(struct go_dump *dump, struct go_runtime *runtime)
 			buf_add(&dump->goroutines, &goroutine,
 				sizeof(goroutine));
 	}
-	buf_free(&addresses);
-	return err;
+	return 0;
 }
 
 static bool misses_any(const struct go_dump *dump)
@@ -189,7 +188,7 @@ int go_dump_take(struct go_dump *dump, struct go_runtime *runtime)
 {
 	int round, err = take_all(dump, runtime);
 	struct goroutine *goroutine;
-	struct buf threads = {};
+	struct buf __free(buf) threads = {};
 
 	/* What fails now stays missing, and is reported as that. */
 	for (round = 1; !err && round <= ROUNDS && misses_any(dump); round++) {
@@ -201,7 +200,6 @@ int go_dump_take(struct go_dump *dump, struct go_runtime *runtime)
 				     round == ROUNDS);
 		}
 	}
-	buf_free(&threads);
 
 	dump->time = monotonic_now_of(runtime->process->pid);
 	return err;
