@@ -8,6 +8,11 @@
 #define __exit
 #define __stringify(text) #text
 
+/* In place of that header, since it can't follow a return of a statement expression. */
+#define STK_CORE_ATTR_H
+#define stk_refuse(extack, err, ...) refuse(extack, err)
+#define stk_refuse_attr(extack, err, ...) refuse(extack, err)
+
 /* All that matters of an iterator is that it loops and sets its cursor. */
 #define ITERATE(cursor) while (next_item(&(cursor)))
 

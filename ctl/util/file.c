@@ -150,7 +150,9 @@ int file_open_output(const char *path, mode_t mode, bool *created)
 	int fd = open(path, flags | O_CREAT | O_EXCL, mode);
 
 	*created = fd >= 0;
-	return fd < 0 && errno == EEXIST ? open(path, flags) : fd;
+	if (fd < 0 && errno == EEXIST)
+		fd = open(path, flags);
+	return fd;
 }
 
 bool file_list_numbers(const char *path, struct buf *numbers)

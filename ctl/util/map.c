@@ -113,8 +113,8 @@ void *map_get(struct map *map, const void *key, size_t key_size,
 
 static int compare_stably(const void *left, const void *right, void *context)
 {
-	const void *a = *(void *const *)left, *b = *(void *const *)right;
 	int (**compare)(const void *a, const void *b) = context;
+	const void *a = *(void *const *)left, *b = *(void *const *)right;
 
 	return (*compare)(a, b) ?:
 		       compare_u64(entry_of(a)->serial, entry_of(b)->serial);

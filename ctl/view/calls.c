@@ -96,11 +96,10 @@ static void print_branch(const struct calls *calls, const struct branch *branch,
 	print_uint(out, "self", meaning_scale(meaning, branch->self), 10);
 	if (!is_json(out))
 		buf_fill(&out->buf, ' ', 2 + min_u64(2 * depth, MAX_INDENT));
-	if (branch->share) {
+	if (branch->share)
 		share_print_name(out, branch->share, 0);
-	} else {
+	else
 		print_uint_in(out, "[", "others", count, " more]");
-	}
 	print_end(out);
 }
 

@@ -287,7 +287,7 @@ TEST(the_entry_of_a_system_call_has_no_caller)
 	run = capture("profile -K -f -F 997 -p %d", getpid());
 	for (double start = now(); now() - start < 1;)
 		for (int i = 0; i < 1000; i++)
-			getppid();
+			MUST(getppid());
 	ASSERT_GT(count_folded(stop(run)->out, "getppid"), 0);
 	ASSERT_NO_MATCH(
 		run->out,

@@ -62,7 +62,8 @@ struct netlink_ext_ack {
 #define nla_data(attribute) ((attribute)->data)
 #define nla_len(attribute) ((attribute)->size)
 #define stk_refuse(ack, err, text) ((ack)->message = (text), (err))
-#define stk_refuse_attr(ack, err, attribute, text) stk_refuse(ack, err, text)
+#define stk_refuse_attr(ack, err, attribute, text) \
+	((void)(attribute), stk_refuse(ack, err, text))
 
 enum {
 	STK_AT_ENTRY,
