@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On 32-bit ARM, a step without debug info agrees with .debug_frame at every instruction. */
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "kselftest_harness.h"
+#include "lib/object.h"
 #include "lib/run.h"
 #include "unwind/unwind.h"
-#include "util/file.h"
 
 #define CROSS "arm-linux-gnueabihf-"
 #define SOURCES "ctl/util/*.c"
@@ -40,17 +39,6 @@ static struct caller step(const struct rule *rule)
 	if (!unwind_step(&unwinder, rule))
 		return (struct caller){};
 	return (struct caller){ unwinder.regs.values[STK_ARM_SP], unwinder.pc };
-}
-
-static bool load_object(struct object *object, const char *path)
-{
-	static const struct search_path search;
-
-	*object = (struct object){ .search = &search,
-				   .path = strdup(path),
-				   .fd = open(path, O_RDONLY) };
-	return file_version(object->fd, &object->size, &object->changed) &&
-	       object_load(object);
 }
 
 static void judge(struct score *score, struct object *full, struct object *bare,

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is read from a function's code agrees with the compiler's tables, at every instruction. */
-#include <fcntl.h>
-
 #include "kselftest_harness.h"
+#include "lib/object.h"
 #include "lib/run.h"
 #include "arch/insn.h"
 #include "elf/symbols.h"
 #include "unwind/unwind.h"
-#include "util/file.h"
 
 #define STACK 0x100000
 #define STACK_WORDS 8192
@@ -58,17 +56,6 @@ static void judge(struct score *score, struct object *object, u64 pc)
 	}
 	buf_free(&truth.program);
 	buf_free(&ours.program);
-}
-
-static bool load_object(struct object *object, const char *path)
-{
-	static const struct search_path search;
-
-	*object = (struct object){ .search = &search,
-				   .path = strdup(path),
-				   .fd = open(path, O_RDONLY) };
-	return file_version(object->fd, &object->size, &object->changed) &&
-	       object_load(object);
 }
 
 static struct score judge_file(const char *path)
