@@ -85,6 +85,12 @@ class Chromium {
 		return this.load('Page.navigate', { url: this.url });
 	}
 
+	async address() {
+		const { entries, currentIndex } = await this.send('Page.getNavigationHistory');
+
+		return entries[currentIndex].url;
+	}
+
 	reload() {
 		return this.load('Page.reload');
 	}

@@ -112,6 +112,10 @@ class Firefox {
 		return this.load('WebDriver:Navigate', { url: 'file://' + path });
 	}
 
+	async address() {
+		return (await this.send('WebDriver:GetCurrentURL')).value;
+	}
+
 	reload() {
 		return this.load('WebDriver:Refresh');
 	}

@@ -122,6 +122,13 @@ async function isInView(name) {
 		top >= document.getElementById('bar').getBoundingClientRect().bottom, y, y + height);
 }
 
+// The browser reloads the address that it knows, and learns of the page's changes a little later.
+async function reload() {
+	while (await browser.address() !== await browser.ask(() => location.href))
+		await browser.settle();
+	await browser.reload();
+}
+
 function back() {
 	return browser.ask(() => new Promise(done => {
 		addEventListener('popstate', () => done(), { once: true });
@@ -217,7 +224,8 @@ const tests = {
 			'all stacks through parse, as zoomed in the plain view 100']);
 		await browser.press('/');
 		await browser.type('read');
-		await browser.reload();
+		assert.equal(await textOf('share'), 'Matched 500 samples, 50.00%');
+		await reload();
 		assert.deepEqual(await picture(), reversed);
 		assert.equal(await textOf('share'), 'Matched 500 samples, 50.00%');
 		await back();
