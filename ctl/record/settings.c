@@ -35,7 +35,8 @@ const char *settings_get(const struct settings *settings, const char *key)
 	while (at < settings->strings.size) {
 		const char *entry = settings->strings.data + at;
 
-		if (!strncmp(entry, key, length) && entry[length] == '=')
+		if (*entry == *key && !strncmp(entry, key, length) &&
+		    entry[length] == '=')
 			value = entry + length + 1;
 		at += strlen(entry) + 1;
 	}
