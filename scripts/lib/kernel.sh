@@ -13,7 +13,7 @@ kernel_names()
 kernel_from_table()
 {
 	while read -r kernel kernel_arch kernel_suite kernel_from kernel_tests \
-		kernel_short; do
+		kernel_short kernel_options; do
 		[ "$kernel" != "${1:-$kernel}" ] || break
 	done < <(rows "$top/scripts/kernels")
 	[ -n "$kernel" ] || die "no kernel is called '$1'; scripts/kernels lists them"
