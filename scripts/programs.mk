@@ -67,7 +67,9 @@ static_cflags = -Ictl -DSTK_STATIC -ffunction-sections -fdata-sections
 static_libs = -Wl,--gc-sections $(static) $(elf_libs) $(elf_static) -lcapstone
 
 thin_cflags = -Ictl -DSTK_THIN -ffunction-sections -fdata-sections \
-	-fno-asynchronous-unwind-tables -falign-functions=1 -falign-jumps=1
+	-fno-asynchronous-unwind-tables
+# Flash is what a board lacks, whatever CFLAGS asks for.
+thin_overrides = -Os
 thin_libs = -Wl,--gc-sections $(if $(filter 1,$(SHARED)),$(nl_libs) -lm,$(static))
 
 san_cflags = $(full_cflags) $(sanitize)
