@@ -7,10 +7,17 @@ host_arch=amd64
 declare -A arch_triplet=(
 	[amd64]=x86_64-linux-gnu [i386]=i686-linux-gnu
 	[arm64]=aarch64-linux-gnu [armhf]=arm-linux-gnueabihf
+	[mips]=mips-linux-gnu [mipsel]=mipsel-linux-gnu [riscv64]=riscv64-linux-gnu
 )
-declare -A arch_kbuild=([amd64]=x86_64 [arm64]=arm64 [armhf]=arm)
+declare -A arch_kbuild=(
+	[amd64]=x86_64 [i386]=i386 [arm64]=arm64 [armhf]=arm
+	[mips]=mips [mipsel]=mips [riscv64]=riscv
+)
+# From the directory "arch" of a built tree.
 declare -A arch_image=(
 	[amd64]=x86/boot/bzImage [arm64]=arm64/boot/Image [armhf]=arm/boot/zImage
+	[i386]=x86/boot/bzImage [riscv64]=riscv/boot/Image
+	[mips]=../vmlinux [mipsel]=../vmlinux
 )
 # Whose programs a 64-bit kernel also runs.
 declare -A arch_compat=([amd64]=i386 [arm64]=armhf)
@@ -20,6 +27,13 @@ host_suite()
 {
 	! grep -qsx ID=debian /etc/os-release ||
 		sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+# arch_is_thin ARCH: whether Debian 12 has only a cross compiler and a libc for it.
+# Its guests get no packages, and the thin stkctl in place of the full one.
+arch_is_thin()
+{
+	[[ $1 == mips || $1 == riscv64 ]]
 }
 
 # arch_prefix ARCH: its CROSS_COMPILE.

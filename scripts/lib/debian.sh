@@ -62,7 +62,7 @@ debian_unpack()
 	# shellcheck disable=SC2046 # a list of names
 	apt_unpack root $(grep -vxF "$kbuild" <<<"$packages")
 
-	image=$(find root -type f -name 'vmlinuz*' -print -quit)
+	image=$(find root -type f \( -name 'vmlinuz*' -o -name 'vmlinux-*' \) -print -quit)
 	[ -n "$image" ] || die "the packages of $kernel hold no kernel image"
 	config=$(echo root/usr/src/*/.config)
 	ln -s "$image" image

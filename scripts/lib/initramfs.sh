@@ -22,14 +22,16 @@ part_sources()
 # part_arch PART: what it is built for, or nothing if this kernel can't run it.
 part_arch()
 {
-	if [[ $1 =~ ^programs/(go|java)$ && $kernel_arch == armhf ]]; then
+	if [[ $1 =~ ^programs/(go|java)$ && ! $kernel_arch =~ ^(amd64|arm64)$ ]]; then
+		return
+	elif [[ $1 == programs/* ]] && arch_is_thin "$kernel_arch"; then
 		return
 	elif [[ $1 != stkctl32 && $1 != orders32 ]]; then
 		echo "$kernel_arch"
 	elif kernel_has COMPAT &&
 		# glibc waits through the old calls whenever the time fits in them.
 		! grep -q '^# CONFIG_COMPAT_32BIT_TIME ' "$kernel_build/.config"; then
-		echo "${arch_compat[$kernel_arch]}"
+		echo "${arch_compat[$kernel_arch]:-}"
 	fi
 }
 
@@ -43,7 +45,7 @@ part_files()
 	stk) echo "$build/$kernel/kmod/stk.ko" ;;
 	fixtures) compgen -G "$build/$kernel/tests/fixture/*.ko" ;;
 	stkctl*)
-		if [[ $1 != stkctl || -n $small ]]; then
+		if [[ $1 != stkctl || -n $small ]] || arch_is_thin "$kernel_arch"; then
 			echo "$programs/thin/stkctl"
 		elif [ "$kernel_arch" = "$host_arch" ]; then
 			echo "$programs/stkctl"

@@ -38,8 +38,16 @@ kernel_from_tree()
 		kernel_arch=arm64
 	elif kernel_has ARM; then
 		kernel_arch=armhf
+	elif kernel_has X86_32; then
+		kernel_arch=i386
+	elif kernel_has RISCV && kernel_has 64BIT; then
+		kernel_arch=riscv64
+	elif kernel_has MIPS && kernel_has 32BIT; then
+		kernel_arch=mipsel
+		kernel_has CPU_LITTLE_ENDIAN || kernel_arch=mips
+		kernel_options='--memory 256M --cpus 1'
 	else
-		die "guests are x86-64, arm64 or arm, and $1 is none of these"
+		die "guests are x86, ARM, 32-bit MIPS or riscv64, and $1 is none of these"
 	fi
 	kernel_id=$kernel_build kernel_is_tree=1 kernel_dir=$kernel_build
 	kernel_image=$kernel_build/arch/${arch_image[$kernel_arch]}

@@ -23,6 +23,14 @@ machine_amd64()
 	err_port=/dev/ttyS2
 }
 
+machine_i386()
+{
+	machine_amd64
+	qemu=${QEMU:-qemu-system-i386}
+	# The default CPU lacks instructions that Debian's programs use.
+	machine_args+=(-cpu max)
+}
+
 # machine_virt: what both kinds of ARM share. The board has a single UART.
 machine_virt()
 {
@@ -54,6 +62,35 @@ machine_armhf()
 	# With one thread for both CPUs, QEMU 7.2 never ends this kernel's boot.
 	threads=multi
 	machine_virt
+}
+
+machine_riscv64()
+{
+	qemu=${QEMU:-qemu-system-riscv64}
+	machine_args=(-machine virt)
+	machine_virt
+	machine_append='console=ttyS0'
+	clocksource=riscv_clocksource
+	out_port=/dev/ttyS1
+	err_port=/dev/ttyS2
+}
+
+machine_mips()
+{
+	qemu=${QEMU:-qemu-system-$kernel_arch}
+	machine_args=(
+		-machine malta -cpu 24Kf
+		-serial chardev:log -serial chardev:out -serial chardev:err
+	)
+	machine_append='console=ttyS0'
+	clocksource=MIPS
+	out_port=/dev/ttyS1
+	err_port=/dev/ttyS2
+}
+
+machine_mipsel()
+{
+	machine_mips
 }
 
 qemu_is_old()
