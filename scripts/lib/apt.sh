@@ -49,7 +49,7 @@ apt_update()
 	) 7>"$1/lock"
 }
 
-# apt_open DIR SUITE ARCH: work in DIR, for the functions below.
+# apt_open DIR SUITE ARCH [deb-src]: work in DIR, for the functions below.
 # apt_unpack_source also needs apt_with_sources to be set here.
 # The host's apt.conf still applies, for its proxy, but its hooks do not run.
 apt_open()
@@ -57,7 +57,7 @@ apt_open()
 	local sources state
 
 	apt_dir=$1
-	sources=$(apt_sources "$2")
+	sources=$(apt_sources "$2" | sed "s/^deb/${4:-deb}/")
 	state=$cache/apt/$2-$3-$(digest <<<"$sources")
 	mkdir -p "$apt_dir/debs"
 	cat >"$apt_dir/apt.conf" <<-END
@@ -136,4 +136,13 @@ apt_unpack_source()
 	(cd "$apt_dir/debs" && apt-get -c "$apt_dir/apt.conf" -qq --download-only source "$2")
 	dpkg-source -q --no-copy --no-check -x "$apt_dir"/debs/*.dsc "$1"
 	rm "$apt_dir"/debs/*
+}
+
+# apt_unpack_source DIR PACKAGE: its upstream release, without Debian's patches.
+apt_unpack_source()
+{
+	say "downloading the source of $2"
+	(cd "$apt_dir/debs" && apt-get -c "$apt_dir/apt.conf" -qq --download-only source "$2")
+	mkdir -p "$1"
+	tar -C "$1" --strip-components=1 -xf "$apt_dir"/debs/*.orig.tar.?z
 }
