@@ -16,9 +16,11 @@ endif
 
 stk-y += arch/$(stk-arch).o arch/$(stk-arch)_user.o
 ifeq ($(stk-arch)$(CONFIG_UNWINDER_ORC),x86y)
-stk-y += arch/x86_rules.o
+stk-y += arch/x86_rules.o arch/x86_unwind.o
 else ifeq ($(stk-arch),x86)
-stk-y += arch/x86_frameless.o
+stk-y += arch/x86_frameless.o arch/x86_unwind.o
+# These two are empty since Linux 4.9, and x86_unwind.o is before it.
+stk-y += arch/x86_chain.o arch/x86_partial.o
 endif
 ccflags-y += -DSTK_ARCH_HEADER='"arch/$(stk-arch).h"'
 

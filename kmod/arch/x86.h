@@ -16,7 +16,20 @@
 #define STK_ARCH_NEVER_STACKS \
 	"do_async_page_fault", "kvm_read_and_reset_pf_reason",
 /* These run in a kprobe's traps, where a second breakpoint can be fatal. */
-#define STK_ARCH_NEVER_CHILDREN "optimized_callback", "do_debug", "ist_e*",
+#define STK_ARCH_NEVER_CHILDREN \
+	"optimized_callback", "do_debug", "ist_e*", STK_X86_TRAP_NOTIFIERS
+#endif
+
+/*
+ * Before Linux 3.16, those traps reach kprobes through a chain of notifiers. It is entered before
+ * a kprobe counts as running, and a caught return in the middle would end that too early.
+ */
+#ifdef HAVE_X86_KPROBE_TRAPS
+#define STK_X86_TRAP_NOTIFIERS
+#else
+#define STK_X86_TRAP_NOTIFIERS                                 \
+	"*atomic_notifier_call_chain", "notifier_call_chain*", \
+		"hw_breakpoint_exceptions_notify", "*_debugreg",
 #endif
 
 #ifdef CONFIG_UNWINDER_ORC

@@ -5,14 +5,29 @@
 #include <asm/desc.h>
 
 #include "arch/user.h"
+#include "arch/x86_partial.h"
+#include "compat/memory.h"
 
 #define STK_RED_ZONE 128
 
+static unsigned long stk_x86_thread_pointer(struct task_struct *task)
+{
+#ifdef HAVE_X86_FSBASE
+	return task->thread.fsbase;
+#else
+	/* A base below 4 GiB is kept in a descriptor. */
+	return task->thread.fs ?:
+				 get_desc_base(task->thread.tls_array + FS_TLS);
+#endif
+}
+
 bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task)
 {
-	struct pt_regs *regs = task_pt_regs(task);
+	struct pt_regs copy, *regs = stk_x86_user_regs(&copy, task);
 	unsigned long *value = user->values;
 
+	if (!regs)
+		return false;
 	user->address_mask = ULONG_MAX;
 	user->pc = regs->ip;
 	user->sp = regs->sp;
@@ -20,7 +35,7 @@ bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task)
 	if (user_64bit_mode(regs)) {
 		user->abi = STK_ABI_X86_64;
 		user->red_zone = STK_RED_ZONE;
-		user->thread_pointer = task->thread.fsbase;
+		user->thread_pointer = stk_x86_thread_pointer(task);
 		*value++ = regs->dx;
 		*value++ = regs->cx;
 		*value++ = regs->bx;
@@ -60,6 +75,12 @@ bool stk_arch_user_read(void *to, const void __user *from, size_t size)
 #else
 #ifndef HAVE_X86_READ_CR3_PA
 #define read_cr3_pa() (read_cr3() & PTE_PFN_MASK)
+#endif
+
+/* Before Linux 3.13, it returns what it has copied and not what is left. */
+#ifndef HAVE_X86_SWITCH_FRAME
+#define copy_from_user_nmi(to, from, size) \
+	(!stk_user_read_nofault(to, from, size))
 #endif
 
 /*
