@@ -137,7 +137,8 @@ struct kretprobe_instance {
 
 /* Nothing tells here, or not always, when the kretprobe locks are held or waited for. */
 #if defined(HAVE_KRETPROBE_LOCKS) && !defined(HAVE_KPROBE_BUSY)
-#define STK_NEVER_LOCKS "*_spin_*", "pv_*", "kvm_wait", "kvm_kick_cpu",
+#define STK_NEVER_LOCKS \
+	"*_spin_*", "_raw_qspin_*", "pv_*", "kvm_wait", "kvm_kick_cpu",
 #define STK_ALL_CHILDREN "every function but the spinlocks"
 #else
 #define STK_ALL_CHILDREN "every function"
@@ -168,9 +169,12 @@ struct kretprobe_instance {
 #define tracepoint_synchronize_unregister() ((void)0)
 #endif
 
-/* Without ftrace, struct ftrace_ops may have no members, and no handler is called. */
+/*
+ * Before Linux 3.14 an ftrace_ops has no private member, so ours are followed by one. Without
+ * ftrace, the struct may have no members at all, and no handler is called.
+ */
 #ifdef STK_FTRACE
-#define stk_ftrace_private(ops) ((ops)->private)
+#define stk_ftrace_private(ops) (*(void **)((ops) + 1))
 #else
 #define stk_ftrace_private(ops) NULL
 #endif

@@ -17,6 +17,7 @@
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
 	struct ftrace_ops ops;
+	void *private; /* next to @ops, for stk_ftrace_private() */
 	struct stk_deferred removal;
 	/* An older one: for sites that came earlier, or if one can't take them all. */
 	struct stk_ftrace *next;
@@ -40,7 +41,7 @@ static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 					   .caller = parent_ip,
 					   .fregs = fregs };
 
-	stk_collect_fire(ops->private, &origin);
+	stk_collect_fire(stk_ftrace_private(ops), &origin);
 }
 
 /* Only setting a filter tells whether ftrace has a record of an address. */
@@ -99,7 +100,9 @@ static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
 static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	WRITE_ONCE(((struct stk_ftrace_trial *)ops->private)->fired, true);
+	struct stk_ftrace_trial *trial = stk_ftrace_private(ops);
+
+	WRITE_ONCE(trial->fired, true);
 }
 
 /* For one that has no sites yet. */
@@ -133,7 +136,7 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 		return -ENOMEM;
 	ops = &ftrace->ops;
 	ops->func = handler;
-	ops->private = data;
+	ftrace->private = data;
 	/* Without PERMANENT, a sysctl would make all counts a silent 0. */
 	ops->flags = STK_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
 	if (handler == stk_ftrace_mark)
@@ -383,7 +386,7 @@ static void stk_ftrace_trial_hit(unsigned long ip, unsigned long parent_ip,
 	const struct stk_origin origin = { STK_AT_FTRACE, ip,
 					   .caller = parent_ip,
 					   .fregs = fregs };
-	struct stk_ftrace_trial *trial = ops->private;
+	struct stk_ftrace_trial *trial = stk_ftrace_private(ops);
 	struct stk_guard guard;
 
 	if (current != READ_ONCE(trial->task) || !stk_guard_enter(&guard))
