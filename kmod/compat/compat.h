@@ -26,7 +26,8 @@
 #define STK_IS_RT \
 	(IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
 
-#ifndef HAVE_COPY_NOFAULT
+/* RHEL 8 has the new name for the old function, so that must not count as the new one. */
+#if !defined(HAVE_COPY_NOFAULT) && !defined(copy_from_kernel_nofault)
 #define copy_from_kernel_nofault probe_kernel_read
 #endif
 

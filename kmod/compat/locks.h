@@ -96,6 +96,7 @@ static inline struct stk_lock_layout stk_lock_layout(enum stk_lock_kind kind)
 	rwsem.is_ring = true;
 #else
 	rwsem.waiters = offsetof(struct rw_semaphore, wait_list);
+	rwsem.is_ring = IS_ENABLED(HAVE_RWSEM_SLIST);
 #endif
 #ifdef HAVE_MUTEX_OWNER
 	mutex.owner = offsetof(struct mutex, owner);

@@ -15,6 +15,13 @@
 #define stk_task_state(task) ((task)->state)
 #endif
 
+/* Goes up at every exec. */
+#ifdef HAVE_EXEC_ID_APART
+#define stk_task_exec_id(task) ((task)->task_struct_rh->self_exec_id)
+#else
+#define stk_task_exec_id(task) ((task)->self_exec_id)
+#endif
+
 #ifndef task_is_running
 #define task_is_running(task) (READ_ONCE(stk_task_state(task)) == TASK_RUNNING)
 #endif

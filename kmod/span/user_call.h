@@ -74,7 +74,7 @@ bool stk_user_calls_take(struct stk_user_calls *calls, unsigned long key,
 static inline u64 stk_user_owner(const struct task_struct *task)
 {
 	u32 life = hash_64(task->group_leader->start_time, 32) +
-		   task->self_exec_id;
+		   stk_task_exec_id(task);
 
 	return (u64)life << 32 | task->tgid;
 }

@@ -33,7 +33,7 @@ void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 {
 	u64 id = task->group_leader->start_time * GOLDEN_RATIO_64 + task->tgid;
 
-	id = id * GOLDEN_RATIO_64 + task->self_exec_id;
+	id = id * GOLDEN_RATIO_64 + stk_task_exec_id(task);
 	space->clock = &spaces->clocks[stk_space_hash(id, STK_SPACE_CLOCKS)];
 	space->salt = atomic_read(&space->clock->salt);
 	space->id = (id * GOLDEN_RATIO_64 + space->salt) * GOLDEN_RATIO_64;
