@@ -31,6 +31,7 @@ struct stk_gate_request {
 	struct stk_kretprobe *probe;
 	struct pt_regs *regs;
 	bool passed;
+	bool in_nmi;
 };
 
 static DEFINE_MUTEX(stk_kretprobe_lock);
@@ -191,6 +192,17 @@ static noinline unsigned long stk_kretprobe_bait(void)
 	return address;
 }
 
+/* The kernel refuses a probe there, but only after it has looked up the name. */
+static unsigned long stk_kretprobe_look_up_trampoline(void)
+{
+	static struct kprobe kp = { .symbol_name = "kretprobe_trampoline",
+				    .flags = KPROBE_FLAG_DISABLED };
+
+	if (!register_kprobe(&kp))
+		unregister_kprobe(&kp);
+	return (unsigned long)kp.addr;
+}
+
 unsigned long stk_kretprobe_find_trampoline(void)
 {
 	static struct kretprobe rp = {
@@ -206,9 +218,9 @@ unsigned long stk_kretprobe_find_trampoline(void)
 		unregister_kretprobe(&rp);
 		stk_unprobed_wait(&unprobed, jiffies);
 	}
-	/* With kprobes switched off, it returned to here. */
+	/* It returned to here if kprobes are off, or if a breakpoint counts as an NMI. */
 	if (within_module(stk_trampoline, THIS_MODULE))
-		stk_trampoline = 0;
+		stk_trampoline = stk_kretprobe_look_up_trampoline();
 	return stk_trampoline;
 }
 
@@ -225,6 +237,7 @@ static int stk_gate_pass(struct kprobe *kp, struct pt_regs *regs)
 	if (!request)
 		return 0;
 	request->passed = true;
+	request->in_nmi = in_nmi();
 	if (request->probe)
 		request->probe->rp.kp.pre_handler(&request->probe->rp.kp,
 						  request->regs);
@@ -236,18 +249,24 @@ static int stk_gate_pass(struct kprobe *kp, struct pt_regs *regs)
  * while it is true. So the call is made from a kprobe. That also keeps other
  * kretprobes out of the locks that the pre_handler takes.
  */
+static __always_inline void stk_gate_enter(struct stk_gate_request *request)
+{
+	raw_cpu_write(stk_gate_request, request);
+	stk_gate();
+	raw_cpu_write(stk_gate_request, NULL);
+}
+
 bool stk_kretprobe_call(struct stk_kretprobe *probe, struct pt_regs *regs)
 {
 	struct stk_gate_request request = { probe, regs };
 
-	raw_cpu_write(stk_gate_request, &request);
-	stk_gate();
-	raw_cpu_write(stk_gate_request, NULL);
+	stk_gate_enter(&request);
 	return request.passed;
 }
 
 int stk_kretprobe_lend(void)
 {
+	struct stk_gate_request request = {};
 	int err = 0;
 
 	mutex_lock(&stk_kretprobe_lock);
@@ -264,13 +283,18 @@ int stk_kretprobe_lend(void)
 	if (err)
 		return err;
 
-	/* With kprobes switched off, the gate would stay shut without a word. */
 	local_irq_disable();
-	err = stk_kretprobe_busy() ? -EBUSY : 0;
+	stk_gate_enter(&request);
 	local_irq_enable();
-	if (err)
+	/* With kprobes switched off, the gate would stay shut without a word. */
+	if (!request.passed) {
 		stk_kretprobe_unlend();
-	return err;
+		return -EBUSY;
+	}
+	/* A breakpoint may count as an NMI, in which many kernels catch no return. */
+	if (request.in_nmi)
+		stk_kretprobe_settle();
+	return 0;
 }
 
 /* A jump replaces the breakpoint, unless that is switched off, with no notice. */

@@ -293,6 +293,7 @@ static noinline void stk_call_rehearse(struct stk_entered *hit,
 
 	if (site == span->rehearsal.dummy) {
 		span->rehearsal.returning = stk_call_catch(hit);
+		span->rehearsal.declined = !span->rehearsal.returning;
 	} else if (!span->rehearsal.returning || stk_shared_kretprobe_busy()) {
 		return;
 	} else if (kind->kind == STK_HOOK_ENTRY ||

@@ -121,7 +121,7 @@ static int stk_shared_kretprobe_trial_return(struct kretprobe_instance *ri,
 	return 0;
 }
 
-/* An error is no verdict: memory may be short, or ftrace switched off. */
+/* An error is no verdict: memory may be short, or a switch may be off. */
 static int stk_shared_kretprobe_try(void)
 {
 	struct stk_shared_kretprobe_trial trial = {};
@@ -134,6 +134,8 @@ static int stk_shared_kretprobe_try(void)
 		return err;
 	err = stk_ftrace_try(stk_shared_kretprobe_trial_call, &trial,
 			     STK_SHARED_KRETPROBE_TRIAL_VALUE, &value);
+	if (!err && trial.shared->rp.nmissed)
+		err = -EAGAIN;
 	stk_shared_kretprobe_destroy(trial.shared);
 	if (err)
 		return err;

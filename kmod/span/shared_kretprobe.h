@@ -10,6 +10,9 @@
 /* How the entry handler tells that it ran: the pool can be empty. */
 DECLARE_PER_CPU(void *, stk_shared_kretprobe_data);
 
+#define STK_RETURNS_DECLINED \
+	"this kernel catches returns only from optimised kprobes; run sysctl debug.kprobes-optimization=1, or try again"
+
 typedef int (*stk_return_handler)(struct kretprobe_instance *ri,
 				  struct pt_regs *regs);
 
@@ -18,7 +21,8 @@ const char *stk_shared_kretprobe_needs(void);
 
 /*
  * Makes room for @calls open calls, with @data_size bytes each for @handler.
- * Leaves *@result NULL if the kernel can't do this. May sleep.
+ * Leaves *@result NULL if the kernel can't do this, and returns -EAGAIN if it declines to for
+ * now. May sleep.
  */
 int stk_shared_kretprobe_create(struct stk_kretprobe **result,
 				unsigned int calls, size_t data_size,

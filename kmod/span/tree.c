@@ -157,6 +157,8 @@ static int stk_tree_create(struct stk_span_source *spans,
 		&span->shared_kretprobe,
 		clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
 		sizeof(struct stk_frame), stk_tree_return);
+	if (err == -EAGAIN)
+		NL_SET_ERR_MSG(extack, STK_RETURNS_DECLINED);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
 	if (err)
@@ -245,6 +247,9 @@ static int stk_tree_start(struct stk_span_source *spans,
 		return stk_refuse(
 			extack, -ELOOP,
 			"this kernel calls that function whenever a timed call returns; trace one of its callers");
+	/* Then nothing was learnt, and a later return could recurse without end. */
+	if (span->rehearsal.declined)
+		return stk_refuse(extack, -EAGAIN, STK_RETURNS_DECLINED);
 	if (span->off_cpu) {
 		int err = stk_span_attach(spans, "sched_switch",
 					  stk_tree_switch);

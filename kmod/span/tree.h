@@ -64,6 +64,7 @@ struct stk_tree_span {
 		struct task_struct *task;
 		unsigned long dummy; /* the site of stk_dummy() */
 		bool returning;
+		bool declined; /* the return of stk_dummy() was not caught */
 		bool failed;
 		unsigned int count;
 		u64 sites[STK_MAX_LEFT_OUT];
