@@ -40,9 +40,13 @@ elf_static = $(call once,elf_static,$(PKG_CONFIG) libdw --libs --static)
 
 harness = $(call need,$(call once,harness,scripts/get-kernel-tools),no harness)
 
-warnings := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wwrite-strings \
+# gcc 4.8 lacks the first, and takes "= {}" for an oversight.
+newer_warnings = $(call once,newer_warnings,$(CC) -Werror -Wimplicit-fallthrough \
+	-E -x c /dev/null >/dev/null 2>&1 && echo -Wimplicit-fallthrough || \
+	echo -Wno-missing-field-initializers -Wno-missing-braces)
+warnings = -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
-	-Wimplicit-fallthrough -Wno-unused-parameter \
+	$(newer_warnings) -Wno-unused-parameter \
 	$(if $(filter 1,$(WERROR)),-Werror)
 base_cflags = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Iinclude/uapi \
 	$(warnings) $(patsubst -I%,-isystem %,$(nl_cflags))

@@ -33,7 +33,7 @@ static bool signals_end_it(struct window *window)
 		if (info.ssi_signo != SIGCHLD)
 			return true;
 	}
-	return has_exited(window->program);
+	return has_exited(__atomic_load_n(&window->program, __ATOMIC_SEQ_CST));
 }
 
 static void wait_for_end(struct window *window)
@@ -155,7 +155,7 @@ void window_open(struct window *window)
 
 void window_follow(struct window *window, pid_t program)
 {
-	window->program = program;
+	__atomic_store_n(&window->program, program, __ATOMIC_SEQ_CST);
 	/* The thread may have passed over its SIGCHLD already. */
 	if (has_exited(program))
 		eventfd_write(window->over, 1);

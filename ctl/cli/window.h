@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 
 #include "cli/command.h"
 
@@ -27,7 +26,7 @@ struct window {
 	pthread_t thread;
 	pthread_mutex_t starting; /* held until the window opens */
 	bool has_thread;
-	atomic_int program; /* its pid, or 0 */
+	pid_t program; /* or 0; both threads use it */
 };
 
 /*

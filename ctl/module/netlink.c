@@ -17,6 +17,21 @@
 /* The kernel fills a dump's batches to the size of our reads, up to 32 KiB. */
 #define DATAGRAM_SIZE (128 << 10)
 
+/* Old headers lack these, but the kernel that stkctl runs on may not. */
+#ifndef SOL_NETLINK
+#define SOL_NETLINK 270
+#endif
+
+#ifndef NETLINK_CAP_ACK
+#define NETLINK_CAP_ACK 10
+#endif
+
+#ifndef NETLINK_EXT_ACK
+#define NETLINK_EXT_ACK 11
+#define NLM_F_ACK_TLVS 0x200
+#define NLMSGERR_ATTR_MSG 1
+#endif
+
 #define OUT_OF_STEP "build stk.ko and stkctl from the same source"
 
 int reply_malformed(void)

@@ -201,7 +201,9 @@ static inline u64 block_checksum(u64 sum, const void *records, size_t size)
 {
 	const u64 *word = records;
 
+#if __GNUC__ >= 8
 #pragma GCC unroll 8
+#endif
 	for (; size; size -= sizeof(*word)) {
 		sum ^= *word++;
 		sum = (sum << 29 | sum >> 35) * 0x9e3779b97f4a7c15ULL;

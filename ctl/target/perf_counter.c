@@ -57,9 +57,11 @@ static int open_event(struct perf_event_attr *attr, int pid, int cpu,
 	int fd;
 
 	do {
-		fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1,
-			     flags | PERF_FLAG_FD_CLOEXEC);
+		fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags);
 	} while (fd < 0 && errno == EMFILE && file_allow_more());
+	/* Before Linux 3.14, the call has no flag for this. */
+	if (fd >= 0)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return fd;
 }
 
@@ -107,25 +109,41 @@ static int add_process(struct perf_counter *perf_counter, u32 pid)
 	return err;
 }
 
-/* Since Linux 5.13. */
+/* The flag inherit_thread, which headers before Linux 5.13 have no name for. */
+static void inherit_by_thread(struct perf_event_attr *attr)
+{
+	struct {
+		u64 older : 35, inherit_thread : 1, newer : 28;
+	} flags;
+	void *at = (char *)attr +
+		   offsetof(struct perf_event_attr, read_format) +
+		   sizeof(attr->read_format);
+
+	memcpy(&flags, at, sizeof(flags));
+	flags.inherit_thread = 1;
+	memcpy(at, &flags, sizeof(flags));
+}
+
 static bool can_inherit_by_thread(void)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
 					.size = sizeof(attr),
 					.disabled = 1,
-					.inherit = 1,
-					.inherit_thread = 1 };
-	int fd __free(fd) = open_event(&attr, 0, -1, 0);
+					.inherit = 1 };
+	int fd __free(fd) = -1;
 
+	inherit_by_thread(&attr);
+	fd = open_event(&attr, 0, -1, 0);
 	return fd >= 0;
 }
 
+/* Only its time is of use. PERF_COUNT_SW_DUMMY would need Linux 3.12. */
 static int open_dummy(int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
+		.config = PERF_COUNT_SW_EMULATION_FAULTS,
 		.read_format = READ_FORMAT,
 	};
 
@@ -183,6 +201,7 @@ static int add_events(struct perf_counters *perf_counters,
 		      const struct filter *filter)
 {
 	const struct buf *ids = filter_ids(filter);
+	bool counts_children = false;
 	const u32 *id;
 	int err = 0;
 
@@ -193,7 +212,9 @@ static int add_events(struct perf_counters *perf_counters,
 	}
 	if (filter->pids.size) {
 		perf_counter->attr.inherit = 1;
-		perf_counter->attr.inherit_thread = can_inherit_by_thread();
+		counts_children = !can_inherit_by_thread();
+		if (!counts_children)
+			inherit_by_thread(&perf_counter->attr);
 	}
 	buf_for_each(id, ids) {
 		if (!err && !is_repeated(ids, id))
@@ -201,8 +222,7 @@ static int add_events(struct perf_counters *perf_counters,
 				      add_process(perf_counter, *id) :
 				      add_event_fd(perf_counter, *id, -1, 0);
 	}
-	if (perf_counter->events.size && perf_counter->attr.inherit &&
-	    !perf_counter->attr.inherit_thread)
+	if (perf_counter->events.size && counts_children)
 		perf_counter->flags |= COUNT_AT_MOST;
 	if (ids->size)
 		return err;

@@ -67,14 +67,21 @@ int tracepoint_find(struct target *target, bool with_formats)
 	return err;
 }
 
+#ifndef PERF_EVENT_IOC_QUERY_BPF
+#define PERF_EVENT_IOC_QUERY_BPF _IOWR('$', 10, void *)
+struct perf_event_query_bpf {
+	u32 ids_len;
+	u32 prog_cnt;
+};
+#endif
+
 static bool has_bpf(u64 id)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 					.size = sizeof(attr),
 					.config = id,
 					.disabled = 1 };
-	int fd __free(fd) = syscall(SYS_perf_event_open, &attr, 0, -1, -1,
-				    PERF_FLAG_FD_CLOEXEC);
+	int fd __free(fd) = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 	struct perf_event_query_bpf query = {};
 
 	if (fd < 0)

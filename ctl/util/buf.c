@@ -89,9 +89,37 @@ const char *buf_str(struct buf *buf)
 	return buf->data;
 }
 
+static void merge_sort(char *items, size_t count, size_t size, char *spare,
+		       int (*compare)(const void *a, const void *b))
+{
+	size_t half = count / 2;
+	char *right = items + half * size, *end = items + count * size;
+	char *left = spare, *left_end = spare + half * size;
+
+	if (count < 2)
+		return;
+	merge_sort(items, half, size, spare, compare);
+	merge_sort(right, count - half, size, spare, compare);
+	if (compare(right - size, right) <= 0)
+		return;
+
+	memcpy(spare, items, half * size);
+	for (; left < left_end && right < end; items += size) {
+		char **next = compare(left, right) <= 0 ? &left : &right;
+
+		memcpy(items, *next, size);
+		*next += size;
+	}
+	memcpy(items, left, left_end - left);
+}
+
+/* With qsort(), the order of equal items would depend on the libc. */
 void buf_sort(struct buf *buf, size_t item_size,
 	      int (*compare)(const void *a, const void *b))
 {
+	char *spare __free(pointer) = xrealloc(NULL, buf->size / 2);
+
 	if (buf->size)
-		qsort(buf->data, buf->size / item_size, item_size, compare);
+		merge_sort(buf->data, buf->size / item_size, item_size, spare,
+			   compare);
 }

@@ -73,6 +73,7 @@ void buf_pad(struct buf *buf, size_t start, int width);
 /* The contents as a string, valid until @buf changes. */
 const char *buf_str(struct buf *buf);
 
+/* Items that compare equal keep their order. */
 void buf_sort(struct buf *buf, size_t item_size,
 	      int (*compare)(const void *a, const void *b));
 

@@ -13,7 +13,7 @@
 #define MESSAGE_SIZE 2048
 #define ELLIPSIS "..."
 
-static _Thread_local char message[MESSAGE_SIZE];
+static __thread char message[MESSAGE_SIZE];
 static struct buf lines;
 static bool is_held;
 

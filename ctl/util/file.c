@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/error.h"
@@ -18,6 +19,7 @@
 #include "util/progress.h"
 
 #define READ_STEP (256 << 10)
+#define MEMFD_CLOEXEC 1
 
 /* Another program may have left a shared pipe or terminal non-blocking. */
 static bool can_retry(int fd, short event)
@@ -153,6 +155,31 @@ int file_open_output(const char *path, mode_t mode, bool *created)
 	if (fd < 0 && errno == EEXIST)
 		fd = open(path, flags);
 	return fd;
+}
+
+static int open_unlinked(const char *directory)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/stkctl.XXXXXX", directory);
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+/* memfd_create() came with Linux 3.17, and a small kernel may leave it out. */
+int file_open_nameless(void)
+{
+	int fd = -1;
+
+#ifdef SYS_memfd_create
+	fd = syscall(SYS_memfd_create, "stkctl", MEMFD_CLOEXEC);
+#endif
+	if (fd < 0)
+		fd = open_unlinked("/dev/shm");
+	return fd < 0 ? open_unlinked("/tmp") : fd;
 }
 
 bool file_list_numbers(const char *path, struct buf *numbers)

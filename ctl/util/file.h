@@ -38,6 +38,9 @@ int file_open_checked(const char *path, int flags);
 /* Opens or creates @path for writing, and leaves what it holds. */
 int file_open_output(const char *path, mode_t mode, bool *created);
 
+/* An empty file in memory, which goes away when it is closed; or -1. */
+int file_open_nameless(void);
+
 /* Appends an int for each entry of a directory in /proc that is a number. False with errno set. */
 bool file_list_numbers(const char *path, struct buf *numbers);
 

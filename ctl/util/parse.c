@@ -43,9 +43,10 @@ static bool parse_scaled(const char *text, const struct unit *unit, u64 *value)
 	while (decimals)
 		part = (part + (fraction[--decimals] - '0') * unit->scale) / 10;
 	/* Stay below 2^63, so that a time can be added to the clock. */
-	return !errno && !__builtin_mul_overflow(*value, unit->scale, value) &&
-	       !__builtin_add_overflow(*value, part, value) &&
-	       *value <= INT64_MAX;
+	if (errno || *value > (INT64_MAX - part) / unit->scale)
+		return false;
+	*value = *value * unit->scale + part;
+	return true;
 }
 
 bool parse_fraction(const char *text, u64 scale, u64 *value)

@@ -170,7 +170,7 @@ static int copy_from(int mount, struct request *request)
 		errno = ETIMEDOUT;
 		return -1;
 	}
-	request->copy = memfd_create("remote", MFD_CLOEXEC);
+	request->copy = file_open_nameless();
 	if (request->copy < 0)
 		return -1;
 	code = run_child(request, stall);

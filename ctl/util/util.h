@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "util/compat.h"
+
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;

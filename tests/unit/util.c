@@ -142,3 +142,29 @@ TEST(errors_have_names)
 }
 
 TEST_HARNESS_MAIN
+
+static int compare_keys(const void *a, const void *b)
+{
+	return *(const int *)a / 10000 - *(const int *)b / 10000;
+}
+
+TEST(sorting_keeps_the_order_of_equal_items)
+{
+	int count, i;
+
+	for (count = 0; count < 300; count++) {
+		struct buf __free(buf) buf = {};
+		int *items = buf_extend(&buf, count * sizeof(*items)), sum = 0;
+
+		for (i = 0; i < count; i++) {
+			items[i] = (i * 37 + count) % 11 * 10000 + i;
+			sum += items[i];
+		}
+		buf_sort(&buf, sizeof(*items), compare_keys);
+		for (i = 0; i < count; i++) {
+			EXPECT_TRUE(!i || items[i - 1] < items[i]);
+			sum -= items[i];
+		}
+		EXPECT_EQ(0, sum);
+	}
+}
