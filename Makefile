@@ -11,7 +11,7 @@ MAKEOVERRIDES :=
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-.PHONY: all kmod demo shell check test test-all test-install stress sweep fuzz \
+.PHONY: all kmod board demo shell check test test-all test-install stress sweep fuzz \
 	bench deb manual lint format clean help FORCE
 all: ctl kmod
 
@@ -19,7 +19,7 @@ include scripts/programs.mk
 include packaging/install.mk
 
 given = $(filter command environment,$(origin $1))
-kbuild_vars = $(foreach v,ARCH CROSS_COMPILE LLVM CC V W C, \
+kbuild_vars = $(foreach v,ARCH CROSS_COMPILE LLVM CC V W C STK_WITHOUT, \
 		$(if $(call given,$v),$v='$($v)'))
 
 kmod:
@@ -28,6 +28,9 @@ kmod:
 		exit 1; }
 	@env -u CFLAGS -u CPPFLAGS -u LDFLAGS \
 		$(MAKE) -C '$(KDIR)' M='$(CURDIR)/kmod' $(strip $(kbuild_vars)) modules
+
+board:
+	@scripts/build-board
 
 # An emulator needs no retpolines, and ORC can't unwind a sample that falls inside one.
 demo:
@@ -90,6 +93,8 @@ make kmod         kmod/stk.ko alone
 make ctl          $(BUILD)/stkctl alone; needs no kernel headers
 make ctl STATIC=1 $(BUILD)/static/stkctl: the same, linked statically
 make ctl THIN=1   $(BUILD)/thin/stkctl: static (or SHARED=1), with only libnl-3
+make board        stk.ko and the static thin stkctl for KDIR and CROSS_COMPILE, stripped,
+                  in $(BUILD)/board; LIBNL=DIR names libnl's source
 make install      stkctl, headers, manual and the module's source; needs no kernel
 make modules_install  the built kmod/stk.ko; "uninstall" and "modules_uninstall" undo
 make deb          the packages stkctl and stk-dkms, in $(BUILD)/deb
@@ -110,6 +115,7 @@ make manual       bring the commands of stkctl.8 up to date with --help
 make clean        remove what was built, but not the downloads
 
 Variables: ARCH CROSS_COMPILE LLVM=1 CC CFLAGS LDFLAGS KDIR BUILD WERROR=1 V=1
+To leave parts out of the module: STK_WITHOUT='PART...' (see docs/kernels.md)
 To install: PREFIX DESTDIR (see docs/install.md)
 For guests: KERNEL=NAME or KDIR=TREE, JOBS ACCEL=kvm QEMU (see docs/testing.md)
 endef

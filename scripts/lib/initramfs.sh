@@ -2,6 +2,8 @@
 # Build the parts of stk that a guest gets, and lay out its root file system.
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its users
 
+. "$top/scripts/lib/musl.sh"
+
 all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,orders32,tests
 
 # part_sources PART: its sources, which is nothing if there is no such part.
@@ -35,12 +37,18 @@ part_arch()
 	fi
 }
 
+part_has_musl()
+{
+	[[ -n $musl && ($1 == stkctl-thin || ($1 == stkctl && -n $small)) ]]
+}
+
 # part_files PART: what it is built into.
 part_files()
 {
 	local source programs
 
 	programs=$(arch_build "$(part_arch "$1")")
+	! part_has_musl "$1" || programs=$(musl_build "$kernel_arch")
 	case $1 in
 	stk) echo "$build/$kernel/kmod/stk.ko" ;;
 	fixtures) compgen -G "$build/$kernel/tests/fixture/*.ko" ;;
@@ -92,6 +100,10 @@ parts_build()
 	local -A goals=()
 
 	for part; do
+		if part_has_musl "$part"; then
+			musl_make "$kernel_arch" ctl THIN=1
+			continue
+		fi
 		case $part in
 		stk) "$top/scripts/build-modules" "$kernel_id" kmod ;;
 		fixtures) "$top/scripts/build-modules" "$kernel_id" tests/fixture ;;
