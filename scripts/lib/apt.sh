@@ -24,7 +24,6 @@ apt_sources()
 	[ -n "$mirror" ] ||
 		die "apt knows no Debian mirror; set STK_MIRROR to the URL of one"
 	echo "deb $options $mirror $suite main"
-	[ -z "${apt_with_sources:-}" ] || echo "deb-src $options $mirror $suite main"
 	# Backports depend on packages of their release.
 	[[ $suite != *-* ]] || echo "deb $options $mirror ${suite%-*} main"
 
@@ -50,7 +49,6 @@ apt_update()
 }
 
 # apt_open DIR SUITE ARCH [deb-src]: work in DIR, for the functions below.
-# apt_unpack_source also needs apt_with_sources to be set here.
 # The host's apt.conf still applies, for its proxy, but its hooks do not run.
 apt_open()
 {
@@ -129,20 +127,11 @@ apt_unpack()
 	done
 }
 
-# apt_unpack_source DIR PACKAGE: its source, with Debian's patches, becomes DIR.
-apt_unpack_source()
-{
-	say "downloading the source of $2"
-	(cd "$apt_dir/debs" && apt-get -c "$apt_dir/apt.conf" -qq --download-only source "$2")
-	dpkg-source -q --no-copy --no-check -x "$apt_dir"/debs/*.dsc "$1"
-	rm "$apt_dir"/debs/*
-}
-
 # apt_unpack_source DIR PACKAGE: its upstream release, without Debian's patches.
 apt_unpack_source()
 {
 	say "downloading the source of $2"
 	(cd "$apt_dir/debs" && apt-get -c "$apt_dir/apt.conf" -qq --download-only source "$2")
 	mkdir -p "$1"
-	tar -C "$1" --strip-components=1 -xf "$apt_dir"/debs/*.orig.tar.?z
+	tar -C "$1" --strip-components=1 -xf "$apt_dir"/debs/*.orig.tar.{?z,bz2}
 }
