@@ -54,13 +54,36 @@ machine_arm64()
 	machine_virt
 }
 
+# machine_vexpress: a board with enough UARTs of its own, which Linux 3.10 knows.
+machine_vexpress()
+{
+	local dtb
+
+	dtb=$(find "$kernel_build/arch/arm/boot/dts" -name vexpress-v2p-ca15-tc1.dtb -print -quit)
+	[ -n "$dtb" ] ||
+		die "a kernel without PCI_HOST_GENERIC boots on vexpress-a15; run 'make dtbs' in $kernel_build"
+	machine_args=(
+		-machine vexpress-a15 -dtb "$dtb"
+		-audiodev 'none,id=none' -global pl041.audiodev=none
+		-serial chardev:log -serial chardev:out -serial chardev:err
+	)
+	machine_append='console=ttyAMA0'
+	clocksource=arch_sys_counter
+	out_port=/dev/ttyAMA1
+	err_port=/dev/ttyAMA2
+}
+
 machine_armhf()
 {
 	qemu=${QEMU:-qemu-system-arm}
-	# A kernel without LPAE can't reach a PCI bus above 4 GiB.
-	machine_args=(-machine 'virt,highmem=off' -cpu cortex-a15)
 	# With one thread for both CPUs, QEMU 7.2 never ends this kernel's boot.
 	threads=multi
+	if kernel_has ARCH_VEXPRESS && ! kernel_has PCI_HOST_GENERIC; then
+		machine_vexpress
+		return
+	fi
+	# A kernel without LPAE can't reach a PCI bus above 4 GiB.
+	machine_args=(-machine 'virt,highmem=off' -cpu cortex-a15)
 	machine_virt
 }
 
