@@ -19,6 +19,7 @@ static int __init stk_init(void)
 {
 	int err;
 
+	stk_fast_clock_init();
 	stk_arch_init();
 	stk_smp_call_init();
 	stk_hijack_init();
@@ -26,7 +27,7 @@ static int __init stk_init(void)
 
 	err = stk_notifier_init();
 	if (err)
-		return err;
+		goto no_notifier;
 
 	err = stk_hotplug_init();
 	if (err)
@@ -51,6 +52,8 @@ no_app:
 	stk_hotplug_exit();
 no_hotplug:
 	stk_notifier_exit();
+no_notifier:
+	stk_fast_clock_exit();
 	return err;
 }
 
@@ -64,6 +67,7 @@ static void __exit stk_exit(void)
 	stk_hotplug_exit();
 	stk_notifier_exit();
 	stk_smp_call_exit();
+	stk_fast_clock_exit();
 }
 
 module_init(stk_init);

@@ -4,6 +4,7 @@
 #define STKCTL_SYMBOL_KSYM_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/util.h"
 
@@ -19,7 +20,14 @@ struct ksym {
 
 static inline u64 ksym_address(const struct ksym *symbol)
 {
-	return strtoull(symbol->address, NULL, 16);
+	u64 address = strtoull(symbol->address, NULL, 16);
+
+#ifdef __arm__
+	/* Before Linux 5.0, a Thumb-2 kernel sets this bit in the functions of modules. */
+	if (*symbol->module && strchr("tTwW", symbol->type))
+		address &= ~1ULL;
+#endif
+	return address;
 }
 
 /*

@@ -4,7 +4,6 @@
 #include <linux/fs.h>
 #include <linux/idr.h>
 #include <linux/miscdevice.h>
-#include <linux/uio.h>
 #include <stk/events.h>
 
 #include "app/device.h"
@@ -12,6 +11,7 @@
 #include "app/listener.h"
 #include "app/process.h"
 #include "compat/memory.h"
+#include "compat/uio.h"
 
 /* Larger records are allocated. */
 #define STK_APP_SMALL_RECORD 256
@@ -240,6 +240,8 @@ static ssize_t stk_app_write(struct kiocb *iocb, struct iov_iter *from)
 	return count;
 }
 
+STK_DEFINE_WRITE_ITER(stk_app_write)
+
 static int stk_app_open(struct inode *inode, struct file *file)
 {
 	struct idr *indexes;
@@ -275,7 +277,7 @@ static int stk_app_release(struct inode *inode, struct file *file)
 static const struct file_operations stk_app_ops = {
 	.owner = THIS_MODULE,
 	.open = stk_app_open,
-	.write_iter = stk_app_write,
+	STK_WRITE_ITER(stk_app_write),
 	.unlocked_ioctl = stk_app_ioctl,
 	.compat_ioctl = stk_app_compat_ioctl,
 	.release = stk_app_release,

@@ -10,7 +10,6 @@
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 #include <asm/opcodes.h>
-#include <asm/stacktrace.h>
 #include <stk/arm_ahead.h>
 
 #include "arch/arguments.h"
@@ -18,6 +17,7 @@
 #include "arch/nofault.h"
 #include "base/guard.h"
 #include "base/kallsyms.h"
+#include "compat/arm_frames.h"
 #include "compat/hijack.h"
 
 #define STK_PUSH_LR 0xe52de004
@@ -44,13 +44,27 @@ struct stk_walker {
 	bool exact; /* the first pc is no return address */
 };
 
+static bool stk_thumb_follows_call(unsigned long address)
+{
+	u16 halves[2], first, last;
+
+	if (copy_from_kernel_nofault(halves, (u16 *)address - 2,
+				     sizeof(halves)))
+		return false;
+	first = __mem_to_opcode_thumb16(halves[0]);
+	last = __mem_to_opcode_thumb16(halves[1]);
+	/* bl, or blx with a register */
+	return ((first & 0xf800) == 0xf000 && (last & 0xc000) == 0xc000) ||
+	       (last & 0xff87) == 0x4780;
+}
+
 /* The entry code sets lr by hand, to the first instruction of a function. */
 static bool stk_arm_follows_call(unsigned long address)
 {
 	u32 insn;
 
 	if (IS_ENABLED(CONFIG_THUMB2_KERNEL))
-		return true;
+		return stk_thumb_follows_call(address);
 	if (copy_from_kernel_nofault(&insn, (u32 *)address - 1, sizeof(insn)))
 		return false;
 	insn = __mem_to_opcode_arm(insn);
@@ -180,7 +194,7 @@ static enum stk_arm_place stk_arm_settle(struct stk_walker *walker)
 static bool stk_arm_add_frame(struct stk_walker *walker, bool exact)
 {
 	struct stackframe *frame = &walker->frame;
-	unsigned long interrupted;
+	unsigned long pc, interrupted;
 
 	if (walker->steps++ < walker->skip)
 		return true;
@@ -191,8 +205,9 @@ static bool stk_arm_add_frame(struct stk_walker *walker, bool exact)
 				    stk_arm_call_key(frame->sp));
 	if (frame->pc < MODULES_VADDR)
 		return false;
-	exact = exact || !stk_arm_follows_call(frame->pc);
-	if (!stk_frames_add(walker->frames, frame->pc, exact))
+	pc = frame->pc & ~STK_THUMB_BIT;
+	exact = exact || !stk_arm_follows_call(pc);
+	if (!stk_frames_add(walker->frames, pc, exact))
 		return false;
 	interrupted = stk_arm_interrupted(frame);
 	if (interrupted && !stk_frames_add(walker->frames, interrupted, true))
@@ -301,7 +316,7 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 	struct stk_walker walker;
 	struct pt_regs regs = {};
 
-	frame_pointer(&regs) = thread_saved_fp(task);
+	frame_pointer(&regs) = stk_thread_saved_fp(task);
 	regs.ARM_sp = thread_saved_sp(task);
 	regs.ARM_pc = thread_saved_pc(task);
 	stk_arm_begin(&walker, frames, task, &regs);

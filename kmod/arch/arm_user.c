@@ -16,7 +16,9 @@ bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task)
 	user->address_mask = ULONG_MAX;
 	user->pc = regs->ARM_pc;
 	user->sp = regs->ARM_sp;
-	user->thread_pointer = task_thread_info(task)->tp_value[0];
+	/* The first of two registers; before Linux 3.11, the only one. */
+	user->thread_pointer =
+		*(unsigned long *)&task_thread_info(task)->tp_value;
 	user->count = 15;
 	for (i = 0; i < user->count; i++)
 		user->values[i] = regs->uregs[i];

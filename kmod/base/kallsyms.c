@@ -13,6 +13,7 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 	char *rest = name->text, *offset, *size;
 	unsigned long from_start;
 
+	address |= stk_kallsyms_bit(address);
 	sprint_symbol(name->text, address);
 	name->function = strsep(&rest, "+");
 	offset = strsep(&rest, "/");
@@ -22,6 +23,10 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 		return false;
 
 	name->start = address - from_start;
+	if (name->start & stk_kallsyms_bit(address)) {
+		name->start--;
+		name->size = ALIGN(name->size, 2);
+	}
 	name->module = rest ? strsep(&rest, "]") + strlen("[") : "";
 	return true;
 }

@@ -281,7 +281,7 @@ static bool stk_wait_may_hold(const struct task_struct *holder,
 	if (!first)
 		return false;
 	blocked = stk_task_blocked(first).least;
-	return holder->start_time + blocked <=
+	return stk_task_start_time(holder) + blocked <=
 	       ktime_get_ns() + STK_CLOCK_SLACK +
 		       (blocked >> STK_CLOCK_DRIFT_SHIFT);
 }

@@ -11,6 +11,9 @@
 #ifndef CONFIG_NET
 #error "stk is controlled over netlink, which needs CONFIG_NET"
 #endif
+#ifndef CONFIG_IRQ_WORK
+#error "stk needs CONFIG_IRQ_WORK, which CONFIG_PRINTK selects"
+#endif
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
@@ -22,6 +25,8 @@
 #include <linux/smp.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
+
+#include "compat/basics.h"
 
 #define STK_IS_RT \
 	(IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
@@ -40,10 +45,6 @@
 #define EPOLLRDNORM POLLRDNORM
 #endif
 
-#ifndef HAVE_CALL_SINGLE_DATA_T
-#define call_single_data_t struct call_single_data
-#endif
-
 #ifndef HAVE_LOCKED_DOWN
 #define security_locked_down(what) 0
 #endif
@@ -57,17 +58,12 @@
 #define synchronize_rcu() synchronize_sched()
 #endif
 
-#ifndef HAVE_CPUS_READ_LOCK
-#define cpus_read_lock get_online_cpus
-#define cpus_read_unlock put_online_cpus
-#endif
-
 #ifndef HAVE_DFL_WQ
 #define system_dfl_wq system_unbound_wq
 #endif
 
 #ifndef HAVE_KVMALLOC
-/* kvfree() is older. The callers' sizes are bounded, and can't overflow. */
+/* The callers' sizes are bounded, and can't overflow. */
 #define kvmalloc(size, flags) vmalloc(size)
 #define kvzalloc(size, flags) vzalloc(size)
 #define kvmalloc_node(size, flags, node) vmalloc_node(size, node)
@@ -87,9 +83,13 @@
 #define HRTIMER_MODE_REL_HARD HRTIMER_MODE_REL
 #endif
 
+#include "compat/clock.h"
+#include "compat/cpus.h"
 #include "compat/genl.h"
 #include "compat/modules.h"
 #include "compat/tasks.h"
+#include "compat/tracepoints.h"
 #include "compat/tracing.h"
+#include "compat/waits.h"
 
 #endif /* STK_COMPAT_H */

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Picks the objects for this kernel's options, and asks the compiler the rest.
 
+stk-y += compat/clock.o compat/cpus.o
 stk-y += compat/genl.o compat/hijack.o compat/kthread.o compat/slab.o
 
 # A mechanism that the kernel lacks has a stand-in.
@@ -13,6 +14,9 @@ ccflags-y += $(if $(stk-ftrace),-DSTK_FTRACE)
 
 ccflags-y += -I$(obj) -idirafter $(src)/compat/include \
 	     -include $(src)/compat/compat.h
+
+# Linux 4.0 gave this flag its name.
+CC_FLAGS_FTRACE ?= -pg
 
 # The command names the kernel, so that another KDIR runs the probes again.
 quiet_cmd_stk_probe = PROBE   $@

@@ -12,10 +12,18 @@
 #ifdef HAVE_KCPUSTAT_FETCH
 #define stk_cpustat_lags() false
 #else
+#define kcpustat_cpu_fetch(to, cpu) (*(to) = kcpustat_cpu(cpu))
+#ifdef HAVE_CONTEXT_TRACKING
 #include <linux/context_tracking_state.h>
 
-#define kcpustat_cpu_fetch(to, cpu) (*(to) = kcpustat_cpu(cpu))
 #define stk_cpustat_lags() context_tracking_is_enabled()
+#else
+#define stk_cpustat_lags() IS_ENABLED(CONFIG_CONTEXT_TRACKING)
+#endif
+#endif
+
+#if defined(HAVE_CPUTIME_UNITS) && !defined(cputime_to_nsecs)
+#define cputime_to_nsecs(time) ((u64)cputime_to_usecs(time) * NSEC_PER_USEC)
 #endif
 
 /*

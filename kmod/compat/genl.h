@@ -36,6 +36,36 @@ int stk_nla_parse(struct nlattr **tb, int max, const struct nlattr *head,
 		      nlmsg_attrlen(header, skip), policy, extack)
 #endif
 
+#ifndef HAVE_NETLINK_CAPABLE
+#define netlink_capable(request, capability) capable(capability)
+#endif
+
+#ifdef HAVE_GENL_OPS
+#define STK_GENL_OPS(table) .ops = table, .n_ops = ARRAY_SIZE(table)
+#define stk_genl_register(family, table) genl_register_family(family)
+#else
+#define STK_GENL_OPS(table) .id = GENL_ID_GENERATE
+#define stk_genl_register(family, table) \
+	genl_register_family_with_ops(family, table, ARRAY_SIZE(table))
+#endif
+
+/*
+ * A dump's callback calls the second of these first, with the same @function. Without a callback
+ * for the start, that runs it once, still in the task that asked. It takes @cb->args[1].
+ */
+#ifdef HAVE_GENL_START
+#define stk_genl_set_start(op, function) ((op)->start = (function))
+#define stk_genl_ensure_start(cb, function) ((void)0)
+#else
+#define stk_genl_set_start(op, function) ((void)0)
+#define stk_genl_ensure_start(cb, function) \
+	do {                                \
+		if (!(cb)->args[1])         \
+			function(cb);       \
+		(cb)->args[1] = true;       \
+	} while (0)
+#endif
+
 /* Runs @doit with @info->attrs checked strictly, and acks its message. */
 int stk_genl_doit(struct sk_buff *request, struct genl_info *info,
 		  const struct nla_policy *policy,

@@ -25,7 +25,7 @@ static noinline void stk_hijack_identify(unsigned long address)
 	if (!strcmp(name.function, "return_to_handler")) {
 		WRITE_ONCE(stk_graph_trampoline, name.start);
 		WRITE_ONCE(stk_graph_trampoline_end, name.start + name.size);
-	} else if (name.start == address &&
+	} else if (name.start == (address & ~STK_THUMB_BIT) &&
 		   (!strcmp(name.function, "arch_rethook_trampoline") ||
 		    !strcmp(name.function, "__kretprobe_trampoline") ||
 		    !strcmp(name.function, "kretprobe_trampoline"))) {

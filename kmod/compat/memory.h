@@ -21,6 +21,13 @@
 #ifndef HAVE_MMGET
 #define mmget(mm) atomic_inc(&(mm)->mm_users)
 #define mmgrab(mm) atomic_inc(&(mm)->mm_count)
+#define mmget_not_zero(mm) atomic_inc_not_zero(&(mm)->mm_users)
+#endif
+
+#ifndef HAVE_SPECIAL_MAPPING
+struct vm_special_mapping {
+	const char *name;
+};
 #endif
 
 #ifdef HAVE_ACCESS_OK_TYPE
@@ -88,7 +95,15 @@ static inline bool stk_get_user_page(struct mm_struct *mm,
 				     unsigned long address, unsigned int flags,
 				     struct page **page)
 {
-#if defined(HAVE_GUP_WITHOUT_VMAS)
+#if defined(HAVE_GUP_INNER)
+	/* The outer forms take no flags here, and have as many parameters as later ones. */
+#ifdef FOLL_REMOTE
+	flags |= FOLL_REMOTE;
+#endif
+	return __get_user_pages(NULL, mm, address, 1,
+				flags | FOLL_GET | FOLL_TOUCH, page, NULL,
+				NULL) == 1;
+#elif defined(HAVE_GUP_WITHOUT_VMAS)
 	return get_user_pages_remote(mm, address, 1, flags, page, NULL) == 1;
 #elif defined(HAVE_GUP_WITHOUT_TASK)
 	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL) ==

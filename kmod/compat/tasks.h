@@ -8,6 +8,7 @@
 #include <linux/kthread.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <linux/sched/rt.h>
 
 #ifdef HAVE_TASK_STATE_RENAMED
 #define stk_task_state(task) ((task)->__state)
@@ -26,6 +27,13 @@
 #define task_is_running(task) (READ_ONCE(stk_task_state(task)) == TASK_RUNNING)
 #endif
 
+#ifndef TASK_NOLOAD
+#define TASK_NOLOAD 0
+#endif
+#ifndef MIN_NICE
+#define MIN_NICE (-20)
+#endif
+
 #ifndef HAVE_TASK_STATE_TO_CHAR
 static inline char task_state_to_char(struct task_struct *task)
 {
@@ -33,7 +41,7 @@ static inline char task_state_to_char(struct task_struct *task)
 
 	if (task->exit_state)
 		return task->exit_state & EXIT_ZOMBIE ? 'Z' : 'X';
-	if ((state & TASK_IDLE) == TASK_IDLE)
+	if (state & TASK_UNINTERRUPTIBLE && state & TASK_NOLOAD)
 		return 'I';
 	if (state == TASK_PARKED)
 		return 'P';
@@ -59,8 +67,18 @@ static inline bool stk_task_adds_load(const struct task_struct *task)
 	if (task->flags & PF_FROZEN)
 		return false;
 #endif
-	return (READ_ONCE(stk_task_state(task)) & TASK_IDLE) ==
-	       TASK_UNINTERRUPTIBLE;
+	return (READ_ONCE(stk_task_state(task)) &
+		(TASK_UNINTERRUPTIBLE | TASK_NOLOAD)) == TASK_UNINTERRUPTIBLE;
+}
+
+/* On the monotonic clock, in ns. */
+static inline u64 stk_task_start_time(const struct task_struct *task)
+{
+#ifdef HAVE_START_TIMESPEC
+	return timespec_to_ns(&task->start_time);
+#else
+	return task->start_time;
+#endif
 }
 
 #ifndef HAVE_SCHED_SET_FIFO
@@ -72,7 +90,11 @@ static inline void sched_set_fifo(struct task_struct *task)
 {
 	const struct sched_param param = { MAX_RT_PRIO / 2 };
 
+#ifdef HAVE_SCHED_SETSCHEDULER_NOCHECK
 	sched_setscheduler_nocheck(task, SCHED_FIFO, &param);
+#else
+	sched_setscheduler(task, SCHED_FIFO, &param);
+#endif
 }
 #endif
 
@@ -87,7 +109,8 @@ struct stk_sched_info {
 static inline bool stk_task_sched_info(const struct task_struct *task,
 				       struct stk_sched_info *info)
 {
-#ifdef CONFIG_SCHED_INFO
+#if defined(CONFIG_SCHED_INFO) || defined(CONFIG_SCHEDSTATS) || \
+	defined(CONFIG_TASK_DELAY_ACCT)
 	info->last_arrival = task->sched_info.last_arrival;
 	info->last_queued = task->sched_info.last_queued;
 	info->run_delay = task->sched_info.run_delay;
@@ -175,7 +198,12 @@ static inline struct pid *stk_find_ge_pid(int nr, struct pid_namespace *ns)
 void stk_kthread_data_init(void);
 void *stk_kthread_data(struct task_struct *task);
 
-#ifndef CONFIG_CGROUPS
+#define STK_HAS_CGROUP2 \
+	(IS_ENABLED(CONFIG_CGROUPS) && IS_ENABLED(HAVE_CGROUP_FD))
+#define STK_CGROUP2_NEEDS "CONFIG_CGROUPS on Linux 4.9 or later"
+
+#if !STK_HAS_CGROUP2
+#define task_under_cgroup_hierarchy(task, cgroup) false
 #define cgroup_get_from_fd(fd) ERR_PTR(-EOPNOTSUPP)
 #define cgroup_put(cgroup) ((void)(cgroup))
 #endif

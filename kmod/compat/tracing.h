@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The interfaces of ftrace, kprobes and tracepoints. */
+/* The interfaces of ftrace and kprobes. */
 #ifndef STK_COMPAT_TRACING_H
 #define STK_COMPAT_TRACING_H
 
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
-#include <linux/tracepoint.h>
+
+#include "compat/thumb.h"
 
 #ifdef STK_FTRACE
 #define STK_HAS_FTRACE true
@@ -102,11 +103,19 @@ static inline void stk_ftrace_free_filter(struct ftrace_ops *ops)
 
 static inline int stk_register_kprobe(struct kprobe *kp)
 {
+	int err = stk_thumb_prepare(kp);
+
+	if (err)
+		return err;
 	return stk_register_probe(register_kprobe, kp, kp);
 }
 
 static inline int stk_register_kretprobe(struct kretprobe *rp)
 {
+	int err = stk_thumb_prepare(&rp->kp);
+
+	if (err)
+		return err;
 	return stk_register_probe(register_kretprobe, rp, &rp->kp);
 }
 
@@ -154,20 +163,6 @@ struct kretprobe_instance {
 
 #define STK_COMPAT_NEVER_CHILDREN \
 	STK_NEVER_THROW STK_NEVER_RETHOOK STK_NEVER_SWITCH STK_NEVER_LOCKS
-
-/* The parameters of a probe on sched_switch, after its data. */
-#ifdef HAVE_SWITCH_STATE
-#define STK_SCHED_SWITCH_ARGS(prev, next)                                 \
-	bool preempt, struct task_struct *prev, struct task_struct *next, \
-		unsigned int prev_state
-#else
-#define STK_SCHED_SWITCH_ARGS(prev, next) \
-	bool preempt, struct task_struct *prev, struct task_struct *next
-#endif
-
-#ifndef CONFIG_TRACEPOINTS
-#define tracepoint_synchronize_unregister() ((void)0)
-#endif
 
 /*
  * Before Linux 3.14 an ftrace_ops has no private member, so ours are followed by one. Without

@@ -158,6 +158,7 @@ static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
 	u32 size;
 	int err;
 
+	stk_genl_ensure_start(cb, stk_netlink_dump_start);
 	err = stk_lockdown_check();
 	if (err)
 		return err;
@@ -208,8 +209,7 @@ static struct genl_family stk_family = {
 	/* Arming takes long, and must not hold the mutex that all families share. */
 	.parallel_ops = true,
 	.module = THIS_MODULE,
-	.ops = stk_ops,
-	.n_ops = ARRAY_SIZE(stk_ops),
+	STK_GENL_OPS(stk_ops),
 };
 
 int __init stk_netlink_init(void)
@@ -220,14 +220,14 @@ int __init stk_netlink_init(void)
 	for (cmd = STK_CMD_INFO; cmd < __STK_CMD_END; cmd++, op++) {
 		op->cmd = cmd;
 		if (cmd == STK_CMD_TASKS) {
-			op->start = stk_netlink_dump_start;
+			stk_genl_set_start(op, stk_netlink_dump_start);
 			op->dumpit = stk_netlink_dump;
 			op->done = stk_netlink_dump_done;
 		} else {
 			op->doit = stk_netlink_doit;
 		}
 	}
-	return genl_register_family(&stk_family);
+	return stk_genl_register(&stk_family, stk_ops);
 }
 
 void stk_netlink_exit(void)

@@ -112,9 +112,9 @@ static int stk_filter_init_cgroup(struct stk_filter *filter,
 {
 	struct cgroup *cgroup;
 
-	if (!IS_ENABLED(CONFIG_CGROUPS))
+	if (!STK_HAS_CGROUP2)
 		return stk_refuse(extack, -EOPNOTSUPP,
-				  "a cgroup filter needs CONFIG_CGROUPS");
+				  "a cgroup filter needs " STK_CGROUP2_NEEDS);
 	cgroup = cgroup_get_from_fd(nla_get_u32(attr));
 	if (IS_ERR(cgroup))
 		return stk_refuse_attr(extack, PTR_ERR(cgroup), attr,

@@ -70,8 +70,8 @@ static void stk_counter_trace(struct perf_event *event,
 	const struct stk_origin origin = {
 		.kind = STK_AT_CALL,
 		.caller = instruction_pointer(regs),
-		.raw_size = min_t(u32, data->raw->frag.size, STK_MAX_RAW),
-		.raw = data->raw->frag.data,
+		.raw_size = min_t(u32, stk_perf_raw(data)->size, STK_MAX_RAW),
+		.raw = stk_perf_raw(data)->data,
 	};
 
 	stk_collect_fire(counter->source, &origin);

@@ -49,11 +49,15 @@ static void stk_smp_call_arrive(void *info)
 
 static int stk_smp_call_send(struct stk_smp_call *call, unsigned int cpu)
 {
+	int err;
+
 	/* Pairs with the cmpxchg on arrival. */
 	atomic_set_release(&call->state, STK_SMP_CALL_SENT);
-	if (smp_call_function_single_async(cpu, &call->csd)) {
+	err = smp_call_function_single_async(cpu, &call->csd);
+	if (err) {
 		atomic_set(&call->state, STK_SMP_CALL_IDLE);
-		return -ENXIO;
+		/* If it is busy, an earlier call has had no answer. */
+		return err == -EBUSY ? -ETIMEDOUT : -ENXIO;
 	}
 
 	if (!wait_for_completion_timeout(&call->done, STK_SMP_CALL_TIMEOUT)) {

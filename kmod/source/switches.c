@@ -48,8 +48,8 @@ static void stk_switches_probe(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 	if (arrives || stk_filter_pass(&capture->filter, prev, cpu, false))
 		event = stk_collect_event(capture, &guard, &origin);
 	if (event)
-		stk_switches_put(capture, event, preempt, next,
-				 arrives ? STK_SWITCH_NEXT_PASSES : 0);
+		stk_switches_put(capture, event, STK_SCHED_SWITCH_PREEMPTS,
+				 next, arrives ? STK_SWITCH_NEXT_PASSES : 0);
 	stk_guard_exit(&guard);
 }
 

@@ -101,7 +101,8 @@ static void stk_sleep_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 		if (sleep->delays)
 			stk_delays_switch(sleep->delays, next, now);
 		if (leaves)
-			stk_sleep_leave(sleep, &guard, &origin, preempt, now);
+			stk_sleep_leave(sleep, &guard, &origin,
+					STK_SCHED_SWITCH_PREEMPTS, now);
 		if (arrives)
 			stk_sleep_arrive(sleep, next, now);
 	}
@@ -153,7 +154,7 @@ static noinline void stk_sleep_join_queue(struct stk_sleep *sleep,
 					  struct task_struct *task,
 					  unsigned int cpu)
 {
-	if (!task_is_running(task) || stk_task_on_cpu(task) ||
+	if (stk_task_on_cpu(task) ||
 	    !stk_filter_pass(&sleep->spans.capture->filter, task, cpu, false) ||
 	    !stk_thread_follow(sleep, held, task))
 		return;
@@ -216,7 +217,7 @@ static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 	if (held.thread)
 		stk_delays_move(held.thread->queued, cpu,
 				stk_span_now(&sleep->spans));
-	else
+	else if (task_is_running(task))
 		stk_sleep_join_queue(sleep, &held, task, cpu);
 	stk_opens_unlock(held.bucket);
 	stk_guard_exit(&guard);
@@ -337,6 +338,10 @@ static int stk_sleep_create(struct stk_span_source *spans,
 	    flags & ~(STK_SLEEP_WAKER | STK_SLEEP_WALL))
 		return stk_refuse(extack, -EINVAL,
 				  "wrong flags for the span of sleeps");
+	if (flags & STK_SLEEP_WAKER && !STK_HAS_SCHED_WAKING)
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
+			"the stacks of wakers need CONFIG_TRACEPOINTS on Linux 4.3 or later");
 	sleep->wall = flags & (STK_SLEEP_WALL | STK_SLEEP_DELAYS);
 	sleep->waker = flags & STK_SLEEP_WAKER;
 	sleep->next_id = 1;

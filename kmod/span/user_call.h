@@ -73,7 +73,7 @@ bool stk_user_calls_take(struct stk_user_calls *calls, unsigned long key,
 /* Tells apart the processes that had one id, and the programs that one has run. */
 static inline u64 stk_user_owner(const struct task_struct *task)
 {
-	u32 life = hash_64(task->group_leader->start_time, 32) +
+	u32 life = hash_64(stk_task_start_time(task->group_leader), 32) +
 		   stk_task_exec_id(task);
 
 	return (u64)life << 32 | task->tgid;

@@ -31,7 +31,8 @@ static unsigned long stk_space_tag(const struct stk_space *space)
 void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 		  struct task_struct *task)
 {
-	u64 id = task->group_leader->start_time * GOLDEN_RATIO_64 + task->tgid;
+	u64 id = stk_task_start_time(task->group_leader) * GOLDEN_RATIO_64 +
+		 task->tgid;
 
 	id = id * GOLDEN_RATIO_64 + stk_task_exec_id(task);
 	space->clock = &spaces->clocks[stk_space_hash(id, STK_SPACE_CLOCKS)];
