@@ -135,7 +135,7 @@ static int stk_shared_kretprobe_try(void)
 	err = stk_ftrace_try(stk_shared_kretprobe_trial_call, &trial,
 			     STK_SHARED_KRETPROBE_TRIAL_VALUE, &value);
 	if (!err && trial.shared->rp.nmissed)
-		err = -EAGAIN;
+		err = -ECANCELED;
 	stk_shared_kretprobe_destroy(trial.shared);
 	if (err)
 		return err;

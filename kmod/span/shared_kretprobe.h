@@ -21,7 +21,7 @@ const char *stk_shared_kretprobe_needs(void);
 
 /*
  * Makes room for @calls open calls, with @data_size bytes each for @handler.
- * Leaves *@result NULL if the kernel can't do this, and returns -EAGAIN if it declines to for
+ * Leaves *@result NULL if the kernel can't do this, and returns -ECANCELED if it declines to for
  * now. May sleep.
  */
 int stk_shared_kretprobe_create(struct stk_kretprobe **result,

@@ -157,7 +157,7 @@ static int stk_tree_create(struct stk_span_source *spans,
 		&span->shared_kretprobe,
 		clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
 		sizeof(struct stk_frame), stk_tree_return);
-	if (err == -EAGAIN)
+	if (err == -ECANCELED)
 		NL_SET_ERR_MSG(extack, STK_RETURNS_DECLINED);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(extack, STK_SWITCHED_OFF);
@@ -249,7 +249,7 @@ static int stk_tree_start(struct stk_span_source *spans,
 			"this kernel calls that function whenever a timed call returns; trace one of its callers");
 	/* Then nothing was learnt, and a later return could recurse without end. */
 	if (span->rehearsal.declined)
-		return stk_refuse(extack, -EAGAIN, STK_RETURNS_DECLINED);
+		return stk_refuse(extack, -ECANCELED, STK_RETURNS_DECLINED);
 	if (span->off_cpu) {
 		int err = stk_span_attach(spans, "sched_switch",
 					  stk_tree_switch);
