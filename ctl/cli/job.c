@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "debuginfo/describer.h"
 #include "target/app_event.h"
+#include "target/counter.h"
 #include "target/hook.h"
 #include "target/late.h"
 #include "module/machine.h"
@@ -227,6 +228,27 @@ int job_check_stacks(struct job *job)
 	return 0;
 }
 
+static bool takes_only_samples(const struct job *job)
+{
+	const struct target *target;
+
+	buf_for_each(target, &job->counters) {
+		if (strcmp(target->text, COUNTER_CLOCK))
+			return false;
+	}
+	return !job->targets.size && !job->user_targets.size &&
+	       (!job->spec.span ||
+		capture_may_sample_sleepers(&job->info, &job->spec));
+}
+
+static int require_event_stacks(const struct job *job)
+{
+	if (takes_only_samples(job) &&
+	    info_has(&job->info, STK_FEATURE_SAMPLE_USTACK))
+		return 0;
+	return info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+}
+
 /* Where user stacks can't be had, the default is to do without. */
 int job_choose_stacks(struct job *job)
 {
@@ -242,7 +264,7 @@ int job_choose_stacks(struct job *job)
 
 	err = job_require_unwinder(job);
 	if (!err)
-		err = info_require(&job->info, STK_FEATURE_EVENT_USTACK);
+		err = require_event_stacks(job);
 	if (err && (user_only || has_user_targets(job)))
 		return err;
 	if (err) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a capture: arms it, drains it into the stream, and ends it. */
 #include <errno.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "cli/options.h"
@@ -47,6 +48,9 @@ static int arm(struct session *session)
 	err = step(job, job->command->connected);
 	if (err)
 		return err;
+	if (job->spec.filter.offspring &&
+	    info_needs(&job->info, STK_FEATURE_OFFSPRING))
+		session->window.adopts = !prctl(PR_SET_CHILD_SUBREAPER, 1);
 	err = capture_open(&session->capture, &job->nl, &job->info, &job->spec);
 	if (err)
 		return err;

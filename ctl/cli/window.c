@@ -25,15 +25,31 @@ static bool has_exited(pid_t program)
 		info.si_pid);
 }
 
+static void reap_orphans(pid_t program)
+{
+	for (;;) {
+		siginfo_t info = {};
+
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) ||
+		    !info.si_pid || info.si_pid == program)
+			return;
+		waitpid(info.si_pid, NULL, 0);
+	}
+}
+
 static bool signals_end_it(struct window *window)
 {
 	struct signalfd_siginfo info;
+	pid_t program;
 
 	while (read(window->signals, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo != SIGCHLD)
 			return true;
 	}
-	return has_exited(__atomic_load_n(&window->program, __ATOMIC_SEQ_CST));
+	program = __atomic_load_n(&window->program, __ATOMIC_SEQ_CST);
+	if (window->adopts && program)
+		reap_orphans(program);
+	return has_exited(program);
 }
 
 static void wait_for_end(struct window *window)

@@ -25,6 +25,7 @@ struct window {
 	struct netlink nl;
 	pthread_t thread;
 	pthread_mutex_t starting; /* held until the window opens */
+	bool adopts; /* the program's orphans, as a child subreaper */
 	bool has_thread;
 	pid_t program; /* or 0; both threads use it */
 };

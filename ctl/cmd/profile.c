@@ -53,13 +53,24 @@ static const struct opt options[] = {
 	{}
 };
 
-static int add_clock(struct job *job, const char *before)
+static void describe_clock(struct job *job, const char *before)
 {
+	u64 wanted = job->spec.rate.frequency ?: DEFAULT_FREQUENCY;
+	u64 frequency = counter_clock_frequency(wanted);
 	char text[64];
 
+	if (frequency < wanted) {
+		job->spec.rate.frequency = frequency;
+		settings_set_number(&job->settings, "frequency", frequency);
+	}
 	snprintf(text, sizeof(text), "%sthe clock at %llu Hz", before,
-		 job->spec.rate.frequency ?: DEFAULT_FREQUENCY);
+		 frequency);
 	settings_set(&job->settings, "targets", text);
+}
+
+static int add_clock(struct job *job, const char *before)
+{
+	describe_clock(job, before);
 	return job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY, 0);
 }
 
@@ -185,6 +196,14 @@ static int find_mode(struct job *job, const struct mode **mode)
 	return fail_usage("'%s' is not a mode; choose " MODES, name);
 }
 
+static int connected(struct job *job)
+{
+	if (job->spec.span_flags & STK_SLEEP_WALL &&
+	    capture_may_sample_sleepers(&job->info, &job->spec))
+		describe_clock(job, "sleepers and ");
+	return job_choose_stacks(job);
+}
+
 static int run(struct job *job)
 {
 	bool keeps_each;
@@ -230,5 +249,5 @@ const struct command profile_command = {
 		     user_options, breakdown_options },
 	.runs_program = true,
 	.run = run,
-	.connected = job_choose_stacks,
+	.connected = connected,
 };

@@ -58,8 +58,8 @@ static int run(struct job *job)
 	settings_set(&job->settings, "targets",
 		     *events ? events : COUNTER_CLOCK);
 	if (!*events) {
-		job->spec.rate.frequency = job->spec.rate.frequency ?:
-						   TOP_FREQUENCY;
+		job->spec.rate.frequency = counter_clock_frequency(
+			job->spec.rate.frequency ?: TOP_FREQUENCY);
 		err = job_add_target(job, COUNTER_CLOCK, STK_HOOK_ENTRY, 0);
 	}
 	if (!err)

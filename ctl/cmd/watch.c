@@ -129,7 +129,8 @@ static void describe_history(struct job *job, struct watch_spec *spec)
 	struct capture_spec *history = &spec->history;
 	u64 size;
 
-	spec->frequency = number_or(job, "frequency", DEFAULT_FREQUENCY);
+	spec->frequency = counter_clock_frequency(
+		number_or(job, "frequency", DEFAULT_FREQUENCY));
 	spec->max_size = number_or(job, "max-size", DEFAULT_MAX_SIZE);
 	spec->count = settings_number(&job->settings, "count");
 	size = before / (NSEC_PER_SEC / spec->frequency) * SAMPLE_SIZE;

@@ -40,6 +40,15 @@ static void put_trigger(struct netlink *nl, const struct trigger_spec *trigger)
 	request_end_nest(nl, nest);
 }
 
+bool capture_may_sample_sleepers(const struct info *info,
+				 const struct capture_spec *spec)
+{
+	return spec->span == STK_A_SLEEP &&
+	       !(spec->span_flags & ~STK_SLEEP_WALL) &&
+	       !info_has(info, STK_FEATURE_SLEEP) &&
+	       info_has(info, STK_FEATURE_WALL);
+}
+
 static int require_features(const struct info *info,
 			    const struct capture_spec *spec)
 {
@@ -49,7 +58,9 @@ static int require_features(const struct info *info,
 		err = info_require(info, STK_FEATURE_TREE);
 	if (!err && spec->tree.off_cpu)
 		err = info_require(info, STK_FEATURE_OFF_CPU);
-	if (!err && (spec->span == STK_A_SLEEP || spec->span == STK_A_SWITCHES))
+	if (!err && (spec->span == STK_A_SWITCHES ||
+		     (spec->span == STK_A_SLEEP &&
+		      !capture_may_sample_sleepers(info, spec))))
 		err = info_require(info, STK_FEATURE_SLEEP);
 	if (!err && spec->span == STK_A_SLAB)
 		err = info_require(info, STK_FEATURE_SLAB);
@@ -323,6 +334,7 @@ int capture_totals(struct capture *capture, struct buf *records)
 	nla_memcpy(&capture->rejects, reply_find(capture->nl, STK_A_REJECTS),
 		   sizeof(capture->rejects));
 	reply_collect(capture->nl, STK_A_RECORDS, records);
+	reply_collect(capture->nl, STK_A_RESOLUTION, records);
 	return reply_u32(capture->nl, STK_A_COUNT, &capture->skipped);
 }
 

@@ -125,4 +125,8 @@ int capture_open_file(struct capture *capture, u32 ticket, int *fd);
 int capture_peek(struct capture *capture, u32 tid, u64 address, void *to,
 		 size_t size, size_t *done);
 
+/* Whether the module takes samples of the sleepers, in place of the scheduler's events. */
+bool capture_may_sample_sleepers(const struct info *info,
+				 const struct capture_spec *spec);
+
 #endif /* STKCTL_MODULE_CAPTURE_H */

@@ -145,6 +145,17 @@ static void take_rejects(struct tally *tally, const struct stk_rejects *rejects)
 	tally->has_rejects = true;
 }
 
+static struct stk_resolution coarsest(const struct tally *tally)
+{
+	const struct stk_resolution *a = &tally->resolution,
+				    *b = &tally->earlier;
+
+	return (struct stk_resolution){ .tick = max_u64(a->tick, b->tick),
+					.mean = max_u64(a->mean, b->mean),
+					.longest = max_u64(a->longest,
+							   b->longest) };
+}
+
 static void take_event(struct tally *tally, const struct event *event)
 {
 	u64 count = event->head->count;
@@ -175,6 +186,11 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 	case STK_REC_REJECTS:
 		take_rejects(tally, (const void *)record);
 		break;
+	case STK_REC_RESOLUTION:
+		if (record->size >= sizeof(tally->resolution))
+			memcpy(&tally->resolution, record,
+			       sizeof(tally->resolution));
+		break;
 	case REC_COUNT:
 		if (!(record->flags & COUNT_TIME))
 			tally->events +=
@@ -182,6 +198,7 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 		break;
 	case REC_SETTINGS:
 		tally->unended++;
+		tally->earlier = coarsest(tally);
 		tally->events_here = 0;
 		memset(tally->lost_here, 0, sizeof(tally->lost_here));
 		break;
@@ -233,6 +250,25 @@ static void explain_zero(const struct tally *tally, u64 lost, struct buf *lines)
 		add_line(lines, "%s", why_no_hit(tally));
 }
 
+/* The arguments for "%llu.%llu ms". */
+#define MS(ns) ((ns) + 50000) / NSEC_PER_MSEC, ((ns) + 50000) / 100000 % 10
+
+static void describe_resolution(const struct tally *tally, struct buf *lines)
+{
+	const struct stk_resolution resolution = coarsest(tally);
+
+	if (resolution.tick)
+		add_line(
+			lines,
+			"resolution %llu.%llu ms: without high-resolution timers, samples fall on the kernel's ticks, and miss what runs only between two",
+			MS(resolution.tick));
+	if (resolution.mean)
+		add_line(
+			lines,
+			"resolution %llu.%llu ms, at worst %llu.%llu ms: without tracepoints, sleepers are sampled, and a shorter sleep or wait counts for a stack near it",
+			MS(resolution.mean), MS(resolution.longest));
+}
+
 bool tally_describe(const struct tally *tally, struct buf *lines)
 {
 	u64 lost = 0, cut = tally->cut_stacks;
@@ -247,6 +283,7 @@ bool tally_describe(const struct tally *tally, struct buf *lines)
 			add_line(lines, "%llu %s lost: %s", tally->lost[i],
 				 losses[i].what ?: "events", losses[i].why);
 	}
+	describe_resolution(tally, lines);
 	if (!tally->events && tally->has_rejects)
 		explain_zero(tally, lost, lines);
 	if (tally->cut_stacks)

@@ -31,6 +31,8 @@ struct tally {
 	u64 may_skip; /* user stacks with USTACK_MAY_SKIP */
 	u64 lost[NR_LOSSES];
 	u64 rejected[STK_REJECT_KINDS];
+	/* The latest of the present recording, and the coarsest of those before it. */
+	struct stk_resolution resolution, earlier;
 	u16 reject_flags; /* those that all recordings have */
 	bool has_rejects;
 	unsigned int unended; /* recordings without an end */

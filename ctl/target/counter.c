@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The targets "sw:" and "hw:": the clock, and perf's counters by perf's names. */
+#include <time.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 
@@ -158,6 +159,15 @@ static int add_match_to(struct capture *capture, const struct target *target,
 		match->reason = "this machine can't sample it; " COUNTER_CLOCK
 				" needs no hardware";
 	return 0;
+}
+
+u64 counter_clock_frequency(u64 wanted)
+{
+	struct timespec tick = {};
+
+	clock_getres(CLOCK_MONOTONIC, &tick);
+	return min_u64(wanted,
+		       (NSEC_PER_SEC + tick.tv_nsec / 2) / (tick.tv_nsec ?: 1));
 }
 
 int counter_add(struct capture *capture, const struct info *info,

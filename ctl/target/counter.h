@@ -18,4 +18,7 @@ int counter_find(struct target *target, const struct info *info);
 int counter_add(struct capture *capture, const struct info *info,
 		struct target *target, struct rate rate);
 
+/* @wanted, or less on a kernel whose timers fire only on its ticks. */
+u64 counter_clock_frequency(u64 wanted);
+
 #endif /* STKCTL_TARGET_COUNTER_H */

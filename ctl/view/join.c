@@ -100,7 +100,8 @@ static void end_spans(struct join *join, struct span_start *site, u64 count)
 
 static const char *note_for(const struct stk_span *span)
 {
-	if (span->kind == STK_SPAN_RUNNING)
+	if (span->kind == STK_SPAN_RUNNING ||
+	    span->header.flags & STK_SPAN_UNSAMPLED)
 		return "[not sampled]";
 	return span->header.flags & STK_SPAN_NEW ? "[not yet started]" :
 						   stack_lost;

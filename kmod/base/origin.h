@@ -56,6 +56,9 @@ static __always_inline unsigned int stk_context_count(enum stk_origin_kind kind)
 	if ((kind == STK_AT_ENTRY || kind == STK_AT_INSTRUCTION) &&
 	    count & NMI_MASK)
 		count -= NMI_OFFSET + HARDIRQ_OFFSET;
+	/* There a softirq can be preempted, so its count is kept in the task. */
+	if (STK_IS_RT)
+		count |= softirq_count();
 	return count;
 }
 

@@ -9,6 +9,7 @@
 #include "base/guard.h"
 #include "capture/capture.h"
 #include "collect/event.h"
+#include "compat/memory.h"
 #include "core/governor.h"
 #include "span/span.h"
 #include "symbol/retired.h"
@@ -108,6 +109,8 @@ static noinline void *stk_collect_user(const struct stk_collector *collector,
 		return room;
 
 	stk_space_of(collector->spaces, &space, current);
+	if (!STK_HAS_MMAP_HOOK)
+		stk_spaces_check(collector->spaces, &space);
 	stk_spaces_request(collector->spaces, &space);
 	stack.space = &space;
 	stack.exec_bitmap = stk_spaces_exec_bitmap(collector->spaces, &space);

@@ -359,7 +359,7 @@ static void stk_task_prepare_user(struct stk_stack_request *request,
 	if (!user->mm)
 		return;
 
-	err = stk_peek_permit(task, user->mm);
+	err = desc->is_event ? 0 : stk_peek_permit(task, user->mm);
 	if (err == -ESRCH) {
 		stk_release_mm(user->mm);
 		user->mm = NULL;

@@ -19,6 +19,7 @@ struct stk_task_desc {
 	/* For user stacks, with STK_USTACK_ROOM(@max_words) more; or NULL. */
 	const struct stk_collector *user;
 	unsigned int max_words;
+	bool is_event; /* of a capture, which needs no leave to read a process */
 	u64 locked_space; /* not worth waiting for again */
 	/* Results: the parts in @event. */
 	const struct stk_who *who;

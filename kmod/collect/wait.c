@@ -15,14 +15,10 @@
 #include <linux/threads.h>
 #include <linux/timekeeping.h>
 
-#include "arch/nofault.h"
 #include "base/task_state.h"
-#include "collect/wait.h"
-#include "compat/locks.h"
+#include "collect/wait_search.h"
 #include "core/glob.h"
-#include "symbol/symbol.h"
 
-#define STK_STACK_WORDS (THREAD_SIZE / sizeof(long))
 #define STK_WAITER_WORDS (sizeof(struct stk_lock_waiter) / sizeof(long))
 /* Others may join or leave the list while it is walked. */
 #define STK_WAIT_TRIES 4
@@ -30,13 +26,6 @@
 /* The two clocks of a task's birth and of its sleep differ by less than this. */
 #define STK_CLOCK_SLACK (10 * NSEC_PER_MSEC)
 #define STK_CLOCK_DRIFT_SHIFT 10
-
-struct stk_wait_search {
-	struct stk_name name;
-	struct stk_lock_layout layout;
-	unsigned long base; /* of the stack that @words is a copy of */
-	unsigned long words[STK_STACK_WORDS];
-};
 
 /* The function that called the scheduler. The first row that fits counts. */
 static const struct {
@@ -58,8 +47,6 @@ static const struct {
 	{ "__down*", STK_LOCK_SEMAPHORE },
 	{ "___down*", STK_LOCK_SEMAPHORE },
 };
-
-#define stk_wait_read(to, address) stk_read_kernel(to, address, sizeof(*(to)))
 
 struct stk_wait_search *stk_wait_search_create(void)
 {
@@ -98,8 +85,8 @@ static bool stk_wait_has_list(enum stk_lock_kind kind)
 	       kind == STK_LOCK_RWSEM_WRITE;
 }
 
-static bool stk_wait_copy_stack(struct stk_wait_search *search,
-				struct task_struct *task)
+bool stk_wait_copy_stack(struct stk_wait_search *search,
+			 struct task_struct *task)
 {
 	size_t piece = min_t(size_t, THREAD_SIZE, PAGE_SIZE), done;
 
@@ -249,8 +236,7 @@ unsigned long stk_wait_lock(struct stk_wait_search *search,
 	return 0;
 }
 
-/* Under RCU. The task at @address, or NULL if there is none. */
-static struct task_struct *stk_wait_task(unsigned long address)
+struct task_struct *stk_wait_task(unsigned long address)
 {
 	struct task_struct *task;
 	pid_t id;
@@ -286,25 +272,17 @@ static bool stk_wait_may_hold(const struct task_struct *holder,
 		       (blocked >> STK_CLOCK_DRIFT_SHIFT);
 }
 
-static void stk_wait_name_holder(struct stk_wait *wait, unsigned long owner,
-				 unsigned long waiters,
-				 struct pid_namespace *ns)
+void stk_wait_name_holder(struct stk_wait *wait, struct task_struct *holder,
+			  struct pid_namespace *ns)
 {
-	struct task_struct *holder;
+	unsigned long nvcsw = READ_ONCE(holder->nvcsw),
+		      nivcsw = READ_ONCE(holder->nivcsw);
 
-	rcu_read_lock();
-	holder = stk_wait_task(owner);
-	if (holder && stk_wait_may_hold(holder, waiters)) {
-		unsigned long nvcsw = READ_ONCE(holder->nvcsw),
-			      nivcsw = READ_ONCE(holder->nivcsw);
-
-		wait->holder = task_pid_nr_ns(holder, ns);
-		wait->holder_switches = (u64)nvcsw + nivcsw;
-		if (!task_is_running(holder) &&
-		    stk_task_stayed_out(holder, nvcsw + nivcsw))
-			wait->header.flags |= STK_WAIT_HOLDER_ASLEEP;
-	}
-	rcu_read_unlock();
+	wait->holder = task_pid_nr_ns(holder, ns);
+	wait->holder_switches = (u64)nvcsw + nivcsw;
+	if (!task_is_running(holder) &&
+	    stk_task_stayed_out(holder, nvcsw + nivcsw))
+		wait->header.flags |= STK_WAIT_HOLDER_ASLEEP;
 }
 
 static void stk_wait_find_holder(struct stk_wait *wait,
@@ -314,6 +292,7 @@ static void stk_wait_find_holder(struct stk_wait *wait,
 	int offset = layout->owner;
 	unsigned long owner, again, count = STK_RWSEM_WRITER;
 	bool is_rwsem = wait->kind != STK_LOCK_MUTEX;
+	struct task_struct *holder;
 
 	if (offset < 0 || !stk_wait_read(&owner, wait->address + offset) ||
 	    (is_rwsem && STK_RWSEM_COUNTS_READERS &&
@@ -327,8 +306,12 @@ static void stk_wait_find_holder(struct stk_wait *wait,
 			wait->header.flags |= STK_WAIT_READERS;
 		return;
 	}
-	stk_wait_name_holder(wait, owner & ~STK_OWNER_FLAGS,
-			     wait->address + layout->waiters, ns);
+	rcu_read_lock();
+	holder = stk_wait_task(owner & ~STK_OWNER_FLAGS);
+	if (holder &&
+	    stk_wait_may_hold(holder, wait->address + layout->waiters))
+		stk_wait_name_holder(wait, holder, ns);
+	rcu_read_unlock();
 	/* It held the lock while it was looked at. */
 	smp_rmb();
 	if (!stk_wait_read(&again, wait->address + offset) ||
@@ -350,14 +333,18 @@ void stk_wait_describe(struct stk_wait_search *search,
 
 	if (desc->state->state == 'R')
 		return;
-	unknown.kind = stk_wait_kind(search, desc->kstack, &frame);
+	unknown.kind = STK_CAN_FIND_RT_LOCKS ?
+			       stk_rt_wait_kind(search, desc->kstack) :
+			       stk_wait_kind(search, desc->kstack, &frame);
 	if (!stk_wait_has_list(unknown.kind))
 		return;
 	event->header.size += sizeof(*wait);
 
 	*wait = unknown;
 	wait->address = stk_wait_lock(search, task, unknown.kind);
-	if (wait->address)
+	if (STK_CAN_FIND_RT_LOCKS)
+		stk_rt_wait_find(search, wait, task, desc->ns);
+	else if (wait->address)
 		stk_wait_find_holder(wait, &search->layout, desc->ns);
 	if (task_is_running(task) ||
 	    !stk_task_stayed_out(task, desc->state->switches))

@@ -16,6 +16,7 @@
 #endif
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -76,6 +77,27 @@
 		hrtimer_init(timer, clock, mode);   \
 		(timer)->function = (callback);     \
 	} while (0)
+#endif
+
+/* In ns; 1 with high-resolution timers. */
+static inline unsigned int stk_timer_resolution(void)
+{
+#ifdef HAVE_HRTIMER_RESOLUTION
+	return hrtimer_resolution;
+#else
+	struct timespec resolution;
+
+	hrtimer_get_res(CLOCK_MONOTONIC, &resolution);
+	return resolution.tv_nsec;
+#endif
+}
+
+/* A real-time kernel runs other irq_work in a thread, which a busy task can starve. */
+#ifdef IRQ_WORK_INIT_HARD
+#define stk_init_hard_irq_work(work, handler) \
+	(*(work) = IRQ_WORK_INIT_HARD(handler))
+#else
+#define stk_init_hard_irq_work init_irq_work
 #endif
 
 #ifndef HAVE_HRTIMER_HARD

@@ -2,12 +2,16 @@
 # Picks the objects for this kernel's options, and asks the compiler the rest.
 
 stk-y += compat/clock.o compat/cpus.o
-stk-y += compat/genl.o compat/hijack.o compat/kthread.o compat/slab.o
+stk-y += compat/genl.o compat/hijack.o compat/kthread.o
 
 # A mechanism that the kernel lacks has a stand-in.
+ifneq ($(stk-hooks),)
 stk-y += source/$(if $(stk-ftrace),ftrace,no_ftrace).o
 stk-y += $(if $(CONFIG_KRETPROBES),source/kprobe.o compat/kretprobe.o,source/no_kprobes.o)
-stk-y += source/$(if $(CONFIG_UPROBES),uprobe,no_uprobes).o
+stk-y += $(if $(CONFIG_UPROBES),source/uprobe.o span/user_call.o,source/no_uprobes.o)
+endif
+stk-y += $(if $(and $(CONFIG_KRETPROBES),$(CONFIG_PERF_EVENTS)),user/changes.o)
+stk-y += $(if $(CONFIG_PREEMPT_RT),collect/rt_wait.o)
 stk-y += source/$(if $(CONFIG_PERF_EVENTS),counter,no_counters).o
 stk-y += span/$(if $(and $(stk-ftrace),$(CONFIG_KRETPROBES)),,no_)shared_kretprobe.o
 ccflags-y += $(if $(stk-ftrace),-DSTK_FTRACE)

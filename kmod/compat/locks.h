@@ -108,4 +108,32 @@ static inline struct stk_lock_layout stk_lock_layout(enum stk_lock_kind kind)
 	return kind == STK_LOCK_MUTEX ? mutex : rwsem;
 }
 
+/* A real-time kernel builds each lock on an rt_mutex. Where things are in those. */
+struct stk_rt_layout {
+	unsigned int root; /* of the tree of waiters, in an rt_mutex */
+	unsigned int owner;
+	unsigned int in_rwsem; /* the rt_mutex; in other locks it comes first */
+	unsigned int readers; /* in an rwsem */
+};
+
+#define STK_CAN_FIND_RT_LOCKS IS_ENABLED(HAVE_RT_LOCKS)
+/* An rwsem's count of readers has this while none waits to write, and is this for a writer. */
+#define STK_RT_READER_BIAS (1U << 31)
+#define STK_RT_WRITER_BIAS (1U << 30)
+
+#ifdef HAVE_RT_LOCKS
+#define STK_RT_LAYOUT                                              \
+	{ offsetof(struct rt_mutex_base, waiters.rb_root.rb_node), \
+	  offsetof(struct rt_mutex_base, owner),                   \
+	  offsetof(struct rw_semaphore, rwbase.rtmutex),           \
+	  offsetof(struct rw_semaphore, rwbase.readers) }
+#define stk_task_has_pi_waiters(task) \
+	(!RB_EMPTY_ROOT(&(task)->pi_waiters.rb_root))
+#else
+#define STK_RT_LAYOUT \
+	{             \
+	}
+#define stk_task_has_pi_waiters(task) false
+#endif
+
 #endif /* STK_COMPAT_LOCKS_H */

@@ -163,16 +163,29 @@ static inline bool stk_kernel_read_nofault(void *to, unsigned long from,
 #define TASK_SIZE_MAX TASK_SIZE
 #endif
 
-/* A hook on new mappings takes references, which a real-time kernel can't there. */
-#define STK_HAS_MMAP_HOOK                                                   \
-	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS) && \
-	 !STK_IS_RT)
+/*
+ * The mapping after @vma, or with NULL the first. Under the mmap lock, in any context. Before
+ * Linux 6.1, find_vma() uses a cache of the task's, which an interrupt can find half cleared.
+ */
+static inline struct vm_area_struct *stk_vma_next(struct mm_struct *mm,
+						  struct vm_area_struct *vma)
+{
+#ifdef HAVE_VM_NEXT
+	return vma ? vma->vm_next : mm->mmap;
+#else
+	return find_vma(mm, vma ? vma->vm_end : 0);
+#endif
+}
+
+/* In an interrupt. A real-time kernel may not even try the mmap lock there. */
+#define STK_CAN_CHECK_MAPPINGS (!STK_IS_RT)
+#define STK_HAS_MMAP_HOOK \
+	(IS_ENABLED(CONFIG_KRETPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS))
 #ifdef stk_arch_first_argument
 #define stk_mmap_hook_argument(regs) ((void *)stk_arch_first_argument(regs))
 #else
 #define stk_mmap_hook_argument(regs) NULL
 #endif
-#define STK_MMAP_HOOK_NEEDS \
-	"CONFIG_KPROBES and CONFIG_PERF_EVENTS, without CONFIG_PREEMPT_RT"
+#define STK_MMAP_HOOK_NEEDS "CONFIG_KPROBES and CONFIG_PERF_EVENTS"
 
 #endif /* STK_COMPAT_MEMORY_H */

@@ -10,6 +10,7 @@
 #include "control/file.h"
 #include "control/lifecycle.h"
 #include "core/attr.h"
+#include "source/clock.h"
 #include "source/hook.h"
 #include "span/span.h"
 #include "symbol/symbol.h"
@@ -212,6 +213,22 @@ static u16 stk_cmd_reject_flags(const struct stk_capture *capture)
 	return flags | stk_hooks_coverage(capture->hooks);
 }
 
+static int stk_cmd_put_resolution(struct stk_request *req)
+{
+	struct stk_resolution resolution = { { STK_REC_RESOLUTION, 0,
+					       sizeof(resolution) } };
+	const struct stk_span_ops *ops = stk_span_ops(req->capture);
+
+	if (req->capture->clock)
+		resolution.tick = stk_clock_tick_length();
+	if (ops->resolution)
+		ops->resolution(req->capture->span, &resolution);
+	if (!resolution.tick && !resolution.mean)
+		return 0;
+	return nla_put(req->reply, STK_A_RESOLUTION, sizeof(resolution),
+		       &resolution);
+}
+
 static int stk_cmd_totals(struct stk_request *req)
 {
 	struct {
@@ -231,7 +248,8 @@ static int stk_cmd_totals(struct stk_request *req)
 	memcpy(rejects.hits, sum.rejected, sizeof(rejects.hits));
 	if (nla_put(req->reply, STK_A_RECORDS, sizeof(totals), &totals) ||
 	    nla_put(req->reply, STK_A_REJECTS, sizeof(rejects), &rejects) ||
-	    nla_put(req->reply, STK_A_DURATION, sizeof(elapsed), &elapsed))
+	    nla_put(req->reply, STK_A_DURATION, sizeof(elapsed), &elapsed) ||
+	    stk_cmd_put_resolution(req))
 		return -EMSGSIZE;
 	return nla_put_u32(req->reply, STK_A_COUNT,
 			   stk_hooks_skipped(req->capture->hooks));

@@ -13,6 +13,7 @@
 #include "compat/memory.h"
 #include "compat/uprobe.h"
 #include "control/feature.h"
+#include "source/clock.h"
 #include "span/shared_kretprobe.h"
 
 struct stk_feature_row {
@@ -24,17 +25,45 @@ struct stk_feature_row {
 	const char *fallback; /* the method, if it works in part */
 };
 
+#define STK_IF_LEFT_OUT(part, name) \
+	(IS_ENABLED(STK_WITHOUT_##part) ? STK_BUILD_WITH(name) : NULL)
+
+/* What a feature needs if the module's owner has left it out, or else NULL. */
+static const char *stk_feature_left_out(enum stk_feature id)
+{
+	switch (id) {
+	case STK_FEATURE_TREE:
+	case STK_FEATURE_ALL_CHILDREN:
+	case STK_FEATURE_COST:
+	case STK_FEATURE_OFF_CPU:
+		return STK_IF_LEFT_OUT(TREES, "trees");
+	case STK_FEATURE_SLEEP:
+		return STK_IF_LEFT_OUT(SCHED, "sched");
+	case STK_FEATURE_APP_EVENTS:
+		return STK_IF_LEFT_OUT(APP_EVENTS, "app-events");
+	case STK_FEATURE_CONTENTION:
+	case STK_FEATURE_SPIN_WAITS:
+		return STK_IF_LEFT_OUT(LOCK, "lock");
+	case STK_FEATURE_SLAB:
+		return STK_IF_LEFT_OUT(KMEM, "kmem");
+	default:
+		return NULL;
+	}
+}
+
 static int stk_feature_put(struct sk_buff *reply,
 			   const struct stk_feature_row *row)
 {
+	const char *left_out = stk_feature_left_out(row->id);
+	const char *needs = left_out ?: row->works ? NULL : row->needs;
 	const char *method = row->works ? row->method : row->fallback;
 	struct nlattr *nest = nla_nest_start(reply, STK_A_FEATURE);
 
 	if (!nest || nla_put_u32(reply, STK_FEATURE_A_ID, row->id) ||
 	    nla_put_string(reply, STK_FEATURE_A_NAME, row->name) ||
-	    (method && nla_put_string(reply, STK_FEATURE_A_METHOD, method)) ||
-	    (!row->works &&
-	     nla_put_string(reply, STK_FEATURE_A_NEEDS, row->needs)))
+	    (method && !left_out &&
+	     nla_put_string(reply, STK_FEATURE_A_METHOD, method)) ||
+	    (needs && nla_put_string(reply, STK_FEATURE_A_NEEDS, needs)))
 		return -EMSGSIZE;
 	nla_nest_end(reply, nest);
 	return 0;
@@ -75,12 +104,19 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_CGROUP, "cgroup filter", STK_HAS_CGROUP2,
 		  "cgroup2", STK_CGROUP2_NEEDS },
 		{ STK_FEATURE_OFFSPRING, "following a program",
-		  STK_HAS_FORK_HOOK, STK_FORK_METHOD, "CONFIG_TRACEPOINTS" },
+		  STK_HAS_FORK_HOOK, STK_FORK_METHOD,
+		  "CONFIG_TRACEPOINTS or CONFIG_KPROBES",
+		  "each task's parents, which miss the last moments of an exit" },
 		{ STK_FEATURE_THREAD_USTACK, "user stacks of threads", unwinder,
 		  "saved registers, and pages read without a fault",
 		  "the same as kernel stacks" },
 		{ STK_FEATURE_EVENT_USTACK, "user stacks in events",
 		  unwinder && STK_HAS_MMAP_HOOK, "a kprobe on new mappings",
+		  STK_MMAP_HOOK_NEEDS },
+		{ STK_FEATURE_SAMPLE_USTACK, "user stacks in samples",
+		  unwinder && (STK_HAS_MMAP_HOOK || STK_CAN_CHECK_MAPPINGS),
+		  STK_HAS_MMAP_HOOK ? "as in events" :
+				      "a check of the mappings at each sample",
 		  STK_MMAP_HOOK_NEEDS },
 		{ STK_FEATURE_UPROBE, "targets in user space",
 		  IS_ENABLED(CONFIG_UPROBES), "uprobes",
@@ -90,13 +126,17 @@ int stk_feature_report(struct sk_buff *reply)
 		  "the uprobe's reference counter",
 		  "CONFIG_UPROBE_EVENTS on Linux 4.20 or later" },
 		{ STK_FEATURE_CLOCK, "samples by the clock",
-		  IS_ENABLED(CONFIG_HIGH_RES_TIMERS), "a timer on each CPU",
+		  !stk_clock_tick_length(), "a timer on each CPU",
 		  "CONFIG_HIGH_RES_TIMERS", "the scheduler's tick" },
 		{ STK_FEATURE_COUNTER, "samples by counters",
 		  IS_ENABLED(CONFIG_PERF_EVENTS), "perf events",
 		  "CONFIG_PERF_EVENTS" },
-		{ STK_FEATURE_SLEEP, "time off the CPU", tracepoints,
-		  "the scheduler's tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_SLEEP, "the scheduler's events", tracepoints,
+		  "its tracepoints", "CONFIG_TRACEPOINTS" },
+		{ STK_FEATURE_WALL, "time off the CPU",
+		  IS_ENABLED(STK_WITH_SCHED), "the scheduler's events",
+		  STK_IF_LEFT_OUT(SCHED, "sched") ?: "CONFIG_TRACEPOINTS",
+		  "samples of the sleepers" },
 		{ STK_FEATURE_TRACEPOINT, "tracepoints as targets",
 		  IS_ENABLED(CONFIG_EVENT_TRACING) &&
 			  IS_ENABLED(CONFIG_PERF_EVENTS),
@@ -123,9 +163,9 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_SLAB, "the kernel's allocations", tracepoints,
 		  "the allocator's tracepoints", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_CHAINS, "who holds a lock",
-		  STK_CAN_FIND_LOCKS && unwinder,
+		  (STK_CAN_FIND_LOCKS || STK_CAN_FIND_RT_LOCKS) && unwinder,
 		  "the waiter's entry on its own stack",
-		  "kernel stacks, without CONFIG_PREEMPT_RT" },
+		  "kernel stacks, and with CONFIG_PREEMPT_RT Linux 5.15 or later" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

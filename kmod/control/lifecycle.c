@@ -6,6 +6,7 @@
 
 #include "app/listener.h"
 #include "base/guard.h"
+#include "compat/memory.h"
 #include "control/file.h"
 #include "control/lifecycle.h"
 #include "source/clock.h"
@@ -15,17 +16,26 @@
 #include "symbol/retired.h"
 #include "trigger/trigger.h"
 
+/* The operations of a part that is built, or else @other. */
+#define STK_PART_OPS(part, ops, other) \
+	__builtin_choose_expr(IS_ENABLED(STK_WITH_##part), &(ops), other)
+
 static const struct stk_span_maker {
 	enum stk_attr attr;
 	const struct stk_span_ops *ops;
 	enum stk_sink_kind sink; /* 0 if the span checks that itself */
 } stk_span_makers[] = {
-	{ STK_A_TREE, &stk_tree_ops },
-	{ STK_A_SLEEP, &stk_sleep_ops, STK_SINK_TABLE },
-	{ STK_A_HEAP, &stk_heap_ops, STK_SINK_TABLE },
-	{ STK_A_LOCKS, &stk_locks_ops, STK_SINK_TABLE },
-	{ STK_A_SLAB, &stk_slab_ops, STK_SINK_TABLE },
-	{ STK_A_SWITCHES, &stk_switches_ops, STK_SINK_RING },
+	{ STK_A_TREE, STK_PART_OPS(TREES, stk_tree_ops, NULL) },
+	{ STK_A_SLEEP,
+	  STK_PART_OPS(SCHED, stk_sleep_ops, &stk_sampled_sleep_ops),
+	  STK_SINK_TABLE },
+	{ STK_A_HEAP, STK_PART_OPS(MEMORY, stk_heap_ops, NULL),
+	  STK_SINK_TABLE },
+	{ STK_A_LOCKS, STK_PART_OPS(LOCK, stk_locks_ops, NULL),
+	  STK_SINK_TABLE },
+	{ STK_A_SLAB, STK_PART_OPS(KMEM, stk_slab_ops, NULL), STK_SINK_TABLE },
+	{ STK_A_SWITCHES, STK_PART_OPS(SCHED, stk_switches_ops, NULL),
+	  STK_SINK_RING },
 };
 
 static int stk_capture_build_span(struct stk_capture *capture,
@@ -45,6 +55,10 @@ static int stk_capture_build_span(struct stk_capture *capture,
 	}
 	if (!maker)
 		return 0;
+	if (!maker->ops)
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
+			"this needs an option that the kernel lacks, or a part that STK_WITHOUT has left out; see 'stkctl doctor'");
 	if (maker->sink && capture->sink.kind != maker->sink)
 		return stk_refuse(extack, -EINVAL,
 				  "this span needs another kind of sink");
@@ -155,7 +169,7 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 	INIT_LIST_HEAD(&capture->perf_counters);
 	stk_sources_init(capture);
 	hrtimer_setup(&capture->deadline, stk_capture_expire, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_REL);
+		      HRTIMER_MODE_REL_HARD);
 	INIT_WORK(&capture->expiry, stk_capture_expiry_work);
 	stk_retired_hold();
 
@@ -185,6 +199,15 @@ int stk_capture_add_counter(struct stk_source *source,
 			  stk_counter_add(source, counter, extack);
 }
 
+/* Only the clock's handler is known to hold none of the locks that a check of them takes. */
+static bool stk_capture_can_check_mappings(const struct stk_capture *capture)
+{
+	return STK_CAN_CHECK_MAPPINGS && !stk_hooks_any(capture->hooks) &&
+	       !stk_listener_any(capture->listener) &&
+	       list_empty(&capture->perf_counters) &&
+	       (!capture->span || capture->span->ops->resolution);
+}
+
 static int stk_capture_arm(struct stk_capture *capture,
 			   struct netlink_ext_ack *extack)
 {
@@ -198,6 +221,11 @@ static int stk_capture_arm(struct stk_capture *capture,
 		return stk_refuse(
 			extack, -EINVAL,
 			"the capture has no hook, or its module was unloaded");
+	if (capture->collector.spaces && !STK_HAS_MMAP_HOOK &&
+	    !stk_capture_can_check_mappings(capture))
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
+			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
 	err = stk_hooks_arm(capture, extack);
 	if (err)
 		return err;
@@ -272,7 +300,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	stk_trigger_start(capture->trigger);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
-			      HRTIMER_MODE_REL);
+			      HRTIMER_MODE_REL_HARD);
 	return 0;
 }
 

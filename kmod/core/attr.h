@@ -41,4 +41,7 @@ static inline int stk_attr_count(const struct nlattr *attr, size_t entry_size,
 	return len / entry_size;
 }
 
+/* What is needed where STK_WITHOUT has left a part out. */
+#define STK_BUILD_WITH(part) "a build of stk.ko whose STK_WITHOUT lacks " part
+
 #endif /* STK_CORE_ATTR_H */

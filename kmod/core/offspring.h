@@ -13,6 +13,7 @@
 struct stk_offspring {
 	struct pid *ancestor;
 	struct stk_fork_hook fork;
+	u64 since; /* without that hook: older children don't count */
 	DECLARE_BITMAP(tgids, PID_MAX_LIMIT);
 };
 
@@ -21,10 +22,15 @@ int stk_offspring_create(struct stk_offspring **result,
 			 struct netlink_ext_ack *extack);
 void stk_offspring_destroy(struct stk_offspring *offspring);
 
-/* Any context. */
+bool stk_offspring_descends(const struct stk_offspring *offspring,
+			    struct task_struct *task);
+
+/* Any context. @task is current, or under RCU or a reference. */
 static inline bool stk_offspring_has(const struct stk_offspring *offspring,
-				     const struct task_struct *task)
+				     struct task_struct *task)
 {
+	if (!STK_HAS_FORK_HOOK)
+		return stk_offspring_descends(offspring, task);
 	return test_bit(task->tgid, offspring->tgids);
 }
 

@@ -16,10 +16,21 @@
 /* A smaller buffer means that memory is scarce, or that the owner wants little of it used. */
 #define STK_MIN_SPARED_BUFFER SZ_1M
 
-static void stk_sink_wake(struct irq_work *work)
+static void stk_sink_wake_late(struct work_struct *work)
 {
 	wake_up_interruptible(
-		&container_of(work, struct stk_sink, wake)->readers);
+		&container_of(work, struct stk_sink, late_wake)->readers);
+}
+
+static void stk_sink_wake(struct irq_work *work)
+{
+	struct stk_sink *sink = container_of(work, struct stk_sink, wake);
+
+	/* There the lock of a wait queue can sleep. */
+	if (STK_IS_RT)
+		queue_work(system_dfl_wq, &sink->late_wake);
+	else
+		wake_up_interruptible(&sink->readers);
 }
 
 static int stk_sink_init_cpu(struct stk_sink *sink, int cpu)
@@ -42,7 +53,8 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 {
 	int cpu, err;
 
-	init_irq_work(&sink->wake, stk_sink_wake);
+	stk_init_hard_irq_work(&sink->wake, stk_sink_wake);
+	INIT_WORK(&sink->late_wake, stk_sink_wake_late);
 	init_waitqueue_head(&sink->readers);
 	mutex_init(&sink->read_lock);
 
@@ -132,6 +144,7 @@ void stk_sink_destroy(struct stk_sink *sink)
 		stk_table_destroy(&sink->spares[i]);
 	if (sink->percpu) {
 		irq_work_sync(&sink->wake);
+		cancel_work_sync(&sink->late_wake);
 		for_each_possible_cpu(cpu) {
 			struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu,
 							       cpu);

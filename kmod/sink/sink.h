@@ -7,6 +7,7 @@
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 #include <net/netlink.h>
 #include <stk/netlink.h>
 
@@ -37,6 +38,7 @@ struct stk_sink {
 
 	/* A handler may run under any lock, so it can't wake anyone itself. */
 	struct irq_work wake ____cacheline_aligned;
+	struct work_struct late_wake;
 	wait_queue_head_t readers;
 
 	struct mutex read_lock; /* changing @counting, and the drained tables */

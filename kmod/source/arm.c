@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arming a capture's hooks, and disarming. */
 
+#include "compat/memory.h"
 #include "core/delegate.h"
 #include "source/accepted.h"
 #include "source/ftrace.h"
@@ -8,6 +9,7 @@
 #include "source/pattern.h"
 #include "source/uprobe.h"
 #include "span/span.h"
+#include "user/changes.h"
 
 /* Each source with ftrace sites patches the kernel once more. */
 #define STK_MAX_ARMINGS 1024
@@ -140,7 +142,8 @@ static int stk_hooks_arm_kernel(struct stk_capture *capture,
 			"more than " __stringify(
 				STK_MAX_KPROBES) " kprobes; use a narrower pattern");
 	/* The hook on mappings is a kprobe too. */
-	if (!stk_hooks_any(hooks) && !capture->collector.spaces)
+	if (!stk_hooks_any(hooks) &&
+	    !(STK_HAS_MMAP_HOOK && capture->collector.spaces))
 		return 0;
 	err = stk_hooks_arm_ftrace(capture, extack);
 	if (err)
@@ -163,7 +166,7 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	err = stk_hooks_arm_kernel(capture, extack);
 	hooks->armed = !err;
 	mutex_unlock(&hooks->lock);
-	if (!err && capture->collector.spaces)
+	if (!err && STK_HAS_MMAP_HOOK && capture->collector.spaces)
 		err = stk_spaces_hook(capture->collector.spaces,
 				      stk_kprobes_try, extack);
 	if (err)
@@ -178,7 +181,7 @@ static void stk_hooks_remove_probes(void *data)
 
 	stk_uprobes_remove(&hooks->uprobes);
 	capture->is_stuck |= !stk_kprobes_remove(&hooks->ended_kprobes);
-	if (capture->collector.spaces)
+	if (STK_HAS_MMAP_HOOK && capture->collector.spaces)
 		capture->is_stuck |=
 			!stk_spaces_unhook(capture->collector.spaces);
 }

@@ -75,6 +75,18 @@ static void stk_clock_down(struct stk_hotplug *hotplug, unsigned int cpu)
 	hrtimer_cancel(&per_cpu_ptr(clock->cpus, cpu)->timer);
 }
 
+u64 stk_clock_tick_length(void)
+{
+	u64 resolution = stk_timer_resolution();
+
+	return resolution > 1 ? resolution : 0;
+}
+
+u64 stk_clock_period(const struct stk_clock *clock)
+{
+	return max_t(u64, ktime_to_ns(clock->period), stk_clock_tick_length());
+}
+
 int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 		  struct netlink_ext_ack *extack)
 {

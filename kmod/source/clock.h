@@ -7,6 +7,10 @@
 
 int stk_clock_add(struct stk_source *source, const struct stk_counter *request,
 		  struct netlink_ext_ack *extack);
+/* In ns. Any context. The first is 0 with high-resolution timers. */
+u64 stk_clock_tick_length(void);
+u64 stk_clock_period(const struct stk_clock *clock);
+
 /* These take NULL. */
 int stk_clock_arm(struct stk_clock *clock);
 void stk_clock_destroy(struct stk_clock *clock);

@@ -5,9 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
-#include "base/task_state.h"
 #include "span/seed_sleepers.h"
-#include "span/sleep.h"
 
 void stk_seed_trim(struct stk_event *event, struct task_struct *task,
 		   const struct stk_collector *collector)
@@ -32,22 +30,6 @@ void stk_seed_trim(struct stk_event *event, struct task_struct *task,
 	}
 	event->header.size = to - (void *)event;
 	event->time = 0;
-}
-
-static void stk_sleep_seed_task(struct stk_span_source *spans,
-				struct stk_task_desc *desc,
-				struct task_struct *task)
-{
-	struct stk_sleep *sleep = stk_to_sleep(spans);
-	unsigned long switches = stk_task_switches(task);
-	struct stk_event *event = NULL;
-
-	if (stk_task_stayed_out(task, switches)) {
-		event = desc->event;
-		stk_task_describe(desc, task, !sleep->delays);
-		stk_seed_trim(event, task, &spans->capture->collector);
-	}
-	stk_sleep_adopt(sleep, task, event, switches);
 }
 
 int stk_seed_sleepers(struct stk_span_source *spans, int *next_id,
@@ -85,17 +67,4 @@ int stk_seed_sleepers(struct stk_span_source *spans, int *next_id,
 	}
 	kvfree(desc.event);
 	return err;
-}
-
-int stk_sleep_seed(struct stk_span_source *spans)
-{
-	struct stk_sleep *sleep = stk_to_sleep(spans);
-
-	/* A switch that found the capture dead must be over. */
-	if (sleep->next_id == 1) {
-		stk_guard_wait();
-		if (sleep->delays)
-			stk_delays_seed(sleep->delays);
-	}
-	return stk_seed_sleepers(spans, &sleep->next_id, stk_sleep_seed_task);
 }

@@ -7,6 +7,7 @@
  */
 
 #include "base/task_state.h"
+#include "span/seed_sleepers.h"
 #include "span/thread.h"
 
 /* If not, it was never followed. A thread's own id can change, by exec. */
@@ -249,10 +250,11 @@ static void stk_sleep_sample(struct stk_span_source *spans,
 
 /*
  * Under the lock, a task that is not followed has not been switched out since we were
- * armed. Its state changes before the scheduler reports a wake-up or its last switch.
+ * armed. Its state changes before the scheduler reports a wake-up or its last switch. @event has
+ * its stacks, from when it was off its CPU after @switches; or is NULL if it was running.
  */
-void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
-		     struct stk_event *event, unsigned long switches)
+static void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
+			    struct stk_event *event, unsigned long switches)
 {
 	u32 phase = STK_SPAN_RUNNING;
 	struct stk_guard guard;
@@ -275,6 +277,36 @@ void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
 	}
 	stk_opens_unlock(held.bucket);
 	stk_guard_exit(&guard);
+}
+
+static void stk_sleep_seed_task(struct stk_span_source *spans,
+				struct stk_task_desc *desc,
+				struct task_struct *task)
+{
+	struct stk_sleep *sleep = stk_to_sleep(spans);
+	unsigned long switches = stk_task_switches(task);
+	struct stk_event *event = NULL;
+
+	if (stk_task_stayed_out(task, switches)) {
+		event = desc->event;
+		stk_task_describe(desc, task, !sleep->delays);
+		stk_seed_trim(event, task, &spans->capture->collector);
+	}
+	stk_sleep_adopt(sleep, task, event, switches);
+}
+
+/* Finds the threads that have not switched since the capture was armed. */
+static int stk_sleep_seed(struct stk_span_source *spans)
+{
+	struct stk_sleep *sleep = stk_to_sleep(spans);
+
+	/* A switch that found the capture dead must be over. */
+	if (sleep->next_id == 1) {
+		stk_guard_wait();
+		if (sleep->delays)
+			stk_delays_seed(sleep->delays);
+	}
+	return stk_seed_sleepers(spans, &sleep->next_id, stk_sleep_seed_task);
 }
 
 static bool stk_sleep_close_one(struct stk_open *open, void *data)
@@ -354,8 +386,8 @@ static int stk_sleep_create(struct stk_span_source *spans,
 			return -ENOMEM;
 	}
 	return stk_opens_init(&sleep->threads, size,
-			      stk_sink_memory(&capture->sink) /
-				      (sleep->delays ? 1 : 4));
+			      stk_sink_memory(&capture->sink) >>
+				      (sleep->delays ? 0 : 2));
 }
 
 const struct stk_span_ops stk_sleep_ops = {

@@ -21,14 +21,4 @@ static inline struct stk_sleep *stk_to_sleep(struct stk_span_source *spans)
 	return container_of(spans, struct stk_sleep, spans);
 }
 
-/* Finds the threads that have not switched since the capture was armed. */
-int stk_sleep_seed(struct stk_span_source *spans);
-
-/*
- * For seeding; may sleep. Follows @task unless it is followed already. @event has its
- * stacks, from when it was off its CPU after @switches; or is NULL if it was running.
- */
-void stk_sleep_adopt(struct stk_sleep *sleep, struct task_struct *task,
-		     struct stk_event *event, unsigned long switches);
-
 #endif /* STK_SPAN_SLEEP_H */

@@ -47,6 +47,9 @@ struct stk_span_ops {
 	int (*seed)(struct stk_span_source *spans);
 	/* Adds to the reply to STK_CMD_START. */
 	int (*report)(struct stk_span_source *spans, struct sk_buff *reply);
+	/* Only for a span that takes samples, and hooks nothing: tells how far apart they were. */
+	void (*resolution)(struct stk_span_source *spans,
+			   struct stk_resolution *resolution);
 	/* STK_CMD_NARROW. Returns the number of hooks that are left. */
 	int (*narrow)(struct stk_span_source *spans,
 		      struct netlink_ext_ack *extack);
@@ -109,7 +112,7 @@ struct stk_span_source {
 };
 
 extern const struct stk_span_ops stk_heap_ops, stk_locks_ops, stk_slab_ops,
-	stk_sleep_ops, stk_switches_ops, stk_tree_ops;
+	stk_sampled_sleep_ops, stk_sleep_ops, stk_switches_ops, stk_tree_ops;
 
 /* Without a span, a table that is empty. */
 static inline const struct stk_span_ops *stk_span_ops(

@@ -45,7 +45,6 @@ struct stk_trigger {
 	struct file *file; /* the capture's, once another capture holds that */
 
 	struct irq_work kick;
-	wait_queue_head_t wait; /* for FROZEN and FIRED */
 	struct task_struct *dumpers[STK_DUMPERS];
 
 	/* Once FIRED, under the sink's read_lock. */
@@ -99,9 +98,15 @@ bool stk_trigger_pull(struct stk_trigger *trigger,
 	return true;
 }
 
+/* With no wait queue, whose lock can sleep on a real-time kernel. */
 static void stk_trigger_kick(struct irq_work *kick)
 {
-	wake_up_all(&container_of(kick, struct stk_trigger, kick)->wait);
+	struct stk_trigger *trigger = container_of(kick, struct stk_trigger,
+						   kick);
+	int i;
+
+	for (i = 0; i < STK_DUMPERS; i++)
+		wake_up_process(trigger->dumpers[i]);
 }
 
 static void stk_trigger_greet(void *unused)
@@ -170,10 +175,11 @@ static int stk_trigger_dumper(void *data)
 	struct stk_trigger *trigger = data;
 
 	while (!kthread_should_stop()) {
-		wait_event_interruptible(trigger->wait,
-					 stk_trigger_is(trigger,
-							STK_TRIGGER_FROZEN) ||
-						 kthread_should_stop());
+		set_current_state(TASK_INTERRUPTIBLE);
+		if (!stk_trigger_is(trigger, STK_TRIGGER_FROZEN) &&
+		    !kthread_should_stop())
+			schedule();
+		__set_current_state(TASK_RUNNING);
 		stk_trigger_dump(trigger);
 	}
 	return 0;
@@ -215,8 +221,7 @@ int stk_trigger_create(struct stk_capture *capture, const struct nlattr *attr,
 	if (!trigger)
 		return -ENOMEM;
 	trigger->capture = capture;
-	init_irq_work(&trigger->kick, stk_trigger_kick);
-	init_waitqueue_head(&trigger->wait);
+	stk_init_hard_irq_work(&trigger->kick, stk_trigger_kick);
 	trigger->cooldown = min_t(
 		u64, stk_attr_u64(attrs[STK_TRIGGER_A_COOLDOWN], 0), S64_MAX);
 	capture->trigger = trigger;

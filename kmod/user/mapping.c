@@ -2,6 +2,7 @@
 /* Mappings on their way to the reader. Each holds its file until then. */
 
 #include <linux/cred.h>
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
@@ -20,11 +21,14 @@
 /* The most pieces that moved code and data are in, and the padding between segments. */
 #define STK_MAX_MOVED_PIECES 4
 #define STK_MAX_SEGMENT_GAP SZ_4M
+/* The code of several large programs. */
+#define STK_RESERVED_MAPPINGS 256
 
 struct stk_mapping_entry {
 	struct list_head node;
 	struct work_struct release;
 	struct path path; /* zeroed without a file */
+	struct file *file; /* holds @path in an entry from the reserve */
 	char name[16];
 	struct stk_mapping record;
 };
@@ -34,6 +38,41 @@ void stk_mappings_init(struct stk_mappings *mappings)
 	raw_spin_lock_init(&mappings->lock);
 	INIT_LIST_HEAD(&mappings->queue);
 	INIT_LIST_HEAD(&mappings->handed);
+	INIT_LIST_HEAD(&mappings->reserve);
+}
+
+void stk_mappings_restock(struct stk_mappings *mappings)
+{
+	while (READ_ONCE(mappings->reserved) < STK_RESERVED_MAPPINGS) {
+		struct stk_mapping_entry *entry = kzalloc(sizeof(*entry),
+							  GFP_KERNEL);
+
+		if (!entry)
+			return;
+		raw_spin_lock_irq(&mappings->lock);
+		list_add(&entry->node, &mappings->reserve);
+		mappings->reserved++;
+		raw_spin_unlock_irq(&mappings->lock);
+	}
+}
+
+static struct stk_mapping_entry *stk_mapping_alloc(
+	struct stk_mappings *mappings, gfp_t gfp)
+{
+	struct stk_mapping_entry *entry;
+	unsigned long flags;
+
+	if (gfp)
+		return kzalloc(sizeof(*entry), gfp | __GFP_NOWARN);
+	raw_spin_lock_irqsave(&mappings->lock, flags);
+	entry = list_first_entry_or_null(&mappings->reserve,
+					 struct stk_mapping_entry, node);
+	if (entry) {
+		list_del(&entry->node);
+		mappings->reserved--;
+	}
+	raw_spin_unlock_irqrestore(&mappings->lock, flags);
+	return entry;
 }
 
 /* On some old kernels the private data is something else, with no such name. */
@@ -65,7 +104,9 @@ static bool stk_mapping_is_program(const struct vm_area_struct *vma)
 
 static void stk_mapping_free(struct stk_mapping_entry *entry)
 {
-	if (entry->path.dentry)
+	if (entry->file)
+		fput(entry->file);
+	else if (entry->path.dentry)
 		path_put(&entry->path);
 	kfree(entry);
 }
@@ -82,7 +123,7 @@ static bool stk_mappings_queue(struct stk_mappings *mappings,
 
 	if (READ_ONCE(mappings->count) >= STK_MAX_MAPPINGS)
 		return false;
-	entry = kzalloc(sizeof(*entry), gfp | __GFP_NOWARN);
+	entry = stk_mapping_alloc(mappings, gfp);
 	if (!entry)
 		return false;
 
@@ -92,7 +133,11 @@ static bool stk_mappings_queue(struct stk_mappings *mappings,
 	entry->record.end = vma->vm_end;
 	if (file && S_ISREG(file_inode(file)->i_mode)) {
 		entry->path = file->f_path;
-		path_get(&entry->path);
+		/* A reference to a path takes a lock; one to a file keeps that open. */
+		if (gfp)
+			path_get(&entry->path);
+		else
+			entry->file = get_file(file);
 		entry->record.offset = ((u64)source->vm_pgoff << PAGE_SHIFT) -
 				       (source->vm_start - vma->vm_start);
 		entry->record.file = (unsigned long)d_inode(entry->path.dentry);
@@ -136,7 +181,7 @@ static struct vm_area_struct *stk_vma_rest_of_file(struct vm_area_struct *vma)
 	int pieces = STK_MAX_MOVED_PIECES;
 
 	while (next && stk_vma_is_anonymous(next) && pieces--)
-		next = find_vma(vma->vm_mm, next->vm_end);
+		next = stk_vma_next(vma->vm_mm, next);
 	if (!next || next == vma || !next->vm_file || !next->vm_pgoff ||
 	    !S_ISREG(file_inode(next->vm_file)->i_mode) ||
 	    next->vm_start - vma->vm_end >
@@ -249,4 +294,5 @@ void stk_mappings_destroy(struct stk_mappings *mappings)
 {
 	stk_mappings_free(&mappings->handed);
 	stk_mappings_free(&mappings->queue);
+	stk_mappings_free(&mappings->reserve);
 }

@@ -9,9 +9,11 @@
 #include <stk/record.h>
 
 struct stk_mappings {
-	raw_spinlock_t lock; /* the next two */
+	raw_spinlock_t lock; /* the next four */
 	struct list_head queue;
 	unsigned int count;
+	struct list_head reserve;
+	unsigned int reserved;
 	struct list_head handed; /* those of the latest reply */
 };
 
@@ -22,10 +24,12 @@ static inline bool stk_file_is_remote(const struct file *file)
 }
 
 void stk_mappings_init(struct stk_mappings *mappings);
+/* May sleep. Fills the reserve, as far as there is memory. */
+void stk_mappings_restock(struct stk_mappings *mappings);
 
 /*
  * Under the mmap lock. @head has the space, the stamp, the pid and the flags. False
- * if there is no room.
+ * if there is no room. With a @gfp of 0 it draws on the reserve, and runs in any context but an NMI.
  */
 bool stk_mappings_add(struct stk_mappings *mappings, struct vm_area_struct *vma,
 		      const struct stk_mapping *head, gfp_t gfp);

@@ -6,16 +6,16 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
-#include "base/guard.h"
 #include "compat/memory.h"
-#include "core/attr.h"
-#include "core/stuck.h"
 #include "user/peek.h"
 #include "user/release.h"
 #include "user/space.h"
 
 #define STK_SPACE_RETRY (HZ / 50)
 #define STK_EXEC_BITMAP_TURN (5 * HZ)
+/* How a handler gets room for a mapping. Only the hook may allocate, and not on every kernel. */
+#define STK_HANDLER_GFP \
+	(STK_HAS_MMAP_HOOK && !STK_IS_RT ? GFP_ATOMIC : (__force gfp_t)0)
 
 static u32 stk_space_hash(u64 id, unsigned int buckets)
 {
@@ -38,6 +38,36 @@ void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 	space->clock = &spaces->clocks[stk_space_hash(id, STK_SPACE_CLOCKS)];
 	space->salt = atomic_read(&space->clock->salt);
 	space->id = (id * GOLDEN_RATIO_64 + space->salt) * GOLDEN_RATIO_64;
+	space->layout = 0;
+}
+
+/* Under the mmap lock: a sum of where the code is, and from which files. Never 0. */
+static u64 stk_mm_layout(struct mm_struct *mm)
+{
+	struct vm_area_struct *vma = NULL;
+	u64 sum = 0;
+
+	while ((vma = stk_vma_next(mm, vma))) {
+		const struct inode *inode;
+
+		if (!(vma->vm_flags & VM_EXEC))
+			continue;
+		sum = rol64(sum ^ vma->vm_start, 23) * GOLDEN_RATIO_64 +
+		      vma->vm_end;
+		if (!vma->vm_file)
+			continue;
+		inode = file_inode(vma->vm_file);
+		sum = rol64(sum, 23) * GOLDEN_RATIO_64 + (unsigned long)inode;
+		sum = rol64(sum, 23) * GOLDEN_RATIO_64 + inode->i_ino;
+		sum = rol64(sum, 23) * GOLDEN_RATIO_64 + vma->vm_pgoff;
+	}
+	return sum | 1;
+}
+
+static void stk_space_narrow(struct stk_space *space, struct mm_struct *mm)
+{
+	space->layout = stk_mm_layout(mm);
+	space->id = rol64(space->id ^ space->layout, 23) * GOLDEN_RATIO_64;
 }
 
 static struct stk_exec_bitmap *stk_space_exec_bitmap(
@@ -168,6 +198,13 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 	struct vm_area_struct *vma;
 
 	lockdep_assert_held(&spaces->lock);
+	if (!STK_HAS_MMAP_HOOK && space->layout &&
+	    space->layout != stk_mm_layout(mm)) {
+		whole = false;
+		/* That layout counts as seen, and may come back. */
+		if (!only_exec_bitmap)
+			atomic_inc(&space->clock->salt);
+	}
 	WRITE_ONCE(exec_bitmap->owner, 0);
 	/* Pairs with the acquire in stk_ustack_put(). */
 	smp_store_release(&exec_bitmap->fills, exec_bitmap->fills + 1);
@@ -192,21 +229,69 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 	mmap_read_unlock(mm);
 }
 
-bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
+bool stk_spaces_look(struct stk_spaces *spaces, struct stk_space *space,
 		     struct mm_struct *mm)
 {
 	bool done = true;
 
 	mutex_lock(&spaces->lock);
-	if (!stk_space_seen(spaces, space)) {
-		done = stk_peek_lock(mm);
-		if (done) {
-			stk_space_remember(spaces, space);
-			stk_space_look_locked(spaces, space, mm, false);
-		}
+	if (STK_HAS_MMAP_HOOK && stk_space_seen(spaces, space))
+		goto out;
+	done = stk_peek_lock(mm);
+	if (!done)
+		goto out;
+	if (!STK_HAS_MMAP_HOOK)
+		stk_space_narrow(space, mm);
+	if (stk_space_seen(spaces, space)) {
+		mmap_read_unlock(mm);
+	} else {
+		stk_space_remember(spaces, space);
+		stk_space_look_locked(spaces, space, mm, false);
 	}
+out:
 	mutex_unlock(&spaces->lock);
 	return done;
+}
+
+/* Under the mmap lock, inside the guard. False if the reserve runs out. */
+static bool stk_space_report(struct stk_spaces *spaces,
+			     const struct stk_space *space)
+{
+	const struct stk_mapping head = {
+		.header.flags = STK_MAPPING_FOUND,
+		.space = space->id,
+		.pid = stk_spaces_own_pid(spaces),
+	};
+	struct vm_area_struct *vma = NULL;
+
+	irq_work_queue(&spaces->kick);
+	while ((vma = stk_vma_next(current->mm, vma))) {
+		if (vma->vm_flags & VM_EXEC &&
+		    !stk_mappings_add(&spaces->mappings, vma, &head,
+				      STK_HANDLER_GFP))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * The timer came while interrupts were on, so no lock is held that waking a writer would take.
+ * If a writer has the lock, the sample gets a space of its own, which is looked at right after.
+ */
+void stk_spaces_check(struct stk_spaces *spaces, struct stk_space *space)
+{
+	struct mm_struct *mm = current->mm;
+
+	if (!mmap_read_trylock(mm)) {
+		space->id =
+			(space->id + atomic_inc_return(&spaces->unchecked)) *
+			GOLDEN_RATIO_64;
+		return;
+	}
+	stk_space_narrow(space, mm);
+	if (!stk_space_seen(spaces, space) && stk_space_report(spaces, space))
+		stk_space_remember(spaces, space);
+	mmap_read_unlock(mm);
 }
 
 unsigned int stk_spaces_serve(struct stk_spaces *spaces)
@@ -229,6 +314,8 @@ unsigned int stk_spaces_serve(struct stk_spaces *spaces)
 		clear_bit_unlock(index, spaces->requested);
 		stk_release_mm(mm);
 	}
+	if (!STK_HANDLER_GFP)
+		stk_mappings_restock(&spaces->mappings);
 	mutex_unlock(&spaces->lock);
 	return locked;
 }
@@ -251,8 +338,7 @@ static void stk_spaces_kick(struct irq_work *kick)
 	queue_delayed_work(system_dfl_wq, &spaces->work, 0);
 }
 
-static void stk_space_note(struct stk_spaces *spaces,
-			   struct vm_area_struct *vma)
+void stk_space_note(struct stk_spaces *spaces, struct vm_area_struct *vma)
 {
 	struct stk_mapping head = { .pid = stk_spaces_own_pid(spaces) };
 	struct stk_space space;
@@ -262,13 +348,14 @@ static void stk_space_note(struct stk_spaces *spaces,
 	head.stamp = atomic_inc_return(&space.clock->stamp);
 	if (stk_spaces_exec_bitmap(spaces, &space))
 		stk_exec_bitmap_add(stk_space_exec_bitmap(spaces, &space), vma);
-	if (!stk_mappings_add(&spaces->mappings, vma, &head, GFP_ATOMIC))
+	if (!stk_mappings_add(&spaces->mappings, vma, &head, STK_HANDLER_GFP))
 		atomic_inc(&space.clock->salt);
+	if (!STK_HANDLER_GFP)
+		irq_work_queue(&spaces->kick);
 }
 
 /* The move is still to come, but no look gets the mmap lock before it is over. */
-static void stk_space_forget(struct stk_spaces *spaces,
-			     struct vm_area_struct *vma)
+void stk_space_forget(struct stk_spaces *spaces, struct vm_area_struct *vma)
 {
 	struct stk_space space;
 	unsigned long *ways;
@@ -283,87 +370,6 @@ static void stk_space_forget(struct stk_spaces *spaces,
 		cmpxchg(&ways[way], stk_space_tag(&space), 0);
 }
 
-/*
- * This is no arbitrary place: a task that holds only the mmap lock, for writing. So
- * unlike other handlers, it can allocate.
- */
-static void stk_spaces_hit(struct stk_spaces *spaces,
-			   struct vm_area_struct *vma,
-			   void (*take)(struct stk_spaces *spaces,
-					struct vm_area_struct *vma))
-{
-	struct stk_guard guard;
-	unsigned long flags;
-
-	if (!vma || !(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
-		return;
-
-	/* The guard does this behind lockdep's back, and the allocator asks lockdep. */
-	local_irq_save(flags);
-	if (stk_guard_enter(&guard)) {
-		if (!spaces->filter ||
-		    stk_filter_process(spaces->filter, current))
-			take(spaces, vma);
-		stk_guard_exit(&guard);
-	}
-	local_irq_restore(flags);
-}
-
-static int stk_spaces_mmap(struct kprobe *kp, struct pt_regs *regs)
-{
-	stk_spaces_hit(container_of(kp, struct stk_spaces, mmap_hook),
-		       stk_mmap_hook_argument(regs), stk_space_note);
-	return 0;
-}
-
-static int stk_spaces_mremap(struct kprobe *kp, struct pt_regs *regs)
-{
-	struct vm_area_struct **vma = stk_mmap_hook_argument(regs);
-
-	stk_spaces_hit(container_of(kp, struct stk_spaces, mremap_hook),
-		       vma ? *vma : NULL, stk_space_forget);
-	return 0;
-}
-
-int stk_spaces_hook(struct stk_spaces *spaces,
-		    int (*try_kprobes)(struct netlink_ext_ack *extack),
-		    struct netlink_ext_ack *extack)
-{
-	int err = STK_HAS_MMAP_HOOK ? try_kprobes(extack) : -EOPNOTSUPP;
-
-	if (err == -EBUSY)
-		return err;
-	spaces->mmap_hook.symbol_name = "perf_event_mmap";
-	spaces->mmap_hook.pre_handler = stk_spaces_mmap;
-	if (!err)
-		err = register_kprobe(&spaces->mmap_hook);
-	if (err)
-		return stk_refuse(
-			extack, err,
-			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
-	spaces->hooked++;
-
-	spaces->mremap_hook.symbol_name = "copy_vma";
-	spaces->mremap_hook.pre_handler = stk_spaces_mremap;
-	err = register_kprobe(&spaces->mremap_hook);
-	spaces->hooked += !err;
-	/* Link-time optimisation can inline it. */
-	return err == -ENOMEM ? err : 0;
-}
-
-bool stk_spaces_unhook(struct stk_spaces *spaces)
-{
-	struct kprobe *hooks[] = { &spaces->mmap_hook, &spaces->mremap_hook };
-	bool removed = true;
-
-	unregister_kprobes(hooks, spaces->hooked);
-	while (spaces->hooked) {
-		if (stk_kprobe_is_stuck(hooks[--spaces->hooked]))
-			removed = false;
-	}
-	return removed;
-}
-
 struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
 				     struct pid_namespace *ns)
 {
@@ -371,12 +377,14 @@ struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
 
 	if (!spaces)
 		return NULL;
-	init_irq_work(&spaces->kick, stk_spaces_kick);
+	stk_init_hard_irq_work(&spaces->kick, stk_spaces_kick);
 	INIT_DELAYED_WORK(&spaces->work, stk_spaces_work);
 	mutex_init(&spaces->lock);
 	spaces->filter = filter;
 	spaces->ns = ns;
 	stk_mappings_init(&spaces->mappings);
+	if (!STK_HANDLER_GFP)
+		stk_mappings_restock(&spaces->mappings);
 	return spaces;
 }
 

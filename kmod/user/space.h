@@ -5,6 +5,9 @@
  * A space is looked at once, soon after its first event, and is kept from going away
  * until then. A hook reports what it maps later, and another has it looked at again when
  * it moves code. Unmapping needs no report, since no later stack holds such an address.
+ *
+ * Without those hooks, each sample checks where its process has code. Each layout is then a
+ * space of its own, so a library that takes another's place is never mistaken for it.
  */
 #ifndef STK_USER_SPACE_H
 #define STK_USER_SPACE_H
@@ -42,6 +45,7 @@ struct stk_space_clock {
 struct stk_space {
 	u64 id;
 	struct stk_space_clock *clock;
+	u64 layout; /* that @id stands for; or 0 */
 	u32 salt;
 	u32 pid; /* only where it says so */
 };
@@ -59,6 +63,7 @@ struct stk_spaces {
 
 	DECLARE_BITMAP(requested, STK_SPACE_REQUESTS);
 	struct stk_space_request requests[STK_SPACE_REQUESTS];
+	atomic_t unchecked; /* samples that found the mmap lock held */
 	struct irq_work kick;
 	struct delayed_work work;
 	struct mutex lock; /* looking at a space */
@@ -75,21 +80,20 @@ struct stk_spaces *stk_spaces_create(const struct stk_filter *filter,
 				     struct pid_namespace *ns);
 /* Takes NULL. */
 void stk_spaces_destroy(struct stk_spaces *spaces);
-/* @try_kprobes returns -EBUSY if kprobes are switched off. */
-int stk_spaces_hook(struct stk_spaces *spaces,
-		    int (*try_kprobes)(struct netlink_ext_ack *extack),
-		    struct netlink_ext_ack *extack);
-/* False if the hook is stuck. */
-bool stk_spaces_unhook(struct stk_spaces *spaces);
 /* Looks at the spaces that have asked. Returns how many are locked. */
 unsigned int stk_spaces_serve(struct stk_spaces *spaces);
-/* Looks at one that has its @pid, unless that has been done. False if it is locked. */
-bool stk_spaces_look(struct stk_spaces *spaces, const struct stk_space *space,
+/* Looks at one that has its @pid, unless that is done. May change its id. False if it is locked. */
+bool stk_spaces_look(struct stk_spaces *spaces, struct stk_space *space,
 		     struct mm_struct *mm);
 
 /* Any context. @task is current, or alive and under RCU. */
 void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 		  struct task_struct *task);
+/* In the clock's handler, without the hooks: gives the current task's @space its layout. */
+void stk_spaces_check(struct stk_spaces *spaces, struct stk_space *space);
+/* In the hooks, inside the guard: the current task has mapped @vma, or is about to move it. */
+void stk_space_note(struct stk_spaces *spaces, struct vm_area_struct *vma);
+void stk_space_forget(struct stk_spaces *spaces, struct vm_area_struct *vma);
 /* Inside the guard: sees to it that the current task's space is looked at. */
 void stk_spaces_request(struct stk_spaces *spaces,
 			const struct stk_space *space);

@@ -130,7 +130,7 @@
  * STK_CMD_TOTALS: FD
  *	reply: RECORDS, one struct stk_totals; DURATION, for how long it has counted;
  *	COUNT, the functions that a pattern matched and could not hook;
- *	REJECTS, one struct stk_rejects
+ *	REJECTS, one struct stk_rejects; [RESOLUTION], one struct stk_resolution
  *
  * STK_CMD_SYMBOLS: ADDRESSES, EPOCH
  *	reply: RECORDS, a struct stk_symbol for each address, in order
@@ -319,6 +319,7 @@ enum stk_attr {
 	STK_A_THUMB, /* flag: the kernel is built as Thumb-2 */
 	STK_A_OFFER, /* flag */
 	STK_A_REJECTS, /* as STK_A_RECORDS */
+	STK_A_RESOLUTION, /* as STK_A_RECORDS */
 	__STK_A_END
 };
 
@@ -383,7 +384,10 @@ enum stk_filter_attr {
 	STK_FILTER_A_COMMS, /* char[][STK_COMM_LEN] */
 	STK_FILTER_A_CPUS, /* as STK_A_CPUS */
 	STK_FILTER_A_CGROUP_FD, /* u32: a cgroup2 directory, with all below it */
-	/* The rest is for captures only. */
+	/*
+	 * The rest is for captures only. Where STK_FEATURE_OFFSPRING works only in part, the sender
+	 * must be a child subreaper; see prctl(2).
+	 */
 	STK_FILTER_A_OFFSPRING, /* flag: what the sender forks from now on, with an exit signal */
 	STK_FILTER_A_NOT_SELF, /* flag: not the sender, unless in an interrupt */
 	__STK_FILTER_A_END
@@ -409,7 +413,8 @@ enum stk_tree_attr {
 
 /*
  * The span that measures how long each thread is asleep, by the stack that it went
- * to sleep with. It is its own source. The filter decides at every switch.
+ * to sleep with. It is its own source. The filter decides at every switch. Without
+ * STK_FEATURE_SLEEP it samples the threads instead, and takes only STK_SLEEP_WALL.
  */
 #define STK_SLEEP_WAKER (1U << 0) /* also by the stack that woke it */
 /* Also the time that it waits for a CPU, and that it runs. Add a clock for that. */
@@ -596,6 +601,9 @@ enum stk_feature {
 	STK_FEATURE_SPIN_WAITS = 25,
 	STK_FEATURE_SLAB = 26,
 	STK_FEATURE_CHAINS = 27,
+	STK_FEATURE_SAMPLE_USTACK =
+		28, /* in a capture that has only the clock, or SLEEP */
+	STK_FEATURE_WALL = 29, /* SLEEP, if only by samples */
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

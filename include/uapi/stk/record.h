@@ -40,6 +40,7 @@ enum stk_record_type {
 	STK_REC_MAPPING = 4,
 	STK_REC_FIRING = 5,
 	STK_REC_REJECTS = 6,
+	STK_REC_RESOLUTION = 7,
 	/* The module never uses types from here on; recordings do. */
 	STK_REC_TOOL = 0x100,
 };
@@ -348,6 +349,8 @@ enum stk_span_kind {
 #define STK_SPAN_UNFINISHED (1U << 3)
 /* A block that was freed on another CPU than it was allocated on. */
 #define STK_SPAN_OTHER_CPU (1U << 4)
+/* A measure without a site, of time in which no sample of the sleepers found the thread. */
+#define STK_SPAN_UNSAMPLED (1U << 5)
 
 enum stk_lock_kind {
 	STK_LOCK_MUTEX = 1,
@@ -587,6 +590,14 @@ struct stk_rejects {
 #define STK_REJECTS_OFFSPRING (1U << 1)
 /* The capture has only patterns, and none has hooked a function. */
 #define STK_REJECTS_NO_HOOK (1U << 2)
+
+/* How coarse a capture has been since its start, in ns. A field is 0 where it was exact. */
+struct stk_resolution {
+	struct stk_header header;
+	__u64 tick; /* samples by the clock fall on the kernel's ticks, this far apart */
+	__u64 mean; /* between two samples of the sleepers */
+	__u64 longest;
+};
 
 /*
  * The first page of a CPU's ring; the data follows from the second page.
