@@ -2,12 +2,14 @@
 /*
  * Names error codes, also those that never leave the kernel.
  *
- * The numbers are those of x86 and ARM, whatever machine shows the recording.
+ * The numbers are those of the traced machine, whatever machine shows the recording.
  */
 #include "util/util.h"
 #include "print/errno_name.h"
 
 #define FIRST_INTERNAL 512
+#define FIRST_OF_MIPS 35
+#define MIPS_EDQUOT 1133
 
 /* clang-format off */
 static const char *const names[] = {
@@ -44,6 +46,19 @@ static const char *const internal_names[] = {
 	"ERECALLCONFLICT", "ENOGRACE",
 };
 
+/* MIPS has numbers of its own from FIRST_OF_MIPS on. These are their places in @names. */
+static const u8 from_mips[] = {
+	42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 35, 37, 0, 0, 0,
+	52, 53, 54, 55, 56, 57, 0, 0, 0, 59, 60, 61, 62, 63, 64,
+	65, 66, 67, 68, 69, 70, 71, 0, 73, 72, 0, 0, 74, 36, 75,
+	76, 77, 78, 79, 80, 81, 82, 83, 84, 38, 40, 85, 86, 39, 87,
+	88, 89, 90, 91, 92, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 93, 94, 95, 96, 97,
+	98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 117, 0, 118, 119, 120,
+	121, 0, 0, 108, 109, 110, 111, 112, 113, 114, 115, 116, 0, 0, 0,
+	0, 0, 0, 125, 123, 124, 126, 127, 128, 129, 130, 131, 132, 133,
+};
+
 /* clang-format on */
 
 const char *errno_name(unsigned int code)
@@ -53,4 +68,11 @@ const char *errno_name(unsigned int code)
 	if (code - FIRST_INTERNAL < ARRAY_SIZE(internal_names))
 		return internal_names[code - FIRST_INTERNAL];
 	return NULL;
+}
+
+const char *errno_name_of_mips(unsigned int code)
+{
+	if (code - FIRST_OF_MIPS < ARRAY_SIZE(from_mips))
+		return names[from_mips[code - FIRST_OF_MIPS]];
+	return code == MIPS_EDQUOT ? "EDQUOT" : errno_name(code);
 }

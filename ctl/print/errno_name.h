@@ -5,5 +5,6 @@
 
 /* Returns NULL for a code that has no name. */
 const char *errno_name(unsigned int code);
+const char *errno_name_of_mips(unsigned int code);
 
 #endif /* STKCTL_PRINT_ERRNO_NAME_H */

@@ -43,7 +43,8 @@ static struct extent extent_of(const struct check *check,
 		return (struct extent){ field->offset,
 					(u64)field->size ?:
 						check->size - field->offset };
-	memcpy(&place, check->data + field->offset, sizeof(place));
+	place = tep_read_number(check->event->tep, check->data + field->offset,
+				sizeof(place));
 	return (struct extent){ (u16)place, place >> 16 };
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints a tracepoint's record as the kernel would, with libtraceevent. */
+#include <byteswap.h>
 #include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include "print/tp_check.h"
 #include "print/tp_format.h"
 #include "record/fields.h"
+#include "record/swap.h"
 #include "util/trial.h"
 
 #define PARSE_CPU_SECONDS 2
@@ -24,6 +26,7 @@ struct tp_format {
 	struct buf record;
 	struct symtab *symbols;
 	u32 epoch;
+	bool needs_our_order;
 };
 
 struct parse_request {
@@ -236,6 +239,10 @@ struct tp_format *tp_format_parse(const char *format, const char *strings,
 	struct tep_handle *library = tep_alloc();
 
 	tp_format->library = library;
+	/* The library reads arrays and socket addresses without swapping them. */
+	tp_format->needs_our_order = strstr(format, "__print_array") ||
+				     strstr(format, "%pIS") ||
+				     strstr(format, "%piS");
 	trace_seq_init(&tp_format->text);
 	if (library) {
 		tep_set_loglevel(TEP_LOG_NONE);
@@ -308,7 +315,17 @@ const char *tp_format_print(struct tp_format *tp_format,
 {
 	struct trace_seq *text = &tp_format->text;
 	struct tep_record record = { .size = raw->size };
+	bool is_swapped = raw->header.flags & RAW_SWAPPED;
 	u16 id = tp_format->event->id;
+
+	if (is_swapped && tp_format->needs_our_order)
+		return NULL;
+	if (is_swapped)
+		id = bswap_16(id);
+	tep_set_file_bigendian(tp_format->library,
+			       !!tep_is_bigendian() != is_swapped ?
+				       TEP_BIG_ENDIAN :
+				       TEP_LITTLE_ENDIAN);
 
 	/* A string may lack its NUL, and a cast may read past an array. */
 	tp_format->record.size = 0;

@@ -1,15 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds a build id in the notes of an ELF file of our own byte order. */
+/* Finds a build id in the notes of an ELF file, of either byte order. */
+#include <byteswap.h>
+#include <endian.h>
 #include <unistd.h>
 
-#include "record/format.h"
 #include "record/build_id.h"
+#include "record/swap.h"
 #include "util/file.h"
 
 #define MAX_SEGMENTS 256
 #define MAX_NOTES 256
 
-static bool search_notes(int fd, u64 at, u64 size, u64 align, struct buf *id)
+#define OUR_ORDER (__BYTE_ORDER == __BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB)
+
+/* The value of a field of any width, in a file that @is_swapped. */
+#define VALUE(field) \
+	(is_swapped ? bswap_64(field) >> (64 - 8 * sizeof(field)) : (field))
+
+static bool search_notes(int fd, bool is_swapped, u64 at, u64 size, u64 align,
+			 struct buf *id)
 {
 	u64 end = at + size;
 	int i;
@@ -22,6 +31,9 @@ static bool search_notes(int fd, u64 at, u64 size, u64 align, struct buf *id)
 
 		if (!file_read_at(fd, at, &note, sizeof(note)))
 			return false;
+		note.head = (Elf32_Nhdr){ VALUE(note.head.n_namesz),
+					  VALUE(note.head.n_descsz),
+					  VALUE(note.head.n_type) };
 		at = ALIGN(at + sizeof(note.head) + note.head.n_namesz, align);
 		if (note.head.n_type == NT_GNU_BUILD_ID &&
 		    note.head.n_namesz == sizeof(note.name) &&
@@ -37,21 +49,36 @@ static bool search_notes(int fd, u64 at, u64 size, u64 align, struct buf *id)
 	return false;
 }
 
-static bool read_segment(int fd, bool wide, u64 at, Elf64_Phdr *segment)
-{
-	Elf32_Phdr narrow;
+#define SEGMENT(from)                                      \
+	((Elf64_Phdr){ .p_type = VALUE((from).p_type),     \
+		       .p_flags = VALUE((from).p_flags),   \
+		       .p_offset = VALUE((from).p_offset), \
+		       .p_vaddr = VALUE((from).p_vaddr),   \
+		       .p_filesz = VALUE((from).p_filesz), \
+		       .p_memsz = VALUE((from).p_memsz),   \
+		       .p_align = VALUE((from).p_align) })
 
-	if (wide)
-		return file_read_at(fd, at, segment, sizeof(*segment));
-	if (!file_read_at(fd, at, &narrow, sizeof(narrow)))
+static bool read_segment(int fd, bool is_swapped, bool wide, u64 at,
+			 Elf64_Phdr *segment)
+{
+	union {
+		Elf32_Phdr narrow;
+		Elf64_Phdr wide;
+	} read;
+
+	if (!file_read_at(fd, at, &read,
+			  wide ? sizeof(read.wide) : sizeof(read.narrow)))
 		return false;
-	*segment = (Elf64_Phdr){ .p_type = narrow.p_type,
-				 .p_flags = narrow.p_flags,
-				 .p_offset = narrow.p_offset,
-				 .p_vaddr = narrow.p_vaddr,
-				 .p_filesz = narrow.p_filesz,
-				 .p_align = narrow.p_align };
+	*segment = wide ? SEGMENT(read.wide) : SEGMENT(read.narrow);
 	return true;
+}
+
+static bool has_other_order(int fd)
+{
+	u8 order;
+
+	return file_read_at(fd, EI_DATA, &order, sizeof(order)) &&
+	       order != OUR_ORDER;
 }
 
 void elf_segments_read(int fd, u32 type, struct buf *segments)
@@ -60,6 +87,7 @@ void elf_segments_read(int fd, u32 type, struct buf *segments)
 		Elf32_Ehdr narrow;
 		Elf64_Ehdr wide;
 	} header;
+	bool is_swapped = has_other_order(fd);
 	size_t count, step, i;
 	Elf64_Phdr segment;
 	bool wide;
@@ -69,12 +97,13 @@ void elf_segments_read(int fd, u32 type, struct buf *segments)
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG))
 		return;
 	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	at = wide ? header.wide.e_phoff : header.narrow.e_phoff;
-	count = wide ? header.wide.e_phnum : header.narrow.e_phnum;
+	at = wide ? VALUE(header.wide.e_phoff) : VALUE(header.narrow.e_phoff);
+	count = wide ? VALUE(header.wide.e_phnum) :
+		       VALUE(header.narrow.e_phnum);
 	step = wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
 
 	for (i = 0; i < count && i < MAX_SEGMENTS &&
-		    read_segment(fd, wide, at + i * step, &segment);
+		    read_segment(fd, is_swapped, wide, at + i * step, &segment);
 	     i++) {
 		if (segment.p_type == type)
 			buf_add(segments, &segment, sizeof(segment));
@@ -88,7 +117,8 @@ void build_id_read(int fd, struct buf *id)
 
 	elf_segments_read(fd, PT_NOTE, &notes);
 	buf_for_each(segment, &notes) {
-		if (search_notes(fd, segment->p_offset, segment->p_filesz,
+		if (search_notes(fd, has_other_order(fd), segment->p_offset,
+				 segment->p_filesz,
 				 segment->p_align == 8 ? 8 : 4, id))
 			break;
 	}
@@ -99,8 +129,11 @@ u32 elf_head_sum(int fd)
 	u64 head[ELF_HEAD_SIZE / sizeof(u64)] = {};
 	u64 sum = CHECKSUM_SEED;
 
+	/* Every machine must get the same sum. */
 	if (pread(fd, head, sizeof(head), 0) > 0)
-		sum = block_checksum(sum, head, sizeof(head));
+		sum = OUR_ORDER == ELFDATA2LSB ?
+			      block_checksum(sum, head, sizeof(head)) :
+			      swap_checksum(sum, head, sizeof(head));
 	return sum >> 32 | 1;
 }
 
@@ -114,5 +147,5 @@ void build_id_of_running(const char *root, const char *module, struct buf *id)
 
 	if (fd < 0)
 		return;
-	search_notes(fd, 0, UINT32_MAX, 4, id);
+	search_notes(fd, false, 0, UINT32_MAX, 4, id);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads lines such as "field:char comm[16]; offset:8; size:16; signed:0;". */
+#include <byteswap.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <stk/record.h>
@@ -173,6 +174,8 @@ bool field_data(const struct field *field, const u8 *raw, size_t size,
 		if (offset + sizeof(place) > size)
 			return false;
 		memcpy(&place, raw + offset, sizeof(place));
+		if (field->is_swapped)
+			place = bswap_32(place);
 		offset = (u16)place + (field->place == FIELD_REL_LOC ?
 					       offset + sizeof(place) :
 					       0);
@@ -204,6 +207,8 @@ bool field_number(const struct field *field, const u8 *data, size_t length,
 		*number = read.word;
 	else
 		*number = length == sizeof(u16) ? read.half : read.byte;
+	if (field->is_swapped)
+		*number = bswap_64(*number) >> (64 - length * 8);
 	sign = field->is_signed ? 1ULL << (length * 8 - 1) : 0;
 	*number = (*number ^ sign) - sign;
 	return true;

@@ -33,6 +33,7 @@ struct field {
 	bool is_signed;
 	bool is_common;
 	bool is_symbol; /* it is printed as the name of a kernel address */
+	bool is_swapped; /* for the caller to set: the records have the other byte order */
 };
 
 /* Appends a struct field for each that lies inside the largest record, up to the limit. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "record/reader.h"
+#include "record/swap.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/progress.h"
@@ -39,26 +40,38 @@ static bool has_magic(const struct reader *reader)
 		       min_u64(reader->block.size, strlen(FILE_MAGIC)));
 }
 
-static int check_file_header(const struct reader *reader)
+static int check_file_header(struct reader *reader)
 {
 	const struct file_header *header = (const void *)reader->block.data;
+	u32 version;
 
 	if (!has_magic(reader))
 		return fail("%s is not a recording; make one with -o FILE",
 			    reader->name);
 	if (reader->at_eof)
 		return cut_too_early(reader);
-	if (header->byte_order == bswap_32(FILE_BYTE_ORDER))
-		return fail(
-			"%s has the other byte order; read it on a machine like the one that made it",
-			reader->name);
-	if (header->byte_order != FILE_BYTE_ORDER)
+	reader->is_swapped = header->byte_order == bswap_32(FILE_BYTE_ORDER);
+	if (header->byte_order != FILE_BYTE_ORDER && !reader->is_swapped)
 		return fail_damaged(reader, "a bad byte order");
-	if (header->version != FILE_VERSION)
+	version = reader->is_swapped ? bswap_32(header->version) :
+				       header->version;
+	if (version != FILE_VERSION)
 		return fail(
 			"%s has format version %u, not %u; use the stkctl that made it",
-			reader->name, header->version, FILE_VERSION);
+			reader->name, version, FILE_VERSION);
 	return 0;
+}
+
+static bool meets_checksum(struct reader *reader,
+			   const struct block_header *header)
+{
+	const void *records = reader->records.next;
+
+	reader->checksum =
+		reader->is_swapped ?
+			swap_checksum(reader->checksum, records, header->size) :
+			block_checksum(reader->checksum, records, header->size);
+	return reader->checksum == header->checksum;
 }
 
 static int read_block(struct reader *reader)
@@ -74,6 +87,10 @@ static int read_block(struct reader *reader)
 		return err;
 
 	memcpy(&header, reader->block.data, sizeof(header));
+	if (reader->is_swapped)
+		header = (struct block_header){ bswap_32(header.size),
+						bswap_32(header.not_size),
+						bswap_64(header.checksum) };
 	if (header.size != ~header.not_size || header.size % STK_ALIGN ||
 	    header.size > BLOCK_MAX_SIZE)
 		return fail_damaged(reader, "a bad size");
@@ -84,12 +101,11 @@ static int read_block(struct reader *reader)
 	reader->records.next = reader->block.data + sizeof(header);
 	reader->records.left = reader->block.size - sizeof(header);
 	/* A block that was cut has no checksum to meet; its records still count. */
-	if (reader->at_eof)
-		return 0;
-	reader->checksum = block_checksum(reader->checksum,
-					  reader->records.next, header.size);
-	if (reader->checksum != header.checksum)
+	if (!reader->at_eof && !meets_checksum(reader, &header))
 		return fail_damaged(reader, "a wrong checksum");
+	if (reader->is_swapped)
+		swap_records(reader->block.data + sizeof(header),
+			     reader->records.left);
 	return 0;
 }
 

@@ -12,6 +12,7 @@ struct reader {
 	struct buf block;
 	/* The rest is private. */
 	bool is_pipe;
+	bool is_swapped; /* it has the other byte order */
 	bool at_eof;
 	u64 offset; /* of the present block */
 	u64 checksum;

@@ -191,6 +191,9 @@ static bool has_result(struct graph *graph, const struct node *node,
 
 static void print_result(struct graph *graph, const struct call_result *result)
 {
+	const char *name = graph->view.is_mips ?
+				   errno_name_of_mips(result->error) :
+				   errno_name(result->error);
 	struct printer *out = &graph->view.out;
 
 	if (!result->error || is_json(out)) {
@@ -201,9 +204,8 @@ static void print_result(struct graph *graph, const struct call_result *result)
 		print_text(out, "-");
 		print_uint(out, "errno", result->error, 0);
 	}
-	if (errno_name(result->error))
-		print_string_in(out, " (", "error", errno_name(result->error),
-				")");
+	if (name)
+		print_string_in(out, " (", "error", name, ")");
 	print_text(out, result->is_guess ? "?" : "");
 	json_flag(out, "guessed", result->is_guess);
 	graph->has_guessed |= result->is_guess;

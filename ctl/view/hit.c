@@ -2,6 +2,7 @@
 /* Prints one hit with its values, as a line of ftrace's trace_pipe or of JSON. */
 #include "print/tp_format.h"
 #include "record/fields.h"
+#include "record/swap.h"
 #include "util/escape.h"
 #include "util/error.h"
 #include "view/stack.h"
@@ -175,10 +176,13 @@ static void print_fields(struct view *view, struct described *source,
 		   *text = NULL;
 	struct hits *hits = &view->hits;
 	struct printer *out = &view->out;
-	const struct field *field;
+	struct field *field;
 
 	if (!source->is_parsed) {
 		fields_parse(format, &source->fields);
+		buf_for_each(field, &source->fields)
+			field->is_swapped = event->raw->header.flags &
+					    RAW_SWAPPED;
 		/* An application's event has none. */
 		if (strstr(format, "\nprint fmt:"))
 			source->tp_format =

@@ -94,6 +94,8 @@ static void begin_recording(struct view *view, const struct stk_header *record)
 	end_recording(view);
 	settings_from_record(&settings, record);
 	view->word_bits = settings_number(&settings, "word-bits");
+	view->is_mips = !strncmp(settings_get(&settings, "machine"), "mips",
+				 strlen("mips"));
 
 	symtab_reset(&view->symbols);
 	memset(&view->time, 0, sizeof(view->time));

@@ -39,6 +39,7 @@ struct view {
 	bool samples_only; /* of a firing: neither its cause nor its tasks */
 	unsigned int recording; /* the present one, from 1 */
 	unsigned int word_bits; /* of its kernel */
+	bool is_mips;
 	struct rec_time time; /* of the interval that ends; or zeroed */
 };
 
