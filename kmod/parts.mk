@@ -25,7 +25,7 @@ endef
 stk-hooks := $(stk-ftrace)$(CONFIG_KRETPROBES)$(CONFIG_UPROBES)
 
 $(eval $(call stk-part,hooks,HOOKS,$(stk-hooks), \
-	core/delegate.o source/arm.o source/dummy.o source/hook.o source/late.o \
+	core/delegate.o core/hog.o source/arm.o source/dummy.o source/hook.o source/late.o \
 	source/offer.o source/pattern.o source/safety.o, \
 	source/no_hooks.o))
 $(eval $(call stk-part,trees,TREES,$(CONFIG_KRETPROBES), \

@@ -34,6 +34,5 @@ $(obj)/generated/probes.h: $(src)/compat/probes $(src)/compat/probe.sh \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,stk_probe)
 
-$(addprefix $(obj)/,$(stk-y)): $(obj)/generated/probes.h
 targets += generated/probes.h
 clean-files += generated

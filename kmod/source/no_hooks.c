@@ -91,6 +91,17 @@ void stk_hooks_retire(struct module *mod, bool going)
 {
 }
 
+/* Only the removal of a hook is ever put off. */
+void stk_hog_follow(struct stk_deferred *deferred,
+		    void (*run)(struct stk_deferred *deferred))
+{
+	run(deferred);
+}
+
+void stk_hog_exit(void)
+{
+}
+
 void stk_hooks_take_missed(struct stk_hooks *hooks, bool count)
 {
 }
