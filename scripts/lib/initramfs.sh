@@ -4,7 +4,7 @@
 
 . "$top/scripts/lib/musl.sh"
 
-all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl32,tools,orders32,tests
+all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl-full,stkctl32,tools,orders32,tests
 
 # part_sources PART: its sources, which is nothing if there is no such part.
 part_sources()
@@ -12,7 +12,7 @@ part_sources()
 	case $1 in
 	stk) compgen -G "$top/kmod/Kbuild" ;;
 	fixtures) compgen -G "$top/tests/fixture/Kbuild" ;;
-	stkctl | stkctl-thin | stkctl32) compgen -G "$top/ctl/main.c" ;;
+	stkctl | stkctl-thin | stkctl-full | stkctl32) compgen -G "$top/ctl/main.c" ;;
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
 	orders32) compgen -G "$top/tests/guest/tools/orders.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
@@ -26,7 +26,7 @@ part_arch()
 {
 	if [[ $1 =~ ^programs/(go|java)$ && ! $kernel_arch =~ ^(amd64|arm64)$ ]]; then
 		return
-	elif [[ $1 == programs/* ]] && arch_is_thin "$kernel_arch"; then
+	elif [[ $1 == programs/* || $1 == stkctl-full ]] && arch_is_thin "$kernel_arch"; then
 		return
 	elif [[ $1 != stkctl32 && $1 != orders32 ]]; then
 		echo "$kernel_arch"
@@ -53,7 +53,8 @@ part_files()
 	stk) echo "$build/$kernel/kmod/stk.ko" ;;
 	fixtures) compgen -G "$build/$kernel/tests/fixture/*.ko" ;;
 	stkctl*)
-		if [[ $1 != stkctl || -n $small ]] || arch_is_thin "$kernel_arch"; then
+		if [[ $1 != stkctl-full && ($1 != stkctl || -n $small) ]] ||
+			arch_is_thin "$kernel_arch"; then
 			echo "$programs/thin/stkctl"
 		elif [ "$kernel_arch" = "$host_arch" ]; then
 			echo "$programs/stkctl"

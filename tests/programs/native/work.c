@@ -190,6 +190,30 @@ static void plug(void)
 		run(work_say);
 }
 
+static FRAME void work_in_a(void)
+{
+	work_spin(20000000);
+}
+
+static FRAME void work_in_b(void)
+{
+	work_spin(20000000);
+}
+
+/* Two libraries take turns at one address. */
+static void swap(void)
+{
+	for (int i = 0; i < 2 * ROUNDS; i++) {
+		void *library = dlopen(i % 2 ? "/opt/native/plug_b.so" :
+					       "/opt/native/plug_a.so",
+				       RTLD_NOW);
+		void (*run)(void (*call)(void)) = dlsym(library, "plug_run");
+
+		run(i % 2 ? work_in_b : work_in_a);
+		dlclose(library);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -198,6 +222,7 @@ int main(int argc, char **argv)
 	} modes[] = {
 		{ "split", split }, { "naps", naps },	  { "relay", relay },
 		{ "crowd", crowd }, { "faults", faults }, { "plug", plug },
+		{ "swap", swap },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(modes) / sizeof(*modes);
