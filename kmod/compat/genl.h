@@ -10,6 +10,8 @@ struct netlink_ext_ack {
 	const char *_msg;
 };
 
+/* RHEL 7 has one that only logs the message. */
+#undef NL_SET_ERR_MSG
 #define NL_SET_ERR_MSG(extack, message) ((extack)->_msg = (message))
 #define NL_SET_ERR_MSG_ATTR(extack, attr, message) \
 	NL_SET_ERR_MSG(extack, message)
