@@ -8,10 +8,9 @@
 #include <stk/record.h>
 
 static const struct abi *const abis[] = {
-	[STK_ABI_X86_64] = &abi_x86_64,
-	[STK_ABI_I386] = &abi_i386,
-	[STK_ABI_ARM64] = &abi_arm64,
-	[STK_ABI_ARM] = &abi_arm,
+	[STK_ABI_X86_64] = &abi_x86_64, [STK_ABI_I386] = &abi_i386,
+	[STK_ABI_ARM64] = &abi_arm64,	[STK_ABI_ARM] = &abi_arm,
+	[STK_ABI_MIPS] = &abi_mips,	[STK_ABI_RISCV64] = &abi_riscv64,
 };
 
 static const struct abi unknown_32 = { .word = 4 }, unknown_64 = { .word = 8 };
@@ -26,7 +25,8 @@ const struct abi *abi_of_machine(u32 machine, u32 word)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(abis); i++) {
-		if (abis[i] && abis[i]->machine == machine)
+		if (abis[i] && abis[i]->machine == machine &&
+		    (!abis[i]->shares_machine || abis[i]->word == word))
 			return abis[i];
 	}
 	return word == 8 ? &unknown_64 : &unknown_32;
@@ -71,7 +71,7 @@ static u64 take_words(struct abi_layout *layout, u64 count, bool in_pair)
 		else
 			in_pair = false;
 	}
-	if (in_pair)
+	if (in_pair && !(rules->packs_registers && *next < registers))
 		*next = ALIGN(*next, 2);
 	if (!rules->splits && *next + count > registers)
 		*next = max_u64(*next, registers);
@@ -84,8 +84,9 @@ bool abi_place_result(struct abi_layout *layout, const struct abi *abi,
 {
 	const struct convention *rules = &abi->convention;
 	bool in_memory = result.has_members &&
-			 result.size >
-				 (rules->largest_result ?: 2U * abi->word);
+			 (rules->structs_in_memory ||
+			  result.size >
+				  (rules->largest_result ?: 2U * abi->word));
 	bool is_odd = result.size && !result.alignment;
 
 	*layout = (struct abi_layout){ abi, 0, rules->nr_arguments,

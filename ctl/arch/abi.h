@@ -17,20 +17,25 @@ struct convention {
 	u8 arguments[8]; /* their registers */
 	u8 nr_hooked; /* a kprobe has the registers below this */
 	u8 largest_result; /* bytes of a struct that come back in registers; 0 for two words */
+	bool structs_in_memory; /* none does, however small */
 	bool has_result_register; /* for the address of a larger one */
 	bool odd_result_varies; /* a small struct with rules of its own may go either way */
 	bool large_by_address; /* a value of more than two words */
 	bool splits; /* a value may lie partly in registers, and partly on the stack */
 	bool backfills; /* registers that a value on the stack leaves over are used */
+	bool packs_registers; /* a value of two words may begin in an odd one */
+	bool has_home_words; /* the stack also has room for the words in registers */
 	bool hooks_read_stack;
 };
 
 /* Registers have DWARF's numbers. */
 struct abi {
 	u16 machine; /* EM_* */
+	bool shares_machine; /* with an ABI whose words have another size */
 	const char *kernels[2]; /* patterns for uname(), under any personality */
 	u8 word; /* in bytes */
-	u8 sp, fp;
+	u8 sp;
+	u8 fp; /* 0 unless it points at the caller's fp, and the return address after that */
 	u8 link; /* 0 if calls push their return address */
 	u8 pushed; /* the bytes that they push */
 	u8 pc; /* its number in expressions */
@@ -46,7 +51,7 @@ struct abi {
 	/* Decodes the start of the @size bytes of @code, at @pc. False if it is not known. */
 	bool (*decode)(const struct abi *abi, struct insn *insn, const u8 *code,
 		       size_t size, u64 pc);
-	/* Applies @insn to all of @frame but its pc. This and the next may be NULL. */
+	/* Applies @insn to all of @frame but its pc. Any of these three may be NULL. */
 	void (*follow)(const struct abi *abi, struct frame_state *frame,
 		       const struct insn *insn);
 	/* Whether a function that keeps a frame pointer may begin here. @size is not 0. */
@@ -55,6 +60,7 @@ struct abi {
 };
 
 extern const struct abi abi_x86_64, abi_i386, abi_arm64, abi_arm;
+extern const struct abi abi_mips, abi_riscv64;
 
 /* What a convention needs to know of a type. */
 struct abi_value {

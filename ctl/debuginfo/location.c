@@ -295,7 +295,9 @@ static bool add_stack_words(struct machine *machine, struct variable *variable,
 {
 	const struct abi *abi = machine->pc->image->abi;
 	u64 offset = top(machine)->addend, word = 8 * abi->word, done;
-	int first = abi->convention.nr_arguments;
+	int first = abi->convention.has_home_words ?
+			    0 :
+			    abi->convention.nr_arguments;
 
 	if (!abi->convention.hooks_read_stack || machine->is_value ||
 	    offset > UINT16_MAX || offset % abi->word ||

@@ -33,7 +33,7 @@ static const char *const refusals[] = {
 		"this kernel lacks an option for it; see 'stkctl doctor'",
 	[STK_REFUSAL_DUPLICATE] = "it is hooked already",
 	[STK_REFUSAL_INSTRUCTION] =
-		"a uprobe can't step over its first instruction; trace a caller",
+		"a probe can't step over the instruction there; trace a caller",
 };
 
 static const char *method_of(const struct match *match)

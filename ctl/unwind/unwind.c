@@ -224,7 +224,8 @@ static bool step_frame_pointer(struct unwinder *unwinder)
 	struct regs *regs = &unwinder->regs;
 	u64 fp;
 
-	if (abi->has_exidx || !unwind_get(unwinder, regs, abi->fp, &fp) ||
+	if (abi->has_exidx || !abi->fp ||
+	    !unwind_get(unwinder, regs, abi->fp, &fp) ||
 	    fp < regs->values[abi->sp])
 		return false;
 	regs->known = 0;

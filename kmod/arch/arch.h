@@ -15,6 +15,9 @@
  * STK_ARCH_HOOK_RETURN_NEEDS	what is missing, without STK_ARCH_CAN_HOOK_RETURN
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
  * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
+ * stk_arch_can_probe(address), false where the kernel takes a kprobe and gets it wrong
+ * stk_arch_room_for_probe(), a statement that lets a function begin with no such place
+ * stk_arch_graph_key(entry), if the key of a return is not in the graph tracer's @retp
  * stk_arch_first_argument(regs), at a function's first instruction
  */
 #ifndef STK_ARCH_H
@@ -28,8 +31,19 @@
 #include STK_ARCH_HEADER
 
 #ifndef STK_ARCH_HOOK_RETURN_NEEDS
-#define STK_ARCH_HOOK_RETURN_NEEDS "x86-64, arm64 or 32-bit ARM"
+#define STK_ARCH_HOOK_RETURN_NEEDS "x86, arm64 or 32-bit ARM"
 #endif
+#ifndef stk_arch_can_probe
+#define stk_arch_can_probe(address) true
+#endif
+#ifndef stk_arch_room_for_probe
+#define stk_arch_room_for_probe() ((void)0)
+#endif
+
+#define STK_ARCH_UNWINDER_NEEDS                                                           \
+	"arm64 or ARM; x86-64 with CONFIG_UNWINDER_ORC; CONFIG_FRAME_POINTER on x86-64, " \
+	"riscv64 or i386 from Linux 5.9; or CONFIG_KALLSYMS on MIPS32 before release 6, " \
+	"without microMIPS or EVA"
 
 /*
  * These add frames, innermost first, with real callers in place of return

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* x86-64: ftrace's sites, and the registers and the memory of the kernel. */
+/* x86: ftrace's sites, and the registers and the memory of the kernel. */
 
 #include <linux/mm.h>
 #include <linux/uaccess.h>
@@ -33,6 +33,7 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 	switch (insn & 0xff) {
 	case 0x0f: /* the two kinds of no-op */
 	case 0x66:
+	case 0x3e: /* that of a 32-bit kernel */
 	case 0xe8: /* call */
 	case 0xe9: /* jmp, to a BPF trampoline */
 	case 0xcc: /* being patched */
@@ -43,6 +44,7 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 
 #define STK_WORD(name) (offsetof(struct pt_regs, name) / sizeof(long))
 
+#ifdef CONFIG_X86_64
 /* By DWARF's numbers. */
 static const u8 stk_x86_words[] = {
 	STK_WORD(ax),  STK_WORD(dx),  STK_WORD(cx),  STK_WORD(bx),
@@ -50,6 +52,25 @@ static const u8 stk_x86_words[] = {
 	STK_WORD(r8),  STK_WORD(r9),  STK_WORD(r10), STK_WORD(r11),
 	STK_WORD(r12), STK_WORD(r13), STK_WORD(r14), STK_WORD(r15),
 };
+
+#define stk_x86_argument_register(n) stk_argument_register(STK_ABI_X86_64, n)
+#define stk_x86_argument_offset(n) stk_argument_offset(STK_ABI_X86_64, n)
+#else
+static const u8 stk_x86_words[] = {
+	STK_WORD(ax), STK_WORD(cx), STK_WORD(dx), STK_WORD(bx),
+	STK_WORD(sp), STK_WORD(bp), STK_WORD(si), STK_WORD(di),
+};
+
+/* Unlike programs, a 32-bit kernel passes the first three words in ax, dx and cx. */
+static int stk_x86_argument_register(unsigned int n)
+{
+	static const u8 numbers[] = { 0, 2, 1 };
+
+	return n < ARRAY_SIZE(numbers) ? numbers[n] : -1;
+}
+
+#define stk_x86_argument_offset(n) stk_argument_offset(STK_ABI_I386, (n) - 3)
+#endif
 
 bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 		       unsigned long *value)
@@ -62,7 +83,7 @@ bool stk_arch_register(const struct pt_regs *regs, unsigned int n,
 
 int stk_arch_argument_index(unsigned int n)
 {
-	int number = stk_argument_register(STK_ABI_X86_64, n);
+	int number = stk_x86_argument_register(n);
 
 	return number < 0 ? -1 : stk_x86_words[number];
 }
@@ -70,11 +91,10 @@ int stk_arch_argument_index(unsigned int n)
 bool stk_arch_stack_argument(const struct stk_origin *origin, unsigned int n,
 			     unsigned long *value)
 {
-	return !copy_from_kernel_nofault(
-		value,
-		(void *)origin->regs->sp +
-			stk_argument_offset(STK_ABI_X86_64, n),
-		sizeof(*value));
+	return !copy_from_kernel_nofault(value,
+					 (void *)origin->regs->sp +
+						 stk_x86_argument_offset(n),
+					 sizeof(*value));
 }
 
 unsigned long stk_arch_return_address(struct pt_regs *regs, unsigned long *key)

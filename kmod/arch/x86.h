@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86-64: see arch.h. */
+/* x86: see arch.h. */
 #ifndef STK_ARCH_X86_H
 #define STK_ARCH_X86_H
 
@@ -38,6 +38,10 @@
 
 #define stk_arch_in_trap() false
 #define stk_arch_is_breakpoint(address) (READ_ONCE(*(u8 *)(address)) == 0xcc)
+#ifdef CONFIG_X86_64
 #define stk_arch_first_argument(regs) ((regs)->di)
+#else
+#define stk_arch_first_argument(regs) ((regs)->ax)
+#endif
 
 #endif /* STK_ARCH_X86_H */

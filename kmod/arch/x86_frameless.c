@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * x86-64 with frame pointers: in a prologue, at a return, and in most assembly code, bp is still
+ * x86 with frame pointers: in a prologue, at a return, and in most assembly code, bp is still
  * the caller's. The return address is then on top of the stack, or under pushed registers. Among
  * locals, such a word may be left from an older call, so the function's instructions decide whether
  * to look for it.
@@ -10,9 +10,12 @@
 #include "arch/x86_frameless.h"
 #include "base/kallsyms.h"
 
-#define STK_MOV_SP_TO_BP 0x4889e5
-#define STK_SUB_SP_8 0x4883ec
-#define STK_SUB_SP_32 0x4881ec
+/* On 64 bits, these three have a prefix. */
+#define STK_PREFIX (IS_ENABLED(CONFIG_X86_64) ? 0x480000 : 0)
+#define STK_INSN_MASK (STK_PREFIX ? 0xffffff : 0xffff)
+#define STK_MOV_SP_TO_BP (STK_PREFIX | 0x89e5)
+#define STK_SUB_SP_8 (STK_PREFIX | 0x83ec)
+#define STK_SUB_SP_32 (STK_PREFIX | 0x81ec)
 #define STK_POP_BP 0x5d
 #define STK_LEAVE 0xc9
 #define STK_RET 0xc3
@@ -44,7 +47,7 @@ static enum stk_x86_frame stk_x86_frame_of(unsigned long start,
 		if (!stk_read_kernel(code, start, size))
 			return STK_FRAME_POINTER;
 		for (i = 0; i < size; i++) {
-			latest = (latest << 8 | code[i]) & 0xffffff;
+			latest = (latest << 8 | code[i]) & STK_INSN_MASK;
 			if (latest == STK_MOV_SP_TO_BP)
 				return STK_FRAME_POINTER;
 			if (latest == STK_SUB_SP_8 || latest == STK_SUB_SP_32)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* x86-64 since Linux 4.9: stacks from the kernel's own unwinder, ORC or frame pointers. */
+/* x86 since Linux 4.9: stacks from the kernel's own unwinder, ORC or frame pointers. */
 
 #ifdef HAVE_X86_SWITCH_FRAME
 

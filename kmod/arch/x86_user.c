@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* x86-64: the registers and the memory of user space. */
+/* x86: the registers and the memory of user space. */
 
 #include <linux/sched/task_stack.h>
 #include <asm/desc.h>
@@ -10,6 +10,7 @@
 
 #define STK_RED_ZONE 128
 
+#ifdef CONFIG_X86_64
 static unsigned long stk_x86_thread_pointer(struct task_struct *task)
 {
 #ifdef HAVE_X86_FSBASE
@@ -21,49 +22,70 @@ static unsigned long stk_x86_thread_pointer(struct task_struct *task)
 #endif
 }
 
+static void stk_x86_wide_regs(struct stk_user_regs *user,
+			      const struct pt_regs *regs,
+			      struct task_struct *task)
+{
+	unsigned long *value = user->values;
+
+	user->abi = STK_ABI_X86_64;
+	user->red_zone = STK_RED_ZONE;
+	user->thread_pointer = stk_x86_thread_pointer(task);
+	*value++ = regs->ax;
+	*value++ = regs->dx;
+	*value++ = regs->cx;
+	*value++ = regs->bx;
+	*value++ = regs->si;
+	*value++ = regs->di;
+	*value++ = regs->bp;
+	*value++ = regs->sp;
+	*value++ = regs->r8;
+	*value++ = regs->r9;
+	*value++ = regs->r10;
+	*value++ = regs->r11;
+	*value++ = regs->r12;
+	*value++ = regs->r13;
+	*value++ = regs->r14;
+	*value++ = regs->r15;
+	user->count = value - user->values;
+}
+#else
+#define stk_x86_wide_regs(user, regs, task) ((void)0)
+#endif
+
+static void stk_x86_narrow_regs(struct stk_user_regs *user,
+				const struct pt_regs *regs,
+				struct task_struct *task)
+{
+	unsigned long *value = user->values;
+
+	user->abi = STK_ABI_I386;
+	user->red_zone = 0;
+	user->thread_pointer = get_desc_base(task->thread.tls_array);
+	*value++ = regs->ax;
+	*value++ = regs->cx;
+	*value++ = regs->dx;
+	*value++ = regs->bx;
+	*value++ = regs->sp;
+	*value++ = regs->bp;
+	*value++ = regs->si;
+	*value++ = regs->di;
+	user->count = value - user->values;
+}
+
 bool stk_arch_user_regs(struct stk_user_regs *user, struct task_struct *task)
 {
 	struct pt_regs copy, *regs = stk_x86_user_regs(&copy, task);
-	unsigned long *value = user->values;
 
 	if (!regs)
 		return false;
 	user->address_mask = ULONG_MAX;
 	user->pc = regs->ip;
 	user->sp = regs->sp;
-	*value++ = regs->ax;
-	if (user_64bit_mode(regs)) {
-		user->abi = STK_ABI_X86_64;
-		user->red_zone = STK_RED_ZONE;
-		user->thread_pointer = stk_x86_thread_pointer(task);
-		*value++ = regs->dx;
-		*value++ = regs->cx;
-		*value++ = regs->bx;
-		*value++ = regs->si;
-		*value++ = regs->di;
-		*value++ = regs->bp;
-		*value++ = regs->sp;
-		*value++ = regs->r8;
-		*value++ = regs->r9;
-		*value++ = regs->r10;
-		*value++ = regs->r11;
-		*value++ = regs->r12;
-		*value++ = regs->r13;
-		*value++ = regs->r14;
-		*value++ = regs->r15;
-	} else {
-		user->abi = STK_ABI_I386;
-		user->red_zone = 0;
-		user->thread_pointer = get_desc_base(task->thread.tls_array);
-		*value++ = regs->cx;
-		*value++ = regs->dx;
-		*value++ = regs->bx;
-		*value++ = regs->sp;
-		*value++ = regs->bp;
-		*value++ = regs->si;
-		*value++ = regs->di;
-	}
-	user->count = value - user->values;
+	if (user_64bit_mode(regs))
+		stk_x86_wide_regs(user, regs, task);
+	else
+		stk_x86_narrow_regs(user, regs, task);
 	return true;
 }
 

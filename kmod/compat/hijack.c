@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The real return addresses behind those that were taken over. */
 
+#include "arch/arch.h"
 #include "base/guard.h"
 #include "base/kallsyms.h"
 #include "compat/hijack.h"
@@ -107,7 +108,9 @@ static unsigned long stk_hijack_kretprobe(struct stk_hijacks *walk,
 #define stk_graph_steps(task) READ_ONCE((task)->curr_ret_stack)
 #endif
 
-#ifdef HAVE_GRAPH_RETP
+#if defined(stk_arch_graph_key)
+#define stk_graph_key stk_arch_graph_key
+#elif defined(HAVE_GRAPH_RETP)
 #define stk_graph_key(entry) ((unsigned long)(entry)->retp)
 #else
 #define stk_graph_key(entry) 0UL

@@ -14,9 +14,10 @@
 #define STK_HAS_FTRACE false
 #endif
 
-#ifdef CONFIG_DYNAMIC_FTRACE
+#if defined(CONFIG_DYNAMIC_FTRACE) || defined(CONFIG_MIPS) || \
+	defined(CONFIG_RISCV)
 #define STK_FTRACE_NEEDS \
-	"CONFIG_DYNAMIC_FTRACE_WITH_REGS, on x86-64, arm64 or ARM without Thumb-2"
+	"CONFIG_DYNAMIC_FTRACE_WITH_REGS, on x86, arm64 or ARM without Thumb-2"
 #else
 #define STK_FTRACE_NEEDS "CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
 #endif

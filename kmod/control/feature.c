@@ -93,7 +93,7 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,
-		  "arm64, ARM, or x86-64 with CONFIG_UNWINDER_ORC or CONFIG_FRAME_POINTER" },
+		  STK_ARCH_UNWINDER_NEEDS },
 		{ STK_FEATURE_TASKS, "task dump", true,
 		  "netlink dump; an IPI for running tasks" },
 		{ STK_FEATURE_WORKERS, "busy workers", stk_worker_known(),

@@ -3,10 +3,12 @@
 
 #include <linux/kernel.h>
 
+#include "arch/arch.h"
 #include "source/dummy.h"
 
 noinline long stk_dummy(long value)
 {
+	stk_arch_room_for_probe();
 	OPTIMIZER_HIDE_VAR(value);
 	barrier();
 	return value;
@@ -14,6 +16,7 @@ noinline long stk_dummy(long value)
 
 noinline long stk_dummy_tail(long value)
 {
+	stk_arch_room_for_probe();
 	return stk_dummy(value);
 }
 
@@ -21,6 +24,7 @@ noinline unsigned long stk_dummy_caller(void)
 {
 	unsigned long address = _RET_IP_;
 
+	stk_arch_room_for_probe();
 	OPTIMIZER_HIDE_VAR(address);
 	barrier();
 	return address;
@@ -28,5 +32,6 @@ noinline unsigned long stk_dummy_caller(void)
 
 noinline void stk_dummy_anchor(void)
 {
+	stk_arch_room_for_probe();
 	barrier();
 }

@@ -257,9 +257,14 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share,
 		   struct netlink_ext_ack *extack)
 {
-	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct stk_probe *probe;
 	int err;
 
+	if (!stk_arch_can_probe(request->address + request->offset)) {
+		request->refusal = STK_REFUSAL_INSTRUCTION;
+		return 0;
+	}
+	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	if (!probe)
 		return -ENOMEM;
 	probe->capture = source->capture;

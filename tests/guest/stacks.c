@@ -4,7 +4,7 @@
 #include "lib/native.h"
 
 #define BELOW_IOCTL "fx_serve fx_ioctl"
-#define DEPTH 350
+#define DEPTH (FX_MAX_DEPTH - 50)
 /* Freed text may be handed out again only after a while. */
 #define REUSE_TRIES 20
 

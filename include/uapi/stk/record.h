@@ -169,6 +169,8 @@ enum stk_abi {
 	STK_ABI_I386 = 2,
 	STK_ABI_ARM64 = 3,
 	STK_ABI_ARM = 4,
+	STK_ABI_MIPS = 5, /* o32, in either byte order */
+	STK_ABI_RISCV64 = 6,
 };
 
 /*
