@@ -34,7 +34,10 @@
 #define MIN_NICE (-20)
 #endif
 
-#ifndef HAVE_TASK_STATE_TO_CHAR
+/* Linux 4.13 and RHEL 7 have a function of this name, which gives other letters than /proc. */
+#ifndef TASK_REPORT_IDLE
+#define task_state_to_char stk_task_state_to_char
+
 static inline char task_state_to_char(struct task_struct *task)
 {
 	unsigned long state = READ_ONCE(task->state);
