@@ -31,9 +31,13 @@ static int open_root(const char *path)
 /* Shares our memory and our files, but has mounts of its own. /proc is sure to exist. */
 static int mount_unseen(void *fd)
 {
-	if (!mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) &&
-	    !mount("tracefs", "/proc", "tracefs", 0, NULL))
+	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+		return 0;
+	/* Before Linux 4.1, it is a part of debugfs. */
+	if (!mount("tracefs", "/proc", "tracefs", 0, NULL))
 		*(int *)fd = open_root("/proc");
+	else if (!mount("debugfs", "/proc", "debugfs", 0, NULL))
+		*(int *)fd = open_root("/proc/tracing");
 	return 0;
 }
 
@@ -66,7 +70,7 @@ int tracefs_read(struct buf *text, const char *format, ...)
 		root = find_root();
 	if (root < 0)
 		return fail(
-			"cannot read the list of tracepoints; mount tracefs on /sys/kernel/tracing, and run as root");
+			"cannot read the list of tracepoints; mount tracefs on /sys/kernel/tracing, or debugfs before Linux 4.1, and run as root");
 	va_start(arguments, format);
 	vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);

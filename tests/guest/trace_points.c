@@ -191,8 +191,9 @@ TEST(thin_build_and_no_tracefs)
 	NEED(TRACEPOINT);
 	MUST(unshare(CLONE_NEWNS));
 	MUST(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-	MUST(umount2("/sys/kernel/tracing", MNT_DETACH));
+	umount2("/sys/kernel/tracing", MNT_DETACH);
 	umount2("/sys/kernel/debug", MNT_DETACH);
+	ASSERT_FALSE(exists(TRACEFS "available_events"));
 	run = items("stkctl-thin trace --filter 'name == beta' " ITEM);
 	ASSERT_MATCH(
 		run->out,

@@ -27,6 +27,11 @@ uint64_t symbol_address(const char *name)
 			continue;
 		while (at > text && at[-1] != '\n')
 			at--;
+#ifdef __arm__
+		/* Old Thumb-2 kernels set a bit in the functions of modules. */
+		if (strchr("tT", strchr(at, ' ')[1]))
+			return strtoull(at, NULL, 16) & ~1ULL;
+#endif
 		return strtoull(at, NULL, 16);
 	}
 	return 0;

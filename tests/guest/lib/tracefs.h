@@ -5,7 +5,8 @@
 
 #include "base.h"
 
-#define TRACEFS "/sys/kernel/tracing/"
+/* The guest's init links this to where the kernel has it. */
+#define TRACEFS "/run/tracing/"
 #define DEBUGFS "/sys/kernel/debug/"
 
 /* Turns off what an earlier test that failed may have left on. */
