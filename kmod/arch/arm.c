@@ -35,6 +35,8 @@
 
 struct stk_walker {
 	struct stackframe frame;
+	struct stackframe
+		body; /* the one before, if that was exact; else its pc is 0 */
 	struct stk_frames *frames; /* NULL: stop after one step */
 	struct stk_hijacks hijacks;
 	const struct kprobe *kprobe; /* NULL, or the one that was hit */
@@ -231,6 +233,9 @@ static bool stk_arm_visit(struct stk_walker *walker)
 				     walker->exact;
 	enum stk_arm_place place;
 
+	if (walker->body.pc)
+		stk_arm_mend_step(frame, &walker->body);
+	walker->body.pc = 0;
 	if (!stk_arm_add_frame(walker, exact))
 		return false;
 	place = exact && !stk_arm_in_syscall_entry(walker) ?
@@ -240,6 +245,8 @@ static bool stk_arm_visit(struct stk_walker *walker)
 		return stk_arm_add_frame(walker, false);
 	if (place == STK_ARM_LOST)
 		stk_frames_cut(walker->frames);
+	else if (exact)
+		walker->body = *frame;
 	return place == STK_ARM_IN_BODY;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a walk over the frames of 32-bit ARM begins. */
+/* The walk over the frames of 32-bit ARM. */
 #ifndef STK_COMPAT_ARM_FRAMES_H
 #define STK_COMPAT_ARM_FRAMES_H
 
@@ -29,6 +29,17 @@ static inline void arm_get_current_stackframe(struct pt_regs *regs,
 				      .lr = regs->ARM_lr,
 				      .pc = regs->ARM_pc };
 }
+#endif
+
+/*
+ * Corrects @to, which the unwinder has made of @from. That was no return address, but an
+ * instruction in a function's body. Any context.
+ */
+#if defined(CONFIG_ARM_UNWIND) && !defined(HAVE_ARM_CURRENT_FRAME)
+#define STK_ARM_MAY_POP_LR
+void stk_arm_mend_step(struct stackframe *to, const struct stackframe *from);
+#else
+#define stk_arm_mend_step(to, from) ((void)0)
 #endif
 
 #endif /* STK_COMPAT_ARM_FRAMES_H */

@@ -42,6 +42,8 @@
 #ifndef HAVE_ATOMIC_ACQUIRE
 #define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
 #define atomic_set_release(v, value) smp_store_release(&(v)->counter, value)
+/* The same change let this take a pointer to const. */
+#define atomic_long_read(v) atomic_long_read((atomic_long_t *)(v))
 #endif
 
 #ifndef HAVE_ATOMIC_ANDNOT
@@ -149,10 +151,10 @@ static inline ssize_t stk_strscpy(char *to, const char *from, size_t size)
 
 /* What is free, and half of the page cache. */
 #ifndef HAVE_SI_MEM_AVAILABLE
-#define si_mem_available()                       \
-	(global_page_state(NR_FREE_PAGES) +      \
-	 global_page_state(NR_ACTIVE_FILE) / 2 + \
-	 global_page_state(NR_INACTIVE_FILE) / 2)
+#define si_mem_available()                              \
+	((long)(global_page_state(NR_FREE_PAGES) +      \
+		global_page_state(NR_ACTIVE_FILE) / 2 + \
+		global_page_state(NR_INACTIVE_FILE) / 2))
 #endif
 
 #endif /* STK_COMPAT_BASICS_H */

@@ -3,6 +3,7 @@
 
 stk-y += compat/clock.o compat/cpus.o
 stk-y += compat/genl.o compat/hijack.o compat/kthread.o
+stk-y += $(if $(CONFIG_ARM_UNWIND),compat/arm_frames.o)
 
 # A mechanism that the kernel lacks has a stand-in.
 ifneq ($(stk-hooks),)

@@ -2,7 +2,7 @@
 /* On 32-bit ARM, a stack is whole at every instruction of a prologue and an epilogue. */
 #include "lib/guest.h"
 
-#define BELOW_ALLOCA "fx_run_odd_frames fx_serve fx_ioctl .*sys_ioctl.*"
+#define BELOW_ALLOCA "fx_run_odd_frames fx_serve fx_ioctl .*[sS]y[sS]_ioctl.*"
 
 /* One probe at a time, as another would hide the instruction that it replaces. */
 static void check_offsets(struct __test_metadata *_metadata,
@@ -14,8 +14,8 @@ static void check_offsets(struct __test_metadata *_metadata,
 	SKIP(return, "this is not 32-bit ARM");
 #endif
 	NEED(OFFSET);
-	/* ftrace's site is refused, and so is all that lies past the end. */
-	for (int offset = 4; refused < 3; offset += 4) {
+	/* These are refused: ftrace's site, the middle of an instruction, and all past the end. */
+	for (int offset = 2; refused < 6; offset += 2) {
 		struct run *run = spawn("exec stkctl stackcount -K %s+%d",
 					function, offset);
 
@@ -23,6 +23,7 @@ static void check_offsets(struct __test_metadata *_metadata,
 			refused++;
 			continue;
 		}
+		refused = 0;
 		fx(FX_ODD_FRAMES, 1, 0);
 		hit += stop(run)->events;
 		ASSERT_EQ(run->events,
@@ -40,6 +41,24 @@ TEST(frame_of_a_fixed_size)
 TEST(frame_with_a_frame_pointer)
 {
 	check_offsets(_metadata, "fx_alloca", BELOW_ALLOCA);
+}
+
+TEST(leaf_that_keeps_lr)
+{
+	struct run *run;
+	long samples;
+
+	SKIP_UNLESS(!fx(FX_ARM_LEAF, 1, 0),
+		    "this is no ARM kernel with unwind tables");
+	run = capture("profile -K -f -F 97 -p %d", getpid());
+	for (double start = now(); now() - start < 1;)
+		fx(FX_ARM_LEAF, 1000000, 0);
+	samples = count_folded(stop(run)->out, ";fx_keeps_lr$");
+	ASSERT_GT(samples, 0);
+	ASSERT_EQ(samples,
+		  count_folded(
+			  run->out,
+			  ";fx_ioctl;fx_serve;fx_run_arm_leaf;fx_keeps_lr$"));
 }
 
 TEST_HARNESS_MAIN
