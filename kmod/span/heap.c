@@ -25,7 +25,7 @@ struct stk_block {
  * A call of the allocator that is inside no other. A thread's latest is also kept under
  * the key of the thread, and that copy owes the calls inside it.
  */
-struct stk_request {
+struct stk_heap_request {
 	struct stk_user_call call;
 	unsigned long sp;
 	unsigned long result; /* where the address goes, if it is not returned */
@@ -121,7 +121,7 @@ static void stk_heap_list(struct stk_heap *heap, const struct stk_block *new,
 }
 
 /* Returns the block that the call frees or resizes, or 0. */
-static unsigned long stk_heap_read_call(struct stk_request *request,
+static unsigned long stk_heap_read_call(struct stk_heap_request *request,
 					const struct stk_user_regs *regs)
 {
 	unsigned long first = stk_user_argument(regs, 0);
@@ -151,7 +151,7 @@ static unsigned long stk_heap_read_call(struct stk_request *request,
 
 /* What is inside the thread's latest call, @outer, if that is still going on. */
 static void stk_heap_begin_inner(struct stk_heap *heap,
-				 struct stk_request *outer, unsigned long old)
+				 struct stk_heap_request *outer, unsigned long old)
 {
 	outer->call.owed++;
 	stk_user_calls_put(heap->requests, &outer->call);
@@ -159,10 +159,10 @@ static void stk_heap_begin_inner(struct stk_heap *heap,
 		stk_heap_free(heap, old);
 }
 
-static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
+static void stk_heap_begin(struct stk_heap *heap, struct stk_heap_request *new,
 			   unsigned long old)
 {
-	struct stk_request before = {};
+	struct stk_heap_request before = {};
 
 	if (old)
 		stk_heap_take(heap, old, &new->old);
@@ -183,7 +183,7 @@ static void stk_heap_begin(struct stk_heap *heap, struct stk_request *new,
 }
 
 static bool stk_heap_take_latest(struct stk_heap *heap,
-				 struct stk_request *latest)
+				 struct stk_heap_request *latest)
 {
 	return stk_user_calls_take(heap->requests, stk_heap_thread_key(), NULL,
 				   &latest->call);
@@ -194,9 +194,9 @@ static void stk_heap_enter(struct stk_span_source *spans,
 			   const struct stk_user_regs *regs)
 {
 	struct stk_heap *heap = stk_to_heap(spans);
-	struct stk_request request = { .call = *call, .sp = regs->sp };
+	struct stk_heap_request request = { .call = *call, .sp = regs->sp };
 	unsigned long old = stk_heap_read_call(&request, regs);
-	struct stk_request latest = {};
+	struct stk_heap_request latest = {};
 	struct stk_guard guard;
 	bool is_inside = false;
 
@@ -236,9 +236,9 @@ out:
 /* Moves the request that ends with @call to @request. There is none for an inner call. */
 static bool stk_heap_end(struct stk_heap *heap,
 			 const struct stk_user_call *call,
-			 struct stk_request *request)
+			 struct stk_heap_request *request)
 {
-	struct stk_request latest;
+	struct stk_heap_request latest;
 
 	if (!stk_user_calls_take(heap->requests, call->open.key, call->function,
 				 &request->call))
@@ -258,7 +258,7 @@ static void stk_heap_leave(struct stk_span_source *spans,
 			   const struct stk_user_call *call)
 {
 	struct stk_heap *heap = stk_to_heap(spans);
-	struct stk_request request;
+	struct stk_heap_request request;
 	struct stk_guard guard;
 
 	if (!stk_user_calls_guard(heap->spans.capture, &guard))
@@ -300,7 +300,7 @@ static void stk_heap_return(struct stk_span_source *spans,
 	struct stk_heap *heap = stk_to_heap(spans);
 	unsigned long address = stk_user_register(origin->user, 0);
 	struct stk_block block = {};
-	struct stk_request request;
+	struct stk_heap_request request;
 	struct stk_guard guard;
 
 	if (!stk_user_calls_guard(heap->spans.capture, &guard))
@@ -350,7 +350,7 @@ static int stk_heap_create(struct stk_span_source *spans,
 		return err;
 	/* What a process left at its end stays allocated, but need not stay listed. */
 	heap->requests = stk_user_calls_create(capture,
-					       sizeof(struct stk_request),
+					       sizeof(struct stk_heap_request),
 					       &heap->blocks);
 	return heap->requests ? 0 : -ENOMEM;
 }
