@@ -12,13 +12,24 @@
 #include <linux/sched/task_stack.h>
 #include <asm/msr.h>
 
-#include "arch/arch.h"
+#include "arch/nofault.h"
 #include "arch/x86_entry.h"
 #include "arch/x86_frameless.h"
 #include "base/task_state.h"
 #include "compat/hijack.h"
 
-struct stk_x86_frame {
+#define STK_CALL 0xe8
+#define STK_MAX_SCHEDULE_CODE 8192
+
+/* The two instructions with which __schedule() moves to the next task's stack. */
+struct stk_x86_switch {
+	u8 load_sp[3];
+	u32 offset;
+	u8 call;
+	s32 distance;
+} __packed;
+
+struct stk_chain_frame {
 	unsigned long bp;
 	unsigned long address;
 };
@@ -34,7 +45,7 @@ enum stk_x86_stack {
 struct stk_chain {
 	struct stk_hijacks hijacks;
 	unsigned long irq_stack; /* its lowest address; 0 until it is needed */
-	const struct stk_x86_frame *frame; /* the last that was reached */
+	const struct stk_chain_frame *frame; /* the last that was reached */
 	unsigned long bp; /* what that has saved */
 	enum stk_x86_stack stack; /* the one that it is on */
 	unsigned long slot; /* how far up the frames that were added reach */
@@ -75,7 +86,7 @@ static enum stk_x86_stack stk_chain_locate(struct stk_chain *chain,
 /* Moves on to the frame at @chain->bp, if that can be the next. */
 static bool stk_chain_step(struct stk_chain *chain)
 {
-	const struct stk_x86_frame *frame = (void *)chain->bp;
+	const struct stk_chain_frame *frame = (void *)chain->bp;
 	enum stk_x86_stack stack = stk_chain_locate(chain, frame,
 						    sizeof(*frame));
 
@@ -200,7 +211,7 @@ void stk_arch_unwind_callers(struct stk_frames *frames,
 	}
 
 	/* The function has no frame. This is where it has one in between. */
-	chain.frame = container_of(slot, struct stk_x86_frame, address);
+	chain.frame = container_of(slot, struct stk_chain_frame, address);
 	chain.stack = stk_chain_locate(&chain, slot, sizeof(*slot));
 	if (stk_chain_add(frames, &chain, returned ? origin->caller : *slot))
 		stk_chain_walk(frames, &chain);
@@ -214,16 +225,53 @@ void stk_arch_unwind_regs(struct stk_frames *frames, struct pt_regs *regs)
 	stk_chain_walk_from(frames, regs);
 }
 
-/* The switch saves bp last, and no address of its own. A new task has no frame yet. */
+/* The place after the call of __switch_to(), in the function that returns to @caller; or 0. */
+static noinline unsigned long stk_x86_find_resume(unsigned long caller)
+{
+	struct stk_x86_switch code;
+	unsigned long start, at;
+
+	if (!stk_read_kernel(&code, caller - sizeof(code), sizeof(code)) ||
+	    code.call != STK_CALL)
+		return 0;
+	start = caller + code.distance;
+	for (at = start; at < start + STK_MAX_SCHEDULE_CODE; at++) {
+		if (!stk_read_kernel(&code, at, sizeof(code)))
+			break;
+		if (!memcmp(code.load_sp, "\x48\x8b\xa6", 3) &&
+		    code.offset == offsetof(struct task_struct, thread.sp) &&
+		    code.call == STK_CALL)
+			return at + sizeof(code);
+	}
+	return 0;
+}
+
+/* The switch saves bp last. It saves no address, since all tasks go on at the same one. */
 void stk_arch_unwind_switched_out(struct stk_frames *frames,
 				  struct task_struct *task)
 {
 	const unsigned long *saved = (void *)READ_ONCE(task->thread.sp);
 	struct stk_chain chain = { .hijacks.task = task };
+	static unsigned long known;
+	unsigned long resume = READ_ONCE(known);
 
+	/* A new task has no frame yet. */
 	if (!stk_task_switches(task))
 		return;
 	chain.bp = READ_ONCE_NOCHECK(*saved);
+	if (unlikely(!resume)) {
+		struct stk_chain first = chain;
+
+		if (stk_chain_step(&first))
+			resume = stk_x86_find_resume(stk_hijack_undo(
+				&first.hijacks,
+				READ_ONCE_NOCHECK(first.frame->address),
+				(unsigned long)&first.frame->address));
+		if (resume)
+			WRITE_ONCE(known, resume);
+	}
+	if (resume)
+		stk_frames_add(frames, resume, false);
 	stk_chain_walk(frames, &chain);
 }
 
