@@ -96,6 +96,7 @@ static const char *layout_of_record(u16 type)
 	case STK_REC_TOTALS:
 	case STK_REC_FIRING:
 	case STK_REC_REJECTS:
+	case STK_REC_RESOLUTION:
 		return "*8";
 	case STK_REC_MAPPING:
 		return "888884444";

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Captures start and end while a real-time thread lets no other run on its CPU. */
 #include "lib/guest.h"
+#include "lib/native.h"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -57,6 +58,24 @@ TEST(samples)
 	ASSERT_GT(stkctl("top -K -D 0.3")->events, 0);
 	ASSERT_EQ(1, stkctl("watch --when 'usr > 1' --count 1 --dir firings")
 			     ->events);
+	end_poller(_metadata, poller);
+}
+
+/* A real-time kernel leaves the wake-up to a thread on the timer's CPU, unless it is told not to. */
+TEST(a_watch_that_began_on_the_cpu_of_the_poller)
+{
+	struct run *run;
+	pid_t poller;
+
+	NEED(CLOCK);
+	NEED_NO_OPTIMIZER();
+	pin(0, 1);
+	run = wait_armed(spawn(
+		"exec stkctl watch --when 'usr > 45' --every 1s --count 1 --dir beside"));
+	for (pid_t *tid = threads_of(run->pid); *tid; tid++)
+		pin(*tid, 0);
+	poller = start_poller();
+	ASSERT_EQ(1, succeed(run)->events);
 	end_poller(_metadata, poller);
 }
 

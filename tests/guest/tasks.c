@@ -54,8 +54,15 @@ TEST(blocked_stacks_are_those_of_proc)
 	for (int i = 0; i < COUNT_OF(tids); i++) {
 		char *ours = task_of(dump, tids[i]).frames;
 		char *theirs = proc_stack(tids[i]);
-		int extra = strlen(ours) - strlen(theirs);
+		char *entry = strstr(ours, "ret_fast_syscall+0x0/");
+		int extra;
 
+		/* 32-bit ARM's /proc takes this for a return address, and names the code before it. */
+		if (entry && *theirs) {
+			*entry = '\0';
+			theirs = extract(theirs, "^(.* )[^ ]+ $");
+		}
+		extra = strlen(ours) - strlen(theirs);
 		/* /proc leaves out the scheduler's frames, the innermost. */
 		ASSERT_STRNE("", theirs);
 		ASSERT_STREQ(theirs, ours + (extra > 0 ? extra : 0));
@@ -91,8 +98,10 @@ static struct fx_thread *occupy_cpu(int threads)
 
 TEST(running_task_shows_where_it_runs)
 {
-	struct fx_thread *busy = occupy_cpu(1);
+	struct fx_thread *busy;
 
+	NEED_TWO_CPUS();
+	busy = occupy_cpu(1);
 	for (int i = 0; i < 5; i++) {
 		struct run *run = stkctl("tasks --tid %d", busy->tid);
 		struct task task = task_of(dump_of(run), busy->tid);
@@ -223,7 +232,7 @@ TEST(filters)
 {
 	struct fx_thread *threads;
 
-	pin(0, 1);
+	pin(0, has_two_cpus());
 	set_comm("chosen");
 	threads = fx_park(3, 'S');
 	pin(0, 0);
@@ -231,7 +240,10 @@ TEST(filters)
 	ASSERT_EQ(4, dump_of(stkctl("tasks --pid %d", getpid())).n);
 	ASSERT_EQ(1, dump_of(stkctl("tasks --tid %d", threads->tid)).n);
 	ASSERT_EQ(3, dump_of(stkctl("tasks --comm chosen")).n);
-	ASSERT_EQ(3, dump_of(stkctl("tasks --cpu 1 --pid %d", getpid())).n);
+	ASSERT_EQ(has_two_cpus() ? 3 : 4,
+		  dump_of(stkctl("tasks --cpu %d --pid %d", has_two_cpus(),
+				 getpid()))
+			  .n);
 }
 
 static pid_t child_in(const char *group)
@@ -307,6 +319,7 @@ TEST(run_queues)
 	struct fx_thread *busy;
 	char *queue;
 
+	NEED_TWO_CPUS();
 	set_comm("busy");
 	busy = occupy_cpu(2);
 	queue = extract(stkctl("tasks")->out, "^cpu#1:\n((.+\n)+)");

@@ -36,7 +36,7 @@ static void burst(int ms)
 
 	set_comm("culprit");
 	pin(0, 0);
-	other = fx_start_on(1, 1, FX_TREE, ms * 1000);
+	other = fx_start_on(has_two_cpus(), 1, FX_TREE, ms * 1000);
 	fx(FX_TREE, ms * 1000, 0);
 	fx_join(other, 1);
 	unpin();
@@ -86,6 +86,7 @@ TEST(a_firing_is_saved_while_a_cpu_is_stuck)
 	struct fx_thread *stuck;
 	struct run *run;
 
+	NEED_TWO_CPUS();
 	pin(0, 0);
 	run = watch("--when 'sys > 40' --every 300ms --count 1");
 	stuck = fx_start_on(1, 1, FX_TREE, 5000000);
@@ -100,6 +101,7 @@ TEST(time_with_interrupts_off_is_not_taken_for_idle)
 {
 	struct run *run;
 
+	NEED_TWO_CPUS();
 	pin(0, 0);
 	run = watch("--when 'sys > 30' --every 300ms --count 1 --duration 5");
 	fx_join(fx_start_on(1, 1, FX_IRQS_OFF, 1000), 1);
@@ -111,11 +113,14 @@ TEST(time_with_interrupts_off_is_not_taken_for_idle)
 /* The other CPU is idle, with its tick stopped, and that counts too. */
 TEST(one_cpu_of_two_in_user_space)
 {
-	struct run *run = watch(
-		"--when 'usr > 20.5 && sys < 10 && idle > 30' --every 300ms --count 1");
-	pid_t child = MUST(fork());
+	struct run *run;
+	pid_t child;
 	char *json;
 
+	NEED_TWO_CPUS();
+	run = watch(
+		"--when 'usr > 20.5 && sys < 10 && idle > 30' --every 300ms --count 1");
+	child = MUST(fork());
 	if (!child) {
 		set_comm("spinner");
 		alarm(PATIENCE);
@@ -175,7 +180,7 @@ TEST(runnable_counts_threads_that_wait_for_a_cpu)
 	fx(FX_SET_GATE, 0, 0);
 	run = watch("--when 'runnable >= 8' --count 1");
 	pin(0, 0);
-	busy = fx_start_on(1, 8, FX_BUSY, 0);
+	busy = fx_start_on(has_two_cpus(), 8, FX_BUSY, 0);
 	succeed(run);
 	fx_release(busy, 8);
 	ASSERT_GE(json_number(report("--json")->out, "runnable"), 8);
@@ -188,7 +193,7 @@ TEST(the_ring_keeps_the_latest_and_says_that_it_was_small)
 
 	NEED(ENTRY);
 	run = watch("--on fx_status --buffer 4K --before 1m --count 1");
-	pin(0, 1);
+	pin(0, has_two_cpus());
 	set_comm("early");
 	fx(FX_TREE, 50000, 0);
 	set_comm("culprit");

@@ -56,6 +56,9 @@
 			    exists(CGROUP "cgroup.procs"), \
 		    "there is no cgroup2")
 
+#define has_two_cpus() (sysconf(_SC_NPROCESSORS_ONLN) > 1)
+#define NEED_TWO_CPUS() SKIP_UNLESS(has_two_cpus(), "this machine has one CPU")
+
 #define NEED_NMI()                                   \
 	SKIP_UNLESS(fx(FX_NMI, 0, 0) != -EOPNOTSUPP, \
 		    "the fixture can raise an NMI only on x86")
