@@ -7,14 +7,14 @@
  * lock counts only if that tree's root is the one above the node.
  */
 
-#include <linux/rbtree.h>
-
 #include "collect/wait_search.h"
 
 /* The task lies within this many words of the waiter's start. */
 #define STK_RT_WAITER_WORDS 16
 #define STK_RT_MAX_TREE_DEPTH 64
 #define STK_RT_HAS_WAITERS 1UL
+/* The low bits of a node's first word, which points to its parent. */
+#define STK_RB_COLOUR 3UL
 
 static const struct stk_rt_layout stk_rt = STK_RT_LAYOUT;
 
@@ -58,10 +58,11 @@ static bool stk_rt_is_waiter(unsigned long node, unsigned long rt_mutex)
 	for (depth = 0; depth < STK_RT_MAX_TREE_DEPTH; depth++) {
 		if (!stk_wait_read(&parent, node))
 			return false;
-		if (!__rb_parent(parent))
+		parent &= ~STK_RB_COLOUR;
+		if (!parent)
 			return stk_wait_read(&root, rt_mutex + stk_rt.root) &&
 			       root == node;
-		node = (unsigned long)__rb_parent(parent);
+		node = parent;
 	}
 	return false;
 }
