@@ -78,7 +78,9 @@ int stk_feature_report(struct sk_buff *reply)
 	const char *tree_needs = stk_shared_kretprobe_needs();
 	const struct stk_feature_row rows[] = {
 		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
-		  STK_FTRACE_NEEDS, kprobes ? "kprobes" : NULL },
+		  kprobes ? STK_FTRACE_NEEDS :
+			    "CONFIG_KPROBES, or " STK_FTRACE_NEEDS,
+		  kprobes ? "kprobes" : NULL },
 		{ STK_FEATURE_OFFSET, "offsets in a function", kprobes,
 		  "kprobes", "CONFIG_KPROBES" },
 		{ STK_FEATURE_RETURN, "function return", kprobes, "kretprobes",

@@ -2,6 +2,8 @@
 /* What a kernel without hooks gets from samples. The answers must hold on every other kernel too. */
 /* guest-programs: native */
 /* guest-parts: stkctl-full */
+#include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 
 #include "lib/guest.h"
@@ -169,6 +171,20 @@ TEST(wakers_name_what_they_need)
 	run = stkctl_try("profile --mode off-cpu --waker -K -D 0.1");
 	ASSERT_EQ(1, run->status);
 	ASSERT_MATCH(run->err, "needs CONFIG_TRACEPOINTS");
+}
+
+TEST(the_module_fits_a_board)
+{
+	struct sysinfo info;
+	struct stat module;
+
+	MUST(sysinfo(&info));
+	SKIP_UNLESS((uint64_t)info.totalram * info.mem_unit <= 64 << 20 &&
+			    !has_feature(STK_FEATURE_ENTRY),
+		    "the limits are for a board without hooks");
+	MUST(stat("/lib/modules/stk.ko", &module));
+	ASSERT_LE(module.st_size, 128 << 10);
+	ASSERT_LE(atol(read_file("/sys/module/stk/coresize")), 128 << 10);
 }
 
 TEST(pstack)

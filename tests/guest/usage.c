@@ -113,7 +113,8 @@ TEST(unknown_tracepoint_or_line)
 TEST(things_that_are_not_there)
 {
 	REFUSED(FAILED, "stackcount -p 4000000 fx_leaf", "4000000");
-	REFUSED(FAILED, "stackcount --cgroup /absent fx_leaf", "absent");
+	REFUSED(FAILED, "stackcount --cgroup /absent fx_leaf",
+		has_feature(STK_FEATURE_CGROUP) ? "absent" : "CONFIG_CGROUPS");
 	REFUSED(FAILED, "tasks -o /absent/file", "/absent/file");
 	REFUSED(FAILED, "report /absent", "/absent");
 	REFUSED(FAILED, "report /bin/sh", "recording");
@@ -130,7 +131,7 @@ TEST(program_that_is_not_there)
 	struct run *run;
 
 	NEED(OFFSPRING);
-	run = stkctl_try("stackcount fx_leaf -- /absent");
+	run = stkctl_try("profile -K -- /absent");
 	ASSERT_EQ(FAILED, run->status);
 	ASSERT_MATCH(run->err, "^stkctl: .*/absent");
 	ASSERT_EQ(0, module_references("stk"));
@@ -204,8 +205,11 @@ static void check_closed_pipe(struct __test_metadata *_metadata,
 
 TEST(closed_pipe)
 {
+	/* A board would refuse to fork with so many stacks. */
+	write_file("/proc/sys/vm/overcommit_memory", "1");
 	fx_park(500, 'S');
 	check_closed_pipe(_metadata, "tasks");
+	write_file("/proc/sys/vm/overcommit_memory", "0");
 }
 
 TEST(closed_pipe_ends_a_capture)
