@@ -6,6 +6,11 @@
 
 #define ADDRESS "[0-9a-f]{8,16}( \\(fx_[^)]*\\))?"
 
+#define NEED_PLAIN_MUTEXES()                                           \
+	SKIP_UNLESS(                                                   \
+		!matches(read_file("/proc/version"), "PREEMPT[_ ]RT"), \
+		"an rt_mutex does not survive a deadlock, or the exit of its owner")
+
 /* On 32-bit ARM, /proc has no stack of another task. */
 static bool is_in(pid_t tid, const char *function)
 {
@@ -49,6 +54,7 @@ TEST(a_deadlock_of_two_comes_first)
 	char *json;
 
 	NEED(CHAINS);
+	NEED_PLAIN_MUTEXES();
 	left = locker("left", FX_MUTEX_A, FX_MUTEX_B);
 	right = locker("right", FX_MUTEX_B, FX_MUTEX_A);
 	open_gate_to(left, right);
@@ -106,6 +112,7 @@ TEST(a_mutex_and_an_rwsem)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_PLAIN_MUTEXES();
 	left = locker("left", FX_WRITE, FX_MUTEX_A);
 	right = locker("right", FX_MUTEX_A, FX_WRITE);
 	open_gate_to(left, right);
@@ -123,6 +130,7 @@ TEST(a_task_that_waits_for_itself)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_PLAIN_MUTEXES();
 	self = locker("self", FX_MUTEX_A, FX_MUTEX_A);
 	open_gate_to(self, self);
 	out = stkctl("tasks --chains")->out;
@@ -160,6 +168,32 @@ TEST(a_chain_of_two_locks_with_many_waiters)
 	ASSERT_NO_MATCH(out, "Deadlock|unknown");
 }
 
+TEST(readers_and_writers_behind_a_writer)
+{
+	struct fx_thread *holder, *waiters[4];
+	char *out;
+
+	NEED(CHAINS);
+	holder = fx_lock(FX_WRITE, FX_NO_LOCK);
+	for (int i = 0; i < COUNT_OF(waiters); i++)
+		waiters[i] = fx_lock(FX_NO_LOCK, i % 2 ? FX_READ : FX_WRITE);
+	out = stkctl("tasks --chains")->out;
+	fx_release(holder, 1);
+	for (int i = 0; i < COUNT_OF(waiters); i++)
+		fx_join(waiters[i], 1);
+	SKIP_UNLESS(symbol_address("rwsem_spin_on_owner") ||
+			    !matches(read_file("/proc/version"),
+				     "version [34]\\.|version 5\\.[012]\\."),
+		    "before Linux 5.3, an rwsem may not record its writer");
+	for (int i = 0; i < COUNT_OF(waiters); i++)
+		ASSERT_MATCH(
+			out,
+			format("^ tasks_chains \\[%d\\] waits for rwsem:%c " ADDRESS
+			       ", held by tasks_chains \\[%d\\]",
+			       waiters[i]->tid, i % 2 ? 'R' : 'W',
+			       holder->tid));
+}
+
 /* The lock names the reader that came last, which has let go. */
 TEST(readers_are_not_guessed)
 {
@@ -186,6 +220,7 @@ TEST(an_owner_that_has_exited_is_unknown)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_PLAIN_MUTEXES();
 	owner = locker("owner", FX_MUTEX_LOST, FX_NO_LOCK);
 	waiter = locker("waiter", FX_NO_LOCK, FX_MUTEX_LOST);
 	fx(FX_SET_GATE, true, 0);
@@ -206,6 +241,7 @@ TEST(the_heir_of_an_exited_owner_is_not_named)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_PLAIN_MUTEXES();
 	owner = fx_lock(FX_MUTEX_LOST, FX_NO_LOCK);
 	first = fx_lock(FX_NO_LOCK, FX_MUTEX_LOST);
 	fx_release(owner, 1);
