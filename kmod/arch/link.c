@@ -13,8 +13,8 @@
 #include "arch/link.h"
 #include "arch/nofault.h"
 
-/* The code that starts a CPU leaves this much room for arguments, and has no caller. */
-#define STK_IDLE_SLACK 16
+/* At most the frames of the code that has started a CPU. That has no caller, or has been freed. */
+#define STK_BOOT_FRAMES 256
 
 const void *stk_link_code(struct stk_walker *walker, unsigned long address)
 {
@@ -61,10 +61,17 @@ static bool stk_link_add(struct stk_walker *walker, bool exact)
 
 static bool stk_link_at_top(const struct stk_walker *walker)
 {
+	return walker->at.sp ==
+	       (unsigned long)task_pt_regs(walker->hijacks.task);
+}
+
+static bool stk_link_in_boot_frames(const struct stk_walker *walker)
+{
 	struct task_struct *task = walker->hijacks.task;
 
-	return (unsigned long)task_pt_regs(task) - walker->at.sp <=
-	       (is_idle_task(task) ? STK_IDLE_SLACK : 0);
+	return is_idle_task(task) &&
+	       (unsigned long)task_pt_regs(task) - walker->at.sp <=
+		       STK_BOOT_FRAMES;
 }
 
 /* Whether the walk has moved up its stack from @sp, or on to the task's. */
@@ -119,7 +126,7 @@ static bool stk_link_climb(struct stk_walker *walker, bool exact)
 			if (!stk_link_has_risen(walker, sp))
 				return false;
 			if (!stk_link_add_caller(walker))
-				return stk_link_at_top(walker);
+				return stk_link_in_boot_frames(walker);
 			continue;
 		}
 

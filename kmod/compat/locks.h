@@ -45,13 +45,16 @@ static inline bool stk_contention_is_real(void *lock, unsigned int flags)
 #define stk_contention_is_real(lock, flags) true
 #endif
 
-/* Older kretprobes take spinlocks of their own, and could wait for one that they hold. */
-#define STK_CAN_TIME_SPINS                      \
-	(IS_ENABLED(CONFIG_KRETPROBES) &&       \
-	 IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) && \
+/*
+ * Older kretprobes take spinlocks of their own, and could wait for one that they hold.
+ * On MIPS, a kprobe would let interrupts in.
+ */
+#define STK_CAN_TIME_SPINS                                            \
+	(IS_ENABLED(CONFIG_KRETPROBES) && !IS_ENABLED(CONFIG_MIPS) && \
+	 IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) &&                       \
 	 !IS_ENABLED(HAVE_KRETPROBE_LOCKS))
 #define STK_TIME_SPINS_NEEDS \
-	"CONFIG_QUEUED_SPINLOCKS and CONFIG_KPROBES, on Linux 5.11 or later"
+	"CONFIG_QUEUED_SPINLOCKS and CONFIG_KPROBES, on Linux 5.11 or later, and not on MIPS"
 
 /* Where things are in a lock. */
 struct stk_lock_layout {

@@ -53,6 +53,7 @@ TEST(migration)
 	struct run *run;
 
 	NEED(TREE);
+	NEED_TWO_CPUS();
 	run = start("fx_wait_outer");
 	pin(0, 0);
 	sleeper = fx_park(1, 'D');
