@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Describes x86-64 and i386: decodes an instruction, and follows what it does to the stack. */
+#include <stdbool.h>
+
+#include <stk/x86_decode.h>
+
 #include "arch/frame.h"
 
 #define MAX_PROLOGUE 16
@@ -7,153 +11,6 @@
 /* Registers, as instructions number them. */
 #define X86_SP 4
 #define X86_BP 5
-
-/*
- * What follows each opcode:
- *	.  nothing		m  ModRM		!  it is invalid
- *	b  a byte		B  ModRM and a byte	p  it is a prefix
- *	z  a word or dword	Z  ModRM and that	v  the same or a qword
- *	w  a word		e  a word and a byte	a  an address
- *	t  ModRM, and for "test" a byte or z
- */
-static const char one_byte[16][17] = {
-	"mmmmbz..mmmmbz.!", "mmmmbz..mmmmbz..", "mmmmbzp.mmmmbzp.",
-	"mmmmbzp.mmmmbzp.", "................", "................",
-	"..mmppppzZbB....", "bbbbbbbbbbbbbbbb", "BZ!Bmmmmmmmmmmmm",
-	"..........!.....", "aaaa....bz......", "bbbbbbbbvvvvvvvv",
-	"BBw.mmBZe.!!.b.!", "mmmmbb!.mmmmmmmm", "bbbbbbbbzz!b....",
-	"p.pp..tt......mm",
-};
-
-static const char two_bytes[16][17] = {
-	"mmmm!.....!.!m.B", "mmmmmmmmmmmmmmmm", "!!!!!!!!mmmmmmmm",
-	"......!.!!!!!!!!", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm",
-	"mmmmmmmmmmmmmmmm", "BBBBmmm.!!!!mmmm", "zzzzzzzzzzzzzzzz",
-	"mmmmmmmmmmmmmmmm", "...mBmmm...mBmmm", "mmmmmmmmmmBmmmmm",
-	"mmBmBBBm........", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm",
-	"mmmmmmmmmmmmmmmm",
-};
-
-#define LAYOUT(map, opcode) ((map)[(opcode) / 16][(opcode) % 16])
-
-#define REX_W 8
-
-struct decoder {
-	/* Padded, so that the size needs only one check, at the end. */
-	u8 code[3 * INSN_MAX_SIZE];
-	size_t at;
-	bool is_64, short_operand, short_address, has_repeat, is_untracked;
-};
-
-static s64 take(struct decoder *decoder, size_t size)
-{
-	u64 value = 0;
-	size_t i;
-
-	for (i = 0; i < size; i++)
-		value |= (u64)decoder->code[decoder->at++] << 8 * i;
-	return size ? insn_signed(value, 8 * size) : 0;
-}
-
-static void take_prefixes(struct decoder *decoder, struct insn *insn)
-{
-	for (; decoder->at < INSN_MAX_SIZE; decoder->at++) {
-		u8 byte = decoder->code[decoder->at];
-		bool is_rex = decoder->is_64 && byte >> 4 == 4;
-
-		if (!is_rex && LAYOUT(one_byte, byte) != 'p')
-			return;
-		insn->rex = is_rex ? byte : 0;
-		decoder->short_operand |= byte == 0x66;
-		decoder->short_address |= byte == 0x67;
-		decoder->has_repeat |= byte == 0xf3;
-		decoder->is_untracked |= byte == 0x3e;
-	}
-}
-
-/* Returns the size of the rest of a VEX, EVEX or XOP prefix, or 0. */
-static size_t vex_size(const struct decoder *decoder, u8 first)
-{
-	u8 next = decoder->code[decoder->at];
-
-	if (first == 0x8f)
-		return (next & 0x1f) >= 8 ? 2 : 0;
-	if (!decoder->is_64 && next >> 6 != 3)
-		return 0;
-	return first == 0xc5 ? 1 : first == 0xc4 ? 2 : first == 0x62 ? 3 : 0;
-}
-
-/* Returns the opcode's form, as in the tables. */
-static char take_opcode(struct decoder *decoder, struct insn *insn)
-{
-	u8 first = take(decoder, 1), next = decoder->code[decoder->at];
-	size_t vex = vex_size(decoder, first);
-
-	if (vex) {
-		insn->is_vex = true;
-		insn->map = vex == 1 ? 1 : next & (vex == 2 ? 0x1f : 7);
-		decoder->at += vex;
-	} else if (first == 0x0f) {
-		insn->map = next == 0x38 ? 2 : next == 0x3a ? 3 : 1;
-		decoder->at += insn->map > 1;
-	} else {
-		insn->opcode = first;
-		/* That is APX's prefix. */
-		return first == 0xd5 ? '!' : LAYOUT(one_byte, first);
-	}
-	insn->opcode = take(decoder, 1);
-	if (insn->map == 1 && vex && insn->opcode >> 2 == 0x78 >> 2)
-		return 'm';
-	if (insn->map == 1)
-		return LAYOUT(two_bytes, insn->opcode);
-	return insn->map <= 9 ? "!!mB!mm!Bm"[insn->map] : '!';
-}
-
-/* Returns whether the displacement is from the pc. */
-static bool take_modrm(struct decoder *decoder, struct insn *insn)
-{
-	unsigned int mod, base;
-
-	insn->modrm = take(decoder, 1);
-	mod = insn->modrm >> 6;
-	base = insn->modrm & 7;
-	if (mod == 3)
-		return false;
-	if (base == 4) {
-		insn->sib = take(decoder, 1);
-		base = insn->sib & 7;
-	}
-	if (mod || base == 5)
-		insn->displacement = take(decoder, mod == 1 ? 1 : 4);
-	return decoder->is_64 && (insn->modrm & 0xc7) == 5;
-}
-
-static size_t immediate_size(const struct decoder *decoder,
-			     const struct insn *insn, char form)
-{
-	size_t z = decoder->short_operand && !(insn->rex & REX_W) ? 2 : 4;
-
-	switch (form) {
-	case 'b':
-	case 'B':
-		return 1;
-	case 'w':
-		return 2;
-	case 'e':
-		return 3;
-	case 'z':
-	case 'Z':
-		return z;
-	case 'v':
-		return insn->rex & REX_W ? 8 : z;
-	case 'a':
-		return decoder->is_64 && !decoder->short_address ? 8 : 4;
-	case 't':
-		return insn->modrm & 0x30 ? 0 : insn->opcode & 1 ? z : 1;
-	default:
-		return 0;
-	}
-}
 
 static enum insn_flow flow_of_two_bytes(struct insn *insn)
 {
@@ -167,7 +24,7 @@ static enum insn_flow flow_of_two_bytes(struct insn *insn)
 	return insn->opcode == 0x1f ? FLOW_PADDING : FLOW_NEXT;
 }
 
-static enum insn_flow flow_of(const struct decoder *decoder, struct insn *insn)
+static enum insn_flow flow_of(const struct stk_x86_op *op, struct insn *insn)
 {
 	unsigned int extension = insn->modrm >> 3 & 7;
 
@@ -193,12 +50,11 @@ static enum insn_flow flow_of(const struct decoder *decoder, struct insn *insn)
 	case 0xcd:
 		return FLOW_SYSCALL;
 	case 0x90:
-		return insn->rex & 1 || decoder->has_repeat ? FLOW_NEXT :
-							      FLOW_PADDING;
+		return insn->rex & 1 || op->has_repeat ? FLOW_NEXT :
+							 FLOW_PADDING;
 	case 0xff:
 		if (extension == 4)
-			return decoder->is_untracked ? FLOW_TABLE :
-						       FLOW_INDIRECT;
+			return op->is_untracked ? FLOW_TABLE : FLOW_INDIRECT;
 		return extension == 2 ? FLOW_CALL : FLOW_NEXT;
 	default:
 		return FLOW_NEXT;
@@ -218,31 +74,30 @@ static void name_register(struct insn *insn)
 static bool decode(const struct abi *abi, struct insn *insn, const u8 *code,
 		   size_t size, u64 pc)
 {
-	struct decoder decoder = { .is_64 = abi->word == 8 };
-	bool is_relative;
-	char form;
+	struct stk_x86_op op;
+	bool is_valid = stk_x86_decode(&op, code, size, abi->word == 8);
 
-	*insn = (struct insn){};
-	size = min_u64(size, INSN_MAX_SIZE);
-	memcpy(decoder.code, code, size);
-	take_prefixes(&decoder, insn);
-	form = take_opcode(&decoder, insn);
-	is_relative = strchr("mBZt", form) && take_modrm(&decoder, insn);
-	insn->immediate = take(&decoder, immediate_size(&decoder, insn, form));
-	if (form == '!' || decoder.at > size ||
-	    (decoder.short_address && !decoder.is_64))
+	*insn = (struct insn){ .is_vex = op.is_vex,
+			       .map = op.map,
+			       .rex = op.rex,
+			       .opcode = op.opcode,
+			       .modrm = op.modrm,
+			       .sib = op.sib,
+			       .displacement = op.displacement,
+			       .immediate = op.immediate };
+	if (!is_valid)
 		return false;
 
-	insn->size = decoder.at;
+	insn->size = op.size;
 	pc += insn->size;
 	if (!insn->map)
-		insn->flow = flow_of(&decoder, insn);
+		insn->flow = flow_of(&op, insn);
 	else if (insn->map == 1 && !insn->is_vex)
 		insn->flow = flow_of_two_bytes(insn);
 	if (insn->flow == FLOW_JUMP ||
 	    (insn->flow == FLOW_CALL && insn->opcode == 0xe8))
 		insn->target = pc + insn->immediate;
-	if (is_relative) {
+	if (op.is_relative) {
 		insn->address = pc + insn->displacement;
 		insn->loads = insn->map || insn->opcode != 0x8d;
 	}
