@@ -29,8 +29,8 @@ $(eval $(call stk-part,hooks,HOOKS,$(stk-hooks), \
 	source/offer.o source/pattern.o source/safety.o, \
 	source/no_hooks.o))
 $(eval $(call stk-part,trees,TREES,$(CONFIG_KRETPROBES), \
-	span/call.o span/cost.o span/kinds.o span/narrow.o span/return.o \
-	span/seen_sites.o span/slot.o span/tree.o))
+	span/call.o span/cost.o span/kinds.o span/narrow.o span/probe_cost.o \
+	span/return.o span/seen_sites.o span/slot.o span/tree.o $(stk-code)))
 $(eval $(call stk-part,sched,SCHED,$(CONFIG_TRACEPOINTS), \
 	source/switches.o span/delays.o span/sleep.o span/thread.o, \
 	span/sampled_sleep.o))

@@ -6,6 +6,7 @@
 
 #include "cli/options.h"
 #include "cli/program.h"
+#include "cli/trees.h"
 #include "cli/window.h"
 #include "target/app_event.h"
 #include "module/symbolizer.h"
@@ -142,6 +143,8 @@ static int start(struct session *session)
 	else if (!err && left_out.size)
 		notice("skipped %zu functions that timed calls return through; --debug lists them",
 		       buf_count(&left_out, u64));
+	if (!err)
+		err = job_name_skipped(job, &session->capture);
 	if (err)
 		return err;
 
@@ -378,6 +381,8 @@ int job_capture(struct job *job)
 	program_reap(&session.program);
 	if (!err)
 		err = drain(&session, true);
+	if (!err)
+		err = job_name_skipped(job, &session.capture);
 
 	if (session.capture.skipped)
 		notice("skipped %u functions that cannot be traced, in modules that were loaded later",

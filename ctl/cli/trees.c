@@ -60,6 +60,7 @@ static int choose_children(struct job *job)
 	if (!err && !tree->raw_times)
 		job_can_use(job, STK_FEATURE_COST,
 			    "durations include the cost of tracing");
+	tree->kprobes = job_has(job, "kprobes");
 	if (err || tree->depth == 1)
 		return err;
 	if (!job_has(job, "include")) {
@@ -69,7 +70,9 @@ static int choose_children(struct job *job)
 			return 0;
 		tree->all_children = true;
 		/* In every other case, only the children are hooked anyway. */
-		tree->narrow = job_has(job, "narrow");
+		tree->narrow = job_has(job, "narrow") && !tree->kprobes &&
+			       !info_needs(&job->info,
+					   STK_FEATURE_ALL_CHILDREN);
 	}
 	for (i = 0; !err && i < ARRAY_SIZE(irq_edges); i++)
 		err = job_add_target(job, irq_edges[i], STK_HOOK_IRQ_EDGE,
@@ -97,4 +100,39 @@ int job_choose_children(struct job *job)
 
 	buf_sort(&job->targets, sizeof(struct target), compare_targets);
 	return err;
+}
+
+static void name_skipped(const struct buf *entries, bool are_pointers)
+{
+	struct buf __free(buf) names = {};
+	size_t at, count = 0;
+
+	for (at = 0; at < entries->size; at += strlen(entries->data + at) + 1) {
+		const char *entry = entries->data + at;
+
+		if (*entry && (*entry == STK_REFUSAL_POINTER) == are_pointers)
+			buf_printf(&names, "%s%s", count++ ? ", " : "",
+				   entry + 1);
+	}
+	if (count && are_pointers)
+		notice("cannot follow every pointer in %zu functions: %s",
+		       count, buf_str(&names));
+	else if (count)
+		notice("skipped %zu functions that cannot be probed, with all that they call: %s",
+		       count, buf_str(&names));
+}
+
+int job_name_skipped(const struct job *job, struct capture *capture)
+{
+	struct buf __free(buf) entries = {};
+	int err;
+
+	if (!job->spec.tree.all_children)
+		return 0;
+	err = capture_skipped(capture, &entries);
+	if (err)
+		return err;
+	name_skipped(&entries, false);
+	name_skipped(&entries, true);
+	return 0;
 }

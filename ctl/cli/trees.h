@@ -14,4 +14,7 @@ int opt_add_exclude(struct job *job, const struct opt *opt, const char *value);
 /* Once @job is connected, and has its root and its depth. */
 int job_choose_children(struct job *job);
 
+/* Names the children that have been found and can't be probed, each only once. */
+int job_name_skipped(const struct job *job, struct capture *capture);
+
 #endif /* STKCTL_CLI_TREES_H */

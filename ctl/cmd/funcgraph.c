@@ -33,6 +33,8 @@ static const struct opt options[] = {
 	{ 0, "exclude", "PATTERN", "Leave these children out",
 	  opt_add_exclude },
 	OPT_FLAG(0, "narrow", "Unhook what was not seen in the first second"),
+	OPT_FLAG(0, "kprobes",
+		 "Hook only what the code calls, as without ftrace"),
 	OPT_FLAG(0, "raw-times", "Leave the cost of tracing in durations"),
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('L', "tid"),

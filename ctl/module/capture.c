@@ -21,6 +21,7 @@ static void put_tree(struct netlink *nl, const struct tree_spec *tree)
 	request_put_flag(nl, STK_TREE_A_FAILING, tree->failing);
 	request_put_flag(nl, STK_TREE_A_RAW_TIMES, tree->raw_times);
 	request_put_flag(nl, STK_TREE_A_LOOK, tree->narrow);
+	request_put_flag(nl, STK_TREE_A_KPROBES, tree->kprobes);
 	if (tree->slower_than)
 		request_put_u64(nl, STK_TREE_A_SLOWER_THAN, tree->slower_than);
 	request_end_nest(nl, nest);
@@ -254,6 +255,23 @@ int capture_narrow(struct capture *capture, u32 *count)
 	if (err)
 		return nl->refusal == EAGAIN || nl->refusal == EINVAL ? 1 : err;
 	return reply_u32(nl, STK_A_COUNT, count);
+}
+
+int capture_skipped(struct capture *capture, struct buf *entries)
+{
+	size_t before;
+
+	do {
+		struct netlink *nl = capture_request(capture, STK_CMD_SKIPPED);
+		int err = netlink_call(nl, "ask what was skipped");
+
+		/* An older module has no such command, and skips nothing. */
+		if (err)
+			return nl->refusal == EOPNOTSUPP ? 0 : err;
+		before = entries->size;
+		reply_collect(nl, STK_A_DATA, entries);
+	} while (entries->size > before);
+	return before && entries->data[before - 1] ? reply_malformed() : 0;
 }
 
 int capture_disarm(const struct capture *capture, struct netlink *nl)

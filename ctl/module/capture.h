@@ -24,6 +24,7 @@ struct tree_spec {
 	bool failing;
 	bool raw_times;
 	bool narrow;
+	bool kprobes;
 	u64 slower_than;
 };
 
@@ -106,6 +107,9 @@ int capture_start(struct capture *capture, u64 duration, struct buf *records,
  * the capture is over.
  */
 int capture_narrow(struct capture *capture, u32 *count);
+
+/* Appends the entries of STK_CMD_SKIPPED to @entries. */
+int capture_skipped(struct capture *capture, struct buf *entries);
 
 /* Stops it through @nl, which may be another thread's, and leaves its records where they are. */
 int capture_disarm(const struct capture *capture, struct netlink *nl);

@@ -74,6 +74,18 @@ static const struct {
 		"kprobes or ftrace were switched off during the capture; leave kprobes/enabled in debugfs and kernel.ftrace_enabled at 1",
 		"runs of events",
 	},
+	[STK_LOSS_UNHOOKED] = {
+		"a function had no kprobe yet, and got one for the trees that followed; trace more calls of the root",
+		"parts of trees",
+	},
+	[STK_LOSS_PROBE_LIMIT] = {
+		"the children took all 2048 kprobes, or half of the free memory; use a smaller -m, --exclude, or a root further down",
+		"parts of trees",
+	},
+	[STK_LOSS_UNWATCHED] = {
+		"the kernel allows no kprobe at a call through a pointer; name the children with --include, or trace its target",
+		"or fewer parts of trees",
+	},
 	[LOSS_UNKNOWN] = {
 		"for a reason that this stkctl does not know; use a newer one",
 	},

@@ -255,6 +255,9 @@ static void print_close(struct graph *graph, const struct node *node)
 
 	if (node->call->lost)
 		print_lost(graph, node);
+	if (node->call->incomplete)
+		buf_add_str(begin_line(graph, node, LINE_LOST),
+			    "/* calls may be missing */\n");
 	text = begin_line(graph, node, LINE_CLOSE);
 	if (node_is_finished(node) && !graph->tails && !graph->retvals) {
 		buf_add_str(text, "}\n");
@@ -288,7 +291,7 @@ static void print_calls_as_text(struct graph *graph)
 		const struct node *open = node;
 
 		if (next_parent != node && node_is_finished(node) &&
-		    !node->call->lost) {
+		    !node->call->lost && !node->call->incomplete) {
 			print_leaf(graph, node);
 			open = node->parent;
 		} else {
@@ -320,6 +323,7 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 		print_result(graph, &result);
 	if (call->lost)
 		json_uint(out, "lost", call->lost);
+	json_flag(out, "incomplete", call->incomplete);
 	json_close(out, '}');
 	print_spill(out);
 }

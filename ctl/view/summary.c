@@ -17,6 +17,7 @@ struct merged_call {
 	u64 self;
 	u64 unfinished;
 	u64 lost;
+	u64 incomplete;
 	struct histogram durations;
 };
 
@@ -65,6 +66,7 @@ static void summary_event(struct view *view, const struct event *event)
 		merged->total += node->duration;
 		merged->self += node->self;
 		merged->lost += node->call->lost;
+		merged->incomplete += !!node->call->incomplete;
 		if (node_is_finished(node))
 			histogram_add(&merged->durations, node->duration);
 		else
@@ -106,6 +108,7 @@ static void print_merged_call(struct summary *summary, unsigned int depth)
 	print_function(out, merged->function, SHOW_MODULE);
 	print_tally(out, "unfinished", merged->unfinished);
 	print_tally(out, "lost", merged->lost);
+	print_tally(out, "incomplete", merged->incomplete);
 	print_text(out, "\n");
 
 	json_uint(out, "depth", depth);

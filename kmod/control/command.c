@@ -191,6 +191,15 @@ static int stk_cmd_narrow(struct stk_request *req)
 	return left < 0 ? left : nla_put_u32(req->reply, STK_A_COUNT, left);
 }
 
+static int stk_cmd_skipped(struct stk_request *req)
+{
+	const struct stk_span_ops *ops = stk_span_ops(req->capture);
+
+	if (ops->tell_skipped)
+		ops->tell_skipped(req->capture->span, req->reply);
+	return 0;
+}
+
 static int stk_cmd_stop(struct stk_request *req)
 {
 	return stk_capture_stop(req->capture);
@@ -431,6 +440,8 @@ static const struct stk_command {
 	[STK_CMD_START] = { stk_cmd_start, STK_NEEDS_CAPTURE, STK_SMALL_REPLY },
 	[STK_CMD_NARROW] = { stk_cmd_narrow, STK_NEEDS_CAPTURE,
 			     STK_SMALL_REPLY },
+	[STK_CMD_SKIPPED] = { stk_cmd_skipped, STK_NEEDS_CAPTURE,
+			      STK_SMALL_REPLY },
 	[STK_CMD_STOP] = { stk_cmd_stop, STK_NEEDS_CAPTURE },
 	[STK_CMD_REARM] = { stk_cmd_rearm, STK_NEEDS_CAPTURE },
 	[STK_CMD_TOTALS] = { stk_cmd_totals, STK_NEEDS_CAPTURE,

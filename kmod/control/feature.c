@@ -85,13 +85,17 @@ int stk_feature_report(struct sk_buff *reply)
 		  "kprobes", "CONFIG_KPROBES" },
 		{ STK_FEATURE_RETURN, "function return", kprobes, "kretprobes",
 		  "CONFIG_KPROBES" },
-		{ STK_FEATURE_TREE, "call trees", !tree_needs,
-		  "ftrace and one shared kretprobe", tree_needs,
-		  kprobes ? "a kretprobe for each function" : NULL },
+		{ STK_FEATURE_TREE, "call trees", kprobes,
+		  tree_needs ? "a kretprobe for each function" :
+			       "ftrace and one shared kretprobe",
+		  "CONFIG_KPROBES" },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !tree_needs,
-		  "ftrace on " STK_ALL_CHILDREN, tree_needs },
+		  "ftrace on " STK_ALL_CHILDREN, tree_needs,
+		  IS_ENABLED(STK_HAS_ISA) ?
+			  "reading the code, and following a pointer from its second call on" :
+			  NULL },
 		{ STK_FEATURE_COST, "durations without the cost of tracing",
-		  !tree_needs, "measured when arming", tree_needs },
+		  kprobes, "measured when arming", "CONFIG_KPROBES" },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,

@@ -119,6 +119,8 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 		return;
 	if (stk_hooks_arm_kprobes(hooks, &unheard))
 		hooks->skipped += stk_kprobes_give_up(&hooks->kprobes);
+	else if (stk_span_ops(capture)->hooked_late)
+		stk_span_ops(capture)->hooked_late(capture->span);
 	if (stk_span_hooks_all(capture))
 		return;
 	list_for_each_entry(source, &capture->sources, node) {

@@ -30,6 +30,21 @@ noinline unsigned long stk_dummy_caller(void)
 	return address;
 }
 
+/* The store makes these two long enough for the jump of an optimised kprobe. */
+noinline long stk_dummy_child(long value)
+{
+	asm volatile("" : "+m"(value) : : "memory");
+	value = _RET_IP_;
+	OPTIMIZER_HIDE_VAR(value);
+	return value;
+}
+
+noinline long stk_dummy_child_tail(long value)
+{
+	asm volatile("" : "+m"(value) : : "memory");
+	return stk_dummy_child(value);
+}
+
 noinline void stk_dummy_anchor(void)
 {
 	stk_arch_room_for_probe();

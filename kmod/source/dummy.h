@@ -12,6 +12,10 @@ long stk_dummy_tail(long value);
 /* Returns the address that it returns to. Any context. */
 unsigned long stk_dummy_caller(void);
 
+/* The same, for a kretprobe of its own; and a tail call of that. */
+long stk_dummy_child(long value);
+long stk_dummy_child_tail(long value);
+
 /* Never called: a place for a kretprobe that is never armed. */
 void stk_dummy_anchor(void);
 

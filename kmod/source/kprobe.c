@@ -8,6 +8,7 @@
 #include "base/guard.h"
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
+#include "compat/probe_kinds.h"
 #include "core/delegate.h"
 #include "core/stuck.h"
 #include "program/read.h"
@@ -38,6 +39,8 @@ struct stk_probe {
 	/* Of our reads, which the kernel took for missed hits. */
 	atomic_long_t faults;
 	struct stk_unprobed unprobed;
+	kprobe_pre_handler_t take_return; /* the kernel's own handler */
+	struct stk_pointer_site site;
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
 
@@ -204,6 +207,19 @@ static const struct stk_return_ops *stk_kprobe_return_ops(
 	return spans->ops->kretprobe ?: &noted;
 }
 
+/* The kernel calls no handler of a kretprobe that has no room for another call. */
+static int stk_kprobe_take_return(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
+	struct stk_span_source *spans = probe->capture->span;
+	int missed = READ_ONCE(probe->ret.rp.nmissed);
+	int result = probe->take_return(kp, regs);
+
+	if (READ_ONCE(probe->ret.rp.nmissed) != missed)
+		spans->ops->kretprobe->miss(spans, &probe->hook, regs);
+	return result;
+}
+
 /* What is available shrinks as the sum grows, so they meet at half of what there was. */
 static bool stk_kprobe_affords(size_t sum)
 {
@@ -248,9 +264,14 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 			extack, -ENOMEM,
 			"so many return probes would take half of the free memory; use a narrower pattern");
 	err = stk_kretprobe_register(&probe->ret);
-	if (!err)
-		capture->probe_memory = sum;
-	return err;
+	if (err)
+		return err;
+	capture->probe_memory = sum;
+	if (ops->miss) {
+		probe->take_return = rp->kp.pre_handler;
+		rp->kp.pre_handler = stk_kprobe_take_return;
+	}
+	return 0;
 }
 
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
@@ -289,6 +310,88 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 	else
 		request->refusal = STK_REFUSAL_BLACKLIST;
 	return 0;
+}
+
+static int stk_kprobe_hit_site(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
+	struct stk_span_source *spans = probe->capture->span;
+
+	spans->ops->site_hit(spans, &probe->site, regs);
+	return 0;
+}
+
+static void stk_kprobe_passed_site(struct kprobe *kp, struct pt_regs *regs,
+				   unsigned long flags)
+{
+	stk_kprobe_hit_site(kp, regs);
+}
+
+static void stk_kprobe_ignore(struct kprobe *kp, struct pt_regs *regs,
+			      unsigned long flags)
+{
+}
+
+/* Takes over @probe, which has its handlers. */
+static int stk_kprobe_add_inner(struct list_head *probes,
+				struct stk_probe *probe, unsigned long address)
+{
+	int err;
+
+	probe->hook.address = address;
+	probe->hook.kind = STK_HOOK_CHILD;
+	probe->hook.method = STK_METHOD_KPROBE;
+	probe->ret.rp.kp.addr = (kprobe_opcode_t *)address;
+	err = stk_arch_can_probe(address) ? register_kprobe(&probe->ret.rp.kp) :
+					    -EINVAL;
+	if (err)
+		kfree(probe);
+	else
+		list_add_tail(&probe->node, probes);
+	return err;
+}
+
+int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
+			unsigned long address,
+			const struct stk_pointer_site *site)
+{
+	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct kprobe *kp;
+	int err;
+
+	if (!probe)
+		return -ENOMEM;
+	probe->capture = capture;
+	probe->site = *site;
+	kp = &probe->ret.rp.kp;
+	kp->flags = KPROBE_FLAG_DISABLED;
+	if (site->is_after)
+		kp->post_handler = stk_kprobe_passed_site;
+	else
+		kp->pre_handler = stk_kprobe_hit_site;
+	err = stk_kprobe_add_inner(probes, probe, address);
+	if (err)
+		return err;
+	if (site->is_after)
+		return stk_kprobe_skips_post(kp) ? -EBUSY : 0;
+	stk_unprobed_note(&probe->unprobed, kp->addr);
+	return 0;
+}
+
+int stk_kprobe_borrow(struct list_head *probes, unsigned long address,
+		      u32 *opcode)
+{
+	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	int err;
+
+	if (!probe)
+		return -ENOMEM;
+	/* A jump has no way to call this, so the kernel takes the jump out. */
+	probe->ret.rp.kp.post_handler = stk_kprobe_ignore;
+	err = stk_kprobe_add_inner(probes, probe, address);
+	if (!err)
+		*opcode = stk_kprobe_opcode(&probe->ret.rp.kp);
+	return err;
 }
 
 struct stk_trial {
@@ -500,7 +603,14 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 		if (probe->hook.kind == STK_HOOK_EXCLUDE ||
 		    probe->hook.kind == STK_HOOK_IRQ_EDGE)
 			continue;
-		stk_kprobe_take(probe, STK_LOSS_NESTED, &probe->missed_nested,
+		/*
+		 * Inside a handler, a root's own kprobe is missed too. So a child
+		 * that is missed there is one that the handler has called.
+		 */
+		if (probe->hook.kind != STK_HOOK_CHILD ||
+		    probe->capture->span->uses_ftrace)
+			stk_kprobe_take(
+				probe, STK_LOSS_NESTED, &probe->missed_nested,
 				READ_ONCE(probe->ret.rp.kp.nmissed) -
 					atomic_long_read(&probe->faults),
 				count);

@@ -3,6 +3,7 @@
 #ifndef STK_SOURCE_KPROBE_H
 #define STK_SOURCE_KPROBE_H
 
+#include "arch/code.h"
 #include "span/span.h"
 
 /* A kprobe on an ftrace site needs both, and the kernel does not say which. */
@@ -17,6 +18,27 @@
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share,
 		   struct netlink_ext_ack *extack);
+
+/* A call through a pointer, which a span watches. */
+struct stk_pointer_site {
+	unsigned long function;
+	unsigned long address;
+	struct stk_pointer pointer;
+	bool is_after; /* the probe fires after an instruction that may lead to @address */
+	bool is_early; /* and a branch may come in between */
+};
+
+/* Registers a probe, disabled, on the instruction at @address, for the span's @site_hit. */
+int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
+			unsigned long address,
+			const struct stk_pointer_site *site);
+
+/*
+ * Tells what the breakpoint or the jump of a kprobe at @address has replaced, by joining that
+ * with a probe that does nothing. Until this one is removed, it is a breakpoint.
+ */
+int stk_kprobe_borrow(struct list_head *probes, unsigned long address,
+		      u32 *opcode);
 
 /* With kprobes switched off, enabling one succeeds and it never fires: -EBUSY. */
 int stk_kprobes_try(struct netlink_ext_ack *extack);

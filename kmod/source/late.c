@@ -23,6 +23,7 @@ static void stk_hook_retire_site(struct stk_hooks *hooks,
 static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
 				  bool init)
 {
+	const struct stk_span_ops *ops = stk_span_ops(hooks->capture);
 	unsigned long start, size;
 	struct stk_accepted *hook;
 	struct stk_source *source;
@@ -44,6 +45,8 @@ static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
 		stk_ftrace_drop(&source->ftrace, start, size);
 	hooks->is_stuck |= !stk_kprobes_retire(&hooks->kprobes, start, size,
 					       hooks->armed);
+	if (ops->drop_text)
+		ops->drop_text(hooks->capture->span, start, size);
 }
 
 void stk_hooks_retire(struct module *mod, bool going)

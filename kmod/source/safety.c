@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "arch/arch.h"
+#include "compat/probe_kinds.h"
 #include "core/glob.h"
 #include "source/safety.h"
 
@@ -51,6 +52,18 @@ static const char *const stk_safety_no_breakpoint[] = {
 	"rewind_stack_*", "xen_*", "*hypercall_page*", NULL
 };
 
+/* On some kernels, these run between a breakpoint and the kprobe's own code. */
+static const char *const stk_safety_not_unasked[] = {
+	"*preempt_count*",  "in_lock_functions",
+	"get_parent_ip",    "debug_smp_processor_id",
+	"*_preempt_check",  "check_preemption_disabled",
+	"__rcu_read_*lock", "rcu_nmi_*",
+	"notify_die",	    "*notifier_call_chain",
+	"trace_hardirqs_*", "lockdep_*",
+	"lock_acquire*",    "lock_release*",
+	"lock_is_held*",    STK_COMPAT_NEVER_UNASKED NULL
+};
+
 static const char *const stk_safety_fragments[] = {
 	"*.cold",  "*.cold.*",	    "__pfx_*",
 	"__cfi_*", "__SCT__*",	    "__x86_indirect_*",
@@ -90,4 +103,11 @@ bool stk_safety_forbids_kprobe(const char *name)
 {
 	return stk_safety_forbids_return(name) ||
 	       stk_safety_listed(stk_safety_no_breakpoint, name);
+}
+
+bool stk_safety_forbids_unasked(const char *name)
+{
+	/* 32-bit ARM takes a lock on its way to a kprobe, as its unwinder does. */
+	return stk_safety_forbids_stack(name) ||
+	       stk_safety_listed(stk_safety_not_unasked, name);
 }

@@ -14,5 +14,7 @@ bool stk_safety_forbids_stack(const char *name);
 bool stk_safety_forbids_child(const char *name);
 bool stk_safety_forbids_return(const char *name);
 bool stk_safety_forbids_kprobe(const char *name);
+/* For a kretprobe on a function that nobody has named. */
+bool stk_safety_forbids_unasked(const char *name);
 
 #endif /* STK_SOURCE_SAFETY_H */

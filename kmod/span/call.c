@@ -6,12 +6,14 @@
 
 #include "arch/arch.h"
 #include "base/guard.h"
+#include "span/children.h"
 #include "span/shared_kretprobe.h"
-#include "span/tree.h"
 
 /* One hit of a hook, on its way to becoming a frame. */
 struct stk_entered {
 	struct stk_tree_span *span;
+	const struct stk_cost *cost;
+	const struct stk_pointer_site *site; /* NULL at a function's entry */
 	struct stk_guard guard;
 	struct stk_origin origin;
 	struct stk_frame *frame; /* NULL until the return is caught */
@@ -40,8 +42,8 @@ static __always_inline void stk_call_push(struct stk_entered *hit,
 	frame->span = hit->span;
 	frame->kind = STK_HOOK_CHILD;
 	frame->cost = hit->origin.caller == hit->span->trampoline ?
-			      hit->span->cost.tail :
-			      hit->span->cost.timed;
+			      hit->cost->tail :
+			      hit->cost->timed;
 	frame->slot = slot;
 	frame->call = call;
 	frame->parent = slot->top;
@@ -51,14 +53,16 @@ static __always_inline void stk_call_push(struct stk_entered *hit,
 	call->address = hit->origin.address;
 	call->duration = 0;
 	call->off_cpu = slot->off_cpu;
-	call->overhead = slot->overhead;
+	/* The return adds the usual cost, whichever this hook has. */
+	call->overhead = slot->overhead + hit->span->cost.inside -
+			 hit->cost->inside;
 	call->retval = 0;
 	call->lost = 0;
 	call->cpu_in = raw_smp_processor_id();
 	call->cpu_out = 0;
 	call->depth = depth;
 	call->flags = STK_CALL_UNFINISHED;
-	call->reserved = 0;
+	call->incomplete = 0;
 	/* Last, so that the call's time holds as little of ours as it can. */
 	call->start = ktime_get_mono_fast_ns();
 }
@@ -76,7 +80,7 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 	u32 depth = slot->top->depth + 1;
 
 	if (unlikely(depth >= span->max_depth)) {
-		slot->overhead += span->cost.untimed;
+		slot->overhead += hit->cost->untimed;
 		/* Nobody asked for this limit, so what it cuts is a loss. */
 		if (depth == STK_MAX_DEPTH)
 			stk_call_lose(slot);
@@ -93,7 +97,7 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 		return;
 	}
 
-	slot->overhead += span->cost.untimed;
+	slot->overhead += hit->cost->untimed;
 	if (!hit->busy && (hit->origin.kind != STK_AT_FTRACE ||
 			   !stk_shared_kretprobe_busy())) {
 		slot->blind = true;
@@ -154,8 +158,7 @@ static noinline void stk_call_exclude(struct stk_entered *hit,
 {
 	struct stk_frame *frame = stk_call_catch(hit);
 
-	slot->overhead += frame ? hit->span->cost.timed :
-				  hit->span->cost.untimed;
+	slot->overhead += frame ? hit->cost->timed : hit->cost->untimed;
 	if (!frame) {
 		slot->blind |= !hit->busy;
 		return;
@@ -190,7 +193,7 @@ static noinline void stk_call_irq_edge(struct stk_entered *hit)
 			continue;
 		if (frame) {
 			slots[context]->interrupted++;
-			slots[context]->overhead += hit->span->cost.timed;
+			slots[context]->overhead += hit->cost->timed;
 		} else {
 			slots[context]->blind |= !hit->busy;
 		}
@@ -238,7 +241,7 @@ static noinline struct stk_slot *stk_call_elsewhere(struct stk_entered *hit,
 			WRITE_ONCE(way->key, stk_slot_key(current, context));
 			return slot;
 		}
-		slot->overhead += hit->span->cost.untimed;
+		slot->overhead += hit->cost->untimed;
 	}
 	return NULL;
 }
@@ -307,6 +310,35 @@ static noinline void stk_call_rehearse(struct stk_entered *hit,
 	}
 }
 
+/* A hit of a kprobe in an open tree. */
+static noinline void stk_call_probed(struct stk_entered *hit,
+				     const struct stk_kind *kind,
+				     struct stk_slot *slot)
+{
+	struct stk_tree_span *span = hit->span;
+	bool fits = slot->top->depth + 1 < span->max_depth;
+
+	if (stk_tree_reads_code(span) && hit->site) {
+		if (fits)
+			stk_children_follow(span->children, slot, hit->site,
+					    hit->origin.regs);
+	} else if (stk_tree_reads_code(span) &&
+		   !stk_children_is_direct(span->children, slot,
+					   hit->origin.caller)) {
+		/* Its own children would pass for those of the root. */
+		if (kind->kind == STK_HOOK_ENTRY) {
+			stk_call_exclude(hit, slot);
+			return;
+		}
+	} else if (hit->frame) {
+		stk_call_child(hit, slot);
+		return;
+	} else if (fits) {
+		stk_slot_lack(slot, STK_LOSS_RETURNS);
+	}
+	slot->overhead += hit->cost->untimed;
+}
+
 static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 {
 	enum stk_context context = stk_context(hit->origin.kind);
@@ -334,16 +366,18 @@ static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 		if (kind->kind == STK_HOOK_ENTRY)
 			stk_call_root(hit, context, kind);
 	} else if (unlikely(slot->interrupted)) {
-		slot->overhead += span->cost.untimed;
+		slot->overhead += hit->cost->untimed;
 		/* It would be a tree of its own, and the key is taken. */
 		if (kind->kind == STK_HOOK_ENTRY && READ_ONCE(span->spans.open))
 			stk_capture_lose(span->spans.capture, STK_LOSS_NESTED,
 					 1);
 	} else if (unlikely(slot->excluded ||
 			    kind->kind == STK_KIND_RETURN_PATH)) {
-		slot->overhead += span->cost.untimed;
+		slot->overhead += hit->cost->untimed;
 	} else if (unlikely(kind->kind == STK_HOOK_EXCLUDE)) {
 		stk_call_exclude(hit, slot);
+	} else if (hit->origin.kind != STK_AT_FTRACE) {
+		stk_call_probed(hit, kind, slot);
 	} else {
 		stk_call_child(hit, slot);
 	}
@@ -356,6 +390,7 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 {
 	struct stk_entered hit = {
 		.span = span,
+		.cost = &span->cost,
 		.guard.outer = outer,
 		.origin = { STK_AT_FTRACE, site, .caller = caller,
 			    .fregs = fregs },
@@ -384,7 +419,7 @@ static __always_inline bool stk_call_usual(struct stk_entered *hit,
 	if (likely(kind == STK_HOOK_CHILD && !slot->excluded))
 		stk_call_child(hit, slot);
 	else if (kind == STK_HOOK_CHILD || kind == STK_KIND_RETURN_PATH)
-		slot->overhead += span->cost.untimed;
+		slot->overhead += hit->cost->untimed;
 	else
 		return false;
 	return true;
@@ -397,6 +432,7 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 {
 	struct stk_entered hit = {
 		.span = span,
+		.cost = &span->cost,
 		.origin = { STK_AT_FTRACE, site, .caller = caller,
 			    .fregs = fregs },
 	};
@@ -412,18 +448,49 @@ bool stk_tree_kprobe_hit(struct stk_tree_span *span,
 			 const struct stk_hook *hook, struct pt_regs *regs,
 			 struct stk_frame *frame)
 {
-	const struct stk_kind kind = { hook->address, 0, hook->kind,
+	/* A root that is missed is at most a child of another. */
+	const struct stk_kind kind = { hook->address, 0,
+				       frame ? hook->kind : STK_HOOK_CHILD,
 				       hook->flags };
 	struct stk_entered hit = {
 		.span = span,
+		.cost = stk_tree_cost(span, hook->address),
 		.origin = { STK_AT_ENTRY, hook->address, .regs = regs },
 		.frame = frame,
 	};
+	unsigned long key;
 
-	frame->span = NULL;
+	if (frame)
+		frame->span = NULL;
 	if (!stk_guard_enter(&hit.guard))
 		return false;
+	hit.origin.caller = stk_arch_return_address(regs, &key);
+	stk_call_enter(&hit, &kind);
+	if (stk_tree_reads_code(span) && frame && frame->span &&
+	    frame->kind == STK_HOOK_CHILD)
+		stk_children_check(span->children, frame->slot);
+	stk_guard_exit(&hit.guard);
+	return frame && frame->span;
+}
+
+void stk_tree_site_hit(struct stk_span_source *spans,
+		       const struct stk_pointer_site *site,
+		       struct pt_regs *regs)
+{
+	static const struct stk_kind kind = { .kind = STK_HOOK_CHILD };
+	struct stk_tree_span *span = stk_to_tree(spans);
+	const struct stk_cost cost = {
+		.untimed = span->site_cost[site->is_after]
+	};
+	struct stk_entered hit = {
+		.span = span,
+		.cost = &cost,
+		.site = site,
+		.origin = { STK_AT_INSTRUCTION, site->address, .regs = regs },
+	};
+
+	if (!stk_guard_enter(&hit.guard))
+		return;
 	stk_call_enter(&hit, &kind);
 	stk_guard_exit(&hit.guard);
-	return frame->span;
 }

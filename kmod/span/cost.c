@@ -12,7 +12,6 @@
 
 #include "base/guard.h"
 #include "source/dummy.h"
-#include "span/shared_kretprobe.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
@@ -26,7 +25,7 @@ struct stk_samples {
 };
 
 /* The twins of source/dummy.c's functions, with no ftrace site. */
-static noinline long stk_cost_plain(long value)
+noinline long stk_cost_plain(long value)
 {
 	OPTIMIZER_HIDE_VAR(value);
 	barrier();
@@ -89,9 +88,8 @@ static s32 stk_cost_median(s32 *values)
 	return values[STK_COST_ROUNDS / 2];
 }
 
-/* Returns the median cost of a call to its caller. */
-static s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
-			    s32 *recorded)
+s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
+		     s32 *recorded)
 {
 	struct stk_samples samples;
 	int round;
@@ -131,20 +129,17 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	span->cost.inside = max(inside, 0);
 }
 
-int stk_tree_calibrate(struct stk_span_source *spans)
+int stk_cost_calibrate(struct stk_tree_span *span)
 {
-	struct stk_tree_span *span = stk_to_tree(spans);
 	u32 max_depth = span->max_depth;
+	struct stk_slot *slot = NULL;
 	struct stk_guard guard;
-	struct stk_slot *slot;
-
-	if (!span->shared_kretprobe)
-		return 0;
-	stk_shared_kretprobe_settle();
 
 	if (!stk_guard_enter(&guard))
 		return -EBUSY;
-	slot = stk_slot_open(&span->slots, STK_IN_TASK);
+	/* A worker may be in a tree of its own, which would get the calls. */
+	if (!stk_slot_find(&span->slots, current, STK_IN_TASK))
+		slot = stk_slot_open(&span->slots, STK_IN_TASK);
 	if (slot) {
 		slot->root = stk_slot_extend(&span->slots, slot,
 					     sizeof(*slot->root));
@@ -156,8 +151,11 @@ int stk_tree_calibrate(struct stk_span_source *spans)
 	if (!slot)
 		return -ENOMEM;
 
-	stk_cost_measure_all(span, slot);
-	span->max_depth = max_depth;
+	if (span->shared_kretprobe)
+		stk_cost_measure_all(span, slot);
+	else
+		stk_probe_cost_measure(span, slot);
+	WRITE_ONCE(span->max_depth, max_depth);
 
 	if (stk_guard_enter(&guard)) {
 		stk_slot_close(&span->slots, slot);

@@ -53,6 +53,15 @@ static bool stk_tree_wanted(const struct stk_tree_span *span,
 	       stk_tree_reject(span, STK_REJECT_FAST);
 }
 
+static noinline void stk_tree_count_lacks(struct stk_tree_span *span,
+					  unsigned long lacks)
+{
+	/* The kernel counts those. */
+	lacks &= ~BIT(STK_LOSS_RETURNS);
+	for (; lacks; lacks &= lacks - 1)
+		stk_capture_lose(span->spans.capture, __ffs(lacks), 1);
+}
+
 void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 		     u16 flags)
 {
@@ -82,6 +91,8 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 		if (unlikely(slot->lost))
 			stk_capture_lose(span->spans.capture, STK_LOSS_CALLS,
 					 slot->lost);
+		if (unlikely(slot->lacks))
+			stk_tree_count_lacks(span, slot->lacks);
 	}
 	stk_slot_close(&span->slots, slot);
 }

@@ -54,6 +54,7 @@ struct stk_slot {
 	u32 interrupted; /* open edges of interrupts, which do too */
 	bool blind; /* a call was lost, so until @top returns depths are unknown */
 	u32 lost;
+	u32 lacks; /* bit n: a call may lack children, by enum stk_loss n */
 	unsigned int generation; /* the span's, when the root was entered */
 	u64 overhead; /* as in struct stk_cost */
 	u64 off_cpu;
@@ -108,6 +109,13 @@ static __always_inline void *stk_slot_extend(struct stk_slots *slots,
 {
 	return stk_slot_reserve(slots, slot, size) ? stk_slot_take(slot, size) :
 						     NULL;
+}
+
+/* The top call may lack children. */
+static inline void stk_slot_lack(struct stk_slot *slot, enum stk_loss cause)
+{
+	slot->top->incomplete = 1;
+	slot->lacks |= BIT(cause);
 }
 
 static __always_inline void *stk_chunk_data(struct stk_chunk *chunk)

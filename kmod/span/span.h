@@ -18,6 +18,8 @@ struct stk_call_note {
 struct ftrace_ops;
 struct kretprobe_instance;
 struct stk_kind;
+struct stk_pointer_site;
+struct stk_span_source;
 struct stk_user_call;
 struct stk_user_regs;
 
@@ -26,6 +28,9 @@ struct stk_return_ops {
 	size_t data_size;
 	int (*enter)(struct kretprobe_instance *ri, struct pt_regs *regs);
 	int (*leave)(struct kretprobe_instance *ri, struct pt_regs *regs);
+	/* In place of @enter, if there is no room for the call. May be NULL. */
+	void (*miss)(struct stk_span_source *spans, const struct stk_hook *hook,
+		     struct pt_regs *regs);
 };
 
 /* Only @size and @create are required. */
@@ -53,6 +58,9 @@ struct stk_span_ops {
 	/* STK_CMD_NARROW. Returns the number of hooks that are left. */
 	int (*narrow)(struct stk_span_source *spans,
 		      struct netlink_ext_ack *extack);
+	/* STK_CMD_SKIPPED. */
+	void (*tell_skipped)(struct stk_span_source *spans,
+			     struct sk_buff *reply);
 	/* No handler is let in any more, but the hooks are still there. */
 	void (*stop)(struct stk_span_source *spans);
 	/* After the capture is disarmed, if its owner asks. -EAGAIN as for @seed. */
@@ -67,12 +75,20 @@ struct stk_span_ops {
 	int (*add_site)(struct stk_span_source *spans,
 			const struct stk_kind *kind);
 	void (*drop_site)(struct stk_span_source *spans, unsigned long site);
+	/* The same: the hooks in a new module are armed, or text is about to be freed. */
+	void (*hooked_late)(struct stk_span_source *spans);
+	void (*drop_text)(struct stk_span_source *spans, unsigned long start,
+			  unsigned long size);
 
 	/* The kernel calls these itself, in any context. The first has the state in @ops. */
 	void (*ftrace_call)(unsigned long site, unsigned long caller,
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs);
 	const struct stk_return_ops
 		*kretprobe; /* in place of @called and @returned */
+	/* For stk_kprobe_add_site(), in any context. */
+	void (*site_hit)(struct stk_span_source *spans,
+			 const struct stk_pointer_site *site,
+			 struct pt_regs *regs);
 
 	/* For uprobes, outside the guard; they may sleep. Without the first, it takes none. */
 	bool (*takes_uprobe)(unsigned int kind);

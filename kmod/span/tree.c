@@ -10,8 +10,8 @@
 #include "source/dummy.h"
 #include "source/ftrace.h"
 #include "source/kprobe.h"
+#include "span/children.h"
 #include "span/shared_kretprobe.h"
-#include "span/tree.h"
 
 /* Open trees get as much memory as the rings, within these bounds. */
 #define STK_MIN_CHUNKS 512
@@ -31,6 +31,7 @@ static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_FAILING] = { .type = NLA_FLAG },
 	[STK_TREE_A_RAW_TIMES] = { .type = NLA_FLAG },
 	[STK_TREE_A_LOOK] = { .type = NLA_FLAG },
+	[STK_TREE_A_KPROBES] = { .type = NLA_FLAG },
 };
 
 /*
@@ -109,6 +110,7 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 	span->off_cpu = tb[STK_TREE_A_OFF_CPU];
 	span->failing = tb[STK_TREE_A_FAILING];
 	span->raw_times = tb[STK_TREE_A_RAW_TIMES];
+	span->by_kprobes = tb[STK_TREE_A_KPROBES];
 	if (!tb[STK_TREE_A_LOOK])
 		return 0;
 
@@ -118,6 +120,22 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 			"only a capture of all children can look for them");
 	span->seen = kvzalloc(sizeof(*span->seen), GFP_KERNEL);
 	return span->seen ? 0 : -ENOMEM;
+}
+
+/* Each function gets a kretprobe of its own, so there are no hooks to narrow. */
+static int stk_tree_use_kprobes(struct stk_tree_span *span,
+				struct netlink_ext_ack *extack)
+{
+	if (!span->spans.hooks_all)
+		return 0;
+	span->spans.hooks_all = false;
+	kvfree(span->seen);
+	span->seen = NULL;
+	if (!IS_ENABLED(STK_HAS_ISA))
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
+			"stk can't read this kernel's instructions; name the children with --include");
+	return stk_children_create(span);
 }
 
 static int stk_tree_create(struct stk_span_source *spans,
@@ -153,6 +171,8 @@ static int stk_tree_create(struct stk_span_source *spans,
 	if (err)
 		return err;
 
+	if (span->by_kprobes)
+		return stk_tree_use_kprobes(span, extack);
 	err = stk_shared_kretprobe_create(
 		&span->shared_kretprobe,
 		clamp(calls, STK_MIN_CALLS, STK_MAX_CALLS),
@@ -164,11 +184,7 @@ static int stk_tree_create(struct stk_span_source *spans,
 	if (err)
 		return err;
 	spans->uses_ftrace = span->shared_kretprobe;
-	if (spans->hooks_all && !spans->uses_ftrace)
-		return stk_refuse(
-			extack, -EOPNOTSUPP,
-			"this kernel can time only children that are named");
-	return 0;
+	return spans->uses_ftrace ? 0 : stk_tree_use_kprobes(span, extack);
 }
 
 static void stk_tree_release(struct stk_span_source *spans)
@@ -176,6 +192,8 @@ static void stk_tree_release(struct stk_span_source *spans)
 	struct stk_tree_span *span = stk_to_tree(spans);
 
 	stk_shared_kretprobe_destroy(span->shared_kretprobe);
+	if (stk_tree_reads_code(span))
+		stk_children_destroy(span->children);
 	kvfree(span->seen);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
@@ -209,6 +227,49 @@ static void stk_tree_drop_site(struct stk_span_source *spans,
 	if (stk_kinds_find(span->kinds, site)->site)
 		stk_kinds_set(span->kinds,
 			      &(struct stk_kind){ site, 0, STK_HOOK_CHILD });
+}
+
+static void stk_tree_hooked_late(struct stk_span_source *spans)
+{
+	struct stk_tree_span *span = stk_to_tree(spans);
+	struct netlink_ext_ack unheard = {};
+
+	if (stk_tree_reads_code(span))
+		stk_children_update(span->children, &unheard);
+}
+
+static void stk_tree_drop_text(struct stk_span_source *spans,
+			       unsigned long start, unsigned long size)
+{
+	struct stk_tree_span *span = stk_to_tree(spans);
+
+	if (stk_tree_reads_code(span))
+		stk_children_drop(span->children, start, size);
+}
+
+static void stk_tree_tell_skipped(struct stk_span_source *spans,
+				  struct sk_buff *reply)
+{
+	struct stk_tree_span *span = stk_to_tree(spans);
+
+	if (stk_tree_reads_code(span))
+		stk_children_tell_skipped(span->children, reply);
+}
+
+/* In this order, so that the children have their jumps by the time that the cost is measured. */
+static int stk_tree_arm_kprobes(struct stk_tree_span *span,
+				struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = span->spans.capture->hooks;
+	int err = 0;
+
+	mutex_lock(&hooks->lock);
+	if (stk_tree_reads_code(span))
+		err = stk_children_update(span->children, extack);
+	if (!err)
+		err = stk_probe_cost_arm(span, extack);
+	mutex_unlock(&hooks->lock);
+	return err;
 }
 
 /* See stk_call_rehearse(). */
@@ -250,6 +311,12 @@ static int stk_tree_start(struct stk_span_source *spans,
 	/* Then nothing was learnt, and a later return could recurse without end. */
 	if (span->rehearsal.declined)
 		return stk_refuse(extack, -ECANCELED, STK_RETURNS_DECLINED);
+	if (!span->shared_kretprobe) {
+		int err = stk_tree_arm_kprobes(span, extack);
+
+		if (err)
+			return err;
+	}
 	if (span->off_cpu) {
 		int err = stk_span_attach(spans, "sched_switch",
 					  stk_tree_switch);
@@ -262,6 +329,21 @@ static int stk_tree_start(struct stk_span_source *spans,
 	}
 	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 	return 0;
+}
+
+static int stk_tree_seed(struct stk_span_source *spans)
+{
+	struct stk_tree_span *span = stk_to_tree(spans);
+	int err;
+
+	if (span->shared_kretprobe)
+		stk_shared_kretprobe_settle();
+	else
+		stk_probe_cost_settle();
+	err = stk_cost_calibrate(span);
+	if (!err && stk_tree_reads_code(span))
+		stk_children_start(span->children);
+	return err;
 }
 
 /* The hooked functions that turned out to be on the return path. */
@@ -282,6 +364,8 @@ static void stk_tree_stop(struct stk_span_source *spans)
 	struct stk_tree_span *span = stk_to_tree(spans);
 
 	cancel_delayed_work_sync(&span->reaper);
+	if (stk_tree_reads_code(span))
+		stk_children_stop(span->children);
 	if (span->slots.buckets)
 		stk_tree_reap(span, true);
 }
@@ -315,8 +399,15 @@ static int stk_tree_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 					     (struct stk_frame *)ri->data);
 }
 
+static void stk_tree_miss(struct stk_span_source *spans,
+			  const struct stk_hook *hook, struct pt_regs *regs)
+{
+	if (hook->kind == STK_HOOK_CHILD || hook->kind == STK_HOOK_ENTRY)
+		stk_tree_kprobe_hit(stk_to_tree(spans), hook, regs, NULL);
+}
+
 static const struct stk_return_ops stk_tree_return_ops = {
-	sizeof(struct stk_frame), stk_tree_enter, stk_tree_return
+	sizeof(struct stk_frame), stk_tree_enter, stk_tree_return, stk_tree_miss
 };
 
 const struct stk_span_ops stk_tree_ops = {
@@ -325,7 +416,7 @@ const struct stk_span_ops stk_tree_ops = {
 	.sees_all_hits = true,
 	.create = stk_tree_create,
 	.arm = stk_tree_start,
-	.seed = stk_tree_calibrate,
+	.seed = stk_tree_seed,
 	.report = stk_tree_report,
 	.narrow = stk_tree_narrow,
 	.stop = stk_tree_stop,
@@ -333,6 +424,10 @@ const struct stk_span_ops stk_tree_ops = {
 	.method = stk_tree_method,
 	.add_site = stk_tree_add_site,
 	.drop_site = stk_tree_drop_site,
+	.hooked_late = stk_tree_hooked_late,
+	.drop_text = stk_tree_drop_text,
+	.tell_skipped = stk_tree_tell_skipped,
+	.site_hit = stk_tree_site_hit,
 	.ftrace_call = stk_tree_ftrace_call,
 	.kretprobe = &stk_tree_return_ops,
 };

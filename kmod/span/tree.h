@@ -6,6 +6,7 @@
 #include <linux/kprobes.h>
 #include <linux/workqueue.h>
 
+#include "compat/probe_kinds.h"
 #include "span/kinds.h"
 #include "span/seen_sites.h"
 #include "span/slot.h"
@@ -14,6 +15,8 @@
 #define STK_MAX_LEFT_OUT 64
 
 #define STK_COST_SHIFT 8
+
+struct stk_children;
 
 /* What a hook adds, in 1/2^STK_COST_SHIFT ns. */
 struct stk_cost {
@@ -59,6 +62,7 @@ struct stk_tree_span {
 	bool raw_times;
 	bool failing;
 	bool off_cpu;
+	bool by_kprobes;
 
 	struct {
 		struct task_struct *task;
@@ -70,6 +74,13 @@ struct stk_tree_span {
 		u64 sites[STK_MAX_LEFT_OUT];
 	} rehearsal;
 
+	/* These are for a kretprobe on each function. */
+	struct stk_children
+		*children; /* NULL unless they are found in the code */
+	struct stk_cost trap_cost; /* where @cost is that of a jump */
+	u32 site_cost[2]; /* of a struct stk_pointer_site, by its @is_after */
+	u32 *measured_site; /* the usual one of those; or NULL */
+
 	struct delayed_work reaper;
 };
 
@@ -79,8 +90,32 @@ static __always_inline struct stk_tree_span *stk_to_tree(
 	return container_of(spans, struct stk_tree_span, spans);
 }
 
-/* The tree's @seed, which measures the cost of a hook, and its @narrow. */
-int stk_tree_calibrate(struct stk_span_source *spans);
+/* Only where the kernel's instructions can be decoded is span/children.c built. */
+#define stk_tree_reads_code(span) (IS_ENABLED(STK_HAS_ISA) && (span)->children)
+
+/* What the kretprobe on the function at @address costs. */
+static inline struct stk_cost *stk_tree_cost(struct stk_tree_span *span,
+					     unsigned long address)
+{
+	return !span->shared_kretprobe && stk_kprobe_traps(address) ?
+		       &span->trap_cost :
+		       &span->cost;
+}
+
+/* These may sleep. The first measures the costs of a capture that is live. */
+int stk_cost_calibrate(struct stk_tree_span *span);
+/* What a call costs its caller beyond the known costs; in *@recorded, what its duration has. */
+s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
+		     s32 *recorded);
+long stk_cost_plain(long value);
+
+/* Its steps without the shared kretprobe. The first needs the lock of hooks. */
+int stk_probe_cost_arm(struct stk_tree_span *span,
+		       struct netlink_ext_ack *extack);
+void stk_probe_cost_settle(void);
+void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot);
+
+/* The tree's @narrow. */
 int stk_tree_narrow(struct stk_span_source *spans,
 		    struct netlink_ext_ack *extack);
 
@@ -89,10 +124,13 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 			 struct stk_tree_span *span, struct ftrace_regs *fregs,
 			 struct stk_bucket *bucket);
 
-/* Returns whether @frame is in use, and so the return must be caught. */
+/* Returns whether the return must be caught. Without a @frame, the kernel had no room to. */
 bool stk_tree_kprobe_hit(struct stk_tree_span *span,
 			 const struct stk_hook *hook, struct pt_regs *regs,
 			 struct stk_frame *frame);
+void stk_tree_site_hit(struct stk_span_source *spans,
+		       const struct stk_pointer_site *site,
+		       struct pt_regs *regs);
 int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
 void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
 

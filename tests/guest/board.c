@@ -35,9 +35,7 @@ TEST(funcgraph)
 
 	NEED(TREE);
 	run = capture("funcgraph %s ip_rcv",
-		      has_feature(STK_FEATURE_ALL_CHILDREN) ?
-			      "" :
-			      "--include udp_rcv");
+		      hooks_every_function() ? "" : "--include udp_rcv");
 	send_packets(PACKETS);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(PACKETS, trees.n);

@@ -93,7 +93,7 @@ TEST(the_throw_is_not_timed)
 	SKIP_UNLESS(symbol_address("bpf_throw") &&
 			    exists("/sys/kernel/btf/vmlinux"),
 		    "BPF has exceptions since Linux 6.7, with BTF");
-	NEED(ALL_CHILDREN);
+	NEED_EVERY_FUNCTION();
 	fd = load_thrower();
 	run = capture("funcgraph bpf_prog_test_run_skb");
 	ASSERT_EQ(COOKIE, run_program(fd));

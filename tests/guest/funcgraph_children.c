@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With every function hooked, funcgraph finds all children and no others. */
+/* Without being given their names, funcgraph finds all children and no others. */
 #include "lib/guest.h"
 
 #ifdef __arm__
@@ -63,12 +63,16 @@ TEST(one_slow_call_in_a_thousand_through_a_pointer)
 	NEED(ALL_CHILDREN);
 	run = capture("funcgraph -m 3 --slower-than %dms fx_dispatch",
 		      FX_RARE_MS * 3 / 4);
+	/* With kprobes, the first call through a pointer only marks its tree. */
+	if (!hooks_every_function())
+		fx(FX_DISPATCH, 1, 0);
 	fx(FX_DISPATCH, 900, -1);
 	/* By now --narrow would have given up the rare child. */
 	let_pass(1500);
-	ASSERT_EQ(2000, hooked_functions(2000));
+	ASSERT_TRUE(!hooks_every_function() || hooked_functions(2000) == 2000);
 	fx(FX_DISPATCH, 100, 0);
-	trees = trees_of(stop(run));
+	trees = trees_of(hooks_every_function() ? stop(run) : stop_lossy(run));
+	ASSERT_EQ(!hooks_every_function(), trees.at[0].is_incomplete);
 	ASSERT_NO_MATCH(run->err, "narrowed");
 	for (int i = 0; i < trees.n; i++) {
 		ASSERT_GE(trees.at[i].calls[0].us, FX_RARE_MS * 1000 / 2);
@@ -133,7 +137,7 @@ TEST(same_as_function_graph_on_real_traffic)
 	struct trees ours, theirs;
 	struct run *run;
 
-	NEED(ALL_CHILDREN);
+	NEED_EVERY_FUNCTION();
 	NEED_WHOLE_FUNCTION_GRAPH();
 	pin(0, 0);
 	run = capture("funcgraph --debug ip_rcv");

@@ -18,7 +18,7 @@ TEST(one_second_after_the_first_call)
 	double since;
 	bool in_time;
 
-	NEED(ALL_CHILDREN);
+	NEED_EVERY_FUNCTION();
 	run = capture("funcgraph --narrow fx_serve");
 	let_pass(1500);
 	ASSERT_NO_MATCH(peek_errors(run), NARROWED);
@@ -52,7 +52,7 @@ TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
 	struct trees trees;
 	struct run *run;
 
-	NEED(ALL_CHILDREN);
+	NEED_EVERY_FUNCTION();
 	run = capture("funcgraph --narrow -m2 fx_wait_outer");
 	fx(FX_SET_GATE, 1, 0);
 	fx(FX_WAIT, 0, 0);

@@ -252,7 +252,7 @@ TEST(too_many_open_trees_are_counted)
 	/* With a kretprobe for each function, that runs out first. */
 	ASSERT_MATCH(
 		run->err,
-		format(has_feature(STK_FEATURE_ALL_CHILDREN) ?
+		format(hooks_every_function() ?
 			       "^stkctl: %ld trees lost: too many were open" :
 			       "^stkctl: %ld events lost: too many calls awaited",
 		       run->lost));

@@ -67,7 +67,9 @@ TEST(the_same_through_stkctl_with_every_function_hooked)
 	run = capture("funcgraph fx_wait_outer");
 	sleepers = fx_park(SLEEPERS, 'D');
 	ASSERT_GT(module_references("stk"), 0);
-	ASSERT_EQ(SLEEPERS, trees_of(stop(run)).n);
+	/* Kprobes have yet to learn where the scheduler's pointers lead. */
+	run = hooks_every_function() ? stop(run) : stop_lossy(run);
+	ASSERT_EQ(SLEEPERS, trees_of(run).n);
 	unload_module("stk");
 	fx_release(sleepers, SLEEPERS);
 	load_module("stk");

@@ -229,7 +229,7 @@ TEST(agrees_with_the_kernels_own)
 	blocks = sorted_blocks(stop_lossy(plain));
 	check_identical(_metadata, blocks, sorted_blocks(stop_lossy(cached)));
 	/* The kernel skips a kprobe in an interrupt that came inside another. */
-	if (has_feature(STK_FEATURE_ALL_CHILDREN)) {
+	if (hooks_every_function()) {
 		ASSERT_EQ(0, plain->lost);
 		ASSERT_EQ(0, cached->lost);
 	}

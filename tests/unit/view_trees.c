@@ -81,6 +81,25 @@ TEST(overhead_comes_off_but_never_below_zero_or_the_children)
 		     show("", estimated));
 }
 
+TEST(a_call_that_may_lack_children_says_so)
+{
+	static const struct stk_call calls[] = {
+		{ .address = AT(0) },
+		{ .address = AT(1), .depth = 1, .incomplete = 1 },
+		{ .address = AT(1), .depth = 1 },
+	};
+
+	EXPECT_STREQ(TREES(" 0) root() {\n"
+			   " 0)   leaf() {\n"
+			   " 0)     /* calls may be missing */\n"
+			   " 0)   }\n"
+			   " 0)   leaf();\n"
+			   " 0) }\n"),
+		     show("no-durations", calls));
+	EXPECT_HAS("leaf (1 incomplete)\n", show("summary", calls));
+	EXPECT_HAS("\"incomplete\":true", show("format=json", calls));
+}
+
 TEST(raw_times_keep_the_overhead)
 {
 	EXPECT_STREQ(TREES(" 0)               |  root() {\n"

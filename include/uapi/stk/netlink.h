@@ -121,6 +121,13 @@
  *	the first tree. Where ftrace can't change many sites at once, trees that
  *	are open meanwhile are counted as lost.
  *
+ * STK_CMD_SKIPPED: FD
+ *	reply: [DATA...]
+ *
+ *	For trees whose children are found in the code: the functions that have been
+ *	found and left out since the last such command. Each DATA is one byte of enum
+ *	stk_hook_refusal, and a name with its NUL. Ask until a reply has none.
+ *
  * STK_CMD_STOP: FD
  *	no reply but the ack
  *
@@ -235,6 +242,7 @@
 #define STK_MAX_BATCH 1024 /* entries of HOOKS or ADDRESSES in one message */
 #define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
 #define STK_MAX_DEPTH 1024
+#define STK_MAX_CHILD_PROBES 2048 /* for children that are found in the code */
 #define STK_MAX_PEEK (16U << 10)
 #define STK_MAX_MARK 1024 /* bytes, with the NUL */
 #define STK_APP_ANSWER_MS 2000
@@ -269,6 +277,7 @@ enum stk_cmd {
 	STK_CMD_CODE,
 	STK_CMD_OFFER,
 	STK_CMD_OFFER_ANSWER,
+	STK_CMD_SKIPPED,
 	__STK_CMD_END
 };
 
@@ -399,13 +408,14 @@ enum stk_filter_attr {
 enum stk_tree_attr {
 	STK_TREE_A_UNSPEC,
 	STK_TREE_A_DEPTH, /* u32: levels to keep; 1 is the root alone */
-	STK_TREE_A_ALL_CHILDREN, /* flag: every ftrace site is a child */
+	STK_TREE_A_ALL_CHILDREN, /* flag: every ftrace site, or what the code calls */
 	STK_TREE_A_OFF_CPU, /* flag: fill in stk_call.off_cpu */
 	/* These two keep an unfinished tree only if it is already too slow. */
 	STK_TREE_A_SLOWER_THAN, /* u64: ns; on a CPU, if OFF_CPU is given */
 	STK_TREE_A_FAILING, /* flag: see STK_RETVAL_FAILED */
 	STK_TREE_A_RAW_TIMES, /* flag: SLOWER_THAN counts the overhead too */
 	STK_TREE_A_LOOK, /* flag: with ALL_CHILDREN, allows STK_CMD_NARROW */
+	STK_TREE_A_KPROBES, /* flag: do as a kernel without ftrace does */
 	__STK_TREE_A_END
 };
 
@@ -560,6 +570,8 @@ enum stk_hook_refusal {
 	STK_REFUSAL_UNSUPPORTED = 7, /* needs a feature that is missing */
 	STK_REFUSAL_DUPLICATE = 8, /* already hooked, maybe by another name */
 	STK_REFUSAL_INSTRUCTION = 9, /* a uprobe can't step over it */
+	/* It is hooked, but not all of its calls can be told; only in STK_CMD_SKIPPED. */
+	STK_REFUSAL_POINTER = 10,
 };
 
 enum stk_feature_attr {

@@ -274,12 +274,12 @@ struct stk_call {
 	__u16 cpu_out;
 	__u16 depth; /* 0 for the root */
 	__u16 flags;
-	__u32 reserved;
+	__u32 incomplete; /* 1 if it may have made calls that had no hook */
 };
 
 /*
- * The call had not returned. Only @address, @start, @lost, @cpu_in and @depth
- * are valid.
+ * The call had not returned. Only @address, @start, @lost, @cpu_in, @depth and
+ * @incomplete are valid.
  */
 #define STK_CALL_UNFINISHED (1U << 0)
 
@@ -559,6 +559,11 @@ enum stk_loss {
 	STK_LOSS_MODULE =
 		17, /* modules that ran while they were still on offer */
 	STK_LOSS_SWITCHED_OFF = 18, /* times that kprobes or ftrace were */
+	/* These count the trees in which a call is incomplete. */
+	STK_LOSS_UNHOOKED = 19, /* a child had yet to be hooked */
+	STK_LOSS_PROBE_LIMIT = 20, /* there was no room for its probe */
+	STK_LOSS_UNWATCHED =
+		21, /* a call through a pointer can have no probe */
 	STK_LOSS_KINDS
 };
 

@@ -51,6 +51,12 @@
 	SKIP_UNLESS(has_feature(STK_FEATURE_##feature), \
 		    "this kernel lacks the feature " #feature)
 
+/* Otherwise funcgraph finds children in the code, if it does. */
+#define hooks_every_function() (!feature_of(STK_FEATURE_ALL_CHILDREN).needs)
+#define NEED_EVERY_FUNCTION()               \
+	SKIP_UNLESS(hooks_every_function(), \
+		    "trees can't hook every function on this kernel")
+
 #define NEED_CGROUP2()                                     \
 	SKIP_UNLESS(has_feature(STK_FEATURE_CGROUP) &&     \
 			    exists(CGROUP "cgroup.procs"), \

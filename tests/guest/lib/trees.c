@@ -63,6 +63,8 @@ static void take_line(struct parser *p, char *line, char *graph, int margin)
 	struct tree *tree;
 	struct call *call;
 
+	if (starts_with(text, "/* calls may be missing"))
+		p->trees.at[p->trees.n - 1].is_incomplete = true;
 	if (starts_with(text, "/*"))
 		return;
 	if (p->strict ? indent != 2 * (p->depth - closes) : p->depth < closes)

@@ -18,6 +18,7 @@ struct tree {
 	struct call *calls; /* in order of entry, the root first */
 	int n;
 	char *shape; /* "a(b c)" if a() calls b() and then c() */
+	bool is_incomplete; /* it says that calls may be missing */
 };
 
 struct trees {

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+# Picks the decoder with which a tree finds its children without ftrace, and its objects.
+
+stk-isa-x86 := $(if $(CONFIG_64BIT),x86_64,i386)
+stk-isa-arm := $(if $(CONFIG_THUMB2_KERNEL),thumb,arm)
+stk-isa-arm64 := arm64
+stk-isa-mips := $(if $(CONFIG_CPU_BIG_ENDIAN),mips,mipsel)
+stk-isa-riscv := riscv64
+
+ifneq ($(and $(stk-isa-$(stk-arch)),$(CONFIG_KRETPROBES)),)
+stk-code := arch/code.o arch/isa_$(stk-arch).o span/children.o span/callees.o
+ccflags-y += -DSTK_HAS_ISA -DSTK_ISA=stk_isa_$(stk-isa-$(stk-arch))
+endif

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Measures the cost of calls that each have a kretprobe of their own.
+ *
+ * That depends on whether the probe is a jump or a trap, so there is a function of
+ * each kind to measure with. They keep their probes for as long as the capture
+ * runs. A measurement finds what the known costs leave over, so it can be repeated.
+ */
+
+#include "source/accepted.h"
+#include "source/dummy.h"
+#include "span/children.h"
+
+static noinline long stk_cost_trap(long value)
+{
+	asm volatile("" : "+m"(value) : : "memory");
+	stk_kprobe_keep_trap();
+	return value;
+}
+
+static long (*stk_cost_target)(long) = stk_cost_plain;
+
+static noinline long stk_cost_pointer(long value)
+{
+	value = READ_ONCE(stk_cost_target)(value);
+	OPTIMIZER_HIDE_VAR(value);
+	return value;
+}
+
+static unsigned long stk_cost_address(long (*function)(long))
+{
+	return (unsigned long)function & ~STK_THUMB_BIT;
+}
+
+/* It is watched just as a child would be. */
+static void stk_cost_watch_pointer(struct stk_tree_span *span)
+{
+	struct stk_hooks *hooks = span->spans.capture->hooks;
+	struct stk_callee function = {
+		.address = stk_cost_address(stk_cost_pointer),
+		.is_wanted = true,
+	};
+
+	if (!stk_symbol_lookup(&hooks->name, function.address))
+		return;
+	function.size = hooks->name.size;
+	stk_callees_hook(span->children, &function);
+	hooks->is_stuck |= !stk_kprobes_remove(&span->children->borrowed);
+	if (!function.will_lack)
+		span->measured_site =
+			&span->site_cost[span->children->watches_after];
+}
+
+int stk_probe_cost_arm(struct stk_tree_span *span,
+		       struct netlink_ext_ack *extack)
+{
+	/* The last is the one to wait for. */
+	long (*const functions[])(long) = { stk_cost_trap, stk_dummy_child_tail,
+					    stk_dummy_child };
+	struct stk_capture *capture = span->spans.capture;
+	unsigned int i;
+
+	if (stk_tree_reads_code(span))
+		stk_cost_watch_pointer(span);
+	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		struct stk_hook hook = {
+			.address = stk_cost_address(functions[i]),
+			.kind = STK_HOOK_CHILD,
+			.method = STK_METHOD_KRETPROBE,
+		};
+		int err = stk_kprobe_add(&capture->hooks->kprobes,
+					 &capture->plain, &hook, UINT_MAX,
+					 extack);
+
+		if (err)
+			return err;
+		if (hook.refusal)
+			return stk_refuse(
+				extack, -EOPNOTSUPP,
+				"the kernel refuses the kprobes that measure the cost of tracing; see dmesg");
+	}
+	return stk_kprobes_arm(&capture->hooks->kprobes, true, extack);
+}
+
+/* A worker replaces breakpoints with jumps, unless that is switched off, with no notice. */
+void stk_probe_cost_settle(void)
+{
+	unsigned long deadline = jiffies + HZ;
+
+	while (stk_kprobe_awaits_jump(stk_cost_address(stk_dummy_child)) &&
+	       time_before(jiffies, deadline))
+		schedule_timeout_uninterruptible(1);
+}
+
+static void stk_cost_correct(u32 *cost, s32 left_over)
+{
+	WRITE_ONCE(*cost, max_t(s64, (s64)*cost + left_over, 0));
+}
+
+static void stk_cost_measure_kind(struct stk_tree_span *span,
+				  struct stk_slot *slot, long (*function)(long),
+				  s32 plain)
+{
+	/* Handlers add the cost of the kind that they find, so that is the one to correct. */
+	struct stk_cost *cost = stk_tree_cost(span, stk_cost_address(function));
+	s32 timed, inside;
+
+	slot->root->depth = span->max_depth;
+	stk_cost_correct(&cost->untimed,
+			 stk_cost_measure(slot, function, NULL) - plain);
+	slot->root->depth = 0;
+	timed = stk_cost_measure(slot, function, &inside) - plain;
+	stk_cost_correct(&cost->timed, timed);
+	stk_cost_correct(&cost->tail, timed);
+	/* The function itself is next to nothing. */
+	stk_cost_correct(&cost->inside, inside);
+}
+
+/* These don't depend on what else is hooked. */
+static void stk_cost_measure_once(struct stk_tree_span *span,
+				  struct stk_slot *slot, s32 plain)
+{
+	s32 tail;
+
+	local_irq_disable();
+	slot->first.free = slot->root + 1;
+	slot->excluded = 0;
+	span->trampoline = stk_dummy_child(0);
+	slot->excluded = 1;
+	local_irq_enable();
+
+	tail = stk_cost_measure(slot, stk_dummy_child_tail, NULL) - plain;
+	stk_cost_correct(&span->cost.tail, tail);
+	stk_cost_correct(&span->trap_cost.tail, tail);
+
+	span->site_cost[false] =
+		stk_tree_cost(span, stk_cost_address(stk_cost_trap))->untimed;
+	span->site_cost[true] = span->site_cost[false];
+	if (span->measured_site)
+		stk_cost_correct(
+			span->measured_site,
+			stk_cost_measure(slot, stk_cost_pointer, NULL) - plain);
+}
+
+void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot)
+{
+	s32 plain = stk_cost_measure(slot, stk_cost_plain, NULL);
+	bool is_first = !span->spans.open;
+
+	if (is_first)
+		span->max_depth = 3;
+	stk_cost_measure_kind(span, slot, stk_dummy_child, plain);
+	if (stk_kprobe_traps(stk_cost_address(stk_cost_trap)))
+		stk_cost_measure_kind(span, slot, stk_cost_trap, plain);
+	if (is_first)
+		stk_cost_measure_once(span, slot, plain);
+}
