@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "debuginfo/debug.h"
 #include "debuginfo/describer.h"
+#include "elf/vmlinux.h"
 #include "view/export/export.h"
 #include "import/import.h"
 #include "print/tp_format.h"
@@ -32,11 +33,18 @@ int probe_each(struct target *target, const struct probe_scope *scope,
 }
 
 int import_text(struct profile *profile, int fd, const char *name,
-		const struct buf *head)
+		const struct buf *head, struct ksyms *ksyms)
 {
 	return fail(
 		"%s is no recording, and the thin stkctl can't read other tools' text; use the full build",
 		name);
+}
+
+int vmlinux_read(struct ksyms *ksyms, int fd)
+{
+	return fail(
+		"the thin stkctl can't read a vmlinux such as %s; give its System.map, or use the full build",
+		ksyms->path);
 }
 
 int export_pprof(const struct settings *settings, const struct view_ops **ops)

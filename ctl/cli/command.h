@@ -15,6 +15,7 @@
 
 struct job;
 struct printer;
+struct reader;
 struct view_ops;
 
 struct opt {
@@ -77,6 +78,7 @@ struct job {
 	const char *output;
 	struct picture picture;
 	struct debug debug;
+	struct ksyms ksyms;
 	struct probe_spec probe_spec;
 	u64 duration;
 	u64 interval;
@@ -135,6 +137,14 @@ bool job_can_use(struct job *job, enum stk_feature feature,
 
 /* Opens @nl and fills in @info. */
 int job_connect(struct job *job);
+
+/* Adds what tells the running kernel from others to the settings, and checks --symbols by it. */
+int job_describe_symbols(struct job *job);
+/* Checks --symbols against a recording, and makes it fit that one. */
+int job_fit_symbols(struct job *job, const struct reader *reader);
+/* Says so if a stream with these @settings will lack the kernel's names. */
+void job_ask_for_symbols(const struct job *job,
+			 const struct settings *settings);
 
 /* Prints the notes, and the targets that were skipped. */
 void job_print_notes(const struct job *job);

@@ -188,7 +188,10 @@ int job_connect(struct job *job)
 
 	if (err)
 		return err;
-	return info_query(&job->nl, &job->info);
+	err = info_query(&job->nl, &job->info);
+	if (err)
+		return err;
+	return job_describe_symbols(job);
 }
 
 int job_require_unwinder(const struct job *job)
@@ -311,6 +314,7 @@ int job_open_view(struct job *job, const struct settings *settings,
 	if (settings_is(settings, "format", "flame"))
 		*consumer = flame_view_create(settings, merging, &job->picture,
 					      NULL);
+	job_ask_for_symbols(job, settings);
 	to_view(*consumer)->sysroot = job->debug.sysroot;
 	return 0;
 }
@@ -384,6 +388,7 @@ void job_free(struct job *job)
 	output_free(&job->picture.file);
 	probe_spec_free(&job->probe_spec);
 	debug_free(&job->debug);
+	ksyms_free(&job->ksyms);
 	info_free(&job->info);
 	netlink_close(&job->nl);
 	job_forget_targets(job);

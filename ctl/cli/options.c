@@ -232,6 +232,7 @@ const struct opt output_options[] = {
 	OPT_JSON,
 	{ 0, "folded", NULL, "Print folded stacks", opt_set_format },
 	OPT_FLAME,
+	OPT_SYMBOLS,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost"),
 	{}
 };

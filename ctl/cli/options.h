@@ -21,6 +21,10 @@ extern const struct opt user_options[];
 	{ 0, "sysroot", "DIR", "Look here for programs and debug info", \
 	  opt_set_sysroot }
 
+#define OPT_SYMBOLS                                                      \
+	{ 0, "symbols", "FILE", "System.map or vmlinux, if no kallsyms", \
+	  opt_set_symbols }
+
 #define OPT_FILTER \
 	{ 0, "filter", "EXPR", "Only events where this holds", opt_set_filter }
 
@@ -62,6 +66,7 @@ extern const struct opt capture_options[];
 /* For struct opt's @set. The first takes a value, or else the option's name. */
 int opt_set_format(struct job *job, const struct opt *opt, const char *value);
 int opt_set_sysroot(struct job *job, const struct opt *opt, const char *value);
+int opt_set_symbols(struct job *job, const struct opt *opt, const char *value);
 int opt_set_flame(struct job *job, const struct opt *opt, const char *value);
 int opt_set_duration(struct job *job, const struct opt *opt, const char *value);
 int opt_set_interval(struct job *job, const struct opt *opt, const char *value);

@@ -96,7 +96,9 @@ static int show(struct job *job, struct buf *readers)
 		to_view(stream->consumer)->only = &job->spec.filter;
 
 	buf_for_each(reader, readers) {
-		err = reader_replay(reader, stream);
+		err = job_fit_symbols(job, reader);
+		if (!err)
+			err = reader_replay(reader, stream);
 		/* What came before any damage is still good. */
 		if (err) {
 			int finish_err =
@@ -120,6 +122,8 @@ int job_replay(struct job *job, char **paths, int count,
 			err = check_filter(&job->spec.filter, reader);
 		if (!err)
 			err = check_output(job, reader);
+		if (!err)
+			err = job_fit_symbols(job, reader);
 	}
 	if (!err) {
 		reader = (void *)readers.data;

@@ -47,6 +47,17 @@ static void check_lockdown(void)
 	}
 }
 
+static void check_symbols(void)
+{
+	if (access(KALLSYMS_PATH, F_OK) && !access("/proc/version", F_OK))
+		say("part", "symbols",
+		    "there is no " KALLSYMS_PATH
+		    "; give --symbols the kernel's System.map or vmlinux");
+	else
+		say_result(kallsyms_check_addresses(KALLSYMS_PATH), "symbols",
+			   KALLSYMS_PATH);
+}
+
 static void check_ftrace(void)
 {
 	char line[16];
@@ -130,8 +141,7 @@ static int run(struct job *job)
 	say_result(machine_is_admin() ? 0 : machine_explain_no_access(),
 		   "privilege", "root");
 	check_lockdown();
-	say_result(kallsyms_check_addresses(KALLSYMS_PATH), "symbols",
-		   KALLSYMS_PATH);
+	check_symbols();
 	check_ftrace();
 
 	err = job_connect(job);

@@ -27,6 +27,7 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "icicle", "Put the root at the top"),
 	OPT_LINES,
 	OPT_SYSROOT,
+	OPT_SYMBOLS,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost or cut off"),
 	{}
 };
@@ -59,6 +60,10 @@ static int read_recording(struct inputs *inputs, struct reader *reader)
 	err = check_recording(inputs, reader);
 	if (err)
 		return err;
+	err = job_fit_symbols(job, reader);
+	if (err)
+		return err;
+	job_ask_for_symbols(job, &reader->settings);
 	if (!job->stream.resolver)
 		job_resolve(job, false);
 	if (!job->stream.consumer)
@@ -82,7 +87,7 @@ static int read_input(struct inputs *inputs, const char *path)
 		err = read_recording(inputs, &reader);
 	else if (!err && reader.block.size) /* nothing is an empty profile */
 		err = import_text(&inputs->profile, reader.fd, reader.name,
-				  &reader.block);
+				  &reader.block, inputs->job->stream.ksyms);
 	reader_close(&reader);
 	return err;
 }

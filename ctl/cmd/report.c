@@ -13,6 +13,7 @@ static const struct opt options[] = {
 	OPT_SORT("For a table of kmem, lock or sched"),
 	OPT_LINES,
 	OPT_SYSROOT,
+	OPT_SYMBOLS,
 	OPT_FLAG(0, "strict", "Exit 3 if anything was lost or cut off"),
 	OPT_LETTER('p', "pid"),
 	{}

@@ -81,6 +81,7 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "debug", "Say how each function is hooked"),
 	OPT_FLAG(0, "strict", "Exit 3 if a firing could not be saved"),
 	OPT_LETTER('p', "pid"),
+	OPT_SYMBOLS,
 	{}
 };
 

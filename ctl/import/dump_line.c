@@ -189,6 +189,7 @@ static bool parse_arm(char *text, struct dump_frame *frame)
 /* Where an interrupt came, x86 and PowerPC print its address in place of a frame. */
 static char *after_interrupt(char *text, struct dump_frame *frame)
 {
+	frame->is_exact = true;
 	/* The low bits of x86's code segment are 0 in the kernel. */
 	if (!fnmatch("RIP: ???0:*", text, 0))
 		return text + strlen("RIP: 0010:");
@@ -197,6 +198,7 @@ static char *after_interrupt(char *text, struct dump_frame *frame)
 		return text;
 	if (!fnmatch("---* [Ei]*: * at *", text, 0))
 		return strstr(text, " at ") + strlen(" at ");
+	frame->is_exact = false;
 	frame->may_be_user = false;
 	return text;
 }

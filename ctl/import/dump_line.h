@@ -9,6 +9,7 @@ struct dump_frame {
 	char *symbol; /* a name, or an address */
 	char *callee; /* ARM gives both ends of a call; else NULL */
 	bool is_guess; /* the unwinder marked it with '?', or as unreliable */
+	bool is_exact; /* an interrupt came here */
 	bool may_be_user; /* an address here may be where user space was left */
 };
 

@@ -112,14 +112,17 @@ static int read_text(struct input *in)
 		return fail(
 			"%s holds no stacks; give a recording, folded text, or the output of perf script, SystemTap, BCC, bpftrace or sysrq-t",
 			in->lines.name);
+	if (in->ksyms && !in->has_used_ksyms)
+		notice("%s is no log of a kernel without kallsyms, so %s was not used",
+		       in->lines.name, in->ksyms->path);
 	input_report_lines(in);
 	return 0;
 }
 
 int import_text(struct profile *profile, int fd, const char *name,
-		const struct buf *head)
+		const struct buf *head, struct ksyms *ksyms)
 {
-	struct input in = { .profile = profile };
+	struct input in = { .profile = profile, .ksyms = ksyms };
 	int err = lines_open(&in.lines, fd, name, head);
 
 	if (!err)

@@ -6,6 +6,7 @@
 #include "flame/profile.h"
 #include "import/lines.h"
 #include "import/scan.h"
+#include "record/ksyms.h"
 
 #define MAX_FRAMES 65536
 #define GAP_NOTE "[stack line lost]"
@@ -18,6 +19,8 @@ struct input_frame {
 struct input {
 	struct lines lines;
 	struct profile *profile;
+	struct ksyms *ksyms; /* or NULL */
+	bool has_used_ksyms;
 	struct buf frames; /* of the stack being read, innermost first */
 	u64 nr_stacks;
 	struct map series; /* u64, the stacks of each; see input_wants() */

@@ -5,6 +5,7 @@
  */
 #include "import/dump_line.h"
 #include "import/log.h"
+#include "import/nameless.h"
 #include "import/symbol.h"
 
 #define IN_USER_NOTE "[running in user space]"
@@ -37,6 +38,7 @@ struct sysrq {
 	u64 nr_guessed; /* tasks that have only '?' frames */
 	bool has_orphans; /* frames that are no task's */
 	bool is_other; /* the latest message is no part of a dump */
+	struct nameless nameless; /* with --symbols */
 
 	/* The stack that is open. */
 	struct buf comms; /* u32, names; several with --group */
@@ -105,7 +107,9 @@ static int end_stack(struct sysrq *dump)
 		/* A group's tasks share the frames, which a commit leaves in place. */
 		in->frames.size = size;
 		buf_add(&in->frames, &task, sizeof(task));
-		if (input_commit(in, 1))
+		if (in->ksyms)
+			nameless_hold(&dump->nameless, in);
+		else if (input_commit(in, 1))
 			return ERR_FAILED;
 	}
 	dump->comms.size = 0;
@@ -126,6 +130,7 @@ static int begin_task(struct sysrq *dump, const char *comm, const char *end,
 
 	if ((!dump->is_group || dump->has_trace) && end_stack(dump))
 		return ERR_FAILED;
+	nameless_begin_task(&dump->nameless);
 	buf_add(&dump->comms, &name, sizeof(name));
 	dump->margin.size = 0;
 	if (comm > message->text)
@@ -155,6 +160,9 @@ static bool is_filler(const char *symbol)
 static void add_frame(struct sysrq *dump, const struct dump_frame *frame)
 {
 	dump->has_guess |= frame->is_guess;
+	dump->nameless.is_arm |= !!frame->callee;
+	if (frame->is_exact)
+		nameless_mark_exact(&dump->nameless, frame->symbol);
 	if (frame->callee &&
 	    (!input_depth(dump->in) || dump->lacks_caller || dump->gap))
 		push(dump, frame->callee, KIND_KERNEL);
@@ -267,6 +275,8 @@ static int read_message(struct sysrq *dump, const struct message *message)
 	if (dump->margin.size && skip(&text, buf_str(&dump->margin)))
 		text = after_blanks(text);
 	squeeze(text);
+	if (dump->in->ksyms)
+		nameless_note(&dump->nameless, text);
 	if (is_ours && !strncasecmp(text, "Call Trace:", 11)) {
 		/* A second one is some warning's. */
 		is_ours = !dump->has_trace && !input_depth(dump->in);
@@ -358,6 +368,9 @@ static int sysrq_read(struct input *in)
 		err = in->lines.err;
 	if (!err)
 		err = end_stack(&dump);
+	if (!err && in->ksyms)
+		err = nameless_commit(&dump.nameless, in);
+	nameless_free(&dump.nameless);
 	buf_free(&dump.comms);
 	buf_free(&dump.margin);
 	if (!err && !in->nr_stacks && dump.has_orphans)

@@ -77,10 +77,11 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 		       size_t *done)
 {
 	struct cursor cursor = cursor_of(reply);
+	struct buf __free(buf) named = {};
 
 	do {
 		const struct stk_header *record = cursor_next(&cursor);
-		struct stk_symbol *symbol = (void *)record;
+		struct stk_symbol *symbol;
 		struct event none;
 		u64 start;
 		int err;
@@ -88,6 +89,9 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 		if (!record || record->type != STK_REC_SYMBOL ||
 		    record_check(record, &none))
 			return reply_malformed();
+		record = ksyms_complete(symbolizer->stream->ksyms, record,
+					&named);
+		symbol = (void *)record;
 		symtab_add(&symbolizer->known, symbol);
 		start = symbol->start;
 		if (masks(symbolizer))

@@ -197,6 +197,7 @@ static int expect_eof(struct reader *reader)
 int reader_replay(struct reader *reader, struct stream *stream)
 {
 	int err = stream_put_settings(stream, &reader->settings);
+	struct buf __free(buf) named = {};
 
 	while (!err) {
 		const struct stk_header *record;
@@ -213,6 +214,7 @@ int reader_replay(struct reader *reader, struct stream *stream)
 		}
 		if (record->type == REC_SETTINGS)
 			return fail_damaged(reader, "a second description");
+		record = ksyms_complete(stream->ksyms, record, &named);
 		err = stream_put_checked(stream, record, &event);
 		if (!err && record->type == REC_END)
 			return expect_eof(reader);

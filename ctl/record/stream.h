@@ -8,7 +8,7 @@
 #ifndef STKCTL_RECORD_STREAM_H
 #define STKCTL_RECORD_STREAM_H
 
-#include "record/settings.h"
+#include "record/ksyms.h"
 #include "record/tally.h"
 
 /* Where a stream goes. */
@@ -45,6 +45,8 @@ struct stream {
 	struct stage *describer; /* NULL to leave symbols as they come */
 	struct consumer *consumer;
 	struct tally tally;
+	/* What names the symbols that come without a name, as they are read; or NULL. */
+	struct ksyms *ksyms;
 };
 
 /* Checks @record, counts it and passes it on. */

@@ -5,6 +5,7 @@
 #include <linux/string.h>
 
 #include "base/kallsyms.h"
+#include "base/module_list.h"
 
 /* The only exported lookup prints "name+0x10/0x80 [module]". */
 bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
@@ -13,6 +14,8 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address)
 	char *rest = name->text, *offset, *size;
 	unsigned long from_start;
 
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return false;
 	address |= stk_kallsyms_bit(address);
 	sprint_symbol(name->text, address);
 	name->function = strsep(&rest, "+");
@@ -44,6 +47,8 @@ bool stk_symbol_is_compiled(unsigned long address)
 {
 	struct stk_name name = {};
 
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return stk_module_list_find(NULL, address);
 	if (!stk_symbol_lookup(&name, address))
 		return false;
 	return *name.module ? !strstarts(name.module, "__builtin") :

@@ -21,7 +21,8 @@ bool stk_symbol_lookup(struct stk_name *name, unsigned long address);
 
 /*
  * Whether @address is in the kernel or a module, and not in text that was made at
- * run time, which goes away with no notice. Slow. Any context.
+ * run time, which goes away with no notice. Without kallsyms, only a module
+ * is known. Slow. Any context.
  */
 bool stk_symbol_is_compiled(unsigned long address);
 

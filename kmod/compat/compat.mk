@@ -12,6 +12,7 @@ stk-y += $(if $(CONFIG_KRETPROBES),source/kprobe.o compat/kretprobe.o,source/no_
 stk-y += $(if $(CONFIG_UPROBES),source/uprobe.o span/user_call.o,source/no_uprobes.o)
 endif
 stk-y += $(if $(and $(CONFIG_KRETPROBES),$(CONFIG_PERF_EVENTS)),user/changes.o)
+stk-y += $(if $(CONFIG_KALLSYMS),,base/module_list.o)
 stk-y += $(if $(CONFIG_PREEMPT_RT),collect/rt_wait.o)
 stk-y += source/$(if $(CONFIG_PERF_EVENTS),counter,no_counters).o
 stk-y += span/$(if $(and $(stk-ftrace),$(CONFIG_KRETPROBES)),,no_)shared_kretprobe.o

@@ -13,6 +13,7 @@
 #include "source/clock.h"
 #include "source/hook.h"
 #include "span/span.h"
+#include "symbol/landmarks.h"
 #include "symbol/symbol.h"
 #include "trigger/trigger.h"
 #include "user/peek.h"
@@ -363,6 +364,11 @@ static int stk_cmd_symbols(struct stk_request *req)
 	return 0;
 }
 
+static int stk_cmd_landmarks(struct stk_request *req)
+{
+	return stk_landmarks_report(req->reply);
+}
+
 static int stk_cmd_module_symbols(struct stk_request *req)
 {
 	struct nlattr *records = nla_reserve(req->reply, STK_A_RECORDS, 0);
@@ -448,6 +454,8 @@ static const struct stk_command {
 			     STK_SMALL_REPLY },
 	[STK_CMD_SYMBOLS] = { stk_cmd_symbols, STK_NEEDS_NOTHING,
 			      STK_LARGE_REPLY },
+	[STK_CMD_LANDMARKS] = { stk_cmd_landmarks, STK_NEEDS_NOTHING,
+				STK_SMALL_REPLY },
 	[STK_CMD_MODULE_SYMBOLS] = { stk_cmd_module_symbols, STK_NEEDS_NOTHING,
 				     STK_SMALL_REPLY },
 	[STK_CMD_CODE] = { stk_cmd_code, STK_NEEDS_NOTHING, STK_LARGE_REPLY },

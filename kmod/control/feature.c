@@ -73,6 +73,10 @@ int stk_feature_report(struct sk_buff *reply)
 {
 	const bool ftrace = STK_HAS_FTRACE;
 	const bool kprobes = IS_ENABLED(CONFIG_KRETPROBES);
+	const bool names = IS_ENABLED(CONFIG_KALLSYMS);
+	/* The other unwinders ask kallsyms where an interrupted function begins. */
+	const bool sees_callers = names || IS_ENABLED(CONFIG_ARM) ||
+				  IS_ENABLED(CONFIG_UNWINDER_ORC);
 	const char *unwinder = STK_ARCH_UNWINDER;
 	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
 	const char *tree_needs = stk_shared_kretprobe_needs();
@@ -98,8 +102,14 @@ int stk_feature_report(struct sk_buff *reply)
 		  kprobes, "measured when arming", "CONFIG_KPROBES" },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
 		  "the sched_switch tracepoint", "CONFIG_TRACEPOINTS" },
-		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder, unwinder,
-		  STK_ARCH_UNWINDER_NEEDS },
+		{ STK_FEATURE_KSTACK, "kernel stacks", unwinder && sees_callers,
+		  unwinder,
+		  unwinder ?
+			  "CONFIG_KALLSYMS, or a sample can miss the caller of a function without a frame" :
+			  STK_ARCH_UNWINDER_NEEDS,
+		  unwinder },
+		{ STK_FEATURE_NAMES, "names of functions", names, "kallsyms",
+		  "CONFIG_KALLSYMS", "from --symbols, but none in modules" },
 		{ STK_FEATURE_TASKS, "task dump", true,
 		  "netlink dump; an IPI for running tasks" },
 		{ STK_FEATURE_WORKERS, "busy workers", stk_worker_known(),
@@ -169,9 +179,12 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_SLAB, "the kernel's allocations", tracepoints,
 		  "the allocator's tracepoints", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_CHAINS, "who holds a lock",
-		  (STK_CAN_FIND_LOCKS || STK_CAN_FIND_RT_LOCKS) && unwinder,
+		  (STK_CAN_FIND_LOCKS || STK_CAN_FIND_RT_LOCKS) && unwinder &&
+			  names,
 		  "the waiter's entry on its own stack",
-		  "kernel stacks, and with CONFIG_PREEMPT_RT Linux 5.15 or later" },
+		  !names ?
+			  "CONFIG_KALLSYMS" :
+			  "kernel stacks, and with CONFIG_PREEMPT_RT Linux 5.15 or later" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

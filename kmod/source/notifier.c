@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/notifier.h>
 
+#include "base/module_list.h"
 #include "source/hook.h"
 #include "source/notifier.h"
 #include "symbol/retired.h"
@@ -54,12 +55,22 @@ int __init stk_notifier_init(void)
 		return err;
 	err = register_module_notifier(&stk_notifier_freeing);
 	if (err)
-		unregister_module_notifier(&stk_notifier_coming);
+		goto no_freeing;
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		err = stk_module_list_init();
+	if (!err)
+		return 0;
+
+	unregister_module_notifier(&stk_notifier_freeing);
+no_freeing:
+	unregister_module_notifier(&stk_notifier_coming);
 	return err;
 }
 
 void stk_notifier_exit(void)
 {
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		stk_module_list_exit();
 	unregister_module_notifier(&stk_notifier_freeing);
 	unregister_module_notifier(&stk_notifier_coming);
 	stk_retired_exit();

@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "arch/nofault.h"
+#include "base/module_list.h"
 #include "symbol/retired.h"
 #include "symbol/symbol.h"
 
@@ -46,7 +47,9 @@ void stk_symbol_describe(struct stk_symbol *symbol, u64 address, u32 epoch)
 	 * In this order: text that goes away after the first lookup is found by
 	 * the second, and text is never reused before it has been retired.
 	 */
-	found = stk_symbol_lookup(&name, address);
+	found = IS_ENABLED(CONFIG_KALLSYMS) ?
+			stk_symbol_lookup(&name, address) :
+			stk_module_list_find(&name, address);
 	if (found && stk_symbol_permanent(&name))
 		symbol->header.flags = STK_SYMBOL_PERMANENT;
 	else
@@ -63,7 +66,8 @@ static bool stk_symbol_stayed(u64 address, u32 size, u32 epoch,
 {
 	stk_symbol_describe(then, address, epoch);
 	stk_symbol_describe(now, address, stk_epoch_now());
-	return then->size && address + size <= then->start + then->size &&
+	return IS_ENABLED(CONFIG_KALLSYMS) && then->size &&
+	       address + size <= then->start + then->size &&
 	       then->start == now->start && then->size == now->size &&
 	       !memcmp(then->text, now->text, STK_SYMBOL_MAX - sizeof(*now));
 }

@@ -4,7 +4,7 @@
 
 . "$top/scripts/lib/musl.sh"
 
-all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl-full,stkctl32,tools,orders32,tests
+all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl-full,stkctl32,tools,orders32,symbols,tests
 
 # part_sources PART: its sources, which is nothing if there is no such part.
 part_sources()
@@ -13,6 +13,7 @@ part_sources()
 	stk) compgen -G "$top/kmod/Kbuild" ;;
 	fixtures) compgen -G "$top/tests/fixture/Kbuild" ;;
 	stkctl | stkctl-thin | stkctl-full | stkctl32) compgen -G "$top/ctl/main.c" ;;
+	symbols) compgen -G "$top/Kconfig.snippet" ;;
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
 	orders32) compgen -G "$top/tests/guest/tools/orders.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
@@ -27,6 +28,8 @@ part_arch()
 	if [[ $1 =~ ^programs/(go|java)$ && ! $kernel_arch =~ ^(amd64|arm64)$ ]]; then
 		return
 	elif [[ $1 == programs/* || $1 == stkctl-full ]] && arch_is_thin "$kernel_arch"; then
+		return
+	elif [ "$1" = symbols ] && kernel_has KALLSYMS; then
 		return
 	elif [[ $1 != stkctl32 && $1 != orders32 ]]; then
 		echo "$kernel_arch"
@@ -108,6 +111,7 @@ parts_build()
 		case $part in
 		stk) "$top/scripts/build-modules" "$kernel_id" kmod ;;
 		fixtures) "$top/scripts/build-modules" "$kernel_id" tests/fixture ;;
+		symbols) ;;
 		programs/*) "$top/scripts/build-programs" "$kernel_arch" "${part#*/}" ;;
 		*) goals[$(part_arch "$part")]+=$(part_files "$part")$'\n' ;;
 		esac
@@ -156,6 +160,11 @@ root_add_part()
 	fi
 
 	strip=$(arch_prefix "$(part_arch "$2")")strip
+	if [ "$2" = symbols ]; then
+		root_add "$1" "$kernel_build/System.map" /boot/System.map
+		"$strip" --strip-debug -o "$1/boot/vmlinux" "$kernel_build/vmlinux"
+		return
+	fi
 	part_files "$2" | while read -r file; do
 		case $2 in
 		stk | fixtures) path=/lib/modules/${file##*/} ;;

@@ -27,7 +27,7 @@ static const struct result *fold(const char *text)
 static int import(struct profile *profile, const char *path)
 {
 	int fd = open(path, O_RDONLY);
-	int err = import_text(profile, fd, "in", &(struct buf){});
+	int err = import_text(profile, fd, "in", &(struct buf){}, NULL);
 
 	close(fd);
 	return err;

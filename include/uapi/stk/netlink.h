@@ -146,6 +146,15 @@
  *	capture's file is open, the names of text that is freed are kept, up to
  *	a limit past which the oldest go. So ask as soon as events are drained.
  *
+ *	Without kallsyms, only the text of a module has a symbol: one for all of it,
+ *	with the name "[unknown]".
+ *
+ * STK_CMD_LANDMARKS
+ *	reply: RECORDS..., a struct stk_symbol for each of some exported functions
+ *
+ *	They are spread over the kernel's text, so they tell its System.map from that
+ *	of another build. @size and @epoch are 0.
+ *
  * STK_CMD_MODULE_SYMBOLS: PREFIX
  *	reply: RECORDS, a struct stk_symbol for each name in the text of a module
  *	that starts with PREFIX; @size and @epoch are 0
@@ -278,6 +287,7 @@ enum stk_cmd {
 	STK_CMD_OFFER,
 	STK_CMD_OFFER_ANSWER,
 	STK_CMD_SKIPPED,
+	STK_CMD_LANDMARKS,
 	__STK_CMD_END
 };
 
@@ -616,6 +626,7 @@ enum stk_feature {
 	STK_FEATURE_SAMPLE_USTACK =
 		28, /* in a capture that has only the clock, or SLEEP */
 	STK_FEATURE_WALL = 29, /* SLEEP, if only by samples */
+	STK_FEATURE_NAMES = 30,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

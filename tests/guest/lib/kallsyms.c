@@ -39,6 +39,8 @@ uint64_t symbol_address(const char *name)
 
 void freeze_kallsyms(void)
 {
+	if (!exists(KALLSYMS))
+		return;
 	write_file(COPY, all_symbols());
 	MUST(unshare(CLONE_NEWNS));
 	MUST(mount(COPY, KALLSYMS, NULL, MS_BIND, NULL));
@@ -46,7 +48,7 @@ void freeze_kallsyms(void)
 
 void thaw_kallsyms(void)
 {
-	/* EINVAL: it is not frozen. */
-	if (umount2(KALLSYMS, MNT_DETACH) && errno != EINVAL)
+	/* It is not frozen, or the kernel has none. */
+	if (umount2(KALLSYMS, MNT_DETACH) && errno != EINVAL && errno != ENOENT)
 		die("unmounting " KALLSYMS ": %s", strerror(errno));
 }
