@@ -12,7 +12,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
 .PHONY: all kmod board demo shell check test test-all test-install stress sweep fuzz \
-	bench deb manual lint format clean help FORCE
+	bench deb rpm manual lint format clean help FORCE
 all: ctl kmod
 
 include scripts/programs.mk
@@ -66,6 +66,9 @@ fuzz:
 deb:
 	@scripts/build-deb
 
+rpm:
+	@scripts/build-rpm $(if $(filter 1,$(THIN)),--with thin)
+
 manual: $(BUILD)/stkctl
 	@scripts/manual '$(BUILD)/stkctl' >'$(BUILD)/stkctl.8'
 	@cp '$(BUILD)/stkctl.8' packaging/stkctl.8
@@ -98,6 +101,7 @@ make board        stk.ko and the static thin stkctl for KDIR and CROSS_COMPILE, 
 make install      stkctl, headers, manual and the module's source; needs no kernel
 make modules_install  the built kmod/stk.ko; "uninstall" and "modules_uninstall" undo
 make deb          the packages stkctl and stk-dkms, in $(BUILD)/deb
+make rpm          the same as RPMs, in $(BUILD)/rpm; THIN=1 for the thin stkctl
 make demo         show the main commands in a QEMU guest
 make shell        a prompt in that guest, with stk loaded
 make check        the unit tests and one short boot
@@ -115,7 +119,7 @@ make manual       bring the commands of stkctl.8 up to date with --help
 make clean        remove what was built, but not the downloads
 
 Variables: ARCH CROSS_COMPILE LLVM=1 CC CFLAGS LDFLAGS KDIR BUILD WERROR=1 V=1
-To leave parts out of the module: STK_WITHOUT='PART...' (see docs/kernels.md)
+To leave parts out of the module: STK_WITHOUT='PART...' (see docs/install.md)
 To install: PREFIX DESTDIR (see docs/install.md)
 For guests: KERNEL=NAME or KDIR=TREE, JOBS ACCEL=kvm QEMU (see docs/testing.md)
 endef
