@@ -13,6 +13,7 @@
  * These are optional:
  *
  * STK_ARCH_HOOK_RETURN_NEEDS	what is missing, without STK_ARCH_CAN_HOOK_RETURN
+ * STK_ARCH_CHILDREN_NEEDS	what is missing to find children, if not ftrace
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
  * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
  * stk_arch_can_probe(address), false where the kernel takes a kprobe and gets it wrong
@@ -32,6 +33,9 @@
 
 #ifndef STK_ARCH_HOOK_RETURN_NEEDS
 #define STK_ARCH_HOOK_RETURN_NEEDS "x86, arm64 or 32-bit ARM"
+#endif
+#ifndef STK_ARCH_CHILDREN_NEEDS
+#define STK_ARCH_CHILDREN_NEEDS STK_FTRACE_NEEDS
 #endif
 #ifndef stk_arch_can_probe
 #define stk_arch_can_probe(address) true

@@ -16,13 +16,22 @@
 		"resume", "restore_all", "restore_partial", "handle_*_int", \
 		"except_vec*", "handle_int", "handle_sys", "rollback_*",    \
 		"handle_tlb*", "tlb_do_page_fault_*", "tlbmiss_*",          \
-		"*r4k_wait*", STK_MIPS_IRQS_OFF
+		"*r4k_wait*", STK_MIPS_IRQ_PATH STK_MIPS_IRQS_OFF
 #define STK_ARCH_NEVER_STACKS
 
 /*
- * That trap turns interrupts on, even where the probed code has them off. These are the parts of
- * the scheduler, the timers and the locks that run so all the time, and that an interrupt enters.
+ * That trap turns interrupts on, even where the probed code has them off. Until an interrupt is
+ * masked, it would come again without end. While it is being left, a task could be preempted on
+ * the interrupt stack.
  */
+#define STK_MIPS_IRQ_PATH                                                     \
+	"*irq_enter*", "*irq_exit*", "*irq*dispatch*", "do_*IRQ",             \
+		"generic_handle_*", "handle_irq_desc", "handle_*_irq",        \
+		"*irq_resolve_mapping", "irq_to_desc", "*mask_*irq*",         \
+		"*8259*", "gic_*", "irqtime_account_*", "spurious_interrupt", \
+		"handle_softirqs", "__do_softirq",
+
+/* For the same reason, an interrupt could enter these parts of the scheduler, timers and locks. */
 #define STK_MIPS_IRQS_OFF                                                      \
 	"*raw_spin_*", "*raw_read_*", "*raw_write_*", "queued_*_slowpath",     \
 		"*queue_task*", "*queue_entity*", "*activate_task", "ttwu_*",  \
@@ -30,6 +39,11 @@
 		"put_prev_*", "set_next_*", "update_curr*", "update_rq_clock", \
 		"*update_load_*", "finish_task_switch*", "timerqueue_*",       \
 		"enqueue_*timer", "__remove_hrtimer", "__queue_work",
+
+#ifndef STK_HAS_ISA
+#define STK_ARCH_CHILDREN_NEEDS \
+	"a build with STK_MIPS_CHILDREN=y, at the risk that a kprobe lets interrupts into a child that has them off"
+#endif
 
 /* A kretprobe notes no place on the stack. */
 #define STK_ARCH_HIJACKS_BY_ORDER

@@ -5,7 +5,7 @@
 
 const char *stk_shared_kretprobe_needs(void)
 {
-	return IS_ENABLED(CONFIG_KRETPROBES) ? STK_FTRACE_NEEDS :
+	return IS_ENABLED(CONFIG_KRETPROBES) ? STK_ARCH_CHILDREN_NEEDS :
 					       "CONFIG_KPROBES";
 }
 

@@ -126,6 +126,9 @@ TEST(softirq_dispatcher_has_its_handlers)
 	struct run *run;
 
 	NEED(TREE);
+#ifdef __mips__
+	SKIP(return, "on MIPS, a kprobe there would let interrupts in");
+#endif
 	run = start(format(
 		"--include net_rx_action --include tasklet_action --include ip_rcv %s",
 		symbol_address("handle_softirqs") ? "handle_softirqs" :

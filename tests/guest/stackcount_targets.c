@@ -177,6 +177,20 @@ TEST(wildcard_gets_kprobes_without_ftrace)
 	ASSERT_EQ(2, count_of(run->err, "by kprobe"));
 }
 
+#ifdef __mips__
+/* The kernel takes each of these kprobes, and hangs when it is hit. */
+TEST(what_mips_cannot_probe_is_refused)
+{
+	struct run *run = stkctl_try("stackcount -D 1 irq_enter");
+
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "irq_enter.*unsafe");
+	run = stkctl_try("stackcount -D 1 only_returns");
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "only_returns.*can't step over");
+}
+#endif
+
 TEST(real_traffic)
 {
 	struct run *run = capture("stackcount -K ip_rcv");

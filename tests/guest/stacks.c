@@ -210,6 +210,20 @@ TEST(inside_a_return_probe)
 	check_stack(_metadata, timer, 3, "fx_quick fx_root " BELOW_IOCTL);
 }
 
+/* A breakpoint hides a caller's first instruction, which on some machines makes its frame. */
+TEST(through_probed_functions_of_the_kernel)
+{
+	struct run *run, *returns;
+
+	NEED(RETURN);
+	returns = capture("stackcount -K r:process_backlog r:net_rx_action");
+	run = capture("stackcount -K ip_rcv");
+	send_packets(20);
+	check_stack(_metadata, stop(run), 20,
+		    "ip_rcv .*process_backlog .*net_rx_action");
+	stop(returns);
+}
+
 TEST(inside_function_graph)
 {
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph");
