@@ -100,7 +100,7 @@ TEST(roots_in_interrupts_and_in_the_task_beneath)
 
 	NEED(TREE);
 	run = start("'fx_*irq'");
-	ASSERT_GT(fx(FX_INTERRUPT, 25, 0), 0);
+	ASSERT_EQ(!is_real_time(), fx(FX_INTERRUPT, 25, 0) > 0);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(25, count_shape(trees, "fx_hardirq(fx_irq_leaf)"));
 	ASSERT_EQ(25, count_shape(trees, "fx_softirq(fx_irq_leaf)"));
@@ -117,6 +117,19 @@ static int count_calls(struct trees trees, const char *name, int depth)
 			n += trees.at[i].calls[j].depth == depth &&
 			     !strcmp(trees.at[i].calls[j].name, name);
 	return n;
+}
+
+/* Loopback traffic is received in a softirq, as soon as the sender allows those again. */
+TEST(a_softirq_is_no_child_of_the_task_that_runs_it)
+{
+	struct trees trees;
+	struct run *run;
+
+	NEED(TREE);
+	run = start("--include ip_output --include ip_rcv udp_sendmsg");
+	send_packets(20);
+	trees = trees_of(stop(run));
+	ASSERT_EQ(20, count_shape(trees, "udp_sendmsg(ip_output)"));
 }
 
 /* It is entered in one context, and calls its handlers in another. */

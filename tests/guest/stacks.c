@@ -139,7 +139,8 @@ TEST(interrupts_cross_into_the_task)
 
 	check_stack(_metadata, stop(run), 20,
 		    format("fx_irq_leaf fx_hardirq %s", task));
-	ASSERT_GT(soft_inside, 0);
+	/* A real-time kernel runs no softirq at the end of an interrupt. */
+	ASSERT_EQ(!is_real_time(), soft_inside > 0);
 	check_stack(_metadata, run, 20, "fx_irq_leaf fx_softirq");
 	/* The rest ran in ksoftirqd. */
 	ASSERT_EQ(soft_inside,

@@ -6,9 +6,9 @@
 
 #define ADDRESS "[0-9a-f]{8,16}( \\(fx_[^)]*\\))?"
 
-#define NEED_PLAIN_MUTEXES()                                           \
-	SKIP_UNLESS(                                                   \
-		!matches(read_file("/proc/version"), "PREEMPT[_ ]RT"), \
+#define NEED_PLAIN_MUTEXES()     \
+	SKIP_UNLESS(             \
+		!is_real_time(), \
 		"an rt_mutex does not survive a deadlock, or the exit of its owner")
 
 /* On 32-bit ARM, /proc has no stack of another task. */

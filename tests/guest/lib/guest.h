@@ -62,6 +62,7 @@
 			    exists(CGROUP "cgroup.procs"), \
 		    "there is no cgroup2")
 
+#define is_real_time() matches(read_file("/proc/version"), "PREEMPT[_ ]RT")
 #define has_two_cpus() (sysconf(_SC_NPROCESSORS_ONLN) > 1)
 #define NEED_TWO_CPUS() SKIP_UNLESS(has_two_cpus(), "this machine has one CPU")
 
