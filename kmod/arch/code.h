@@ -60,7 +60,7 @@ union stk_decoder {
 		u8 in_it; /* instructions that are left of a Thumb IT block */
 		bool has_linked; /* the last instruction set lr */
 	} arm;
-	struct stk_mips_decoder mips;
+	struct stk_mips_decoder mips32; /* the compiler defines "mips" */
 	bool x86_has_ended; /* the last instruction does not go on */
 };
 

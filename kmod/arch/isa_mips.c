@@ -12,7 +12,7 @@
 
 static void stk_mips_jump_register(struct stk_code *code, u32 base, bool links)
 {
-	const struct stk_mips_decoder *state = &code->decoder.mips;
+	const struct stk_mips_decoder *state = &code->decoder.mips32;
 	struct stk_insn *insn = &code->insn;
 
 	if (state->known >> base & 1) {
@@ -62,7 +62,7 @@ static u32 stk_mips_compute(struct stk_code *code, u32 word)
 {
 	u32 operation = word >> 26, from = word >> 21 & 31,
 	    to = word >> 16 & 31;
-	struct stk_mips_decoder *state = &code->decoder.mips;
+	struct stk_mips_decoder *state = &code->decoder.mips32;
 	u32 upper = state->values[from], known = state->known;
 	u32 written = operation ? 1U << to : 0;
 
@@ -83,7 +83,7 @@ static u32 stk_mips_compute(struct stk_code *code, u32 word)
 
 static void stk_mips_classify(struct stk_code *code, u32 word)
 {
-	struct stk_mips_decoder *state = &code->decoder.mips;
+	struct stk_mips_decoder *state = &code->decoder.mips32;
 	bool is_delayed = state->has_branched;
 	struct stk_insn *insn = &code->insn;
 
