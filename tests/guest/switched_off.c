@@ -27,7 +27,7 @@ static struct run *attempt(const char *arguments)
 	return finish(run);
 }
 
-/* @path is a switch that is off. This switches it on again. */
+/* @path is a switch that is off. This switches it on again. @refused may be -1, for none. */
 static void check_switch(struct __test_metadata *_metadata, const char *path,
 			 const char *cure, int refused)
 {
@@ -38,7 +38,8 @@ static void check_switch(struct __test_metadata *_metadata, const char *path,
 		runs[i] = attempt(captures[i]);
 	write_file(path, "1");
 
-	ASSERT_EQ(1, runs[refused]->status);
+	if (refused >= 0)
+		ASSERT_EQ(1, runs[refused]->status);
 	for (int i = 0; i < CAPTURES; i++) {
 		if (runs[i]->status) {
 			ASSERT_EQ(1, runs[i]->status);
@@ -119,6 +120,22 @@ TEST(kprobes)
 	forget_earlier_captures();
 	write_file(path, "0");
 	check_switch(_metadata, path, path, AT_RETURN);
+}
+
+/* Some kernels catch no return from a breakpoint. */
+TEST(kprobe_optimisation)
+{
+	const char *path = "/proc/sys/debug/kprobes-optimization";
+
+	NEED(TREE);
+	SKIP_UNLESS(exists(path), "this kernel optimises no kprobes");
+	/* Once with the module's first trial behind it, and once before. */
+	ASSERT_EQ(1, attempt(captures[AS_TREE])->events);
+	write_file(path, "0");
+	check_switch(_metadata, path, "debug.kprobes-optimization=1", -1);
+	write_file(path, "0");
+	forget_earlier_captures();
+	check_switch(_metadata, path, "debug.kprobes-optimization=1", -1);
 }
 
 TEST(kprobes_under_a_capture)
