@@ -151,14 +151,15 @@ static int stk_netlink_dump_start(struct netlink_callback *cb)
 /* One batch: as many tasks as fit the message. */
 static int stk_netlink_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	struct stk_walk *walk = (struct stk_walk *)cb->args[0];
 	struct nlattr *records = NULL;
+	struct stk_walk *walk;
 	const void *bytes;
 	void *header;
 	u32 size;
 	int err;
 
 	stk_genl_ensure_start(cb, stk_netlink_dump_start);
+	walk = (struct stk_walk *)cb->args[0];
 	err = stk_lockdown_check();
 	if (err)
 		return err;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On 32-bit ARM, a stack is whole at every instruction of a prologue and an epilogue. */
 #include "lib/guest.h"
+#include "lib/native.h"
 
 #define BELOW_ALLOCA "fx_run_odd_frames fx_serve fx_ioctl .*[sS]y[sS]_ioctl.*"
 
