@@ -48,8 +48,14 @@ stk-ftrace := $(or $(CONFIG_DYNAMIC_FTRACE_WITH_REGS), \
 endif
 endif
 
-# On MIPS, a leaf begins with its ftrace site, where the kernel refuses a kprobe.
-ifdef CONFIG_MIPS
+# The kernel refuses a kprobe on an ftrace site. On RISC-V a function begins with one, and on MIPS
+# a leaf does.
+ifneq ($(and $(filter mips riscv,$(stk-arch)),$(CONFIG_DYNAMIC_FTRACE),$(CONFIG_KPROBES)),)
+ifndef CONFIG_KPROBES_ON_FTRACE
+ccflags-y += -DSTK_ARCH_SKIPS_SITES
+endif
+endif
+ifneq ($(CONFIG_MIPS)$(CONFIG_RISCV),)
 CFLAGS_REMOVE_source/dummy.o = $(CC_FLAGS_FTRACE)
 CFLAGS_REMOVE_dummy.o = $(CC_FLAGS_FTRACE)
 endif

@@ -79,7 +79,9 @@ static noinline bool stk_ahead_starts_function(unsigned long address)
 {
 	struct stk_name name = {};
 
-	return stk_symbol_lookup(&name, address) && name.start == address;
+	return stk_symbol_lookup(&name, address) &&
+	       (name.start == address ||
+		name.start + stk_arch_site_size(name.start) == address);
 }
 
 static bool stk_ahead_toss(u16 *bits)

@@ -20,6 +20,10 @@
 #define stk_function(word) ((word) & 63)
 
 #define STK_KPROBE (BRK_KPROBE_BP << 6 | break_op)
+/* The upper bits of these. */
+#define STK_LUI_V1 0x3c03
+#define STK_BRANCH 0x1000
+#define STK_MOVE_AT_RA 0x03e008
 #define STK_ERET 0x42000018
 /* addiu sp, sp, -8. In a delay slot it marks a call of _mcount, which undoes it. */
 #define STK_MCOUNT_PUSH 0x27bdfff8
@@ -157,6 +161,33 @@ void stk_link_decode(struct stk_walker *walker, unsigned long pc,
 	insn->next += sizeof(u32);
 }
 
+#ifdef STK_ARCH_SKIPS_SITES
+/*
+ * In a module, a function without a frame begins with its call of _mcount. That loads the address
+ * into v1, or while ftrace is off branches to its end, and then copies ra.
+ */
+unsigned int stk_arch_site_size(unsigned long function)
+{
+	struct stk_walker walker = {};
+	u32 code[6];
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(code); i++) {
+		if (!stk_mips_fetch(&walker, function + i * sizeof(u32),
+				    &code[i]))
+			return 0;
+	}
+	if ((code[0] >> 16 != STK_LUI_V1 && code[0] >> 16 != STK_BRANCH) ||
+	    code[2] >> 8 != STK_MOVE_AT_RA)
+		return 0;
+	for (i = 4; i < ARRAY_SIZE(code); i++) {
+		if (code[i] == STK_MCOUNT_PUSH)
+			return (i + 1) * sizeof(u32);
+	}
+	return 0;
+}
+#endif
+
 /*
  * The kernel gets a probed branch wrong. If its delay slot is empty, kprobes stay busy and
  * interrupts stay off for good. Otherwise a second such probe, in an interrupt, changes its target.
@@ -167,6 +198,7 @@ bool stk_mips_can_probe(unsigned long address)
 	enum stk_link_flow flow;
 	u32 word;
 
+	address += stk_arch_site_size(address);
 	/* The kernel refuses what can't be read, or is not aligned. */
 	if (!stk_mips_fetch(&walker, address, &word))
 		return true;

@@ -20,6 +20,8 @@
 #define STK_OP_JAL 0x6f
 #define STK_DOUBLEWORD 3
 
+#define STK_NOP 0x00000013
+#define STK_AUIPC_T0 0x297
 #define STK_EBREAK 0x00100073
 #define STK_SRET 0x10200073
 
@@ -258,3 +260,18 @@ bool stk_link_follows_call(struct stk_walker *walker, unsigned long address)
 	}
 	return false;
 }
+
+#ifdef STK_ARCH_SKIPS_SITES
+/* Two no-ops, or a call through t0. After them, all other registers are as at the entry. */
+unsigned int stk_arch_site_size(unsigned long function)
+{
+	struct stk_walker walker = {};
+	u32 word;
+
+	return stk_riscv_fetch(&walker, function, &word) &&
+			       (word == STK_NOP ||
+				(word & 0xfff) == STK_AUIPC_T0) ?
+		       2 * sizeof(u32) :
+		       0;
+}
+#endif

@@ -86,6 +86,13 @@ static inline void stk_ftrace_free_filter(struct ftrace_ops *ops)
 #endif
 #endif /* STK_FTRACE */
 
+/* The bytes of an ftrace site at the start of @function, if a kprobe must go after it; else 0. */
+#ifdef STK_ARCH_SKIPS_SITES
+unsigned int stk_arch_site_size(unsigned long function);
+#else
+#define stk_arch_site_size(function) 0
+#endif
+
 #ifdef CONFIG_KPROBES
 /*
  * Some stable kernels of early 2019 fail with a positive number at an address whose
@@ -108,7 +115,14 @@ static inline int stk_register_kprobe(struct kprobe *kp)
 
 	if (err)
 		return err;
-	return stk_register_probe(register_kprobe, kp, kp);
+	err = stk_register_probe(register_kprobe, kp, kp);
+	/* By now, the kernel has turned a name into an address. */
+	if (err != -EINVAL || kp->offset ||
+	    !stk_arch_site_size((unsigned long)kp->addr))
+		return err;
+	kp->symbol_name = NULL;
+	kp->offset = stk_arch_site_size((unsigned long)kp->addr);
+	return register_kprobe(kp);
 }
 
 static inline int stk_register_kretprobe(struct kretprobe *rp)

@@ -41,6 +41,7 @@ struct stk_probe {
 	struct stk_unprobed unprobed;
 	kprobe_pre_handler_t take_return; /* the kernel's own handler */
 	struct stk_pointer_site site;
+	struct stk_probe *returns; /* see stk_kprobe_add_lead() */
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
 
@@ -249,6 +250,11 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 		return register_kprobe(&rp->kp);
 	}
 
+	/* See stk_kprobe_add_lead(). */
+	if (stk_arch_site_size(probe->hook.address)) {
+		rp->kp.addr = (kprobe_opcode_t *)stk_dummy_anchor;
+		probe->is_settled = true;
+	}
 	rp->maxactive = 4 * num_present_cpus() +
 			min_t(u32, STK_MAX_OPEN_CALLS,
 			      capture->sink.size / STK_BUFFER_PER_OPEN_CALL *
@@ -274,6 +280,44 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 	return 0;
 }
 
+static int stk_kprobe_hit_lead(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *lead = container_of(kp, struct stk_probe, ret.rp.kp);
+	struct kprobe *returns = &lead->returns->ret.rp.kp;
+
+	return returns->pre_handler(returns, regs);
+}
+
+/*
+ * Some kernels refuse a kprobe on the ftrace site that a function begins with, and a kretprobe
+ * anywhere else. So the kretprobe @returns stays disabled, on a function of our own, and a kprobe
+ * right after the site calls it. That one comes first in @probes, so that it is removed first.
+ */
+static int stk_kprobe_add_lead(struct list_head *probes,
+			       struct stk_probe *returns)
+{
+	struct stk_probe *lead = kzalloc(sizeof(*lead), GFP_KERNEL);
+	struct kprobe *kp;
+	int err;
+
+	if (!lead)
+		return -ENOMEM;
+	lead->capture = returns->capture;
+	lead->hook = returns->hook;
+	lead->hook.method = STK_METHOD_KPROBE;
+	lead->returns = returns;
+	kp = &lead->ret.rp.kp;
+	kp->addr = (kprobe_opcode_t *)(unsigned long)lead->hook.address;
+	kp->flags = KPROBE_FLAG_DISABLED;
+	kp->pre_handler = stk_kprobe_hit_lead;
+	err = register_kprobe(kp);
+	if (err)
+		kfree(lead);
+	else
+		list_add_tail(&lead->node, probes);
+	return err;
+}
+
 int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 		   struct stk_hook *request, unsigned int share,
 		   struct netlink_ext_ack *extack)
@@ -293,6 +337,14 @@ int stk_kprobe_add(struct list_head *probes, const struct stk_source *source,
 	probe->hook = *request;
 
 	err = stk_kprobe_register(probe, share, extack);
+	if (!err && probe->is_settled) {
+		err = stk_kprobe_add_lead(probes, probe);
+		if (err) {
+			unregister_kretprobe(&probe->ret.rp);
+			stk_kretprobe_release(&probe->ret);
+			probe->capture->probe_memory -= probe->memory;
+		}
+	}
 	if (!err) {
 		stk_kprobe_on_fault(&probe->ret.rp.kp, stk_kprobe_fault);
 		if (!kprobe_ftrace(&probe->ret.rp.kp))

@@ -85,13 +85,13 @@ TEST(kernel_threads_zombies_and_stopped_tasks)
 	ASSERT_MATCH(task_of(dump, 2).frames, "kthreadd" OFFSET);
 }
 
-/* Keeps CPU 1 busy in the fixture, and leaves CPU 0 to stkctl. */
+/* Keeps CPU 1 busy in the fixture, and leaves CPU 0 to stkctl; or shares the only one. */
 static struct fx_thread *occupy_cpu(int threads)
 {
 	struct fx_thread *busy;
 
 	pin(0, 0);
-	busy = fx_start_on(1, threads, FX_BUSY, 0);
+	busy = fx_start_on(has_two_cpus(), threads, FX_BUSY, 0);
 	WAIT_UNTIL(fx(FX_WAITERS, 0, 0) == threads);
 	return busy;
 }
