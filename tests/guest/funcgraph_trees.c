@@ -132,6 +132,14 @@ TEST(a_softirq_is_no_child_of_the_task_that_runs_it)
 	ASSERT_EQ(20, count_shape(trees, "udp_sendmsg(ip_output)"));
 }
 
+/* The compiler may have given the newer one a suffix, and left the older without callers. */
+static const char *dispatcher(void)
+{
+	return matches(read_file("/proc/kallsyms"), " handle_softirqs") ?
+		       "handle_softirqs" :
+		       "__do_softirq";
+}
+
 /* It is entered in one context, and calls its handlers in another. */
 TEST(softirq_dispatcher_has_its_handlers)
 {
@@ -144,8 +152,7 @@ TEST(softirq_dispatcher_has_its_handlers)
 #endif
 	run = start(format(
 		"--include net_rx_action --include tasklet_action --include ip_rcv %s",
-		symbol_address("handle_softirqs") ? "handle_softirqs" :
-						    "__do_softirq"));
+		dispatcher()));
 	/* These run it from a task, and at the end of an interrupt. */
 	send_packets(20);
 	fx(FX_INTERRUPT, 20, 0);
