@@ -17,7 +17,12 @@ static int runs;
 /* Files, not pipes: stkctl must never wait for a test that is busy. */
 static int scratch_file(void)
 {
-	return MUST(open("/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+	/* O_TMPFILE came with Linux 3.11. */
+	char path[] = "/tmp/.scratch-XXXXXX";
+	int fd = MUST(mkostemp(path, O_CLOEXEC));
+
+	MUST(unlink(path));
+	return fd;
 }
 
 static char *contents(int fd)
