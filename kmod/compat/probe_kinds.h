@@ -45,7 +45,29 @@
 #define stk_kprobe_opcode(kp) ((kp)->opcode)
 #endif
 
-/* For source/safety.c. Except on x86, the return of a timed call takes these unannounced. */
+/*
+ * The rest is for source/safety.c. On 32-bit ARM, a CPU that has hit a breakpoint oopses if that is
+ * taken out before it has read it, and every CPU takes it out, in stop_machine(). So no breakpoint
+ * may be in what they run there, nor in the lock that is taken on the way from one to its kprobe.
+ */
+#ifdef CONFIG_ARM
+#define STK_COMPAT_NO_BREAKPOINT                                              \
+	STK_IN_STOP_MACHINE "core_kernel_text", "vmalloc_to_page",            \
+		"is_vmalloc_*", "pfn_valid", "*pte_offset_*", "__set_fixmap", \
+		"set_pte*", "*_set_pte_ext", "*_flush_kern_tlb_range",        \
+		"*_flush_kern_dcache_area", "*_coherent_*_range",             \
+		"_raw_spin_lock_irqsave", "_raw_spin_unlock_irqrestore",      \
+		"do_raw_spin_*lock", "*preempt_count*",
+#else
+#define STK_COMPAT_NO_BREAKPOINT
+#endif
+
+#define STK_IN_STOP_MACHINE                                             \
+	"multi_cpu_stop", "stop_machine_*", "set_state*", "ack_state*", \
+		"cpu_relax", "rcu_momentary_*", "rcu_dynticks_*",       \
+		"rcu_preempt_*deferred_qs", "*touch_*watchdog*",
+
+/* Except on x86, the return of a timed call takes these unannounced. */
 #ifdef HAVE_KRETPROBE_LOCKS
 #define STK_COMPAT_NEVER_UNASKED "*_spin_*",
 #else

@@ -49,10 +49,11 @@ static const char *const stk_safety_no_breakpoint[] = {
 	"restore_registers", "core_restore_code", "swsusp_arch_*",
 	"wakeup_long*", "do_suspend_lowlevel", "relocate_*kernel*",
 	"verify_cpu", "sev_verify_cbit", "early_*", "ret_from_*",
-	"rewind_stack_*", "xen_*", "*hypercall_page*", NULL
+	"rewind_stack_*", "xen_*", "*hypercall_page*",
+	STK_COMPAT_NO_BREAKPOINT NULL
 };
 
-/* On some kernels, these run between a breakpoint and the kprobe's own code. */
+/* On some kernels, these run between a breakpoint and the kprobe's own code, or while it is removed. */
 static const char *const stk_safety_not_unasked[] = {
 	"*preempt_count*",  "in_lock_functions",
 	"get_parent_ip",    "debug_smp_processor_id",
@@ -61,7 +62,7 @@ static const char *const stk_safety_not_unasked[] = {
 	"notify_die",	    "*notifier_call_chain",
 	"trace_hardirqs_*", "lockdep_*",
 	"lock_acquire*",    "lock_release*",
-	"lock_is_held*",    STK_COMPAT_NEVER_UNASKED NULL
+	"lock_is_held*",    STK_IN_STOP_MACHINE STK_COMPAT_NEVER_UNASKED NULL
 };
 
 static const char *const stk_safety_fragments[] = {
@@ -107,7 +108,5 @@ bool stk_safety_forbids_kprobe(const char *name)
 
 bool stk_safety_forbids_unasked(const char *name)
 {
-	/* 32-bit ARM takes a lock on its way to a kprobe, as its unwinder does. */
-	return stk_safety_forbids_stack(name) ||
-	       stk_safety_listed(stk_safety_not_unasked, name);
+	return stk_safety_listed(stk_safety_not_unasked, name);
 }

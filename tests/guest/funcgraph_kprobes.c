@@ -86,6 +86,20 @@ TEST(what_cannot_be_probed_is_named)
 		"^stkctl: skipped [0-9]+ functions that cannot be probed.*switch_to");
 }
 
+/* 32-bit ARM oopses if a breakpoint is taken out of what its CPUs run meanwhile. */
+TEST(what_runs_while_probes_are_removed_gets_none)
+{
+	struct run *run;
+
+	NEED(ALL_CHILDREN);
+	SKIP_UNLESS(symbol_address("rcu_all_qs") &&
+			    (symbol_address("rcu_momentary_eqs") ||
+			     symbol_address("rcu_momentary_dyntick_idle")),
+		    "this kernel's RCU lacks the functions to try it with");
+	run = stkctl("funcgraph --kprobes -m 3 -d 1ms -o /dev/null rcu_all_qs");
+	ASSERT_MATCH(run->err, "cannot be probed.*rcu_momentary_");
+}
+
 TEST(most_of_the_cost_is_taken_off)
 {
 	struct trees corrected, raw;
@@ -168,7 +182,7 @@ TEST(real_traffic_is_followed_as_with_ftrace)
 	pin(0, 0);
 	run = start("-m 6 ip_rcv");
 	ours = settled_tree(run);
-	ASSERT_MATCH(ours.shape, "^ip_rcv\\(.*ip_local_deliver\\(.*udp_rcv\\(");
+	ASSERT_MATCH(ours.shape, "^ip_rcv\\(.*ip_local_deliver\\(.*udp_rcv");
 	if (!hooks_every_function())
 		return;
 

@@ -306,6 +306,9 @@ TEST(what_follows_a_return_on_arm_may_be_data)
 	EXPECT_TRUE(LAST(arm, u32, 0x012fff1e, 0xe12fff33).is_sure);
 	EXPECT_FALSE(LAST(thumb, u16, 0x4770, 0x4798).is_sure);
 	EXPECT_TRUE(LAST(thumb, u16, 0xbf08, 0x4770, 0x4798).is_sure);
+	/* A jump label's block: nop; bx lr; blx r3; and b to that return, or to nowhere. */
+	EXPECT_TRUE(LAST(thumb, u16, 0xbf00, 0x4770, 0x4798, 0xe7fc).is_sure);
+	EXPECT_FALSE(LAST(thumb, u16, 0xbf00, 0x4770, 0x4798, 0xe7f0).is_sure);
 }
 
 TEST(breakpoints_are_told_from_padding)
