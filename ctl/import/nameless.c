@@ -151,6 +151,7 @@ static int check_work(const struct nameless *log, const struct ksyms *ksyms)
 	return 0;
 }
 
+/* The entry code makes up its return addresses. */
 static int check_calls(const struct nameless *log, const struct input *in)
 {
 	const struct ksyms *ksyms = in->ksyms;
@@ -163,7 +164,7 @@ static int check_calls(const struct nameless *log, const struct input *in)
 
 		if (!address_of(in, frame, &address) ||
 		    !ksyms_at(ksyms, address, &function) ||
-		    function.start == address)
+		    function.start == address || is_kernel_entry(function.name))
 			continue;
 		offset = (address & ~(u64)log->is_arm) - ksyms->shift -
 			 ksyms->text.start;

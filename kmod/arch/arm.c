@@ -32,6 +32,9 @@
 
 /* The first frame lies at most this far below the task's pt_regs. */
 #define STK_FIRST_FRAME_SLACK 64
+/* The bytes that the entry of system calls puts on the stack, and at most has as code. */
+#define STK_SYSCALL_PUSHES 8
+#define STK_SYSCALL_CODE 1024
 
 struct stk_walker {
 	struct stackframe frame;
@@ -100,6 +103,9 @@ static unsigned long stk_arm_interrupted(const struct stackframe *frame)
 	    copy_from_kernel_nofault(&regs, at, sizeof(regs)) ||
 	    processor_mode(&regs) != SVC_MODE)
 		return 0;
+	/* The entry code marks its registers as those of no system call. */
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return regs.ARM_ORIG_r0 == ULONG_MAX ? regs.ARM_pc : 0;
 	return stk_symbol_lookup(&name, frame->pc) &&
 			       strstr(name.function, "_svc") ?
 		       regs.ARM_pc :
@@ -149,11 +155,17 @@ static bool stk_arm_restore(const struct stk_arm_ahead *ahead, unsigned long sp,
 /* The entry of system calls has no caller, and sets lr by hand. */
 static bool stk_arm_in_syscall_entry(const struct stk_walker *walker)
 {
+	const struct stackframe *frame = &walker->frame;
+	unsigned long depth =
+		(unsigned long)task_pt_regs(walker->hijacks.task) - frame->sp;
 	struct stk_name name;
 
-	return (unsigned long)task_pt_regs(walker->hijacks.task) -
-			       walker->frame.sp <=
-		       STK_FIRST_FRAME_SLACK &&
+	/* There, lr is still the program's, or points just before in the same code. */
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return depth <= STK_SYSCALL_PUSHES &&
+		       (frame->lr < MODULES_VADDR ||
+			frame->pc - frame->lr < STK_SYSCALL_CODE);
+	return depth <= STK_FIRST_FRAME_SLACK &&
 	       stk_symbol_lookup(&name, walker->frame.pc) &&
 	       (!strcmp(name.function, "vector_swi") ||
 		!strcmp(name.function, "local_restart") ||

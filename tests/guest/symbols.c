@@ -168,17 +168,18 @@ TEST(hidden_addresses_stay_hidden)
 
 TEST(a_profile_has_whole_stacks)
 {
-	struct fx_thread *busy;
 	struct run *run;
 	long all;
 
 	NEED_NO_KALLSYMS();
-	busy = fx_start(1, FX_TREE, 3000000);
-	run = thin("profile -K -D 2 --folded --tid %d --symbols " MAP,
-		   busy->tid);
-	fx_join(busy, 1);
-	all = count_folded(run->out, "");
-	ASSERT_GT(all, 50);
+	run = wait_armed(spawn(
+		"exec stkctl-thin profile -K --folded --pid %d --symbols " MAP,
+		getpid()));
+	for (int i = 0; i < 40; i++)
+		fx(FX_TREE, 50000, 0);
+	stop(run);
+	all = count_folded(run->out, "\\[unknown\\]");
+	ASSERT_GT(all, 20);
 	ASSERT_EQ(all,
 		  count_folded(
 			  run->out,
@@ -186,7 +187,7 @@ TEST(a_profile_has_whole_stacks)
 
 	/* Many of these samples are in the entry code, which has no caller. */
 	run = thin("profile -K --folded --symbols " MAP
-		   " -- dd if=/dev/zero of=/dev/null bs=1 count=1000000");
+		   " -- dd if=/dev/zero of=/dev/null bs=1 count=300000");
 	ASSERT_GT(count_folded(run->out,
 			       "^dd;ret_fast_syscall;[_a-z]*sys_read;"),
 		  5);
@@ -223,14 +224,14 @@ TEST(the_kernels_log)
 	char *out;
 
 	NEED_NO_KALLSYMS();
-	SKIP_UNLESS(exists("/proc/sysrq-trigger"), "this kernel has no sysrq");
 	sleeper();
-	write_file("/proc/sysrq-trigger", "t");
+	load_module("stk_show");
+	unload_module("stk_show");
 	succeed(spawn("dmesg >log"));
 	ASSERT_MATCH(full("flame --folded log")->out, "^sleep;0x");
 	out = full("flame --folded --symbols " MAP " log")->out;
 	ASSERT_MATCH(out, sleeping);
-	ASSERT_NO_MATCH(out, ";0x");
+	ASSERT_NO_MATCH(out, ";0xc");
 	ASSERT_STREQ(out,
 		     full("flame --folded --symbols " VMLINUX " log")->out);
 

@@ -202,7 +202,7 @@ static void add_tasks(struct buf *log, int count, u64 shift)
 			"[    9.000005]  0x%llx\n"
 			"[    9.000006]  0x%llx\n",
 			IN(5, 8) + shift, IN(4, 1) + shift, IN(2, 0x20) + shift,
-			AT(1) + shift);
+			IN(1, 1) + shift);
 }
 
 static void make_log(const char *before, u64 shift, const char *after)
@@ -232,6 +232,21 @@ TEST(a_log_gets_names_wherever_the_kernel_lies)
 		"RIP: 0010:0xffffffff81000400\n 0xffffffff81000300\n 0xffffffffc0001000\n");
 	EXPECT_HAS("busy;0xffffffffc0001000;outer;fput 1\n",
 		   run(FLAME "map log")->out);
+}
+
+/* ARM prints both ends of each call, and has no KASLR. */
+TEST(a_log_of_32_bit_arm)
+{
+	save_text("map", MAP);
+	save_text(
+		"log",
+		"task:init            state:S stack:0     pid:1     ppid:0      flags:0x00000000\n"
+		"Function entered at [<c1000408>] from [<c1000508>]\n"
+		"Function entered at [<c1000508>] from [<c1000200>]\n");
+	EXPECT_STREQ("init;outer;schedule;fput 1\n",
+		     run("sed s/ffffffff8/c/ map >arm; " FLAME "arm log")->out);
+	EXPECT_ERROR("sed s/ffffffff8/d/ map >arm; " FLAME "arm log",
+		     "only 0 of 1 tasks");
 }
 
 TEST(a_log_must_fit)
