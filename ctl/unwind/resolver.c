@@ -39,6 +39,8 @@ struct resolver {
 	struct map spaces; /* struct space, by id */
 	struct map frames; /* the id, by a record that has none */
 	u64 round; /* goes up after each batch of live events; never 0 */
+	struct buf brief
+		[2]; /* ids with STK_MAPPING_ONCE, of this round and the last */
 	size_t swept; /* the number of spaces at the last sweep */
 	struct unwinder unwinder;
 	struct buf record;
@@ -116,6 +118,19 @@ static void sweep_spaces(struct resolver *resolver)
 			space->seems_gone = space->pid && kill(space->pid, 0) &&
 					    errno == ESRCH;
 	}
+}
+
+/* The event of such a space comes at the latest in the round after its mappings. */
+static void free_brief_spaces(struct resolver *resolver)
+{
+	struct buf older = resolver->brief[1];
+	const u64 *id;
+
+	buf_for_each(id, &older)
+		space_free(map_find(&resolver->spaces, id, sizeof(*id)));
+	older.size = 0;
+	resolver->brief[1] = resolver->brief[0];
+	resolver->brief[0] = older;
 }
 
 static struct space *get_space(struct resolver *resolver, u64 id)
@@ -425,6 +440,8 @@ static void forget(struct resolver *resolver)
 		space_free(map_at(&resolver->spaces, i));
 	map_free(&resolver->files);
 	map_free(&resolver->spaces);
+	buf_free(&resolver->brief[0]);
+	buf_free(&resolver->brief[1]);
 	map_free(&resolver->frames);
 }
 
@@ -451,6 +468,9 @@ static int resolver_put(struct stage *stage, const struct stk_header *record,
 	switch (record->type) {
 	case STK_REC_MAPPING:
 		space_add(get_space(resolver, mapping->space), mapping);
+		if (record->flags & STK_MAPPING_ONCE)
+			buf_add(&resolver->brief[0], &mapping->space,
+				sizeof(u64));
 		return 0;
 	case REC_FILE:
 		take_file(resolver, (const void *)record);
@@ -464,6 +484,7 @@ static int resolver_put(struct stage *stage, const struct stk_header *record,
 		break;
 	case STK_REC_TOTALS:
 		resolver->round += resolver->search.is_live;
+		free_brief_spaces(resolver);
 		if (resolver->search.is_live &&
 		    map_count(&resolver->spaces) >
 			    resolver->swept + SPACES_PER_SWEEP) {

@@ -6,6 +6,19 @@
 #include "core/comm.h"
 #include "core/who.h"
 
+/* Old kernels go through the group's leader, which may be gone once @task is released. */
+static noinline pid_t stk_who_tgid(struct task_struct *task,
+				   struct pid_namespace *ns)
+{
+	pid_t tgid = 0;
+
+	rcu_read_lock();
+	if (task == current || pid_alive(task))
+		tgid = task_tgid_nr_ns(task, ns);
+	rcu_read_unlock();
+	return tgid;
+}
+
 void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 		      struct pid_namespace *ns)
 {
@@ -17,7 +30,7 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 	who->tgid = 0;
 	who->tid = 0;
 	if (what & STK_COLLECT_TGID)
-		who->tgid = global ? task->tgid : task_tgid_nr_ns(task, ns);
+		who->tgid = global ? task->tgid : stk_who_tgid(task, ns);
 	if (what & STK_COLLECT_TID)
 		who->tid = global ? task->pid : task_pid_nr_ns(task, ns);
 	if (what & STK_COLLECT_COMM)

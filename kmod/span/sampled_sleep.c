@@ -23,6 +23,7 @@
 /* Times are in ns. */
 struct stk_sleeper {
 	struct stk_open open; /* by the task and its id */
+	bool is_visited; /* and not only sampled by the clock */
 	unsigned int round; /* of the latest visit */
 	unsigned long nvcsw, nivcsw; /* at that visit, as are the next three */
 	bool was_runnable;
@@ -76,20 +77,26 @@ static u64 stk_task_runtime(const struct task_struct *task)
 	return runtime;
 }
 
-/*
- * Inside the guard, under the lock of @bucket. A thread that is new gets the whole time since the
- * last round, which makes up for that after its own last.
- */
+/* A thread that was born since the last round counts from its birth, and any other from @now. */
+static u64 stk_sleeper_age(const struct stk_sampled_sleep *span,
+			   const struct task_struct *task, u64 now)
+{
+	u64 age = ktime_get_mono_fast_ns() - stk_task_start_time(task);
+
+	return age <= (u64)READ_ONCE(span->step_us) * 2 * NSEC_PER_USEC ?
+		       min(age, now) :
+		       0;
+}
+
+/* Inside the guard, under the lock of @bucket. */
 static struct stk_sleeper *stk_sleeper_get(struct stk_sampled_sleep *span,
 					   struct stk_open_bucket *bucket,
 					   struct task_struct *task, pid_t id,
 					   u64 now)
 {
 	struct stk_capture *capture = span->spans.capture;
-	u64 age = min_t(u64, now,
-			(u64)READ_ONCE(span->step_us) * NSEC_PER_USEC);
-	u64 runtime = stk_task_runtime(task);
 	struct stk_sleeper *sleeper;
+	u64 age, runtime;
 
 	sleeper = stk_opens_find(bucket, id, (unsigned long)task);
 	if (sleeper)
@@ -100,6 +107,8 @@ static struct stk_sleeper *stk_sleeper_get(struct stk_sampled_sleep *span,
 		stk_capture_lose(capture, STK_LOSS_OPEN_SPANS, 1);
 		return NULL;
 	}
+	age = stk_sleeper_age(span, task, now);
+	runtime = stk_task_runtime(task);
 	sleeper->round = READ_ONCE(span->round);
 	sleeper->was_runnable = true;
 	sleeper->ran_before = runtime - min(runtime, age);
@@ -166,12 +175,17 @@ static bool stk_sleeper_update(struct stk_sampled_sleep *span,
 	     was_preempted = nivcsw != sleeper->nivcsw;
 	bool has_run = on_cpu || has_slept || was_preempted;
 	bool in_sleep = has_run ? !on_cpu && (!runnable || !was_preempted) :
-				  sleeper->in_sleep;
+				  sleeper->in_sleep || !runnable;
 
 	/* The time since the last visit goes to a new sleep, and else to what came before. */
 	if (has_run && in_sleep)
 		stk_sleeper_end_site(span, sleeper);
 	sleeper->ran = stk_task_runtime(task) - sleeper->ran_before;
+	/* It ran between the seeding and the start. */
+	if (sleeper->ran > now) {
+		sleeper->ran_before += sleeper->ran - now;
+		sleeper->ran = now;
+	}
 	stk_sleeper_account(sleeper, now, has_slept);
 	if (has_run) {
 		stk_sleeper_end_site(span, sleeper);
@@ -179,6 +193,7 @@ static bool stk_sleeper_update(struct stk_sampled_sleep *span,
 				collector->ns);
 	}
 
+	sleeper->is_visited = true;
 	sleeper->round = span->round;
 	sleeper->nvcsw = nvcsw;
 	sleeper->nivcsw = nivcsw;
@@ -212,7 +227,6 @@ static void stk_sampled_sleep_visit(struct stk_sampled_sleep *span,
 		return;
 
 	stk_task_describe(&span->desc, task, true);
-	span->desc.locked_space = 0;
 	stk_seed_trim(span->desc.event, task, &capture->collector);
 	/* Only a round frees @sleeper, and the clock leaves these fields alone. */
 	if (stk_task_stayed_out(task, sleeper->nvcsw + sleeper->nivcsw) &&
@@ -291,6 +305,7 @@ static void stk_sampled_sleep_round(struct work_struct *work)
 		return;
 	stk_sampled_sleep_time_round(span, began);
 	WRITE_ONCE(span->round, span->round + 1);
+	span->desc.locked_space = 0;
 	for (span->next_id = 1; stk_sampled_sleep_step(span);) {
 		if (!stk_capture_live(span->spans.capture))
 			return;
@@ -396,7 +411,9 @@ static bool stk_sleeper_close(struct stk_open *open, void *data)
 						   open);
 	struct stk_sampled_sleep *span = data;
 
-	stk_sleeper_account(sleeper, span->spans.capture->length, false);
+	if (sleeper->is_visited)
+		stk_sleeper_account(sleeper, span->spans.capture->length,
+				    false);
 	stk_sleeper_end(span, sleeper);
 	return true;
 }

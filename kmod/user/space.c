@@ -45,12 +45,18 @@ void stk_space_of(struct stk_spaces *spaces, struct stk_space *space,
 static u64 stk_mm_layout(struct mm_struct *mm)
 {
 	struct vm_area_struct *vma = NULL;
+	bool data_executes = false;
 	u64 sum = 0;
 
 	while ((vma = stk_vma_next(mm, vma))) {
 		const struct inode *inode;
 
 		if (!(vma->vm_flags & VM_EXEC))
+			continue;
+		/* With READ_IMPLIES_EXEC, every malloc() could make a new layout. */
+		if (vma->vm_flags & VM_WRITE && vma->vm_file)
+			data_executes = true;
+		else if (vma->vm_flags & VM_WRITE && data_executes)
 			continue;
 		sum = rol64(sum ^ vma->vm_start, 23) * GOLDEN_RATIO_64 +
 		      vma->vm_end;
@@ -188,7 +194,10 @@ static void stk_space_look_locked(struct stk_spaces *spaces,
 	struct stk_exec_bitmap *exec_bitmap = stk_space_exec_bitmap(spaces,
 								    space);
 	const struct stk_mapping head = {
-		.header.flags = STK_MAPPING_FOUND,
+		.header.flags = STK_MAPPING_FOUND |
+				(STK_HAS_MMAP_HOOK || space->layout ?
+					 0 :
+					 STK_MAPPING_ONCE),
 		.space = space->id,
 		.stamp = atomic_read(&space->clock->stamp),
 		.pid = space->pid,

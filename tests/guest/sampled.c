@@ -138,6 +138,21 @@ TEST(the_phases_of_a_thread_add_up)
 	ASSERT_EQ(0, count_folded(out, "^rival"));
 }
 
+/* Each lives for a few ticks, and they run one after the other. */
+TEST(short_lives_add_up_to_no_more_than_the_capture)
+{
+	struct run *loop = spawn(
+		"while :; do awk 'BEGIN { for (; i < 2000; i++); }'; done");
+	long time = count_folded(
+		record("profile --mode wall -K --folded -F 20 --comm awk -D 4")
+			->out,
+		"^awk;");
+
+	finish(send_signal(loop, SIGKILL));
+	ASSERT_GT(time, 1000000);
+	ASSERT_LT(time, 4400000);
+}
+
 TEST(the_resolution_is_stated_and_recorded)
 {
 	struct timespec tick;

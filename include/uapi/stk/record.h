@@ -257,6 +257,8 @@ struct stk_mapping {
  * would, and may be a copy of it. @offset is counted back from the file's next mapping.
  */
 #define STK_MAPPING_GUESS (1U << 3)
+/* Only one event has this @space, and comes no later than the next round. */
+#define STK_MAPPING_ONCE (1U << 4)
 
 /*
  * One call of a tree. Times are nanoseconds, as read from the clock. @overhead is
