@@ -51,7 +51,8 @@
 bool stk_mips_can_probe(unsigned long address);
 
 #define stk_arch_in_trap() false
-#define stk_arch_room_for_probe() asm volatile("nop" ::: "memory")
+/* The assembler may move the second into the delay slot of a return. */
+#define stk_arch_room_for_probe() asm volatile("nop\n nop" ::: "memory")
 #define stk_arch_can_probe stk_mips_can_probe
 #define stk_arch_first_argument(pt_regs) ((pt_regs)->regs[4])
 

@@ -27,8 +27,8 @@ machine_i386()
 {
 	machine_amd64
 	qemu=${QEMU:-qemu-system-i386}
-	# The default CPU lacks instructions that Debian's programs use.
-	machine_args+=(-cpu max)
+	# The kernel warns of two CPUs that claim to be old ones of AMD.
+	machine_args+=(-cpu 'max,vendor=GenuineIntel')
 }
 
 # machine_virt: what both kinds of ARM share. The board has a single UART.

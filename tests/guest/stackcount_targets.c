@@ -207,7 +207,12 @@ TEST(real_traffic_agrees_with_a_kprobe_event)
 	long hits;
 
 	SKIP_UNLESS(has_kprobe_events(), "tracefs has no kprobe events");
+#ifdef __riscv
+	/* The kernel may refuse one on the ftrace site that the function begins with. */
+	start_kprobe_event(has_function_graph() ? "ip_rcv+8" : "ip_rcv");
+#else
 	start_kprobe_event("ip_rcv");
+#endif
 	run = capture("stackcount -K ip_rcv");
 	send_packets(250);
 	stop(run);
