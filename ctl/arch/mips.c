@@ -7,7 +7,10 @@
 const struct abi abi_mips = {
 	.machine = EM_MIPS,
 	.shares_machine = true,
+/* The pieces of a variable are placed in little-endian order. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 	.kernels = { "mips*" },
+#endif
 	.word = 4,
 	.sp = 29,
 	.link = 31,

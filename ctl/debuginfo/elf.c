@@ -137,6 +137,10 @@ static enum elf_verdict judge(struct image *image, const struct buf *build_id)
 	if (size != (int)build_id->size || memcmp(id, build_id->data, size))
 		return ELF_OTHER_BUILD;
 
+	/* The pieces of a variable are placed in little-endian order. */
+	if (header.e_machine == EM_MIPS &&
+	    header.e_ident[EI_DATA] == ELFDATA2MSB)
+		header.e_machine = EM_NONE;
 	image->abi = abi_of_machine(header.e_machine,
 				    header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 :
 									     4);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calling conventions of the machines that the host is not. */
 #include <bpf/btf.h>
+#include <elf.h>
 
 #include "kselftest_harness.h"
 
@@ -71,6 +72,27 @@ TEST(arm64_passes_large_structs_by_address)
 	EXPECT_STREQ("0 12 *3 4", words(&abi_arm64, "i45l", '9'));
 	EXPECT_STREQ("0 23 4", words(&abi_arm64, "iqi", 'i'));
 	EXPECT_STREQ("01 23 45 6 - -", words(&abi_arm64, "444i4i", 'i'));
+}
+
+TEST(mips_aligns_pairs_and_returns_every_struct_in_memory)
+{
+	EXPECT_STREQ("0 23 4", words(&abi_mips, "ili", 'i'));
+	EXPECT_STREQ("0 1 234 5", words(&abi_mips, "ii3i", 'l'));
+	EXPECT_STREQ("1", words(&abi_mips, "i", '1'));
+}
+
+TEST(riscv_aligns_pairs_only_on_the_stack)
+{
+	EXPECT_STREQ("0 12 *3 4", words(&abi_riscv64, "iq5i", '4'));
+	EXPECT_STREQ("01 23 45 6 78 1011", words(&abi_riscv64, "444i4q", 'i'));
+	EXPECT_STREQ("1", words(&abi_riscv64, "i", '5'));
+}
+
+TEST(a_machine_with_other_words_is_unknown)
+{
+	EXPECT_EQ(&abi_mips, abi_of_machine(EM_MIPS, 4));
+	EXPECT_EQ(0, abi_of_machine(EM_MIPS, 8)->machine);
+	EXPECT_EQ(0, abi_of_machine(EM_RISCV, 4)->machine);
 }
 
 TEST(an_unknown_machine_gets_no_guess)
