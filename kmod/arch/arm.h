@@ -12,7 +12,9 @@
 #define STK_ARCH_HOOK_RETURN_NEEDS "CONFIG_ARM_UNWIND on Linux 5.18 or later"
 
 /* A kprobe's trap comes through these. */
-#define STK_ARCH_NEVER_CHILDREN "*undef*", "optimized_callback",
+/* The callers of __get_user_4() and its kind keep r12, which a kretprobe's trampoline does not. */
+#define STK_ARCH_NEVER_CHILDREN \
+	"*undef*", "optimized_callback", "__get_user_*[1248]",
 
 /* These can run under the lock that the unwinder takes for a module's frame. */
 #define STK_ARCH_NEVER_STACKS                                     \

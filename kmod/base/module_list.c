@@ -105,7 +105,8 @@ bool stk_module_list_find(struct stk_name *name, unsigned long address)
 	unsigned long start = 0, size = 0;
 	const struct stk_listed *listed;
 
-	rcu_read_lock();
+	/* On old kernels, synchronize_rcu() here waits only for such sections. */
+	rcu_read_lock_sched();
 	list_for_each_entry_rcu(listed, &stk_listed_modules, node) {
 		stk_module_text(listed->mod, false, &start, &size);
 		if (address - start >= size &&
@@ -122,6 +123,6 @@ bool stk_module_list_find(struct stk_name *name, unsigned long address)
 		}
 		break;
 	}
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return address - start < size;
 }

@@ -65,10 +65,19 @@ static const char *const stk_safety_not_unasked[] = {
 	"lock_is_held*",    STK_IN_STOP_MACHINE STK_COMPAT_NEVER_UNASKED NULL
 };
 
+/* Also the code of a BPF program, which some kernels probe and then free without notice. */
 static const char *const stk_safety_fragments[] = {
-	"*.cold",  "*.cold.*",	    "__pfx_*",
-	"__cfi_*", "__SCT__*",	    "__x86_indirect_*",
-	"*_thunk", "*_untrain_ret", "srso_*safe_ret",
+	"*.cold",
+	"*.cold.*",
+	"__pfx_*",
+	"__cfi_*",
+	"__SCT__*",
+	"__x86_indirect_*",
+	"*_thunk",
+	"*_untrain_ret",
+	"srso_*safe_ret",
+	"__x86_return_*",
+	"bpf_prog_[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]*",
 	NULL
 };
 

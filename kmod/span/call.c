@@ -330,6 +330,9 @@ static noinline void stk_call_probed(struct stk_entered *hit,
 			stk_call_exclude(hit, slot);
 			return;
 		}
+	} else if (hit->origin.caller == span->trampoline &&
+		   hit->origin.address == slot->top->address) {
+		/* A loop that begins at the function's first instruction is no call. */
 	} else if (hit->frame) {
 		stk_call_child(hit, slot);
 		return;

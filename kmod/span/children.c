@@ -454,8 +454,13 @@ void stk_children_drop(struct stk_children *children, unsigned long start,
 	struct stk_callee *function, *other;
 	struct hlist_node *next;
 	LIST_HEAD(dead);
-	int bucket;
+	int bucket, i;
 
+	/* The next module may have another function there. */
+	for (i = 0; i < STK_WISHES; i++) {
+		if (READ_ONCE(children->wishes[i].address) - start < size)
+			WRITE_ONCE(children->wishes[i].address, 0);
+	}
 	hash_for_each_safe(children->functions, bucket, next, function, node) {
 		if (function->address - start >= size)
 			continue;
