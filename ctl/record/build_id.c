@@ -11,7 +11,7 @@
 #define MAX_SEGMENTS 256
 #define MAX_NOTES 256
 
-#define OUR_ORDER (__BYTE_ORDER == __BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB)
+#define IS_BIG_ENDIAN (htobe16(1) == 1)
 
 /* The value of a field of any width, in a file that @is_swapped. */
 #define VALUE(field) \
@@ -49,14 +49,14 @@ static bool search_notes(int fd, bool is_swapped, u64 at, u64 size, u64 align,
 	return false;
 }
 
-#define SEGMENT(from)                                      \
-	((Elf64_Phdr){ .p_type = VALUE((from).p_type),     \
-		       .p_flags = VALUE((from).p_flags),   \
-		       .p_offset = VALUE((from).p_offset), \
-		       .p_vaddr = VALUE((from).p_vaddr),   \
-		       .p_filesz = VALUE((from).p_filesz), \
-		       .p_memsz = VALUE((from).p_memsz),   \
-		       .p_align = VALUE((from).p_align) })
+#define SEGMENT(from)                         \
+	{ .p_type = VALUE((from).p_type),     \
+	  .p_flags = VALUE((from).p_flags),   \
+	  .p_offset = VALUE((from).p_offset), \
+	  .p_vaddr = VALUE((from).p_vaddr),   \
+	  .p_filesz = VALUE((from).p_filesz), \
+	  .p_memsz = VALUE((from).p_memsz),   \
+	  .p_align = VALUE((from).p_align) }
 
 static bool read_segment(int fd, bool is_swapped, bool wide, u64 at,
 			 Elf64_Phdr *segment)
@@ -69,7 +69,8 @@ static bool read_segment(int fd, bool is_swapped, bool wide, u64 at,
 	if (!file_read_at(fd, at, &read,
 			  wide ? sizeof(read.wide) : sizeof(read.narrow)))
 		return false;
-	*segment = wide ? SEGMENT(read.wide) : SEGMENT(read.narrow);
+	*segment = wide ? (Elf64_Phdr)SEGMENT(read.wide) :
+			  (Elf64_Phdr)SEGMENT(read.narrow);
 	return true;
 }
 
@@ -78,7 +79,7 @@ static bool has_other_order(int fd)
 	u8 order;
 
 	return file_read_at(fd, EI_DATA, &order, sizeof(order)) &&
-	       order != OUR_ORDER;
+	       (order == ELFDATA2MSB) != IS_BIG_ENDIAN;
 }
 
 void elf_segments_read(int fd, u32 type, struct buf *segments)
@@ -131,9 +132,8 @@ u32 elf_head_sum(int fd)
 
 	/* Every machine must get the same sum. */
 	if (pread(fd, head, sizeof(head), 0) > 0)
-		sum = OUR_ORDER == ELFDATA2LSB ?
-			      block_checksum(sum, head, sizeof(head)) :
-			      swap_checksum(sum, head, sizeof(head));
+		sum = IS_BIG_ENDIAN ? swap_checksum(sum, head, sizeof(head)) :
+				      block_checksum(sum, head, sizeof(head));
 	return sum >> 32 | 1;
 }
 

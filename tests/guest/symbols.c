@@ -22,7 +22,7 @@ static void move_map(const char *first, unsigned long distance)
 	FILE *from = fopen(exists(MAP) ? MAP : KALLSYMS, "r"),
 	     *to = fopen("moved", "w");
 	int digits = 2 * sizeof(long);
-	bool moves = !first;
+	bool moves = false;
 	char line[1024], *rest;
 
 	while (fgets(line, sizeof(line), from)) {
@@ -65,7 +65,7 @@ TEST(the_right_map_is_taken_and_another_is_refused)
 {
 	pid_t pid = sleeper();
 
-	move_map(NULL, 0);
+	move_map("schedule", 0);
 	ASSERT_MATCH(
 		task_of(dump_of(thin("tasks --pid %d --symbols moved", pid)),
 			pid)

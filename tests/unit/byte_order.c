@@ -50,7 +50,7 @@ static const struct shape parts[] = {
 	  { F(stk_call, address), F(stk_call, start), F(stk_call, duration),
 	    F(stk_call, off_cpu), F(stk_call, overhead), F(stk_call, retval),
 	    F(stk_call, lost), F(stk_call, cpu_in), F(stk_call, cpu_out),
-	    F(stk_call, depth), F(stk_call, flags), F(stk_call, reserved) } },
+	    F(stk_call, depth), F(stk_call, flags), F(stk_call, incomplete) } },
 	{ .type = STK_PART_STATE,
 	  { F(stk_state, thread_flags), F(stk_state, switches),
 	    F(stk_state, run_time), F(stk_state, wait_time),
@@ -265,8 +265,8 @@ TEST(every_field_of_every_record_is_swapped)
 			struct buf __free(buf) record = {};
 
 			add_pattern(&record, shape->type, size);
-			ASSERT_TRUE(survives(&record, &record))
-			TH_LOG("type %u, %u bytes", shape->type, size);
+			ASSERT_EQ(0,
+				  survives(&record, &record) ? 0 : shape->type);
 		}
 	}
 }
@@ -288,8 +288,8 @@ TEST(every_field_of_every_part_is_swapped)
 					sizeof(struct stk_event));
 			if (shape->type == STK_PART_RAW)
 				part->flags |= RAW_SWAPPED;
-			ASSERT_TRUE(survives(&event, &expected))
-			TH_LOG("type %u, %u bytes", shape->type, size);
+			ASSERT_EQ(0, survives(&event, &expected) ? 0 :
+								   shape->type);
 		}
 	}
 }
