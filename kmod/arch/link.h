@@ -92,6 +92,13 @@ void stk_link_place_of_regs(struct stk_place *at, const struct pt_regs *regs);
 void stk_link_place_of_task(struct stk_place *at, struct task_struct *task);
 /* Where this returns to. That place holds for as long as the caller runs. */
 void stk_link_place_of_caller(struct stk_place *at);
+/* Defines that by its instructions, because in C it could have a frame of its own. */
+#define STK_LINK_PLACE_OF_CALLER(body)                                         \
+	asm(".pushsection .text\n.balign 4\n.globl stk_link_place_of_caller\n" \
+	    ".type stk_link_place_of_caller, @function\n"                      \
+	    "stk_link_place_of_caller:\n" body                                 \
+	    "\n.size stk_link_place_of_caller, . - stk_link_place_of_caller\n" \
+	    ".popsection")
 /* The stack pointer of a function's caller, given the registers of its return probe. */
 unsigned long stk_link_returned_sp(const struct pt_regs *regs);
 /* The key of compat/hijack.h, for a call that returns to @at. */

@@ -23,21 +23,8 @@ void stk_link_place_of_task(struct stk_place *at, struct task_struct *task)
 				  READ_ONCE(task->thread.reg30) };
 }
 
-/* In C, the function could have a frame of its own. */
-asm(".pushsection .text\n"
-    ".globl stk_link_place_of_caller\n"
-    ".type stk_link_place_of_caller, @function\n"
-    ".balign 4\n"
-    "stk_link_place_of_caller:\n"
-    ".set push\n"
-    ".set reorder\n"
-    "sw $31, 0($4)\n"
-    "sw $29, 4($4)\n"
-    "sw $30, 8($4)\n"
-    "jr $31\n"
-    ".set pop\n"
-    ".size stk_link_place_of_caller, . - stk_link_place_of_caller\n"
-    ".popsection");
+STK_LINK_PLACE_OF_CALLER(
+	".set push\n.set reorder\nsw $31, 0($4)\nsw $29, 4($4)\nsw $30, 8($4)\njr $31\n.set pop");
 
 /* The trampoline is a breakpoint. */
 unsigned long stk_link_returned_sp(const struct pt_regs *regs)

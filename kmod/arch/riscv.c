@@ -23,18 +23,7 @@ void stk_link_place_of_task(struct stk_place *at, struct task_struct *task)
 				  READ_ONCE(task->thread.s[0]) };
 }
 
-/* A leaf may keep its caller's fp in either word of its record, so this is no C function. */
-asm(".pushsection .text\n"
-    ".globl stk_link_place_of_caller\n"
-    ".type stk_link_place_of_caller, @function\n"
-    ".balign 4\n"
-    "stk_link_place_of_caller:\n"
-    "sd ra, 0(a0)\n"
-    "sd sp, 8(a0)\n"
-    "sd s0, 16(a0)\n"
-    "ret\n"
-    ".size stk_link_place_of_caller, . - stk_link_place_of_caller\n"
-    ".popsection");
+STK_LINK_PLACE_OF_CALLER("sd ra, 0(a0)\nsd sp, 8(a0)\nsd s0, 16(a0)\nret");
 
 /* The trampoline saves all registers but sp. */
 unsigned long stk_link_returned_sp(const struct pt_regs *regs)
