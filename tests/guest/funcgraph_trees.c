@@ -184,12 +184,14 @@ TEST(root_in_an_nmi_is_counted_as_lost)
 
 TEST(many_sleepers)
 {
+	/* The default buffer, and with it the room for open calls, shrinks with the memory. */
+	bool is_small = sysconf(_SC_PHYS_PAGES) < (512 << 20) / getpagesize();
 	struct fx_thread *sleepers;
 	struct trees trees;
 	struct run *run;
 
 	NEED(TREE);
-	run = start("fx_wait_outer");
+	run = start(is_small ? "--buffer 8M fx_wait_outer" : "fx_wait_outer");
 	sleepers = fx_park(SLEEPERS, 'S');
 	let_pass(SLEEP_MS);
 	fx_release(sleepers, SLEEPERS);
