@@ -20,6 +20,7 @@
 #define for_each_online_cpu(cpu) ITERATE(cpu)
 #define for_each_possible_cpu(cpu) ITERATE(cpu)
 #define for_each_present_cpu(cpu) ITERATE(cpu)
+#define for_each_process(task) ITERATE(task)
 #define for_each_set_bit(bit, ...) ITERATE(bit)
 #define hash_for_each(table, bucket, item, ...) ITERATE(item)
 #define hash_for_each_possible(table, item, ...) ITERATE(item)

@@ -5,13 +5,31 @@
 
 #include "arch/after_call.h"
 
+/* Of an instruction with one byte of opcode, and then these two. */
+static int x86_length(u8 modrm, u8 sib)
+{
+	int mode = modrm >> 6, base = modrm & 7, length = 2;
+
+	if (mode == 3)
+		return length;
+	if (base == 4) {
+		base = sib & 7;
+		length++;
+	}
+	if (mode == 1)
+		return length + 1;
+	return mode == 2 || base == 5 ? length + 4 : length;
+}
+
 /* call with a distance, or through a register or memory */
 static bool x86_calls(const u8 *code)
 {
 	int i;
 
 	for (i = 1; i < CALL_BYTES - 1; i++) {
-		if (code[i] == 0xff && (code[i + 1] & 0x38) == 0x10)
+		if (code[i] == 0xff && (code[i + 1] & 0x38) == 0x10 &&
+		    i + x86_length(code[i + 1], code[(i + 2) % CALL_BYTES]) ==
+			    CALL_BYTES)
 			return true;
 	}
 	return code[CALL_BYTES - 5] == 0xe8;

@@ -12,7 +12,7 @@ TEST(each_sample_shows_its_text)
 	glob_t texts;
 
 	ASSERT_EQ(0, glob("tests/samples/*.txt", 0, NULL, &texts));
-	EXPECT_LE(10, texts.gl_pathc);
+	EXPECT_LE(14, texts.gl_pathc);
 	for (size_t i = 0; i < texts.gl_pathc; i++) {
 		const char *path = texts.gl_pathv[i];
 		int stem = strlen(path) - strlen(".txt");
