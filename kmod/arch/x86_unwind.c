@@ -367,12 +367,17 @@ void stk_arch_unwind_switched_out(struct stk_frames *frames,
 static struct pt_regs *stk_x86_find_interrupt(struct unwind_state *state)
 {
 #ifdef HAVE_X86_UNWIND_REGS
-	struct pt_regs *regs;
+	struct stk_hijacks hijacks = { current };
 
-	while (!(regs = unwind_get_entry_regs(state, NULL)) &&
-	       unwind_next_frame(state))
-		;
-	return regs;
+	for (; !unwind_done(state); unwind_next_frame(state)) {
+		struct pt_regs *regs = unwind_get_entry_regs(state, NULL);
+
+		if (regs)
+			return regs;
+		/* Before Linux 5.8, a tree takes over the return of the handler. */
+		stk_x86_return_address(state, &hijacks, stk_x86_slot(state));
+	}
+	return NULL;
 #else
 	/* In a softirq they are another interrupt's. */
 	return in_serving_softirq() ? NULL : stk_x86_unseen_regs(state);
