@@ -109,6 +109,22 @@ unsigned int stk_arch_site_size(unsigned long function);
 		__err > 0 ? -EAGAIN : __err;          \
 	})
 
+/*
+ * RHEL 7 refuses a probe on an instruction that is relative to ip. If a function that stk hooks
+ * for its own needs begins by loading eax or comparing, this is the size of that; otherwise 0.
+ */
+static inline unsigned int stk_kprobe_harmless_size(const struct kprobe *kp)
+{
+	u8 code[2];
+
+	if (!IS_ENABLED(CONFIG_X86_64) || !kp->symbol_name ||
+	    copy_from_kernel_nofault(code, kp->addr, sizeof(code)))
+		return 0;
+	if (code[0] == 0x8b && code[1] == 0x05)
+		return 6;
+	return code[0] == 0x83 && code[1] == 0x3d ? 7 : 0;
+}
+
 static inline int stk_register_kprobe(struct kprobe *kp)
 {
 	int err = stk_thumb_prepare(kp);
@@ -117,11 +133,13 @@ static inline int stk_register_kprobe(struct kprobe *kp)
 		return err;
 	err = stk_register_probe(register_kprobe, kp, kp);
 	/* By now, the kernel has turned a name into an address. */
-	if (err != -EINVAL || kp->offset ||
-	    !stk_arch_site_size((unsigned long)kp->addr))
+	if (err != -EINVAL || kp->offset || !kp->addr)
+		return err;
+	kp->offset = stk_arch_site_size((unsigned long)kp->addr) ?:
+			     stk_kprobe_harmless_size(kp);
+	if (!kp->offset)
 		return err;
 	kp->symbol_name = NULL;
-	kp->offset = stk_arch_site_size((unsigned long)kp->addr);
 	return register_kprobe(kp);
 }
 
