@@ -42,11 +42,12 @@
 #ifndef HAVE_ATOMIC_ACQUIRE
 #define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
 #define atomic_set_release(v, value) smp_store_release(&(v)->counter, value)
-/* The same change let this take a pointer to const. */
-#define atomic_long_read(v) atomic_long_read((atomic_long_t *)(v))
 #endif
 
 #ifndef HAVE_ATOMIC_ANDNOT
+/* The same release let this take a pointer to const. */
+#define atomic_long_read(v) atomic_long_read((atomic_long_t *)(v))
+
 static inline void atomic_andnot(int mask, atomic_t *v)
 {
 	int old;

@@ -151,7 +151,8 @@ static unsigned long stk_heap_read_call(struct stk_heap_request *request,
 
 /* What is inside the thread's latest call, @outer, if that is still going on. */
 static void stk_heap_begin_inner(struct stk_heap *heap,
-				 struct stk_heap_request *outer, unsigned long old)
+				 struct stk_heap_request *outer,
+				 unsigned long old)
 {
 	outer->call.owed++;
 	stk_user_calls_put(heap->requests, &outer->call);
