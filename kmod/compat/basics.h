@@ -40,6 +40,9 @@
 #endif
 
 #ifndef HAVE_ATOMIC_ACQUIRE
+/* Until Linux 4.0, this kept a bool from smp_load_acquire() and smp_store_release(). */
+#undef __native_word
+#define __native_word(variable) (sizeof(variable) <= sizeof(long))
 #define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
 #define atomic_set_release(v, value) smp_store_release(&(v)->counter, value)
 #endif

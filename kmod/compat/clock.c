@@ -6,7 +6,7 @@
  * steers by changing the rate, because a step would show in the duration of a call.
  */
 
-#include <linux/math64.h>
+#include <linux/delay.h>
 #include <linux/sched/clock.h>
 #include <linux/timer.h>
 
@@ -19,6 +19,8 @@
 #define STK_MAX_SKEW (1 << (STK_SKEW_SHIFT - 5))
 /* Leaves room in 64 bits for a timer that is days late. */
 #define STK_COARSE_SHIFT 10
+/* Longer than a step of the slowest counters, which run at 32 kHz. */
+#define STK_COARSE_US 100
 
 struct stk_clock_line {
 	u64 local;
@@ -94,6 +96,17 @@ static void stk_clock_steer(unsigned long is_first)
 	/* The line is whole before a reader turns to it. */
 	smp_store_release(&stk_clock_turns, stk_clock_turns + 1);
 	mod_timer(&stk_clock_timer, jiffies + STK_STEER_PERIOD);
+}
+
+/* A tick can fall in one of the two pauses, but hardly in both. */
+bool stk_fast_clock_is_coarse(void)
+{
+	u64 first = local_clock(), second;
+
+	udelay(STK_COARSE_US);
+	second = local_clock();
+	udelay(STK_COARSE_US);
+	return first == second || second == local_clock();
 }
 
 void __init stk_fast_clock_init(void)

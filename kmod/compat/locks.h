@@ -83,6 +83,16 @@ struct stk_lock_waiter {
 
 #define STK_CAN_FIND_LOCKS (!STK_IS_RT)
 
+#define STK_LOCKS_HAVE_OWNERS \
+	(STK_IS_RT ||         \
+	 (IS_ENABLED(HAVE_MUTEX_OWNER) && IS_ENABLED(HAVE_RWSEM_OWNER)))
+#define STK_LOCK_OWNERS_NEED \
+	"Linux 5.3 or later, or CONFIG_MUTEX_SPIN_ON_OWNER and CONFIG_RWSEM_SPIN_ON_OWNER"
+#define STK_WITHOUT_OWNERS                                                 \
+	(IS_ENABLED(HAVE_MUTEX_OWNER) ?                                    \
+		 "the waiter's entry on its own stack, for mutexes only" : \
+		 "only which lock a task waits for")
+
 static inline struct stk_lock_layout stk_lock_layout(enum stk_lock_kind kind)
 {
 	struct stk_lock_layout mutex = { .owner = -1 }, rwsem = { .owner = -1 };

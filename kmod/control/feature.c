@@ -80,6 +80,9 @@ int stk_feature_report(struct sk_buff *reply)
 	const char *unwinder = STK_ARCH_UNWINDER;
 	const bool tracepoints = IS_ENABLED(CONFIG_TRACEPOINTS);
 	const char *tree_needs = stk_shared_kretprobe_needs();
+	const bool finds_locks = (STK_CAN_FIND_LOCKS ||
+				  STK_CAN_FIND_RT_LOCKS) &&
+				 unwinder && names;
 	const struct stk_feature_row rows[] = {
 		{ STK_FEATURE_ENTRY, "function entry", ftrace, "ftrace",
 		  kprobes ? STK_FTRACE_NEEDS :
@@ -179,12 +182,18 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_SLAB, "the kernel's allocations", tracepoints,
 		  "the allocator's tracepoints", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_CHAINS, "who holds a lock",
-		  (STK_CAN_FIND_LOCKS || STK_CAN_FIND_RT_LOCKS) && unwinder &&
-			  names,
+		  finds_locks && STK_LOCKS_HAVE_OWNERS,
 		  "the waiter's entry on its own stack",
+		  finds_locks ?
+			  STK_LOCK_OWNERS_NEED :
 		  !names ?
 			  "CONFIG_KALLSYMS" :
-			  "kernel stacks, and with CONFIG_PREEMPT_RT Linux 5.15 or later" },
+			  "kernel stacks, and with CONFIG_PREEMPT_RT Linux 5.15 or later",
+		  finds_locks ? STK_WITHOUT_OWNERS : NULL },
+		{ STK_FEATURE_TIME, "times of events",
+		  !stk_fast_clock_is_coarse(), STK_FAST_CLOCK_METHOD,
+		  "Linux 3.17 or later, or a sched_clock() for the board",
+		  "in steps of the scheduler's tick" },
 	};
 	int err = nla_put_string(reply, STK_A_VERSION, STK_VERSION);
 	unsigned int i;

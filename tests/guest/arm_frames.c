@@ -31,7 +31,8 @@ static void check_offsets(struct __test_metadata *_metadata,
 			  count_from(stacks_of(run),
 				     format("%s %s", function, callers)));
 	}
-	ASSERT_GT(hit, 8);
+	/* The call of ftrace's hook makes a function longer. */
+	ASSERT_GT(hit, has_ftrace() ? 8 : 5);
 }
 
 TEST(frame_of_a_fixed_size)

@@ -11,6 +11,10 @@
 		!is_real_time(), \
 		"an rt_mutex does not survive a deadlock, or the exit of its owner")
 
+#define NEED_OWNERS()                                      \
+	SKIP_UNLESS(!feature_of(STK_FEATURE_CHAINS).needs, \
+		    "not all of this kernel's locks keep their owner")
+
 /* On 32-bit ARM, /proc has no stack of another task. */
 static bool is_in(pid_t tid, const char *function)
 {
@@ -54,6 +58,7 @@ TEST(a_deadlock_of_two_comes_first)
 	char *json;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	NEED_PLAIN_MUTEXES();
 	left = locker("left", FX_MUTEX_A, FX_MUTEX_B);
 	right = locker("right", FX_MUTEX_B, FX_MUTEX_A);
@@ -112,6 +117,7 @@ TEST(a_mutex_and_an_rwsem)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	NEED_PLAIN_MUTEXES();
 	left = locker("left", FX_WRITE, FX_MUTEX_A);
 	right = locker("right", FX_MUTEX_A, FX_WRITE);
@@ -130,6 +136,7 @@ TEST(a_task_that_waits_for_itself)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	NEED_PLAIN_MUTEXES();
 	self = locker("self", FX_MUTEX_A, FX_MUTEX_A);
 	open_gate_to(self, self);
@@ -145,6 +152,7 @@ TEST(a_chain_of_two_locks_with_many_waiters)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	middle = fx_lock(FX_MUTEX_B, FX_MUTEX_A);
 	fx_swap_gate();
 	head = fx_lock(FX_MUTEX_A, FX_NO_LOCK);
@@ -174,6 +182,7 @@ TEST(readers_and_writers_behind_a_writer)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	holder = fx_lock(FX_WRITE, FX_NO_LOCK);
 	for (int i = 0; i < COUNT_OF(waiters); i++)
 		waiters[i] = fx_lock(FX_NO_LOCK, i % 2 ? FX_READ : FX_WRITE);
@@ -201,6 +210,7 @@ TEST(readers_are_not_guessed)
 	char *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	reader = fx_lock(FX_READ, FX_NO_LOCK);
 	fx(FX_LOCK, FX_LOCKS(FX_NO_LOCK, FX_READ), 0);
 	writer = fx_lock(FX_NO_LOCK, FX_WRITE);
@@ -263,6 +273,7 @@ TEST(readers_that_are_being_woken_name_no_lock)
 	char *before, *out;
 
 	NEED(CHAINS);
+	NEED_OWNERS();
 	writer = fx_lock(FX_WRITE, FX_NO_LOCK);
 	for (int i = 0; i < COUNT_OF(readers); i++)
 		readers[i] = fx_lock(FX_NO_LOCK, FX_READ);

@@ -627,6 +627,7 @@ enum stk_feature {
 		28, /* in a capture that has only the clock, or SLEEP */
 	STK_FEATURE_WALL = 29, /* SLEEP, if only by samples */
 	STK_FEATURE_NAMES = 30,
+	STK_FEATURE_TIME = 31, /* in part, times move only at the tick */
 };
 
 #endif /* _UAPI_STK_NETLINK_H */
