@@ -73,8 +73,7 @@ struct stk_code {
 	/* The rest is the sweep's. */
 	struct stk_insn insn;
 	union stk_decoder decoder;
-	unsigned long
-		block; /* where the run of instructions that holds @insn begins */
+	unsigned long block; /* where the run that holds @insn begins */
 	bool has_new_marks;
 };
 

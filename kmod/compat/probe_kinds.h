@@ -5,6 +5,9 @@
 
 #include <linux/kprobes.h>
 
+/* Whether arch/code.mk has a decoder for this kernel. */
+#define STK_READS_CODE IS_ENABLED(STK_HAS_ISA)
+
 /*
  * On x86, many functions can't have their breakpoint replaced by a jump, and a trap costs
  * several times as much. A function with an entry in the exception table is one of them.

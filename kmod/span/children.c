@@ -52,10 +52,12 @@ struct stk_callee *stk_children_find(struct stk_children *children,
 				     unsigned long address)
 {
 	struct hlist_head *bucket = stk_children_bucket(children, address);
-	struct stk_callee *function;
+	struct hlist_node *node = rcu_dereference_raw(hlist_first_rcu(bucket));
 
-	hlist_for_each_entry_rcu_notrace(function, bucket, node)
-	{
+	for (; node; node = rcu_dereference_raw(hlist_next_rcu(node))) {
+		struct stk_callee *function =
+			hlist_entry(node, struct stk_callee, node);
+
 		if (function->address == address)
 			return function;
 	}

@@ -131,7 +131,7 @@ static int stk_tree_use_kprobes(struct stk_tree_span *span,
 	span->spans.hooks_all = false;
 	kvfree(span->seen);
 	span->seen = NULL;
-	if (!IS_ENABLED(STK_HAS_ISA))
+	if (!STK_READS_CODE)
 		return stk_refuse(
 			extack, -EOPNOTSUPP,
 			"stk can't read this kernel's instructions; name the children with --include");

@@ -91,7 +91,7 @@ static __always_inline struct stk_tree_span *stk_to_tree(
 }
 
 /* Only where the kernel's instructions can be decoded is span/children.c built. */
-#define stk_tree_reads_code(span) (IS_ENABLED(STK_HAS_ISA) && (span)->children)
+#define stk_tree_reads_code(span) (STK_READS_CODE && (span)->children)
 
 /* What the kretprobe on the function at @address costs. */
 static inline struct stk_cost *stk_tree_cost(struct stk_tree_span *span,

@@ -2,6 +2,7 @@
 /* The module's decoders find the calls that objdump shows, and take no data for code. */
 #include <ctype.h>
 #include <fnmatch.h>
+#include <limits.h>
 
 #include "kselftest_harness.h"
 #include "lib/run.h"
@@ -166,17 +167,19 @@ static void check(struct __test_metadata *_metadata,
 		  const char *flags)
 {
 	struct judge judge = { .dialect = dialect, .isa = isa };
-	char *top __free(pointer) = getcwd(NULL, 0);
 	const struct result *built;
+	char top[PATH_MAX];
 
 	if (run("command -v %sgcc", dialect->prefix)->status)
 		SKIP(return, "there is no %sgcc", dialect->prefix);
+	ASSERT_NE(NULL, getcwd(top, sizeof(top)));
 	built = run(
 		"bash -c 'cd %s && %sgcc %s -D_GNU_SOURCE -Ictl -Iinclude -Iinclude/uapi -fno-pie -no-pie -static -nostdlib -Wl,-e0,--unresolved-symbols=ignore-all,--no-relax,--noinhibit-exec -o %s " SOURCES
 		"'",
 		top, dialect->prefix, flags, scratch("program"));
-	ASSERT_EQ(0, built->status)
-	TH_LOG("%s", built->err);
+	if (built->status)
+		TH_LOG("%s", built->err);
+	ASSERT_EQ(0, built->status);
 
 	judge_file(&judge, "program");
 	EXPECT_EQ(0, judge.wrong);
@@ -213,9 +216,11 @@ static struct stk_insn stub(const struct stk_isa *isa, const void *bytes,
 	return isa->stub(&insn, window) ? insn : (struct stk_insn){};
 }
 
-#define STUB(isa, type, ...)                          \
-	stub(&stk_isa_##isa, (type[]){ __VA_ARGS__ }, \
-	     sizeof((type[]){ __VA_ARGS__ }))
+#define STUB(isa, type, ...)                              \
+	({                                                \
+		const type code[] = { __VA_ARGS__ };      \
+		stub(&stk_isa_##isa, code, sizeof(code)); \
+	})
 
 TEST(stubs_lead_to_their_targets)
 {
@@ -262,9 +267,11 @@ static struct stk_insn last(const struct stk_isa *isa, const void *bytes,
 	return code.insn;
 }
 
-#define LAST(isa, type, ...)                          \
-	last(&stk_isa_##isa, (type[]){ __VA_ARGS__ }, \
-	     sizeof((type[]){ __VA_ARGS__ }))
+#define LAST(isa, type, ...)                              \
+	({                                                \
+		const type code[] = { __VA_ARGS__ };      \
+		last(&stk_isa_##isa, code, sizeof(code)); \
+	})
 
 TEST(pointers_name_their_registers)
 {
