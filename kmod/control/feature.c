@@ -11,6 +11,7 @@
 #include "compat/fork.h"
 #include "compat/locks.h"
 #include "compat/memory.h"
+#include "compat/probe_kinds.h"
 #include "compat/uprobe.h"
 #include "control/feature.h"
 #include "source/clock.h"
@@ -98,7 +99,7 @@ int stk_feature_report(struct sk_buff *reply)
 		  "CONFIG_KPROBES" },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !tree_needs,
 		  "ftrace on " STK_ALL_CHILDREN, tree_needs,
-		  IS_ENABLED(STK_HAS_ISA) ?
+		  STK_READS_CODE ?
 			  "reading the code, and following a pointer from its second call on" :
 			  NULL },
 		{ STK_FEATURE_COST, "durations without the cost of tracing",
