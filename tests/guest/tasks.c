@@ -62,6 +62,11 @@ TEST(blocked_stacks_are_those_of_proc)
 			*entry = '\0';
 			theirs = extract(theirs, "^(.* )[^ ]+ $");
 		}
+#ifdef __mips__
+		/* There /proc gives up at a function that can return before it has made its frame. */
+		if (strstr(ours, theirs))
+			strstr(ours, theirs)[strlen(theirs)] = '\0';
+#endif
 		extra = strlen(ours) - strlen(theirs);
 		/* /proc leaves out the scheduler's frames, the innermost. */
 		ASSERT_STRNE("", theirs);
