@@ -187,6 +187,7 @@ static noinline unsigned long stk_kretprobe_bait(void)
 	unsigned long address;
 
 	asm volatile("nop" ::: "memory");
+	stk_thumb_push_more();
 	address = _RET_IP_;
 	OPTIMIZER_HIDE_VAR(address);
 	return address;

@@ -25,6 +25,7 @@ noinline unsigned long stk_dummy_caller(void)
 	unsigned long address = _RET_IP_;
 
 	stk_arch_room_for_probe();
+	stk_thumb_push_more();
 	OPTIMIZER_HIDE_VAR(address);
 	barrier();
 	return address;
@@ -34,6 +35,7 @@ noinline unsigned long stk_dummy_caller(void)
 noinline long stk_dummy_child(long value)
 {
 	asm volatile("" : "+m"(value) : : "memory");
+	stk_thumb_push_more();
 	value = _RET_IP_;
 	OPTIMIZER_HIDE_VAR(value);
 	return value;
