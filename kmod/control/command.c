@@ -430,7 +430,8 @@ static const struct stk_command {
 	enum stk_need need;
 	size_t reply_size;
 } stk_commands[__STK_CMD_END] = {
-	[STK_CMD_INFO] = { stk_cmd_info, STK_NEEDS_NOTHING, STK_SMALL_REPLY },
+	[STK_CMD_INFO] = { stk_cmd_info, STK_NEEDS_NOTHING,
+			   2 * STK_SMALL_REPLY },
 	[STK_CMD_CAPTURE_NEW] = { stk_cmd_capture_new, STK_NEEDS_NOTHING,
 				  STK_SMALL_REPLY },
 	[STK_CMD_HOOK_ADD] = { stk_cmd_hook_add, STK_NEEDS_SOURCE_OR_OFFER,
