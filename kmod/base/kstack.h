@@ -50,9 +50,6 @@ static inline void stk_frames_start_at(struct stk_frames *frames,
 {
 	u64 *from = part->frames, *to = part->frames;
 
-	/* perf does not always know it: not on 32-bit ARM before Linux 4.2. */
-	if (!first)
-		return;
 	while (from < frames->next && *from != (first & ~STK_THUMB_BIT))
 		from++;
 	if (from == frames->next)

@@ -10,6 +10,7 @@
 #include "capture/capture.h"
 #include "collect/event.h"
 #include "compat/memory.h"
+#include "compat/perf.h"
 #include "core/governor.h"
 #include "span/span.h"
 #include "symbol/retired.h"
@@ -142,7 +143,10 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 		stk_arch_unwind_maybe_user(&frames, origin->regs);
 	} else if (origin->kind == STK_AT_CALL) {
 		stk_arch_unwind_self(&frames);
-		stk_frames_start_at(&frames, part, origin->caller);
+		stk_frames_start_at(&frames, part,
+				    origin->caller ?:
+						     stk_perf_caller(part->frames,
+								     frames.next));
 	} else {
 		return part;
 	}
