@@ -5,6 +5,7 @@
 #include <linux/notifier.h>
 
 #include "base/module_list.h"
+#include "compat/init_unwind.h"
 #include "source/hook.h"
 #include "source/notifier.h"
 #include "symbol/retired.h"
@@ -32,6 +33,8 @@ static int stk_notify_freeing(struct notifier_block *block, unsigned long state,
 {
 	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
+	if (state == MODULE_STATE_LIVE)
+		stk_init_unwind_drop(mod);
 	/* In this order, so that no hook can be added once they have been dropped. */
 	stk_retired_note(mod, state);
 	stk_hooks_retire(mod, state == MODULE_STATE_GOING);
@@ -56,6 +59,7 @@ int __init stk_notifier_init(void)
 	err = register_module_notifier(&stk_notifier_freeing);
 	if (err)
 		goto no_freeing;
+	stk_init_unwind_drop_all();
 	if (!IS_ENABLED(CONFIG_KALLSYMS))
 		err = stk_module_list_init();
 	if (!err)
