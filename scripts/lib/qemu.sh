@@ -57,11 +57,18 @@ machine_arm64()
 # machine_vexpress: a board with enough UARTs of its own, which Linux 3.10 knows.
 machine_vexpress()
 {
-	local dtb
+	local dtb dtc=$kernel_build/scripts/dtc/dtc
 
 	dtb=$(find "$kernel_build/arch/arm/boot/dts" -name vexpress-v2p-ca15-tc1.dtb -print -quit)
 	[ -n "$dtb" ] ||
 		die "a kernel without PCI_HOST_GENERIC boots on vexpress-a15; run 'make dtbs' in $kernel_build"
+	# A kernel for one CPU warns of a second.
+	if ! kernel_has SMP; then
+		mkdir -p "$build/$kernel"
+		"$dtc" -q -I dtb -O dts "$dtb" | sed '/cpu@1 {/,/};/d' |
+			"$dtc" -q -O dtb -o "$build/$kernel/one-cpu.dtb"
+		dtb=$build/$kernel/one-cpu.dtb
+	fi
 	machine_args=(
 		-machine vexpress-a15 -dtb "$dtb"
 		-audiodev 'none,id=none' -global pl041.audiodev=none
