@@ -30,6 +30,14 @@ struct vm_special_mapping {
 };
 #endif
 
+/* Before Linux 3.16, x86 gives the vDSO's mapping no name, and knows it by its address. */
+#if defined(CONFIG_X86) && !defined(HAVE_SPECIAL_MAPPING)
+#define stk_vma_is_nameless_vdso(vma) \
+	((vma)->vm_start == (unsigned long)(vma)->vm_mm->context.vdso)
+#else
+#define stk_vma_is_nameless_vdso(vma) false
+#endif
+
 #ifdef HAVE_ACCESS_OK_TYPE
 #define stk_access_ok(address, size) access_ok(VERIFY_WRITE, address, size)
 #else

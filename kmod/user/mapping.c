@@ -147,6 +147,8 @@ static bool stk_mappings_queue(struct stk_mappings *mappings,
 			entry->record.header.flags |= STK_MAPPING_REMOTE;
 		if (source != vma)
 			entry->record.header.flags |= STK_MAPPING_GUESS;
+	} else if (!file && stk_vma_is_nameless_vdso(vma)) {
+		memcpy(entry->name, "[vdso]", sizeof("[vdso]"));
 	} else if (!file && vma->vm_ops) {
 		stk_mapping_name(entry, vma->vm_private_data);
 	}
