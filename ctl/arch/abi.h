@@ -34,8 +34,7 @@ struct abi {
 	bool shares_machine; /* with an ABI whose words have another size */
 	const char *kernels[2]; /* patterns for uname(), under any personality */
 	u8 word; /* in bytes */
-	u8 sp;
-	u8 fp; /* 0 unless it points at the caller's fp, and the return address after that */
+	u8 sp, fp;
 	u8 link; /* 0 if calls push their return address */
 	u8 pushed; /* the bytes that they push */
 	u8 pc; /* its number in expressions */
@@ -46,6 +45,8 @@ struct abi {
 	u16 relative_reloc; /* the relocation that adds the load address */
 	u16 signal_regs; /* their offset in a signal's frame, if the vDSO has no CFI */
 	bool has_exidx; /* ARM's tables, and no chain of frame pointers */
+	bool lacks_fp_chain; /* fp does not point at the caller's, with the return address next */
+	bool joins_delay_slots; /* @decode does, so it can't say where a probe may go */
 	struct convention convention;
 
 	/* Decodes the start of the @size bytes of @code, at @pc. False if it is not known. */

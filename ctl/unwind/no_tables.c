@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Unwinds code that has no tables, on x86 and arm64.
+ * Unwinds code that has no tables, on x86, arm64 and MIPS. libdw 0.188 reads none for MIPS.
  *
  * Trusting the frame pointer would skip a caller in every prologue, epilogue and leaf
  * function. So this follows the function from its entry to the pc, and notes what it does
@@ -142,6 +142,16 @@ static bool find_frame(struct search *search, struct frame_state *frame, u64 pc,
 	return true;
 }
 
+/* The decoders take instructions in little-endian order. */
+static void swap_words(struct buf *code)
+{
+	u32 *words = (void *)code->data;
+	size_t i;
+
+	for (i = 0; i < buf_count(code, u32); i++)
+		words[i] = __builtin_bswap32(words[i]);
+}
+
 /* Reads the code around @address, and sets *@entry to where its function begins. */
 static bool read_code(struct search *search, struct object *object, u64 address,
 		      u64 *entry)
@@ -169,6 +179,9 @@ static bool read_code(struct search *search, struct object *object, u64 address,
 	if (!size || !object_read(object, search->start,
 				  buf_extend(&search->code, size), size))
 		return false;
+	if (search->abi == &abi_mips &&
+	    object->header.e_ident[EI_DATA] == ELFDATA2MSB)
+		swap_words(&search->code);
 	buf_fill(&search->seen, false, size);
 
 	at = symbol ? 0 : address - search->start;

@@ -122,6 +122,9 @@ static bool is_start_code(const struct abi *abi, struct object *object,
 	const struct elf_symbol *symbol = symbols_find(object, address);
 	u64 entry = object->header.e_entry & ~1ULL, back;
 
+	if (abi == &abi_mips &&
+	    (is_named(symbol, "__start") || is_named(symbol, "__thread_start")))
+		return true;
 	if (symbol)
 		return (symbol->address == entry &&
 			is_named(symbol, "_start")) ||
@@ -224,7 +227,7 @@ static bool step_frame_pointer(struct unwinder *unwinder)
 	struct regs *regs = &unwinder->regs;
 	u64 fp;
 
-	if (abi->has_exidx || !abi->fp ||
+	if (abi->has_exidx || abi->lacks_fp_chain ||
 	    !unwind_get(unwinder, regs, abi->fp, &fp) ||
 	    fp < regs->values[abi->sp])
 		return false;

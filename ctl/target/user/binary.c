@@ -197,8 +197,8 @@ bool binary_decode(const struct binary *binary, const struct binary_part *part,
 					       0);
 	size_t at = pc - part->start;
 
-	if (!abi->decode || pc & (abi->insn_unit - 1) ||
-	    (abi->link && part->is_thumb))
+	if (!abi->decode || abi->joins_delay_slots ||
+	    pc & (abi->insn_unit - 1) || (abi->link && part->is_thumb))
 		return false;
 	return abi->decode(abi, insn, part->bytes + at, part->size - at, pc);
 }
