@@ -17,18 +17,19 @@
 #define STK_LR BIT(14)
 
 /* Never run: the unwinder is only asked about it. */
-void stk_arm_leaf(void);
-asm(".pushsection .text\n"
-    ".align 2\n"
-    "stk_arm_leaf:\n"
-    ".fnstart\n"
-    ".save {r4}\n"
-    "nop\n"
-    "nop\n"
-    "nop\n"
-    "nop\n"
-    ".fnend\n"
-    ".popsection");
+#define STK_ARM_LEAF           \
+	".pushsection .text\n" \
+	".align 2\n"           \
+	"stk_arm_leaf:\n"      \
+	".fnstart\n"           \
+	".save {r4}\n"         \
+	"nop\n"                \
+	"nop\n"                \
+	"nop\n"                \
+	"nop\n"                \
+	".fnend\n"             \
+	".popsection"
+asm(STK_ARM_LEAF);
 
 static int stk_arm_stop_at_caller(struct stackframe *frame, void *start)
 {

@@ -37,6 +37,7 @@ static inline void arm_get_current_stackframe(struct pt_regs *regs,
  */
 #if defined(CONFIG_ARM_UNWIND) && !defined(HAVE_ARM_CURRENT_FRAME)
 #define STK_ARM_MAY_POP_LR
+void stk_arm_leaf(void);
 void stk_arm_mend_step(struct stackframe *to, const struct stackframe *from);
 #else
 #define stk_arm_mend_step(to, from) ((void)0)

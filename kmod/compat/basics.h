@@ -21,17 +21,19 @@
 #endif
 
 #ifndef smp_load_acquire
+/* The weaker barriers are newer. */
 #define smp_load_acquire(from)                              \
 	({                                                  \
 		typeof(*(from)) __got = READ_ONCE(*(from)); \
-		smp_mb(); /* The weaker kinds are newer. */ \
+		smp_mb(); /* full */                        \
 		__got;                                      \
 	})
-#define smp_store_release(to, value)                        \
-	do {                                                \
-		typeof(*(to)) __put = (value);              \
-		smp_mb(); /* The weaker kinds are newer. */ \
-		WRITE_ONCE(*(to), __put);                   \
+/* Likewise. */
+#define smp_store_release(to, value)           \
+	do {                                   \
+		typeof(*(to)) __put = (value); \
+		smp_mb(); /* full */           \
+		WRITE_ONCE(*(to), __put);      \
 	} while (0)
 #endif
 
@@ -43,7 +45,9 @@
 /* Until Linux 4.0, this kept a bool from smp_load_acquire() and smp_store_release(). */
 #undef __native_word
 #define __native_word(variable) (sizeof(variable) <= sizeof(long))
+/* The barriers are those of the counter. */
 #define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
+/* Likewise. */
 #define atomic_set_release(v, value) smp_store_release(&(v)->counter, value)
 #endif
 

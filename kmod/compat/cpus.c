@@ -25,7 +25,7 @@ static int stk_cpuhp_notify(struct notifier_block *block, unsigned long action,
 		return NOTIFY_DONE;
 
 	mutex_lock(&stk_cpuhp_lock);
-	hlist_for_each(node, &stk_cpuhp_instances)
+	for (node = stk_cpuhp_instances.first; node; node = node->next)
 		callback((unsigned long)cpu, node);
 	mutex_unlock(&stk_cpuhp_lock);
 	return NOTIFY_OK;

@@ -37,8 +37,9 @@
  * too. So this lists those that stk uses, and that every such kernel has.
  */
 #ifndef HAVE_EACH_TRACEPOINT
-static inline void for_each_kernel_tracepoint(
-	void (*visit)(struct tracepoint *tracepoint, void *data), void *data)
+typedef void (*stk_tracepoint_visitor)(struct tracepoint *found, void *data);
+
+static inline void stk_each_tracepoint(stk_tracepoint_visitor visit, void *data)
 {
 	static struct tracepoint known[] = {
 		{ .name = "kfree" },
@@ -62,6 +63,7 @@ static inline void for_each_kernel_tracepoint(
 		visit(&known[i], data);
 }
 
+#define for_each_kernel_tracepoint stk_each_tracepoint
 #define tracepoint_probe_register(tracepoint, probe, data) \
 	tracepoint_probe_register((tracepoint)->name, probe, data)
 #define tracepoint_probe_unregister(tracepoint, probe, data) \

@@ -54,7 +54,6 @@ static inline size_t stk_copy_from_iter(void *to, size_t size,
 				     unsigned long pieces, loff_t pos)      \
 	{                                                                   \
 		struct iov_iter from = { iov, 0, iov_length(iov, pieces) }; \
-                                                                            \
 		return handler(iocb, &from);                                \
 	}
 #define STK_WRITE_ITER(handler) .aio_write = handler##_iov
