@@ -17,7 +17,7 @@
 
 #include "symbol/landmarks.h"
 
-#define STK_LANDMARK(function) { function, #function }
+#define STK_LANDMARK(function) { (const void *)function, #function }
 #define STK_LANDMARK_NAME 24
 
 static const struct stk_landmark {
