@@ -94,12 +94,22 @@ static noinline bool stk_arm64_is_caller(unsigned long lr, unsigned long pc)
 static bool stk_arm64_add_unsaved(struct stk_walker *walker, unsigned long pc,
 				  unsigned long lr, unsigned long fp)
 {
-	unsigned long saved;
+	struct stk_hijacks passed = walker->hijacks, beyond = walker->hijacks;
+	struct stk_record saved;
 
-	lr = stk_arm64_strip(lr);
-	if (fp & 7 || !stk_arm64_read(walker, fp + sizeof(long), &saved) ||
-	    stk_arm64_strip(saved) == lr || !stk_arm64_is_caller(lr, pc))
+	if (fp & 7 || !stk_arm64_read(walker, fp, &saved.fp) ||
+	    !stk_arm64_read(walker, fp + sizeof(long), &saved.lr))
 		return true;
+	/* Both may be one trampoline, and yet stand for two callers. */
+	lr = stk_hijack_undo(&passed, stk_arm64_strip(lr), fp);
+	saved.lr = stk_hijack_undo(&beyond, stk_arm64_strip(saved.lr),
+				   saved.fp);
+	if (!lr)
+		return true;
+	lr = stk_arm64_strip(lr);
+	if (stk_arm64_strip(saved.lr) == lr || !stk_arm64_is_caller(lr, pc))
+		return true;
+	walker->hijacks = passed;
 	return stk_frames_add(walker->frames, lr, false);
 }
 
