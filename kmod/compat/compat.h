@@ -29,6 +29,10 @@
 
 #include "compat/basics.h"
 
+/* See parts.mk. */
+#define STK_HAS_PART(part) IS_ENABLED(STK_WITH_##part)
+#define STK_LEAVES_OUT(part) IS_ENABLED(STK_WITHOUT_##part)
+
 #define STK_IS_RT \
 	(IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
 

@@ -27,7 +27,7 @@ struct stk_feature_row {
 };
 
 #define STK_IF_LEFT_OUT(part, name) \
-	(IS_ENABLED(STK_WITHOUT_##part) ? STK_BUILD_WITH(name) : NULL)
+	(STK_LEAVES_OUT(part) ? STK_BUILD_WITH(name) : NULL)
 
 /* What a feature needs if the module's owner has left it out, or else NULL. */
 static const char *stk_feature_left_out(enum stk_feature id)
@@ -153,8 +153,8 @@ int stk_feature_report(struct sk_buff *reply)
 		  "CONFIG_PERF_EVENTS" },
 		{ STK_FEATURE_SLEEP, "the scheduler's events", tracepoints,
 		  "its tracepoints", "CONFIG_TRACEPOINTS" },
-		{ STK_FEATURE_WALL, "time off the CPU",
-		  IS_ENABLED(STK_WITH_SCHED), "the scheduler's events",
+		{ STK_FEATURE_WALL, "time off the CPU", STK_HAS_PART(SCHED),
+		  "the scheduler's events",
 		  STK_IF_LEFT_OUT(SCHED, "sched") ?: "CONFIG_TRACEPOINTS",
 		  "samples of the sleepers" },
 		{ STK_FEATURE_TRACEPOINT, "tracepoints as targets",

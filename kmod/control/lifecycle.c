@@ -18,7 +18,7 @@
 
 /* The operations of a part that is built, or else @other. */
 #define STK_PART_OPS(part, ops, other) \
-	__builtin_choose_expr(IS_ENABLED(STK_WITH_##part), &(ops), other)
+	__builtin_choose_expr(STK_HAS_PART(part), &(ops), other)
 
 static const struct stk_span_maker {
 	enum stk_attr attr;
