@@ -24,7 +24,7 @@ static struct run *record(const char *arguments)
 	return succeed(spawn("stkctl-thin %s", arguments));
 }
 
-static struct run *report(const char *arguments)
+static struct run *unwind(const char *arguments)
 {
 	return succeed(spawn("stkctl-full report %s", arguments));
 }
@@ -43,7 +43,7 @@ TEST(cpu_time_by_user_stack)
 	NEED_WORK();
 	NEED(SAMPLE_USTACK);
 	run = record("profile -o cpu.stk -- " WORK " split");
-	out = report("--folded cpu.stk")->out;
+	out = unwind("--folded cpu.stk")->out;
 	heavy = count_folded(out,
 			     "^work;_start;.*;main;split;work_heavy;work_spin");
 	all = count_folded(out, ";main;split;work_[a-z]+;work_spin");
@@ -59,7 +59,7 @@ TEST(a_library_that_takes_the_place_of_another)
 	NEED_WORK();
 	NEED(SAMPLE_USTACK);
 	record("profile -o swap.stk -- " WORK " swap");
-	out = report("--folded swap.stk")->out;
+	out = unwind("--folded swap.stk")->out;
 	ASSERT_GT(count_folded(out, ";swap;plug_run;plug_a_inner;work_in_a;"),
 		  5);
 	ASSERT_GT(count_folded(out, ";swap;plug_run;plug_b_inner;work_in_b;"),
@@ -97,7 +97,7 @@ TEST(sleeps_by_their_stack)
 	NEED(SAMPLE_USTACK);
 	run = record("profile --mode wall -o naps.stk -- sh -c '" WORK
 		     " naps >&2'");
-	out = report("--folded naps.stk")->out;
+	out = unwind("--folded naps.stk")->out;
 	ASSERT_NEAR(
 		count_folded(
 			out,
@@ -209,7 +209,7 @@ TEST(pstack)
 	NEED_WORK();
 	pid = wait_asleep(start_ready(NATIVE "known threads 2"));
 	record(format("pstack -o threads.stk %d", pid));
-	ASSERT_MATCH(thread_names(report("threads.stk")->out, pid),
+	ASSERT_MATCH(thread_names(unwind("threads.stk")->out, pid),
 		     KNOWN_PATH "main ");
 }
 
