@@ -189,6 +189,7 @@ stub_users := $(foreach v,unit fuzz, \
 	$(call objects,$v,$(wildcard tests/fuzz/*.c) $(fuzz_lib)))
 $(stub_users): | $(stubs)
 $(stub_users): private base_cflags += -iquote kmod -I$(BUILD)/obj/stubs
+$(call objects,unit,tests/unit/kernel_code.c): private base_cflags += -iquote kmod
 $(stubs):
 	@mkdir -p $(@D) && : >$@
 
