@@ -141,13 +141,17 @@ TEST(the_phases_of_a_thread_add_up)
 /* Each lives for a few ticks, and they run one after the other. */
 TEST(short_lives_add_up_to_no_more_than_the_capture)
 {
-	struct run *loop = spawn(
+	struct run *loop;
+	long time;
+
+	SKIP_UNLESS(!has_tracepoints(),
+		    "this kernel does not sample the sleepers");
+	loop = spawn(
 		"while :; do awk 'BEGIN { for (; i < 2000; i++); }'; done");
-	long time = count_folded(
+	time = count_folded(
 		record("profile --mode wall -K --folded -F 20 --comm awk -D 4")
 			->out,
 		"^awk;");
-
 	finish(send_signal(loop, SIGKILL));
 	ASSERT_GT(time, 1000000);
 	ASSERT_LT(time, 4400000);
