@@ -9,7 +9,7 @@
 
 #define WORK NATIVE "work"
 
-#define ASSERT_NEAR(ours, theirs, slack)                        \
+#define ASSERT_LIKE_PERF(ours, theirs, slack)                   \
 	ASSERT_THAT(fabs((double)(ours) - (theirs)) <= (slack), \
 		    "%f, and perf has %f", (double)(ours), (double)(theirs))
 
@@ -49,8 +49,8 @@ TEST(list_and_stat)
 		"stat -x, -e page-faults,syscalls:sys_enter_write,cycles -- dd if=/dev/zero of=/dev/null count=500");
 	ASSERT_EQ(atol(extract(theirs, "^([0-9]+),,syscalls")),
 		  (long)json_sum(ours, "sys_enter_write", "count"));
-	ASSERT_NEAR(json_sum(ours, "page-faults", "count"),
-		    atol(extract(theirs, "^([0-9]+),,page-faults")), 8);
+	ASSERT_LIKE_PERF(json_sum(ours, "page-faults", "count"),
+			 atol(extract(theirs, "^([0-9]+),,page-faults")), 8);
 	ASSERT_EQ(matches(theirs, "not supported>,,cycles"),
 		  matches(ours, "not_supported.*hw:cycles"));
 }
@@ -97,10 +97,11 @@ TEST(lock)
 	row = json_lines(stop_lossy(run)->out, "\"mutex\".*fx_take_mutex");
 	theirs = ask_peer(recorder, "lock contention -t");
 	ASSERT_EQ(2, (long)json_number(row, "count"));
-	ASSERT_NEAR(json_number(row, "max_ns") / 1e6,
-		    atof(extract(theirs, format("^ +1 +([0-9.]+) ms .* %d ",
-						waiters[0]->tid))),
-		    20);
+	ASSERT_LIKE_PERF(json_number(row, "max_ns") / 1e6,
+			 atof(extract(theirs,
+				      format("^ +1 +([0-9.]+) ms .* %d ",
+					     waiters[0]->tid))),
+			 20);
 }
 
 TEST(sched_latency)
@@ -125,14 +126,14 @@ TEST(sched_latency)
 	row = json_lines(stop(run)->out, "^[^[]*\"comm\":\"napper\"");
 	theirs = extract(ask_peer(recorder, "sched latency -p"),
 			 "^ +(napper:.*)$");
-	ASSERT_NEAR(json_number(row, "switches"),
-		    atol(extract(theirs, "ms \\| +([0-9]+) \\|")), 3);
-	ASSERT_NEAR(json_number(row, "worst_ns") / 1e6,
-		    atof(extract(theirs, "max: *([0-9.]+) ms")),
-		    5 + json_number(row, "worst_ns") / 1e7);
-	ASSERT_NEAR(json_number(row, "run_ns") / 1e6,
-		    atof(extract(theirs, "\\| +([0-9.]+) ms")),
-		    20 + json_number(row, "run_ns") / 5e6);
+	ASSERT_LIKE_PERF(json_number(row, "switches"),
+			 atol(extract(theirs, "ms \\| +([0-9]+) \\|")), 3);
+	ASSERT_LIKE_PERF(json_number(row, "worst_ns") / 1e6,
+			 atof(extract(theirs, "max: *([0-9.]+) ms")),
+			 5 + json_number(row, "worst_ns") / 1e7);
+	ASSERT_LIKE_PERF(json_number(row, "run_ns") / 1e6,
+			 atof(extract(theirs, "\\| +([0-9.]+) ms")),
+			 20 + json_number(row, "run_ns") / 5e6);
 }
 
 /* top's list is report's. */
@@ -145,9 +146,9 @@ TEST(report_and_annotate)
 	       " split");
 	ours = stkctl("report --json --by function ours.stk")->out;
 	theirs = ask_peer(NULL, "report --stdio --sort sym");
-	ASSERT_NEAR(json_sum(ours, "work_spin", "self_percent"),
-		    atof(extract(theirs, "([0-9.]+)% +\\[\\.\\] work_spin")),
-		    8);
+	ASSERT_LIKE_PERF(
+		json_sum(ours, "work_spin", "self_percent"),
+		atof(extract(theirs, "([0-9.]+)% +\\[\\.\\] work_spin")), 8);
 
 	for_each_line(
 		line,
@@ -157,7 +158,7 @@ TEST(report_and_annotate)
 		    json_number(line, "value") > json_number(hottest, "value"))
 			hottest = line;
 	theirs = ask_peer(NULL, "script -F ip,sym,symoff");
-	ASSERT_NEAR(
+	ASSERT_LIKE_PERF(
 		json_number(hottest, "percent"),
 		100.0 *
 			count_of(theirs,

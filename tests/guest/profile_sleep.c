@@ -15,10 +15,6 @@
 		NEED(EVENT_USTACK); \
 	} while (0)
 
-#define ASSERT_NEAR(value, truth, part)                          \
-	ASSERT_THAT(labs((value) - (truth)) <= (truth) * (part), \
-		    "%ld, not %ld", (long)(value), (long)(truth))
-
 /* A sleep lasts as long as was asked for, and no longer than the program saw. */
 TEST(sleeps_by_their_stack)
 {

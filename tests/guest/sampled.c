@@ -14,10 +14,6 @@
 	SKIP_UNLESS(exists(WORK), \
 		    "the programs are not built for this architecture")
 
-#define ASSERT_NEAR(value, truth, part)                          \
-	ASSERT_THAT(labs((value) - (truth)) <= (truth) * (part), \
-		    "%ld, not %ld", (long)(value), (long)(truth))
-
 /* As on a board, the thin build records, and the full one unwinds. */
 static struct run *record(const char *arguments)
 {

@@ -41,6 +41,11 @@
 #define ASSERT_NO_MATCH(text, regex) \
 	ASSERT_THAT(!matches(text, regex), "/%s/ in: %.400s", regex, text)
 
+/* Within @part of @truth. */
+#define ASSERT_NEAR(value, truth, part)                          \
+	ASSERT_THAT(labs((value) - (truth)) <= (truth) * (part), \
+		    "%ld, not %ld", (long)(value), (long)(truth))
+
 #define SKIP_UNLESS(condition, reason)              \
 	do {                                        \
 		if (!(condition))                   \
