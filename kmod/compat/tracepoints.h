@@ -53,6 +53,7 @@ static inline void stk_each_tracepoint(stk_tracepoint_visitor visit, void *data)
 		{ .name = "sched_switch" },
 		{ .name = "sched_wakeup" },
 		{ .name = "sched_wakeup_new" },
+		{ .name = "task_rename" },
 #ifdef HAVE_SCHED_WAKING
 		{ .name = "sched_waking" },
 #endif

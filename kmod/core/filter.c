@@ -200,9 +200,9 @@ static bool stk_filter_has_id(const struct stk_id_list *list, pid_t nr,
 }
 
 static bool stk_filter_has_comm(const struct stk_filter *filter,
-				const struct task_struct *task)
+				const char *name)
 {
-	struct stk_comm comm = stk_comm_read(task->comm);
+	struct stk_comm comm = stk_comm_read(name);
 	unsigned int i;
 
 	for (i = 0; i < filter->comm_count; i++) {
@@ -263,12 +263,13 @@ bool stk_filter_may_pass_mm(const struct stk_filter *filter,
 	       stk_filter_has_mm(&filter->tids, mm);
 }
 
-bool __stk_filter_pass(const struct stk_filter *filter,
-		       struct task_struct *task, unsigned int cpu)
+bool stk_filter_pass_named(const struct stk_filter *filter,
+			   struct task_struct *task, const char *comm,
+			   unsigned int cpu)
 {
 	if (!stk_filter_has_cpu(filter, cpu))
 		return false;
-	if (filter->comm_count && !stk_filter_has_comm(filter, task))
+	if (filter->comm_count && !stk_filter_has_comm(filter, comm))
 		return false;
 	if (filter->cgroup && !stk_filter_has_cgroup(filter, task))
 		return false;

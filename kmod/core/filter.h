@@ -53,8 +53,10 @@ bool stk_filter_process(const struct stk_filter *filter,
 bool stk_filter_may_pass_mm(const struct stk_filter *filter,
 			    const struct mm_struct *mm);
 
-bool __stk_filter_pass(const struct stk_filter *filter,
-		       struct task_struct *task, unsigned int cpu);
+/* All tests but @not_self, as if the task's name were @comm, of STK_COMM_LEN bytes. Any context. */
+bool stk_filter_pass_named(const struct stk_filter *filter,
+			   struct task_struct *task, const char *comm,
+			   unsigned int cpu);
 
 /* Any context. @in_irq: the event only interrupted @task. */
 static __always_inline bool stk_filter_pass(const struct stk_filter *filter,
@@ -63,7 +65,8 @@ static __always_inline bool stk_filter_pass(const struct stk_filter *filter,
 {
 	if (filter->not_self && !in_irq && task_tgid(task) == filter->not_self)
 		return false;
-	return !filter->any || __stk_filter_pass(filter, task, cpu);
+	return !filter->any ||
+	       stk_filter_pass_named(filter, task, task->comm, cpu);
 }
 
 #endif /* STK_CORE_FILTER_H */

@@ -206,6 +206,32 @@ static void stk_sleep_birth(void *data, struct task_struct *task)
 	stk_guard_exit(&guard);
 }
 
+/* The task still has its old name. A short-lived one may never be switched out with the new. */
+static void stk_sleep_rename(void *data, struct task_struct *task,
+			     const char *name)
+{
+	struct stk_sleep *sleep = data;
+	char comm[STK_COMM_LEN] = {};
+	struct stk_guard guard;
+	struct stk_held held;
+	bool wanted;
+	u64 now;
+
+	if (task != current || !stk_sleep_enter(sleep, task, &guard))
+		return;
+	memcpy(comm, name, strnlen(name, sizeof(comm) - 1));
+	wanted = stk_filter_pass_named(&sleep->spans.capture->filter, task,
+				       comm, task_cpu(task));
+	now = stk_span_now(&sleep->spans);
+	held = stk_thread_hold(sleep, task);
+	if (!wanted)
+		stk_thread_drop(sleep, &held, now);
+	else if (!held.thread && stk_thread_follow(sleep, &held, task))
+		stk_thread_turn(sleep, held.thread, STK_SPAN_RUNNING, now);
+	stk_opens_unlock(held.bucket);
+	stk_guard_exit(&guard);
+}
+
 static void stk_sleep_migrate(void *data, struct task_struct *task, int cpu)
 {
 	struct stk_sleep *sleep = data;
@@ -343,6 +369,8 @@ static int stk_sleep_arm(struct stk_span_source *spans,
 	if (!err && sleep->wall)
 		err = stk_span_attach(spans, "sched_wakeup_new",
 				      stk_sleep_birth);
+	if (!err && sleep->wall && spans->capture->filter.comm_count)
+		err = stk_span_attach(spans, "task_rename", stk_sleep_rename);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG(extack,
 			       "time off the CPU needs CONFIG_TRACEPOINTS");

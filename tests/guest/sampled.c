@@ -140,8 +140,6 @@ TEST(short_lives_add_up_to_no_more_than_the_capture)
 	struct run *loop;
 	long time;
 
-	SKIP_UNLESS(!has_tracepoints(),
-		    "this kernel does not sample the sleepers");
 	loop = spawn(
 		"while :; do awk 'BEGIN { for (; i < 2000; i++); }'; done");
 	time = count_folded(
@@ -149,7 +147,7 @@ TEST(short_lives_add_up_to_no_more_than_the_capture)
 			->out,
 		"^awk;");
 	finish(send_signal(loop, SIGKILL));
-	ASSERT_GT(time, 1000000);
+	ASSERT_GT(time, has_tracepoints() ? 2000000 : 1000000);
 	ASSERT_LT(time, 4400000);
 }
 
