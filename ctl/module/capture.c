@@ -265,9 +265,8 @@ int capture_skipped(struct capture *capture, struct buf *entries)
 		struct netlink *nl = capture_request(capture, STK_CMD_SKIPPED);
 		int err = netlink_call(nl, "ask what was skipped");
 
-		/* An older module has no such command, and skips nothing. */
 		if (err)
-			return nl->refusal == EOPNOTSUPP ? 0 : err;
+			return err;
 		before = entries->size;
 		reply_collect(nl, STK_A_DATA, entries);
 	} while (entries->size > before);

@@ -86,6 +86,10 @@ static const struct {
 		"the kernel allows no kprobe at a call through a pointer; name the children with --include, or trace its target",
 		"or fewer parts of trees",
 	},
+	[STK_LOSS_IRQS_OFF] = {
+		"a function ran with interrupts off, which this kernel's kprobes turn on, so stk stopped probing it; dmesg names it; trace a caller",
+		"runs of events",
+	},
 	[LOSS_UNKNOWN] = {
 		"for a reason that this stkctl does not know; use a newer one",
 	},

@@ -15,6 +15,8 @@
  * STK_ARCH_HOOK_RETURN_NEEDS	what is missing, without STK_ARCH_CAN_HOOK_RETURN
  * STK_ARCH_CHILDREN_NEEDS	what is missing to find children, if not ftrace
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
+ * STK_ARCH_TRAP_ENABLES_IRQS	true if a kprobe's does, even in code that has them off; then
+ * stk_arch_had_irqs_off(regs) tells of that code
  * stk_arch_is_breakpoint(address), of a kprobe that is not yet optimised
  * stk_arch_can_probe(address), false where the kernel takes a kprobe and gets it wrong
  * stk_arch_room_for_probe(), a statement that lets a function begin with no such place
@@ -36,6 +38,10 @@
 #endif
 #ifndef STK_ARCH_CHILDREN_NEEDS
 #define STK_ARCH_CHILDREN_NEEDS STK_FTRACE_NEEDS
+#endif
+#ifndef STK_ARCH_TRAP_ENABLES_IRQS
+#define STK_ARCH_TRAP_ENABLES_IRQS false
+#define stk_arch_had_irqs_off(regs) false
 #endif
 #ifndef stk_arch_can_probe
 #define stk_arch_can_probe(address) true

@@ -45,6 +45,9 @@
 	"a build with STK_MIPS_CHILDREN=y, at the risk that a kprobe lets interrupts into a child that has them off"
 #endif
 
+#define STK_ARCH_TRAP_ENABLES_IRQS true
+#define stk_arch_had_irqs_off(regs) (!((regs)->cp0_status & ST0_IE))
+
 /* A kretprobe notes no place on the stack. */
 #define STK_ARCH_HIJACKS_BY_ORDER
 

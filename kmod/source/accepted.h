@@ -49,6 +49,7 @@ struct stk_hooks {
 	struct list_head kprobes;
 	bool has_tried_kprobes;
 	bool is_stuck; /* a kprobe could not be taken out of a module */
+	struct delayed_work irq_check; /* with STK_ARCH_TRAP_ENABLES_IRQS */
 	struct stk_name name; /* of the hook that is being added */
 	/* These are under the capture's lock alone. */
 	struct list_head ended_kprobes; /* on their way out */
@@ -62,6 +63,8 @@ extern struct list_head stk_hooks_list;
 
 bool stk_hook_valid(const struct stk_capture *capture,
 		    const struct stk_hook *request);
+/* The work of @irq_check. */
+void stk_hooks_check_irqs(struct work_struct *work);
 
 /* The rest needs @hooks->lock. @share is about how many hooks the capture will have. */
 int stk_hook_add(struct stk_source *source, struct stk_hook *request,

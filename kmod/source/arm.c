@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arming a capture's hooks, and disarming. */
 
+#include "arch/arch.h"
 #include "compat/memory.h"
 #include "core/delegate.h"
 #include "source/accepted.h"
@@ -159,6 +160,19 @@ static int stk_hooks_arm_kernel(struct stk_capture *capture,
 	return stk_hooks_arm_kprobes(hooks, extack);
 }
 
+/* A handler can't wake a worker, since it may run under the scheduler's locks. */
+void stk_hooks_check_irqs(struct work_struct *work)
+{
+	struct stk_hooks *hooks = container_of(work, struct stk_hooks,
+					       irq_check.work);
+
+	mutex_lock(&hooks->lock);
+	stk_kprobes_disable_unsafe(&hooks->kprobes);
+	if (hooks->armed)
+		queue_delayed_work(system_dfl_wq, &hooks->irq_check, 1);
+	mutex_unlock(&hooks->lock);
+}
+
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = capture->hooks;
@@ -167,6 +181,8 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 	mutex_lock(&hooks->lock);
 	err = stk_hooks_arm_kernel(capture, extack);
 	hooks->armed = !err;
+	if (STK_ARCH_TRAP_ENABLES_IRQS && hooks->armed && stk_hooks_any(hooks))
+		queue_delayed_work(system_dfl_wq, &hooks->irq_check, 0);
 	mutex_unlock(&hooks->lock);
 	if (!err && STK_HAS_MMAP_HOOK && capture->collector.spaces)
 		err = stk_spaces_hook(capture->collector.spaces,
@@ -201,6 +217,8 @@ void stk_hooks_disarm(struct stk_capture *capture)
 	capture->is_stuck |= hooks->is_stuck;
 	mutex_unlock(&hooks->lock);
 
+	if (STK_ARCH_TRAP_ENABLES_IRQS)
+		cancel_delayed_work_sync(&hooks->irq_check);
 	stk_delegate(stk_hooks_remove_probes, capture);
 
 	mutex_lock(&hooks->lock);

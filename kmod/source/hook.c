@@ -38,6 +38,7 @@ int stk_hooks_create(struct stk_capture *capture)
 	INIT_LIST_HEAD(&capture->hooks->patterns);
 	INIT_LIST_HEAD(&capture->hooks->offers);
 	mutex_init(&capture->hooks->lock);
+	INIT_DELAYED_WORK(&capture->hooks->irq_check, stk_hooks_check_irqs);
 	capture->hooks->capture = capture;
 
 	mutex_lock(&stk_hooks_list_lock);

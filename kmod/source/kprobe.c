@@ -34,6 +34,9 @@ struct stk_probe {
 	struct stk_hook hook;
 	size_t memory; /* its share of the capture's @probe_memory */
 	bool is_settled; /* armed, or given up on */
+	bool met_irqs_off; /* see stk_kprobes_disable_unsafe() */
+	kprobe_pre_handler_t
+		unchecked; /* what stk_kprobe_check_irqs() stands before */
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
 	/* Of our reads, which the kernel took for missed hits. */
@@ -490,19 +493,53 @@ int stk_kprobes_try(struct netlink_ext_ack *extack)
 	return err;
 }
 
+static int stk_kprobe_check_irqs(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
+
+	/* Our own functions, which measure the cost, protect nothing by that. */
+	if (stk_arch_had_irqs_off(regs) &&
+	    !within_module((unsigned long)kp->addr, THIS_MODULE))
+		WRITE_ONCE(probe->met_irqs_off, true);
+	return probe->unchecked ? probe->unchecked(kp, regs) : 0;
+}
+
+void stk_kprobes_disable_unsafe(struct list_head *probes)
+{
+	struct stk_probe *probe;
+
+	list_for_each_entry(probe, probes, node) {
+		struct kprobe *kp = &probe->ret.rp.kp;
+
+		if (!READ_ONCE(probe->met_irqs_off) || kprobe_disabled(kp) ||
+		    disable_kprobe(kp))
+			continue;
+		stk_capture_lose(probe->capture, STK_LOSS_IRQS_OFF, 1);
+		pr_notice(
+			"stk: stopped probing %pS, which runs with interrupts off\n",
+			kp->addr);
+	}
+}
+
 int stk_kprobes_arm(struct list_head *probes, bool killable,
 		    struct netlink_ext_ack *extack)
 {
 	struct stk_probe *probe;
 
 	list_for_each_entry(probe, probes, node) {
+		struct kprobe *kp = &probe->ret.rp.kp;
 		int err;
 
 		if (probe->is_settled)
 			continue;
 		if (killable && fatal_signal_pending(current))
 			return -EINTR;
-		err = enable_kprobe(&probe->ret.rp.kp);
+		if (STK_ARCH_TRAP_ENABLES_IRQS &&
+		    kp->pre_handler != stk_kprobe_check_irqs) {
+			probe->unchecked = kp->pre_handler;
+			kp->pre_handler = stk_kprobe_check_irqs;
+		}
+		err = enable_kprobe(kp);
 		if (err)
 			return stk_refuse(
 				extack, err,

@@ -47,6 +47,12 @@ int stk_kprobes_arm(struct list_head *probes, bool killable,
 		    struct netlink_ext_ack *extack);
 unsigned int stk_kprobes_give_up(struct list_head *probes);
 
+/*
+ * With STK_ARCH_TRAP_ENABLES_IRQS: disables the probes that were hit with interrupts off, and
+ * counts each as a loss. Nothing tells that before the first hit.
+ */
+void stk_kprobes_disable_unsafe(struct list_head *probes);
+
 enum stk_knob {
 	STK_KNOB_KPROBES,
 	STK_KNOB_FTRACE,

@@ -27,6 +27,10 @@ unsigned int stk_kprobes_give_up(struct list_head *probes)
 	return 0;
 }
 
+void stk_kprobes_disable_unsafe(struct list_head *probes)
+{
+}
+
 int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
 		     enum stk_knob which)
 {

@@ -99,6 +99,7 @@ TEST(roots_in_interrupts_and_in_the_task_beneath)
 	struct run *run;
 
 	NEED(TREE);
+	NEED_PROBES_IN_HARDIRQ();
 	run = start("'fx_*irq'");
 	ASSERT_EQ(!is_real_time(), fx(FX_INTERRUPT, 25, 0) > 0);
 	trees = trees_of(stop(run));
@@ -308,6 +309,7 @@ TEST(small_ring_wraps_without_damage)
 	long calls;
 
 	NEED(TREE);
+	NEED_PROBES_IN_HARDIRQ();
 	run = start("--buffer 16K fx_root");
 	start_load();
 	WAIT_UNTIL(count_of(peek(run), "fx_root") > 300);

@@ -134,9 +134,12 @@ TEST(full_table_counts_its_losses)
 TEST(interrupts_cross_into_the_task)
 {
 	const char *task = ".* fx_under_irq fx_interrupt_once .*" BELOW_IOCTL;
-	struct run *run = capture("stackcount -K fx_irq_leaf");
-	long soft_inside = fx(FX_INTERRUPT, 20, 0);
+	long soft_inside;
+	struct run *run;
 
+	NEED_PROBES_IN_HARDIRQ();
+	run = capture("stackcount -K fx_irq_leaf");
+	soft_inside = fx(FX_INTERRUPT, 20, 0);
 	check_stack(_metadata, stop(run), 20,
 		    format("fx_irq_leaf fx_hardirq %s", task));
 	/* A real-time kernel runs no softirq at the end of an interrupt. */
@@ -150,13 +153,32 @@ TEST(interrupts_cross_into_the_task)
 
 TEST(an_interrupt_in_a_softirq_shows_where_it_came)
 {
-	struct run *run = capture("stackcount -K fx_irq_leaf");
+	struct run *run;
 
+	NEED_PROBES_IN_HARDIRQ();
+	run = capture("stackcount -K fx_irq_leaf");
 	for (int i = 0; i < 20; i++)
 		fx(FX_NESTED_INTERRUPT, 0, 0);
 	check_stack(_metadata, stop(run), 20,
 		    "fx_irq_leaf fx_hardirq .* fx_under_irq fx_softirq");
 }
+
+#ifdef __mips__
+TEST(a_probe_that_lets_interrupts_in_is_disabled)
+{
+	struct run *run = capture("stackcount -K fx_hardirq fx_leaf");
+
+	fx(FX_INTERRUPT, 1, 0);
+	WAIT_UNTIL(matches(succeed(spawn("dmesg"))->out,
+			   "stopped probing fx_hardirq"));
+	fx(FX_INTERRUPT, 20, 0);
+	check_stack(
+		_metadata, stop_lossy(run), 1,
+		"fx_hardirq .* fx_under_irq fx_interrupt_once .*" BELOW_IOCTL);
+	ASSERT_EQ(21, count_from(stacks_of(run), "fx_leaf fx_under_irq"));
+	ASSERT_MATCH(run->err, " 1 runs of events.*with interrupts off");
+}
+#endif
 
 TEST(assembly_without_a_frame_hides_no_caller)
 {
@@ -303,10 +325,11 @@ TEST(the_entry_of_a_system_call_has_no_caller)
 	for (double start = now(); now() - start < 1;)
 		for (int i = 0; i < 1000; i++)
 			MUST(getppid());
-	ASSERT_GT(count_folded(stop(run)->out, "getppid"), 0);
+	/* QEMU's MIPS takes nearly all interrupts where the entry code turns them on. */
+	ASSERT_GT(count_folded(stop(run)->out, "getppid|handle_sys"), 0);
 	ASSERT_NO_MATCH(
 		run->out,
-		";.*;(vector_swi|local_restart|entry_SYSCALL_64[a-z_]*) [0-9]");
+		";.*;(vector_swi|local_restart|handle_sys|entry_SYSCALL_64[a-z_]*) [0-9]");
 }
 
 TEST_HARNESS_MAIN

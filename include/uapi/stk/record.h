@@ -566,6 +566,8 @@ enum stk_loss {
 	STK_LOSS_PROBE_LIMIT = 20, /* there was no room for its probe */
 	STK_LOSS_UNWATCHED =
 		21, /* a call through a pointer can have no probe */
+	/* Kprobes that were disabled, since their trap let interrupts into code that had them off. */
+	STK_LOSS_IRQS_OFF = 22,
 	STK_LOSS_KINDS
 };
 

@@ -71,6 +71,13 @@
 #define has_two_cpus() (sysconf(_SC_NPROCESSORS_ONLN) > 1)
 #define NEED_TWO_CPUS() SKIP_UNLESS(has_two_cpus(), "this machine has one CPU")
 
+#ifdef __mips__
+#define NEED_PROBES_IN_HARDIRQ() \
+	SKIP(return, "on MIPS, stk stops probing what runs with interrupts off")
+#else
+#define NEED_PROBES_IN_HARDIRQ() ((void)0)
+#endif
+
 #define NEED_NMI()                                   \
 	SKIP_UNLESS(fx(FX_NMI, 0, 0) != -EOPNOTSUPP, \
 		    "the fixture can raise an NMI only on x86")
