@@ -688,9 +688,10 @@ void stk_kprobes_take_missed(struct list_head *probes, bool count)
 	struct stk_probe *probe;
 
 	list_for_each_entry(probe, probes, node) {
-		/* These only hide calls; nothing of their own is ever shown. */
+		/* These only hide calls, or measure; nothing of their own is ever shown. */
 		if (probe->hook.kind == STK_HOOK_EXCLUDE ||
-		    probe->hook.kind == STK_HOOK_IRQ_EDGE)
+		    probe->hook.kind == STK_HOOK_IRQ_EDGE ||
+		    within_module(probe->hook.address, THIS_MODULE))
 			continue;
 		/*
 		 * Inside a handler, a root's own kprobe is missed too. So a child

@@ -36,13 +36,16 @@ static char *texts_of(const char *trace, const char *event)
 	return all;
 }
 
-static void witness(const char *event, const char *filter)
+/* False if the kernel's grammar is too old for @filter. */
+static bool witness(const char *event, const char *filter)
 {
 	reset_tracefs();
-	write_file(format(TRACEFS "events/%s/filter", event), filter);
+	if (!try_write(format(TRACEFS "events/%s/filter", event), filter))
+		return false;
 	write_file(format(TRACEFS "events/%s/enable", event), "1");
 	write_file(TRACEFS "trace", "");
 	write_file(TRACEFS "tracing_on", "1");
+	return true;
 }
 
 static char *testimony(const char *event)
@@ -66,28 +69,31 @@ TEST(fields_print_and_filter_as_in_tracefs)
 
 	NEED(TRACEPOINT);
 	for (int i = 0; i < COUNT_OF(cases); i++) {
+		bool is_known = witness("stk_fixture/fx_item", cases[i].filter);
 		char *ours, *theirs;
 
-		witness("stk_fixture/fx_item", cases[i].filter);
+		ASSERT_THAT(is_known || i, "tracefs takes no filter");
 		ours = texts_of(items(format("stkctl trace --filter '%s' " ITEM,
 					     cases[i].filter))
 					->out,
 				"fx_item");
+		ASSERT_THAT(count_of(ours, "\n") == cases[i].count, "%s", ours);
+		if (!is_known)
+			continue;
 		theirs = testimony("stk_fixture/fx_item");
-		ASSERT_THAT(count_of(ours, "\n") == cases[i].count &&
-				    !strcmp(ours, theirs),
-			    "%s\nand not\n%s", ours, theirs);
+		ASSERT_THAT(!strcmp(ours, theirs), "%s\nand not\n%s", ours,
+			    theirs);
 	}
 }
 
 TEST(the_kernels_own)
 {
-	char *filter = format("prev_pid == %d && prev_state == 1", getpid()),
+	char *filter = format("prev_pid == %d && prev_state != 0", getpid()),
 	     *ours;
 	struct run *run;
 
 	NEED(TRACEPOINT);
-	witness("sched/sched_switch", filter);
+	ASSERT_TRUE(witness("sched/sched_switch", filter));
 	run = capture("trace --filter '%s' t:sched:sched_switch", filter);
 	for (int i = 0; i < 5; i++)
 		let_pass(10);
