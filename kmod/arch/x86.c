@@ -6,6 +6,7 @@
 
 #include "arch/arguments.h"
 #include "arch/arch.h"
+#include "arch/code.h"
 
 #define STK_ENDBR64 0xfa1e0ff3
 /* What the kernel overwrites it with, in a function that is not to be called. */
@@ -41,6 +42,22 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 	}
 	return 0;
 }
+
+#if defined(HAVE_X86_KPROBE_EMULATION) && defined(STK_HAS_ISA)
+bool stk_x86_can_probe(unsigned long address)
+{
+	u8 bytes[STK_CODE_WINDOW] = {}, mark = 0;
+	struct stk_code code = { &STK_ISA, address, 1, bytes, &mark };
+	unsigned int i = 0;
+
+	/* The text may end before the window does. */
+	while (i < sizeof(bytes) &&
+	       !copy_from_kernel_nofault(bytes + i, (void *)address + i, 1))
+		i++;
+	stk_code_rewind(&code);
+	return !stk_code_next(&code) || !code.insn.is_fragile;
+}
+#endif
 
 #define STK_WORD(name) (offsetof(struct pt_regs, name) / sizeof(long))
 

@@ -36,6 +36,12 @@
 #define STK_ARCH_HAS_CACHE
 #endif
 
+/* Nothing tells whether a kernel that emulates instructions has had that mended. */
+#if defined(HAVE_X86_KPROBE_EMULATION) && defined(STK_HAS_ISA)
+bool stk_x86_can_probe(unsigned long address);
+#define stk_arch_can_probe stk_x86_can_probe
+#endif
+
 #define stk_arch_in_trap() false
 #define stk_arch_is_breakpoint(address) (READ_ONCE(*(u8 *)(address)) == 0xcc)
 #ifdef CONFIG_X86_64

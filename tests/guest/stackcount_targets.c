@@ -191,6 +191,24 @@ TEST(what_mips_cannot_probe_is_refused)
 }
 #endif
 
+TEST(what_x86_may_emulate_wrongly_is_refused)
+{
+	int refused = 0;
+
+	NEED(OFFSET);
+	SKIP_UNLESS(symbol_address("kprobe_emulate_jcc"),
+		    "this is no x86 kernel whose kprobes emulate jumps");
+	/* The jumps have two bytes, and a prologue may come before them. */
+	for (int offset = 32; offset < 34; offset++) {
+		struct run *run =
+			stkctl_try("stackcount -D 1 only_jumps+%d", offset);
+
+		ASSERT_THAT(run->status == 1, "offset %d", offset);
+		refused += matches(run->err, "can't step over");
+	}
+	ASSERT_GT(refused, 0);
+}
+
 TEST(real_traffic)
 {
 	struct run *run = capture("stackcount -K ip_rcv");
