@@ -34,6 +34,8 @@ static const char *const refusals[] = {
 	[STK_REFUSAL_DUPLICATE] = "it is hooked already",
 	[STK_REFUSAL_INSTRUCTION] =
 		"a probe can't step over the instruction there; trace a caller",
+	[STK_REFUSAL_FILE_SYSTEM] =
+		"this kernel's uprobes can't read that file system, as old ones can't read tmpfs; copy the file to a disk",
 };
 
 static const char *method_of(const struct match *match)

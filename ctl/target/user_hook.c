@@ -23,8 +23,11 @@ static int add_exits(struct capture *capture, const struct source *source,
 		if (exits[i].method)
 			continue;
 		match->method = STK_METHOD_NONE;
-		match->reason =
-			"a uprobe can't step over an instruction by which it begins or ends; trace a caller";
+		if (exits[i].refusal == STK_REFUSAL_FILE_SYSTEM)
+			match->refusal = STK_REFUSAL_FILE_SYSTEM;
+		else
+			match->reason =
+				"a uprobe can't step over an instruction by which it begins or ends; trace a caller";
 	}
 	return err;
 }

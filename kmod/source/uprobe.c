@@ -367,7 +367,8 @@ int stk_uprobe_add(struct list_head *probes, const struct stk_source *source,
 	err = stk_uprobe_try(probes, probe);
 	if (err) {
 		stk_uprobe_free(probe);
-		request->refusal = STK_REFUSAL_INSTRUCTION;
+		request->refusal = err == -EIO ? STK_REFUSAL_FILE_SYSTEM :
+						 STK_REFUSAL_INSTRUCTION;
 		return err == -ENOMEM ? err : 0;
 	}
 	if (function) {

@@ -156,6 +156,8 @@ TEST(the_file_that_a_process_has)
 	struct run *program, *runs[3], *run;
 
 	NEED_UPROBES();
+	SKIP_UNLESS(exists("/proc/self/map_files"),
+		    "this kernel has no map_files for a deleted library");
 	program = start_loads("mkdir -p a:b; cp -r " LOADS " " NATIVE
 			      "two a:b; exec a:b/loads later");
 	succeed(spawn("mv a:b/two/libtwo.so.2 a:b/two/libtwo.so.1"));
@@ -204,6 +206,23 @@ TEST(a_kill_while_probes_are_added_leaks_none)
 		finish(send_signal(run, SIGKILL));
 	}
 	ASSERT_EQ(100, stkctl("stackcount two:two_add -- " LOADS)->events);
+}
+
+TEST(a_file_on_tmpfs_is_probed_or_the_refusal_says_why)
+{
+	struct run *run;
+
+	NEED_UPROBES();
+	succeed(spawn("mkdir -p shm && mount -t tmpfs none shm && cp " NATIVE
+		      "known shm"));
+	run = stkctl_try(
+		"stat -e r:shm/known:known_leaf -e shm/known:main -- shm/known call");
+	succeed(spawn("umount -l shm"));
+	if (run->status)
+		ASSERT_MATCH(run->err, "can't read that file system");
+	else
+		ASSERT_MATCH(format("%s%s", run->out, run->err),
+			     "^ *1 .* shm/known:main$");
 }
 
 TEST_HARNESS_MAIN

@@ -582,6 +582,7 @@ enum stk_hook_refusal {
 	STK_REFUSAL_INSTRUCTION = 9, /* a uprobe can't step over it */
 	/* It is hooked, but not all of its calls can be told; only in STK_CMD_SKIPPED. */
 	STK_REFUSAL_POINTER = 10,
+	STK_REFUSAL_FILE_SYSTEM = 11, /* uprobes can't read its files */
 };
 
 enum stk_feature_attr {
