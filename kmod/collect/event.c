@@ -144,9 +144,8 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 	} else if (origin->kind == STK_AT_CALL) {
 		stk_arch_unwind_self(&frames);
 		stk_frames_start_at(&frames, part,
-				    origin->caller ?:
-						     stk_perf_caller(part->frames,
-								     frames.next));
+				    stk_perf_caller(origin->caller,
+						    part->frames, frames.next));
 	} else {
 		return part;
 	}

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a software event or a tracepoint fired, which perf does not tell on old 32-bit ARM. */
+/*
+ * Where a software event or a tracepoint fired. perf does not tell on old 32-bit ARM, and on old
+ * x86 that is built for size it names a place in a helper's caller.
+ */
 #ifndef STK_COMPAT_PERF_H
 #define STK_COMPAT_PERF_H
 
@@ -7,14 +10,22 @@
 
 #include "base/kallsyms.h"
 
-#if defined(CONFIG_ARM) && defined(CONFIG_PERF_EVENTS)
+#if defined(CONFIG_PERF_EVENTS) && \
+	(defined(CONFIG_ARM) ||    \
+	 (defined(CONFIG_X86) && !defined(HAVE_X86_SWITCH_FRAME)))
 
-/* The frame that called perf, among those up to @end; or 0. Inside the guard. */
-static noinline __maybe_unused unsigned long stk_perf_caller(const u64 *frame,
+/* @told if that is among the frames up to @end, or else the one that called perf. Inside the guard. */
+static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
+							     const u64 *frame,
 							     const u64 *end)
 {
 	struct stk_name name;
+	const u64 *at;
 
+	for (at = frame; told && at < end; at++) {
+		if (*at == (told & ~STK_THUMB_BIT))
+			return told;
+	}
 	for (; frame + 1 < end; frame++) {
 		if (*frame < STK_MARK_MIN &&
 		    stk_symbol_lookup(&name, *frame - 1) &&
@@ -25,7 +36,7 @@ static noinline __maybe_unused unsigned long stk_perf_caller(const u64 *frame,
 	return 0;
 }
 #else
-#define stk_perf_caller(frame, end) 0
+#define stk_perf_caller(told, frame, end) (told)
 #endif
 
 #endif /* STK_COMPAT_PERF_H */
