@@ -179,7 +179,7 @@ TEST(real_traffic_is_followed_as_with_ftrace)
 	struct run *run;
 
 	NEED(ALL_CHILDREN);
-	SKIP_UNLESS(symbol_address("ip_rcv"), "this kernel has no IPv4");
+	NEED_IPV4();
 	pin(0, 0);
 	run = start("-m 6 ip_rcv");
 	ours = settled_tree(run);

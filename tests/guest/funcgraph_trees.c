@@ -127,6 +127,7 @@ TEST(a_softirq_is_no_child_of_the_task_that_runs_it)
 	struct run *run;
 
 	NEED(TREE);
+	NEED_IPV4();
 	run = start("--include ip_output --include ip_rcv udp_sendmsg");
 	send_packets(20);
 	trees = trees_of(stop(run));
@@ -148,6 +149,7 @@ TEST(softirq_dispatcher_has_its_handlers)
 	struct run *run;
 
 	NEED(TREE);
+	NEED_IPV4();
 #ifdef __mips__
 	SKIP(return, "on MIPS, a kprobe there would let interrupts in");
 #endif

@@ -80,6 +80,7 @@ TEST(frequency_and_kernel_stacks)
 	struct run *run;
 	long samples;
 
+	NEED_TWO_CPUS();
 	fx(FX_SET_GATE, 0, 0);
 	pin(0, 0);
 	busy = fx_start_on(1, 1, FX_BUSY, 0);

@@ -7,7 +7,16 @@
 #include "lib/native.h"
 
 #define WORK NATIVE "work"
+#ifdef __arm__
+/* In old kernels, schedule() ends in a tail call. */
+#define IN_SCHEDULE "(;schedule)?;__schedule(;__switch_to)?"
+#else
 #define IN_SCHEDULE ";schedule;__schedule(;__switch_to)?"
+#endif
+
+#define has_wakers() exists(TRACEFS "events/sched/sched_waking")
+#define NEED_WAKERS() \
+	SKIP_UNLESS(has_wakers(), "this kernel has no sched_waking")
 
 #define NEED_BOTH_STACKS()          \
 	do {                        \
@@ -106,6 +115,7 @@ TEST(wakers)
 	struct run *run;
 
 	NEED_BOTH_STACKS();
+	NEED_WAKERS();
 	run = stkctl("profile --mode off-cpu --waker -o waker.stk -- " WORK
 		     " relay");
 	ASSERT_EQ(0, run->lost);
@@ -131,6 +141,7 @@ TEST(a_waker_outside_the_filter)
 	struct run *reader, *run;
 
 	NEED_BOTH_STACKS();
+	NEED_WAKERS();
 	mkfifo("bytes", 0600);
 	reader = spawn("exec cat 0<>bytes");
 	wait_asleep(reader->pid);
@@ -244,7 +255,8 @@ TEST(the_whole_system_under_load)
 
 	NEED_BOTH_STACKS();
 	start_load();
-	run = capture("profile --mode wall --waker -t -f -D 3");
+	run = capture("profile --mode wall -t -f -D 3 %s",
+		      has_wakers() ? "--waker" : "");
 	succeed(spawn("for i in 1 2 3 4 5 6 7 8; do ls / | wc -l; done"));
 	succeed(run);
 	stop_load();
@@ -275,7 +287,9 @@ TEST(kill_9_leaves_nothing)
 	char *before = armed_hooks();
 
 	NEED(SLEEP);
-	finish(send_signal(capture("profile --mode wall --waker"), SIGKILL));
+	finish(send_signal(capture("profile --mode wall %s",
+				   has_wakers() ? "--waker" : ""),
+			   SIGKILL));
 	WAIT_UNTIL(!strcmp(before, armed_hooks()));
 }
 

@@ -200,8 +200,8 @@ TEST(what_x86_may_emulate_wrongly_is_refused)
 		    "this is no x86 kernel whose kprobes emulate jumps");
 	/* The jumps have two bytes, and a prologue may come before them. */
 	for (int offset = 32; offset < 34; offset++) {
-		struct run *run =
-			stkctl_try("stackcount -D 1 only_jumps+%d", offset);
+		struct run *run = stkctl_try("stackcount -D 1 only_jumps+%d",
+					     offset);
 
 		ASSERT_THAT(run->status == 1, "offset %d", offset);
 		refused += matches(run->err, "can't step over");
@@ -211,8 +211,10 @@ TEST(what_x86_may_emulate_wrongly_is_refused)
 
 TEST(real_traffic)
 {
-	struct run *run = capture("stackcount -K ip_rcv");
+	struct run *run;
 
+	NEED_IPV4();
+	run = capture("stackcount -K ip_rcv");
 	send_packets(250);
 	ASSERT_EQ(250, count_from(stacks_of(stop(run)),
 				  "ip_rcv .*process_backlog .*net_rx_action"));

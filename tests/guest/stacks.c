@@ -239,6 +239,7 @@ TEST(through_probed_functions_of_the_kernel)
 	struct run *run, *returns;
 
 	NEED(RETURN);
+	NEED_IPV4();
 	returns = capture("stackcount -K r:process_backlog r:net_rx_action");
 	run = capture("stackcount -K ip_rcv");
 	send_packets(20);
@@ -305,6 +306,8 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 	long samples;
 
 	NEED(CLOCK);
+	SKIP_UNLESS(!feature_of(STK_FEATURE_CLOCK).needs,
+		    "the ticks give too few samples to hit so short a function");
 	run = capture("profile -K -f -F 997 -p %d", getpid());
 	for (double start = now(); now() - start < 1;)
 		fx(FX_CALLERS, 100000, 0);

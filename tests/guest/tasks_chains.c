@@ -252,6 +252,7 @@ TEST(the_heir_of_an_exited_owner_is_not_named)
 
 	NEED(CHAINS);
 	NEED_PLAIN_MUTEXES();
+	NEED_OWNERS();
 	owner = fx_lock(FX_MUTEX_LOST, FX_NO_LOCK);
 	first = fx_lock(FX_NO_LOCK, FX_MUTEX_LOST);
 	fx_release(owner, 1);

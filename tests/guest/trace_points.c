@@ -115,8 +115,10 @@ TEST(common_formats_pass_the_checks)
 	struct run *run;
 
 	NEED(TRACEPOINT);
+	/* Old kernels lack some. */
 	for (int i = 0; i < COUNT_OF(events); i++)
-		targets = format("%s t:%s", targets, events[i]);
+		if (!stkctl_try("list t:%s", events[i])->status)
+			targets = format("%s t:%s", targets, events[i]);
 	run = capture("trace -o common.stk -p %d%s", getpid(), targets);
 	send_packets(5);
 	let_pass(10);

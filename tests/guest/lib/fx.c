@@ -179,7 +179,8 @@ static void *make_load(void *unused)
 			load_rounds++;
 		}
 		fx(FX_INTERRUPT, 1, 0);
-		send_packets(1);
+		if (has_ipv4())
+			send_packets(1);
 		/* Lets the CPUs idle too, and leaves some time for stkctl. */
 		let_pass(2 * LOAD_BURST);
 	}

@@ -67,6 +67,8 @@
 			    exists(CGROUP "cgroup.procs"), \
 		    "there is no cgroup2")
 
+#define NEED_IPV4() SKIP_UNLESS(has_ipv4(), "this kernel has no IPv4")
+
 #define is_real_time() matches(read_file("/proc/version"), "PREEMPT[_ ]RT")
 #define has_two_cpus() (sysconf(_SC_NPROCESSORS_ONLN) > 1)
 #define NEED_TWO_CPUS() SKIP_UNLESS(has_two_cpus(), "this machine has one CPU")

@@ -27,6 +27,7 @@ void set_comm(const char *comm);
 /* The letter that /proc gives, or 0 if there is no such task. */
 char task_state(pid_t tid);
 
+#define has_ipv4() (!access("/proc/net/udp", F_OK))
 /* Sends UDP datagrams to a socket of its own, and receives each. */
 void send_packets(int packets);
 
