@@ -211,6 +211,7 @@ TEST(beside_other_captures)
 	struct run *trees, *run;
 
 	NEED(TREE);
+	NEED_MANY_SAMPLES();
 	trees = capture("funcgraph -o /dev/null " FX_ONLY " fx_root");
 	start_load();
 	run = stkctl("profile -K -f -F 2000 -D 2");

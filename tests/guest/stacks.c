@@ -306,8 +306,7 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 	long samples;
 
 	NEED(CLOCK);
-	SKIP_UNLESS(!feature_of(STK_FEATURE_CLOCK).needs,
-		    "the ticks give too few samples to hit so short a function");
+	NEED_MANY_SAMPLES();
 	run = capture("profile -K -f -F 997 -p %d", getpid());
 	for (double start = now(); now() - start < 1;)
 		fx(FX_CALLERS, 100000, 0);

@@ -67,6 +67,11 @@
 			    exists(CGROUP "cgroup.procs"), \
 		    "there is no cgroup2")
 
+#define NEED_MANY_SAMPLES()                           \
+	SKIP_UNLESS(                                  \
+		!feature_of(STK_FEATURE_CLOCK).needs, \
+		"the ticks give too few samples to hit so short a function")
+
 #define NEED_IPV4() SKIP_UNLESS(has_ipv4(), "this kernel has no IPv4")
 
 #define is_real_time() matches(read_file("/proc/version"), "PREEMPT[_ ]RT")
