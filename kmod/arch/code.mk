@@ -12,6 +12,7 @@ stk-isa-mips := $(if $(CONFIG_CPU_BIG_ENDIAN),mips,mipsel)
 endif
 
 ifneq ($(and $(stk-isa-$(stk-arch)),$(CONFIG_KRETPROBES)),)
-stk-code := arch/code.o arch/isa_$(stk-arch).o span/children.o span/callees.o
+stk-y += arch/code.o arch/isa_$(stk-arch).o
+stk-code := span/children.o span/callees.o
 ccflags-y += -DSTK_HAS_ISA -DSTK_ISA=stk_isa_$(stk-isa-$(stk-arch))
 endif

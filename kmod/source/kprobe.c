@@ -387,6 +387,17 @@ static void stk_kprobe_ignore(struct kprobe *kp, struct pt_regs *regs,
 {
 }
 
+static struct stk_probe *stk_kprobe_create_plain(struct stk_capture *capture)
+{
+	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+
+	if (probe) {
+		probe->capture = capture;
+		probe->hook.method = STK_METHOD_KPROBE;
+	}
+	return probe;
+}
+
 /* Takes over @probe, which has its handlers. */
 static int stk_kprobe_add_inner(struct list_head *probes,
 				struct stk_probe *probe, unsigned long address)
@@ -395,7 +406,6 @@ static int stk_kprobe_add_inner(struct list_head *probes,
 
 	probe->hook.address = address;
 	probe->hook.kind = STK_HOOK_CHILD;
-	probe->hook.method = STK_METHOD_KPROBE;
 	probe->ret.rp.kp.addr = (kprobe_opcode_t *)address;
 	err = stk_arch_can_probe(address) ? register_kprobe(&probe->ret.rp.kp) :
 					    -EINVAL;
@@ -410,13 +420,12 @@ int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
 			unsigned long address,
 			const struct stk_pointer_site *site)
 {
-	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct stk_probe *probe = stk_kprobe_create_plain(capture);
 	struct kprobe *kp;
 	int err;
 
 	if (!probe)
 		return -ENOMEM;
-	probe->capture = capture;
 	probe->site = *site;
 	kp = &probe->ret.rp.kp;
 	kp->flags = KPROBE_FLAG_DISABLED;
@@ -436,7 +445,7 @@ int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
 int stk_kprobe_borrow(struct list_head *probes, unsigned long address,
 		      u32 *opcode)
 {
-	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct stk_probe *probe = stk_kprobe_create_plain(NULL);
 	int err;
 
 	if (!probe)
@@ -602,14 +611,12 @@ static int stk_kprobe_hit_sysctl(struct kprobe *kp, struct pt_regs *regs)
 int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
 		     enum stk_knob which)
 {
-	struct stk_probe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	struct stk_probe *probe = stk_kprobe_create_plain(capture);
 	struct kprobe *kp;
 	int err;
 
 	if (!probe)
 		return -ENOMEM;
-	probe->capture = capture;
-	probe->hook.method = STK_METHOD_KPROBE;
 	probe->is_settled = true;
 	kp = &probe->ret.rp.kp;
 	if (which == STK_KNOB_KPROBES) {

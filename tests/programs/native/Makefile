@@ -5,6 +5,7 @@
 here := tests/programs/native
 # 32-bit ARM has uprobes only in ARM code; waiters.cc is left as Thumb.
 arm_mode := $(if $(filter arm-%,$(shell $(CC) -dumpmachine)),-marm)
+is_mips := $(filter mips%,$(shell $(CC) -dumpmachine))
 flags := -O2 -g -Wall -Werror -pthread -fomit-frame-pointer -funwind-tables \
 	-fno-optimize-sibling-calls -Wl,--build-id
 # eu-stack can't read signed return addresses, so waiters.cc has none.

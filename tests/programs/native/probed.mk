@@ -4,10 +4,10 @@
 probed := $(filter-out -fno-optimize-sibling-calls,$(flags)) $(arm_mode) $(signed) \
 	-D_GNU_SOURCE -fno-builtin
 
-# stk probes no return of a program on MIPS.
-returns := $(if $(filter mips%,$(shell $(CC) -dumpmachine)),,returns returns-bare)
-
-all: $(addprefix $(OUT)/,$(returns) allocators loads two/libtwo.so.2)
+# They need assembly and indirect functions, which are not there for MIPS.
+ifeq ($(is_mips),)
+all: $(addprefix $(OUT)/,returns returns-bare allocators loads two/libtwo.so.2)
+endif
 
 $(OUT)/returns: $(here)/returns.cc $(here)/probed.mk
 	$(CXX) $(probed) -Wl,--export-dynamic-symbol='probed_*' -o $@ $<

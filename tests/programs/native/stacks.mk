@@ -3,7 +3,7 @@
 
 no_tables := -g0 -fno-omit-frame-pointer -fno-unwind-tables \
 	-fno-asynchronous-unwind-tables
-leaf_frames := $(if $(arm_mode),,-mno-omit-leaf-frame-pointer)
+leaf_frames := $(if $(arm_mode)$(is_mips),,-mno-omit-leaf-frame-pointer)
 
 all: $(addprefix $(OUT)/,fponly fponly-plain fponly-bare remapped forks \
 	no-build-id)
