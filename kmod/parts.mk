@@ -25,11 +25,11 @@ endef
 stk-hooks := $(stk-ftrace)$(CONFIG_KRETPROBES)$(CONFIG_UPROBES)
 
 $(eval $(call stk-part,hooks,HOOKS,$(stk-hooks), \
-	core/delegate.o core/hog.o source/arm.o source/dummy.o source/hook.o source/late.o \
-	source/offer.o source/pattern.o source/safety.o, \
+	collect/saved.o core/delegate.o core/hog.o source/arm.o source/dummy.o source/hook.o \
+	source/late.o source/offer.o source/pattern.o source/safety.o symbol/build_id.o, \
 	source/no_hooks.o))
 $(eval $(call stk-part,trees,TREES,$(CONFIG_KRETPROBES), \
-	span/call.o span/cost.o span/kinds.o span/narrow.o span/probe_cost.o \
+	span/call.o span/cost.o span/kinds.o span/narrow.o span/notes.o span/probe_cost.o \
 	span/return.o span/seen_sites.o span/slot.o span/tree.o $(stk-code)))
 $(eval $(call stk-part,sched,SCHED,$(CONFIG_TRACEPOINTS), \
 	source/switches.o span/delays.o span/sleep.o span/thread.o, \

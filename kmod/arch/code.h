@@ -88,6 +88,13 @@ struct stk_isa {
 	bool (*stub)(struct stk_insn *insn, const u8 *bytes);
 	/* Puts back what a kprobe has saved of the instruction at @bytes. */
 	void (*restore)(u8 *bytes, u32 opcode);
+	/*
+	 * The load and the store of an atomic loop, as a little-endian word under @mask. A trap between
+	 * them fails the store for ever. Zeroed if there are none, or if kprobes refuse that place.
+	 */
+	struct {
+		u32 mask, load, store;
+	} exclusive;
 	u8 jump_size; /* of an optimised kprobe, if it can cover several instructions */
 	bool has_data; /* the compiler puts it between instructions */
 	/* Where a call has no kprobe, one on the instruction before it serves as well. */

@@ -13,6 +13,6 @@ endif
 
 ifneq ($(and $(stk-isa-$(stk-arch)),$(CONFIG_KRETPROBES)),)
 stk-y += arch/code.o arch/isa_$(stk-arch).o
-stk-code := span/children.o span/callees.o
+stk-code := span/body.o span/callees.o span/children.o span/steps.o
 ccflags-y += -DSTK_HAS_ISA -DSTK_ISA=stk_isa_$(stk-isa-$(stk-arch))
 endif

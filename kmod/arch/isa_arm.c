@@ -387,6 +387,7 @@ const struct stk_isa stk_isa_arm = {
 	.decode = stk_a32_decode,
 	.stub = stk_arm_stub,
 	.restore = stk_a32_restore,
+	.exclusive = { 0x0f9000f0, 0x01900090, 0x01800090 },
 	.has_data = true,
 };
 
@@ -394,5 +395,6 @@ const struct stk_isa stk_isa_thumb = {
 	.decode = stk_thumb_decode,
 	.stub = stk_arm_stub,
 	.restore = stk_thumb_restore,
+	.exclusive = { 0xff70, 0xe850, 0xe840 },
 	.has_data = true,
 };

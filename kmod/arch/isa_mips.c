@@ -117,6 +117,7 @@ static void stk_mips_restore(u8 *bytes, u32 opcode)
 const struct stk_isa stk_isa_mips = {
 	.decode = stk_mips_decode,
 	.restore = stk_mips_restore,
+	.exclusive = { 0xfc, 0xc0, 0xe0 },
 };
 
 static void stk_mipsel_decode(struct stk_code *code, const u8 *bytes)
@@ -132,4 +133,5 @@ static void stk_mipsel_restore(u8 *bytes, u32 opcode)
 const struct stk_isa stk_isa_mipsel = {
 	.decode = stk_mipsel_decode,
 	.restore = stk_mipsel_restore,
+	.exclusive = { 0xfc000000, 0xc0000000, 0xe0000000 },
 };

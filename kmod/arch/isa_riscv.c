@@ -130,5 +130,6 @@ const struct stk_isa stk_isa_riscv64 = {
 	.decode = stk_riscv_decode,
 	.stub = stk_riscv_stub,
 	.restore = stk_riscv_restore,
+	.exclusive = { 0xf800007f, 0x1000002f, 0x1800002f },
 	.probes_before = true,
 };

@@ -16,9 +16,17 @@ enum stk_origin_kind {
 	STK_AT_USER, /* a uprobe; @address is 0, or the function that has returned */
 };
 
+/* What a call keeps from its entry, for the programs that run at its return. */
+struct stk_saved {
+	u64 duration; /* until the return, the time of the entry */
+	u32 size;
+	u64 values[]; /* struct stk_value */
+};
+
 struct stk_origin {
 	enum stk_origin_kind kind;
-	unsigned long address; /* an instruction of the hooked function */
+	unsigned long
+		address; /* an instruction of the hooked function, or a watchpoint's pc */
 	union {
 		/* With STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL. */
 		unsigned long caller;
@@ -35,6 +43,7 @@ struct stk_origin {
 	/* The record of a tracepoint or the like, of up to STK_MAX_RAW bytes. */
 	unsigned int raw_size;
 	const void *raw;
+	const struct stk_saved *saved; /* at a return; or NULL */
 };
 
 enum stk_context {

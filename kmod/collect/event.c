@@ -11,6 +11,7 @@
 #include "collect/event.h"
 #include "compat/memory.h"
 #include "compat/perf.h"
+#include "compat/watchpoint.h"
 #include "core/governor.h"
 #include "span/span.h"
 #include "symbol/retired.h"
@@ -141,6 +142,10 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 		stk_arch_unwind_callers(&frames, origin);
 	} else if (origin->kind == STK_AT_SAMPLE) {
 		stk_arch_unwind_maybe_user(&frames, origin->regs);
+		if (STK_WATCHPOINT_IS_LATE && origin->address &&
+		    frames.next > part->frames &&
+		    part->frames[0] == STK_MARK_EXACT)
+			part->frames[0] = STK_MARK_AFTER;
 	} else if (origin->kind == STK_AT_CALL) {
 		stk_arch_unwind_self(&frames);
 		stk_frames_start_at(&frames, part,
@@ -170,6 +175,12 @@ static __always_inline void *stk_collect_room(struct stk_capture *capture,
 		return room + collector->room;
 	stk_capture_lose(capture, STK_LOSS_NESTED, count);
 	return NULL;
+}
+
+void *stk_collect_scratch(struct stk_capture *capture,
+			  const struct stk_guard *guard)
+{
+	return stk_collect_room(capture, guard, 1);
 }
 
 static __always_inline struct stk_event *stk_collect(

@@ -46,7 +46,11 @@ struct stk_event *stk_collect_event(struct stk_capture *capture,
 				    const struct stk_guard *guard,
 				    const struct stk_origin *origin);
 
-/* The same for an interrupt as such, with nothing of the task that it came in. */
+/* Only the room that it would be built in. */
+void *stk_collect_scratch(struct stk_capture *capture,
+			  const struct stk_guard *guard);
+
+/* As the first, for an interrupt as such, with nothing of the task that it came in. */
 struct stk_event *stk_collect_interrupt(struct stk_capture *capture,
 					const struct stk_guard *guard,
 					const struct stk_origin *origin);

@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "capture/capture.h"
 #include "compat/hijack.h"
+#include "compat/watchpoint.h"
 
 /* The unwinder knows what a trampoline stands for, on every architecture. */
 static noinline unsigned long stk_values_unwind_caller(
@@ -41,6 +42,9 @@ static void *stk_values_put_hit(struct stk_hit *hit,
 	if (origin->kind < STK_AT_SAMPLE) {
 		hit->address = origin->address;
 		hit->caller = stk_values_caller(origin);
+	} else if (STK_HAS_WATCHPOINTS && origin->kind == STK_AT_SAMPLE) {
+		*(STK_WATCHPOINT_IS_LATE ? &hit->caller :
+					   &hit->address) = origin->address;
 	}
 	return hit + 1;
 }

@@ -14,6 +14,7 @@
 #include "source/hook.h"
 #include "span/span.h"
 #include "symbol/landmarks.h"
+#include "symbol/retired.h"
 #include "symbol/symbol.h"
 #include "trigger/trigger.h"
 #include "user/peek.h"
@@ -115,7 +116,8 @@ static int stk_cmd_counter_add(struct stk_request *req)
 	if (count < 0)
 		return count;
 	nla_memcpy(&counter, attr, sizeof(counter));
-	return stk_capture_add_counter(req->source, &counter, req->extack);
+	return stk_capture_add_counter(req->source, &counter, req->attrs,
+				       req->extack);
 }
 
 static int stk_cmd_pattern_add(struct stk_request *req)
@@ -369,6 +371,18 @@ static int stk_cmd_landmarks(struct stk_request *req)
 	return stk_landmarks_report(req->reply);
 }
 
+static int stk_cmd_unloaded(struct stk_request *req)
+{
+	const struct nlattr *module = req->attrs[STK_A_MODULE];
+
+	if (!module)
+		return stk_refuse(req->extack, -EINVAL,
+				  "the command needs a module");
+	return stk_retired_put_build_id(req->reply, nla_data(module),
+					stk_attr_u32(req->attrs[STK_A_EPOCH],
+						     0));
+}
+
 static int stk_cmd_module_symbols(struct stk_request *req)
 {
 	struct nlattr *records = nla_reserve(req->reply, STK_A_RECORDS, 0);
@@ -457,6 +471,8 @@ static const struct stk_command {
 			      STK_LARGE_REPLY },
 	[STK_CMD_LANDMARKS] = { stk_cmd_landmarks, STK_NEEDS_NOTHING,
 				STK_SMALL_REPLY },
+	[STK_CMD_UNLOADED] = { stk_cmd_unloaded, STK_NEEDS_NOTHING,
+			       STK_SMALL_REPLY },
 	[STK_CMD_MODULE_SYMBOLS] = { stk_cmd_module_symbols, STK_NEEDS_NOTHING,
 				     STK_SMALL_REPLY },
 	[STK_CMD_CODE] = { stk_cmd_code, STK_NEEDS_NOTHING, STK_LARGE_REPLY },

@@ -13,6 +13,7 @@
 #include "compat/memory.h"
 #include "compat/probe_kinds.h"
 #include "compat/uprobe.h"
+#include "compat/watchpoint.h"
 #include "control/feature.h"
 #include "source/clock.h"
 #include "span/shared_kretprobe.h"
@@ -36,6 +37,7 @@ static const char *stk_feature_left_out(enum stk_feature id)
 	case STK_FEATURE_TREE:
 	case STK_FEATURE_ALL_CHILDREN:
 	case STK_FEATURE_COST:
+	case STK_FEATURE_STEPS:
 	case STK_FEATURE_OFF_CPU:
 		return STK_IF_LEFT_OUT(TREES, "trees");
 	case STK_FEATURE_SLEEP:
@@ -102,6 +104,9 @@ int stk_feature_report(struct sk_buff *reply)
 		  STK_READS_CODE ?
 			  "reading the code, and following a pointer from its second call on" :
 			  NULL },
+		{ STK_FEATURE_STEPS, "steps through a function", STK_READS_CODE,
+		  "a kprobe in each block",
+		  kprobes ? STK_ARCH_CHILDREN_NEEDS : "CONFIG_KPROBES" },
 		{ STK_FEATURE_COST, "durations without the cost of tracing",
 		  kprobes, "measured when arming", "CONFIG_KPROBES" },
 		{ STK_FEATURE_OFF_CPU, "on-CPU time of calls", tracepoints,
@@ -151,6 +156,8 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_COUNTER, "samples by counters",
 		  IS_ENABLED(CONFIG_PERF_EVENTS), "perf events",
 		  "CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_WATCHPOINT, "watchpoints", STK_HAS_WATCHPOINTS,
+		  "the hardware's, through perf", STK_WATCHPOINTS_NEED },
 		{ STK_FEATURE_SLEEP, "the scheduler's events", tracepoints,
 		  "its tracepoints", "CONFIG_TRACEPOINTS" },
 		{ STK_FEATURE_WALL, "time off the CPU", STK_HAS_PART(SCHED),

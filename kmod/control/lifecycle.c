@@ -187,6 +187,7 @@ struct stk_capture *stk_capture_create(struct nlattr **attrs,
 
 int stk_capture_add_counter(struct stk_source *source,
 			    const struct stk_counter *counter,
+			    struct nlattr **attrs,
 			    struct netlink_ext_ack *extack)
 {
 	bool is_clock = counter->type == STK_COUNTER_CLOCK;
@@ -196,7 +197,7 @@ int stk_capture_add_counter(struct stk_source *source,
 		return stk_refuse(extack, -EINVAL,
 				  "this capture's span takes no such counter");
 	return is_clock ? stk_clock_add(source, counter, extack) :
-			  stk_counter_add(source, counter, extack);
+			  stk_counter_add(source, counter, attrs, extack);
 }
 
 /* Only the clock's handler is known to hold none of the locks that a check of them takes. */

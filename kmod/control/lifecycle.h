@@ -13,6 +13,7 @@ void stk_capture_destroy(struct stk_capture *capture);
 /* The caller holds @capture->lock. */
 int stk_capture_add_counter(struct stk_source *source,
 			    const struct stk_counter *counter,
+			    struct nlattr **attrs,
 			    struct netlink_ext_ack *extack);
 /* @duration is 0 for no limit. These two may return -EAGAIN; see the protocol. */
 int stk_capture_start(struct stk_capture *capture, u64 duration,

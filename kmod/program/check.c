@@ -42,6 +42,11 @@ static const u16 stk_op_traits[] = {
 	[STK_OP_NO_STACK] = STK_IS_KNOWN,
 	[STK_OP_PUT] = STK_IS_KNOWN,
 	[STK_OP_PUT_STRING] = STK_IS_KNOWN,
+	[STK_OP_CURRENT] = STK_IS_KNOWN,
+	[STK_OP_DURATION] = STK_IS_KNOWN,
+	[STK_OP_SAVED] = STK_HAS_VALUE,
+	[STK_OP_BIG_ENDIAN] = STK_HAS_SIZE,
+	[STK_OP_BYTES] = STK_HAS_VALUE | STK_HAS_SIZE,
 };
 
 /* @left operations follow it. */
@@ -74,7 +79,10 @@ static bool stk_op_is_in_range(const struct stk_op *op, size_t constants,
 	case STK_OP_FIELD_DYNAMIC:
 		return op->value < STK_MAX_RAW;
 	case STK_OP_LOAD:
+	case STK_OP_BIG_ENDIAN:
 		return is_word;
+	case STK_OP_BYTES:
+		return op->size <= STK_MAX_BYTES;
 	case STK_OP_BITS:
 		return op->size && op->value < 64 && op->value + op->size <= 64;
 	case STK_OP_SAME:
@@ -82,8 +90,10 @@ static bool stk_op_is_in_range(const struct stk_op *op, size_t constants,
 		return op->value < constants;
 	case STK_OP_REJECT:
 		return is_filter;
+	case STK_OP_NO_STACK ... STK_OP_PUT_STRING:
+		return !is_filter;
 	default:
-		return op->code < STK_OP_NO_STACK || !is_filter;
+		return true;
 	}
 }
 
@@ -101,11 +111,21 @@ static int stk_program_check(struct stk_program *program, size_t constants,
 			return stk_refuse(
 				extack, -EINVAL,
 				"a program has an operation that is unknown, out of place or out of range");
-		values += op->code >= STK_OP_PUT;
+		if (op->code == STK_OP_PUT || op->code == STK_OP_PUT_STRING) {
+			values++;
+			program->saved_size += sizeof(struct stk_header) +
+					       (op->code == STK_OP_PUT ?
+							sizeof(u64) :
+							STK_MAX_SAVED_STRING);
+		}
+		program->is_timed |= op->code == STK_OP_DURATION;
+		program->needs_return |= program->is_timed ||
+					 op->code == STK_OP_RETVAL;
 		if (op->code == STK_OP_ARGUMENT)
 			op->size = stk_arch_argument_index(op->value) + 1;
 		program->reads |=
 			op->code == STK_OP_LOAD || op->code == STK_OP_STRING ||
+			op->code == STK_OP_BYTES ||
 			(op->code == STK_OP_ARGUMENT && op->value > 3);
 		if (op->code == STK_OP_MATCH)
 			wildcards +=

@@ -42,6 +42,59 @@ static noinline void stk_run_task(struct stk_machine *machine,
 		stk_string_set(&machine->s, who.comm, sizeof(who.comm));
 }
 
+static bool stk_run_bytes(struct stk_machine *machine, const struct stk_op *op)
+{
+	char *text = machine->s.text;
+	unsigned int i;
+	u64 byte;
+
+	for (i = 0; i < op->size; i++) {
+		if (!stk_read_number(machine->a + op->value + i, 1, &byte))
+			return false;
+		text = hex_byte_pack(text, byte);
+	}
+	*text = '\0';
+	machine->s.length = 2 * i;
+	machine->s.cut = false;
+	return true;
+}
+
+static noinline void stk_run_saved(struct stk_machine *machine,
+				   const struct stk_run *run, u64 index)
+{
+	const struct stk_saved *saved = run->origin->saved;
+	const struct stk_value *value = NULL;
+	unsigned int at;
+
+	machine->sound = false;
+	machine->has_string = false;
+	for (at = 0; saved && at < saved->size && !machine->sound;
+	     at += value->header.size) {
+		value = (const void *)saved->values + at;
+		machine->sound = !index--;
+	}
+	if (!machine->sound || value->header.flags & STK_VALUE_FAULT) {
+		machine->sound = false;
+	} else if (value->header.type == STK_PART_NUMBER) {
+		machine->a = value->number;
+	} else {
+		machine->s.text = run->out + sizeof(struct stk_header);
+		stk_string_set(&machine->s, (const char *)(&value->header + 1),
+			       value->header.size - sizeof(value->header));
+		machine->s.cut = value->header.flags & STK_VALUE_CUT;
+		machine->has_string = true;
+	}
+}
+
+static u64 stk_run_big_endian(u64 value, unsigned int size)
+{
+	unsigned int spare = 64 - 8 * size;
+
+	value = IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? value << spare :
+						    swab64(value);
+	return value >> spare;
+}
+
 static noinline void stk_run_string(struct stk_machine *machine,
 				    const struct stk_run *run,
 				    const struct stk_op *op)
@@ -54,6 +107,8 @@ static noinline void stk_run_string(struct stk_machine *machine,
 		machine->sound = machine->sound &&
 				 stk_read_string(machine->a + op->value,
 						 op->size, &machine->s);
+	} else if (op->code == STK_OP_BYTES) {
+		machine->sound = machine->sound && stk_run_bytes(machine, op);
 	} else {
 		machine->sound = stk_read_field_string(run->origin, op,
 						       &machine->s);
@@ -157,6 +212,22 @@ static noinline void stk_run_other(struct stk_machine *machine,
 	case STK_OP_TID:
 		stk_run_task(machine, run, op);
 		machine->sound = true;
+		break;
+	case STK_OP_CURRENT:
+		machine->a = (unsigned long)current;
+		machine->sound = true;
+		break;
+	case STK_OP_DURATION:
+		machine->sound = STK_HAS_PART(HOOKS) && run->origin->saved;
+		machine->a = machine->sound ? run->origin->saved->duration : 0;
+		break;
+	case STK_OP_SAVED:
+		machine->sound = false;
+		if (STK_HAS_PART(HOOKS))
+			stk_run_saved(machine, run, op->value);
+		break;
+	case STK_OP_BIG_ENDIAN:
+		machine->a = stk_run_big_endian(machine->a, op->size);
 		break;
 	default:
 		stk_run_string(machine, run, op);

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracepoints, and samples by perf's counters, with one perf event on each CPU. */
 
-#include <linux/perf_event.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
-#include "source/counter.h"
-#include "source/hotplug.h"
+#include "compat/watchpoint.h"
+#include "source/perf_counter.h"
 
 /* A large kernel has some thousands of tracepoints. */
 #define STK_MAX_COUNTERS 8192
@@ -15,21 +13,11 @@
 /* The kernel's MAX_INTERRUPTS. */
 #define STK_THROTTLED (~0ULL)
 
-struct stk_perf_counter {
-	struct list_head node;
-	struct stk_capture *capture;
-	const struct stk_source *source;
-	struct perf_event_attr attr;
-	struct stk_hotplug hotplug;
-	/*
-	 * An event stays off when its CPU comes back, and making one takes the hotplug
-	 * lock. So a worker makes the events of the CPUs in @fresh.
-	 */
-	struct work_struct work;
-	struct cpumask fresh;
-	int err;
-	struct perf_event *events[];
-};
+#define STK_NO_MORE_WATCHPOINTS \
+	"the hardware has too few watchpoints, or none; name fewer, or stop the debugger or the tracer that has some"
+
+#define stk_counter_watches(counter) \
+	(STK_HAS_WATCHPOINTS && (counter)->watchpoint)
 
 /* The others come from a call in the kernel, and tell only where that returns to. */
 static bool stk_counter_has_regs(const struct perf_event_attr *attr)
@@ -84,16 +72,29 @@ static void stk_counter_release(struct stk_perf_counter *counter, int cpu)
 	counter->events[cpu] = NULL;
 }
 
-static int stk_counter_renew(struct stk_perf_counter *counter, int cpu)
+static perf_overflow_handler_t stk_counter_handler(
+	const struct stk_perf_counter *counter)
+{
+	if (stk_counter_watches(counter))
+		return STK_WATCHPOINT_NEEDS_STEP ? NULL : stk_watchpoint_hit;
+	return counter->attr.type == PERF_TYPE_TRACEPOINT ?
+		       stk_counter_trace :
+		       stk_counter_overflow;
+}
+
+int stk_counter_renew(struct stk_perf_counter *counter, int cpu)
 {
 	struct perf_event *event;
 
-	event = perf_event_create_kernel_counter(
-		&counter->attr, cpu, NULL,
-		counter->attr.type == PERF_TYPE_TRACEPOINT ?
-			stk_counter_trace :
-			stk_counter_overflow,
-		counter);
+	/* There are too few to hold two. One whose module is away has no address. */
+	if (stk_counter_watches(counter)) {
+		stk_counter_release(counter, cpu);
+		if (!counter->attr.bp_addr)
+			return 0;
+	}
+	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL,
+						 stk_counter_handler(counter),
+						 counter);
 	/* Only now: the last event of a tracepoint is slow to release. */
 	stk_counter_release(counter, cpu);
 	if (IS_ERR(event))
@@ -113,7 +114,9 @@ static void stk_counter_work(struct work_struct *work)
 
 		if (!cpumask_test_and_clear_cpu(cpu, &counter->fresh))
 			continue;
+		mutex_lock(&counter->lock);
 		err = stk_counter_renew(counter, cpu);
+		mutex_unlock(&counter->lock);
 		/* Even if that worked, the CPU has run for a while without it. */
 		if (stk_capture_live(counter->capture))
 			stk_capture_lose(counter->capture, STK_LOSS_NEW_CPU, 1);
@@ -135,6 +138,8 @@ static void stk_counter_up(struct stk_hotplug *hotplug, unsigned int cpu)
 
 static bool stk_counter_valid(const struct stk_counter *request)
 {
+	if (request->type == PERF_TYPE_BREAKPOINT)
+		return STK_HAS_WATCHPOINTS && request->period == 1;
 	if (request->flags & ~STK_COUNTER_F_FREQUENCY || !request->period ||
 	    request->period > (request->flags ? STK_MAX_FREQUENCY : S64_MAX))
 		return false;
@@ -154,25 +159,29 @@ static int stk_counter_try(struct stk_perf_counter *counter,
 {
 	int cpu = raw_smp_processor_id(), err;
 
+	mutex_lock(&counter->lock);
 	counter->attr.disabled = true;
 	err = stk_counter_renew(counter, cpu);
 	counter->attr.disabled = false;
 	if (err)
 		stk_counter_release(counter, cpu);
+	mutex_unlock(&counter->lock);
 	if (!err || err == -ENOMEM)
 		return err;
+	if (err == -ENOSPC)
+		return stk_refuse(extack, err, STK_NO_MORE_WATCHPOINTS);
 	return stk_refuse(extack, -ENOENT,
 			  "this machine can't sample that counter");
 }
 
 int stk_counter_add(struct stk_source *source,
-		    const struct stk_counter *request,
+		    const struct stk_counter *request, struct nlattr **attrs,
 		    struct netlink_ext_ack *extack)
 {
 	struct stk_capture *capture = source->capture;
 	struct stk_perf_counter *counter;
 	unsigned int count = 0;
-	int err;
+	int err = 0;
 
 	if (!stk_counter_valid(request))
 		return stk_refuse(
@@ -180,6 +189,7 @@ int stk_counter_add(struct stk_source *source,
 			"a counter's type, flags or period are not allowed");
 	list_for_each_entry(counter, &capture->perf_counters, node) {
 		if (counter->attr.type == request->type &&
+		    !counter->watchpoint &&
 		    counter->attr.config == request->config)
 			return stk_refuse(
 				extack, -EEXIST,
@@ -207,14 +217,20 @@ int stk_counter_add(struct stk_source *source,
 	if (request->type == PERF_TYPE_TRACEPOINT)
 		counter->attr.sample_type = PERF_SAMPLE_RAW |
 					    PERF_SAMPLE_PERIOD;
-	counter->attr.freq = !!request->flags;
+	counter->attr.freq = !!(request->flags & STK_COUNTER_F_FREQUENCY);
 	/* Otherwise it could take turns with others, and count only part of the time. */
 	counter->attr.pinned = true;
 	counter->hotplug.up = stk_counter_up;
 	INIT_WORK(&counter->work, stk_counter_work);
+	mutex_init(&counter->lock);
 
-	err = stk_counter_try(counter, extack);
+	if (STK_HAS_WATCHPOINTS && request->type == PERF_TYPE_BREAKPOINT)
+		err = stk_watchpoint_create(counter, request, attrs, extack);
+	if (!err)
+		err = stk_counter_try(counter, extack);
 	if (err) {
+		if (stk_counter_watches(counter))
+			stk_watchpoint_destroy(counter->watchpoint);
 		kfree(counter);
 		return err;
 	}
@@ -233,11 +249,18 @@ int stk_counters_arm(struct stk_capture *capture,
 
 		if (fatal_signal_pending(current))
 			return -EINTR;
+		if (stk_counter_watches(counter)) {
+			err = stk_watchpoint_arm(counter->watchpoint, extack);
+			if (err)
+				return err;
+		}
 		err = stk_hotplug_add(&counter->hotplug);
 		flush_work(&counter->work);
 		if (!err)
 			err = READ_ONCE(counter->err);
-		if (err == -EBUSY)
+		if (err == -ENOSPC)
+			NL_SET_ERR_MSG(extack, STK_NO_MORE_WATCHPOINTS);
+		else if (err == -EBUSY)
 			NL_SET_ERR_MSG(
 				extack,
 				"the hardware's counters are all in use; stop other profilers, or name fewer");
@@ -261,6 +284,8 @@ void stk_counters_remove(struct stk_capture *capture)
 	list_for_each_entry(counter, &capture->perf_counters, node) {
 		stk_hotplug_remove(&counter->hotplug);
 		cancel_work_sync(&counter->work);
+		if (stk_counter_watches(counter))
+			stk_watchpoint_destroy(counter->watchpoint);
 		for_each_possible_cpu(cpu)
 			stk_counter_release(counter, cpu);
 	}

@@ -76,6 +76,14 @@ bool stk_hook_valid(const struct stk_capture *capture,
 	       (request->kind == STK_HOOK_RETURN && !request->offset);
 }
 
+/* A function can have one hook of each class. */
+static unsigned int stk_hook_class(const struct stk_accepted *hook)
+{
+	return hook->kind == STK_HOOK_RETURN || hook->kind == STK_HOOK_STEP ?
+		       hook->kind :
+		       0;
+}
+
 static bool stk_hook_seen(struct stk_hooks *hooks,
 			  const struct stk_accepted *new)
 {
@@ -83,8 +91,7 @@ static bool stk_hook_seen(struct stk_hooks *hooks,
 
 	hash_for_each_possible(hooks->accepted, hook, node, new->address) {
 		if (hook->address == new->address &&
-		    (hook->kind == STK_HOOK_RETURN) ==
-			    (new->kind == STK_HOOK_RETURN))
+		    stk_hook_class(hook) == stk_hook_class(new))
 			return true;
 	}
 	return false;
@@ -114,7 +121,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_DUPLICATE;
 	if ((capture->collector.what & (STK_COLLECT_KSTACK |
 					STK_COLLECT_USTACK | STK_COLLECT_HIT) ||
-	     hook->source->filter.reads || hook->source->values.reads) &&
+	     hook->source->entry.reads || hook->source->filter.reads ||
+	     hook->source->values.reads) &&
 	    !stk_hook_is_inner(request->kind) &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
@@ -122,7 +130,7 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_UNSAFE;
 
 	hook->site = stk_ftrace_site(name->start, name->size);
-	if (hook->site && !request->offset && hook->kind != STK_HOOK_RETURN &&
+	if (hook->site && !request->offset && !stk_hook_class(hook) &&
 	    (!capture->span || capture->span->uses_ftrace)) {
 		request->method = STK_METHOD_FTRACE;
 		return STK_REFUSAL_NONE;
@@ -154,6 +162,9 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 
 	request->method = STK_METHOD_NONE;
 	request->refusal = stk_hook_choose(capture, request, hook);
+	/* One ftrace_ops serves a whole span, which finds a site's source itself. */
+	if (capture->span)
+		hook->source = &capture->plain;
 	if (request->refusal) {
 		err = 0;
 	} else if (hooks->site_count + hooks->kprobe_count >= STK_MAX_HOOKS ||
@@ -162,6 +173,9 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		NL_SET_ERR_MSG(extack,
 			       "too many hooks; use a narrower pattern");
 		err = -E2BIG;
+	} else if (hook->kind == STK_HOOK_STEP) {
+		err = capture->span->ops->add_steps(capture->span, request,
+						    extack);
 	} else if (!hook->site) {
 		err = stk_kprobe_add(&hooks->kprobes, source, request, share,
 				     extack);
@@ -169,7 +183,8 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		err = capture->span->ops->add_site(
 			capture->span,
 			&(struct stk_kind){ hook->site, hooks->name.size,
-					    request->kind, request->flags });
+					    request->kind, request->flags,
+					    source });
 	} else {
 		err = 0;
 	}
@@ -179,7 +194,7 @@ int stk_hook_add(struct stk_source *source, struct stk_hook *request,
 		kfree(hook);
 		return err;
 	}
-	source->unarmed += !!hook->site;
+	hook->source->unarmed += !!hook->site;
 	hooks->has_hooked |= !stk_hook_is_inner(hook->kind);
 	if (hook->site)
 		hooks->site_count++;

@@ -9,7 +9,7 @@
 static inline bool stk_hook_is_inner(unsigned int kind)
 {
 	return kind == STK_HOOK_CHILD || kind == STK_HOOK_EXCLUDE ||
-	       kind == STK_HOOK_IRQ_EDGE;
+	       kind == STK_HOOK_IRQ_EDGE || kind == STK_HOOK_STEP;
 }
 
 /* The rest may sleep, and needs @capture->lock or the last reference. */

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "base/guard.h"
+#include "collect/saved.h"
 #include "compat/kretprobe.h"
 #include "compat/optprobe.h"
 #include "compat/probe_kinds.h"
@@ -43,7 +44,10 @@ struct stk_probe {
 	atomic_long_t faults;
 	struct stk_unprobed unprobed;
 	kprobe_pre_handler_t take_return; /* the kernel's own handler */
-	struct stk_pointer_site site;
+	union {
+		struct stk_pointer_site site;
+		struct stk_step step;
+	};
 	struct stk_probe *returns; /* see stk_kprobe_add_lead() */
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
 };
@@ -85,14 +89,40 @@ static struct stk_probe *stk_kprobe_of(struct kretprobe_instance *ri)
 	return rp ? container_of(rp, struct stk_probe, ret.rp) : NULL;
 }
 
+/* For a source that saves. It follows the flag of stk_kretprobe_stacked(). */
+static struct stk_saved *stk_kprobe_saved(struct kretprobe_instance *ri)
+{
+	return (void *)PTR_ALIGN(ri->data + sizeof(bool), STK_ALIGN);
+}
+
+static noinline bool stk_kprobe_save(const struct stk_probe *probe,
+				     struct kretprobe_instance *ri,
+				     struct pt_regs *regs)
+{
+	const struct stk_origin origin = { STK_AT_ENTRY, probe->hook.address,
+					   .regs = regs };
+	struct stk_guard guard;
+	bool is_saved;
+
+	if (!stk_guard_enter(&guard))
+		return false;
+	is_saved = stk_saved_take(stk_kprobe_saved(ri), probe->source, &guard,
+				  &origin);
+	stk_guard_exit(&guard);
+	return is_saved;
+}
+
 /* Tasks that can never pass the filter must not use up the open calls. */
 static int stk_kprobe_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
 	*(bool *)ri->data = stk_kretprobe_stacked(regs);
-	if (!probe || stk_filter_ids(&probe->capture->filter, current))
-		return !probe;
+	if (!probe)
+		return 1;
+	if (stk_filter_ids(&probe->capture->filter, current))
+		return probe->source->saves &&
+		       !stk_kprobe_save(probe, ri, regs);
 	if (stk_capture_live(probe->capture))
 		stk_capture_reject(probe->capture, STK_REJECT_TASK);
 	return 1;
@@ -118,9 +148,18 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 	struct stk_guard guard;
 
 	if (probe && stk_guard_enter(&guard)) {
-		const struct stk_origin origin = stk_kprobe_at_return(
+		struct stk_origin origin = stk_kprobe_at_return(
 			probe, ri, regs, *(bool *)ri->data);
 
+		if (probe->source->saves) {
+			struct stk_saved *saved = stk_kprobe_saved(ri);
+
+			saved->duration = max_t(s64,
+						ktime_get_mono_fast_ns() -
+							saved->duration,
+						0);
+			origin.saved = saved;
+		}
 		stk_collect_hit(probe->source, &guard, &origin);
 		stk_guard_exit(&guard);
 	}
@@ -128,13 +167,13 @@ static int stk_kprobe_return(struct kretprobe_instance *ri,
 }
 
 const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
-				       struct stk_span_source **spans)
+				       const struct stk_source **source)
 {
 	struct stk_probe *probe = stk_kprobe_of(ri);
 
 	if (!probe)
 		return NULL;
-	*spans = probe->capture->span;
+	*source = probe->source;
 	return &probe->hook;
 }
 
@@ -264,6 +303,8 @@ static int stk_kprobe_register(struct stk_probe *probe, unsigned int share,
 				      STK_FULL_SHARES /
 				      max(share, STK_FULL_SHARES));
 	rp->data_size = ops->data_size;
+	if (!capture->span && probe->source->saves)
+		rp->data_size += STK_ALIGN + stk_saved_size(probe->source);
 	rp->entry_handler = ops->enter;
 	rp->handler = ops->leave;
 	probe->memory = stk_kretprobe_memory(rp);
@@ -440,6 +481,32 @@ int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
 		return stk_kprobe_skips_post(kp) ? -EBUSY : 0;
 	stk_unprobed_note(&probe->unprobed, kp->addr);
 	return 0;
+}
+
+static int stk_kprobe_hit_step(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
+	struct stk_span_source *spans = probe->capture->span;
+
+	spans->ops->step_hit(spans, &probe->step);
+	return 0;
+}
+
+struct stk_step *stk_kprobe_add_step(struct list_head *probes,
+				     struct stk_capture *capture,
+				     unsigned long address)
+{
+	struct stk_probe *probe = stk_kprobe_create_plain(capture);
+	int err;
+
+	if (!probe)
+		return ERR_PTR(-ENOMEM);
+	probe->ret.rp.kp.flags = KPROBE_FLAG_DISABLED;
+	probe->ret.rp.kp.pre_handler = stk_kprobe_hit_step;
+	/* With this, every one stays a breakpoint, and so they all cost about the same. */
+	probe->ret.rp.kp.post_handler = stk_kprobe_ignore;
+	err = stk_kprobe_add_inner(probes, probe, address);
+	return err ? ERR_PTR(err) : &probe->step;
 }
 
 int stk_kprobe_borrow(struct list_head *probes, unsigned long address,

@@ -33,6 +33,24 @@ int stk_kprobe_add_site(struct list_head *probes, struct stk_capture *capture,
 			unsigned long address,
 			const struct stk_pointer_site *site);
 
+struct stk_text_range {
+	unsigned long start; /* 0 if there is none */
+	u32 size;
+};
+
+/* A block of instructions that a span follows a function through. */
+struct stk_step {
+	struct stk_text_range function;
+	struct stk_text_range block;
+	struct stk_text_range unprobed[2]; /* that it can lead to */
+	bool jumps_anywhere;
+};
+
+/* The same for the span's @step_hit. The caller fills in the result, before it arms the probe. */
+struct stk_step *stk_kprobe_add_step(struct list_head *probes,
+				     struct stk_capture *capture,
+				     unsigned long address);
+
 /*
  * Tells what the breakpoint or the jump of a kprobe at @address has replaced, by joining that
  * with a probe that does nothing. Until this one is removed, it is a breakpoint.
@@ -73,6 +91,6 @@ bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 
 /* This one is for a span's own kretprobe handler, in any context. NULL while it is being removed. */
 const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
-				       struct stk_span_source **spans);
+				       const struct stk_source **source);
 
 #endif /* STK_SOURCE_KPROBE_H */

@@ -4,7 +4,7 @@
 #include "source/counter.h"
 
 int stk_counter_add(struct stk_source *source,
-		    const struct stk_counter *request,
+		    const struct stk_counter *request, struct nlattr **attrs,
 		    struct netlink_ext_ack *extack)
 {
 	return stk_refuse(extack, -EOPNOTSUPP,

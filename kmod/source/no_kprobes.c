@@ -53,7 +53,7 @@ bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 }
 
 const struct stk_hook *stk_kprobe_hook(struct kretprobe_instance *ri,
-				       struct stk_span_source **spans)
+				       const struct stk_source **source)
 {
 	return NULL;
 }

@@ -6,6 +6,8 @@
 
 #include "base/module_list.h"
 #include "compat/init_unwind.h"
+#include "compat/watchpoint.h"
+#include "source/counter.h"
 #include "source/hook.h"
 #include "source/notifier.h"
 #include "symbol/retired.h"
@@ -20,6 +22,8 @@ static int stk_notify_coming(struct notifier_block *block, unsigned long state,
 	if (state != MODULE_STATE_COMING)
 		return NOTIFY_DONE;
 	stk_retired_note(mod, state);
+	if (STK_HAS_WATCHPOINTS)
+		stk_watchpoints_follow(mod, true);
 	stk_hooks_welcome(mod);
 	return NOTIFY_OK;
 }
@@ -38,6 +42,8 @@ static int stk_notify_freeing(struct notifier_block *block, unsigned long state,
 	/* In this order, so that no hook can be added once they have been dropped. */
 	stk_retired_note(mod, state);
 	stk_hooks_retire(mod, state == MODULE_STATE_GOING);
+	if (STK_HAS_WATCHPOINTS && state == MODULE_STATE_GOING)
+		stk_watchpoints_follow(mod, false);
 	return NOTIFY_OK;
 }
 

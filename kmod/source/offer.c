@@ -9,20 +9,11 @@
  * anyway; that is counted, and the offer stands.
  */
 
-#include <linux/elf.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "source/accepted.h"
-
-/* The note of a build id, whose bytes follow. */
-struct stk_build_id {
-	struct elf_note note;
-	u32 owner;
-};
-
-#define STK_NOTE_BUILD_ID 3
-#define STK_NOTE_GNU 0x00554e47 /* "GNU", read as little-endian */
+#include "symbol/build_id.h"
 
 static DECLARE_WAIT_QUEUE_HEAD(stk_offer_answered);
 static atomic_t stk_offer_tickets = ATOMIC_INIT(0);
@@ -132,37 +123,10 @@ struct stk_offer *stk_offer_find(struct stk_hooks *hooks,
 		stk_refuse(extack, -ESTALE, "that module is not on offer"));
 }
 
-/*
- * /sys/module has the note only later, and struct module only with an option. The search
- * crosses the gaps that KASAN leaves between constants.
- */
-static noinline __no_sanitize_address const struct stk_build_id *
-stk_offer_find_build_id(const struct module *mod)
-{
-	const void *at, *end;
-	unsigned long size;
-
-	stk_module_rodata(mod, &at, &size);
-	end = at + size;
-	/* Without STRICT_MODULE_RWX, it starts wherever the text has ended. */
-	for (at = PTR_ALIGN(at, sizeof(u32));
-	     at + sizeof(struct stk_build_id) < end; at += sizeof(u32)) {
-		const struct stk_build_id *id = at;
-
-		if (id->owner == (__force u32)cpu_to_le32(STK_NOTE_GNU) &&
-		    id->note.n_namesz == sizeof(id->owner) &&
-		    id->note.n_type == STK_NOTE_BUILD_ID &&
-		    id->note.n_descsz <= U8_MAX &&
-		    (const void *)(id + 1) + id->note.n_descsz <= end)
-			return id;
-	}
-	return NULL;
-}
-
 static int stk_offer_put(struct stk_offer *offer, unsigned int index,
 			 struct stk_symbol *symbol, struct sk_buff *reply)
 {
-	const struct stk_build_id *id = stk_offer_find_build_id(offer->mod);
+	const struct stk_build_id *id = stk_build_id_find(offer->mod);
 	struct nlattr *next, *records;
 	bool is_full;
 

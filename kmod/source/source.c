@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "source/accepted.h"
+#include "span/span.h"
 
 /* One for each uprobe and each tracepoint that a capture can have. */
 #define STK_MAX_SOURCES 32768
@@ -13,6 +14,7 @@ static const struct nla_policy stk_source_policy[STK_SOURCE_A_MAX + 1] = {
 	[STK_SOURCE_A_FILTER] = { .type = NLA_BINARY },
 	[STK_SOURCE_A_VALUES] = { .type = NLA_BINARY },
 	[STK_SOURCE_A_CONSTANTS] = { .type = NLA_BINARY },
+	[STK_SOURCE_A_ENTRY] = { .type = NLA_BINARY },
 };
 
 void stk_sources_init(struct stk_capture *capture)
@@ -24,6 +26,7 @@ void stk_sources_init(struct stk_capture *capture)
 
 static void stk_source_free(struct stk_source *source)
 {
+	stk_program_destroy(&source->entry);
 	stk_program_destroy(&source->filter);
 	stk_program_destroy(&source->values);
 	kfree(source);
@@ -62,10 +65,15 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 	if (!err)
 		err = stk_program_init(&source->values, tb[STK_SOURCE_A_VALUES],
 				       constants, false, extack);
+	if (!err)
+		err = stk_program_init(&source->entry, tb[STK_SOURCE_A_ENTRY],
+				       constants, false, extack);
 	if (err) {
 		stk_source_free(source);
 		return ERR_PTR(err);
 	}
+	source->saves = source->entry.count || source->filter.is_timed ||
+			source->values.is_timed;
 	mutex_lock(&capture->hooks->lock);
 	list_add_tail(&source->node, &capture->sources);
 	mutex_unlock(&capture->hooks->lock);
@@ -87,10 +95,11 @@ struct stk_source *stk_source_get(struct stk_capture *capture,
 			       stk_source_policy, extack);
 	if (err)
 		return ERR_PTR(err);
-	if (capture->span || !stk_attr_u32(tb[STK_SOURCE_A_ID], 0))
+	if ((capture->span && !capture->span->ops->takes_sources) ||
+	    !stk_attr_u32(tb[STK_SOURCE_A_ID], 0))
 		return ERR_PTR(stk_refuse(
 			extack, -EINVAL,
-			"a source needs an id, and a capture without a span"));
+			"a source needs an id, and a capture without a span, or of trees"));
 	/* A module that comes again and again must not use up the sources. */
 	list_for_each_entry_reverse(source, &capture->sources, node) {
 		if (source->id == nla_get_u32(tb[STK_SOURCE_A_ID]))

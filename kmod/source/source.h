@@ -13,6 +13,8 @@ struct stk_source {
 	struct stk_capture *capture;
 	u32 id;
 	bool has_values; /* or a filter: a hit may take more than the task and its stacks */
+	bool saves; /* a call needs a struct stk_saved */
+	struct stk_program entry;
 	struct stk_program filter;
 	struct stk_program values;
 	struct list_head node;

@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "base/guard.h"
+#include "collect/saved.h"
 #include "span/children.h"
 #include "span/shared_kretprobe.h"
 
@@ -67,14 +68,9 @@ static __always_inline void stk_call_push(struct stk_entered *hit,
 	call->start = ktime_get_mono_fast_ns();
 }
 
-static __always_inline void stk_call_lose(struct stk_slot *slot)
-{
-	slot->top->lost++;
-	slot->lost++;
-}
-
 static __always_inline void stk_call_child(struct stk_entered *hit,
-					   struct stk_slot *slot)
+					   struct stk_slot *slot,
+					   bool has_notes)
 {
 	struct stk_tree_span *span = hit->span;
 	u32 depth = slot->top->depth + 1;
@@ -83,14 +79,16 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 		slot->overhead += hit->cost->untimed;
 		/* Nobody asked for this limit, so what it cuts is a loss. */
 		if (depth == STK_MAX_DEPTH)
-			stk_call_lose(slot);
+			stk_slot_lose(slot);
 		return;
 	}
 
 	if (likely(!slot->blind && slot->size < span->max_size &&
 		   stk_call_catch(hit) &&
 		   stk_slot_reserve(&span->slots, slot,
-				    sizeof(struct stk_call)))) {
+				    sizeof(struct stk_call)) &&
+		   (!has_notes ||
+		    stk_tree_note_call(span, slot, &hit->origin, depth)))) {
 		stk_call_push(hit, slot,
 			      stk_slot_take(slot, sizeof(struct stk_call)),
 			      depth);
@@ -101,8 +99,35 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 	if (!hit->busy && (hit->origin.kind != STK_AT_FTRACE ||
 			   !stk_shared_kretprobe_busy())) {
 		slot->blind = true;
-		stk_call_lose(slot);
+		stk_slot_lose(slot);
 	}
+}
+
+/* For a root that has programs. False if it is not to be a tree, and has been counted. */
+static noinline bool stk_call_save(struct stk_entered *hit,
+				   struct stk_slot *slot,
+				   const struct stk_source *source)
+{
+	struct stk_capture *capture = source->capture;
+	struct stk_origin origin = hit->origin;
+	struct stk_run run = { &origin, capture->collector.ns };
+
+	if (!stk_slot_add_saved(&hit->span->slots, slot)) {
+		stk_capture_lose(capture, STK_LOSS_OPEN_TREES, 1);
+		return false;
+	}
+	if (!stk_saved_take(slot->saved, source, &hit->guard, &origin))
+		return false;
+	slot->source = source;
+	if (source->filter.needs_return)
+		return true;
+
+	origin.saved = slot->saved;
+	run.out = stk_collect_scratch(capture, &hit->guard);
+	if (stk_values_run(&source->filter, &hit->guard, &run))
+		return true;
+	stk_capture_reject(capture, STK_REJECT_FILTER);
+	return false;
 }
 
 static noinline void stk_call_root(struct stk_entered *hit,
@@ -110,6 +135,7 @@ static noinline void stk_call_root(struct stk_entered *hit,
 				   const struct stk_kind *kind)
 {
 	struct stk_capture *capture = hit->span->spans.capture;
+	const struct stk_source *source = READ_ONCE(kind->source);
 	struct stk_slots *slots = &hit->span->slots;
 	enum stk_loss loss = STK_LOSS_OPEN_TREES;
 	struct stk_event *event;
@@ -131,14 +157,23 @@ static noinline void stk_call_root(struct stk_entered *hit,
 			slots, slot, sizeof(*slot->tree) + sizeof(*slot->root));
 	if (!slot->tree)
 		goto close;
+	/* Until the tree is finished, its size is where it starts. */
+	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
+				  sizeof(*slot->root);
+	if (unlikely(source && source->id) &&
+	    !stk_call_save(hit, slot, source)) {
+		stk_slot_close(slots, slot);
+		put_task_struct(current);
+		return;
+	}
+	if (unlikely(hit->span->has_notes) &&
+	    !stk_tree_note_call(hit->span, slot, &hit->origin, 0))
+		goto close;
 	if (!stk_call_catch(hit)) {
 		loss = hit->busy ? STK_LOSS_NESTED : STK_LOSS_RETURNS;
 		goto close;
 	}
 
-	/* Until the tree is finished, its size is where it starts. */
-	slot->tree->header.size = slot->size - sizeof(*slot->tree) -
-				  sizeof(*slot->root);
 	slot->root = slot->tree->calls;
 	slot->root_size = kind->size;
 	slot->root_flags = kind->flags;
@@ -325,8 +360,10 @@ static noinline void stk_call_probed(struct stk_entered *hit,
 	} else if (stk_tree_reads_code(span) &&
 		   !stk_children_is_direct(span->children, slot,
 					   hit->origin.caller)) {
-		/* Its own children would pass for those of the root. */
-		if (kind->kind == STK_HOOK_ENTRY) {
+		/* Its own children would pass for those of the root, and so would its steps. */
+		if (kind->kind == STK_HOOK_ENTRY ||
+		    (span->has_steps &&
+		     hit->origin.address == slot->top->address)) {
 			stk_call_exclude(hit, slot);
 			return;
 		}
@@ -334,7 +371,7 @@ static noinline void stk_call_probed(struct stk_entered *hit,
 		   hit->origin.address == slot->top->address) {
 		/* A loop that begins at the function's first instruction is no call. */
 	} else if (hit->frame) {
-		stk_call_child(hit, slot);
+		stk_call_child(hit, slot, span->has_notes);
 		return;
 	} else if (fits) {
 		stk_slot_lack(slot, STK_LOSS_RETURNS);
@@ -382,19 +419,20 @@ static void stk_call_enter(struct stk_entered *hit, const struct stk_kind *kind)
 	} else if (hit->origin.kind != STK_AT_FTRACE) {
 		stk_call_probed(hit, kind, slot);
 	} else {
-		stk_call_child(hit, slot);
+		stk_call_child(hit, slot, span->has_notes);
 	}
 }
 
 static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 				      struct stk_tree_span *span,
 				      struct ftrace_regs *fregs,
-				      unsigned int outer)
+				      unsigned int outer,
+				      unsigned long irq_flags)
 {
 	struct stk_entered hit = {
 		.span = span,
 		.cost = &span->cost,
-		.guard.outer = outer,
+		.guard = { irq_flags, outer },
 		.origin = { STK_AT_FTRACE, site, .caller = caller,
 			    .fregs = fregs },
 	};
@@ -415,12 +453,12 @@ static __always_inline bool stk_call_usual(struct stk_entered *hit,
 		return false;
 	slot = stk_bucket_find(bucket, current, context);
 	if (unlikely(!slot || stk_call_barred(hit, context) ||
-		     slot->interrupted))
+		     slot->interrupted || span->has_notes))
 		return false;
 
 	kind = stk_kinds_find(READ_ONCE(span->kinds), hit->origin.address)->kind;
 	if (likely(kind == STK_HOOK_CHILD && !slot->excluded))
-		stk_call_child(hit, slot);
+		stk_call_child(hit, slot, false);
 	else if (kind == STK_HOOK_CHILD || kind == STK_KIND_RETURN_PATH)
 		slot->overhead += hit->cost->untimed;
 	else
@@ -443,18 +481,20 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 	if (!stk_guard_enter(&hit.guard))
 		return;
 	if (unlikely(!stk_call_usual(&hit, bucket)))
-		stk_call_unusual(site, caller, span, fregs, hit.guard.outer);
+		stk_call_unusual(site, caller, span, fregs, hit.guard.outer,
+				 hit.guard.irq_flags);
 	stk_guard_exit(&hit.guard);
 }
 
 bool stk_tree_kprobe_hit(struct stk_tree_span *span,
+			 const struct stk_source *source,
 			 const struct stk_hook *hook, struct pt_regs *regs,
 			 struct stk_frame *frame)
 {
 	/* A root that is missed is at most a child of another. */
 	const struct stk_kind kind = { hook->address, 0,
 				       frame ? hook->kind : STK_HOOK_CHILD,
-				       hook->flags };
+				       hook->flags, source };
 	struct stk_entered hit = {
 		.span = span,
 		.cost = stk_tree_cost(span, hook->address),

@@ -323,7 +323,8 @@ static void stk_children_adopt(struct stk_children *children)
 
 	hash_for_each(hooks->accepted, bucket, hook, node)
 	{
-		if (stk_children_find(children, hook->address))
+		if (hook->kind == STK_HOOK_STEP ||
+		    stk_children_find(children, hook->address))
 			continue;
 		function = stk_callee_create(children, hook->address);
 		if (!function)

@@ -43,7 +43,8 @@ static s32 stk_cost_per_call(s64 ns)
 		       S32_MIN, S32_MAX);
 }
 
-static noinline void stk_cost_round(struct stk_slot *slot,
+static noinline void stk_cost_round(struct stk_tree_span *span,
+				    struct stk_slot *slot,
 				    long (*function)(long),
 				    struct stk_samples *samples, int round)
 {
@@ -55,6 +56,7 @@ static noinline void stk_cost_round(struct stk_slot *slot,
 	local_irq_disable();
 	/* The slot is deaf between rounds, and forgets the calls of the last. */
 	slot->first.free = slot->root + 1;
+	stk_slot_drop_notes(&span->slots, slot);
 	slot->size = 0;
 	slot->blind = false;
 	start = ktime_get_mono_fast_ns();
@@ -88,14 +90,14 @@ static s32 stk_cost_median(s32 *values)
 	return values[STK_COST_ROUNDS / 2];
 }
 
-s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
-		     s32 *recorded)
+s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
+		     long (*function)(long), s32 *recorded)
 {
 	struct stk_samples samples;
 	int round;
 
 	for (round = 0; round < STK_COST_ROUNDS; round++)
-		stk_cost_round(slot, function, &samples, round);
+		stk_cost_round(span, slot, function, &samples, round);
 	if (recorded)
 		*recorded = stk_cost_median(samples.recorded);
 	return stk_cost_median(samples.total);
@@ -104,18 +106,19 @@ s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
 static void stk_cost_measure_all(struct stk_tree_span *span,
 				 struct stk_slot *slot)
 {
-	s32 plain = stk_cost_measure(slot, stk_cost_plain, NULL);
-	s32 plain_tail = stk_cost_measure(slot, stk_cost_plain_tail, NULL);
+	s32 plain = stk_cost_measure(span, slot, stk_cost_plain, NULL);
+	s32 plain_tail = stk_cost_measure(span, slot, stk_cost_plain_tail,
+					  NULL);
 	s32 timed, tail, inside;
 
 	/* The costs are 0 until they are known, so handlers add only this one. */
 	span->max_depth = 1;
 	span->cost.untimed =
-		max(stk_cost_measure(slot, stk_dummy, NULL) - plain, 0);
+		max(stk_cost_measure(span, slot, stk_dummy, NULL) - plain, 0);
 
 	span->max_depth = 3;
-	timed = stk_cost_measure(slot, stk_dummy, &inside) - plain;
-	tail = stk_cost_measure(slot, stk_dummy_tail, NULL) - plain_tail -
+	timed = stk_cost_measure(span, slot, stk_dummy, &inside) - plain;
+	tail = stk_cost_measure(span, slot, stk_dummy_tail, NULL) - plain_tail -
 	       timed;
 	local_irq_disable();
 	slot->excluded = 0;
@@ -155,6 +158,8 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 		stk_cost_measure_all(span, slot);
 	else
 		stk_probe_cost_measure(span, slot);
+	if (STK_READS_CODE && span->has_steps)
+		stk_steps_measure(span, slot);
 	WRITE_ONCE(span->max_depth, max_depth);
 
 	if (stk_guard_enter(&guard)) {

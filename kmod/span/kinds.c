@@ -55,6 +55,9 @@ void stk_kinds_set(struct stk_kinds *kinds, const struct stk_kind *kind)
 	kinds->count += !entry->site;
 	entry->size = kind->size;
 	entry->flags = kind->flags;
+	/* A handler that is about to read it may have seen the old kind. */
+	if (kind->source)
+		WRITE_ONCE(entry->source, kind->source);
 	WRITE_ONCE(entry->kind, kind->kind);
 	/* Pairs with stk_kinds_find(). */
 	smp_store_release(&entry->site, kind->site);

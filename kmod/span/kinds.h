@@ -9,12 +9,15 @@
 /* Beyond enum stk_hook_kind: called on the way back from every timed call. */
 #define STK_KIND_RETURN_PATH 0xff
 
+struct stk_source;
+
 struct stk_kind {
 	unsigned long site; /* 0 in a free entry */
 	u32 size; /* of the function */
 	u8 kind;
 	u8 flags; /* STK_HOOK_F_* */
-};
+	const struct stk_source *source;
+} __aligned(4 * sizeof(long));
 
 /* Handlers read it where RCU is not watching, so one that is outgrown is kept. */
 struct stk_kinds {

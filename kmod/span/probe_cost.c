@@ -107,9 +107,9 @@ static void stk_cost_measure_kind(struct stk_tree_span *span,
 
 	slot->root->depth = span->max_depth;
 	stk_cost_correct(&cost->untimed,
-			 stk_cost_measure(slot, function, NULL) - plain);
+			 stk_cost_measure(span, slot, function, NULL) - plain);
 	slot->root->depth = 0;
-	timed = stk_cost_measure(slot, function, &inside) - plain;
+	timed = stk_cost_measure(span, slot, function, &inside) - plain;
 	stk_cost_correct(&cost->timed, timed);
 	stk_cost_correct(&cost->tail, timed);
 	/* The function itself is next to nothing. */
@@ -129,7 +129,7 @@ static void stk_cost_measure_once(struct stk_tree_span *span,
 	slot->excluded = 1;
 	local_irq_enable();
 
-	tail = stk_cost_measure(slot, stk_dummy_child_tail, NULL) - plain;
+	tail = stk_cost_measure(span, slot, stk_dummy_child_tail, NULL) - plain;
 	stk_cost_correct(&span->cost.tail, tail);
 	stk_cost_correct(&span->trap_cost.tail, tail);
 
@@ -137,14 +137,15 @@ static void stk_cost_measure_once(struct stk_tree_span *span,
 		stk_tree_cost(span, stk_cost_address(stk_cost_trap))->untimed;
 	span->site_cost[true] = span->site_cost[false];
 	if (span->measured_site)
-		stk_cost_correct(
-			span->measured_site,
-			stk_cost_measure(slot, stk_cost_pointer, NULL) - plain);
+		stk_cost_correct(span->measured_site,
+				 stk_cost_measure(span, slot, stk_cost_pointer,
+						  NULL) -
+					 plain);
 }
 
 void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot)
 {
-	s32 plain = stk_cost_measure(slot, stk_cost_plain, NULL);
+	s32 plain = stk_cost_measure(span, slot, stk_cost_plain, NULL);
 	bool is_first = !span->spans.open;
 
 	if (is_first)

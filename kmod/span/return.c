@@ -30,27 +30,75 @@ static bool stk_tree_reject(const struct stk_tree_span *span,
 	return false;
 }
 
-static bool stk_tree_wanted(const struct stk_tree_span *span,
-			    const struct stk_slot *slot)
+/* The root's duration as it is shown; so far, if it is unfinished. */
+static u64 stk_tree_duration(const struct stk_tree_span *span,
+			     const struct stk_slot *slot)
 {
 	const struct stk_call *root = slot->root;
 	s64 time = root->duration - root->off_cpu;
 	u64 overhead = root->overhead;
 
 	if (root->flags & STK_CALL_UNFINISHED) {
-		if (!span->slower_than)
-			return !span->failing ||
-			       stk_tree_reject(span, STK_REJECT_SUCCEEDED);
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
 		overhead = slot->overhead >> STK_COST_SHIFT;
-	} else if (span->failing && !stk_tree_failed(slot)) {
-		return stk_tree_reject(span, STK_REJECT_SUCCEEDED);
 	}
 	if (!span->raw_times)
 		time -= overhead;
-	return max_t(s64, time, 0) >= span->slower_than ||
+	return max_t(s64, time, 0);
+}
+
+static bool stk_tree_wanted(const struct stk_tree_span *span,
+			    const struct stk_slot *slot)
+{
+	if (span->failing &&
+	    (slot->root->flags & STK_CALL_UNFINISHED ? !span->slower_than :
+						       !stk_tree_failed(slot)))
+		return stk_tree_reject(span, STK_REJECT_SUCCEEDED);
+	return !span->slower_than ||
+	       stk_tree_duration(span, slot) >= span->slower_than ||
 	       stk_tree_reject(span, STK_REJECT_FAST);
+}
+
+/* The parts that follow a tree. */
+struct stk_tree_values {
+	void *start;
+	u32 size;
+};
+
+/* Runs the root's programs. False if the tree is not wanted, and has been counted. */
+static noinline bool stk_tree_take_values(struct stk_tree_span *span,
+					  struct stk_slot *slot,
+					  const struct stk_guard *guard,
+					  struct pt_regs *regs,
+					  struct stk_tree_values *values)
+{
+	const struct stk_source *source = slot->source;
+	/* Without a return, a program finds no registers. */
+	const struct stk_origin origin = { regs ? STK_AT_RETURN : STK_AT_CALL,
+					   slot->root->address, .regs = regs,
+					   .saved = slot->saved };
+	struct stk_run run = { &origin, source->capture->collector.ns };
+
+	values->start = stk_collect_scratch(source->capture, guard);
+	if (!values->start)
+		return false;
+	run.out = values->start;
+	slot->saved->duration = stk_tree_duration(span, slot);
+	if (source->filter.needs_return &&
+	    !stk_values_run(&source->filter, guard, &run))
+		return stk_tree_reject(span, STK_REJECT_FILTER);
+	stk_values_put(source, guard, &run);
+	values->size = run.out - values->start;
+	return true;
+}
+
+static __always_inline void stk_tree_copy(struct stk_sink_write *write,
+					  struct stk_chunk *chunk)
+{
+	for (; chunk; chunk = chunk->next)
+		stk_ring_copy(write->ring, &write->pos, stk_chunk_data(chunk),
+			      chunk->free - stk_chunk_data(chunk));
 }
 
 static noinline void stk_tree_count_lacks(struct stk_tree_span *span,
@@ -62,42 +110,62 @@ static noinline void stk_tree_count_lacks(struct stk_tree_span *span,
 		stk_capture_lose(span->spans.capture, __ffs(lacks), 1);
 }
 
-void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
-		     u16 flags)
+static void stk_tree_deliver(struct stk_tree_span *span, struct stk_slot *slot,
+			     const struct stk_tree_values *values, u16 flags)
 {
+	const struct stk_header notes = { STK_PART_NOTES, 0,
+					  sizeof(notes) + slot->notes_size };
+	u32 size = slot->size + (slot->notes ? sizeof(notes) : 0) +
+		   values->size;
 	struct stk_event *event = stk_chunk_data(&slot->first);
+	struct stk_capture *capture = span->spans.capture;
 	struct stk_header *tree = &slot->tree->header;
 	struct stk_sink_write write;
-	struct stk_chunk *chunk;
+
+	if (!stk_sink_begin(capture, &write, size, 1))
+		return;
+	event->header.size = size;
+	event->time = slot->root->start;
+	*tree = (struct stk_header){
+		STK_PART_TREE, flags, slot->size - slot->notes_size - tree->size
+	};
+	stk_tree_copy(&write, &slot->first);
+	if (unlikely(slot->notes)) {
+		stk_ring_copy(write.ring, &write.pos, &notes, sizeof(notes));
+		stk_tree_copy(&write, slot->notes);
+	}
+	if (unlikely(values->size))
+		stk_ring_copy(write.ring, &write.pos, values->start,
+			      values->size);
+	stk_sink_end(capture, &write);
+
+	if (unlikely(slot->lost))
+		stk_capture_lose(capture, STK_LOSS_CALLS, slot->lost);
+	if (unlikely(slot->lacks))
+		stk_tree_count_lacks(span, slot->lacks);
+}
+
+void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
+		     const struct stk_guard *guard, struct pt_regs *regs,
+		     u16 flags)
+{
+	struct stk_tree_values values = {};
 
 	if (unlikely(span->seen) && !READ_ONCE(span->seen->over))
 		stk_seen_sites_add_tree(span->seen, slot);
 
 	if (unlikely(slot->generation & 1 ||
-		     slot->generation != READ_ONCE(span->generation))) {
+		     slot->generation != READ_ONCE(span->generation)))
 		stk_capture_lose(span->spans.capture, STK_LOSS_NARROWING, 1);
-	} else if (stk_tree_wanted(span, slot) &&
-		   stk_sink_begin(span->spans.capture, &write, slot->size, 1)) {
-		event->header.size = slot->size;
-		event->time = slot->root->start;
-		*tree = (struct stk_header){ STK_PART_TREE, flags,
-					     slot->size - tree->size };
-
-		for (chunk = &slot->first; chunk; chunk = chunk->next)
-			stk_ring_copy(write.ring, &write.pos,
-				      stk_chunk_data(chunk),
-				      chunk->free - stk_chunk_data(chunk));
-		stk_sink_end(span->spans.capture, &write);
-		if (unlikely(slot->lost))
-			stk_capture_lose(span->spans.capture, STK_LOSS_CALLS,
-					 slot->lost);
-		if (unlikely(slot->lacks))
-			stk_tree_count_lacks(span, slot->lacks);
-	}
+	else if (stk_tree_wanted(span, slot) &&
+		 (likely(!slot->source) ||
+		  stk_tree_take_values(span, slot, guard, regs, &values)))
+		stk_tree_deliver(span, slot, &values, flags);
 	stk_slot_close(&span->slots, slot);
 }
 
 static __always_inline void stk_call_pop(const struct stk_frame *frame,
+					 const struct stk_guard *guard,
 					 struct pt_regs *regs)
 {
 	s64 duration = ktime_get_mono_fast_ns() - frame->call->start;
@@ -118,7 +186,10 @@ static __always_inline void stk_call_pop(const struct stk_frame *frame,
 	slot->top = frame->parent;
 	slot->blind = false;
 	if (unlikely(!slot->top)) {
-		stk_tree_finish(frame->span, slot, 0);
+		/* A copy, so that the guard of every other return stays in registers. */
+		const struct stk_guard held = *guard;
+
+		stk_tree_finish(frame->span, slot, &held, regs, 0);
 		/* Never the last reference: the task is running. */
 		put_task_struct(current);
 	}
@@ -148,7 +219,7 @@ int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	/* Once the capture has stopped, the slot is no longer the task's. */
 	if (likely(stk_capture_live(frame->span->spans.capture))) {
 		if (likely(frame->kind == STK_HOOK_CHILD))
-			stk_call_pop(frame, regs);
+			stk_call_pop(frame, &guard, regs);
 		else
 			stk_call_unhide(frame);
 	}

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "collect/saved.h"
 #include "span/slot.h"
 
 /* Each CPU keeps a few chunks, so that usual trees never touch @taken. */
@@ -102,31 +103,82 @@ struct stk_slot *stk_slot_open(struct stk_slots *slots,
 	return slot;
 }
 
-void stk_slot_close(struct stk_slots *slots, struct stk_slot *slot)
+static __always_inline void stk_chunks_give(struct stk_slots *slots,
+					    struct stk_chunk *chunk)
 {
-	struct stk_bucket *bucket = stk_slots_bucket(slots, slot->task);
-	struct stk_chunk *chunk = &slot->first, *next;
+	struct stk_chunk *next;
 
-	WRITE_ONCE(slot->way->key, 0);
-	clear_bit_unlock(slot->way - bucket->ways, &bucket->used);
 	for (; chunk; chunk = next) {
 		next = chunk->next;
 		stk_chunk_give(slots, chunk);
 	}
 }
 
-bool stk_slot_grow(struct stk_slots *slots, struct stk_slot *slot)
+void stk_slot_drop_notes(struct stk_slots *slots, struct stk_slot *slot)
+{
+	stk_chunks_give(slots, slot->notes);
+	slot->notes = NULL;
+	slot->last_notes = NULL;
+	slot->notes_size = 0;
+}
+
+void stk_slot_close(struct stk_slots *slots, struct stk_slot *slot)
+{
+	struct stk_bucket *bucket = stk_slots_bucket(slots, slot->task);
+
+	WRITE_ONCE(slot->way->key, 0);
+	clear_bit_unlock(slot->way - bucket->ways, &bucket->used);
+	if (unlikely(slot->saved))
+		stk_chunk_give(slots, slot->saved);
+	stk_chunks_give(slots, slot->notes);
+	stk_chunks_give(slots, &slot->first);
+}
+
+static struct stk_chunk *stk_chunk_begin(struct stk_slots *slots)
 {
 	struct stk_chunk *chunk = stk_chunk_take(slots);
 
+	if (chunk)
+		*chunk = (struct stk_chunk){ NULL, stk_chunk_data(chunk),
+					     (void *)chunk + STK_CHUNK_SIZE };
+	return chunk;
+}
+
+bool stk_slot_grow(struct stk_slots *slots, struct stk_slot *slot)
+{
+	struct stk_chunk *chunk = stk_chunk_begin(slots);
+
 	if (!chunk)
 		return false;
-	chunk->next = NULL;
-	chunk->free = stk_chunk_data(chunk);
-	chunk->end = (void *)chunk + STK_CHUNK_SIZE;
 	slot->last->next = chunk;
 	slot->last = chunk;
 	return true;
+}
+
+bool stk_slot_add_saved(struct stk_slots *slots, struct stk_slot *slot)
+{
+	BUILD_BUG_ON(STK_SAVED_MAX > STK_CHUNK_SIZE);
+	slot->saved = stk_chunk_take(slots);
+	return slot->saved;
+}
+
+struct stk_note *stk_slot_add_notes(struct stk_slots *slots,
+				    struct stk_slot *slot, unsigned int count)
+{
+	struct stk_chunk *last = slot->last_notes;
+	u32 size = count * sizeof(struct stk_note);
+
+	if (!last || last->free + size > last->end) {
+		last = stk_chunk_begin(slots);
+		if (!last)
+			return NULL;
+		*(slot->notes ? &slot->last_notes->next : &slot->notes) = last;
+		slot->last_notes = last;
+	}
+	last->free += size;
+	slot->size += size;
+	slot->notes_size += size;
+	return last->free - size;
 }
 
 bool stk_slot_append(struct stk_slots *slots, struct stk_slot *slot,

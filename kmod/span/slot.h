@@ -27,6 +27,8 @@ struct stk_chunk {
 	void *end;
 } __aligned(STK_ALIGN);
 
+struct stk_source;
+
 struct stk_way {
 	unsigned long key; /* the task and the context; 0 if unused */
 	struct stk_slot *slot;
@@ -60,6 +62,12 @@ struct stk_slot {
 	u64 off_cpu;
 	u64 switched_out;
 
+	/* The rest is zero unless it was asked for. */
+	const struct stk_source *source; /* of the root, if that has programs */
+	struct stk_saved *saved; /* in a chunk of its own */
+	struct stk_chunk *notes, *last_notes;
+	u32 notes_size; /* the part of @size that is in those */
+
 	struct stk_chunk first;
 };
 
@@ -86,6 +94,10 @@ void stk_slot_close(struct stk_slots *slots, struct stk_slot *slot);
 bool stk_slot_grow(struct stk_slots *slots, struct stk_slot *slot);
 bool stk_slot_append(struct stk_slots *slots, struct stk_slot *slot,
 		     const void *bytes, u32 size);
+bool stk_slot_add_saved(struct stk_slots *slots, struct stk_slot *slot);
+struct stk_note *stk_slot_add_notes(struct stk_slots *slots,
+				    struct stk_slot *slot, unsigned int count);
+void stk_slot_drop_notes(struct stk_slots *slots, struct stk_slot *slot);
 
 /* Room for @size bytes in one piece, at the end of the event: in two steps, or one. */
 static __always_inline bool stk_slot_reserve(struct stk_slots *slots,
@@ -109,6 +121,13 @@ static __always_inline void *stk_slot_extend(struct stk_slots *slots,
 {
 	return stk_slot_reserve(slots, slot, size) ? stk_slot_take(slot, size) :
 						     NULL;
+}
+
+/* There was no room for a call or a step of the top call. */
+static __always_inline void stk_slot_lose(struct stk_slot *slot)
+{
+	slot->top->lost++;
+	slot->lost++;
 }
 
 /* The top call may lack children. */

@@ -20,6 +20,7 @@ struct kretprobe_instance;
 struct stk_kind;
 struct stk_pointer_site;
 struct stk_span_source;
+struct stk_step;
 struct stk_user_call;
 struct stk_user_regs;
 
@@ -38,6 +39,7 @@ struct stk_span_ops {
 	size_t size; /* of the state, which starts with a struct stk_span_source */
 	bool needs_hooks; /* it sees nothing without them */
 	bool sees_all_hits; /* so what it rejects can be accounted for */
+	bool takes_sources; /* with their programs */
 
 	/*
 	 * The steps of its life, in order. They may sleep. The state starts zeroed, and gets
@@ -75,6 +77,10 @@ struct stk_span_ops {
 	int (*add_site)(struct stk_span_source *spans,
 			const struct stk_kind *kind);
 	void (*drop_site)(struct stk_span_source *spans, unsigned long site);
+	/* The same: STK_HOOK_STEP, on the function that the hooks have the @name of. */
+	int (*add_steps)(struct stk_span_source *spans,
+			 struct stk_hook *request,
+			 struct netlink_ext_ack *extack);
 	/* The same: the hooks in a new module are armed, or text is about to be freed. */
 	void (*hooked_late)(struct stk_span_source *spans);
 	void (*drop_text)(struct stk_span_source *spans, unsigned long start,
@@ -85,10 +91,12 @@ struct stk_span_ops {
 			    struct ftrace_ops *ops, struct ftrace_regs *fregs);
 	const struct stk_return_ops
 		*kretprobe; /* in place of @called and @returned */
-	/* For stk_kprobe_add_site(), in any context. */
+	/* For stk_kprobe_add_site() and stk_kprobe_add_step(), in any context. */
 	void (*site_hit)(struct stk_span_source *spans,
 			 const struct stk_pointer_site *site,
 			 struct pt_regs *regs);
+	void (*step_hit)(struct stk_span_source *spans,
+			 const struct stk_step *step);
 
 	/* For uprobes, outside the guard; they may sleep. Without the first, it takes none. */
 	bool (*takes_uprobe)(unsigned int kind);

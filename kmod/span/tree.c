@@ -4,6 +4,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "arch/arch.h"
 #include "base/guard.h"
 #include "base/task_state.h"
 #include "source/accepted.h"
@@ -12,6 +13,7 @@
 #include "source/kprobe.h"
 #include "span/children.h"
 #include "span/shared_kretprobe.h"
+#include "symbol/retired.h"
 
 /* Open trees get as much memory as the rings, within these bounds. */
 #define STK_MIN_CHUNKS 512
@@ -32,6 +34,9 @@ static const struct nla_policy stk_tree_policy[STK_TREE_A_MAX + 1] = {
 	[STK_TREE_A_RAW_TIMES] = { .type = NLA_FLAG },
 	[STK_TREE_A_LOOK] = { .type = NLA_FLAG },
 	[STK_TREE_A_KPROBES] = { .type = NLA_FLAG },
+	[STK_TREE_A_CALLERS] = { .type = NLA_FLAG },
+	[STK_TREE_A_ARGUMENTS] = { .type = NLA_FLAG },
+	[STK_TREE_A_STEPS] = { .type = NLA_FLAG },
 };
 
 /*
@@ -60,7 +65,8 @@ static void stk_tree_reap_way(struct stk_tree_span *span, struct stk_way *way,
 	rcu_read_unlock();
 
 	if (task && stk_guard_enter(&guard)) {
-		stk_tree_finish(span, way->slot, dead ? STK_TREE_EXITED : 0);
+		stk_tree_finish(span, way->slot, &guard, NULL,
+				dead ? STK_TREE_EXITED : 0);
 		stk_guard_exit(&guard);
 		put_task_struct(task);
 	}
@@ -91,6 +97,21 @@ static void stk_tree_reaper(struct work_struct *work)
 	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 }
 
+static void stk_tree_parse_notes(struct stk_tree_span *span, struct nlattr **tb)
+{
+	int word;
+
+	span->has_steps = STK_READS_CODE && tb[STK_TREE_A_STEPS];
+	span->has_notes = tb[STK_TREE_A_CALLERS] || tb[STK_TREE_A_ARGUMENTS] ||
+			  tb[STK_TREE_A_STEPS];
+	if (span->has_notes)
+		stk_retired_keep_code(1);
+	while (tb[STK_TREE_A_ARGUMENTS] &&
+	       span->argument_count < STK_NOTED_ARGUMENTS &&
+	       (word = stk_arch_argument_index(span->argument_count)) >= 0)
+		span->argument_words[span->argument_count++] = word;
+}
+
 static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 			  struct netlink_ext_ack *extack)
 {
@@ -111,6 +132,7 @@ static int stk_tree_parse(struct stk_tree_span *span, const struct nlattr *attr,
 	span->failing = tb[STK_TREE_A_FAILING];
 	span->raw_times = tb[STK_TREE_A_RAW_TIMES];
 	span->by_kprobes = tb[STK_TREE_A_KPROBES];
+	stk_tree_parse_notes(span, tb);
 	if (!tb[STK_TREE_A_LOOK])
 		return 0;
 
@@ -194,6 +216,8 @@ static void stk_tree_release(struct stk_span_source *spans)
 	stk_shared_kretprobe_destroy(span->shared_kretprobe);
 	if (stk_tree_reads_code(span))
 		stk_children_destroy(span->children);
+	if (span->has_notes)
+		stk_retired_keep_code(-1);
 	kvfree(span->seen);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
@@ -227,6 +251,16 @@ static void stk_tree_drop_site(struct stk_span_source *spans,
 	if (stk_kinds_find(span->kinds, site)->site)
 		stk_kinds_set(span->kinds,
 			      &(struct stk_kind){ site, 0, STK_HOOK_CHILD });
+}
+
+static int stk_tree_add_steps(struct stk_span_source *spans,
+			      struct stk_hook *request,
+			      struct netlink_ext_ack *extack)
+{
+	if (STK_READS_CODE && stk_to_tree(spans)->has_steps)
+		return stk_steps_add(spans, request, extack);
+	request->refusal = STK_REFUSAL_UNSUPPORTED;
+	return 0;
 }
 
 static void stk_tree_hooked_late(struct stk_span_source *spans)
@@ -317,6 +351,12 @@ static int stk_tree_start(struct stk_span_source *spans,
 		if (err)
 			return err;
 	}
+	if (STK_READS_CODE && span->has_steps) {
+		int err = stk_steps_arm(span, extack);
+
+		if (err)
+			return err;
+	}
 	if (span->off_cpu) {
 		int err = stk_span_attach(spans, "sched_switch",
 					  stk_tree_switch);
@@ -372,6 +412,8 @@ static void stk_tree_stop(struct stk_span_source *spans)
 
 static enum stk_hook_method stk_tree_method(unsigned int kind)
 {
+	if (kind == STK_HOOK_STEP)
+		return STK_METHOD_KPROBE;
 	return kind == STK_HOOK_ENTRY || stk_hook_is_inner(kind) ?
 		       STK_METHOD_KRETPROBE :
 		       STK_METHOD_NONE;
@@ -392,18 +434,19 @@ static void stk_tree_ftrace_call(unsigned long site, unsigned long caller,
 
 static int stk_tree_enter(struct kretprobe_instance *ri, struct pt_regs *regs)
 {
-	struct stk_span_source *spans;
-	const struct stk_hook *hook = stk_kprobe_hook(ri, &spans);
+	const struct stk_source *source;
+	const struct stk_hook *hook = stk_kprobe_hook(ri, &source);
 
-	return !hook || !stk_tree_kprobe_hit(stk_to_tree(spans), hook, regs,
-					     (struct stk_frame *)ri->data);
+	return !hook ||
+	       !stk_tree_kprobe_hit(stk_to_tree(source->capture->span), source,
+				    hook, regs, (struct stk_frame *)ri->data);
 }
 
 static void stk_tree_miss(struct stk_span_source *spans,
 			  const struct stk_hook *hook, struct pt_regs *regs)
 {
 	if (hook->kind == STK_HOOK_CHILD || hook->kind == STK_HOOK_ENTRY)
-		stk_tree_kprobe_hit(stk_to_tree(spans), hook, regs, NULL);
+		stk_tree_kprobe_hit(stk_to_tree(spans), NULL, hook, regs, NULL);
 }
 
 static const struct stk_return_ops stk_tree_return_ops = {
@@ -414,6 +457,7 @@ const struct stk_span_ops stk_tree_ops = {
 	.size = sizeof(struct stk_tree_span),
 	.needs_hooks = true,
 	.sees_all_hits = true,
+	.takes_sources = true,
 	.create = stk_tree_create,
 	.arm = stk_tree_start,
 	.seed = stk_tree_seed,
@@ -424,10 +468,12 @@ const struct stk_span_ops stk_tree_ops = {
 	.method = stk_tree_method,
 	.add_site = stk_tree_add_site,
 	.drop_site = stk_tree_drop_site,
+	.add_steps = stk_tree_add_steps,
 	.hooked_late = stk_tree_hooked_late,
 	.drop_text = stk_tree_drop_text,
 	.tell_skipped = stk_tree_tell_skipped,
 	.site_hit = stk_tree_site_hit,
+	.step_hit = stk_tree_step_hit,
 	.ftrace_call = stk_tree_ftrace_call,
 	.kretprobe = &stk_tree_return_ops,
 };

@@ -14,6 +14,9 @@
 
 #define STK_MAX_LEFT_OUT 64
 
+/* The most registers that any architecture has for arguments. */
+#define STK_NOTED_ARGUMENTS 8
+
 #define STK_COST_SHIFT 8
 
 struct stk_children;
@@ -63,6 +66,11 @@ struct stk_tree_span {
 	bool failing;
 	bool off_cpu;
 	bool by_kprobes;
+	bool has_notes;
+	bool has_steps;
+	u8 argument_count; /* to note, and their places among a hook's registers */
+	u8 argument_words[STK_NOTED_ARGUMENTS];
+	u32 step_cost; /* as in struct stk_cost */
 
 	struct {
 		struct task_struct *task;
@@ -105,8 +113,8 @@ static inline struct stk_cost *stk_tree_cost(struct stk_tree_span *span,
 /* These may sleep. The first measures the costs of a capture that is live. */
 int stk_cost_calibrate(struct stk_tree_span *span);
 /* What a call costs its caller beyond the known costs; in *@recorded, what its duration has. */
-s32 stk_cost_measure(struct stk_slot *slot, long (*function)(long),
-		     s32 *recorded);
+s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
+		     long (*function)(long), s32 *recorded);
 long stk_cost_plain(long value);
 
 /* Its steps without the shared kretprobe. The first needs the lock of hooks. */
@@ -114,6 +122,12 @@ int stk_probe_cost_arm(struct stk_tree_span *span,
 		       struct netlink_ext_ack *extack);
 void stk_probe_cost_settle(void);
 void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot);
+
+/* Only with STK_READS_CODE: the tree's @add_steps, and a probe whose cost is then measured. */
+int stk_steps_add(struct stk_span_source *spans, struct stk_hook *request,
+		  struct netlink_ext_ack *extack);
+int stk_steps_arm(struct stk_tree_span *span, struct netlink_ext_ack *extack);
+void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot);
 
 /* The tree's @narrow. */
 int stk_tree_narrow(struct stk_span_source *spans,
@@ -126,16 +140,27 @@ void stk_tree_ftrace_hit(unsigned long site, unsigned long caller,
 
 /* Returns whether the return must be caught. Without a @frame, the kernel had no room to. */
 bool stk_tree_kprobe_hit(struct stk_tree_span *span,
+			 const struct stk_source *source,
 			 const struct stk_hook *hook, struct pt_regs *regs,
 			 struct stk_frame *frame);
 void stk_tree_site_hit(struct stk_span_source *spans,
 		       const struct stk_pointer_site *site,
 		       struct pt_regs *regs);
+void stk_tree_step_hit(struct stk_span_source *spans,
+		       const struct stk_step *step);
 int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
 void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
 
-/* Inside the guard: delivers the tree if it is wanted, and closes the slot. */
+/* Inside the guard: notes a call that is about to be listed. False if there is no room. */
+bool stk_tree_note_call(struct stk_tree_span *span, struct stk_slot *slot,
+			const struct stk_origin *origin, u16 depth);
+
+/*
+ * Inside the guard: delivers the tree if it is wanted, and closes the slot. @regs are those at the
+ * root's return, or NULL.
+ */
 void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
+		     const struct stk_guard *guard, struct pt_regs *regs,
 		     u16 flags);
 
 #endif /* STK_SPAN_TREE_H */

@@ -9,14 +9,19 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
+#include <net/netlink.h>
+#include <stk/netlink.h>
 
-#include "arch/arch.h"
+#include "arch/nofault.h"
+#include "symbol/build_id.h"
 #include "symbol/retired.h"
 #include "symbol/symbol.h"
 
 /* Readers ask within a second, so these cover a storm of unloads. */
 #define STK_RETIRED_MAX_RANGES 1024
 #define STK_RETIRED_MAX_BYTES (4 << 20)
+#define STK_RETIRED_MAX_CODE (STK_RETIRED_MAX_BYTES / 4)
+#define STK_RETIRED_MAX_ID 32
 
 struct stk_retired_name {
 	u32 offset;
@@ -33,6 +38,9 @@ struct stk_retired {
 	unsigned int count;
 	size_t bytes;
 	struct stk_retired_name *table; /* followed by the strings; or NULL */
+	void *code; /* behind those; or NULL */
+	u8 id_size;
+	u8 build_id[STK_RETIRED_MAX_ID];
 	char module[MODULE_NAME_LEN];
 };
 
@@ -43,13 +51,14 @@ static LIST_HEAD(stk_retired_list); /* oldest first */
 static unsigned int stk_retired_ranges;
 static size_t stk_retired_bytes;
 static unsigned int stk_retired_holders;
+static atomic_t stk_retired_code_users;
 /* For epochs before this one, the list is incomplete. */
 static u32 stk_retired_since;
 
 static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 {
 	const struct mod_kallsyms *kallsyms = stk_module_symbols(mod, true);
-	size_t count = 0, strings = 0;
+	size_t count = 0, strings = 0, code = 0;
 	const Elf_Sym *sym, *end;
 	const char *name;
 
@@ -62,7 +71,10 @@ static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 		count += !!name;
 		strings += name ? strlen(name) + 1 : 0;
 	}
-	text->table = kvmalloc(count * sizeof(*text->table) + strings,
+	if (STK_HAS_PART(TREES) && atomic_read(&stk_retired_code_users) &&
+	    text->size <= STK_RETIRED_MAX_CODE)
+		code = text->size;
+	text->table = kvmalloc(count * sizeof(*text->table) + strings + code,
 			       GFP_KERNEL | __GFP_NOWARN);
 	if (!text->table)
 		return;
@@ -80,7 +92,22 @@ static void stk_retired_copy_names(struct stk_retired *text, struct module *mod)
 		       strlen(name) + 1);
 		text->bytes += strlen(name) + 1;
 	}
+	if (code && stk_read_pages((void *)text->table + text->bytes,
+				   text->start, code))
+		text->code = (void *)text->table + text->bytes;
+	text->bytes += code;
 	stk_retired_bytes += text->bytes;
+}
+
+static void stk_retired_copy_id(struct stk_retired *text,
+				const struct module *mod)
+{
+	const struct stk_build_id *id = stk_build_id_find(mod);
+
+	if (!id || id->note.n_descsz > sizeof(text->build_id))
+		return;
+	text->id_size = id->note.n_descsz;
+	memcpy(text->build_id, id + 1, text->id_size);
 }
 
 static void stk_retired_drop_names(struct stk_retired *text)
@@ -88,6 +115,7 @@ static void stk_retired_drop_names(struct stk_retired *text)
 	stk_retired_bytes -= text->bytes;
 	kvfree(text->table);
 	text->table = NULL;
+	text->code = NULL;
 	text->bytes = 0;
 	text->count = 0;
 }
@@ -127,6 +155,8 @@ static void stk_retired_add(struct module *mod, bool init, bool freed)
 	text->freed = freed;
 	if (freed && stk_retired_holders)
 		stk_retired_copy_names(text, mod);
+	if (STK_HAS_PART(HOOKS) && text->unloaded && stk_retired_holders)
+		stk_retired_copy_id(text, mod);
 
 	list_for_each_entry(old, &stk_retired_list, node) {
 		if (stk_retired_bytes <= STK_RETIRED_MAX_BYTES)
@@ -195,39 +225,93 @@ static bool stk_retired_find(const struct stk_retired *text,
 	return true;
 }
 
+/* What was at @address in @epoch, if that has gone since. Under the lock. */
+static const struct stk_retired *stk_retired_at(unsigned long address,
+						u32 epoch)
+{
+	const struct stk_retired *text;
+
+	list_for_each_entry(text, &stk_retired_list, node) {
+		if (text->epoch >= epoch && address - text->start < text->size)
+			return text;
+	}
+	return NULL;
+}
+
 bool stk_retired_correct(struct stk_name *name, bool found,
 			 unsigned long address, u32 epoch)
 {
 	const struct stk_retired *text;
 
 	mutex_lock(&stk_retired_lock);
-	list_for_each_entry(text, &stk_retired_list, node) {
-		if (text->epoch >= epoch &&
-		    address - text->start < text->size) {
-			found = stk_retired_find(text, name,
-						 address - text->start);
-			break;
-		}
-	}
+	text = stk_retired_at(address, epoch);
+	if (text)
+		found = stk_retired_find(text, name, address - text->start);
 	if (epoch < stk_retired_since)
 		found = false;
 	mutex_unlock(&stk_retired_lock);
 	return found;
 }
 
-bool stk_retired_unloaded(const char *module, u32 epoch)
+bool stk_retired_read(void *to, unsigned long address, u32 size, u32 epoch)
 {
 	const struct stk_retired *text;
-	bool unloaded = false;
+	bool found;
 
 	mutex_lock(&stk_retired_lock);
+	text = stk_retired_at(address, epoch);
+	found = text && text->code && epoch >= stk_retired_since &&
+		size <= text->start + text->size - address;
+	if (found)
+		memcpy(to, text->code + (address - text->start), size);
+	mutex_unlock(&stk_retired_lock);
+	return found;
+}
+
+/* The first unloading of a module of that name, in @epoch or later. Under the lock. */
+static const struct stk_retired *stk_retired_unloading(const char *module,
+						       u32 epoch)
+{
+	const struct stk_retired *text, *first = NULL;
+
 	list_for_each_entry_reverse(text, &stk_retired_list, node) {
-		if (unloaded || text->epoch < epoch)
+		if (text->epoch < epoch)
 			break;
-		unloaded = text->unloaded && !strcmp(text->module, module);
+		if (text->unloaded && !strcmp(text->module, module))
+			first = text;
 	}
+	return first;
+}
+
+bool stk_retired_unloaded(const char *module, u32 epoch)
+{
+	bool unloaded;
+
+	mutex_lock(&stk_retired_lock);
+	unloaded = stk_retired_unloading(module, epoch);
 	mutex_unlock(&stk_retired_lock);
 	return unloaded;
+}
+
+int stk_retired_put_build_id(struct sk_buff *reply, const char *module,
+			     u32 epoch)
+{
+	const struct stk_retired *text;
+	int err = 0;
+
+	mutex_lock(&stk_retired_lock);
+	text = stk_retired_unloading(module, epoch);
+	if (text)
+		err = nla_put(reply, STK_A_DATA,
+			      epoch < stk_retired_since ? 0 : text->id_size,
+			      text->build_id);
+	mutex_unlock(&stk_retired_lock);
+	return err;
+}
+
+void stk_retired_keep_code(int users)
+{
+	atomic_add(users, &stk_retired_code_users);
 }
 
 void stk_retired_hold(void)

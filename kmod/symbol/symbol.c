@@ -75,21 +75,21 @@ static bool stk_symbol_stayed(u64 address, u32 size, u32 epoch,
 int stk_symbol_read_code(void *to, u64 address, u32 size, u32 epoch)
 {
 	void *symbols = kmalloc(2 * STK_SYMBOL_MAX, GFP_KERNEL);
-	u32 done, piece;
 	bool ok;
 
 	if (!symbols)
 		return -ENOMEM;
 	ok = stk_symbol_stayed(address, size, epoch, symbols,
-			       symbols + STK_SYMBOL_MAX);
-	for (done = 0; ok && done < size; done += piece) {
-		piece = min_t(u32, size - done, PAGE_SIZE);
-		ok = stk_read_kernel(to + done, address + done, piece);
-	}
+			       symbols + STK_SYMBOL_MAX) &&
+	     stk_read_pages(to, address, size);
 	/* Its module may have gone meanwhile. */
 	ok = ok && stk_symbol_stayed(address, size, epoch, symbols,
 				     symbols + STK_SYMBOL_MAX);
 	kfree(symbols);
+	/* Last, and in any case: the next build may have a function of the same name and size there. */
+	if (STK_HAS_PART(TREES) && address == (unsigned long)address &&
+	    stk_retired_read(to, address, size, epoch))
+		return 0;
 	return ok ? 0 : -ENOENT;
 }
 

@@ -71,13 +71,18 @@
  *	Arms the hooks that were added with TICKET, and lets the module run. COUNT
  *	is added to that of STK_CMD_TOTALS. Fails with ESTALE if the offer has ended.
  *
- * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE]
+ * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE], [MODULE, PATTERN, ADDRESS]
  *	no reply but the ack
  *
  *	Adds a source that takes samples on every CPU that the filter allows. With
  *	SLEEP it can only be STK_COUNTER_CLOCK; other spans take none. Fails
  *	with ENOENT if the machine can't sample the counter, and with EEXIST if it
  *	has been added before.
+ *
+ *	A watchpoint fails with ENOSPC if the hardware has no more. With MODULE, it is
+ *	taken out when that is unloaded, and each load sets it again, ADDRESS bytes into
+ *	the variable that is called PATTERN. Its @config is 0 until the first. Its hits
+ *	have a record like a tracepoint's: a u64 with the value at the trap.
  *
  * STK_CMD_APP_EVENTS: FD, [PREFIX]
  *	reply: [APP_EVENT, APP_NAME, APP_FORMAT], the oldest event on offer
@@ -167,7 +172,14 @@
  *
  *	Reads up to STK_MAX_PEEK bytes of one symbol of the kernel or a module, as
  *	they are now. Fails with ENOENT if no symbol has them all, or not the one that
- *	was there in EPOCH.
+ *	was there in EPOCH. While a capture with STK_TREE_A_CALLERS is open, text that
+ *	is freed is kept as its names are, and can still be read.
+ *
+ * STK_CMD_UNLOADED: MODULE, EPOCH
+ *	reply: [DATA]
+ *
+ *	If the module that had this name in EPOCH has been unloaded since, DATA is its
+ *	build id, which is empty if that is not known.
  *
  * STK_CMD_TASKS, with NLM_F_DUMP: [FILTER], [STATES], [BLOCKED_FOR], [SCHED], [CHAINS], [FD]
  *	replies: RECORDS, each with any number of struct stk_event
@@ -252,6 +264,7 @@
 #define STK_MAX_IDS 64 /* entries of PIDS, TIDS or COMMS */
 #define STK_MAX_DEPTH 1024
 #define STK_MAX_CHILD_PROBES 2048 /* for children that are found in the code */
+#define STK_MAX_STEPS 4096 /* blocks of one function */
 #define STK_MAX_PEEK (16U << 10)
 #define STK_MAX_MARK 1024 /* bytes, with the NUL */
 #define STK_APP_ANSWER_MS 2000
@@ -288,6 +301,7 @@ enum stk_cmd {
 	STK_CMD_OFFER_ANSWER,
 	STK_CMD_SKIPPED,
 	STK_CMD_LANDMARKS,
+	STK_CMD_UNLOADED,
 	__STK_CMD_END
 };
 
@@ -376,9 +390,13 @@ enum stk_trigger_attr {
 #define STK_COLLECT_MARKS (1U << 8) /* see STK_CMD_MARK; not with a span */
 
 /*
- * What the hooks or the counter of one request have in common; not with a span. A request
+ * What the hooks or the counter of one request have in common; with no span but TREE. A request
  * with the ID of the one before it, or with a TICKET that of any before it, shares that
  * one's programs, which program.h describes.
+ *
+ * For a root, FILTER and VALUES run at its return, and the values follow its tree. A filter
+ * that reads neither the result nor the duration runs right after ENTRY instead. If the root is
+ * unfinished they run in another task, so only ENTRY should read the task or its memory.
  */
 enum stk_source_attr {
 	STK_SOURCE_A_UNSPEC,
@@ -386,6 +404,8 @@ enum stk_source_attr {
 	STK_SOURCE_A_FILTER, /* struct stk_op[] */
 	STK_SOURCE_A_VALUES, /* struct stk_op[]: runs for a hit that has passed */
 	STK_SOURCE_A_CONSTANTS, /* strings, each with its NUL */
+	/* struct stk_op[]: for a return in the kernel or a root, runs at the entry; see STK_OP_SAVED */
+	STK_SOURCE_A_ENTRY,
 	__STK_SOURCE_A_END
 };
 
@@ -426,6 +446,9 @@ enum stk_tree_attr {
 	STK_TREE_A_RAW_TIMES, /* flag: SLOWER_THAN counts the overhead too */
 	STK_TREE_A_LOOK, /* flag: with ALL_CHILDREN, allows STK_CMD_NARROW */
 	STK_TREE_A_KPROBES, /* flag: do as a kernel without ftrace does */
+	STK_TREE_A_CALLERS, /* flag: add STK_PART_NOTES. The next two imply it. */
+	STK_TREE_A_ARGUMENTS, /* flag: with STK_NOTE_ARGUMENT */
+	STK_TREE_A_STEPS, /* flag: allows STK_HOOK_STEP */
 	__STK_TREE_A_END
 };
 
@@ -472,7 +495,7 @@ enum stk_tree_attr {
 struct stk_counter {
 	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
 	__u32 flags;
-	__u64 config; /* as there */
+	__u64 config; /* as there; for PERF_TYPE_BREAKPOINT, an address of the kernel */
 	__u64 period; /* events between two samples: 1 for a tracepoint, ns for the clock */
 };
 
@@ -481,6 +504,11 @@ struct stk_counter {
 #define STK_MIN_CLOCK_PERIOD 100000
 /* @period is the number of samples that are wanted each second. Not for the clock. */
 #define STK_COUNTER_F_FREQUENCY (1U << 0)
+/* The rest is for a watchpoint, whose @period is 1. It fires at writes, and with this at reads. */
+#define STK_COUNTER_F_READS (1U << 1)
+/* At a load of its module, its length is that of the rest of the variable, up to a word. */
+#define STK_COUNTER_F_FIT (1U << 2)
+#define STK_COUNTER_LENGTH_SHIFT 8 /* from here on, its length in bytes */
 
 struct stk_hook {
 	__u64 address; /* the start of a function, as in /proc/kallsyms */
@@ -552,6 +580,11 @@ enum stk_hook_kind {
 		17, /* a jump to what returns its first argument */
 	STK_HOOK_EXIT_UNKNOWN =
 		18, /* any other jump away: STK_LOSS_USER_RETURN */
+	/*
+	 * For trees: notes each block of instructions that a call of the function enters. This is
+	 * beside the hook that makes it a root or a child.
+	 */
+	STK_HOOK_STEP = 19,
 	/*
 	 * With LOCKS, and plus an enum stk_lock_kind: a function that waits for the lock
 	 * in its first argument.
@@ -629,6 +662,8 @@ enum stk_feature {
 	STK_FEATURE_WALL = 29, /* SLEEP, if only by samples */
 	STK_FEATURE_NAMES = 30,
 	STK_FEATURE_TIME = 31, /* in part, times move only at the tick */
+	STK_FEATURE_STEPS = 32,
+	STK_FEATURE_WATCHPOINT = 33,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

@@ -18,6 +18,9 @@
 #define STK_MAX_OPS 1024
 #define STK_MAX_VALUES 16 /* STK_OP_PUT* in one program */
 #define STK_MAX_STRING 1024 /* bytes of S, with its NUL */
+#define STK_MAX_SAVED_STRING \
+	240 /* the same, of one that is kept until a return */
+#define STK_MAX_BYTES 16 /* of STK_OP_BYTES */
 /* Bytes of the wildcards of all STK_OP_MATCH; each unclosed [ counts its wildcard again. */
 #define STK_MAX_WILDCARDS 1024
 #define STK_MAX_CONSTANTS 4096 /* bytes of all strings to compare with */
@@ -73,6 +76,17 @@ enum stk_op_code {
 	STK_OP_NO_STACK = 22, /* the event gets no stacks */
 	STK_OP_PUT = 23, /* adds A to the event, as a struct stk_value */
 	STK_OP_PUT_STRING = 24,
+
+	/* These begin a value too. */
+	STK_OP_CURRENT = 25, /* A = the address of the task's struct */
+	STK_OP_DURATION = 26, /* at a return: A = the ns since the entry */
+	/* At a return: A or S = value @value, from 0, of those that STK_SOURCE_A_ENTRY has put. */
+	STK_OP_SAVED = 27,
+	/* And these go on with one. */
+	STK_OP_BIG_ENDIAN =
+		28, /* A = its low @size bytes, read in that order */
+	STK_OP_BYTES =
+		29, /* S = the @size bytes at A + @value, in hexadecimal */
 };
 
 #define STK_OP_F_SIGNED (1U << 0)

@@ -91,6 +91,7 @@ enum stk_part_type {
 	STK_PART_LOCK_ID = 18,
 	STK_PART_BLOCKS = 19,
 	STK_PART_WAIT = 20,
+	STK_PART_NOTES = 21,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -106,7 +107,10 @@ struct stk_who {
 	char comm[STK_COMM_LEN];
 };
 
-/* What fired. The addresses are 0 unless that is a hook in the kernel. */
+/*
+ * What fired. The addresses are 0 unless that is a hook in the kernel, or a watchpoint. That has
+ * its instruction in @address, or else the end of it in @caller.
+ */
 struct stk_hit {
 	struct stk_header header;
 	__u32 source; /* STK_SOURCE_A_ID, or 0 */
@@ -158,6 +162,8 @@ struct stk_kstack {
 #define STK_MARK_MIN ((__u64)-256)
 /* The next entry is an instruction: a hook, or where an interrupt came. */
 #define STK_MARK_EXACT ((__u64)-1)
+/* The next entry follows the instruction that hit a watchpoint, as a return address would. */
+#define STK_MARK_AFTER ((__u64)-2)
 
 /* The outer frames are missing. With no frames, the stack was unreadable. */
 #define STK_KSTACK_CUT (1U << 0)
@@ -297,6 +303,34 @@ struct stk_tree {
 
 /* The root is unfinished because its task exited, not the capture. */
 #define STK_TREE_EXITED (1U << 0)
+
+enum stk_note_kind {
+	/* Each call has one of these two, so the nth is of the nth call. */
+	STK_NOTE_CALL =
+		1, /* @value is its return address; 0 if that is not known */
+	STK_NOTE_TAIL_CALL =
+		2, /* its parent jumped to it, or another kretprobe has its return */
+	STK_NOTE_ARGUMENT = 3, /* the next of its registers with arguments */
+	/* The rest is of the latest call at @depth. */
+	STK_NOTE_STEP =
+		4, /* it has entered the block of @size bytes at @value */
+	STK_NOTE_UNPROBED =
+		5, /* that may lead to this block, which has no probe */
+	STK_NOTE_TABLE_JUMP = 6, /* or it ends in a jump through a pointer */
+};
+
+struct stk_note {
+	__u16 kind; /* enum stk_note_kind */
+	__u16 depth;
+	__u32 size;
+	__u64 value;
+};
+
+/* With STK_TREE_A_CALLERS: more about the calls of the event's tree, in order of time. */
+struct stk_notes {
+	struct stk_header header;
+	struct stk_note notes[];
+};
 
 /*
  * Whether a return value looks like an errno. The module has no types, so this
@@ -568,6 +602,8 @@ enum stk_loss {
 		21, /* a call through a pointer can have no probe */
 	/* Kprobes that were disabled, since their trap let interrupts into code that had them off. */
 	STK_LOSS_IRQS_OFF = 22,
+	STK_LOSS_WATCHPOINT =
+		23, /* loads of its module in which it could not be set */
 	STK_LOSS_KINDS
 };
 
