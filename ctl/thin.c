@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the thin build has in place of the parts that it leaves out. */
+#include "arch/fate.h"
 #include "cli/command.h"
 #include "debuginfo/debug.h"
 #include "debuginfo/describer.h"
@@ -73,6 +74,27 @@ int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		path);
 }
 
+int debug_global(struct debug *debug, const struct spot *spot,
+		 const char *module, const char *path, struct value *value)
+{
+	return ERR_FAILED;
+}
+
+int debug_cast(struct debug *debug, const char *module, const struct cast *cast,
+	       struct value *value)
+{
+	return fail(
+		"the thin stkctl can't read debug info for '%s'; use offsets, or the full build",
+		cast->name);
+}
+
+int debug_constant(struct debug *debug, const char *module, const char *name,
+		   u64 *value)
+{
+	return fail(
+		"expected a number or an error; the thin stkctl knows no enums");
+}
+
 int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 	       struct word_type *type, struct buf *spelling)
 {
@@ -80,10 +102,16 @@ int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 }
 
 struct stage *describer_create(struct stream *stream, struct settings *options,
-			       const char *sysroot, bool is_live,
+			       const struct debug *like, bool is_live,
 			       hides_kernel_fn *hides_kernel)
 {
 	return NULL;
+}
+
+enum fate fate_find(struct code_reader *reader, u64 address, s32 result,
+		    s32 caller_result)
+{
+	return FATE_UNKNOWN;
 }
 
 int debug_find_line(struct debug *debug, struct target *target)
@@ -101,6 +129,7 @@ int debug_list(struct debug *debug, const struct spot *spot, struct buf *lines)
 
 void debug_forget_module(struct debug *debug, const char *module)
 {
+	debug_free(debug);
 }
 
 void debug_set_build_id(struct debug *debug, const char *module, const void *id,
@@ -110,6 +139,7 @@ void debug_set_build_id(struct debug *debug, const char *module, const void *id,
 
 void debug_free(struct debug *debug)
 {
+	map_free_bufs(&debug->data_symbols);
 }
 
 struct tp_format *tp_format_create(const char *format, const char *strings,

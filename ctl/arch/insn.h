@@ -42,6 +42,7 @@ struct insn {
 
 	/* The rest is for x86. Those that it lacks are 0. */
 	bool is_vex; /* or EVEX or XOP */
+	bool has_short_operands;
 	u8 map; /* 1 after 0x0f, 2 after 0x0f 0x38, and so on */
 	u8 rex, opcode, modrm, sib;
 	s64 displacement, immediate;

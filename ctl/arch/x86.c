@@ -78,6 +78,7 @@ static bool decode(const struct abi *abi, struct insn *insn, const u8 *code,
 	bool is_valid = stk_x86_decode(&op, code, size, abi->word == 8);
 
 	*insn = (struct insn){ .is_vex = op.is_vex,
+			       .has_short_operands = op.short_operand,
 			       .map = op.map,
 			       .rex = op.rex,
 			       .opcode = op.opcode,

@@ -151,6 +151,7 @@ int job_parse(struct job *job, int argc, char **argv)
 		if (i + 1 == argc)
 			return fail_usage("name a program to run after '--'");
 		job->program = argv + i + 1;
+		job->debug.program = job->program;
 		argc = i;
 	}
 

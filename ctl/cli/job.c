@@ -143,7 +143,8 @@ int job_hook(struct job *job, struct capture *capture)
 	job->probe_spec.debug = &job->debug;
 	job->probe_spec.kernel_word = machine_word_size();
 	capture->probe_spec = &job->probe_spec;
-	late_mark_waiting(&job->info, &job->targets);
+	late_mark_waiting(&job->info, &job->targets, job->program);
+	late_mark_waiting(&job->info, &job->counters, job->program);
 	err = job_find_lines(job);
 	if (err)
 		return err;
@@ -282,7 +283,7 @@ int job_choose_stacks(struct job *job)
 void job_resolve(struct job *job, bool is_live)
 {
 	job->stream.describer = describer_create(&job->stream, &job->settings,
-						 job->debug.sysroot, is_live,
+						 &job->debug, is_live,
 						 analysis_hides_kernel);
 	if (is_live && !job_has(job, "user"))
 		return;

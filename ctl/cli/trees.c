@@ -46,8 +46,39 @@ int opt_add_include(struct job *job, const struct opt *opt, const char *value)
 
 int opt_add_exclude(struct job *job, const struct opt *opt, const char *value)
 {
+	settings_append(&job->settings, opt->name, ' ', value);
 	return job_add_target(job, value, STK_HOOK_EXCLUDE,
 			      TARGET_FUNCTION | TARGET_PARTS);
+}
+
+int opt_add_step(struct job *job, const struct opt *opt, const char *value)
+{
+	int err = job_add_target(job, value, STK_HOOK_STEP,
+				 TARGET_FUNCTION | TARGET_PARTS);
+
+	settings_append(&job->settings, opt->name, ' ', value);
+	if (err)
+		return err;
+	if (!((struct target *)(job->targets.data + job->targets.size))[-1]
+		     .is_exact)
+		return fail_usage(
+			"--step takes one function's name, since each of its blocks gets a kprobe; repeat it for more");
+	return 0;
+}
+
+/* Steps are noted only in a call that is listed. */
+static int include_stepped(struct job *job)
+{
+	char *copy __free(pointer) =
+		xstrdup(settings_get(&job->settings, "step")),
+		   *rest = copy, *word;
+	int err = 0;
+
+	while (!err && job_has(job, "include") && (word = strsep(&rest, " ")) &&
+	       *word)
+		err = job_add_target(job, job_keep(job, word), STK_HOOK_CHILD,
+				     TARGET_FUNCTION | TARGET_PARTS);
+	return err;
 }
 
 static int choose_children(struct job *job)
@@ -63,6 +94,7 @@ static int choose_children(struct job *job)
 	tree->kprobes = job_has(job, "kprobes");
 	if (err || tree->depth == 1)
 		return err;
+	err = include_stepped(job);
 	if (!job_has(job, "include")) {
 		if (!job_can_use(
 			    job, STK_FEATURE_ALL_CHILDREN,
@@ -84,10 +116,9 @@ static int choose_children(struct job *job)
 static int compare_targets(const void *left, const void *right)
 {
 	static const int rank[] = {
-		[STK_HOOK_ENTRY] = 0,
-		[STK_HOOK_IRQ_EDGE] = 1,
-		[STK_HOOK_EXCLUDE] = 2,
-		[STK_HOOK_CHILD] = 3,
+		[STK_HOOK_ENTRY] = 0,	[STK_HOOK_IRQ_EDGE] = 1,
+		[STK_HOOK_EXCLUDE] = 2, [STK_HOOK_CHILD] = 3,
+		[STK_HOOK_STEP] = 4,
 	};
 	const struct target *a = left, *b = right;
 

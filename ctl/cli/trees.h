@@ -5,11 +5,14 @@
 
 #include "cli/options.h"
 
-/* For --max-depth, --slower-than, --include and --exclude. */
+/* For --max-depth, --slower-than, --include, --exclude and --step. */
 int opt_set_depth(struct job *job, const struct opt *opt, const char *value);
 int opt_set_slower(struct job *job, const struct opt *opt, const char *value);
 int opt_add_include(struct job *job, const struct opt *opt, const char *value);
 int opt_add_exclude(struct job *job, const struct opt *opt, const char *value);
+int opt_add_step(struct job *job, const struct opt *opt, const char *value);
+
+#define OPT_WHY OPT_FLAG(0, "why", "Only the calls that carried an error")
 
 /* Once @job is connected, and has its root and its depth. */
 int job_choose_children(struct job *job);

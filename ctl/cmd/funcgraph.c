@@ -24,8 +24,15 @@ static const struct opt options[] = {
 	  opt_set_slower },
 	OPT_FLAG(0, "failing", "Only calls that returned an error"),
 	OPT_FLAG(0, "retval", "Show return values"),
+	OPT_WHY,
+	{ 0, "step", "FUNCTION", "Show which of its lines ran", opt_add_step },
+	{ 0, "arg", "EXPR", "Show this value of the root; may repeat",
+	  opt_add_argument },
+	OPT_FLAG(0, "args", "Show the parameters of every call"),
+	{ 0, "filter", "EXPR", "Only trees whose root passes this",
+	  opt_set_filter },
 	OPT_FLAG(0, "stack", "Show the callers above each tree"),
-	OPT_FLAG(0, "lines", "Show their source lines and inlined calls"),
+	OPT_FLAG(0, "lines", "Show where each call was made"),
 	OPT_SYSROOT,
 	OPT_FLAG(0, "summary", "Merge all trees into one table"),
 	{ 0, "include", "PATTERN", "Time only these children",
@@ -55,6 +62,16 @@ static void describe_capture(struct job *job)
 	spec->tree.depth = spec->tree.depth ?: STK_MAX_DEPTH;
 	spec->tree.off_cpu = job_has(job, "on-cpu");
 	spec->tree.failing = job_has(job, "failing");
+	spec->tree.arguments = job_has(job, "args");
+	spec->tree.steps = job_has(job, "step");
+	/* A recording of results may be asked --why later. */
+	spec->tree.callers = job_has(job, "lines") || job_has(job, "why") ||
+			     (job->output &&
+			      (job_has(job, "retval") || spec->tree.failing));
+	job->probe_spec.has_roots = true;
+	job->probe_spec.describes = job->probe_spec.arguments.size;
+	if (job->probe_spec.describes)
+		spec->collect |= STK_COLLECT_HIT;
 	job->probe_spec.failing = spec->tree.failing;
 	spec->tree.raw_times = job_has(job, "raw-times");
 }
@@ -63,9 +80,13 @@ static int run(struct job *job)
 {
 	int err;
 
-	if (job_has(job, "lines") && !job_has(job, "stack"))
+	if (job_has(job, "why")) {
+		settings_set(&job->settings, "failing", "1");
+		settings_set(&job->settings, "retval", "1");
+	}
+	if (job_has(job, "step") && job->spec.tree.depth == 1)
 		return fail_usage(
-			"--lines is for the callers above a tree; add --stack");
+			"steps are one level below their function; give -m2 or more");
 	if (job_has(job, "summary") &&
 	    (job_has(job, "stack") || job_folds(job)))
 		return fail_usage(
@@ -80,11 +101,12 @@ static int run(struct job *job)
 const struct command funcgraph_command = {
 	.name = "funcgraph",
 	.summary = "Show what a kernel function calls, and for how long",
-	.operands = "FUNCTION",
+	.operands = "FUNCTION...",
 	.examples =
 		"  stkctl funcgraph -m3 ip_rcv                     three levels, until Ctrl-C\n"
 		"  stkctl funcgraph --slower-than 10ms vfs_read    only the slow calls\n"
-		"  stkctl funcgraph --failing --retval vfs_open    where an error comes from\n"
+		"  stkctl funcgraph --why vfs_open                 where an error comes from\n"
+		"  stkctl funcgraph my_init -- insmod my.ko        a module's init\n"
 		"  stkctl funcgraph -d 5 --summary tcp_sendmsg     five seconds in one table\n"
 		"  stkctl funcgraph -P do_nanosleep -- sleep 0.1   one program\n",
 	.options = { options, filter_options, output_options, capture_options },

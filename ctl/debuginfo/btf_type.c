@@ -3,8 +3,7 @@
 #include <bpf/btf.h>
 
 #include "debuginfo/type.h"
-
-#define MAX_ERRNO 4095
+#include "util/errno_name.h"
 
 /* Before Linux 6.0 no flag tells, but a value that looks like an errno does. */
 static bool enum_is_signed(const struct btf_type *raw)
@@ -114,5 +113,23 @@ void btf_type_members(const struct type *type, struct buf *members)
 		if (!btf_kflag(raw))
 			narrow(&member);
 		buf_add(members, &member, sizeof(member));
+	}
+}
+
+/* Each has its name and its value in words of 32 bits, the lowest first. */
+void btf_type_enumerators(const struct type *type, struct buf *enumerators)
+{
+	const struct btf_type *raw = btf__type_by_id(type->btf, type->id);
+	const u32 *words = (const void *)(raw + 1);
+	bool is_wide = !btf_is_enum(raw);
+	int i;
+
+	for (i = 0; i < btf_vlen(raw); i++, words += 2 + is_wide) {
+		struct enumerator one = {
+			btf__name_by_offset(type->btf, words[0]) ?: "",
+			words[1] | (is_wide ? (u64)words[2] << 32 : 0)
+		};
+
+		buf_add(enumerators, &one, sizeof(one));
 	}
 }

@@ -197,6 +197,46 @@ int debug_type(struct debug *debug, const struct spot *spot, const char *name,
 	return err;
 }
 
+unsigned int debug_parameters(struct debug *debug, const struct spot *spot,
+			      struct buf *text)
+{
+	struct image *image = image_get(debug, spot->module);
+	struct buf __free(variables) variables = {};
+	const struct variable *variable;
+	unsigned int count = 0;
+
+	if (find_variables(image, spot, image_try_dwarf, &variables) ||
+	    image_check_file(image))
+		return 0;
+	buf_for_each(variable, &variables) {
+		const struct piece *piece = (const void *)variable->pieces.data;
+		struct shape shape = type_shape(&variable->type);
+		bool is_number = shape.kind == SHAPE_INTEGER ||
+				 shape.kind == SHAPE_ENUM;
+		enum value_kind kind = shape.is_signed ? VALUE_SIGNED :
+							 VALUE_UNSIGNED;
+		bool is_noted;
+
+		if (variable->role != ROLE_PARAMETER)
+			continue;
+		/* A clone's may be in any register, or in none. */
+		is_noted = variable->pieces.size == sizeof(*piece) &&
+			   !piece->in_memory && piece->nr_ops == 1 &&
+			   piece->ops->code == STK_OP_ARGUMENT &&
+			   piece->ops->value < MAX_NOTED_ARGUMENTS &&
+			   shape.size &&
+			   shape.size <= min_u64(piece->bits / 8, sizeof(u64));
+		buf_printf(text, "%u%u%c%s%s%c",
+			   is_noted ? (u32)piece->ops->value + 1 : 0,
+			   is_noted ? (u32)shape.size : 0,
+			   VALUE_LETTERS[is_number ? kind : VALUE_HEX],
+			   image_enumerators(image, &shape) ?: "",
+			   variable->name, '\0');
+		count++;
+	}
+	return count;
+}
+
 static void describe(const struct variable *variable, bool is_whole,
 		     struct buf *lines)
 {
@@ -240,6 +280,7 @@ void debug_forget_module(struct debug *debug, const char *module)
 {
 	struct image *image = image_get(debug, module);
 
+	map_free_bufs(&debug->data_symbols);
 	image_free(image);
 	*image = (struct image){ .is_stale = true };
 }
@@ -265,12 +306,14 @@ void debug_free(struct debug *debug)
 	struct debug_files *files = debug->files;
 	size_t i;
 
+	map_free_bufs(&debug->data_symbols);
 	if (!files)
 		return;
 	for (i = 0; i < map_count(&files->images); i++)
 		image_free(map_at(&files->images, i));
 	map_free(&files->images);
 	map_free(&files->namesakes);
+	map_free(&files->enumerators);
 	buf_free(&files->key);
 	free(files);
 	debug->files = NULL;

@@ -10,6 +10,7 @@
 
 #include "record/debug.h"
 #include "symbol/match.h"
+#include "util/map.h"
 
 #define RESULT_NAME "$retval"
 
@@ -23,7 +24,14 @@ struct spot {
 	u32 size; /* of the function, if it is a stream's */
 };
 
+enum value_wanted {
+	WANT_VALUE,
+	WANT_ADDRESS,
+	WANT_BYTES, /* the address, unless it is a pointer */
+};
+
 struct value {
+	enum value_wanted wanted; /* for the caller to set */
 	/*
 	 * struct stk_op. They leave a number in A, cut to its bits and with its sign
 	 * extended; for VALUE_STRING, the address of the text.
@@ -32,6 +40,26 @@ struct value {
 	bool is_declared; /* there is a variable of that name, even if it can't be read */
 	enum value_kind kind;
 	u32 size; /* in bytes; of a string, the array's, or 0 for a pointer */
+	const char *
+		enumerators; /* as in a label, for as long as the debug info; or NULL */
+};
+
+enum cast_keyword {
+	CAST_NONE,
+	CAST_STRUCT,
+	CAST_UNION,
+};
+
+struct cast {
+	enum cast_keyword keyword;
+	char name[128]; /* empty for void, and for an integer of C's own */
+	u8 size; /* these three are of such an integer */
+	bool is_signed;
+	bool is_text;
+	u8 pointers;
+	u8 word; /* the size of one */
+	/* The expression, and the members that it ends with. */
+	const char *text, *members, *end;
 };
 
 /* Zero it, and set @sysroot. Files are opened when they are first needed. */
@@ -40,7 +68,9 @@ struct debug {
 	const char *live_root; /* for tests: stands for the system's root */
 	/* Of the kernel of a stream, whose images need debug_set_build_id(). Else NULL. */
 	const char *release;
+	char **program; /* its arguments may name the files of modules; or NULL */
 	struct debug_files *files;
+	struct map data_symbols; /* for expr/, a struct buf by name */
 };
 
 /*
@@ -50,6 +80,22 @@ struct debug {
  */
 int debug_value(struct debug *debug, const struct spot *spot, const char *path,
 		struct value *value);
+
+/* The same for a global of @module, by DWARF. If it has none, the message is of no use. */
+int debug_global(struct debug *debug, const struct spot *spot,
+		 const char *module, const char *path, struct value *value);
+
+/* Goes on from the operations of @value, which leave what is cast in A. */
+int debug_cast(struct debug *debug, const char *module, const struct cast *cast,
+	       struct value *value);
+
+/* The value of an enumerator of @module, or else of the kernel. */
+int debug_constant(struct debug *debug, const char *module, const char *name,
+		   u64 *value);
+
+/* Appends the text of a struct rec_parameters, and returns how many there are. */
+unsigned int debug_parameters(struct debug *debug, const struct spot *spot,
+			      struct buf *text);
 
 /*
  * The type of "$retval" or "$argN" at @spot. Appends it in C to @spelling, unless that is NULL.

@@ -154,3 +154,15 @@ void die_type_members(const struct type *type, struct buf *members)
 		buf_add(members, &member, sizeof(member));
 	}
 }
+
+void die_type_enumerators(const struct type *type, struct buf *enumerators)
+{
+	Dwarf_Die parent = type->die, die;
+
+	die_for_each_child(&die, &parent) {
+		struct enumerator one = { dwarf_diename(&die) ?: "",
+					  die_number(&die, DW_AT_const_value) };
+
+		buf_add(enumerators, &one, sizeof(one));
+	}
+}

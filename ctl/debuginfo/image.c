@@ -28,6 +28,8 @@ struct image *image_get(struct debug *debug, const char *module)
 void image_free(struct image *image)
 {
 	map_free(&image->definitions);
+	map_free(&image->globals);
+	map_free(&image->constants);
 	map_free(&image->functions);
 	btf__free(image->btf);
 	free(image->no_dwarf);
@@ -142,4 +144,23 @@ int image_define(struct image *image, struct shape *shape)
 					      "no known definition");
 	*shape = found->shape;
 	return 0;
+}
+
+const char *image_enumerators(struct image *image, const struct shape *shape)
+{
+	struct buf __free(buf) enumerators = {}, text = {};
+	const struct enumerator *one;
+
+	type_enumerators(shape, &enumerators);
+	buf_for_each(one, &enumerators) {
+		if (text.size + strlen(one->name) < MAX_ENUMERATORS_SIZE &&
+		    !strpbrk(one->name, ",=;"))
+			buf_printf(&text, ",%lld=%s", (s64)one->value,
+				   one->name);
+	}
+	if (!text.size)
+		return NULL;
+	buf_add_str(&text, ",;");
+	return map_key(map_get(&image->debug->files->enumerators, text.data,
+			       text.size, 0));
 }

@@ -12,6 +12,7 @@ struct debug_files {
 	struct map images; /* struct image, by the module's name */
 	struct map namesakes; /* of btf.c; empty until it is needed */
 	struct buf key; /* room to build one of its keys */
+	struct map enumerators; /* only keys, for image_enumerators() */
 	bool is_by_clang; /* set with @namesakes */
 };
 
@@ -21,6 +22,7 @@ struct image {
 	const char *module; /* empty for the kernel itself */
 	struct buf build_id; /* empty to ask /sys */
 	struct map definitions; /* of image.c, by name */
+	struct map globals, constants; /* of global.c, by name */
 
 	bool tried_btf;
 	bool has_bad_btf;
@@ -30,6 +32,7 @@ struct image {
 	struct map functions; /* of btf.c, by name */
 
 	char *no_dwarf; /* why, once that is known */
+	bool has_other_build; /* and that is why */
 	bool may_download; /* @no_dwarf holds only for local files */
 	int fd; /* for as long as the file may be read; else 0 */
 	u64 file_size;
@@ -69,6 +72,9 @@ static inline const char *image_root(const struct image *image)
 
 /* Finds the one definition of a struct or union that @shape only declares. */
 int image_define(struct image *image, struct shape *shape);
+
+/* For struct value. */
+const char *image_enumerators(struct image *image, const struct shape *shape);
 
 /* btf.c */
 

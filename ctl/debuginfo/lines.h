@@ -27,4 +27,8 @@ struct source_place lines_in_unit(Dwarf_Die *unit, u64 address);
  */
 void lines_in_dwarf(Dwarf *dwarf, u64 address, struct buf *places);
 
+/* Appends a struct statement for each in the function at @start. The file is that of @inside. */
+void lines_of_statements(Dwarf *dwarf, u64 start, u32 size, u64 inside,
+			 struct buf *statements);
+
 #endif /* STKCTL_DEBUGINFO_LINES_H */

@@ -130,6 +130,26 @@ static void try_module(struct hunt *hunt)
 		try_listed(hunt, image_root(hunt->image));
 }
 
+/* A module that is being written lies where it was built, or where insmod is told. */
+static void try_nearby(struct hunt *hunt)
+{
+	struct image *image = hunt->image;
+	char **argument, *rest, *word;
+
+	hunt->root = "";
+	for (argument = image->debug->program; argument && *argument;
+	     argument++) {
+		char *words __free(pointer) = xstrdup(*argument);
+
+		for (rest = words; (word = strsep(&rest, " \t\n;&|"));) {
+			if (is_file_of(word, image->module))
+				try(hunt, "%s", word);
+		}
+	}
+	hunt->root = ".";
+	try_module(hunt);
+}
+
 static void try_root(struct hunt *hunt, const char *root)
 {
 	char *by_build_id __free(pointer) =
@@ -173,6 +193,8 @@ static int find_file(struct hunt *hunt, bool may_download)
 	if (image->debug->sysroot)
 		try_root(hunt, image->debug->sysroot);
 	try_root(hunt, image_root(image));
+	if (*image->module && !image->dwarf)
+		try_nearby(hunt);
 	fd = image->dwarf || !may_download ? -1 :
 					     locate_download(&hunt->build_id);
 	if (fd >= 0)
@@ -180,6 +202,7 @@ static int find_file(struct hunt *hunt, bool may_download)
 	if (image->dwarf)
 		return 0;
 
+	image->has_other_build = hunt->other_build;
 	if (hunt->other_build)
 		return fail(
 			"%s is of another build than %s as it is traced; name the directory of the right file with --sysroot",

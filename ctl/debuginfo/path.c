@@ -298,11 +298,29 @@ static int finish_text(struct walk *walk, const struct shape *shape,
 	return err;
 }
 
+static int finish_address(struct walk *walk, const struct shape *shape,
+			  struct value *value)
+{
+	int err = choose_piece(walk, 8 * shape->size);
+
+	if (!err && (!walk->in_memory || walk->bits))
+		return refuse(
+			walk,
+			"has no address, since it is in a register or a bit field");
+	if (walk->bit)
+		emit(walk, STK_OP_ADD, 0, 0, walk->bit / 8);
+	return err;
+}
+
 static int finish(struct walk *walk, struct value *value)
 {
 	struct shape shape = type_shape(&walk->type);
 	int err = 0, i;
 
+	if (value->wanted == WANT_BYTES && shape.kind == SHAPE_POINTER)
+		return fetch(walk, &shape);
+	if (value->wanted)
+		return finish_address(walk, &shape, value);
 	for (i = 0; !err && shape_has_members(&shape) && i < MAX_TYPE_DEPTH;
 	     i++) {
 		err = take_member(walk, 0);
@@ -325,11 +343,25 @@ static int finish(struct walk *walk, struct value *value)
 	case SHAPE_INTEGER:
 	case SHAPE_ENUM:
 		value->kind = shape.is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value->enumerators = image_enumerators(walk->image, &shape);
 		return fetch(walk, &shape);
 	default:
 		return refuse_type(walk,
 				   "only integers, pointers and text are read");
 	}
+}
+
+static int follow(struct walk *walk, struct value *value)
+{
+	int err = 0;
+
+	while (!err) {
+		walk->done = walk->rest - walk->path;
+		if (!*walk->rest)
+			return finish(walk, value);
+		err = step(walk);
+	}
+	return err;
 }
 
 int path_follow(struct image *image, const struct variable *variable,
@@ -343,13 +375,27 @@ int path_follow(struct image *image, const struct variable *variable,
 		.variable = variable,
 		.type = variable->type,
 	};
-	int err = 0;
 
-	while (!err) {
-		walk.done = walk.rest - path;
-		if (!*walk.rest)
-			return finish(&walk, value);
-		err = step(&walk);
-	}
-	return err;
+	return follow(&walk, value);
+}
+
+int path_follow_cast(struct image *image, const struct type *type,
+		     const struct cast *cast, struct value *value)
+{
+	char *path __free(pointer) = xstrndup(cast->text,
+					      cast->end - cast->text);
+	struct walk walk = {
+		.image = image,
+		.path = path,
+		.rest = path + (cast->members - cast->text),
+		.ops = &value->ops,
+		.type = *type,
+	};
+	struct shape shape = type_shape(type);
+
+	if (shape.kind != SHAPE_POINTER && shape.kind != SHAPE_INTEGER &&
+	    shape.kind != SHAPE_ENUM)
+		return fail("'%s' is neither a number nor a pointer; add '*'",
+			    cast->name);
+	return follow(&walk, value);
 }

@@ -12,6 +12,10 @@ size_t path_name_length(const char *text);
 int path_follow(struct image *image, const struct variable *variable,
 		const char *path, struct value *value);
 
+/* The same for the members of @cast, from a value of @type that is in A. */
+int path_follow_cast(struct image *image, const struct type *type,
+		     const struct cast *cast, struct value *value);
+
 /*
  * Appends the cure for a wrong name: those of @names (const char *) that are near
  * the @length bytes of @wanted, or else the first few.

@@ -6,6 +6,13 @@ static struct shape outer_shape(const struct type *type)
 {
 	struct shape shape = { .type = *type };
 
+	if (type->pointers) {
+		shape.kind = SHAPE_POINTER;
+		shape.size = type->word;
+		shape.inner = *type;
+		shape.inner.pointers--;
+		return shape;
+	}
 	if (type->btf)
 		btf_type_shape(&shape);
 	else if (type->die.addr)
@@ -68,6 +75,26 @@ void type_members(const struct shape *shape, struct buf *members)
 	size_t left = MAX_MEMBERS;
 
 	add_members(shape, 0, members, 0, &left);
+}
+
+void type_enumerators(const struct shape *shape, struct buf *enumerators)
+{
+	unsigned int spare = 64 - 8 * shape->size;
+	struct enumerator *one;
+
+	if (shape->kind != SHAPE_ENUM || !shape->size ||
+	    shape->size > sizeof(u64))
+		return;
+	if (shape->type.btf)
+		btf_type_enumerators(&shape->type, enumerators);
+	else
+		die_type_enumerators(&shape->type, enumerators);
+	buf_for_each(one, enumerators) {
+		one->value <<= spare;
+		one->value = shape->is_signed ?
+				     (u64)((s64)one->value >> spare) :
+				     one->value >> spare;
+	}
 }
 
 static const char *keyword_of(const struct shape *shape)

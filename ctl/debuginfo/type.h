@@ -20,6 +20,8 @@ struct type {
 	u32 id;
 	Dwarf_Die die; /* if there is no @btf */
 	u32 dimension; /* DWARF has one entry for all those of an array */
+	u8 pointers; /* that a cast has put around it, each of @word bytes */
+	u8 word;
 };
 
 enum shape_kind {
@@ -54,6 +56,11 @@ struct member {
 	u32 bits; /* 0 unless it is a bit field */
 };
 
+struct enumerator {
+	const char *name;
+	u64 value; /* with its sign extended */
+};
+
 static inline bool shape_has_members(const struct shape *shape)
 {
 	return shape->kind == SHAPE_STRUCT || shape->kind == SHAPE_UNION;
@@ -65,14 +72,19 @@ struct shape type_shape(const struct type *type);
 /* Appends struct member. Those of anonymous members take their place. */
 void type_members(const struct shape *shape, struct buf *members);
 
+/* Appends struct enumerator, if it is an enum. */
+void type_enumerators(const struct shape *shape, struct buf *enumerators);
+
 /* Appends C's declaration of @name, which may be empty. */
 void type_declare(const struct type *type, const char *name, struct buf *text);
 
 /* For type.c: one level of a type, in each format. */
 void btf_type_shape(struct shape *shape);
 void btf_type_members(const struct type *type, struct buf *members);
+void btf_type_enumerators(const struct type *type, struct buf *enumerators);
 void die_type_shape(struct shape *shape);
 void die_type_members(const struct type *type, struct buf *members);
+void die_type_enumerators(const struct type *type, struct buf *enumerators);
 
 /* The type that @die has, or returns. */
 struct type die_type(Dwarf_Die *die);

@@ -105,8 +105,7 @@ void variables_place(const struct abi *abi, const struct spot *spot,
 	place_result(&layout, abi, result, spot->is_return);
 	for (; variable < result; variable++) {
 		if (spot->is_return)
-			variable->lost =
-				"is gone when the function returns; trace its entry too";
+			variable->lost = "is gone when the function returns";
 		else
 			place_parameter(&layout, variable);
 	}

@@ -16,12 +16,20 @@ struct operand {
 	bool is_register; /* $argN or $retval */
 	bool is_of_pattern; /* whose matches differ, so its type may be wider than some */
 	bool is_guess; /* its sign is from the upper half of an untyped register */
+	bool is_early; /* it is taken at the entry, and kept until the return */
+	bool is_result; /* the plain $retval */
 };
 
 struct names {
 	/* Fills in the zeroed @operand for a name, with all of its "->", "." and "[]". */
 	int (*find)(struct names *names, const char *path,
 		    struct operand *operand);
+	/* These two are as debug_cast() and debug_constant(), and may be NULL. */
+	int (*cast)(struct names *names, const struct cast *cast,
+		    struct value *value);
+	int (*constant)(struct names *names, const char *name, u64 *value);
+	struct buf *entry; /* the program for operands that are early */
+	bool is_root; /* all are that do not need the return */
 	unsigned int word; /* the size of a pointer */
 	bool has_guess; /* a test has an operand that is one */
 };
@@ -36,9 +44,10 @@ int expr_test(const char *option, const char *text, struct names *names,
 	      enum stk_op_code otherwise, struct buf *ops,
 	      struct buf *constants);
 
-/* Appends to @ops what puts the value of @text in the event, and tells its kind. */
+/* Appends to @ops what puts the value of @text in the event, and to @label its letter and
+ * the names of its enum. */
 int expr_value(const char *option, const char *text, struct names *names,
-	       struct buf *ops, enum value_kind *kind);
+	       struct buf *ops, struct buf *label);
 
 static inline void ops_add(struct buf *ops, struct stk_op op)
 {

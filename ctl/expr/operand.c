@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads an expression: a name or "+OFFSET(EXPR)", and then maybe ":TYPE". */
+/* Reads an expression: a name, a cast or "+OFFSET(EXPR)", and then maybe ":TYPE". */
 #include <ctype.h>
 #include <stdio.h>
 
@@ -8,12 +8,11 @@
 #include "util/parse.h"
 
 #define MAX_NESTING 64
-#define WORD_CHARACTERS \
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 struct type {
 	enum value_kind kind;
 	unsigned int size; /* 0 if no number's type was given */
+	bool is_big_endian;
 };
 
 int scan_fail(const struct scanner *scanner, const char *what)
@@ -26,6 +25,15 @@ int scan_fail(const struct scanner *scanner, const char *what)
 	return fail_usage("--%s '%s', column %d, at '%.12s': %s",
 			  scanner->option, scanner->text, column, scanner->at,
 			  what);
+}
+
+int scan_blame(const struct scanner *scanner, const char *start, int err)
+{
+	if (err)
+		error_set("--%s '%s', column %d: %s", scanner->option,
+			  scanner->text, (int)(start - scanner->text) + 1,
+			  error_message());
+	return err;
 }
 
 bool scan_take(struct scanner *scanner, const char *token)
@@ -92,7 +100,18 @@ static int scan_members(struct scanner *scanner)
 	return err;
 }
 
-static int scan_name(struct scanner *scanner, struct operand *operand)
+/* For what has just been read. */
+static enum value_wanted wanted_of(const struct scanner *scanner,
+				   bool is_address)
+{
+	if (is_address)
+		return WANT_ADDRESS;
+	return strncmp(scanner->at, ":ipv6", strlen(":ipv6")) ? WANT_VALUE :
+								WANT_BYTES;
+}
+
+static int scan_name(struct scanner *scanner, struct operand *operand,
+		     bool is_address)
 {
 	const char *start = scanner->at;
 	char *path __free(pointer) = NULL;
@@ -107,7 +126,9 @@ static int scan_name(struct scanner *scanner, struct operand *operand)
 	if (err || !scanner->names)
 		return err;
 	path = xstrndup(start, scanner->at - start);
-	return scanner->names->find(scanner->names, path, operand);
+	operand->value.wanted = wanted_of(scanner, is_address);
+	err = scanner->names->find(scanner->names, path, operand);
+	return scan_blame(scanner, start, err);
 }
 
 static const struct stk_op *last_op(const struct operand *operand)
@@ -124,7 +145,8 @@ bool operand_sets_string(const struct operand *operand)
 
 	return op &&
 	       (op->code == STK_OP_COMM || op->code == STK_OP_FIELD_STRING ||
-		op->code == STK_OP_FIELD_DYNAMIC || op->code == STK_OP_STRING);
+		op->code == STK_OP_FIELD_DYNAMIC || op->code == STK_OP_STRING ||
+		op->code == STK_OP_BYTES);
 }
 
 void operand_read_string(struct operand *operand)
@@ -137,57 +159,147 @@ void operand_read_string(struct operand *operand)
 	if (!operand_sets_string(operand))
 		ops_add(&value->ops,
 			(struct stk_op){ .code = STK_OP_STRING, .size = size });
-	value->kind = VALUE_STRING;
+	if (value->kind != VALUE_IPV6)
+		value->kind = VALUE_STRING;
 }
 
-static unsigned int word_size(const struct scanner *scanner)
+/* How far an expression has been read. */
+struct partial {
+	struct operand *operand;
+	/* It ends in "+OFFSET()", and the operations leave the address, but for that offset. */
+	bool is_pending;
+	u64 offset;
+	struct cast cast; /* yet to be applied, unless its text is NULL */
+};
+
+static int scan_place(struct scanner *scanner, struct partial *partial);
+
+/* Makes the operations leave the value in A. */
+static int settle(struct scanner *scanner, struct partial *partial,
+		  bool is_address)
 {
-	return scanner->names ? scanner->names->word : sizeof(u64);
+	struct cast cast = partial->cast;
+
+	if (partial->is_pending)
+		ops_add(&partial->operand->value.ops,
+			(struct stk_op){ .code = STK_OP_LOAD,
+					 .size = scan_word_size(scanner),
+					 .value = partial->offset });
+	partial->is_pending = false;
+	partial->cast.text = NULL;
+	if (!cast.text)
+		return 0;
+	cast.end = scanner->at;
+	cast.members = cast.members ?: cast.end;
+	return operand_cast(scanner, partial->operand, &cast,
+			    wanted_of(scanner, is_address));
 }
 
-/* If it ends in "+OFFSET()", sets *@pending and leaves the address, but for *@offset. */
-static int scan_place(struct scanner *scanner, struct operand *operand,
-		      bool *pending, u64 *offset)
+static int scan_address(struct scanner *scanner, struct operand *operand)
 {
-	const char *start;
-	bool is_negative;
-	u64 own;
+	struct stk_op op = { .code = STK_OP_CONSTANT };
+	int err = scan_number(scanner, &op.value);
+
+	ops_add(&operand->value.ops, op);
+	operand->is_early = scanner->names && scanner->names->is_root;
+	return err;
+}
+
+/* What is cast, or read at an offset. Only there is a number of any use. */
+static int scan_inner(struct scanner *scanner, struct partial *partial)
+{
 	int err;
 
 	scan_take(scanner, "");
-	is_negative = *scanner->at == '-';
-	if (!is_negative && *scanner->at != '+')
-		return scan_name(scanner, operand);
+	if (isdigit((u8)*scanner->at))
+		return scan_address(scanner, partial->operand);
+	err = scan_place(scanner, partial);
+	if (err)
+		return err;
+	return settle(scanner, partial, false);
+}
+
+static int scan_parentheses(struct scanner *scanner, struct partial *partial,
+			    bool is_address)
+{
+	const char *start = scanner->at;
+	struct cast cast;
+	int err;
+
+	if (!is_address && scan_is_at_cast(scanner)) {
+		scanner->has_cast = true;
+		err = scan_cast(scanner, &cast);
+		if (!err)
+			err = scan_inner(scanner, partial);
+		partial->cast = cast;
+		return err;
+	}
+	scanner->at++;
+	err = scan_place(scanner, partial);
+	if (err)
+		return err;
+	if (!scan_take(scanner, ")"))
+		return scan_fail(scanner, "expected ')'");
+	if (!partial->cast.text)
+		return is_address ?
+			       scan_fail(
+				       scanner,
+				       "& goes before a name, or a member after a cast") :
+			       0;
+	partial->cast.text = start;
+	partial->cast.members = scanner->at;
+	err = scan_members(scanner);
+	if (err)
+		return err;
+	return settle(scanner, partial, is_address);
+}
+
+static int scan_offset(struct scanner *scanner, struct partial *partial)
+{
+	bool is_negative = *scanner->at == '-';
+	const char *start;
+	u64 own;
+	int err;
 
 	/* ftrace needs a 'u' for the task's memory. Here the address tells. */
 	scanner->at += 1 + (scanner->at[1] == 'u');
-	err = scan_nest(scanner);
-	if (err)
-		return err;
 	err = scan_number(scanner, &own);
 	if (err)
 		return err;
 	if (!scan_take(scanner, "("))
 		return scan_fail(scanner, "expected '('");
 	start = scanner->at;
-	err = scan_place(scanner, operand, pending, offset);
+	err = scan_inner(scanner, partial);
 	if (err)
 		return err;
 	if (!scan_take(scanner, ")"))
 		return scan_fail(scanner, "expected ')'");
-	if (operand_sets_string(operand)) {
+	if (operand_sets_string(partial->operand)) {
 		scanner->at = start;
 		return scan_fail(scanner, "that is text, and has no address");
 	}
-	if (*pending)
-		ops_add(&operand->value.ops,
-			(struct stk_op){ .code = STK_OP_LOAD,
-					 .size = word_size(scanner),
-					 .value = *offset });
-	*pending = true;
-	*offset = is_negative ? -own : own;
-	scanner->depth--;
+	partial->is_pending = true;
+	partial->offset = is_negative ? -own : own;
 	return 0;
+}
+
+static int scan_place(struct scanner *scanner, struct partial *partial)
+{
+	bool is_address = scan_take(scanner, "&");
+	int err;
+
+	if (*scanner->at != '(' &&
+	    (is_address || (*scanner->at != '-' && *scanner->at != '+')))
+		return scan_name(scanner, partial->operand, is_address);
+	err = scan_nest(scanner);
+	if (err)
+		return err;
+	if (*scanner->at == '(')
+		err = scan_parentheses(scanner, partial, is_address);
+	else
+		err = scan_offset(scanner, partial);
+	scanner->depth--;
+	return err;
 }
 
 static int scan_type(struct scanner *scanner, struct type *type)
@@ -195,12 +307,26 @@ static int scan_type(struct scanner *scanner, struct type *type)
 	static const char letters[] = {
 		[VALUE_HEX] = 'x', [VALUE_UNSIGNED] = 'u', [VALUE_SIGNED] = 's'
 	};
-	size_t length = word_length(scanner->at);
+	const struct {
+		const char *name;
+		struct type type;
+	} others[] = {
+		{ "string", { .kind = VALUE_STRING } },
+		{ "ustring", { .kind = VALUE_STRING } },
+		{ "be16", { VALUE_UNSIGNED, sizeof(u16), true } },
+		{ "be32", { VALUE_UNSIGNED, sizeof(u32), true } },
+		{ "be64", { VALUE_UNSIGNED, sizeof(u64), true } },
+		{ "ipv4", { VALUE_IPV4, sizeof(u32), true } },
+		{ "ipv6", { .kind = VALUE_IPV6 } },
+		{ "symbol", { VALUE_SYMBOL, scan_word_size(scanner), false } },
+	};
+	size_t length = word_length(scanner->at), i;
 	char name[sizeof("x64")];
 
-	if (scan_take(scanner, "string") || scan_take(scanner, "ustring")) {
-		type->kind = VALUE_STRING;
-		return 0;
+	for (i = 0; i < ARRAY_SIZE(others); i++) {
+		*type = others[i].type;
+		if (scan_take(scanner, others[i].name))
+			return 0;
 	}
 	for (type->kind = VALUE_HEX; type->kind < VALUE_STRING; type->kind++) {
 		for (type->size = 1; type->size <= sizeof(u64);
@@ -213,7 +339,7 @@ static int scan_type(struct scanner *scanner, struct type *type)
 	}
 	return scan_fail(
 		scanner,
-		"expected a type: u8 to u64, s8 to s64, x8 to x64, or string");
+		"expected a type: u8 to u64, s8 to s64, x8 to x64, be16 to be64, string, ipv4, ipv6 or symbol");
 }
 
 static void read_memory(struct operand *operand, struct type type, u64 offset,
@@ -229,6 +355,7 @@ static void read_memory(struct operand *operand, struct type type, u64 offset,
 				   type.size ?:
 					       word },
 		.is_untyped = !is_string && !type.size,
+		.is_early = operand->is_early,
 	};
 	ops_add(&value->ops,
 		(struct stk_op){ .code = is_string ? STK_OP_STRING :
@@ -247,7 +374,7 @@ static int check_width(struct scanner *scanner, const struct operand *operand,
 	char what[96];
 
 	if (!operand->is_register || operand->is_of_pattern ||
-	    value->size >= min_u64(size, word_size(scanner)))
+	    value->size >= min_u64(size, scan_word_size(scanner)))
 		return 0;
 	snprintf(
 		what, sizeof(what),
@@ -272,7 +399,9 @@ static void convert(struct operand *operand, struct type type,
 			    min_u64(value->size, type.size) > sizeof(int);
 	value->kind = type.kind;
 	value->size = type.size;
+	value->enumerators = NULL;
 	operand->is_untyped = false;
+	operand->is_time = false;
 }
 
 int scan_operand(struct scanner *scanner, struct operand *operand)
@@ -280,10 +409,11 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 	struct type type = { .kind = VALUE_HEX };
 	struct value *value = &operand->value;
 	const char *colon;
-	bool pending = false;
-	u64 offset = 0;
-	int err = scan_place(scanner, operand, &pending, &offset);
+	struct partial partial = { .operand = operand };
+	int err = scan_place(scanner, &partial);
 
+	if (!err && partial.cast.text)
+		err = settle(scanner, &partial, false);
 	colon = scanner->at;
 	if (!err && *colon == ':') {
 		scanner->at++;
@@ -292,11 +422,20 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 	if (err)
 		return err;
 
-	if (pending) {
-		read_memory(operand, type, offset, word_size(scanner));
+	if (type.kind == VALUE_IPV6 && !operand_sets_string(operand)) {
+		ops_add(&value->ops,
+			(struct stk_op){ .code = STK_OP_BYTES,
+					 .size = STK_MAX_BYTES,
+					 .value = partial.is_pending ?
+							  partial.offset :
+							  0 });
+		value->kind = VALUE_IPV6;
+	} else if (partial.is_pending) {
+		read_memory(operand, type, partial.offset,
+			    scan_word_size(scanner));
 	} else if (type.kind == VALUE_STRING) {
 		operand_read_string(operand);
-	} else if (type.size &&
+	} else if ((type.size || type.kind == VALUE_IPV6) &&
 		   (operand_sets_string(operand) ||
 		    (value->kind == VALUE_STRING && value->size))) {
 		scanner->at = colon;
@@ -309,13 +448,71 @@ int scan_operand(struct scanner *scanner, struct operand *operand)
 		if (err)
 			return err;
 		scanner->at = end;
-		convert(operand, type, word_size(scanner));
+		convert(operand, type, scan_word_size(scanner));
 	}
+	if (type.is_big_endian)
+		ops_add(&value->ops, (struct stk_op){ .code = STK_OP_BIG_ENDIAN,
+						      .size = type.size });
 	return 0;
 }
 
+static struct stk_op put_of(const struct operand *operand)
+{
+	return (struct stk_op){ .code = operand_sets_string(operand) ?
+						STK_OP_PUT_STRING :
+						STK_OP_PUT };
+}
+
+int operand_emit(struct scanner *scanner, const struct operand *operand,
+		 struct buf *ops)
+{
+	const struct buf *own = &operand->value.ops;
+	struct stk_op saved = { .code = STK_OP_SAVED };
+	const struct stk_op *op, *first;
+	struct buf *entry;
+
+	if (!operand->is_early) {
+		buf_add(ops, own->data, own->size);
+		return 0;
+	}
+	entry = scanner->names->entry;
+	first = (const void *)entry->data;
+	buf_for_each(op, entry) {
+		if (op->code != STK_OP_PUT && op->code != STK_OP_PUT_STRING)
+			continue;
+		if ((op - first) * sizeof(*op) == own->size &&
+		    !memcmp(first, own->data, own->size)) {
+			ops_add(ops, saved);
+			return 0;
+		}
+		first = op + 1;
+		saved.value++;
+	}
+	if (saved.value == STK_MAX_VALUES)
+		return scan_fail(
+			scanner,
+			"a call keeps at most 16 values from its entry; name fewer");
+	buf_add(entry, own->data, own->size);
+	ops_add(entry, put_of(operand));
+	ops_add(ops, saved);
+	return 0;
+}
+
+static enum value_kind kind_shown(const struct operand *operand)
+{
+	const struct value *value = &operand->value;
+
+	if (operand->is_time)
+		return VALUE_TIME;
+	if (!operand->is_result || value->size < sizeof(int))
+		return value->kind;
+	if (value->kind == VALUE_SIGNED)
+		return VALUE_SIGNED_RESULT;
+	return value->kind == VALUE_HEX ? VALUE_HEX_RESULT : value->kind;
+}
+
 int expr_value(const char *option, const char *text, struct names *names,
-	       struct buf *ops, enum value_kind *kind)
+	       struct buf *ops, struct buf *label)
 {
 	struct scanner scanner = {
 		.option = option, .text = text, .at = text, .names = names
@@ -327,13 +524,13 @@ int expr_value(const char *option, const char *text, struct names *names,
 		err = scan_fail(
 			&scanner,
 			"expected the end; give each value its own option");
-	*kind = operand.value.kind;
-	if (*kind == VALUE_STRING)
+	if (operand.value.kind == VALUE_STRING)
 		operand_read_string(&operand);
-	buf_add(ops, operand.value.ops.data, operand.value.ops.size);
-	ops_add(ops, (struct stk_op){ .code = *kind == VALUE_STRING ?
-						      STK_OP_PUT_STRING :
-						      STK_OP_PUT });
+	if (!err)
+		err = operand_emit(&scanner, &operand, ops);
+	ops_add(ops, put_of(&operand));
+	buf_add_char(label, VALUE_LETTERS[kind_shown(&operand)]);
+	buf_add_str(label, operand.value.enumerators ?: "");
 	buf_free(&operand.value.ops);
 	return err;
 }

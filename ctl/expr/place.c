@@ -2,6 +2,7 @@
 /* Looks a name up among registers, a tracepoint's fields, the task's own, and debug info. */
 #include <sys/utsname.h>
 
+#include "expr/global.h"
 #include "expr/place.h"
 #include "record/fields.h"
 #include "record/record.h"
@@ -22,7 +23,13 @@ static u32 offset_of(const struct place *place)
 	       (place->match ? place->match->offset : 0);
 }
 
-static struct spot spot_of(const struct place *place)
+static bool has_return(const struct place *place)
+{
+	return place->names.is_root || place->target->kind == STK_HOOK_RETURN;
+}
+
+/* Where @path is read: all but the result at the entry. */
+static struct spot spot_of(const struct place *place, const char *path)
 {
 	const struct match *match = place->match;
 
@@ -30,8 +37,9 @@ static struct spot spot_of(const struct place *place)
 			      .module = record_module(match->name),
 			      .address = match->address,
 			      .offset = offset_of(place),
-			      .is_return = place->target->kind ==
-					   STK_HOOK_RETURN };
+			      .is_return = has_return(place) &&
+					   !strncmp(path, RESULT_NAME,
+						    strlen(RESULT_NAME)) };
 }
 
 struct word_type place_type(struct place *place, const char *name)
@@ -42,7 +50,7 @@ struct word_type place_type(struct place *place, const char *name)
 	if (place->target->file || !place->match)
 		return type;
 	place->is_particular = true;
-	spot = spot_of(place);
+	spot = spot_of(place, name);
 	debug_type(place->debug, &spot, name, &type, NULL);
 	return type;
 }
@@ -61,6 +69,8 @@ static int take_register(struct place *place, const char *name,
 			      !place->target->file && place->match &&
 			      strchr(place->match->name, '.');
 	operand->is_register = true;
+	operand->is_result = op.code == STK_OP_RETVAL;
+	operand->is_early = has_return(place) && !operand->is_result;
 	operand->is_of_pattern = !place->target->is_exact;
 	operand->is_untyped = !type.kind;
 	value->size = type.size ?: place->names.word;
@@ -102,7 +112,8 @@ static int find_argument(struct place *place, const char *path,
 		return fail_usage("%s is no function, and has no %s%s",
 				  name_of(place), path,
 				  place->fields.size ? "; name a field" : "");
-	if (target->kind == STK_HOOK_RETURN || offset_of(place))
+	if ((target->kind == STK_HOOK_RETURN && target->file) ||
+	    offset_of(place))
 		return fail_usage(
 			"%s is gone by the time of %s; trace the function's entry",
 			path, name_of(place));
@@ -198,7 +209,85 @@ static int take_field(const struct field *field, const char *rest,
 	return 0;
 }
 
-static int find_field(const struct place *place, const char *path,
+static const char *module_of(const struct place *place)
+{
+	return place->match &&
+			       (!place->target->is_counter ||
+				place->target->watchpoint.is_set) &&
+			       !place->target->file ?
+		       record_module(place->match->name) :
+		       "";
+}
+
+static int cast(struct names *names, const struct cast *type,
+		struct value *value)
+{
+	struct place *place = container_of(names, struct place, names);
+
+	if (place->target->file)
+		return fail(
+			"types such as '%s' work only in the kernel; use offsets",
+			type->name);
+	place->is_particular = true;
+	return debug_cast(place->debug, module_of(place), type, value);
+}
+
+static int constant(struct names *names, const char *name, u64 *value)
+{
+	struct place *place = container_of(names, struct place, names);
+	int err;
+
+	if (place->target->file)
+		return fail(
+			"expected a number or an error; enums work only in the kernel");
+	place->is_particular = true;
+	err = debug_constant(place->debug, module_of(place), name, value);
+	place->lacks_module |= err && !place->match;
+	return err;
+}
+
+static int find_current(struct place *place, const char *path,
+			struct value *value)
+{
+	const struct cast task = { CAST_STRUCT,
+				   "task_struct",
+				   .pointers = 1,
+				   .word = place->kernel_word,
+				   .text = path,
+				   .members = path + strlen("current"),
+				   .end = path + strlen(path) };
+
+	ops_add(&value->ops, (struct stk_op){ .code = STK_OP_CURRENT });
+	value->size = task.word;
+	return *task.members ? debug_cast(place->debug, "", &task, value) : 0;
+}
+
+/* For a name that is none of the place's own. If it is none of these either, the error stays. */
+static int find_elsewhere(struct place *place, const char *path,
+			  struct operand *operand)
+{
+	char *message __free(pointer) = xstrdup(error_message());
+	struct spot spot = { .module = module_of(place) };
+	int err;
+
+	operand->value = (struct value){ .wanted = operand->value.wanted };
+	if (find_of_task(path, operand))
+		return 0;
+	if (strcspn(path, "-.[") == strlen("current") &&
+	    !strncmp(path, "current", strlen("current")))
+		return find_current(place, path, &operand->value);
+	if (!place->match || place->target->file || *path == '$')
+		return ERR_FAILED;
+	if (!place->target->is_counter)
+		spot = spot_of(place, path);
+	err = global_find(place->debug, &spot, place->kernel_word, path,
+			  operand);
+	if (err && !operand->value.is_declared)
+		return fail("%s", message);
+	return err;
+}
+
+static int find_field(struct place *place, const char *path,
 		      struct operand *operand)
 {
 	size_t length = strcspn(path, "-.[");
@@ -213,20 +302,20 @@ static int find_field(const struct place *place, const char *path,
 			return take_field(field, path + length,
 					  &operand->value);
 	}
-	if (find_of_task(path, operand))
-		return 0;
 	buf_for_each(field, &place->fields) {
 		if (!field->is_common)
 			buf_printf(&others, "%s, ", field->name);
 	}
-	return fail("%s has no field '%s'; it has %scomm, cpu and common_pid",
-		    name_of(place), path, buf_str(&others));
+	error_set("%s has no field '%s'; it has %scomm, cpu and common_pid",
+		  name_of(place), path, buf_str(&others));
+	return find_elsewhere(place, path, operand);
 }
 
 static int find_variable(const struct place *place, const char *path,
 			 struct operand *operand)
 {
 	struct spot spot;
+	int err;
 
 	if (place->target->file)
 		return fail(
@@ -236,20 +325,40 @@ static int find_variable(const struct place *place, const char *path,
 		return fail(
 			"'%s' has no meaning until the module is loaded; use $argN and offsets",
 			path);
-	spot = spot_of(place);
-	return debug_value(place->debug, &spot, path, &operand->value);
+	spot = spot_of(place, path);
+	err = debug_value(place->debug, &spot, path, &operand->value);
+	if (!err)
+		operand->is_early = has_return(place) && !spot.is_return;
+	return err;
 }
 
-static int find(struct names *names, const char *path, struct operand *operand)
+static int find_duration(const struct place *place, struct operand *operand)
 {
-	struct place *place = container_of(names, struct place, names);
+	if (!has_return(place) || place->target->file)
+		return fail_usage(
+			"%s has no $duration; put r: before a function of the kernel",
+			name_of(place));
+	ops_add(&operand->value.ops,
+		(struct stk_op){ .code = STK_OP_DURATION });
+	operand->value.kind = VALUE_UNSIGNED;
+	operand->value.size = sizeof(u64);
+	operand->is_time = true;
+	operand->is_early = false;
+	return 0;
+}
+
+static int find_any(struct place *place, const char *path,
+		    struct operand *operand)
+{
 	bool is_plain = !strpbrk(path, "-.["),
 	     is_counter = place->target->is_counter;
 
 	if (is_plain && !strncmp(path, "$arg", strlen("$arg")))
 		return find_argument(place, path, operand);
+	if (!strcmp(path, "$duration"))
+		return find_duration(place, operand);
 	if (!strcmp(path, "$retval")) {
-		if (place->target->kind != STK_HOOK_RETURN)
+		if (!has_return(place))
 			return fail_usage(
 				"%s has no $retval; put r: before a function",
 				name_of(place));
@@ -269,8 +378,21 @@ static int find(struct names *names, const char *path, struct operand *operand)
 		return 0;
 	if (operand->value.is_declared)
 		return ERR_FAILED;
-	operand->value = (struct value){};
-	return find_of_task(path, operand) ? 0 : ERR_FAILED;
+	return find_elsewhere(place, path, operand);
+}
+
+static int find(struct names *names, const char *path, struct operand *operand)
+{
+	const struct value *value = &operand->value;
+	int err;
+
+	operand->is_early = names->is_root;
+	err = find_any(container_of(names, struct place, names), path, operand);
+	/* Only what has been found by its type, or in kallsyms, has heeded that. */
+	if (!err && value->wanted == WANT_ADDRESS && !value->is_declared &&
+	    !strstr(path, "->"))
+		return fail_usage("'%s' has no address; leave out the &", path);
+	return err;
 }
 
 void place_init(struct place *place, const struct target *target,
@@ -278,7 +400,9 @@ void place_init(struct place *place, const struct target *target,
 		unsigned int kernel_word)
 {
 	*place = (struct place){
-		.names = { find, target->file ? sizeof(long) : kernel_word },
+		.names = { find, cast, constant,
+			   .word = target->file ? sizeof(long) : kernel_word },
+		.kernel_word = kernel_word,
 		.target = target,
 		.match = match,
 		.debug = debug,

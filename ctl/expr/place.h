@@ -9,14 +9,17 @@ struct place {
 	struct names names;
 	bool is_particular; /* a name was asked for that another match may not share */
 	bool reads_clone; /* an $argN is of a clone whose parameters are unknown */
+	bool lacks_module; /* an error may be for want of it */
 	/* The rest is private. */
+	unsigned int kernel_word;
 	const struct target *target;
 	const struct match *match;
 	struct debug *debug;
 	struct buf fields;
 };
 
-/* @match is NULL for a function of a module that has yet to be loaded. */
+/* @match is NULL for a function of a module that has yet to be loaded. At a return or
+ * a root, the caller goes on to set @names.entry and @names.is_root. */
 void place_init(struct place *place, const struct target *target,
 		const struct match *match, struct debug *debug,
 		unsigned int kernel_word);

@@ -4,11 +4,9 @@
  * It takes one pass. Each part leaves lists of the jumps whose targets are yet to come.
  */
 #include <ctype.h>
-#include <errno.h>
 
 #include "expr/operand.h"
 #include "util/error.h"
-#include "util/parse.h"
 
 struct compiler {
 	struct scanner scanner;
@@ -102,21 +100,6 @@ static int scan_constant(struct scanner *scanner, struct constant *constant)
 	return 0;
 }
 
-/* As in C, with a 0 in front for octal. */
-static bool parse_constant(const char *text, const struct operand *operand,
-			   u64 *value)
-{
-	char *end;
-
-	if (operand->is_time)
-		return parse_time(text, value);
-	if (operand->scale > 1)
-		return parse_fraction(text, operand->scale, value);
-	errno = 0;
-	*value = strtoull(text, &end, 0);
-	return isdigit((u8)*text) && !errno && !*end;
-}
-
 /* As in ftrace, 0xffffffff is -1 beside an int. False if @number is wider than @size. */
 static bool fit(u64 *number, unsigned int size, bool is_signed)
 {
@@ -132,13 +115,13 @@ static bool fit(u64 *number, unsigned int size, bool is_signed)
 	return true;
 }
 
-/* These two return what is wrong with the constant, or NULL. */
-static const char *test_number(struct stk_op *test,
-			       const struct operand *operand,
+/* These return what is wrong with the constant, or NULL. */
+static const char *test_number(struct compiler *compiler, struct stk_op *test,
+			       struct operand *operand,
 			       const struct constant *constant)
 {
-	bool is_signed = operand->value.kind == VALUE_SIGNED;
-	bool is_negative = !constant->is_quoted && *constant->text == '-';
+	bool is_signed, is_negative = false;
+	const char *wrong = NULL;
 	bool is_ordered = test->code == STK_OP_LESS ||
 			  test->code == STK_OP_GREATER;
 	u64 number;
@@ -147,11 +130,12 @@ static const char *test_number(struct stk_op *test,
 		return "the left side is a number; if it points to text, add :string";
 	if (constant->is_quoted)
 		number = (u8)*constant->text;
-	else if (!parse_constant(constant->text + is_negative, operand,
-				 &number))
-		return operand->is_time ?
-			       "expected a time, such as 5s or 250ms" :
-			       "expected a number";
+	else
+		wrong = constant_parse(compiler->scanner.names, constant->text,
+				       operand, &number, &is_negative);
+	if (wrong)
+		return wrong;
+	is_signed = operand->value.kind == VALUE_SIGNED;
 	if (is_signed && test->code != STK_OP_ANY_BIT &&
 	    number > (u64)INT64_MAX + is_negative)
 		return "this does not fit a signed number; give the left side a type such as :u64";
@@ -189,6 +173,16 @@ static const char *test_string(struct compiler *compiler, struct stk_op *test,
 	return NULL;
 }
 
+static const char *test_ipv6(struct compiler *compiler, struct stk_op *test,
+			     struct operand *operand, const char *text)
+{
+	struct buf __free(buf) digits = {};
+
+	if (test->code != STK_OP_EQUAL || !constant_parse_ipv6(text, &digits))
+		return "the left side takes == or !=, and an address such as fe80::1";
+	return test_string(compiler, test, operand, buf_str(&digits));
+}
+
 /* A pointer to text is still a number, beside one. */
 static bool compares_text(const struct stk_op *test,
 			  const struct operand *operand,
@@ -197,7 +191,8 @@ static bool compares_text(const struct stk_op *test,
 	return operand->value.kind == VALUE_STRING &&
 	       (operand_sets_string(operand) || operand->value.size ||
 		test->code == STK_OP_MATCH || constant->is_quoted ||
-		!isdigit((u8)*constant->text));
+		(!isdigit((u8)*constant->text) &&
+		 strcmp(constant->text, "NULL")));
 }
 
 static int finish_test(struct compiler *compiler, struct stk_op *test,
@@ -208,12 +203,14 @@ static int finish_test(struct compiler *compiler, struct stk_op *test,
 	if (!compiler->scanner.names)
 		return 0;
 	compiler->scanner.names->has_guess |= operand->is_guess;
-	if (compares_text(test, operand, constant))
+	if (operand->value.kind == VALUE_IPV6)
+		wrong = test_ipv6(compiler, test, operand, constant->text);
+	else if (compares_text(test, operand, constant))
 		wrong = test_string(compiler, test, operand, constant->text);
 	else if (test->code == STK_OP_MATCH)
 		wrong = "~ is for text; if the left side points to some, add :string";
 	else
-		wrong = test_number(test, operand, constant);
+		wrong = test_number(compiler, test, operand, constant);
 	if (!wrong)
 		return 0;
 	compiler->scanner.at = constant->start;
@@ -235,8 +232,9 @@ static int compile_comparison(struct compiler *compiler, struct exits *exits)
 		err = scan_constant(scanner, &constant);
 	if (!err)
 		err = finish_test(compiler, &test, &operand, &constant);
+	if (!err)
+		err = operand_emit(scanner, &operand, compiler->ops);
 
-	buf_add(compiler->ops, operand.value.ops.data, operand.value.ops.size);
 	jump = 2 * count_ops(compiler);
 	ops_add(compiler->ops, test);
 	buf_add(&exits->yes, &jump, sizeof(jump));
@@ -258,6 +256,21 @@ static void free_exits(struct exits *exits)
 static int compile_chain(struct compiler *compiler, struct exits *exits,
 			 bool is_or);
 
+/* A parenthesis may also begin the left side of a comparison. */
+static bool begins_operand(const struct scanner *scanner)
+{
+	struct scanner trial = *scanner;
+	struct operand operand = {};
+	int err;
+
+	trial.names = NULL;
+	trial.has_cast = false;
+	err = scan_operand(&trial, &operand);
+	buf_free(&operand.value.ops);
+	return !err || (trial.has_cast &&
+			(!*trial.at || !strchr("=!<>&~:", *trial.at)));
+}
+
 static int compile_term(struct compiler *compiler, struct exits *exits)
 {
 	struct scanner *scanner = &compiler->scanner;
@@ -266,7 +279,8 @@ static int compile_term(struct compiler *compiler, struct exits *exits)
 
 	while (scan_take(scanner, "!"))
 		inverted = !inverted;
-	if (scan_take(scanner, "(")) {
+	if (*scanner->at == '(' && !begins_operand(scanner)) {
+		scanner->at++;
 		err = scan_nest(scanner);
 		if (!err)
 			err = compile_chain(compiler, exits, true);

@@ -22,6 +22,9 @@ static void put_tree(struct netlink *nl, const struct tree_spec *tree)
 	request_put_flag(nl, STK_TREE_A_RAW_TIMES, tree->raw_times);
 	request_put_flag(nl, STK_TREE_A_LOOK, tree->narrow);
 	request_put_flag(nl, STK_TREE_A_KPROBES, tree->kprobes);
+	request_put_flag(nl, STK_TREE_A_CALLERS, tree->callers);
+	request_put_flag(nl, STK_TREE_A_ARGUMENTS, tree->arguments);
+	request_put_flag(nl, STK_TREE_A_STEPS, tree->steps);
 	if (tree->slower_than)
 		request_put_u64(nl, STK_TREE_A_SLOWER_THAN, tree->slower_than);
 	request_end_nest(nl, nest);
@@ -57,6 +60,8 @@ static int require_features(const struct info *info,
 
 	if (spec->tree.depth)
 		err = info_require(info, STK_FEATURE_TREE);
+	if (!err && spec->tree.steps)
+		err = info_require(info, STK_FEATURE_STEPS);
 	if (!err && spec->tree.off_cpu)
 		err = info_require(info, STK_FEATURE_OFF_CPU);
 	if (!err && (spec->span == STK_A_SWITCHES ||
@@ -178,6 +183,7 @@ void source_put(const struct source *source, struct netlink *nl)
 	request_put_u32(nl, STK_SOURCE_A_ID, source->id);
 	request_put_list(nl, STK_SOURCE_A_FILTER, &source->filter);
 	request_put_list(nl, STK_SOURCE_A_VALUES, &source->values);
+	request_put_list(nl, STK_SOURCE_A_ENTRY, &source->entry);
 	request_put_list(nl, STK_SOURCE_A_CONSTANTS, &source->constants);
 	request_end_nest(nl, nest);
 }

@@ -14,6 +14,7 @@ struct source {
 	u32 id;
 	struct buf filter; /* struct stk_op */
 	struct buf values;
+	struct buf entry;
 	struct buf constants;
 };
 
@@ -25,6 +26,9 @@ struct tree_spec {
 	bool raw_times;
 	bool narrow;
 	bool kprobes;
+	bool callers;
+	bool arguments;
+	bool steps;
 	u64 slower_than;
 };
 

@@ -12,16 +12,36 @@ struct told {
 	u32 epoch;
 };
 
-static int put_image(struct code_keeper *keeper, struct stream *stream,
-		     const char *module, bool is_unloaded)
+/* The module knows if the load of @epoch is gone. Asking it last shows that /sys was of that load. */
+static bool find_build_id(struct netlink *nl, const char *module, u32 epoch,
+			  struct buf *id)
+{
+	size_t start = id->size;
+
+	build_id_of_running("", module, id);
+	if (!*module)
+		return true;
+	request_begin(nl, STK_CMD_UNLOADED);
+	request_put(nl, STK_A_MODULE, module, strlen(module) + 1);
+	request_put_u32(nl, STK_A_EPOCH, epoch);
+	if (!netlink_call(nl, "ask for a build id") &&
+	    !reply_find(nl, STK_A_DATA))
+		return true;
+	id->size = start;
+	reply_collect(nl, STK_A_DATA, id);
+	return id->size > start;
+}
+
+static int put_image(struct code_keeper *keeper, struct netlink *nl,
+		     struct stream *stream, const char *module, u32 epoch)
 {
 	struct buf *record = &keeper->record;
 	struct rec_image head = {};
+	bool is_unloaded;
 
 	record->size = 0;
 	buf_extend(record, sizeof(head));
-	if (!is_unloaded)
-		build_id_of_running("", module, record);
+	is_unloaded = !find_build_id(nl, module, epoch, record);
 	head.build_id_size = record->size - sizeof(head);
 	memcpy(record->data, &head, sizeof(head));
 	buf_add(record, module, strlen(module) + 1);
@@ -30,8 +50,8 @@ static int put_image(struct code_keeper *keeper, struct stream *stream,
 	return stream_put(stream, (const void *)record->data);
 }
 
-int code_put_image(struct code_keeper *keeper, struct stream *stream,
-		   const struct stk_symbol *symbol)
+int code_put_image(struct code_keeper *keeper, struct netlink *nl,
+		   struct stream *stream, const struct stk_symbol *symbol)
 {
 	const char *module = record_module(symbol->text);
 	struct told *told;
@@ -40,7 +60,7 @@ int code_put_image(struct code_keeper *keeper, struct stream *stream,
 	/* The kernel's comes first, since the modules' types rest on it. */
 	if (!map_count(&keeper->images)) {
 		map_get(&keeper->images, "", 0, sizeof(*told));
-		err = put_image(keeper, stream, "", false);
+		err = put_image(keeper, nl, stream, "", 0);
 		if (err)
 			return err;
 	}
@@ -52,15 +72,16 @@ int code_put_image(struct code_keeper *keeper, struct stream *stream,
 	if (told->is_put && told->epoch == symbol->epoch)
 		return 0;
 	*told = (struct told){ true, symbol->epoch };
-	return put_image(keeper, stream, module,
-			 symbol->header.flags & STK_SYMBOL_UNLOADED);
+	return put_image(keeper, nl, stream, module, symbol->epoch);
 }
 
-static bool read_code(struct netlink *nl, u64 start, u32 size, u32 epoch,
-		      struct buf *code)
+bool code_read(struct netlink *nl, u64 start, u32 size, u32 epoch,
+	       struct buf *code)
 {
 	u32 done, piece;
 
+	if (size > MAX_CODE)
+		return false;
 	for (done = 0; done < size; done += piece) {
 		size_t before = code->size;
 
@@ -87,8 +108,7 @@ int code_put(struct code_keeper *keeper, struct netlink *nl,
 	const u64 key[] = { (uintptr_t)function, head.start };
 	struct buf *record = &keeper->record;
 
-	if (!head.size || head.size > MAX_CODE ||
-	    map_find(&keeper->seen, key, sizeof(key)))
+	if (!head.size || map_find(&keeper->seen, key, sizeof(key)))
 		return 0;
 	map_get(&keeper->seen, key, sizeof(key), 0);
 
@@ -97,7 +117,7 @@ int code_put(struct code_keeper *keeper, struct netlink *nl,
 	build_id_of_running("", function->module, record);
 	head.build_id_size = record->size - sizeof(head);
 	/* annotate will say that it is missing. */
-	if (!read_code(nl, head.start, head.size, epoch, record))
+	if (!code_read(nl, head.start, head.size, epoch, record))
 		return 0;
 	memcpy(record->data, &head, sizeof(head));
 	buf_add(record, function->name, strlen(function->name) + 1);

@@ -15,12 +15,16 @@ struct code_keeper {
 };
 
 /* Before @symbol: puts a REC_IMAGE, unless the last one of its module still holds. */
-int code_put_image(struct code_keeper *keeper, struct stream *stream,
-		   const struct stk_symbol *symbol);
+int code_put_image(struct code_keeper *keeper, struct netlink *nl,
+		   struct stream *stream, const struct stk_symbol *symbol);
 
 /* Puts a REC_CODE for the function of @frame, unless it has had one or is gone. */
 int code_put(struct code_keeper *keeper, struct netlink *nl,
 	     struct stream *stream, const struct frame *frame, u32 epoch);
+
+/* Appends to @code. False if it could not all be read. */
+bool code_read(struct netlink *nl, u64 start, u32 size, u32 epoch,
+	       struct buf *code);
 
 void code_free(struct code_keeper *keeper);
 

@@ -7,11 +7,11 @@
  */
 #include "module/mask.h"
 #include "record/fields.h"
+#include "util/errno_name.h"
 #include "util/error.h"
 
 #define SMALL_PAGE 4096
 #define PLACE_ALIGN 16
-#define MAX_ERRNO 4095
 
 static u64 place_of(struct mask *mask, u64 start, u32 size)
 {
@@ -52,9 +52,8 @@ static void replace(struct mask *mask, struct symtab *known, u32 epoch,
 			  frame->offset + is_return;
 }
 
-/* One that views print as a number. */
-static void replace_shown(struct mask *mask, struct symtab *known, u32 epoch,
-			  const u64 *address)
+void mask_address(struct mask *mask, struct symtab *known, u32 epoch,
+		  const u64 *address)
 {
 	if (*address && !mask->has_told) {
 		notice("kernel.kptr_restrict hides addresses, so these are made up; to see them, set it to 1 and have CAP_SYSLOG");
@@ -77,6 +76,13 @@ void mask_event(struct mask *mask, struct symtab *known,
 	for (i = 0; i < event->nr_calls; i++)
 		replace(mask, known, epoch, &event->tree->calls[i].address,
 			false);
+	for (i = 0; i < event->nr_notes; i++) {
+		const struct stk_note *note = &event->notes[i];
+
+		if (note_is_call(note) || note_is_block(note))
+			replace(mask, known, epoch, &note->value,
+				note_is_call(note));
+	}
 	if (event->hit) {
 		replace(mask, known, epoch, &event->hit->address, false);
 		replace(mask, known, epoch, &event->hit->caller, true);
@@ -84,11 +90,11 @@ void mask_event(struct mask *mask, struct symtab *known,
 	if (event->work)
 		replace(mask, known, epoch, &event->work->function, false);
 	if (event->lock)
-		replace_shown(mask, known, epoch, &event->lock->address);
+		mask_address(mask, known, epoch, &event->lock->address);
 	if (event->wait)
-		replace_shown(mask, known, epoch, &event->wait->address);
+		mask_address(mask, known, epoch, &event->wait->address);
 	if (event->blocks)
-		replace_shown(mask, known, epoch, &event->blocks->address);
+		mask_address(mask, known, epoch, &event->blocks->address);
 	while (event->state && (lock = event_next_lock(event, lock))) {
 		replace(mask, known, epoch, &lock->address, false);
 		replace(mask, known, epoch, &lock->taken_at, true);
@@ -117,7 +123,7 @@ void mask_fields(struct mask *mask, struct symtab *known,
 		if (!field->is_symbol &&
 		    (address <= last / 2 || address > last - MAX_ERRNO))
 			continue;
-		replace_shown(mask, known, event->head->epoch, &address);
+		mask_address(mask, known, event->head->epoch, &address);
 		word = address;
 		memcpy((u8 *)data,
 		       length == sizeof(word) ? (void *)&word : &address,

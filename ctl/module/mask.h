@@ -20,5 +20,8 @@ void mask_event(struct mask *mask, struct symtab *known,
 /* The kernel's pointers among the @fields of the event's tracepoint. */
 void mask_fields(struct mask *mask, struct symtab *known,
 		 const struct event *event, const struct buf *fields);
+/* The same for one that views may print as a number. */
+void mask_address(struct mask *mask, struct symtab *known, u32 epoch,
+		  const u64 *address);
 
 #endif /* STKCTL_MODULE_MASK_H */

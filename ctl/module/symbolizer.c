@@ -96,8 +96,8 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 		start = symbol->start;
 		if (masks(symbolizer))
 			mask_symbol(&symbolizer->mask, symbol);
-		err = code_put_image(&symbolizer->code, symbolizer->stream,
-				     symbol);
+		err = code_put_image(&symbolizer->code, symbolizer->nl,
+				     symbolizer->stream, symbol);
 		if (err)
 			return err;
 		err = put_alias(symbolizer, symbol, start);
@@ -175,6 +175,41 @@ static void want_fields(struct symbolizer *symbolizer,
 	}
 }
 
+/* Calls @visit for each value of @event that is to be named. */
+static void each_symbol_value(struct symbolizer *symbolizer,
+			      const struct event *event,
+			      void (*visit)(struct symbolizer *symbolizer,
+					    const struct event *event,
+					    const u64 *address))
+{
+	const u32 *which = event->hit && map_count(&symbolizer->symbol_values) ?
+				   map_find(&symbolizer->symbol_values,
+					    &event->hit->source, sizeof(u32)) :
+				   NULL;
+	const struct stk_value *value = NULL;
+	u32 bits;
+
+	for (bits = which ? *which : 0;
+	     bits && (value = event_next_value(event, value)); bits /= 2) {
+		if (bits & 1 && value->header.type == STK_PART_NUMBER &&
+		    value->number)
+			visit(symbolizer, event, &value->number);
+	}
+}
+
+static void want_value(struct symbolizer *symbolizer, const struct event *event,
+		       const u64 *address)
+{
+	want(symbolizer, *address);
+}
+
+static void hide_value(struct symbolizer *symbolizer, const struct event *event,
+		       const u64 *address)
+{
+	mask_address(&symbolizer->mask, &symbolizer->known, event->head->epoch,
+		     address);
+}
+
 static int want_event(struct symbolizer *symbolizer, const struct event *event)
 {
 	const struct stk_lock *lock = NULL;
@@ -192,6 +227,13 @@ static int want_event(struct symbolizer *symbolizer, const struct event *event)
 		want(symbolizer, at.address - at.is_return);
 	for (i = 0; i < event->nr_calls; i++)
 		want(symbolizer, event->tree->calls[i].address);
+	for (i = 0; i < event->nr_notes; i++) {
+		const struct stk_note *note = &event->notes[i];
+
+		if (note->value && (note_is_call(note) || note_is_block(note)))
+			want(symbolizer, note->value - note_is_call(note));
+	}
+	each_symbol_value(symbolizer, event, want_value);
 	if (event->hit && event->hit->address)
 		want(symbolizer, event->hit->address);
 	if (event->hit && event->hit->caller)
@@ -262,12 +304,16 @@ static int put_item(struct symbolizer *symbolizer, const struct item *item)
 		const struct buf *fields = fields_of(symbolizer, event);
 
 		mask_event(&symbolizer->mask, &symbolizer->known, event);
+		each_symbol_value(symbolizer, event, hide_value);
 		if (fields)
 			mask_fields(&symbolizer->mask, &symbolizer->known,
 				    event, fields);
 	} else {
 		int err = put_code(symbolizer, event);
 
+		if (!err && event->notes)
+			err = fates_put(&symbolizer->fates, symbolizer->nl,
+					symbolizer->stream, event);
 		if (err)
 			return err;
 	}
@@ -302,8 +348,16 @@ static void note_source(struct symbolizer *symbolizer,
 			const struct rec_source *source)
 {
 	struct buf __free(buf) fields = {};
+	const char *label = source_format(source);
 	struct field *field;
+	u32 i;
 
+	for (i = 0; i < source->nr_values; i++) {
+		label += strlen(label) + 1;
+		if (*label == VALUE_LETTERS[VALUE_SYMBOL])
+			*(u32 *)map_get(&symbolizer->symbol_values, &source->id,
+					sizeof(u32), sizeof(u32)) |= 1U << i;
+	}
 	fields_parse(source_format(source), &fields);
 	buf_for_each(field, &fields) {
 		if (field->is_symbol ||
@@ -349,6 +403,8 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	buf_free(&symbolizer->items);
 	symtab_free(&symbolizer->known);
 	code_free(&symbolizer->code);
+	fates_free(&symbolizer->fates);
+	map_free(&symbolizer->symbol_values);
 	map_free(&symbolizer->hooked);
 	map_free(&symbolizer->wanted);
 	map_free_bufs(&symbolizer->address_fields);

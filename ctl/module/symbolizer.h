@@ -4,6 +4,7 @@
 #define STKCTL_MODULE_SYMBOLIZER_H
 
 #include "module/code.h"
+#include "module/fates.h"
 #include "module/mask.h"
 #include "record/stream.h"
 #include "record/symtab.h"
@@ -19,7 +20,10 @@ struct symbolizer {
 	struct map hooked; /* struct hooked, by address */
 	struct map wanted; /* addresses to ask for, all of @epoch */
 	struct map address_fields; /* a struct buf of struct field, by source */
+	struct map
+		symbol_values; /* a u32 with a bit for each that is an address to name, by source */
 	struct code_keeper code;
+	struct fates fates;
 	enum {
 		SYMBOLIZER_UNDECIDED,
 		SYMBOLIZER_SHOWS,

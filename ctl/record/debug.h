@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The records that carry the kernel's debug info: result types, lines and inlined calls. */
+/* The records that carry the kernel's debug info: types, lines and inlined calls. */
 #ifndef STKCTL_RECORD_DEBUG_H
 #define STKCTL_RECORD_DEBUG_H
 
@@ -61,5 +61,58 @@ struct rec_debug {
 
 /* A stack may repeat it for each of its frames. */
 #define MAX_DEBUG_SIZE (8 << 10)
+
+/*
+ * The parameters of the function that has the symbol of this @address and @epoch. @text has a
+ * string for each: a digit for the STK_NOTE_ARGUMENT that holds it, from 1, and one for its size,
+ * or two zeros; and then a label as in struct rec_source.
+ */
+struct rec_parameters {
+	struct stk_header header;
+	u64 address;
+	u32 epoch;
+	u32 count;
+	char text[];
+};
+
+#define PARAMETER_LABEL 2
+#define MAX_NOTED_ARGUMENTS 8
+#define MAX_PARAMETERS_SIZE (128 << 10)
+
+struct statement {
+	u32 offset;
+	u32 line;
+};
+
+/* The same for where the statements of its own file begin, in order of address. */
+struct rec_lines {
+	struct stk_header header;
+	u64 address;
+	u32 epoch;
+	u32 count;
+	struct statement statements[];
+};
+
+#define MAX_STATEMENTS 65536
+
+/* What a function's code does with the result of one of its calls. */
+enum fate {
+	FATE_UNKNOWN,
+	FATE_HANDLED, /* its own result is not from that */
+	FATE_POSSIBLE, /* it may be, or may be made afresh */
+	FATE_LIKELY, /* it is, unless a later call gave it too */
+	FATE_KEEPS, /* that makes it return what it had ready before the call */
+	FATE_DECIDES,
+};
+
+/* For the call whose last byte has this symbol. Each result is an error, or 0. */
+struct rec_fate {
+	struct stk_header header;
+	u64 address;
+	u32 epoch;
+	u32 fate;
+	s32 result;
+	s32 caller_result;
+};
 
 #endif /* STKCTL_RECORD_DEBUG_H */

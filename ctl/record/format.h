@@ -24,6 +24,9 @@ enum rec_type {
 	REC_CODE, /* struct rec_code */
 	REC_IMAGE, /* struct rec_image, in debug.h */
 	REC_DEBUG, /* struct rec_debug, in debug.h */
+	REC_PARAMETERS, /* these three are in debug.h too */
+	REC_LINES,
+	REC_FATE,
 };
 
 /*
@@ -105,9 +108,20 @@ enum value_kind {
 	VALUE_UNSIGNED,
 	VALUE_SIGNED,
 	VALUE_STRING,
+	VALUE_IPV4, /* a number */
+	VALUE_IPV6, /* a string of 32 hexadecimal digits */
+	VALUE_SYMBOL, /* an address of the kernel */
+	VALUE_TIME, /* in nanoseconds */
+	VALUE_SIGNED_RESULT, /* these two may be errors */
+	VALUE_HEX_RESULT,
 };
 
-#define VALUE_LETTERS "xust"
+#define VALUE_LETTERS "xust46ydrp"
+
+/* The label of an enum begins with its names, as in ",0=NEW,-1=DEAD,;state". */
+#define MAX_ENUMERATORS_SIZE (8 << 10)
+
+#define WATCHPOINT_PREFIX "mem:"
 
 /* All events up to @time have come. */
 struct rec_round {

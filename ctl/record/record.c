@@ -56,6 +56,23 @@ static bool check_tree(const struct stk_header *part, struct event *event)
 	return true;
 }
 
+/* Each call has its note, and each block is of a call that is open. */
+static bool check_notes(const struct event *event)
+{
+	size_t calls = 0, i;
+
+	for (i = 0; i < event->nr_notes; i++) {
+		const struct stk_note *note = &event->notes[i];
+
+		calls += note_is_call(note);
+		if (!calls || calls > event->nr_calls ||
+		    (note_is_block(note) &&
+		     note->depth > event->tree->calls[calls - 1].depth))
+			return false;
+	}
+	return calls == event->nr_calls;
+}
+
 static bool check_who(const struct stk_who *who)
 {
 	return memchr(who->comm, 0, STK_COMM_LEN);
@@ -92,6 +109,11 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		return event->nr_frames <= STK_MAX_FRAMES;
 	case STK_PART_TREE:
 		return check_tree(part, event);
+	case STK_PART_NOTES:
+		event->notes = ((const struct stk_notes *)part)->notes;
+		event->nr_notes = (part->size - sizeof(*part)) /
+				  sizeof(*event->notes);
+		return event->nr_notes;
 	case STK_PART_STATE:
 		event->state = (const void *)part;
 		return part->size >= sizeof(*event->state);
@@ -185,7 +207,8 @@ static bool check_event(const struct stk_header *record, struct event *event)
 			return false;
 	}
 	/* A site is shown again for each of its measures, and a tree has no bound. */
-	if (event->span && event->tree)
+	if ((event->span && event->tree) ||
+	    (event->notes && !check_notes(event)))
 		return false;
 	return !parts.left && (event->who || !(event->state || event->change ||
 					       event->delays));
@@ -194,6 +217,8 @@ static bool check_event(const struct stk_header *record, struct event *event)
 static bool is_valid(const struct stk_header *record, struct event *event)
 {
 	const struct rec_source *source = (const void *)record;
+	const struct rec_parameters *parameters = (const void *)record;
+	const struct rec_lines *lines = (const void *)record;
 	const struct rec_frame *frame = (const void *)record;
 	const struct rec_image *image = (const void *)record;
 	const struct rec_debug *debug = (const void *)record;
@@ -248,6 +273,18 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 		       debug->result.size <= sizeof(u64) &&
 		       has_strings(record, sizeof(*debug),
 				   3 * debug->nr_places);
+	case REC_PARAMETERS:
+		return record->size >= sizeof(*parameters) &&
+		       record->size <= MAX_PARAMETERS_SIZE &&
+		       has_strings(record, sizeof(*parameters),
+				   parameters->count);
+	case REC_LINES:
+		return record->size >= sizeof(*lines) &&
+		       lines->count <= MAX_STATEMENTS &&
+		       lines->count <= (record->size - sizeof(*lines)) /
+					       sizeof(*lines->statements);
+	case REC_FATE:
+		return record->size >= sizeof(struct rec_fate);
 	case REC_STRINGS:
 		return has_strings(record, sizeof(*record), 1);
 	case REC_ROUND:

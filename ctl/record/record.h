@@ -26,6 +26,7 @@ struct event {
 	const struct stk_who *who;
 	const struct stk_kstack *kstack;
 	const struct stk_tree *tree;
+	const struct stk_note *notes;
 	const struct stk_state *state;
 	const struct stk_work *work;
 	const struct stk_uregs *uregs;
@@ -46,6 +47,7 @@ struct event {
 	size_t nr_returns;
 	size_t nr_frames;
 	size_t nr_calls;
+	size_t nr_notes;
 
 	/* What views add up: the count, unless a span or delays gave nanoseconds or bytes. */
 	u64 value;
@@ -108,6 +110,16 @@ static inline const char *source_format(const struct rec_source *source)
 static inline const char *value_text(const struct stk_value *value)
 {
 	return (const char *)value + offsetof(struct stk_value, text);
+}
+
+static inline bool note_is_call(const struct stk_note *note)
+{
+	return note->kind == STK_NOTE_CALL || note->kind == STK_NOTE_TAIL_CALL;
+}
+
+static inline bool note_is_block(const struct stk_note *note)
+{
+	return note->kind >= STK_NOTE_STEP && note->kind <= STK_NOTE_TABLE_JUMP;
 }
 
 /* Finishes the record that fills @buf: pads it, and fills in its header. */

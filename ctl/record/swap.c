@@ -25,6 +25,8 @@ static const char *layout_of_part(u16 type)
 		return "*8";
 	case STK_PART_TREE:
 		return "*888888422224";
+	case STK_PART_NOTES:
+		return "*2248";
 	case STK_PART_STATE:
 		return "88888444";
 	case STK_PART_WORK:
@@ -77,7 +79,11 @@ static const char *layout_of_tool_record(u16 type)
 	case REC_COUNT:
 		return "888";
 	case REC_CODE:
+	case REC_PARAMETERS:
 		return "844";
+	case REC_LINES:
+	case REC_FATE:
+		return "8*4";
 	case REC_DEBUG:
 		return "842";
 	case REC_SETTINGS:

@@ -138,6 +138,80 @@ void symtab_add_debug(struct symtab *symtab, const struct rec_debug *record)
 						 record->header.size, 0));
 }
 
+struct detail_key {
+	u64 type;
+	u64 address;
+	u64 epoch;
+	s32 results[2];
+};
+
+/* All details begin as a struct rec_fate does. */
+static bool make_key(const struct symtab *symtab, const struct rec_fate *like,
+		     struct detail_key *key)
+{
+	const struct symbol *symbol = find(symtab, like->address, like->epoch);
+
+	if (!symbol)
+		return false;
+	*key = (struct detail_key){ like->header.type,
+				    symbol->address - symbol->offset,
+				    symbol->epoch,
+				    {} };
+	if (key->type == REC_FATE)
+		*key = (struct detail_key){ REC_FATE,
+					    symbol->address,
+					    symbol->epoch,
+					    { like->result,
+					      like->caller_result } };
+	return true;
+}
+
+void symtab_add_detail(struct symtab *symtab, const struct stk_header *record)
+{
+	struct detail_key key;
+
+	if (make_key(symtab, (const void *)record, &key))
+		*(const void **)map_get(&symtab->details, &key, sizeof(key),
+					sizeof(void *)) =
+			map_key(map_get(&symtab->debug, record, record->size,
+					0));
+}
+
+static const void *find_detail(const struct symtab *symtab,
+			       const struct rec_fate *like)
+{
+	struct detail_key key;
+	const void **record = make_key(symtab, like, &key) ?
+				      map_find(&symtab->details, &key,
+					       sizeof(key)) :
+				      NULL;
+
+	return record ? *record : NULL;
+}
+
+const void *symtab_detail(const struct symtab *symtab, enum rec_type type,
+			  u64 address, u32 epoch)
+{
+	return find_detail(symtab, &(struct rec_fate){ .header.type = type,
+						       .address = address,
+						       .epoch = epoch });
+}
+
+enum fate symtab_fate(const struct symtab *symtab, u64 address, u32 epoch,
+		      s32 result, s32 caller_result)
+{
+	const struct rec_fate *record =
+		find_detail(symtab, &(struct rec_fate){ { .type = REC_FATE },
+							address,
+							epoch,
+							0,
+							result,
+							caller_result });
+
+	return record && record->fate <= FATE_DECIDES ? record->fate :
+							FATE_UNKNOWN;
+}
+
 struct word_type symtab_result(const struct symtab *symtab, u64 address,
 			       u32 epoch)
 {
@@ -310,6 +384,7 @@ void symtab_reset(struct symtab *symtab)
 	symtab->nr_symbols = 0;
 	map_free(&symtab->aliases);
 	map_free(&symtab->debug);
+	map_free(&symtab->details);
 }
 
 void symtab_free(struct symtab *symtab)

@@ -50,7 +50,8 @@ struct symtab {
 	struct map functions;
 	struct map frames;
 	struct map sources;
-	struct map debug; /* copies of struct rec_debug */
+	struct map debug; /* copies of struct rec_debug, and of the next */
+	struct map details; /* pointers to those of other types */
 	struct map user_frames; /* by id */
 };
 
@@ -59,6 +60,8 @@ void symtab_add(struct symtab *symtab, const struct stk_symbol *record);
 void symtab_add_alias(struct symtab *symtab, const struct rec_alias *record);
 void symtab_add_frame(struct symtab *symtab, const struct rec_frame *record);
 void symtab_add_debug(struct symtab *symtab, const struct rec_debug *record);
+/* A REC_PARAMETERS, a REC_LINES or a REC_FATE. */
+void symtab_add_detail(struct symtab *symtab, const struct stk_header *record);
 
 /* An id that has had no record is a frame without a name. */
 const struct user_frame *symtab_user_frame(struct symtab *symtab, u32 id);
@@ -75,6 +78,13 @@ const struct frame *symtab_frame(struct symtab *symtab, u64 address,
 /* What the function around @address returns. */
 struct word_type symtab_result(const struct symtab *symtab, u64 address,
 			       u32 epoch);
+
+/* The record of this @type for the function around @address; or NULL. */
+const void *symtab_detail(const struct symtab *symtab, enum rec_type type,
+			  u64 address, u32 epoch);
+
+enum fate symtab_fate(const struct symtab *symtab, u64 address, u32 epoch,
+		      s32 result, s32 caller_result);
 
 /* The symtab's own frame with these contents. */
 const struct frame *symtab_intern(struct symtab *symtab,

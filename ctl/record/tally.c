@@ -90,6 +90,10 @@ static const struct {
 		"a function ran with interrupts off, which this kernel's kprobes turn on, so stk stopped probing it; dmesg names it; trace a caller",
 		"runs of events",
 	},
+	[STK_LOSS_WATCHPOINT] = {
+		"a watchpoint could not be set in a new load of its module; check the variable's name, offset and length in the new build",
+		"runs of events",
+	},
 	[LOSS_UNKNOWN] = {
 		"for a reason that this stkctl does not know; use a newer one",
 	},

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads /proc/kallsyms, and knows the suffixes that compilers give to functions. */
 #include <fcntl.h>
+#include <fnmatch.h>
 
 #include "symbol/ksym.h"
 #include "util/error.h"
@@ -99,6 +100,29 @@ size_t ksym_stem(const char *name, bool *is_part)
 		at += length;
 	}
 	return stem_end - name;
+}
+
+bool ksym_is_among(const char *patterns, const char *name, const char *module)
+{
+	char *copy __free(pointer) = xstrdup(patterns), *rest = copy, *pattern,
+		   *at;
+	char *stem __free(pointer) = xstrndup(name, strcspn(name, "."));
+
+	while (*patterns && (pattern = strsep(&rest, " "))) {
+		char *mark = strstr(pattern, ":mod:");
+
+		for (at = mark; at && (at = strchr(at, '-'));)
+			*at = '_';
+		if (mark &&
+		    (!*module || fnmatch(mark + strlen(":mod:"), module, 0)))
+			continue;
+		if (mark)
+			*mark = '\0';
+		if (mark == pattern || !fnmatch(pattern, name, 0) ||
+		    !fnmatch(pattern, stem, 0))
+			return true;
+	}
+	return false;
 }
 
 const char *ksym_rejects(const struct ksym *symbol)

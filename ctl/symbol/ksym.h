@@ -41,6 +41,9 @@ int kallsyms_scan(const char *path, const char *last,
 /* The length of @name without the suffixes of clones and parts. */
 size_t ksym_stem(const char *name, bool *is_part);
 
+/* Whether one of the @patterns, each a wildcard with or without ":mod:", means this function or its part. */
+bool ksym_is_among(const char *patterns, const char *name, const char *module);
+
 /* Returns why @symbol is no function that could be traced, or NULL. */
 const char *ksym_rejects(const struct ksym *symbol);
 

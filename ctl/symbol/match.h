@@ -40,6 +40,13 @@ struct match {
 	u8 refusal;
 };
 
+struct watchpoint {
+	bool is_set;
+	bool has_reads;
+	u8 length; /* 0 to suit the variable */
+	u32 offset;
+};
+
 struct target {
 	const char *text;
 	enum stk_hook_kind kind;
@@ -54,8 +61,9 @@ struct target {
 	char *file; /* a program or library; NULL for the kernel */
 	char *provider; /* of a USDT probe: a wildcard, or NULL */
 	bool is_usdt;
-	bool is_counter; /* or a tracepoint, or the next */
+	bool is_counter; /* or a tracepoint, or one of the next two */
 	bool is_app_event;
+	struct watchpoint watchpoint;
 	bool waits; /* the module has its pattern, so it need not match yet */
 	bool is_freed; /* it has matched init code of a module, which is gone */
 	regex_t *regex;

@@ -5,6 +5,7 @@
 #include "target/hook.h"
 #include "target/kallsyms.h"
 #include "target/late.h"
+#include "target/watchpoint.h"
 #include "util/error.h"
 #include "util/parse.h"
 
@@ -216,6 +217,19 @@ int hook_targets(struct capture *capture, const struct info *info,
 	return err;
 }
 
+static int add_counter(struct capture *capture, const struct info *info,
+		       struct target *target, struct rate rate)
+{
+	int err;
+
+	if (target->watchpoint.is_set)
+		return watchpoint_add(capture, info, target);
+	err = counter_find(target, info);
+	if (err)
+		return err;
+	return counter_add(capture, info, target, rate);
+}
+
 int hook_counters(struct capture *capture, const struct info *info,
 		  struct buf *targets, struct rate rate, bool debug)
 {
@@ -224,9 +238,7 @@ int hook_counters(struct capture *capture, const struct info *info,
 
 	buf_for_each(target, targets) {
 		if (!err && !target->is_app_event)
-			err = counter_find(target, info);
-		if (!err && !target->is_app_event)
-			err = counter_add(capture, info, target, rate);
+			err = add_counter(capture, info, target, rate);
 		if (!err)
 			err = hook_conclude(target, debug);
 	}
@@ -266,7 +278,8 @@ void hook_report_skipped(const struct buf *targets)
 
 	buf_for_each(target, targets) {
 		count += hook_count_skipped(target);
-		if (target->waits && !target->matches.size)
+		if (target->waits && !target->matches.size &&
+		    (target->module || target->is_app_event))
 			notice("nothing matches '%s' yet; it takes effect when %s",
 			       target->text,
 			       target->is_app_event ?

@@ -35,8 +35,7 @@ static bool follows(const struct target *target)
 	return !(target->flags & (TARGET_OPTIONAL | TARGET_LISTED));
 }
 
-/* The kernel names the module in snd-pcm.ko snd_pcm. The caller frees it. */
-static char *module_pattern(const char *module)
+char *late_module_pattern(const char *module)
 {
 	char *pattern = xstrdup(module ?: "*"), *at;
 
@@ -45,20 +44,32 @@ static char *module_pattern(const char *module)
 	return pattern;
 }
 
-void late_mark_waiting(const struct info *info, struct buf *targets)
+static bool loads_modules(char **program)
+{
+	for (; program && *program; program++) {
+		if (strstr(*program, "insmod") || strstr(*program, "modprobe"))
+			return true;
+	}
+	return false;
+}
+
+void late_mark_waiting(const struct info *info, struct buf *targets,
+		       char **program)
 {
 	struct target *target;
 	char path[PATH_MAX];
 
 	buf_for_each(target, targets) {
-		char *module __free(pointer) = NULL;
+		char *module __free(pointer) =
+			late_module_pattern(target->module);
 
-		if (!target->module || !follows(target) ||
-		    !info_has(info, STK_FEATURE_PATTERN))
+		if (!follows(target) || !info_has(info, STK_FEATURE_PATTERN) ||
+		    (target->is_counter &&
+		     !(target->watchpoint.is_set && target->module)))
 			continue;
-		module = module_pattern(target->module);
 		snprintf(path, sizeof(path), "/sys/module/%s", module);
-		target->waits = access(path, F_OK);
+		target->waits = (loads_modules(program) && !target->line) ||
+				(target->module && access(path, F_OK));
 	}
 }
 
@@ -92,7 +103,7 @@ static int send_pattern(struct capture *capture, const char *function,
 			const char *module, const struct stk_hook *like,
 			const struct source *source)
 {
-	char *pattern __free(pointer) = module_pattern(module);
+	char *pattern __free(pointer) = late_module_pattern(module);
 	struct netlink *nl = capture_request(capture, STK_CMD_PATTERN_ADD);
 
 	request_put(nl, STK_A_PATTERN, function, strlen(function) + 1);

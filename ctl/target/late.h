@@ -6,8 +6,15 @@
 #include "target/probe_spec.h"
 #include "target/target.h"
 
-/* Lets each struct target of @targets that names a module wait for it, unless it is there. */
-void late_mark_waiting(const struct info *info, struct buf *targets);
+/* The kernel names the module in snd-pcm.ko snd_pcm. NULL is any. The caller frees it. */
+char *late_module_pattern(const char *module);
+
+/*
+ * Lets each struct target of @targets that names a module wait for it, unless it is there. All
+ * may wait if @program, which may be NULL, runs insmod or modprobe.
+ */
+void late_mark_waiting(const struct info *info, struct buf *targets,
+		       char **program);
 
 /*
  * Gives stk.ko the pattern of each target. Do that before their names are looked up, so

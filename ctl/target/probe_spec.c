@@ -16,6 +16,7 @@ static void free_source(struct source *source)
 {
 	buf_free(&source->filter);
 	buf_free(&source->values);
+	buf_free(&source->entry);
 	buf_free(&source->constants);
 }
 
@@ -24,10 +25,9 @@ static int add_argument(struct draft *draft, const char *argument,
 {
 	const char *equals = strchr(argument, '=');
 	const char *text = equals ? equals + 1 : argument;
-	enum value_kind kind;
-	int err = expr_value("arg", text, names, &draft->source.values, &kind);
+	int err = expr_value("arg", text, names, &draft->source.values,
+			     &draft->record);
 
-	buf_add_char(&draft->record, VALUE_LETTERS[kind]);
 	buf_add(&draft->record, argument,
 		strcspn(argument, equals ? "=" : ":"));
 	buf_add_char(&draft->record, '\0');
@@ -128,6 +128,7 @@ static const struct source *keep(struct probe_spec *probe_spec,
 {
 	const struct buf *parts[] = { &draft->record, &draft->source.filter,
 				      &draft->source.values,
+				      &draft->source.entry,
 				      &draft->source.constants };
 	struct rec_source *record;
 	struct source *source;
@@ -220,11 +221,14 @@ int probe_spec_compile(struct probe_spec *probe_spec,
 		test_result(probe_spec, match);
 	*source = probe_spec->same_for == target->text ? probe_spec->same :
 							 NULL;
-	if (*source || !(probe_spec->filter || probe_spec->describes))
+	if (*source || !(probe_spec->filter || probe_spec->describes) ||
+	    (probe_spec->has_roots && target->kind != STK_HOOK_ENTRY))
 		return 0;
 
 	place_init(&place, target, match, probe_spec->debug,
 		   probe_spec->kernel_word);
+	place.names.entry = &draft.source.entry;
+	place.names.is_root = probe_spec->has_roots;
 	if (match && !is_kernel && probe_spec->only_counts)
 		target_label(target, match, &name);
 	else if (match && !is_kernel)
@@ -233,6 +237,8 @@ int probe_spec_compile(struct probe_spec *probe_spec,
 		     probe_spec->only_counts ? "" : format);
 	err = compile(probe_spec, &draft, &place.names,
 		      is_return && shows_result(probe_spec, &place));
+	if (err && place.lacks_module)
+		err = ERR_FAILED;
 	if (!err && match)
 		admit_guesses(probe_spec, &place, match);
 	if (!err && probe_spec->describes && !probe_spec->only_counts)

@@ -15,7 +15,8 @@ struct probe_spec {
 	struct buf arguments; /* const char *: "EXPR" or "LABEL=EXPR" */
 	bool describes; /* events say which source they are of */
 	bool only_counts; /* with that: names are whole targets, and there are no values */
-	bool failing; /* entries are the roots of trees that are kept if they fail */
+	bool has_roots; /* entries are the roots of trees */
+	bool failing; /* which are kept if they fail */
 	struct debug *debug;
 	unsigned int kernel_word;
 

@@ -4,6 +4,7 @@
 
 #include "target/regexp.h"
 #include "target/target.h"
+#include "target/watchpoint.h"
 #include "util/error.h"
 #include "util/parse.h"
 
@@ -159,6 +160,17 @@ static int parse_counter(struct target *target)
 	return 0;
 }
 
+static int parse_watchpoint(struct target *target)
+{
+	target->is_counter = true;
+	if (target->flags & (TARGET_KERNEL | TARGET_LISTED) ||
+	    target->kind == STK_HOOK_RETURN)
+		return fail_usage(
+			"'%s' is a watchpoint; give it, without r:, to trace, stackcount, stat or watch --on",
+			target->text);
+	return watchpoint_parse(target);
+}
+
 static int parse_user(struct target *target)
 {
 	if (target->flags & TARGET_KERNEL || target->module)
@@ -204,6 +216,9 @@ int target_parse(struct target *target, const char *text,
 		target->pattern = mark ? xstrndup(text, mark - text) :
 					 xstrdup(text);
 
+	if (!strncmp(target->pattern, WATCHPOINT_PREFIX,
+		     strlen(WATCHPOINT_PREFIX)))
+		return parse_watchpoint(target);
 	target->is_app_event = !strncmp(target->pattern, "e:", 2);
 	if (!target->is_app_event && is_line(target->pattern))
 		return parse_line(target);

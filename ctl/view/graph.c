@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* funcgraph's view: each tree in function_graph's layout, or as a JSON line. */
+#include <stk/netlink.h>
+
 #include "util/error.h"
 #include "util/escape.h"
-#include "print/errno_name.h"
+#include "view/call.h"
 #include "view/stack.h"
+#include "view/steps.h"
+#include "view/why.h"
 
 #define INDENT 2
 #define TASK_WIDTH 14
 #define TASK_COMM_WIDTH 7
 #define DURATION_DIGITS 7
+#define STOPS_PER_LINE 6
 #define NO_DURATION "              |  "
+
+/* The steps of an open call. */
+struct walk {
+	struct buf stops;
+	size_t printed;
+};
 
 struct graph {
 	struct view view;
@@ -18,6 +29,8 @@ struct graph {
 	bool durations;
 	bool tails;
 	bool retvals;
+	bool lines;
+	bool has_steps;
 	bool has_guessed;
 	int cpu_width;
 	/* The columns of CPU and task, which seldom change within a tree. */
@@ -25,6 +38,8 @@ struct graph {
 	struct buf context;
 	unsigned int context_cpu;
 	u64 time; /* the latest in the tree so far */
+	struct walk walks[STK_MAX_DEPTH];
+	const struct function *origin; /* of the latest error */
 };
 
 static void print_headers(struct graph *graph)
@@ -59,8 +74,10 @@ static void graph_begin(struct view *view)
 	graph->timestamps = view_has(view, "abstime");
 	graph->tasks = view_has(view, "proc");
 	graph->durations = !view_has(view, "no-durations");
+	graph->has_steps = view_has(view, "step");
 	graph->tails = view_has(view, "tail");
 	graph->retvals = view_has(view, "retval");
+	graph->lines = view_has(view, "lines") || view_has(view, "why");
 	for (graph->cpu_width = 1; last_cpu >= 10; last_cpu /= 10)
 		graph->cpu_width++;
 
@@ -131,6 +148,7 @@ static void add_duration(struct buf *text, u64 ns)
 enum line {
 	LINE_OPEN,
 	LINE_LEAF,
+	LINE_STEPS,
 	LINE_LOST,
 	LINE_CLOSE,
 };
@@ -140,11 +158,12 @@ static u64 time_of_line(struct graph *graph, const struct node *node,
 			enum line line)
 {
 	const struct stk_call *call = node->call;
-	bool has_end = line != LINE_OPEN && node_is_finished(node);
+	bool has_end = line != LINE_OPEN && line != LINE_STEPS &&
+		       node_is_finished(node);
 	u64 time = call->start + (has_end ? call->duration : 0);
 
 	graph->time = max_u64(graph->time, time);
-	if (line < LINE_LOST)
+	if (line < LINE_STEPS)
 		return call->start;
 	return has_end ? time : graph->time;
 }
@@ -173,7 +192,9 @@ static struct buf *begin_line(struct graph *graph, const struct node *node,
 		else
 			buf_add_str(text, NO_DURATION);
 	}
-	buf_fill(text, ' ', (call->depth + (line == LINE_LOST)) * INDENT);
+	buf_fill(text, ' ',
+		 (node->depth + (line == LINE_STEPS || line == LINE_LOST)) *
+			 INDENT);
 	return text;
 }
 
@@ -189,49 +210,109 @@ static bool has_result(struct graph *graph, const struct node *node,
 	       node_result(node, &graph->view, graph->event, result);
 }
 
-static void print_result(struct graph *graph, const struct call_result *result)
+static void print_result(struct graph *graph, const struct node *node,
+			 const struct call_result *result)
 {
-	const char *name = graph->view.is_mips ?
-				   errno_name_of_mips(result->error) :
-				   errno_name(result->error);
-	struct printer *out = &graph->view.out;
-
-	if (!result->error || is_json(out)) {
-		print_text(out, "0x");
-		print_hex(out, "retval", result->value, 0);
-	}
-	if (result->error) {
-		print_text(out, "-");
-		print_uint(out, "errno", result->error, 0);
-	}
-	if (name)
-		print_string_in(out, " (", "error", name, ")");
-	print_text(out, result->is_guess ? "?" : "");
-	json_flag(out, "guessed", result->is_guess);
+	call_print_result(&graph->view, &graph->view.out, result);
 	graph->has_guessed |= result->is_guess;
+	if (node->blame)
+		call_print_blame(&graph->view, graph->event, node);
+	if ((node->blame & (BLAME_ORIGIN | BLAME_CANDIDATE)) == BLAME_ORIGIN &&
+	    result->error)
+		graph->origin = node->function;
+}
+
+static const struct frame *site_of(struct graph *graph, const struct node *node)
+{
+	return graph->lines ? call_site(&graph->view, graph->event, node) :
+			      NULL;
+}
+
+static bool has_steps(const struct node *node)
+{
+	return node->notes && node->notes->first_step;
+}
+
+/* Up to the parenthesis that closes its values. */
+static struct buf *begin_call(struct graph *graph, const struct node *node,
+			      enum line line)
+{
+	struct buf *text = begin_line(graph, node, line);
+
+	add_label(text, node);
+	buf_add_char(text, '(');
+	if (node->notes || (!node->depth && graph->event->hit))
+		call_print_values(&graph->view, &graph->view.out, graph->event,
+				  node);
+	return text;
 }
 
 static void print_leaf(struct graph *graph, const struct node *node)
 {
-	struct buf *text = begin_line(graph, node, LINE_LEAF);
+	struct buf *text = begin_call(graph, node, LINE_LEAF);
+	const struct frame *site = site_of(graph, node);
 	struct call_result result;
+	bool returns = has_result(graph, node, &result);
 
-	add_label(text, node);
-	if (!has_result(graph, node, &result)) {
-		buf_add_str(text, "();\n");
+	if (!site && !returns) {
+		buf_add_str(text, ");\n");
 		return;
 	}
-	buf_add_str(text, "(); /* = ");
-	print_result(graph, &result);
+	buf_add_str(text, site ? "); /* " : "); /*");
+	if (site)
+		call_print_site(&graph->view.out, site);
+	if (returns) {
+		buf_add_str(text, " = ");
+		print_result(graph, node, &result);
+	}
 	buf_add_str(text, " */\n");
+}
+
+static struct walk *begin_walk(struct graph *graph, const struct node *node)
+{
+	struct walk *walk = &graph->walks[node->depth];
+
+	walk->stops.size = 0;
+	walk->printed = 0;
+	steps_list(&graph->view, graph->event, node, &walk->stops);
+	return walk;
 }
 
 static void print_open(struct graph *graph, const struct node *node)
 {
-	struct buf *text = begin_line(graph, node, LINE_OPEN);
+	struct buf *text = begin_call(graph, node, LINE_OPEN);
+	const struct frame *site = site_of(graph, node);
 
-	add_label(text, node);
-	buf_add_str(text, "() {\n");
+	buf_add_str(text, site ? ") { /* " : ") {\n");
+	if (site) {
+		call_print_site(&graph->view.out, site);
+		buf_add_str(text, " */\n");
+	}
+	if (has_steps(node))
+		begin_walk(graph, node);
+}
+
+/* Those that came before the call with this @index in the event. */
+static void print_steps(struct graph *graph, const struct node *node,
+			size_t index)
+{
+	struct walk *walk = &graph->walks[node->depth];
+	const struct stop *stops = (const void *)walk->stops.data;
+	struct printer *out = &graph->view.out;
+	size_t count = 0;
+
+	while (walk->printed < buf_count(&walk->stops, *stops) &&
+	       stops[walk->printed].before <= index) {
+		if (count++ % STOPS_PER_LINE) {
+			print_text(out, ", ");
+		} else {
+			print_text(out, count > 1 ? " */\n" : "");
+			print_spill(out);
+			buf_add_str(begin_line(graph, node, LINE_STEPS), "/* ");
+		}
+		steps_print(out, node, &stops[walk->printed++]);
+	}
+	print_text(out, count ? " */\n" : "");
 }
 
 static void print_lost(struct graph *graph, const struct node *node)
@@ -253,6 +334,8 @@ static void print_close(struct graph *graph, const struct node *node)
 	struct call_result result;
 	struct buf *text;
 
+	if (has_steps(node))
+		print_steps(graph, node, SIZE_MAX);
 	if (node->call->lost)
 		print_lost(graph, node);
 	if (node->call->incomplete)
@@ -272,7 +355,7 @@ static void print_close(struct graph *graph, const struct node *node)
 			buf_add_str(text, ", task exited");
 	} else if (has_result(graph, node, &result)) {
 		buf_add_str(text, " = ");
-		print_result(graph, &result);
+		print_result(graph, node, &result);
 	}
 	buf_add_str(text, " */\n");
 }
@@ -280,7 +363,8 @@ static void print_close(struct graph *graph, const struct node *node)
 static void print_calls_as_text(struct graph *graph)
 {
 	const struct node *node = (const void *)graph->view.tree.nodes.data;
-	const struct node *end = node + graph->event->nr_calls;
+	const struct node *end = node +
+				 buf_count(&graph->view.tree.nodes, *node);
 
 	graph->context.size = 0;
 	graph->time = 0;
@@ -290,8 +374,12 @@ static void print_calls_as_text(struct graph *graph)
 							 NULL;
 		const struct node *open = node;
 
+		if (node->notes && node->parent && has_steps(node->parent))
+			print_steps(graph, node->parent,
+				    node->call - graph->event->tree->calls);
 		if (next_parent != node && node_is_finished(node) &&
-		    !node->call->lost && !node->call->incomplete) {
+		    !has_steps(node) && !node->call->lost &&
+		    !node->call->incomplete) {
 			print_leaf(graph, node);
 			open = node->parent;
 		} else {
@@ -303,6 +391,20 @@ static void print_calls_as_text(struct graph *graph)
 	}
 }
 
+static void print_steps_as_json(struct graph *graph, const struct node *node)
+{
+	const struct walk *walk = begin_walk(graph, node);
+	struct printer *out = &graph->view.out;
+	const struct stop *stop;
+
+	json_open(out, "steps", '[');
+	buf_for_each(stop, &walk->stops) {
+		steps_print(out, node, stop);
+		print_spill(out);
+	}
+	json_close(out, ']');
+}
+
 static void print_call_as_json(struct graph *graph, const struct node *node)
 {
 	const struct stk_call *call = node->call;
@@ -311,7 +413,7 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 
 	json_open(out, NULL, '{');
 	print_function(out, node->function, 0);
-	json_uint(out, "depth", call->depth);
+	json_uint(out, "depth", node->depth);
 	json_uint(out, "cpu", call->cpu_in);
 	json_uint(out, "start_ns", call->start);
 	json_flag(out, "unfinished", !node_is_finished(node));
@@ -320,10 +422,17 @@ static void print_call_as_json(struct graph *graph, const struct node *node)
 		json_uint(out, "duration_ns", node->duration);
 	}
 	if (has_result(graph, node, &result))
-		print_result(graph, &result);
+		print_result(graph, node, &result);
 	if (call->lost)
 		json_uint(out, "lost", call->lost);
 	json_flag(out, "incomplete", call->incomplete);
+	if (site_of(graph, node))
+		call_print_site(out, site_of(graph, node));
+	call_print_values(&graph->view, out, graph->event, node);
+	if (graph->has_steps)
+		json_uint(out, "index", call - graph->event->tree->calls);
+	if (has_steps(node))
+		print_steps_as_json(graph, node);
 	json_close(out, '}');
 	print_spill(out);
 }
@@ -337,7 +446,6 @@ static void graph_event(struct view *view, const struct event *event)
 	if (!event->tree)
 		return;
 	graph->event = event;
-	tree_load(view, event);
 
 	json_begin(out, "tree");
 	if (event->who) {
@@ -367,21 +475,29 @@ static void graph_end(struct view *view)
 	struct graph *graph = view_state(view);
 
 	tree_print_ending(view);
-	if (!graph->has_guessed || is_json(&view->out))
+	if (is_json(&view->out))
 		return;
 	print_flush(&view->out);
-	notice("a result with '?' is a guess: neither BTF nor DWARF has its type, or that is unsigned long");
+	if (graph->has_guessed)
+		notice("a result with '?' is a guess: neither BTF nor DWARF has its type, or that is unsigned long");
+	if (graph->origin && !graph->has_steps)
+		notice("to see which test failed in %s, trace again with --step %s",
+		       graph->origin->name, graph->origin->name);
 }
 
 static void graph_free(struct view *view)
 {
 	struct graph *graph = view_state(view);
+	size_t i;
 
+	for (i = 0; i < ARRAY_SIZE(graph->walks); i++)
+		buf_free(&graph->walks[i].stops);
 	buf_free(&graph->context);
 }
 
 const struct view_ops graph_view = {
 	.size = sizeof(struct graph),
+	.has_hits = true,
 	.begin = graph_begin,
 	.event = graph_event,
 	.end = graph_end,

@@ -3,9 +3,9 @@
 #include "print/tp_format.h"
 #include "record/fields.h"
 #include "record/swap.h"
-#include "util/escape.h"
 #include "util/error.h"
 #include "view/stack.h"
+#include "view/values.h"
 
 /* libtraceevent reads all of printk_formats for each source that needs it. */
 #define MAX_STRINGS_SIZE (4 << 20)
@@ -103,35 +103,27 @@ static void print_function_hit(struct view *view, const struct event *event,
 	print_source(out, frame);
 }
 
-/* Begins " label=". Returns the key for JSON. */
-static const char *print_label(struct hits *hits, struct printer *out,
-			       const char *label)
+static void print_watchpoint(struct view *view, const struct event *event,
+			     const char *name)
 {
-	hits->text.size = 0;
-	escape(&hits->text, label, is_json(out) ? ESCAPE_JSON : ESCAPE_TEXT);
-	print_text(out, " ");
-	print_text(out, buf_str(&hits->text));
-	print_text(out, "=");
-	return buf_str(&hits->text);
+	const struct stk_hit *hit = event->hit;
+	const struct frame *frame = view_frame(view, event,
+					       hit->address ?: hit->caller,
+					       !hit->address);
+	struct printer *out = &view->out;
+
+	print_string(out, "event", name, 0);
+	print_string_in(out, " <-", "function", frame->function->name, "");
+	print_distance(out, "offset", "+0x", frame->offset);
+	if (*frame->function->module)
+		json_string(out, "module", frame->function->module);
+	print_source(out, frame);
 }
 
-static void print_number(struct printer *out, const char *key, char letter,
-			 u64 number)
+static bool is_watchpoint(const struct rec_source *source)
 {
-	if (letter == VALUE_LETTERS[VALUE_SIGNED]) {
-		print_int(out, key, number, 0);
-	} else if (letter == VALUE_LETTERS[VALUE_UNSIGNED]) {
-		print_uint(out, key, number, 0);
-	} else {
-		print_text(out, "0x");
-		print_hex(out, key, number, 0);
-	}
-}
-
-static void print_fault(struct printer *out, const char *key)
-{
-	print_text(out, "(fault)");
-	json_null(out, key);
+	return !strncmp(source->text, WATCHPOINT_PREFIX,
+			strlen(WATCHPOINT_PREFIX));
 }
 
 static void print_bytes(struct printer *out, const char *key, const u8 *data,
@@ -147,26 +139,26 @@ static void print_bytes(struct printer *out, const char *key, const u8 *data,
 	print_string(out, key, buf_str(&text), 0);
 }
 
-static void print_field(struct printer *out, const char *key,
-			const struct field *field, const struct stk_raw *raw)
+static void print_field(struct value_list *list, const struct field *field,
+			const struct stk_raw *raw)
 {
 	enum value_kind kind = field->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+	char label[1 + MAX_FIELD_NAME] = {
+		VALUE_LETTERS[field->kind == FIELD_NUMBER ? kind : VALUE_HEX]
+	};
 	const u8 *data;
 	size_t length;
 	u64 number;
 
+	memcpy(label + 1, field->name, sizeof(field->name));
 	if (!field_data(field, raw->data, raw->size, &data, &length))
-		print_fault(out, key);
+		values_add_fault(list, field->name);
 	else if (field->kind < FIELD_STRING &&
 		 field_number(field, data, length, &number))
-		print_number(
-			out, key,
-			VALUE_LETTERS[field->kind == FIELD_NUMBER ? kind :
-								    VALUE_HEX],
-			number);
+		values_add_number(list, label, number);
 	else
-		print_bytes(out, key, data, length,
-			    field->kind == FIELD_STRING);
+		print_bytes(list->out, values_label(list, field->name), data,
+			    length, field->kind == FIELD_STRING);
 }
 
 static void print_fields(struct view *view, struct described *source,
@@ -176,6 +168,9 @@ static void print_fields(struct view *view, struct described *source,
 		   *text = NULL;
 	struct hits *hits = &view->hits;
 	struct printer *out = &view->out;
+	struct value_list list = {
+		.view = view, .out = out, .event = event, .separator = " "
+	};
 	struct field *field;
 
 	if (!source->is_parsed) {
@@ -203,48 +198,22 @@ static void print_fields(struct view *view, struct described *source,
 	json_open(out, "fields", '{');
 	buf_for_each(field, &source->fields) {
 		if (!field->is_common)
-			print_field(out, print_label(hits, out, field->name),
-				    field, event->raw);
+			print_field(&list, field, event->raw);
 	}
 	json_close(out, '}');
+	values_end(&list, "field_names");
 }
 
-static void print_value(struct printer *out, const char *key, char letter,
-			const struct stk_value *value)
-{
-	struct buf __free(buf) text = {};
-
-	if (value->header.flags & STK_VALUE_FAULT) {
-		print_fault(out, key);
-	} else if (value->header.type == STK_PART_NUMBER) {
-		print_number(out, key, letter, value->number);
-	} else {
-		buf_add_str(&text, value_text(value));
-		buf_add_str(&text,
-			    value->header.flags & STK_VALUE_CUT ? "[cut]" : "");
-		print_string_in(out, "\"", key, buf_str(&text), "\"");
-	}
-}
-
-static void print_values(struct hits *hits, struct printer *out,
-			 const struct rec_source *source,
+static void print_values(struct view *view, const struct rec_source *source,
 			 const struct event *event)
 {
-	const char *label = source_format(source);
-	const struct stk_value *value = NULL;
-	u32 i;
+	struct value_list list = { .view = view,
+				   .out = &view->out,
+				   .event = event,
+				   .separator = " " };
 
-	if (!source->nr_values)
-		return;
-	json_open(out, "values", '{');
-	for (i = 0;
-	     i < source->nr_values && (value = event_next_value(event, value));
-	     i++) {
-		label += strlen(label) + 1;
-		print_value(out, print_label(hits, out, label + !!*label),
-			    *label, value);
-	}
-	json_close(out, '}');
+	values_add_all(&list, source);
+	values_end(&list, "names");
 }
 
 static void print_source_hit(struct view *view, struct described *source,
@@ -256,7 +225,9 @@ static void print_source_hit(struct view *view, struct described *source,
 			!strncmp(name, "hw:", 3);
 	struct printer *out = &view->out;
 
-	if (event->hit->address) {
+	if (is_watchpoint(record)) {
+		print_watchpoint(view, event, name);
+	} else if (event->hit->address) {
 		print_function_hit(view, event,
 				   record->header.flags & SOURCE_RETURN);
 	} else if (is_event) {
@@ -273,7 +244,7 @@ static void print_source_hit(struct view *view, struct described *source,
 		print_text(out, " count=");
 		print_uint(out, "count", event->head->count, 0);
 	}
-	print_values(&view->hits, out, record, event);
+	print_values(view, record, event);
 }
 
 /* As ftrace prints what was written to trace_marker. */
@@ -291,15 +262,21 @@ static struct described *source_of(struct hits *hits, const struct event *event)
 			    NULL;
 }
 
+const struct rec_source *hits_source(struct hits *hits,
+				     const struct event *event)
+{
+	const struct described *source = source_of(hits, event);
+
+	return source ? (const void *)source->record.data : NULL;
+}
+
 const char *hits_name(struct view *view, const struct event *event)
 {
-	const struct described *source = source_of(&view->hits, event);
-	const struct rec_source *record =
-		source ? (const void *)source->record.data : NULL;
+	const struct rec_source *record = hits_source(&view->hits, event);
 	struct hits *hits = &view->hits;
 	const struct frame *frame;
 
-	if (!record || !event->hit->address)
+	if (!record || !event->hit->address || is_watchpoint(record))
 		return record ? record->text : NULL;
 	frame = view_frame(view, event, event->hit->address, false);
 	hits->text.size = 0;
@@ -318,8 +295,7 @@ void hits_print_values(struct view *view, const struct event *event)
 	if (source && event->raw)
 		print_fields(view, source, event);
 	if (source)
-		print_values(&view->hits, &view->out,
-			     (const void *)source->record.data, event);
+		print_values(view, (const void *)source->record.data, event);
 }
 
 void hits_print(struct view *view, const struct event *event)

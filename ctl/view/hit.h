@@ -21,6 +21,10 @@ void hits_record(struct hits *hits, const struct stk_header *record);
 
 void hits_print(struct view *view, const struct event *event);
 
+/* NULL if @event has none. */
+const struct rec_source *hits_source(struct hits *hits,
+				     const struct event *event);
+
 /* What fired, as a target; or NULL. It lasts until the hits are used again. */
 const char *hits_name(struct view *view, const struct event *event);
 

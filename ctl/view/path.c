@@ -99,9 +99,8 @@ static void add_tree(struct paths *paths, const struct event *event)
 	add_kernel(paths, event, 1); /* its first frame is the root */
 	nr_callers = count_steps(paths);
 
-	tree_load(paths->view, event);
 	buf_for_each(node, &paths->view->tree.nodes) {
-		size_t depth = nr_callers + node->call->depth;
+		size_t depth = nr_callers + node->depth;
 		struct step *step;
 
 		paths->steps.size = depth * sizeof(*step);

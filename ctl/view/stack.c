@@ -188,6 +188,12 @@ void print_source(struct printer *out, const struct frame *frame)
 	print_uint(out, "line", frame->line, 0);
 }
 
+void print_line(struct printer *out, const char *file, u32 line)
+{
+	print_string(out, "file", is_json(out) ? file : basename(file), 0);
+	print_uint_in(out, ":", "line", line, "");
+}
+
 void print_frame(struct printer *out, const char *key,
 		 const struct frame *frame, unsigned int details)
 {

@@ -74,6 +74,9 @@ void print_distance(struct printer *out, const char *key, const char *before,
 /* " at file:line", if that is known. */
 void print_source(struct printer *out, const struct frame *frame);
 
+/* "file:line", in text without the directory. */
+void print_line(struct printer *out, const char *file, u32 line);
+
 /* What stands for the outer frames if they are not there, or NULL. */
 const char *stack_note(const struct stack *stack);
 

@@ -3,13 +3,15 @@
 #include <stk/netlink.h>
 
 #include "print/histogram.h"
+#include "view/call.h"
 #include "view/stack.h"
 
 #define BAR_WIDTH 40
 
-/* All calls that were reached by the same path from a root. A row, by parent and function. */
+/* All calls that were reached by the same path from a root. A row, by parent, function and values. */
 struct merged_call {
 	const struct function *function;
+	const char *values; /* of a root, as they are printed */
 	struct merged_call *first_child; /* in order of first appearance */
 	struct merged_call *last_child;
 	struct merged_call *next;
@@ -30,9 +32,10 @@ struct summary {
 
 static struct merged_call *get_merged_call(struct summary *summary,
 					   struct merged_call *parent,
-					   const struct function *function)
+					   const struct function *function,
+					   const char *values)
 {
-	const void *key[] = { parent, function };
+	const void *key[] = { parent, function, values };
 	struct merged_call *merged;
 
 	merged = map_get(&summary->view.rows, key, sizeof(key),
@@ -41,6 +44,7 @@ static struct merged_call *get_merged_call(struct summary *summary,
 		return merged;
 
 	merged->function = function;
+	merged->values = values;
 	if (parent->last_child)
 		parent->last_child->next = merged;
 	else
@@ -49,18 +53,39 @@ static struct merged_call *get_merged_call(struct summary *summary,
 	return merged;
 }
 
+/* One address for equal values; NULL for none. */
+static const char *keep_values(struct view *view, const struct event *event)
+{
+	struct printer text = { .format = view->out.format,
+				.after_value = true,
+				.is_held = true };
+	struct node root = *(const struct node *)view->tree.nodes.data;
+	const char *kept = NULL;
+
+	root.notes = NULL;
+	call_print_values(view, &text, event, &root);
+	if (text.buf.size)
+		kept = map_key(map_get(&view->side_rows, text.buf.data,
+				       text.buf.size, 0));
+	buf_free(&text.buf);
+	return kept;
+}
+
 static void summary_event(struct view *view, const struct event *event)
 {
 	struct summary *summary = view_state(view);
 	const struct node *node;
 
-	tree_load(view, event);
+	if (!event->tree)
+		return;
 	buf_for_each(node, &view->tree.nodes) {
-		unsigned int depth = node->call->depth;
+		unsigned int depth = node->depth;
 		struct merged_call *merged;
 
 		merged = depth ? summary->by_depth[depth - 1] : &summary->top;
-		merged = get_merged_call(summary, merged, node->function);
+		merged = get_merged_call(summary, merged, node->function,
+					 depth ? NULL :
+						 keep_values(view, event));
 		summary->by_depth[depth] = merged;
 
 		merged->total += node->duration;
@@ -106,6 +131,11 @@ static void print_merged_call(struct summary *summary, unsigned int depth)
 	for (i = 0; i <= depth; i++)
 		print_text(out, "  ");
 	print_function(out, merged->function, SHOW_MODULE);
+	if (summary->by_depth[0]->values && (!depth || is_json(out))) {
+		print_text(out, "(");
+		buf_add_str(&out->buf, summary->by_depth[0]->values);
+		print_text(out, ")");
+	}
 	print_tally(out, "unfinished", merged->unfinished);
 	print_tally(out, "lost", merged->lost);
 	print_tally(out, "incomplete", merged->incomplete);
@@ -183,7 +213,7 @@ static void summary_end(struct view *view)
 		"\n     CALLS      TOTAL(us)       SELF(us)   MEDIAN(us)      P99(us)      MAX(us)  FUNCTION\n");
 	print_children(summary, &summary->top, 0);
 	for (root = summary->top.first_child; root; root = root->next) {
-		if (root->durations.count)
+		if (root->durations.count && !root->values)
 			print_histogram(&view->out, root);
 	}
 	tree_print_ending(view);
@@ -202,6 +232,7 @@ static void summary_free(struct view *view)
 
 const struct view_ops summary_view = {
 	.size = sizeof(struct summary),
+	.has_hits = true,
 	.begin = tree_print_banner,
 	.event = summary_event,
 	.end = summary_end,

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Links and names the calls of a tree, and works out their times. */
+#include "util/errno_name.h"
 #include "view/view.h"
-
-#define MAX_ERRNO 4095
 
 /* The one place where a reading of the clock becomes a duration to show. */
 static u64 shown_duration(const struct tree *tree, const struct stk_call *call)
@@ -37,6 +36,42 @@ static void settle_times(const struct tree *tree, struct node *first,
 	}
 }
 
+static void link_notes(struct tree *tree, const struct event *event)
+{
+	struct node *first = (void *)tree->nodes.data, *open = NULL;
+	struct call_notes *notes;
+	struct step_link *link;
+	size_t calls = 0, i;
+
+	tree->notes.size = 0;
+	notes = buf_fill(&tree->notes, 0, event->nr_calls * sizeof(*notes));
+	link = buf_reserve(&tree->links, event->nr_notes * sizeof(*link));
+	for (i = 0; i < event->nr_notes; i++) {
+		const struct stk_note *note = &event->notes[i];
+		struct call_notes *own;
+
+		if (note_is_call(note)) {
+			notes[calls].call = note;
+			open = &first[calls];
+			open->notes = &notes[calls++];
+		}
+		if (!open)
+			continue;
+		while (note_is_block(note) && open->depth > note->depth)
+			open = open->parent;
+		own = &notes[open - first];
+		if (note->kind == STK_NOTE_ARGUMENT &&
+		    note == own->call + 1 + own->nr_arguments)
+			own->nr_arguments++;
+		if (!note_is_block(note))
+			continue;
+		*link = (struct step_link){ note, NULL, calls };
+		*(own->last_step ? &own->last_step->next :
+				   &own->first_step) = link;
+		own->last_step = link++;
+	}
+}
+
 void tree_load(struct view *view, const struct event *event)
 {
 	struct tree *tree = &view->tree;
@@ -55,9 +90,29 @@ void tree_load(struct view *view, const struct event *event)
 			parent = parent->parent;
 		*node = (struct node){ .call = call,
 				       .function = frame->function,
-				       .parent = parent };
+				       .parent = parent,
+				       .depth = call->depth };
 	}
 	settle_times(tree, node - event->nr_calls, node);
+	if (event->notes)
+		link_notes(tree, event);
+}
+
+void tree_count_sizes(struct buf *nodes)
+{
+	struct node *first = (void *)nodes->data, *node;
+
+	buf_for_each(node, nodes)
+		node->size = 1;
+	while (--node > first)
+		node->parent->size += node->size;
+}
+
+void tree_free(struct tree *tree)
+{
+	buf_free(&tree->nodes);
+	buf_free(&tree->notes);
+	buf_free(&tree->links);
 }
 
 bool node_result(const struct node *node, const struct view *view,
@@ -72,6 +127,7 @@ bool node_result(const struct node *node, const struct view *view,
 
 	if (!type.kind)
 		failed = STK_RETVAL_FAILED(value);
+	result->type = type;
 	result->value = value & mask;
 	result->error = failed ? -(u32)value : 0;
 	result->is_guess = !type.kind ||

@@ -7,11 +7,28 @@
 
 struct view;
 
+struct step_link {
+	const struct stk_note *note;
+	const struct step_link *next; /* of the same call */
+	u32 before; /* the index in the event of the next call to be entered */
+};
+
+struct call_notes {
+	const struct stk_note *call; /* followed by its arguments */
+	u32 nr_arguments;
+	const struct step_link *first_step;
+	struct step_link *last_step;
+};
+
 /* Times are 0 for a call that is unfinished. */
 struct node {
 	const struct stk_call *call;
 	const struct function *function;
 	struct node *parent; /* NULL for the root */
+	const struct call_notes *notes; /* or NULL */
+	u32 size; /* with the nodes beneath it, after tree_count_sizes() */
+	u16 depth; /* below the root that is shown */
+	u16 blame; /* enum blame */
 	u64 duration;
 	u64 self;
 };
@@ -20,10 +37,18 @@ struct tree {
 	bool on_cpu;
 	bool raw_times;
 	struct buf nodes; /* struct node, in order of entry */
+	struct buf notes, links; /* that they point to */
 };
 
 /* Replaces the nodes of the view's tree with @event's, if any. They point into @event. */
 void tree_load(struct view *view, const struct event *event);
+
+void tree_count_sizes(struct buf *nodes);
+void tree_free(struct tree *tree);
+
+#define for_each_child(child, node)                             \
+	for (child = (node) + 1; child < (node) + (node)->size; \
+	     child += child->size)
 
 static inline bool node_is_finished(const struct node *node)
 {
@@ -32,6 +57,7 @@ static inline bool node_is_finished(const struct node *node)
 
 struct call_result {
 	u64 value; /* without the bits that its type lacks */
+	struct word_type type;
 	u32 error; /* the errno, or 0 */
 	bool is_guess; /* that there is a value, or that it is an error */
 };

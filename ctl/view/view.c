@@ -53,14 +53,24 @@ bool view_wants(const struct view *view, const struct event *event)
 		filter_passes(view->only, event->head, &event->change->next));
 }
 
-void view_show(struct view *view, const struct event *event)
+static void show(struct view *view, const struct event *event)
 {
-	if (!view_wants(view, event))
-		return;
 	if (view->ops->path)
 		paths_add(&view->paths, event);
 	if (view->ops->event)
 		view->ops->event(view, event);
+}
+
+void view_show(struct view *view, const struct event *event)
+{
+	if (!view_wants(view, event))
+		return;
+	if (event->tree)
+		tree_load(view, event);
+	if (event->tree && view->cut.is_active)
+		cut_show(view, event, show);
+	else
+		show(view, event);
 }
 
 void view_print_rows(struct view *view,
@@ -139,6 +149,9 @@ static int view_put(struct consumer *consumer, const struct stk_header *record,
 	case REC_DEBUG:
 		symtab_add_debug(&view->symbols, (const void *)record);
 		break;
+	case REC_PARAMETERS ... REC_FATE:
+		symtab_add_detail(&view->symbols, record);
+		break;
 	case REC_SETTINGS:
 		begin_recording(view, record);
 		break;
@@ -174,7 +187,9 @@ static int view_finish(struct consumer *consumer)
 
 	end_recording(view);
 	call(view, view->ops->end);
-	return print_flush(&view->out);
+	print_flush(&view->out);
+	cut_report(&view->cut);
+	return view->out.err;
 }
 
 static void view_free(struct consumer *consumer)
@@ -186,7 +201,8 @@ static void view_free(struct consumer *consumer)
 	queue_free(&view->queue);
 	hits_free(&view->hits);
 	paths_free(&view->paths);
-	buf_free(&view->tree.nodes);
+	tree_free(&view->tree);
+	cut_free(&view->cut);
 	map_free(&view->rows);
 	map_free(&view->side_rows);
 	buf_free(&view->key);
@@ -220,6 +236,7 @@ struct view *view_create(const struct view_ops *ops,
 	view->tree.on_cpu = view_has(view, "on-cpu");
 	view->tree.raw_times = view_has(view, "raw-times");
 	paths_init(&view->paths, view);
+	cut_init(view);
 	return view;
 }
 

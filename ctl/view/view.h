@@ -7,6 +7,7 @@
 #include "record/stream.h"
 #include "record/symtab.h"
 #include "view/analysis.h"
+#include "view/cut.h"
 #include "view/hit.h"
 #include "view/join.h"
 #include "view/path.h"
@@ -28,7 +29,8 @@ struct view {
 	struct queue queue;
 	struct hits hits;
 	struct paths paths;
-	struct tree tree;
+	struct tree tree; /* of the event that is being shown, if it has one */
+	struct cut cut;
 	/* For each kind of view to use as it likes. They are freed for it. */
 	struct map rows, side_rows;
 	struct buf key, list;
@@ -68,6 +70,7 @@ struct view_ops {
 
 /* The views that another file names. One that only its own descriptor names is static. */
 extern const struct view_ops chains_view;
+extern const struct view_ops diff_view;
 extern const struct view_ops folded_view;
 extern const struct view_ops graph_view;
 extern const struct view_ops script_view;

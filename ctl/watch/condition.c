@@ -46,7 +46,8 @@ static int find(struct names *names, const char *name, struct operand *operand)
 
 int condition_compile(const char *text, struct buf *ops, bool *census)
 {
-	struct metric_names names = { .names = { find, sizeof(u64) } };
+	struct metric_names names = { .names = { .find = find,
+						 .word = sizeof(u64) } };
 	struct buf __free(buf) constants = {};
 	int err = expr_test("when", text, &names.names, STK_OP_REJECT, ops,
 			    &constants);

@@ -4,7 +4,10 @@
 
 . "$top/scripts/lib/musl.sh"
 
-all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl-full,stkctl32,tools,orders32,symbols,tests
+all_parts=stk,fixtures,stkctl,stkctl-thin,stkctl-full,stkctl32,tools,orders32,symbols,drivers,tests
+
+# Modules of the kernel itself, for tests on code that is not ours.
+drivers=(llc stp bridge crc16 crc32c_generic mbcache jbd2 ext4 loop)
 
 # part_sources PART: its sources, which is nothing if there is no such part.
 part_sources()
@@ -13,7 +16,7 @@ part_sources()
 	stk) compgen -G "$top/kmod/Kbuild" ;;
 	fixtures) compgen -G "$top/tests/fixture/Kbuild" ;;
 	stkctl | stkctl-thin | stkctl-full | stkctl32) compgen -G "$top/ctl/main.c" ;;
-	symbols) compgen -G "$top/Kconfig.snippet" ;;
+	symbols | drivers) compgen -G "$top/Kconfig.snippet" ;;
 	tools) compgen -G "$top/tests/guest/tools/*.c" ;;
 	orders32) compgen -G "$top/tests/guest/tools/orders.c" ;;
 	tests) compgen -G "$top/tests/guest/*.c" ;;
@@ -111,7 +114,7 @@ parts_build()
 		case $part in
 		stk) "$top/scripts/build-modules" "$kernel_id" kmod ;;
 		fixtures) "$top/scripts/build-modules" "$kernel_id" tests/fixture ;;
-		symbols) ;;
+		symbols | drivers) ;;
 		programs/*) "$top/scripts/build-programs" "$kernel_arch" "${part#*/}" ;;
 		*) goals[$(part_arch "$part")]+=$(part_files "$part")$'\n' ;;
 		esac
@@ -145,6 +148,16 @@ root_add_jdk()
 		tar -C "$1/opt/jdk" -x
 }
 
+root_add_drivers()
+{
+	local name file
+
+	for name in "${drivers[@]}"; do
+		file=$(find "$kernel_dir/root" -name "$name.ko*" -print -quit 2>/dev/null || true)
+		[ -z "$file" ] || xzcat -f "$file" >"$1/lib/modules/$name.ko"
+	done
+}
+
 root_add_part()
 {
 	local file path strip
@@ -159,6 +172,10 @@ root_add_part()
 		return
 	fi
 
+	if [ "$2" = drivers ]; then
+		root_add_drivers "$1"
+		return
+	fi
 	strip=$(arch_prefix "$(part_arch "$2")")strip
 	if [ "$2" = symbols ]; then
 		root_add "$1" "$kernel_build/System.map" /boot/System.map

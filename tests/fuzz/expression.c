@@ -35,14 +35,17 @@ static void try(struct buf *ops, struct buf *constants, bool is_filter, int err)
 
 static void compile(const char *text, struct names *names)
 {
-	struct buf ops = {}, constants = {};
-	enum value_kind kind;
+	struct buf ops = {}, constants = {}, entry = {}, label = {};
 	int err;
 
+	names->entry = &entry;
 	err = expr_test("filter", text, names, STK_OP_REJECT, &ops, &constants);
 	try(&ops, &constants, true, err);
-	err = expr_value("arg", text, names, &ops, &kind);
+	err = expr_value("arg", text, names, &ops, &label);
 	try(&ops, &constants, false, err);
+	if (entry.size)
+		try(&entry, &constants, false, 0);
+	buf_free(&label);
 }
 
 void fuzz(const u8 *data, size_t size)
@@ -52,20 +55,22 @@ void fuzz(const u8 *data, size_t size)
 		{ .text = "f", .kind = STK_HOOK_ENTRY },
 		{ .text = "r:f", .kind = STK_HOOK_RETURN },
 	};
-	const struct match match = { .name = (char *)"a:b",
+	const struct match match = { .name = (char *)"a:b\0",
 				     .format = (char *)format };
 	char *text = xstrndup((const char *)data, size);
 	struct buf ops = {}, none = {};
+	struct debug debug = { .live_root = "/nonexistent" };
 	bool census;
 
 	try(&ops, &none, true, condition_compile(text, &ops, &census));
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
 		struct place place;
 
-		place_init(&place, &targets[i], i ? NULL : &match, NULL,
+		place_init(&place, &targets[i], i ? NULL : &match, &debug,
 			   i == 2 ? sizeof(u32) : sizeof(u64));
 		compile(text, &place.names);
 		place_free(&place);
 	}
+	debug_free(&debug);
 	free(text);
 }

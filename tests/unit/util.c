@@ -5,7 +5,7 @@
 #include "util/escape.h"
 #include "util/map.h"
 #include "util/parse.h"
-#include "print/errno_name.h"
+#include "util/errno_name.h"
 #include "print/histogram.h"
 
 static s64 parsed(bool (*parse)(const char *, u64 *), const char *text)

@@ -193,7 +193,6 @@ static void perfetto_event(struct view *view, const struct event *event)
 	if (!event->nr_calls)
 		return;
 	thread = thread_of(trace, event);
-	tree_load(view, event);
 	measure_slices(trace);
 	buf_for_each(node, &trace->view.tree.nodes) {
 		struct slice *slice = slice_of(trace, node);

@@ -110,7 +110,7 @@ const char *module_try_program(const struct nlattr *ops,
 			       const u8 *raw, size_t raw_size)
 {
 	static const unsigned long regs[NR_ARGUMENT_REGISTERS] = { 0, 1, -2 };
-	struct stk_origin origin = { STK_AT_ENTRY, regs, raw, raw_size };
+	struct stk_origin origin = { STK_AT_ENTRY, regs, raw, raw_size, NULL };
 	struct netlink_ext_ack ack = {};
 	struct stk_program program = {};
 

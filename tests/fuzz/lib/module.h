@@ -42,6 +42,11 @@ static inline void *kmemdup(const void *data, size_t size, int flags)
 	return memcpy(xzalloc(size), data, size);
 }
 
+#define STK_HAS_PART(part) true
+#define IS_ENABLED(option) false
+#define swab64(value) __builtin_bswap64(value)
+#define hex_byte_pack(text, byte) ((text) + sprintf(text, "%02x", (u8)(byte)))
+
 #define current NULL
 #define raw_smp_processor_id() 0
 #define kuid_t u32
@@ -73,11 +78,18 @@ enum {
 #define NR_ARGUMENT_REGISTERS 6
 #define stk_arch_argument_index(n) ((n) < NR_ARGUMENT_REGISTERS ? (int)(n) : -1)
 
+struct stk_saved {
+	u64 duration;
+	u32 size;
+	u64 values[];
+};
+
 struct stk_origin {
 	int kind;
 	const unsigned long *regs;
 	const u8 *raw;
 	size_t raw_size;
+	const struct stk_saved *saved;
 };
 
 /* Checks a program as the module does, and runs it if that accepts it. Returns why not. */

@@ -4,8 +4,10 @@
  *
  * The numbers are those of the traced machine, whatever machine shows the recording.
  */
+#include <string.h>
+
 #include "util/util.h"
-#include "print/errno_name.h"
+#include "util/errno_name.h"
 
 #define FIRST_INTERNAL 512
 #define FIRST_OF_MIPS 35
@@ -75,4 +77,18 @@ const char *errno_name_of_mips(unsigned int code)
 	if (code - FIRST_OF_MIPS < ARRAY_SIZE(from_mips))
 		return names[from_mips[code - FIRST_OF_MIPS]];
 	return code == MIPS_EDQUOT ? "EDQUOT" : errno_name(code);
+}
+
+unsigned int errno_of_name(const char *name)
+{
+	const char *(*name_of)(unsigned int code) = EDQUOT == MIPS_EDQUOT ?
+							    errno_name_of_mips :
+							    errno_name;
+	unsigned int code;
+
+	if (!strcmp(name, "EWOULDBLOCK"))
+		return EAGAIN;
+	for (code = MIPS_EDQUOT; code && strcmp(name_of(code) ?: "", name);)
+		code--;
+	return code;
 }
