@@ -46,10 +46,10 @@ static const struct opt options[] = {
 	{}
 };
 
+/* The others keep their own keys, as if the recording had been made with them. */
 static bool cuts(const char *option)
 {
-	return strcmp(option, "why") && strcmp(option, "retval") &&
-	       strcmp(option, "summary") && strcmp(option, "diff");
+	return strcmp(option, "retval") && strcmp(option, "summary");
 }
 
 static int adapt(struct job *job, struct settings *settings)
@@ -72,7 +72,7 @@ static int adapt(struct job *job, struct settings *settings)
 			     settings_get(&job->settings, opt->name));
 	}
 	if (job_has(job, "lines"))
-		settings_set(settings, "lines", "1");
+		settings_set(settings, CUT_KEY("lines"), "1");
 	if (err || !(job_has(job, "diff") || job_has(job, "summary")))
 		return err;
 	if (job->view || (job_has(job, "diff") && job_has(job, "summary")) ||
@@ -85,8 +85,7 @@ static int adapt(struct job *job, struct settings *settings)
 		settings_set(settings, "format", "");
 	if (job_has(job, "diff")) {
 		/* One that was made with --why has whole trees too. */
-		settings_set(settings, "why",
-			     settings_get(&job->settings, "why"));
+		settings_set(settings, "why", "");
 		settings_set(settings, "before", job->operands[0]);
 		settings_set(settings, "after", job->operands[1]);
 		job->view = &diff_view;

@@ -40,6 +40,7 @@ struct value {
 	bool is_declared; /* there is a variable of that name, even if it can't be read */
 	enum value_kind kind;
 	u32 size; /* in bytes; of a string, the array's, or 0 for a pointer */
+	u64 object_size; /* of what an address is of */
 	const char *
 		enumerators; /* as in a label, for as long as the debug info; or NULL */
 };

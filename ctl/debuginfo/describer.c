@@ -185,8 +185,8 @@ static int put_lines(struct describer *describer,
 	const struct image_symbol *found;
 
 	if (open_dwarf(describer, image)) {
-		if (!describer->has_lines &&
-		    !get_build(describer, image->module)->has_complained)
+		if (!describer->has_lines && !describer->insists &&
+		    !image->has_other_build)
 			notice("the steps of %s are offsets: %s", symbol->text,
 			       error_message());
 		return 0;

@@ -31,13 +31,28 @@ static void end_on_cut_file(int signal)
 	_exit(-ERR_FAILED);
 }
 
+/* "ld -r" may leave an address in a section, which the kernel ignores and libdwfl would keep. */
+static void clear_addresses(Elf *module)
+{
+	struct section_cursor at = {};
+	GElf_Ehdr header;
+
+	while (gelf_getehdr(module, &header) && header.e_type == ET_REL &&
+	       elf_next_section(module, &at)) {
+		at.header.sh_addr = 0;
+		gelf_update_shdr(at.section, &at.header);
+	}
+}
+
 static int give_file(Dwfl_Module *file, void **data, const char *name,
 		     Dwarf_Addr base, char **path, Elf **elf)
 {
 	struct image *image = *data;
 
 	image->elf = *image->module ? elf_open(image->fd) : NULL;
-	if (!image->elf)
+	if (image->elf)
+		clear_addresses(image->elf);
+	else
 		image->elf = elf_open_mapped(image->fd);
 	*elf = image->elf;
 	return -1;

@@ -309,6 +309,7 @@ static int finish_address(struct walk *walk, const struct shape *shape,
 			"has no address, since it is in a register or a bit field");
 	if (walk->bit)
 		emit(walk, STK_OP_ADD, 0, 0, walk->bit / 8);
+	value->object_size = shape->size;
 	return err;
 }
 

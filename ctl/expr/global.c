@@ -63,11 +63,7 @@ static int find_untyped(struct debug *debug, const char *module,
 	value->size = data_width(found->address, found->room, word);
 	ops_add(&value->ops,
 		(struct stk_op){ .code = STK_OP_LOAD, .size = value->size });
-	/* The linker defines this one, so not even DWARF has it. */
-	if (!strcmp(name, "jiffies"))
-		value->kind = VALUE_UNSIGNED;
-	else
-		operand->is_untyped = true;
+	operand->is_untyped = true;
 	return 0;
 }
 

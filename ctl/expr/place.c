@@ -276,6 +276,13 @@ static int find_elsewhere(struct place *place, const char *path,
 	if (strcspn(path, "-.[") == strlen("current") &&
 	    !strncmp(path, "current", strlen("current")))
 		return find_current(place, path, &operand->value);
+	if (!strcmp(path, "jiffies") && !operand->value.wanted) {
+		ops_add(&operand->value.ops,
+			(struct stk_op){ .code = STK_OP_JIFFIES });
+		operand->value.kind = VALUE_UNSIGNED;
+		operand->value.size = place->kernel_word;
+		return 0;
+	}
 	if (!place->match || place->target->file || *path == '$')
 		return ERR_FAILED;
 	if (!place->target->is_counter)

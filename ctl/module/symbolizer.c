@@ -232,6 +232,9 @@ static int want_event(struct symbolizer *symbolizer, const struct event *event)
 
 		if (note->value && (note_is_call(note) || note_is_block(note)))
 			want(symbolizer, note->value - note_is_call(note));
+		/* DWARF may leave out the start of a function, so a block's end tells its file. */
+		if (note_is_block(note))
+			want(symbolizer, note->value + note->size - 1);
 	}
 	each_symbol_value(symbolizer, event, want_value);
 	if (event->hit && event->hit->address)

@@ -2,6 +2,7 @@
 /* Turns "mem:SYMBOL[+OFFSET][/LENGTH][:w|rw]" into a counter. */
 #include <ctype.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 
 #include "symbol/data.h"
 #include "target/late.h"
@@ -58,8 +59,45 @@ int watchpoint_parse(struct target *target)
 	return 0;
 }
 
+static void add_by_dwarf(struct debug *debug, const char *module,
+			 const char *name, struct buf *symbols)
+{
+	struct value value = { .wanted = WANT_ADDRESS };
+	struct data_symbol symbol = {};
+	const struct stk_op *op;
+
+	if (!debug_global(debug, &(struct spot){ .module = module }, module,
+			  name, &value)) {
+		buf_for_each(op, &value.ops)
+			symbol.address += op->value;
+		symbol.room = value.object_size;
+		snprintf(symbol.module, sizeof(symbol.module), "%s", module);
+		if (value.ops.size == sizeof(*op) && symbol.room)
+			buf_add(symbols, &symbol, sizeof(symbol));
+	}
+	buf_free(&value.ops);
+}
+
+/* For a kernel whose kallsyms has only functions. */
+static void find_by_dwarf(struct debug *debug, const struct target *target,
+			  struct buf *symbols)
+{
+	FILE *modules = fopen("/proc/modules", "re");
+	char name[sizeof(((struct data_symbol *)NULL)->module)];
+
+	if (!target->module)
+		add_by_dwarf(debug, "", target->pattern, symbols);
+	while (modules && fscanf(modules, "%63s%*[^\n]", name) == 1) {
+		if (target_module_matches(target, name))
+			add_by_dwarf(debug, name, target->pattern, symbols);
+	}
+	if (modules)
+		fclose(modules);
+}
+
 /* Leaves @found zeroed if the target waits for its module. */
-static int find_variable(const struct target *target, struct data_symbol *found)
+static int find_variable(struct debug *debug, const struct target *target,
+			 struct data_symbol *found)
 {
 	struct buf __free(buf) symbols = {};
 	int err = data_find(KALLSYMS_PATH, target->pattern, &symbols);
@@ -68,6 +106,8 @@ static int find_variable(const struct target *target, struct data_symbol *found)
 
 	if (err)
 		return err;
+	if (!symbols.size)
+		find_by_dwarf(debug, target, &symbols);
 	buf_for_each(symbol, &symbols) {
 		if (target_module_matches(target, symbol->module)) {
 			*found = *symbol;
@@ -78,7 +118,7 @@ static int find_variable(const struct target *target, struct data_symbol *found)
 		return 0;
 	if (!count)
 		return fail(
-			"there is no variable '%s', or this kernel lacks " DATA_NEEDS
+			"there is no variable '%s', or this kernel has neither DWARF nor " DATA_NEEDS
 			"; give its address, or add :mod:MODULE if that is loaded later",
 			target->pattern);
 	if (count > 1)
@@ -136,7 +176,8 @@ int watchpoint_add(struct capture *capture, const struct info *info,
 	int err = info_require(info, STK_FEATURE_WATCHPOINT);
 
 	if (!err && !parse_number(target->pattern, &symbol.address))
-		err = find_variable(target, &symbol);
+		err = find_variable(capture->probe_spec->debug, target,
+				    &symbol);
 	if (err)
 		return err;
 	if (*symbol.module || (target->module && !symbol.address))

@@ -15,7 +15,7 @@ void cut_init(struct view *view)
 {
 	struct cut *cut = &view->cut;
 
-	cut->why = view_has(view, "why");
+	cut->why = view_has(view, "why") || view_has(view, CUT_KEY("why"));
 	cut->failing = cut->why || view_has(view, CUT_KEY("failing"));
 	cut->depth = settings_number(&view->settings, CUT_KEY("max-depth"));
 	cut->slower_than = settings_number(&view->settings,

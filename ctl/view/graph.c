@@ -77,7 +77,8 @@ static void graph_begin(struct view *view)
 	graph->has_steps = view_has(view, "step");
 	graph->tails = view_has(view, "tail");
 	graph->retvals = view_has(view, "retval");
-	graph->lines = view_has(view, "lines") || view_has(view, "why");
+	graph->lines = view_has(view, "lines") ||
+		       view_has(view, CUT_KEY("lines")) || view->cut.why;
 	for (graph->cpu_width = 1; last_cpu >= 10; last_cpu /= 10)
 		graph->cpu_width++;
 

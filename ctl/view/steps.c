@@ -11,7 +11,7 @@ static void add_stop(struct buf *stops, struct stop stop)
 
 	/* A line goes on after a call or a test in it. */
 	if (!last || !stop.line || last->line != stop.line ||
-	    last->frame->source != stop.frame->source ||
+	    last->file != stop.file ||
 	    (stop.kind == STK_NOTE_STEP && last->kind != STK_NOTE_STEP) ||
 	    stop.kind == STK_NOTE_TABLE_JUMP)
 		buf_add(stops, &stop, sizeof(stop));
@@ -60,14 +60,18 @@ void steps_list(struct view *view, const struct event *event,
 
 	for (; link; link = link->next) {
 		const struct stk_note *note = link->note;
-		struct stop stop = { view_frame(view, event, note->value,
-						false),
-				     0, link->before, note->kind };
+		struct stop stop = {
+			view_frame(view, event, note->value, false),
+			view_frame(view, event, note->value + note->size, true)
+				->source,
+			0, link->before, note->kind
+		};
 		const struct rec_lines *lines =
 			symtab_detail(&view->symbols, REC_LINES, note->value,
 				      event->head->epoch);
 		bool has_jumped = next && next != note->value;
 
+		stop.file = stop.frame->source ?: stop.file;
 		if (note->kind == STK_NOTE_STEP)
 			next = note->value + note->size;
 		if (lines && note->kind != STK_NOTE_TABLE_JUMP) {
@@ -85,8 +89,8 @@ void steps_print(struct printer *out, const struct node *node,
 	const struct frame *frame = stop->frame;
 
 	json_open(out, NULL, '{');
-	if (stop->line && frame->source) {
-		print_line(out, frame->source, stop->line);
+	if (stop->line && stop->file) {
+		print_line(out, stop->file, stop->line);
 	} else {
 		if (frame->function != node->function)
 			print_string(out, "function", frame->function->name, 0);

@@ -8,7 +8,8 @@
 /* A line, or without DWARF a block. */
 struct stop {
 	const struct frame *frame; /* of the block */
-	u32 line; /* in the frame's source; or 0 */
+	const char *file; /* or NULL */
+	u32 line; /* or 0 */
 	u32 before; /* the index in the event of the next call to be entered */
 	enum stk_note_kind
 		kind; /* STK_NOTE_STEP, or what may have been missed after one */

@@ -214,7 +214,10 @@ static noinline void stk_run_other(struct stk_machine *machine,
 		machine->sound = true;
 		break;
 	case STK_OP_CURRENT:
-		machine->a = (unsigned long)current;
+	case STK_OP_JIFFIES:
+		machine->a = op->code == STK_OP_JIFFIES ?
+				     jiffies :
+				     (unsigned long)current;
 		machine->sound = true;
 		break;
 	case STK_OP_DURATION:

@@ -91,7 +91,9 @@ static void put_source(struct nl_msg *request)
 	if (one_in(2))
 		put_ops(request, STK_SOURCE_A_FILTER, STK_OP_REJECT);
 	if (one_in(2))
-		put_ops(request, STK_SOURCE_A_VALUES, STK_OP_PUT_STRING);
+		put_ops(request,
+			one_in(3) ? STK_SOURCE_A_ENTRY : STK_SOURCE_A_VALUES,
+			STK_OP_JIFFIES);
 	nla_put_string(request, STK_SOURCE_A_CONSTANTS, some_text());
 	nla_nest_end(request, nest);
 }

@@ -53,6 +53,14 @@ static const struct command {
 	{ "funcgraph -m1 --slower-than 1ms do_exit", ALL },
 	{ "funcgraph --summary ip_rcv", ALL | SLOW },
 	{ "funcgraph -m3 --narrow vfs_read", ALL | SLOW },
+	{ "funcgraph --why --args --step reload_work" RELOADED
+	  " --include 'reload_*' " WORK,
+	  ALL },
+	{ "funcgraph --step fx_root --arg '$arg1' --filter '$duration > 1us' " FX_ONLY
+	  " fx_root",
+	  ALL },
+	{ "trace --arg '$arg3:string' --arg '$duration' r:fx_receive", ALL },
+	{ "stackcount -K mem:reload_item:rw:mod:stk_reload_1", ALL },
 	{ "profile -F 999", ALL },
 	{ "profile -e sw:page-faults --each", ALL },
 	{ "profile --mode off-cpu --waker", ALL },

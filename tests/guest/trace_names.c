@@ -73,7 +73,7 @@ TEST(btf_has_the_type_of_a_result)
 	run = capture("trace -p %d --filter '$retval < 0' r:udp_sendmsg",
 		      getpid());
 	ASSERT_EQ(-1, send(MUST(socket(AF_INET, SOCK_DGRAM, 0)), "", 1, 0));
-	ASSERT_MATCH(stop(run)->out, " \\$retval=-89$");
+	ASSERT_MATCH(stop(run)->out, " \\$retval=-89 \\(E[A-Z]+\\)$");
 	if (sizeof(long) == 4)
 		return;
 	run = stkctl_try(
@@ -124,8 +124,7 @@ TEST(dwarf_has_the_result)
 	NEED(RETURN);
 	ASSERT_MATCH(traced("--arg '$retval->customer' r:fx_order"),
 		     "customer=\"?bob\"?$");
-	ASSERT_MATCH(refused("--arg number r:fx_order"),
-		     "gone when the function returns");
+	ASSERT_MATCH(traced("--arg number r:fx_order"), " number=-11$");
 }
 
 TEST(a_wildcard_extends_a_narrower_type)

@@ -116,7 +116,7 @@ TEST(return_values)
 			"--arg '$retval:s32' --filter '$retval:s32 < -5' r:fx_receive",
 			NULL)
 			->out,
-		"^[^\n]* \\$retval=-6\n$");
+		"^[^\n]* \\$retval=-6 \\(ENXIO\\)\n$");
 }
 
 TEST(values_equal_those_of_a_kprobe_event)

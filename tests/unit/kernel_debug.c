@@ -269,14 +269,14 @@ static const char *compile(const char *text, struct probe_spec probe_spec,
 TEST(registers_have_their_types)
 {
 	make_files();
-	EXPECT_STREQ("s$retval", VALUE("r:status", NULL));
+	EXPECT_STREQ("r$retval", VALUE("r:status", NULL));
 	EXPECT_STREQ("u$retval", VALUE("r:mask", NULL));
 	EXPECT_STREQ("", VALUE("r:outer", NULL));
 	EXPECT_STREQ("s$arg2", VALUE("mask", "$arg2"));
 	EXPECT_STREQ("x$arg3", VALUE("mask", "$arg3"));
 	EXPECT_STREQ("x$arg4", VALUE("mask", "$arg4"));
 	EXPECT_STREQ("u$arg1", VALUE("mask", "$arg1:u8"));
-	EXPECT_STREQ("s$retval", FILTER("r:status", "$retval < 0"));
+	EXPECT_STREQ("r$retval", FILTER("r:status", "$retval < 0"));
 
 	EXPECT_HAS("outer is void", VALUE("r:outer", "$retval"));
 	EXPECT_HAS("32 bits; leave out the type, or write :s32",

@@ -87,6 +87,8 @@ enum stk_op_code {
 		28, /* A = its low @size bytes, read in that order */
 	STK_OP_BYTES =
 		29, /* S = the @size bytes at A + @value, in hexadecimal */
+	STK_OP_JIFFIES =
+		30, /* begins a value: A = jiffies, which needs no kallsyms */
 };
 
 #define STK_OP_F_SIGNED (1U << 0)

@@ -48,6 +48,7 @@ static inline void *kmemdup(const void *data, size_t size, int flags)
 #define hex_byte_pack(text, byte) ((text) + sprintf(text, "%02x", (u8)(byte)))
 
 #define current NULL
+#define jiffies 0UL
 #define raw_smp_processor_id() 0
 #define kuid_t u32
 
