@@ -8,6 +8,8 @@
 
 #define FIELD(word, from, bits) ((word) >> (from) & ((1U << (bits)) - 1))
 
+static const struct cell unknown;
+
 static unsigned int bits_of(u32 word)
 {
 	return word >> 31 ? 64 : 32;
@@ -109,7 +111,7 @@ static void apply_immediate(struct emulator *emulator, u32 word)
 	switch (FIELD(word, 23, 3)) {
 	case 2:
 		add(emulator, word,
-		    FIELD(word, 5, 5) == ZERO ? (struct cell){} :
+		    FIELD(word, 5, 5) == ZERO ? unknown :
 						get(emulator, word, 5),
 		    emulator_constant(emulator,
 				      FIELD(word, 10, 12)
@@ -122,7 +124,7 @@ static void apply_immediate(struct emulator *emulator, u32 word)
 	case 5: /* movn, movz, movk */
 		put(emulator, word,
 		    FIELD(word, 29, 2) == 3 ?
-			    (struct cell){} :
+			    unknown :
 			    emulator_constant(emulator, FIELD(word, 30, 1) ?
 								wide :
 								~wide));
@@ -178,8 +180,7 @@ static void apply_register(struct emulator *emulator, u32 word)
 				b);
 	} else if (FIELD(word, 24, 5) == 0x0b) {
 		add(emulator, word, get(emulator, word, 5),
-		    FIELD(word, 21, 1) ? (struct cell){} :
-					 shifted(emulator, word));
+		    FIELD(word, 21, 1) ? unknown : shifted(emulator, word));
 	} else if (FIELD(word, 21, 8) == 0xd4) {
 		choose(emulator, word);
 	} else if (FIELD(word, 21, 8) == 0xd2) {

@@ -26,6 +26,8 @@ struct step {
 	int base; /* of one that is IN_MEMORY, as for emulator_load() */
 };
 
+static const struct cell unknown;
+
 static bool is_high_byte(const struct step *step, int place, unsigned int bits)
 {
 	return bits == 8 && !step->insn->rex && place >= SP;
@@ -225,7 +227,7 @@ static void apply_one_byte(struct step *step)
 	case 0x8d: /* lea */
 		put(step, step->reg,
 		    step->base < 0 ?
-			    (struct cell){} :
+			    unknown :
 			    emulator_compute(step->emulator, OPERATION_ADD,
 					     get(step, step->base),
 					     constant(step, insn->displacement),

@@ -84,7 +84,7 @@ static u64 operate(enum operation operation, u64 a, u64 b, unsigned int bits)
 	case OPERATION_LEFT:
 		return a << b % 64;
 	case OPERATION_RIGHT:
-		return (a & UINT64_MAX >> (64 - bits)) >> b % 64;
+		return (a & (UINT64_MAX >> (64 - bits))) >> b % 64;
 	default:
 		return insn_signed(a, bits) >> b % 64;
 	}

@@ -41,8 +41,8 @@ struct value {
 	enum value_kind kind;
 	u32 size; /* in bytes; of a string, the array's, or 0 for a pointer */
 	u64 object_size; /* of what an address is of */
-	const char *
-		enumerators; /* as in a label, for as long as the debug info; or NULL */
+	/* As in a label, for as long as the debug info; or NULL. */
+	const char *enumerators;
 };
 
 enum cast_keyword {

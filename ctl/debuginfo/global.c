@@ -2,11 +2,14 @@
 /* Finds what a function can name beside its own variables: globals, types and enumerators. */
 #include <bpf/btf.h>
 #include <dwarf.h>
+#include <endian.h>
 
 #include "debuginfo/lines.h"
 #include "debuginfo/location.h"
 #include "debuginfo/path.h"
 #include "util/error.h"
+
+#define IS_BIG_ENDIAN (htole16(1) != 1)
 
 struct global {
 	Dwarf_Die die; /* zeroed if there is none */
@@ -90,8 +93,7 @@ int debug_global(struct debug *debug, const struct spot *spot,
 	struct variable *variable;
 	int err;
 
-	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ ||
-	    image_try_dwarf(pc.image))
+	if (IS_BIG_ENDIAN || image_try_dwarf(pc.image))
 		return ERR_FAILED;
 	if (!find_in_own_file(pc.image, spot, name, &global.die))
 		global = *find_anywhere(pc.image, name);
@@ -123,11 +125,11 @@ static bool each_type(struct image *image,
 	/* A module's own come last in BTF, and hide the kernel's. */
 	for (id = btf ? btf__type_cnt(btf) - 1 : 0; id; id--) {
 		const struct btf_type *raw = btf__type_by_id(btf, id);
+		const struct type type = { .btf = btf, .id = id };
 
 		if ((btf_is_typedef(raw) || btf_is_enum(raw) ||
 		     btf_kind(raw) == BTF_KIND_ENUM64) &&
-		    visit(&(struct type){ .btf = btf, .id = id },
-			  btf__name_by_offset(btf, raw->name_off) ?: "",
+		    visit(&type, btf__name_by_offset(btf, raw->name_off) ?: "",
 			  context))
 			return true;
 	}
@@ -137,12 +139,12 @@ static bool each_type(struct image *image,
 	       !dwarf_get_units(image->dwarf, at, &at, NULL, NULL, &unit,
 				NULL)) {
 		die_for_each_child(&die, &unit) {
+			const struct type type = { .die = die };
 			int tag = dwarf_tag(&die);
 
 			if ((tag == DW_TAG_typedef ||
 			     tag == DW_TAG_enumeration_type) &&
-			    visit(&(struct type){ .die = die },
-				  dwarf_diename(&die) ?: "", context))
+			    visit(&type, dwarf_diename(&die) ?: "", context))
 				return true;
 		}
 	}
@@ -200,7 +202,7 @@ int debug_cast(struct debug *debug, const char *module, const struct cast *cast,
 	struct type type;
 	int err;
 
-	if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+	if (IS_BIG_ENDIAN)
 		return fail(
 			"types work only on little-endian machines; offsets work anyway");
 	err = find_type(image, cast, &type);

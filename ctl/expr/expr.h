@@ -44,8 +44,10 @@ int expr_test(const char *option, const char *text, struct names *names,
 	      enum stk_op_code otherwise, struct buf *ops,
 	      struct buf *constants);
 
-/* Appends to @ops what puts the value of @text in the event, and to @label its letter and
- * the names of its enum. */
+/*
+ * Appends to @ops what puts the value of @text in the event, and to @label its letter and
+ * the names of its enum.
+ */
 int expr_value(const char *option, const char *text, struct names *names,
 	       struct buf *ops, struct buf *label);
 

@@ -18,8 +18,10 @@ struct place {
 	struct buf fields;
 };
 
-/* @match is NULL for a function of a module that has yet to be loaded. At a return or
- * a root, the caller goes on to set @names.entry and @names.is_root. */
+/*
+ * @match is NULL for a function of a module that has yet to be loaded. At a return or
+ * a root, the caller goes on to set @names.entry and @names.is_root.
+ */
 void place_init(struct place *place, const struct target *target,
 		const struct match *match, struct debug *debug,
 		unsigned int kernel_word);

@@ -111,8 +111,8 @@ bool ksym_is_among(const char *patterns, const char *name, const char *module)
 	while (*patterns && (pattern = strsep(&rest, " "))) {
 		char *mark = strstr(pattern, ":mod:");
 
-		for (at = mark; at && (at = strchr(at, '-'));)
-			*at = '_';
+		for (at = mark; at && *at; at++)
+			*at = *at == '-' ? '_' : *at;
 		if (mark &&
 		    (!*module || fnmatch(mark + strlen(":mod:"), module, 0)))
 			continue;

@@ -62,12 +62,12 @@ int watchpoint_parse(struct target *target)
 static void add_by_dwarf(struct debug *debug, const char *module,
 			 const char *name, struct buf *symbols)
 {
+	const struct spot spot = { .module = module };
 	struct value value = { .wanted = WANT_ADDRESS };
 	struct data_symbol symbol = {};
 	const struct stk_op *op;
 
-	if (!debug_global(debug, &(struct spot){ .module = module }, module,
-			  name, &value)) {
+	if (!debug_global(debug, &spot, module, name, &value)) {
 		buf_for_each(op, &value.ops)
 			symbol.address += op->value;
 		symbol.room = value.object_size;

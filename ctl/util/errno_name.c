@@ -79,16 +79,19 @@ const char *errno_name_of_mips(unsigned int code)
 	return code == MIPS_EDQUOT ? "EDQUOT" : errno_name(code);
 }
 
+#ifdef __mips__
+#define own_errno_name errno_name_of_mips
+#else
+#define own_errno_name errno_name
+#endif
+
 unsigned int errno_of_name(const char *name)
 {
-	const char *(*name_of)(unsigned int code) = EDQUOT == MIPS_EDQUOT ?
-							    errno_name_of_mips :
-							    errno_name;
-	unsigned int code;
+	unsigned int code = MIPS_EDQUOT;
 
 	if (!strcmp(name, "EWOULDBLOCK"))
-		return EAGAIN;
-	for (code = MIPS_EDQUOT; code && strcmp(name_of(code) ?: "", name);)
+		name = "EAGAIN";
+	while (code && strcmp(own_errno_name(code) ?: "", name))
 		code--;
 	return code;
 }

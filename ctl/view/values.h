@@ -10,8 +10,8 @@ struct value_list {
 	struct view *view;
 	struct printer *out;
 	const struct event *event;
-	const char *
-		separator; /* before each value; a comma is left out before the first */
+	/* Before each value; a comma is left out before the first. */
+	const char *separator;
 	unsigned int count;
 	struct buf key;
 	struct buf

@@ -65,8 +65,7 @@ static struct node *choose(const struct inquiry *inquiry, struct node *node,
 	struct node *child, *likely = NULL, *keeps = NULL;
 
 	*is_unsure = false;
-	for_each_child(child, node)
-	{
+	for_each_child(child, node) {
 		enum fate fate = fate_of(inquiry, child, last, result);
 
 		/* What comes after that is cleaning up. */
@@ -100,8 +99,7 @@ static void blame(const struct inquiry *inquiry, struct node *node,
 	bool is_unsure;
 
 	node->blame = BLAME_ON_PATH | inherited;
-	for_each_child(child, node)
-	{
+	for_each_child(child, node) {
 		if (node_result(child, inquiry->view, inquiry->event, &result))
 			last = child;
 	}
@@ -122,8 +120,7 @@ static void blame(const struct inquiry *inquiry, struct node *node,
 	    node->call->incomplete ||
 	    node->call->depth + 1U == inquiry->max_depth)
 		node->blame |= BLAME_UNSEEN;
-	for_each_child(child, node)
-	{
+	for_each_child(child, node) {
 		if (is_unsure &&
 		    fate_of(inquiry, child, last, &result) != FATE_HANDLED &&
 		    !is_retried(child, node + node->size))

@@ -25,8 +25,8 @@ struct stk_saved {
 
 struct stk_origin {
 	enum stk_origin_kind kind;
-	unsigned long
-		address; /* an instruction of the hooked function, or a watchpoint's pc */
+	/* An instruction of the hooked function, or a watchpoint's pc. */
+	unsigned long address;
 	union {
 		/* With STK_AT_FTRACE, STK_AT_RETURN and STK_AT_CALL. */
 		unsigned long caller;

@@ -18,8 +18,8 @@ struct stk_program {
 	bool is_slow; /* it reads memory, or compares text */
 	bool needs_return; /* it reads the result or the duration */
 	bool is_timed; /* it reads the duration */
-	unsigned int
-		saved_size; /* the most that its values take in a struct stk_saved */
+	/* The most that its values take in a struct stk_saved. */
+	unsigned int saved_size;
 	/* An STK_OP_ARGUMENT has been given stk_arch_argument_index() + 1 as its @size. */
 	struct stk_op *ops;
 	char *constants;

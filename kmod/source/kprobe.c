@@ -36,8 +36,8 @@ struct stk_probe {
 	size_t memory; /* its share of the capture's @probe_memory */
 	bool is_settled; /* armed, or given up on */
 	bool met_irqs_off; /* see stk_kprobes_disable_unsafe() */
-	kprobe_pre_handler_t
-		unchecked; /* what stk_kprobe_check_irqs() stands before */
+	/* What stk_kprobe_check_irqs() stands before. */
+	kprobe_pre_handler_t unchecked;
 	unsigned long missed_nested; /* what has been taken of each so far */
 	unsigned long missed_returns;
 	/* Of our reads, which the kernel took for missed hits. */

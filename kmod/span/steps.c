@@ -30,8 +30,8 @@ struct stk_splitter {
 	struct stk_split_block *blocks; /* NULL while they are only counted */
 	unsigned int count;
 	unsigned int room; /* in @blocks */
-	unsigned int
-		exclusive; /* instructions that may still be of an atomic loop */
+	/* Instructions that may still be of an atomic loop. */
+	unsigned int exclusive;
 };
 
 static bool stk_steps_ends_block(const struct stk_insn *insn)
@@ -179,7 +179,7 @@ static int stk_steps_probe(struct stk_splitter *splitter,
 			"the function has more than " __stringify(
 				STK_MAX_STEPS) " blocks; step through one of its children");
 	splitter->room = 2 * splitter->count;
-	splitter->blocks = kvzalloc(splitter->room * sizeof(*splitter->blocks),
+	splitter->blocks = kvcalloc(splitter->room, sizeof(*splitter->blocks),
 				    GFP_KERNEL);
 	if (!splitter->blocks)
 		return -ENOMEM;

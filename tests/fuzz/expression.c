@@ -35,16 +35,15 @@ static void try(struct buf *ops, struct buf *constants, bool is_filter, int err)
 
 static void compile(const char *text, struct names *names)
 {
-	struct buf ops = {}, constants = {}, entry = {}, label = {};
+	struct buf ops = {}, constants = {}, label = {};
 	int err;
 
-	names->entry = &entry;
 	err = expr_test("filter", text, names, STK_OP_REJECT, &ops, &constants);
 	try(&ops, &constants, true, err);
 	err = expr_value("arg", text, names, &ops, &label);
 	try(&ops, &constants, false, err);
-	if (entry.size)
-		try(&entry, &constants, false, 0);
+	if (names->entry->size)
+		try(names->entry, &constants, false, 0);
 	buf_free(&label);
 }
 
@@ -68,6 +67,7 @@ void fuzz(const u8 *data, size_t size)
 
 		place_init(&place, &targets[i], i ? NULL : &match, &debug,
 			   i == 2 ? sizeof(u32) : sizeof(u64));
+		place.names.entry = &ops;
 		compile(text, &place.names);
 		place_free(&place);
 	}

@@ -140,6 +140,7 @@ TEST(without_types_or_code_why_still_finds_the_way)
 
 TEST(steps_show_the_test_that_failed)
 {
+	static const char *const roots[] = { "=200)", "=13)", "=1)" };
 	struct run *run;
 
 	NEED(STEPS);
@@ -154,9 +155,7 @@ TEST(steps_show_the_test_that_failed)
 	stop(run);
 
 	for (int i = 0; i < 3; i++) {
-		const char *tree =
-			strstr(run->out,
-			       (const char *[]){ "=200)", "=13)", "=1)" }[i]);
+		const char *tree = strstr(run->out, roots[i]);
 		const char *steps = extract(tree, "drv_check.*\n(.*)$");
 
 		ASSERT_MATCH(steps, line_of("too fast"));

@@ -40,8 +40,8 @@ TEST(cpu_time_by_user_stack)
 	NEED(SAMPLE_USTACK);
 	run = record("profile -o cpu.stk -- " WORK " split");
 	out = unwind("--folded cpu.stk")->out;
-	heavy = count_folded(out,
-			     "^work;_+start;.*;main;split;work_heavy;work_spin");
+	heavy = count_folded(
+		out, "^work;_+start;.*;main;split;work_heavy;work_spin");
 	all = count_folded(out, ";main;split;work_[a-z]+;work_spin");
 	ASSERT_GT(all, 200);
 	ASSERT_NEAR(100 * heavy / all, 60, 0.2);

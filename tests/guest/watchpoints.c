@@ -102,8 +102,8 @@ TEST(what_can_not_be_watched_is_refused)
 	ASSERT_MATCH(stkctl_try("trace mem:drv_device+1/4")->err, "multiple");
 	ASSERT_MATCH(stkctl_try("trace mem:0x1000")->err,
 		     "address of the kernel");
-	if (symbol_address("runqueues"))
-		ASSERT_MATCH(stkctl_try("trace mem:runqueues")->err, "per CPU");
+	ASSERT_MATCH(stkctl_try("trace mem:runqueues")->err,
+		     symbol_address("runqueues") ? "per CPU" : "no variable");
 	ASSERT_MATCH(stkctl_try("trace mem:drv_nothing")->err, "no variable");
 }
 

@@ -30,7 +30,7 @@ static const char *answer(const char *root, const char *program)
 
 	if (count_of(out, "\n") >= 20 || count_of(out, "arose here") != 1 ||
 	    matches(out, "candidate|traced"))
-		die("that is no short and sure answer");
+		die("that is long, or unsure");
 	return extract(out, "^(.*arose here.*)$");
 }
 

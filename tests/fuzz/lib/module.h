@@ -42,8 +42,8 @@ static inline void *kmemdup(const void *data, size_t size, int flags)
 	return memcpy(xzalloc(size), data, size);
 }
 
-#define STK_HAS_PART(part) true
-#define IS_ENABLED(option) false
+#define STK_HAS_PART(...) true
+#define IS_ENABLED(...) false
 #define swab64(value) __builtin_bswap64(value)
 #define hex_byte_pack(text, byte) ((text) + sprintf(text, "%02x", (u8)(byte)))
 
