@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading. Nothing stays hooked without a capture or an application's event. */
+/* Loading and unloading. No function stays hooked without a capture. */
 
 #include <linux/module.h>
 #include <stk/version.h>
@@ -10,6 +10,7 @@
 #include "compat/hijack.h"
 #include "control/netlink.h"
 #include "core/hog.h"
+#include "crash/crash.h"
 #include "source/hotplug.h"
 #include "source/notifier.h"
 #include "source/smp_call.h"
@@ -41,10 +42,12 @@ static int __init stk_init(void)
 	if (err)
 		goto no_release;
 
+	stk_crash_init();
 	err = stk_netlink_init();
 	if (!err)
 		return 0;
 
+	stk_crash_exit();
 	stk_release_exit();
 no_release:
 	stk_app_exit();
@@ -61,6 +64,7 @@ no_notifier:
 static void __exit stk_exit(void)
 {
 	stk_netlink_exit();
+	stk_crash_exit();
 	stk_hog_exit();
 	stk_release_exit();
 	stk_app_exit();

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The parts that are built only if the kernel can use them, and STK_WITHOUT does not name them.
 
-stk-parts := app-events kmem lock memory sched trees watch
+stk-parts := app-events crash kmem lock memory sched stalls trees watch
 comma := ,
 stk-without := $(subst $(comma), ,$(STK_WITHOUT))
 ifneq ($(filter-out $(stk-parts),$(stk-without)),)
@@ -29,8 +29,8 @@ $(eval $(call stk-part,hooks,HOOKS,$(stk-hooks), \
 	source/late.o source/offer.o source/pattern.o source/safety.o symbol/build_id.o, \
 	source/no_hooks.o))
 $(eval $(call stk-part,trees,TREES,$(CONFIG_KRETPROBES), \
-	span/call.o span/cost.o span/kinds.o span/narrow.o span/notes.o span/probe_cost.o \
-	span/return.o span/seen_sites.o span/slot.o span/tree.o $(stk-code)))
+	span/call.o span/cost.o span/kinds.o span/narrow.o span/notes.o span/open_trees.o \
+	span/probe_cost.o span/return.o span/seen_sites.o span/slot.o span/tree.o $(stk-code)))
 $(eval $(call stk-part,sched,SCHED,$(CONFIG_TRACEPOINTS), \
 	source/switches.o span/delays.o span/sleep.o span/thread.o, \
 	span/sampled_sleep.o))
@@ -41,6 +41,8 @@ $(eval $(call stk-part,app-events,APP_EVENTS,y, \
 	app/bit.o app/device.o app/enable.o app/event.o app/format.o app/layout.o \
 	app/listener.o app/mark.o app/process.o, \
 	app/no_app.o))
+$(eval $(call stk-part,stalls,STALLS,y,source/stalls.o))
+$(eval $(call stk-part,crash,CRASH,y,crash/crash.o crash/events.o,crash/no_crash.o))
 $(eval $(call stk-part,watch,WATCH,y, \
 	sink/history.o trigger/condition.o trigger/snapshot.o trigger/task_states.o \
 	trigger/trigger.o trigger/usage.o, \

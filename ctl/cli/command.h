@@ -167,6 +167,9 @@ bool job_folds(const struct job *job);
 /* Fails if user stacks could be neither shown nor recorded. */
 int job_require_unwinder(const struct job *job);
 
+/* Describes a capture of the stalls that last @threshold nanoseconds. */
+int job_describe_stalls(struct job *job, u64 threshold);
+
 /* Fails if -F or --period was given for targets that are not sampled. */
 int job_check_rate(const struct job *job);
 

@@ -263,7 +263,7 @@ int job_choose_stacks(struct job *job)
 		job->spec.collect |= STK_COLLECT_KSTACK;
 	if (job_has(job, "plain-unwind"))
 		job->spec.collect |= STK_COLLECT_PLAIN_UNWIND;
-	if (job_has(job, "kernel-stacks-only"))
+	if (job_has(job, "kernel-stacks-only") || job->spec.is_black_box)
 		return 0;
 
 	err = job_require_unwinder(job);

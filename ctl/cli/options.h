@@ -31,6 +31,10 @@ extern const struct opt user_options[];
 #define OPT_ARG \
 	{ 0, "arg", "EXPR", "Show this value; may repeat", opt_add_argument }
 
+#define OPT_BLACK_BOX            \
+	OPT_FLAG(0, "black-box", \
+		 "Keep only the newest, until the end or a crash")
+
 #define OPT_USUAL_LETTERS                               \
 	OPT_LETTER('p', "pid"), OPT_LETTER('c', "cpu"), \
 		OPT_LETTER('D', "duration"), OPT_LETTER('f', "folded")

@@ -17,6 +17,7 @@
 
 #define RING_PERIOD (100 * NSEC_PER_MSEC)
 #define TABLE_PERIOD NSEC_PER_SEC
+#define BLACK_BOX_PERIOD (3600 * NSEC_PER_SEC)
 /* An event has its time a little before it is in the ring. A hypervisor can make that long. */
 #define ROUND_SLACK (100 * NSEC_PER_MSEC)
 
@@ -58,6 +59,17 @@ static int arm(struct session *session)
 	return job_hook(job, &session->capture);
 }
 
+/* User stacks and narrowing need a reader that is awake. */
+static int choose_black_box(struct job *job)
+{
+	if (job_has(job, "user-stacks-only") || job_has(job, "narrow") ||
+	    job->spec.sink != STK_SINK_RING)
+		return fail_usage(
+			"--black-box keeps single events with kernel stacks; leave out -U, --narrow and other modes");
+	job->spec.is_black_box = true;
+	return 0;
+}
+
 static int prepare(struct session *session)
 {
 	struct job *job = session->job;
@@ -66,6 +78,8 @@ static int prepare(struct session *session)
 	job->spec.filter.offspring = job->program && !job_has(job, "all");
 	if (!err)
 		err = job_check_stacks(job);
+	if (!err && job_has(job, "black-box"))
+		err = choose_black_box(job);
 	if (!err && job->spec.sink)
 		err = arm(session);
 	if (err)
@@ -232,7 +246,7 @@ static int drain(struct session *session, bool is_last)
 	if (err)
 		return err;
 	err = job_answer(job, capture);
-	if (err)
+	if (err || (job->spec.is_black_box && !is_last))
 		return err;
 
 	/* Totals must never count an event that the stream has yet to get. */
@@ -333,6 +347,8 @@ static int follow(struct session *session)
 	u64 end = deadline_after(session->window.opened, job->duration);
 	u64 report = deadline_after(session->window.opened, job->interval);
 
+	if (job->spec.is_black_box)
+		period = BLACK_BOX_PERIOD;
 	for (;;) {
 		u64 time;
 		int err;

@@ -43,6 +43,7 @@ static const struct opt options[] = {
 	OPT_FLAG(0, "kprobes",
 		 "Hook only what the code calls, as without ftrace"),
 	OPT_FLAG(0, "raw-times", "Leave the cost of tracing in durations"),
+	OPT_BLACK_BOX,
 	OPT_LETTER('p', "pid"),
 	OPT_LETTER('L', "tid"),
 	OPT_LETTER('d', "duration"),

@@ -49,6 +49,7 @@ static const struct opt options[] = {
 	OPT_FLAG('t', "per-thread", "Keep the threads apart"),
 	OPT_STACKS,
 	OPT_FILTER,
+	OPT_BLACK_BOX,
 	OPT_USUAL_LETTERS,
 	{}
 };
@@ -213,6 +214,7 @@ static int run(struct job *job)
 	if (err)
 		return err;
 	keeps_each = job_has(job, "each") ||
+		     (job_has(job, "black-box") && takes(mode, "each")) ||
 		     (job_has(job, "script") && takes(mode, "each"));
 	settings_set(&job->settings, "perpid", "1");
 	job->spec.sink = keeps_each ? STK_SINK_RING : STK_SINK_TABLE;

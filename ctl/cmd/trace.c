@@ -16,6 +16,7 @@ static const struct opt options[] = {
 	OPT_FLAG('K', "kernel-stacks-only", "Show kernel stacks only"),
 	OPT_FLAG('U', "user-stacks-only", "Show user stacks only"),
 	OPT_FLAG('r', "regexp", "Targets are regular expressions"),
+	OPT_BLACK_BOX,
 	OPT_USUAL_LETTERS,
 	{}
 };

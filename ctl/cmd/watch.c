@@ -160,6 +160,25 @@ static int describe_condition(struct job *job, struct capture_spec *history,
 				 &trigger->census);
 }
 
+/* A stall is an event, with a culprit, and no value that is measured. */
+static int describe_stalls(struct job *job, const char *when)
+{
+	const char *time = when + strspn(when, " ") + strlen("stall");
+	bool compares = time[strspn(time, " ")] == '>';
+	char *word __free(pointer) = NULL;
+	u64 threshold;
+
+	time += strspn(time, " >=");
+	word = xstrndup(time, strcspn(time, " "));
+	if (!compares || !parse_time(word, &threshold) ||
+	    time[strlen(word) + strspn(time + strlen(word), " ")])
+		return fail_usage(
+			"a stall is a condition by itself; write it as in --when 'stall > 50ms'");
+	settings_set(&job->settings, "on", when);
+	job->spec.buffer_size = SMALLEST_RING;
+	return job_describe_stalls(job, threshold);
+}
+
 static int describe_events(struct job *job, const char *target)
 {
 	struct capture_spec *spec = &job->spec;
@@ -188,6 +207,7 @@ static int run(struct job *job)
 {
 	/* The settings move as they grow. */
 	const char *target = job_keep(job, settings_get(&job->settings, "on"));
+	const char *when = job_keep(job, settings_get(&job->settings, "when"));
 	struct watch_spec spec = {
 		.dir = job_keep(job, settings_get(&job->settings, "dir"))
 	};
@@ -197,8 +217,12 @@ static int run(struct job *job)
 	if (err)
 		return err;
 	describe_history(job, &spec);
-	err = *target ? describe_events(job, target) :
-			describe_condition(job, &spec.history, &ops);
+	if (*target)
+		err = describe_events(job, target);
+	else if (!strncmp(when + strspn(when, " "), "stall", strlen("stall")))
+		err = describe_stalls(job, when);
+	else
+		err = describe_condition(job, &spec.history, &ops);
 	if (!err)
 		err = job_connect(job);
 	if (!err && job->spec.tree.depth)
@@ -217,6 +241,7 @@ const struct command watch_command = {
 	.examples =
 		"  stkctl watch --when 'sys > 15 && usr < 30' --dir spikes\n"
 		"  stkctl watch --when 'blocked_for > 5s' --dir hangs\n"
+		"  stkctl watch --when 'stall > 50ms' --dir stalls\n"
 		"  stkctl watch --on oom_kill_process --count 1 --dir oom\n"
 		"  stkctl watch --on vfs_fsync_range --slower-than 1s --dir slow\n"
 		"  stkctl report spikes/watch-*.stk\n",

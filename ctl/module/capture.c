@@ -68,6 +68,8 @@ static int require_features(const struct info *info,
 		     (spec->span == STK_A_SLEEP &&
 		      !capture_may_sample_sleepers(info, spec))))
 		err = info_require(info, STK_FEATURE_SLEEP);
+	if (!err && spec->span == STK_A_STALLS)
+		err = info_require(info, STK_FEATURE_STALLS);
 	if (!err && spec->span == STK_A_SLAB)
 		err = info_require(info, STK_FEATURE_SLAB);
 	if (!err && spec->collect & STK_COLLECT_KSTACK)
@@ -109,7 +111,9 @@ int capture_open(struct capture *capture, struct netlink *nl,
 {
 	int err;
 
-	*capture = (struct capture){ .nl = nl, .fd = -1 };
+	*capture = (struct capture){ .nl = nl,
+				     .fd = -1,
+				     .is_black_box = spec->is_black_box };
 	err = require_features(info, spec);
 	if (err)
 		return err;
@@ -119,6 +123,7 @@ int capture_open(struct capture *capture, struct netlink *nl,
 	request_put_u32(nl, STK_A_BUFFER_SIZE,
 			spec->buffer_size ?: machine_buffer_size());
 	request_put_u32(nl, STK_A_COLLECT, spec->collect);
+	request_put_flag(nl, STK_A_BLACK_BOX, spec->is_black_box);
 	if (spec->ustack_size)
 		request_put_u32(nl, STK_A_USTACK_SIZE, spec->ustack_size);
 	if (spec->tree.depth)
@@ -181,6 +186,9 @@ void source_put(const struct source *source, struct netlink *nl)
 		return;
 	nest = request_nest(nl, STK_A_SOURCE);
 	request_put_u32(nl, STK_SOURCE_A_ID, source->id);
+	if (*source->name)
+		request_put(nl, STK_SOURCE_A_NAME, source->name,
+			    strlen(source->name) + 1);
 	request_put_list(nl, STK_SOURCE_A_FILTER, &source->filter);
 	request_put_list(nl, STK_SOURCE_A_VALUES, &source->values);
 	request_put_list(nl, STK_SOURCE_A_ENTRY, &source->entry);
@@ -331,7 +339,7 @@ int capture_read(struct capture *capture, struct buf *records)
 int capture_stop(struct capture *capture, struct buf *records)
 {
 	/* Make room first, for the trees that are still open. */
-	int err = read_rings(capture, records);
+	int err = capture->is_black_box ? 0 : read_rings(capture, records);
 
 	if (err)
 		return err;

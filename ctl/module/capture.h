@@ -12,6 +12,7 @@ struct probe_spec;
 /* What the module is told of some hooks or a counter. */
 struct source {
 	u32 id;
+	char name[48];
 	struct buf filter; /* struct stk_op */
 	struct buf values;
 	struct buf entry;
@@ -49,6 +50,7 @@ struct trigger_spec {
 struct capture_spec {
 	enum stk_sink_kind sink; /* 0 if there is nothing for the module to do */
 	u32 buffer_size; /* 0 for the default */
+	bool is_black_box;
 	u32 collect;
 	u32 ustack_size; /* 0 for the default */
 	struct filter filter;
@@ -70,6 +72,7 @@ struct capture {
 	const u32 *ticket; /* of the offer that new hooks are for; or NULL */
 	struct stk_rejects rejects; /* as of the latest totals */
 	u32 skipped; /* functions of modules that came later; as of the latest totals */
+	bool is_black_box; /* so its rings are read only once it has stopped */
 	bool may_pause; /* as it starts and stops */
 	u64 elapsed; /* as of the latest totals */
 };

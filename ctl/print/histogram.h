@@ -3,7 +3,7 @@
 #ifndef STKCTL_PRINT_HISTOGRAM_H
 #define STKCTL_PRINT_HISTOGRAM_H
 
-#include "util/buf.h"
+#include "print/print.h"
 
 /* Empty when zeroed. */
 struct histogram {
@@ -28,6 +28,9 @@ static inline unsigned int histogram_log2(u64 value)
 {
 	return 63 - __builtin_clzll(value | 1);
 }
+
+/* Of nanoseconds, and not empty. In text it ends the line of its title; in JSON it is "buckets". */
+void histogram_print(struct printer *out, const struct histogram *durations);
 
 void histogram_free(struct histogram *histogram);
 

@@ -168,6 +168,14 @@ static bool check_part(const struct stk_header *part, struct event *event)
 	case STK_PART_WAIT:
 		event->wait = (const void *)part;
 		return part->size >= sizeof(*event->wait);
+	case STK_PART_STALL:
+		event->stall = (const void *)part;
+		if (part->size < sizeof(*event->stall))
+			return false;
+		event->value = part->flags & STK_STALL_ONGOING ?
+				       0 :
+				       event->stall->duration;
+		return event->stall->kind < STK_STALL_KINDS;
 	case STK_PART_NUMBER:
 		return part->size >= sizeof(struct stk_value);
 	case STK_PART_STRING:
@@ -211,7 +219,7 @@ static bool check_event(const struct stk_header *record, struct event *event)
 	    (event->notes && !check_notes(event)))
 		return false;
 	return !parts.left && (event->who || !(event->state || event->change ||
-					       event->delays));
+					       event->delays || event->stall));
 }
 
 static bool is_valid(const struct stk_header *record, struct event *event)

@@ -42,6 +42,7 @@ struct event {
 	const struct stk_lock_id *lock;
 	const struct stk_blocks *blocks;
 	const struct stk_wait *wait;
+	const struct stk_stall *stall;
 	size_t nr_holders;
 	size_t nr_words;
 	size_t nr_returns;

@@ -40,6 +40,7 @@ static const char *layout_of_part(u16 type)
 	case STK_PART_SPAN:
 		return "448888";
 	case STK_PART_HIT:
+	case STK_PART_STALL:
 		return "4488";
 	case STK_PART_RAW:
 		return "44";

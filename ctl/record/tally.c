@@ -94,6 +94,13 @@ static const struct {
 		"a watchpoint could not be set in a new load of its module; check the variable's name, offset and length in the new build",
 		"runs of events",
 	},
+	[STK_LOSS_OVERWRITTEN] = {
+		"--black-box keeps only the newest; a larger --buffer keeps more",
+	},
+	[STK_LOSS_STALL] = {
+		"they were going on when the capture ended; let it run for longer",
+		"stalls",
+	},
 	[LOSS_UNKNOWN] = {
 		"for a reason that this stkctl does not know; use a newer one",
 	},

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compiles a command's expressions for each match, and describes the result to views. */
+#include <stdio.h>
 
 #include "expr/place.h"
 #include "target/probe_spec.h"
@@ -148,6 +149,7 @@ static const struct source *keep(struct probe_spec *probe_spec,
 
 	*source = draft->source;
 	draft->source = (struct source){};
+	snprintf(source->name, sizeof(source->name), "%s", record->text);
 	source->id = record->id = map_count(&probe_spec->sources);
 	if (probe_spec->describes)
 		buf_add(&probe_spec->records, record, record->header.size);

@@ -17,6 +17,7 @@
 	X(sched), \
 	X(lock), \
 	X(kmem), \
+	X(stalls), \
 	X(watch), \
 	X(pstack)
 

@@ -5,6 +5,7 @@
 #include "record/swap.h"
 #include "util/error.h"
 #include "view/stack.h"
+#include "view/stalls.h"
 #include "view/values.h"
 
 /* libtraceevent reads all of printk_formats for each source that needs it. */
@@ -304,6 +305,10 @@ void hits_print(struct view *view, const struct event *event)
 	struct printer *out = &view->out;
 	const struct stack *kernel;
 
+	if (event->stall) {
+		stall_print(view, event);
+		return;
+	}
 	json_begin(out, "event");
 	print_event_head(out, event);
 	if (source)

@@ -6,8 +6,6 @@
 #include "view/call.h"
 #include "view/stack.h"
 
-#define BAR_WIDTH 40
-
 /* All calls that were reached by the same path from a root. A row, by parent, function and values. */
 struct merged_call {
 	const struct function *function;
@@ -161,45 +159,12 @@ static void print_children(struct summary *summary,
 	}
 }
 
-static void print_bucket(struct printer *out, unsigned int power, u64 count,
-			 u64 highest)
-{
-	unsigned int i;
-
-	json_open(out, NULL, '{');
-	print_uint(out, "from_ns", power ? 1ULL << power : 0, 10);
-	print_text(out, " -> ");
-	print_uint(out, "to_ns", (2ULL << power) - 1, -20);
-	print_text(out, " : ");
-	print_uint(out, "count", count, -8);
-	print_text(out, " |");
-	for (i = 1; i <= BAR_WIDTH; i++)
-		print_text(out, i * highest <= count * BAR_WIDTH ? "*" : " ");
-	print_text(out, "|\n");
-	json_close(out, '}');
-}
-
 static void print_histogram(struct printer *out, const struct merged_call *root)
 {
-	const struct histogram *durations = &root->durations;
-	unsigned int first = histogram_log2(durations->min), power;
-	unsigned int last = histogram_log2(durations->max);
-	u64 highest = 0;
-
-	for (power = first; power <= last; power++)
-		highest = max_u64(highest, histogram_octave(durations, power));
-
 	json_begin(out, "histogram");
 	print_text(out, "\n");
 	print_function(out, root->function, SHOW_MODULE);
-	print_text(
-		out,
-		":\n               nsecs               : count    distribution\n");
-	json_open(out, "buckets", '[');
-	for (power = first; power <= last; power++)
-		print_bucket(out, power, histogram_octave(durations, power),
-			     highest);
-	json_close(out, ']');
+	histogram_print(out, &root->durations);
 	json_end(out);
 }
 

@@ -18,8 +18,9 @@ static int refuse(const char *name)
 	for (metric = metrics; metric->name; metric++)
 		buf_printf(&known, "%s%s", known.size ? ", " : "",
 			   metric->name);
-	error_set("there is no value '%s'; choose from %s", name,
-		  buf_str(&known));
+	error_set(
+		"there is no value '%s'; choose from %s, or write 'stall > TIME' alone",
+		name, buf_str(&known));
 	return ERR_USAGE;
 }
 

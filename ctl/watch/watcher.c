@@ -40,7 +40,7 @@ static int prepare(struct watcher *watcher)
 			   &watcher->spec->history);
 	if (!err)
 		err = capture_add_counter(&watcher->history, NULL, &clock);
-	if (!err && job_has(job, "on")) {
+	if (!err && job->spec.sink) {
 		job->spec.pulls = &watcher->history;
 		err = capture_open(&watcher->events, &job->nl, &job->info,
 				   &job->spec);

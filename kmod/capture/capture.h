@@ -81,6 +81,9 @@ struct stk_capture {
 	struct hrtimer deadline;
 	struct work_struct expiry; /* disarms it after the deadline */
 	struct stk_deferred release;
+	/* From its start until it is disarmed, it is on the list of those to print at a crash. */
+	struct list_head crash_node;
+	pid_t owner;
 };
 
 /* For how long a capture that has started has counted. Any context. */

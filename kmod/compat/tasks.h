@@ -211,4 +211,13 @@ void *stk_kthread_data(struct task_struct *task);
 #define cgroup_put(cgroup) ((void)(cgroup))
 #endif
 
+/* From an interrupt. Where the count of preemption has a copy of the flag, sets that too. */
+static inline void stk_ask_to_reschedule(void)
+{
+	set_tsk_thread_flag(current, TIF_NEED_RESCHED);
+#ifdef PREEMPT_NEED_RESCHED
+	set_preempt_need_resched();
+#endif
+}
+
 #endif /* STK_COMPAT_TASKS_H */

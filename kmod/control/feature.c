@@ -40,6 +40,10 @@ static const char *stk_feature_left_out(enum stk_feature id)
 	case STK_FEATURE_STEPS:
 	case STK_FEATURE_OFF_CPU:
 		return STK_IF_LEFT_OUT(TREES, "trees");
+	case STK_FEATURE_STALLS:
+		return STK_IF_LEFT_OUT(STALLS, "stalls");
+	case STK_FEATURE_CRASH:
+		return STK_IF_LEFT_OUT(CRASH, "crash");
 	case STK_FEATURE_SLEEP:
 		return STK_IF_LEFT_OUT(SCHED, "sched");
 	case STK_FEATURE_APP_EVENTS:
@@ -156,6 +160,10 @@ int stk_feature_report(struct sk_buff *reply)
 		{ STK_FEATURE_COUNTER, "samples by counters",
 		  IS_ENABLED(CONFIG_PERF_EVENTS), "perf events",
 		  "CONFIG_PERF_EVENTS" },
+		{ STK_FEATURE_STALLS, "stalls", true, "a timer on each CPU",
+		  NULL },
+		{ STK_FEATURE_CRASH, "events on the console at a crash", true,
+		  "the notifiers of an oops and a panic", NULL },
 		{ STK_FEATURE_WATCHPOINT, "watchpoints", STK_HAS_WATCHPOINTS,
 		  "the hardware's, through perf", STK_WATCHPOINTS_NEED },
 		{ STK_FEATURE_SLEEP, "the scheduler's events", tracepoints,

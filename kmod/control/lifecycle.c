@@ -9,6 +9,7 @@
 #include "compat/memory.h"
 #include "control/file.h"
 #include "control/lifecycle.h"
+#include "crash/crash.h"
 #include "source/clock.h"
 #include "source/counter.h"
 #include "source/hook.h"
@@ -35,6 +36,8 @@ static const struct stk_span_maker {
 	  STK_SINK_TABLE },
 	{ STK_A_SLAB, STK_PART_OPS(KMEM, stk_slab_ops, NULL), STK_SINK_TABLE },
 	{ STK_A_SWITCHES, STK_PART_OPS(SCHED, stk_switches_ops, NULL),
+	  STK_SINK_RING },
+	{ STK_A_STALLS, STK_PART_OPS(STALLS, stk_stalls_ops, NULL),
 	  STK_SINK_RING },
 };
 
@@ -126,6 +129,10 @@ static int stk_capture_build(struct stk_capture *capture, struct nlattr **attrs,
 			    nla_get_u32(attrs[STK_A_BUFFER_SIZE]), extack);
 	if (err)
 		return err;
+
+	capture->sink.overwrites = attrs[STK_A_BLACK_BOX];
+	if (capture->sink.overwrites && capture->sink.kind != STK_SINK_RING)
+		return stk_refuse(extack, -EINVAL, "a black box is a ring");
 
 	err = stk_collector_init(capture, attrs, extack);
 	if (err)
@@ -254,6 +261,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	if (capture->state == STK_CAPTURE_STOPPED)
 		return;
 	hrtimer_cancel(&capture->deadline);
+	stk_crash_remove(capture);
 	preempt_disable();
 	WRITE_ONCE(capture->live, false);
 	elapsed = stk_capture_elapsed(capture);
@@ -299,6 +307,7 @@ int stk_capture_start(struct stk_capture *capture, u64 duration,
 	capture->start = ktime_get_mono_fast_ns();
 	stk_span_open(capture->span);
 	stk_trigger_start(capture->trigger);
+	stk_crash_add(capture);
 	if (duration)
 		hrtimer_start(&capture->deadline, ns_to_ktime(capture->length),
 			      HRTIMER_MODE_REL_HARD);

@@ -49,6 +49,8 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_SLAB] = { .type = NLA_U32 },
 	[STK_A_SWITCHES] = { .type = NLA_U32 },
 	[STK_A_CHAINS] = { .type = NLA_FLAG },
+	[STK_A_STALLS] = { .type = NLA_U32 },
+	[STK_A_BLACK_BOX] = { .type = NLA_FLAG },
 	[STK_A_OFFER] = { .type = NLA_FLAG },
 };
 

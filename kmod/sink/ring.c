@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One CPU's ring of records. The only value read back from the mapping is the
- * tail, and a false one can do no more than lose or garble the reader's events.
+ * One CPU's ring of records. What is read back from the mapping is the tail, and in a black
+ * box the sizes. False ones can do no more than lose or garble the reader's events.
  */
 
 #include <linux/mm.h>
@@ -59,6 +59,7 @@ bool stk_ring_reserve(struct stk_ring *ring, u32 size, u32 *pos)
 		 head);
 
 	*pos = head;
+	ring->recent[ring->count++ % STK_RING_RECENT] = head;
 	return true;
 }
 
@@ -97,4 +98,35 @@ void stk_ring_commit(struct stk_ring *ring)
 		local_set(&ring->writers, 1);
 		barrier();
 	}
+}
+
+/* An aligned word never wraps round the end. */
+static const void *stk_ring_word(const struct stk_ring *ring, u32 pos)
+{
+	return ring->data + (pos & (ring->size - STK_ALIGN));
+}
+
+u64 stk_ring_make_room(struct stk_ring *ring, u32 size)
+{
+	u32 left = ring->size / sizeof(struct stk_event);
+	u64 dropped = 0;
+
+	while (size <= ring->size && left--) {
+		u32 tail = READ_ONCE(ring->control->tail);
+		u32 whole = READ_ONCE(ring->control->head) - tail;
+		u32 own = READ_ONCE(
+			((const struct stk_header *)stk_ring_word(ring, tail))
+				->size);
+		u64 count = *(const u64 *)stk_ring_word(
+			ring, tail + offsetof(struct stk_event, count));
+
+		if ((u32)local_read(&ring->head) - tail <= ring->size - size ||
+		    !own || own > whole)
+			break;
+		/* An NMI may have dropped this one, and written over it. */
+		if (cmpxchg_local(&ring->control->tail, tail, tail + own) ==
+		    tail)
+			dropped += count;
+	}
+	return dropped;
 }

@@ -7,12 +7,17 @@
 #include <linux/mm_types.h>
 #include <stk/record.h>
 
+#define STK_RING_RECENT 16
+
 struct stk_ring {
 	struct stk_ring_control *control; /* user space may write all of it */
 	void *data;
 	u32 size;
 	local_t head; /* the end of what is reserved */
 	local_t writers; /* more than one only in an NMI */
+	/* For a crash: the records so far, and where the latest begin. An NMI may cost one its place. */
+	unsigned long count;
+	u32 recent[STK_RING_RECENT];
 };
 
 /* These may sleep. @size is a power of two, and at least a page. */
@@ -30,5 +35,8 @@ bool stk_ring_filling(const struct stk_ring *ring);
 bool stk_ring_reserve(struct stk_ring *ring, u32 size, u32 *pos);
 void stk_ring_copy(struct stk_ring *ring, u32 *pos, const void *from, u32 size);
 void stk_ring_commit(struct stk_ring *ring);
+
+/* In the same place. Drops the oldest events until @size bytes fit, if they can, and returns their count. */
+u64 stk_ring_make_room(struct stk_ring *ring, u32 size);
 
 #endif /* STK_SINK_RING_H */

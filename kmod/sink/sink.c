@@ -179,6 +179,8 @@ bool stk_sink_filling(struct stk_sink *sink)
 	unsigned int counting = READ_ONCE(sink->counting);
 	int cpu;
 
+	if (sink->overwrites)
+		return false;
 	for_each_cpu(cpu, sink->cpus) {
 		struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu, cpu);
 
@@ -253,6 +255,16 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 	return copied;
 }
 
+static noinline bool stk_sink_overwrite(struct stk_capture *capture,
+					struct stk_sink_write *write, u32 size)
+{
+	u64 dropped = stk_ring_make_room(write->ring, size);
+
+	this_cpu_sub(capture->counters->events, dropped);
+	stk_capture_lose(capture, STK_LOSS_OVERWRITTEN, dropped);
+	return stk_ring_reserve(write->ring, size, &write->pos);
+}
+
 bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
 		    u32 size, u64 count)
 {
@@ -267,7 +279,9 @@ bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
 	write->count = count;
 	write->ring = &own->ring;
 	write->was_filling = stk_ring_filling(write->ring);
-	if (stk_ring_reserve(write->ring, size, &write->pos))
+	if (stk_ring_reserve(write->ring, size, &write->pos) ||
+	    (capture->sink.overwrites &&
+	     stk_sink_overwrite(capture, write, size)))
 		return true;
 	stk_capture_lose(capture, STK_LOSS_RING_FULL, count);
 	return false;
@@ -277,7 +291,8 @@ void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
 {
 	stk_ring_commit(write->ring);
 	this_cpu_add(capture->counters->events, write->count);
-	if (!write->was_filling && stk_ring_filling(write->ring))
+	if (!write->was_filling && stk_ring_filling(write->ring) &&
+	    !capture->sink.overwrites)
 		irq_work_queue(&capture->sink.wake);
 }
 

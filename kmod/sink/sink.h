@@ -34,6 +34,7 @@ struct stk_sink {
 	struct stk_sink_cpu __percpu *percpu;
 	u32 size;
 	struct cpumask *cpus; /* those that have a buffer */
+	bool overwrites; /* a ring is a black box */
 	bool frozen; /* a history takes no events */
 
 	/* A handler may run under any lock, so it can't wake anyone itself. */

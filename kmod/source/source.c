@@ -14,6 +14,7 @@ static const struct nla_policy stk_source_policy[STK_SOURCE_A_MAX + 1] = {
 	[STK_SOURCE_A_FILTER] = { .type = NLA_BINARY },
 	[STK_SOURCE_A_VALUES] = { .type = NLA_BINARY },
 	[STK_SOURCE_A_CONSTANTS] = { .type = NLA_BINARY },
+	[STK_SOURCE_A_NAME] = { .type = NLA_NUL_STRING },
 	[STK_SOURCE_A_ENTRY] = { .type = NLA_BINARY },
 };
 
@@ -72,10 +73,14 @@ static struct stk_source *stk_source_create(struct stk_capture *capture,
 		stk_source_free(source);
 		return ERR_PTR(err);
 	}
+	if (tb[STK_SOURCE_A_NAME])
+		nla_memcpy(source->name, tb[STK_SOURCE_A_NAME],
+			   sizeof(source->name));
 	source->saves = source->entry.count || source->filter.is_timed ||
 			source->values.is_timed;
 	mutex_lock(&capture->hooks->lock);
-	list_add_tail(&source->node, &capture->sources);
+	/* A crash reads the list without the lock. */
+	list_add_tail_rcu(&source->node, &capture->sources);
 	mutex_unlock(&capture->hooks->lock);
 	capture->source_count++;
 	return source;

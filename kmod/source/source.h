@@ -17,6 +17,7 @@ struct stk_source {
 	struct stk_program entry;
 	struct stk_program filter;
 	struct stk_program values;
+	char name[48]; /* may lack its NUL */
 	struct list_head node;
 	/* Under the lock of hooks. */
 	unsigned int unarmed; /* ftrace sites */

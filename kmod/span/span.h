@@ -98,6 +98,9 @@ struct stk_span_ops {
 	void (*step_hit)(struct stk_span_source *spans,
 			 const struct stk_step *step);
 
+	/* At a crash, with interrupts off: prints what is open in the current task. */
+	void (*print_open)(struct stk_span_source *spans);
+
 	/* For uprobes, outside the guard; they may sleep. Without the first, it takes none. */
 	bool (*takes_uprobe)(unsigned int kind);
 	void (*user_called)(struct stk_span_source *spans,
@@ -136,7 +139,8 @@ struct stk_span_source {
 };
 
 extern const struct stk_span_ops stk_heap_ops, stk_locks_ops, stk_slab_ops,
-	stk_sampled_sleep_ops, stk_sleep_ops, stk_switches_ops, stk_tree_ops;
+	stk_sampled_sleep_ops, stk_sleep_ops, stk_stalls_ops, stk_switches_ops,
+	stk_tree_ops;
 
 /* Without a span, a table that is empty. */
 static inline const struct stk_span_ops *stk_span_ops(

@@ -168,6 +168,7 @@ static int stk_steps_probe(struct stk_splitter *splitter,
 {
 	struct stk_code *parts = splitter->body.parts;
 	unsigned int i;
+	size_t size;
 	int err;
 
 	stk_steps_mark_across(&parts[0], &parts[1]);
@@ -179,8 +180,8 @@ static int stk_steps_probe(struct stk_splitter *splitter,
 			"the function has more than " __stringify(
 				STK_MAX_STEPS) " blocks; step through one of its children");
 	splitter->room = 2 * splitter->count;
-	splitter->blocks = kvcalloc(splitter->room, sizeof(*splitter->blocks),
-				    GFP_KERNEL);
+	size = splitter->room * sizeof(*splitter->blocks);
+	splitter->blocks = kvzalloc(size, GFP_KERNEL);
 	if (!splitter->blocks)
 		return -ENOMEM;
 	err = stk_steps_split_all(splitter);

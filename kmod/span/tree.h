@@ -129,6 +129,9 @@ int stk_steps_add(struct stk_span_source *spans, struct stk_hook *request,
 int stk_steps_arm(struct stk_tree_span *span, struct netlink_ext_ack *extack);
 void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot);
 
+/* The tree's @print_open. */
+void stk_tree_print_open(struct stk_span_source *spans);
+
 /* The tree's @narrow. */
 int stk_tree_narrow(struct stk_span_source *spans,
 		    struct netlink_ext_ack *extack);

@@ -61,6 +61,8 @@ static const struct command {
 	  ALL },
 	{ "trace --arg '$arg3:string' --arg '$duration' r:fx_receive", ALL },
 	{ "stackcount -K mem:reload_item:rw:mod:stk_reload_1", ALL },
+	{ "stalls --longer-than 1ms -D 2", RECORDS },
+	{ "trace --black-box --stack fx_receive fx_leaf", ALL },
 	{ "profile -F 999", ALL },
 	{ "profile -e sw:page-faults --each", ALL },
 	{ "profile --mode off-cpu --waker", ALL },

@@ -87,7 +87,7 @@ TEST(it_fires_a_watch)
 
 TEST(what_can_not_be_watched_is_refused)
 {
-	char *many = "";
+	const char *many = "";
 
 	if (!has_feature(STK_FEATURE_WATCHPOINT)) {
 		ASSERT_MATCH(stkctl_try("trace mem:jiffies")->err,

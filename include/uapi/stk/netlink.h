@@ -270,6 +270,7 @@
 #define STK_APP_ANSWER_MS 2000
 #define STK_OFFER_TAKE_MS 5000
 #define STK_OFFER_ANSWER_MS 30000
+#define STK_MIN_STALL 1000000 /* ns */
 #define STK_MAX_PATTERNS 1024
 #define STK_MIN_USTACK (1U << 10)
 #define STK_DEFAULT_USTACK (128U << 10)
@@ -353,6 +354,13 @@ enum stk_attr {
 	STK_A_OFFER, /* flag */
 	STK_A_REJECTS, /* as STK_A_RECORDS */
 	STK_A_RESOLUTION, /* as STK_A_RECORDS */
+	/*
+	 * u32: microseconds. Counts as a span, for a ring that collects the whole task and its
+	 * kernel stack. Each stall that is so long is an event with a struct stk_stall.
+	 */
+	STK_A_STALLS,
+	/* flag: a full ring moves its tail over the oldest events. Read it only after STK_CMD_STOP. */
+	STK_A_BLACK_BOX,
 	__STK_A_END
 };
 
@@ -406,6 +414,7 @@ enum stk_source_attr {
 	STK_SOURCE_A_CONSTANTS, /* strings, each with its NUL */
 	/* struct stk_op[]: for a return in the kernel or a root, runs at the entry; see STK_OP_SAVED */
 	STK_SOURCE_A_ENTRY,
+	STK_SOURCE_A_NAME, /* string: of its hits, for the console at a crash; may be cut */
 	__STK_SOURCE_A_END
 };
 
@@ -664,6 +673,8 @@ enum stk_feature {
 	STK_FEATURE_TIME = 31, /* in part, times move only at the tick */
 	STK_FEATURE_STEPS = 32,
 	STK_FEATURE_WATCHPOINT = 33,
+	STK_FEATURE_STALLS = 34,
+	STK_FEATURE_CRASH = 35,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */

@@ -92,6 +92,7 @@ enum stk_part_type {
 	STK_PART_BLOCKS = 19,
 	STK_PART_WAIT = 20,
 	STK_PART_NOTES = 21,
+	STK_PART_STALL = 22,
 	/* The module never uses types from here on; recordings do. */
 	STK_PART_TOOL = 0x100,
 };
@@ -438,6 +439,30 @@ struct stk_wait {
 /* The holder was asleep. While its switches stay the same, it has been ever since. */
 #define STK_WAIT_HOLDER_ASLEEP (1U << 1)
 
+/* What the event's CPU did not do. */
+enum stk_stall_kind {
+	STK_STALL_INTERRUPTS = 0,
+	STK_STALL_SOFTIRQS = 1,
+	STK_STALL_SCHEDULING = 2,
+	STK_STALL_KINDS
+};
+
+/* The event's task and stack are the culprit's: at the end of the first kind, and during the others. */
+struct stk_stall {
+	struct stk_header header;
+	__u32 kind; /* enum stk_stall_kind */
+	__u32 reserved;
+	__u64 start; /* CLOCK_MONOTONIC */
+	__u64 duration;
+};
+
+/* It has not ended, and will be an event again when it does. */
+#define STK_STALL_ONGOING (1U << 0)
+/* With these two it has no stack. The hypervisor says that it took half of the time or more. */
+#define STK_STALL_STOLEN (1U << 1)
+/* The CPU was idle or in user space when it ended. */
+#define STK_STALL_NO_CULPRIT (1U << 2)
+
 /* The event's task leaves its CPU to @next. */
 struct stk_switch {
 	struct stk_header header;
@@ -604,6 +629,8 @@ enum stk_loss {
 	STK_LOSS_IRQS_OFF = 22,
 	STK_LOSS_WATCHPOINT =
 		23, /* loads of its module in which it could not be set */
+	STK_LOSS_OVERWRITTEN = 24, /* events that made way for newer ones */
+	STK_LOSS_STALL = 25, /* stalls that were going on at the end */
 	STK_LOSS_KINDS
 };
 
