@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a task dump, and puts it in the stream. */
 #include "cli/command.h"
+#include "module/file_locks.h"
 #include "module/symbolizer.h"
 #include "module/mappings.h"
 
@@ -50,6 +51,8 @@ int job_dump(struct job *job)
 	if (!err && user)
 		err = capture_open_for_threads(&capture, &job->nl, &job->info,
 					       job->spec.ustack_size);
+	if (job_has(job, "chains"))
+		file_locks_describe(&job->settings);
 	if (!err)
 		err = job_open_stream(job);
 	if (!err)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* tasks --chains: who waits for which lock, who holds it, and what that one is doing. */
+#include "view/sleeper.h"
 #include "view/wait_graph.h"
 
 struct chains {
@@ -22,14 +23,16 @@ static bool is_doubtful(const struct party *holder)
 
 static void print_holder(struct printer *out, const struct party *party)
 {
-	print_text(out, ", held by ");
+	print_text(out, party->wait.kind == STK_WAIT_WORK ? ", run by " :
+							    ", held by ");
 	if (party->holder) {
 		json_open(out, "holder", '{');
 		print_who(out, &party->holder->task.who);
 		json_close(out, '}');
 		print_remark(out, ", or by an exited task with its address",
 			     "holder_may_have_exited",
-			     is_doubtful(party->holder));
+			     party->wait.kind < STK_WAIT_WORK &&
+				     is_doubtful(party->holder));
 		return;
 	}
 	json_null(out, "holder");
@@ -45,12 +48,33 @@ static void print_holder(struct printer *out, const struct party *party)
 	print_text(out, party->wait.readers == 1 ? "reader)" : "readers)");
 }
 
+static bool has_wait(const struct party *party)
+{
+	return party->waits || party->task.state.state == 'D';
+}
+
 static void print_wait(struct printer *out, const struct party *party)
 {
+	const struct function *work = party->holder ? party->holder->task.work :
+						      NULL;
+
+	if (!party->waits) {
+		sleeper_print(out, party->stack);
+		return;
+	}
 	json_open(out, "waits_for", '{');
-	print_string_in(out, " waits for ", "kind",
-			lock_kind_name(party->lock.kind), " ");
-	print_lock_address(out, &party->lock);
+	print_text(out, " waits for ");
+	if (party->wait.kind == STK_WAIT_WORK) {
+		print_string(out, "kind", "work", 0);
+		if (work)
+			print_string_in(out, " ", "function", work->name, "");
+	} else if (party->wait.kind == WAIT_FILE_LOCK) {
+		print_string(out, "kind", "file lock", 0);
+	} else {
+		print_string_in(out, "", "kind",
+				lock_kind_name(party->lock.kind), " ");
+		print_lock_address(out, &party->lock);
+	}
 	print_holder(out, party);
 	json_close(out, '}');
 	print_text(out, "\n");
@@ -96,7 +120,7 @@ static void print_as_text(struct printer *out, const struct chain *chain)
 
 	print_title(out, chain, *member);
 	buf_for_each(member, &chain->members) {
-		if (!(*member)->waits)
+		if (!has_wait(*member))
 			continue;
 		print_text(out, " ");
 		print_who(out, &(*member)->task.who);
@@ -125,7 +149,7 @@ static void print_as_json(struct printer *out, const struct chain *chain)
 		json_open(out, NULL, '{');
 		print_task(out, &(*member)->task, true);
 		json_flag(out, "in_cycle", (*member)->in_cycle);
-		if ((*member)->waits)
+		if (has_wait(*member))
 			print_wait(out, *member);
 		print_task_trace(out, (*member)->stack);
 		json_close(out, '}');
@@ -133,6 +157,36 @@ static void print_as_json(struct printer *out, const struct chain *chain)
 	}
 	json_close(out, ']');
 	json_end(out);
+}
+
+/* The tasks in state D that are in no chain. */
+static void print_sleepers(struct chains *chains)
+{
+	const struct map *parties = &chains->wait_graph.parties;
+	struct printer *out = &chains->view.out;
+	size_t i, count = 0;
+
+	for (i = 0; i < map_count(parties); i++) {
+		const struct party *party = map_at(parties, i);
+
+		if (party->chain || !party->is_listed || !has_wait(party))
+			continue;
+		print_text(out,
+			   count++ ?
+				   " " :
+				   "In state D, with no holder to follow:\n ");
+		json_begin(out, "sleeper");
+		if (is_json(out))
+			print_task(out, &party->task, true);
+		else
+			print_who(out, &party->task.who);
+		print_wait(out, party);
+		if (is_json(out))
+			print_task_trace(out, party->stack);
+		json_end(out);
+		print_spill(out);
+	}
+	chains->any |= count;
 }
 
 static void print_dump(struct chains *chains)
@@ -153,6 +207,7 @@ static void print_dump(struct chains *chains)
 		else
 			print_as_text(out, chain);
 	}
+	print_sleepers(chains);
 	wait_graph_free(wait_graph);
 }
 
@@ -162,10 +217,15 @@ static void chains_record(struct view *view, const struct stk_header *record,
 {
 	struct chains *chains = view_state(view);
 
-	if (event->head)
+	if (event->head) {
 		wait_graph_add(&chains->wait_graph, view, event);
-	else if (record->type == REC_SETTINGS)
+	} else if (record->type == REC_SETTINGS) {
+		struct settings __free(settings) settings = {};
+
 		print_dump(chains);
+		settings_from_record(&settings, record);
+		wait_graph_begin(&chains->wait_graph, &settings);
+	}
 }
 
 static void chains_end(struct view *view)

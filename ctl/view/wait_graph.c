@@ -6,7 +6,37 @@
  * deadlock only if each holder has slept, without a switch, from when it was seen to hold the
  * lock until it was seen to wait: then none of them can have been the first to move.
  */
+#include "view/sleeper.h"
 #include "view/wait_graph.h"
+
+void wait_graph_begin(struct wait_graph *wait_graph,
+		      const struct settings *settings)
+{
+	const char *at = settings_get(settings, "file-locks");
+	char *end;
+
+	wait_graph->file_time = settings_number(settings, "file-locks-time");
+	for (; *at; at = end + !!*end) {
+		u32 waiter = strtoul(at, &end, 10),
+		    holder = *end ? strtoul(end + 1, &end, 10) : 0;
+		bool is_new = !map_find(&wait_graph->file_holders, &waiter,
+					sizeof(waiter));
+		u32 *known = map_get(&wait_graph->file_holders, &waiter,
+				     sizeof(waiter), sizeof(*known));
+
+		*known = is_new || *known == holder ? holder : 0;
+	}
+}
+
+static void add_file_wait(struct wait_graph *wait_graph, struct party *party)
+{
+	const u32 *holder = map_find(&wait_graph->file_holders,
+				     &party->task.who.tgid, sizeof(u32));
+
+	party->waits = true;
+	party->wait = (struct stk_wait){ .kind = WAIT_FILE_LOCK,
+					 .holder = holder ? *holder : 0 };
+}
 
 void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
 		    const struct event *event)
@@ -33,10 +63,26 @@ void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
 	*order = *order ?: map_count(&wait_graph->stacks);
 	party->stack = map_key(order);
 	party->stack_order = *order;
+	party->time = event->head->time;
+	++*(u32 *)map_get(&wait_graph->threads, &event->who->tgid, sizeof(u32),
+			  sizeof(u32));
+	if (!party->waits && party->task.state.state == 'S' &&
+	    sleeper_locks_file(party->stack))
+		add_file_wait(wait_graph, party);
 }
 
-static bool is_certain(const struct party *party)
+/* Any thread of a process can give up its file lock. */
+static bool is_certain(const struct wait_graph *wait_graph,
+		       const struct party *party)
 {
+	const struct party *holder = party->holder;
+	const u32 *threads = map_find(&wait_graph->threads,
+				      &holder->task.who.tgid, sizeof(u32));
+
+	if (party->wait.kind == WAIT_FILE_LOCK)
+		return threads && *threads == 1 &&
+		       holder->task.state.blocked_time >=
+			       holder->time - wait_graph->file_time;
 	return party->wait.header.flags & STK_WAIT_HOLDER_ASLEEP &&
 	       party->wait.holder_switches ==
 		       party->holder->task.state.switches;
@@ -69,7 +115,7 @@ static void add_circle(struct wait_graph *wait_graph, struct party *first)
 	struct chain *chain;
 
 	do {
-		if (!is_certain(party)) {
+		if (!is_certain(wait_graph, party)) {
 			join(party, chain_of_head(wait_graph, party), 0);
 			return;
 		}
@@ -160,6 +206,8 @@ void wait_graph_free(struct wait_graph *wait_graph)
 {
 	map_free(&wait_graph->parties);
 	map_free(&wait_graph->stacks);
+	map_free(&wait_graph->file_holders);
+	map_free(&wait_graph->threads);
 	/* A chain starts with its buffer. */
 	map_free_bufs(&wait_graph->chains);
 }

@@ -6,11 +6,15 @@
 #include "view/lock_name.h"
 #include "view/task.h"
 
+#define WAIT_FILE_LOCK \
+	(STK_WAIT_WORK + 1) /* a kind of wait that only the tool knows */
+
 struct party {
 	struct task task;
 	const struct stack *stack; /* the kernel's, then the user's */
 	size_t stack_order;
 	bool is_listed;
+	u64 time;
 	bool waits;
 	struct stk_wait wait;
 	struct lock_name lock;
@@ -35,7 +39,15 @@ struct wait_graph {
 	struct map parties; /* by thread */
 	struct map stacks;
 	struct map chains;
+	struct map
+		file_holders; /* a process by process; 0 if there are several */
+	struct map threads; /* u32, by process */
+	u64 file_time; /* when the holders were read */
 };
+
+/* Before the tasks of a dump that has these @settings. */
+void wait_graph_begin(struct wait_graph *wait_graph,
+		      const struct settings *settings);
 
 void wait_graph_add(struct wait_graph *wait_graph, struct view *view,
 		    const struct event *event);

@@ -322,31 +322,60 @@ static void stk_wait_find_holder(struct stk_wait *wait,
 	}
 }
 
+/* Whether a frame is of a function that waits for a completion. */
+static bool stk_wait_completes(struct stk_wait_search *search,
+			       const struct stk_kstack *kstack)
+{
+	const u64 *frame = NULL;
+
+	stk_wait_kind(search, kstack, &frame);
+	return frame &&
+	       (const void *)frame <
+		       (const void *)kstack + kstack->header.size &&
+	       strstr(search->name.function, "wait_for_com");
+}
+
+/* False if @task waits for nothing that can have a holder. */
+static bool stk_wait_find(struct stk_wait_search *search, struct stk_wait *wait,
+			  struct stk_task_desc *desc, struct task_struct *task)
+{
+	if (stk_wait_has_list(wait->kind)) {
+		wait->address = stk_wait_lock(search, task, wait->kind);
+		if (STK_CAN_FIND_RT_LOCKS)
+			stk_rt_wait_find(search, wait, task, desc->ns);
+		else if (wait->address)
+			stk_wait_find_holder(wait, &search->layout, desc->ns);
+		return true;
+	}
+	if (STK_CAN_FIND_PI_OWNER && wait->kind == STK_LOCK_RT_MUTEX) {
+		if (stk_wait_copy_stack(search, task))
+			stk_wait_find_pi_owner(search, wait, task, desc->ns);
+		return true;
+	}
+	wait->kind = STK_WAIT_WORK;
+	return desc->state->state == 'D' &&
+	       stk_wait_completes(search, desc->kstack) &&
+	       stk_wait_find_work(search, wait, task, desc->ns);
+}
+
 void stk_wait_describe(struct stk_wait_search *search,
 		       struct stk_task_desc *desc, struct task_struct *task)
 {
 	struct stk_event *event = desc->event;
 	struct stk_wait *wait = (void *)event + event->header.size;
-	struct stk_wait unknown = { .header = { STK_PART_WAIT, 0,
-						sizeof(*wait) } };
+	const struct stk_header header = { STK_PART_WAIT, 0, sizeof(*wait) };
 	const u64 *frame;
 
 	if (desc->state->state == 'R')
 		return;
-	unknown.kind = STK_CAN_FIND_RT_LOCKS ?
-			       stk_rt_wait_kind(search, desc->kstack) :
-			       stk_wait_kind(search, desc->kstack, &frame);
-	if (!stk_wait_has_list(unknown.kind))
+	*wait = (struct stk_wait){ header };
+	wait->kind = STK_CAN_FIND_RT_LOCKS ?
+			     stk_rt_wait_kind(search, desc->kstack) :
+			     stk_wait_kind(search, desc->kstack, &frame);
+	if (!stk_wait_find(search, wait, desc, task))
 		return;
 	event->header.size += sizeof(*wait);
-
-	*wait = unknown;
-	wait->address = stk_wait_lock(search, task, unknown.kind);
-	if (STK_CAN_FIND_RT_LOCKS)
-		stk_rt_wait_find(search, wait, task, desc->ns);
-	else if (wait->address)
-		stk_wait_find_holder(wait, &search->layout, desc->ns);
 	if (task_is_running(task) ||
 	    !stk_task_stayed_out(task, desc->state->switches))
-		*wait = unknown;
+		*wait = (struct stk_wait){ header, wait->kind };
 }

@@ -27,6 +27,14 @@ struct task_struct *stk_wait_task(unsigned long address);
 void stk_wait_name_holder(struct stk_wait *wait, struct task_struct *holder,
 			  struct pid_namespace *ns);
 
+/* Fills in the worker that @task waits for, if it runs the item. False if @task flushes none. */
+bool stk_wait_find_work(struct stk_wait_search *search, struct stk_wait *wait,
+			struct task_struct *task, struct pid_namespace *ns);
+/* With STK_CAN_FIND_PI_OWNER, and a copy of the stack: the rt_mutex, and its owner. */
+void stk_wait_find_pi_owner(struct stk_wait_search *search,
+			    struct stk_wait *wait, struct task_struct *task,
+			    struct pid_namespace *ns);
+
 /* With STK_CAN_FIND_RT_LOCKS. The kind that a sleeper with this stack waits for, or 0. */
 enum stk_lock_kind stk_rt_wait_kind(struct stk_wait_search *search,
 				    const struct stk_kstack *kstack);

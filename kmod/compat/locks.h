@@ -149,4 +149,22 @@ struct stk_rt_layout {
 #define stk_task_has_pi_waiters(task) false
 #endif
 
+/* Since Linux 5.15, an rt_mutex begins with a base that has the owner. */
+#ifdef CONFIG_RT_MUTEXES
+#include <linux/rtmutex.h>
+
+#define STK_CAN_FIND_PI_OWNER true
+#define stk_task_pi_waiter(task) \
+	((unsigned long)READ_ONCE((task)->pi_blocked_on))
+#ifdef __RT_MUTEX_BASE_INITIALIZER
+#define STK_PI_OWNER offsetof(struct rt_mutex_base, owner)
+#else
+#define STK_PI_OWNER offsetof(struct rt_mutex, owner)
+#endif
+#else
+#define STK_CAN_FIND_PI_OWNER false
+#define stk_task_pi_waiter(...) 0
+#define STK_PI_OWNER 0
+#endif
+
 #endif /* STK_COMPAT_LOCKS_H */

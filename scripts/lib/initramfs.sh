@@ -191,6 +191,9 @@ root_add_part()
 		esac
 		root_add "$1" "$file" "$path"
 		[ -z "$small" ] || "$strip" --strip-debug "$1$path"
+		# As "make board" does.
+		[[ -z $small || $2 != stk ]] || kernel_has KPROBES || kernel_has FUNCTION_TRACER ||
+			"$strip" --strip-unneeded "$1$path"
 	done
 }
 

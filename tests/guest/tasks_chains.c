@@ -301,9 +301,12 @@ TEST(readers_that_are_being_woken_name_no_lock)
 TEST(other_sleeps_are_no_chain)
 {
 	NEED(CHAINS);
-	fx_park(3, 'D');
 	ASSERT_STREQ("No task waits for a mutex or an rwsem.\n",
 		     stkctl("tasks --chains --pid %d", getpid())->out);
+	fx_park(3, 'D');
+	ASSERT_MATCH(
+		stkctl("tasks --chains --pid %d", getpid())->out,
+		"^In state D, with no holder to follow:\n( [^\n]* waits for something in fx_wait_inner[^\n]*\n){3}");
 }
 
 static _Atomic bool busy = true;

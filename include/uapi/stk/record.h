@@ -434,6 +434,9 @@ struct stk_wait {
 	__u32 reserved;
 };
 
+/* A further @kind: the task flushes or cancels an item of work. @holder runs it, and there is no @address. */
+#define STK_WAIT_WORK 0x100
+
 /* The lock is held for reading. The kernel does not record by whom. */
 #define STK_WAIT_READERS (1U << 0)
 /* The holder was asleep. While its switches stay the same, it has been ever since. */
