@@ -5,8 +5,8 @@
 #define STALLS "stalls --json --longer-than 150ms"
 
 /* A busy host stalls the guest too, which may lengthen a stall or hide it inside another. */
-static const char *stall(enum fx_op op, long b, const char *kind,
-			 const char *culprit)
+static const char *provoke(enum fx_op op, long b, const char *kind,
+			   const char *culprit)
 {
 	for (int tries = 0; tries < 5; tries++) {
 		struct run *run = capture(STALLS);
@@ -30,8 +30,8 @@ static const char *stall(enum fx_op op, long b, const char *kind,
 
 TEST(interrupts_were_off)
 {
-	const char *out = stall(FX_IRQS_OFF, 0, "\"interrupts\"",
-				"\"fx_run_irqs_off\"");
+	const char *out = provoke(FX_IRQS_OFF, 0, "\"interrupts\"",
+				  "\"fx_run_irqs_off\"");
 
 	ASSERT_EQ(gettid(), json_number(out, "tid"));
 	ASSERT_MATCH(
@@ -41,14 +41,15 @@ TEST(interrupts_were_off)
 
 TEST(softirqs_were_off)
 {
-	ASSERT_MATCH(stall(FX_STALL, true, "\"softirqs\"", "\"fx_stall_spin\""),
+	ASSERT_MATCH(provoke(FX_STALL, true, "\"softirqs\"",
+			     "\"fx_stall_spin\""),
 		     "fx_run_stall");
 }
 
 TEST(the_cpu_did_not_reschedule)
 {
-	ASSERT_MATCH(stall(FX_STALL, false, "\"scheduling\"",
-			   "\"fx_stall_spin\""),
+	ASSERT_MATCH(provoke(FX_STALL, false, "\"scheduling\"",
+			     "\"fx_stall_spin\""),
 		     "fx_run_stall");
 }
 

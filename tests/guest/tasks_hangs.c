@@ -5,7 +5,7 @@
 
 #include "lib/guest.h"
 
-static const char *chains(void)
+static const char *all_chains(void)
 {
 	return stkctl("tasks --chains")->out;
 }
@@ -22,11 +22,11 @@ TEST(a_flush_leads_to_its_worker)
 
 		WAIT_UNTIL(task_state(thread->tid) == 'D');
 		WAIT_UNTIL(matches(
-			chains(),
+			all_chains(),
 			format("\\[%d\\] waits for work fx_work, run by kworker",
 			       thread->tid)));
 	}
-	ASSERT_MATCH(chains(),
+	ASSERT_MATCH(all_chains(),
 		     "kworker.* waits for something in fx_wait_inner");
 	fx(FX_SET_GATE, true, 0);
 }
@@ -55,7 +55,7 @@ TEST(an_rtmutex_has_its_owner)
 	pthread_create(&thread, NULL, take, NULL);
 	WAIT_UNTIL(waiter && task_state(waiter) == 'S');
 	ASSERT_MATCH(
-		chains(),
+		all_chains(),
 		format("\\[%d\\] waits for (rt)?mutex [0-9a-f]+, held by [^ ]+ \\[%d\\]",
 		       waiter, getpid()));
 }
@@ -63,12 +63,15 @@ TEST(an_rtmutex_has_its_owner)
 static pid_t lock_both(const char *first, const char *second)
 {
 	pid_t child = MUST(fork());
+	int held, wanted;
 
 	if (child)
 		return child;
-	MUST(flock(creat(first, 0600), LOCK_EX));
+	held = MUST(creat(first, 0600));
+	wanted = MUST(creat(second, 0600));
+	MUST(flock(held, LOCK_EX));
 	WAIT_UNTIL(count_of(read_file("/proc/locks"), "FLOCK") >= 2);
-	flock(creat(second, 0600), LOCK_EX);
+	flock(wanted, LOCK_EX);
 	_exit(0);
 }
 
@@ -83,7 +86,7 @@ TEST(file_locks_can_deadlock)
 	right = lock_both("b.lock", "a.lock");
 	WAIT_UNTIL(count_of(read_file("/proc/locks"), "->") == 2 &&
 		   task_state(left) == 'S' && task_state(right) == 'S');
-	WAIT_UNTIL(strstr(out = chains(), "Deadlock of 2 tasks"));
+	WAIT_UNTIL(strstr(out = all_chains(), "Deadlock of 2 tasks"));
 	ASSERT_MATCH(
 		out,
 		format("\\[%d\\] waits for file lock, held by [^ ]+ \\[%d\\]$",
@@ -109,7 +112,7 @@ TEST(a_completion_is_named)
 			    CLONE_VFORK, NULL));
 	}
 	WAIT_UNTIL(task_state(parent) == 'D');
-	ASSERT_MATCH(chains(),
+	ASSERT_MATCH(all_chains(),
 		     format("\\[%d\\] waits for completion in ", parent));
 	ASSERT_MATCH(
 		stkctl("tasks --chains --json --pid %d", parent)->out,
