@@ -182,10 +182,8 @@ static void each_symbol_value(struct symbolizer *symbolizer,
 					    const struct event *event,
 					    const u64 *address))
 {
-	const u32 *which = event->hit && map_count(&symbolizer->symbol_values) ?
-				   map_find(&symbolizer->symbol_values,
-					    &event->hit->source, sizeof(u32)) :
-				   NULL;
+	const u32 *which = map_find(&symbolizer->symbol_values,
+				    &event->hit->source, sizeof(u32));
 	const struct stk_value *value = NULL;
 	u32 bits;
 
@@ -236,7 +234,8 @@ static int want_event(struct symbolizer *symbolizer, const struct event *event)
 		if (note_is_block(note))
 			want(symbolizer, note->value + note->size - 1);
 	}
-	each_symbol_value(symbolizer, event, want_value);
+	if (map_count(&symbolizer->symbol_values) && event->hit)
+		each_symbol_value(symbolizer, event, want_value);
 	if (event->hit && event->hit->address)
 		want(symbolizer, event->hit->address);
 	if (event->hit && event->hit->caller)
@@ -307,7 +306,8 @@ static int put_item(struct symbolizer *symbolizer, const struct item *item)
 		const struct buf *fields = fields_of(symbolizer, event);
 
 		mask_event(&symbolizer->mask, &symbolizer->known, event);
-		each_symbol_value(symbolizer, event, hide_value);
+		if (event->hit)
+			each_symbol_value(symbolizer, event, hide_value);
 		if (fields)
 			mask_fields(&symbolizer->mask, &symbolizer->known,
 				    event, fields);

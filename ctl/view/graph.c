@@ -137,8 +137,14 @@ static void add_duration(struct buf *text, u64 ns)
 	buf_add_dec(text, ns / NSEC_PER_USEC, 1);
 	whole = text->size - start;
 	if (whole < DURATION_DIGITS) {
-		buf_add_char(text, '.');
-		buf_add_dec(text, ns % NSEC_PER_USEC, 3);
+		unsigned int part = ns % NSEC_PER_USEC;
+		char *at = buf_extend(text, 4);
+
+		/* Printing these lines is most of what a call costs. */
+		at[0] = '.';
+		at[1] = '0' + part / 100;
+		at[2] = '0' + part / 10 % 10;
+		at[3] = '0' + part % 10;
 		text->size -= sub_u64(whole + 3, DURATION_DIGITS);
 	}
 	buf_add_str(text, " us ");
@@ -235,8 +241,8 @@ static bool has_steps(const struct node *node)
 }
 
 /* Up to the parenthesis that closes its values. */
-static struct buf *begin_call(struct graph *graph, const struct node *node,
-			      enum line line)
+static inline struct buf *begin_call(struct graph *graph,
+				     const struct node *node, enum line line)
 {
 	struct buf *text = begin_line(graph, node, line);
 

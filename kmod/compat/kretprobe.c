@@ -20,7 +20,7 @@
 #define STK_NOTES (STK_NOTE_WAYS << STK_NOTE_SET_BITS)
 
 /* Written only by its task. Without room for one, the stack is marked cut. */
-struct stk_note {
+struct stk_return_note {
 	struct stk_kretprobe *owner; /* NULL if the note is free */
 	pid_t pid; /* a new task often gets a dead one's task_struct and stack */
 	unsigned long key;
@@ -35,7 +35,7 @@ struct stk_gate_request {
 };
 
 static DEFINE_MUTEX(stk_kretprobe_lock);
-static struct stk_note *stk_notes;
+static struct stk_return_note *stk_notes;
 static unsigned int stk_notes_users;
 static unsigned long stk_trampoline;
 static struct kprobe stk_gate_probe;
@@ -43,23 +43,24 @@ static struct stk_unprobed stk_gate_unprobed;
 static unsigned int stk_gate_users;
 static DEFINE_PER_CPU(struct stk_gate_request *, stk_gate_request);
 
-static struct stk_note *stk_note_set(struct stk_note *notes, unsigned long key)
+static struct stk_return_note *stk_note_set(struct stk_return_note *notes,
+					    unsigned long key)
 {
 	return notes + hash_long(key, STK_NOTE_SET_BITS) * STK_NOTE_WAYS;
 }
 
-static void stk_note_free(struct stk_note *note)
+static void stk_note_free(struct stk_return_note *note)
 {
 	WRITE_ONCE(note->key, 0);
 	/* Pairs with the cmpxchg of the next user. */
 	smp_store_release(&note->owner, NULL);
 }
 
-static struct stk_note *stk_note_make(struct stk_kretprobe *probe,
-				      struct pt_regs *regs)
+static struct stk_return_note *stk_note_make(struct stk_kretprobe *probe,
+					     struct pt_regs *regs)
 {
 	unsigned long key, address = stk_arch_return_address(regs, &key);
-	struct stk_note *set = stk_note_set(stk_notes, key), *note;
+	struct stk_return_note *set = stk_note_set(stk_notes, key), *note;
 
 	/* After a tail call, the earlier note holds the real address. */
 	if (!key || address == stk_trampoline)
@@ -85,7 +86,7 @@ static struct stk_note *stk_note_make(struct stk_kretprobe *probe,
 
 unsigned long stk_kretprobe_noted(struct task_struct *task, unsigned long key)
 {
-	struct stk_note *notes, *note;
+	struct stk_return_note *notes, *note;
 	unsigned long address = 0;
 	int way;
 
@@ -100,8 +101,8 @@ unsigned long stk_kretprobe_noted(struct task_struct *task, unsigned long key)
 	return address;
 }
 
-static struct stk_note **stk_note_of(struct stk_kretprobe *probe,
-				     struct kretprobe_instance *ri)
+static struct stk_return_note **stk_note_of(struct stk_kretprobe *probe,
+					    struct kretprobe_instance *ri)
 {
 	return (void *)ri->data + probe->note_offset;
 }
@@ -159,7 +160,7 @@ int stk_kretprobe_register(struct stk_kretprobe *probe)
 /* Calls that are still open will return without a word, so their notes go. */
 void stk_kretprobe_release(struct stk_kretprobe *probe)
 {
-	struct stk_note *notes, *note;
+	struct stk_return_note *notes, *note;
 
 	mutex_lock(&stk_kretprobe_lock);
 	notes = stk_notes;

@@ -51,7 +51,7 @@ static bool stk_run_bytes(struct stk_machine *machine, const struct stk_op *op)
 	for (i = 0; i < op->size; i++) {
 		if (!stk_read_number(machine->a + op->value + i, 1, &byte))
 			return false;
-		text = hex_byte_pack(text, byte);
+		text += sprintf(text, "%02x", (u8)byte);
 	}
 	*text = '\0';
 	machine->s.length = 2 * i;
