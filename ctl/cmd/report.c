@@ -112,7 +112,7 @@ const struct command report_command = {
 		"  stkctl report --by function run.stk     self and total shares\n"
 		"  stkctl report --callers --function memcpy run.stk\n"
 		"  stkctl report --flame x.svg a.stk b.stk   two runs merged, as a flame graph\n"
-		"  stkctl report --why --root ext4_fill_super run.stk\n"
+		"  stkctl report --why --root ext4_fill_super bad.stk\n"
 		"  stkctl report --diff good.stk bad.stk   where two runs part\n"
 		"  stkctl report --format pprof run.stk >run.pb.gz\n"
 		"  ssh board stkctl tasks -o - | stkctl report -\n",

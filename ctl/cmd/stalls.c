@@ -33,7 +33,7 @@ const struct command stalls_command = {
 	.operands = "",
 	.examples =
 		"  stkctl stalls                       those over 10 ms, until Ctrl-C\n"
-		"  stkctl stalls --longer-than 2ms --cpu 3\n"
+		"  stkctl stalls --longer-than 2ms --cpu 1\n"
 		"  stkctl stalls -- insmod my.ko       while a program runs\n",
 	.options = { options, filter_options, output_options, capture_options },
 	.runs_program = true,

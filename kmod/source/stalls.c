@@ -75,12 +75,14 @@ static void stk_stall_sample(struct stk_stalls *stalls,
 					   .regs = get_irq_regs() };
 	struct stk_event *event = stk_collect_event(stalls->spans.capture,
 						    guard, &origin);
-	struct stk_header *stack = (void *)open->event + sizeof(*event) +
-				   sizeof(struct stk_who);
+	size_t at = sizeof(*event) + sizeof(struct stk_who);
+	struct stk_header *stack = (void *)open->event + at;
 	struct stk_event *kept = (void *)open->event;
 
-	kept->header.size = 0;
-	if (!event)
+	/* A sample in code that can't be unwound tells less than the one before. */
+	if (!event || (kept->header.size && with_stack &&
+		       (((struct stk_header *)((void *)event + at))->flags &
+			~stack->flags & STK_KSTACK_CUT)))
 		return;
 	memcpy(kept, event, min_t(u32, event->header.size, STK_STALL_ROOM));
 	if (kept->header.size > STK_STALL_ROOM) {
@@ -160,6 +162,7 @@ static void stk_stall_check_irqs(struct stk_stalls_cpu *own,
 		open->start = start;
 		open->end = now;
 		open->flags = in_kernel ? 0 : STK_STALL_NO_CULPRIT;
+		memset(open->event, 0, sizeof(struct stk_header));
 		stk_stall_sample(own->stalls, open, guard, in_kernel);
 		stk_stall_cover(own, STK_STALL_INTERRUPTS);
 	}
@@ -208,6 +211,7 @@ static void stk_stall_begin(struct stk_stalls_cpu *own,
 	open->end = now;
 	open->covered = 0;
 	open->is_told = false;
+	memset(open->event, 0, sizeof(struct stk_header));
 }
 
 static void stk_stalls_served(unsigned long data)

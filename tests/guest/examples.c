@@ -24,7 +24,7 @@ static void start_programs(void)
 	WAIT_UNTIL(matches(peek(go), "^ready$") &&
 		   matches(peek(jvm), "^ready$"));
 	stand_ins = format(
-		"s/4711/%d/; t; s/1234/%d/; t; s/4242/%d/; t; s/ext4/stk_fixture/; "
+		"s/4711/%d/; t; s/1234/%d/; t; s/4242/%d/; t; /report/s/ext4_fill_super/fx_root/; s/ext4/stk_fixture/; "
 		"/annotate/s/\\(tcp_sendmsg\\|parse_\\*\\)/fx_spin/; s/function memcpy/function fx_spin/",
 		start_ready(NATIVE "known threads 2"), go->pid, jvm->pid);
 }
@@ -40,6 +40,10 @@ static void set_the_scene(void)
 	run = capture("profile -o model.stk");
 	fx(FX_TREE, 300000, 0);
 	stop(run);
+	run = capture("funcgraph --why -o bad.stk fx_root");
+	fx(FX_TREE, 0, 0);
+	stop(run);
+	succeed(spawn("cp bad.stk good.stk"));
 	run = capture("watch --on fx_root --count 1 --dir spikes");
 	fx(FX_TREE, 0, 0);
 	succeed(run);

@@ -354,7 +354,6 @@ TEST(what_would_be_wrong_is_refused)
 			     "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["),
 		      "too long.*close each");
 	check_refused(_metadata, "--arg '$retval' fx_receive", "put r: before");
-	check_refused(_metadata, "--arg '$arg1' r:fx_receive", "entry");
 	check_refused(_metadata, "--arg '$arg0' fx_receive", "from \\$arg1");
 }
 

@@ -70,7 +70,7 @@ static const char *in_bash(const char *line)
 
 TEST(bash_completes)
 {
-	EXPECT_STREQ("stackcount stat\n", in_bash("st"));
+	EXPECT_STREQ("stackcount stat stalls\n", in_bash("st"));
 	EXPECT_STREQ("--slower-than\n", in_bash("funcgraph --sl"));
 	EXPECT_STREQ("on-cpu off-cpu\n", in_bash("profile --mode o"));
 	EXPECT_STREQ("pprof perfetto\n", in_bash("report --format p"));
