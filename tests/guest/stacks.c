@@ -304,13 +304,17 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 {
 	struct run *run;
 	long samples;
+	int tries = 0;
 
 	NEED(CLOCK);
 	NEED_MANY_SAMPLES();
-	run = capture("profile -K -f -F 997 -p %d", getpid());
-	for (double start = now(); now() - start < 1;)
-		fx(FX_CALLERS, 100000, 0);
-	samples = count_folded(stop(run)->out, ";fx_leaf$");
+	/* The leaf is so short that a whole capture may miss it. */
+	do {
+		run = capture("profile -K -f -F 997 -p %d", getpid());
+		for (double start = now(); now() - start < 1;)
+			fx(FX_CALLERS, 100000, 0);
+		samples = count_folded(stop(run)->out, ";fx_leaf$");
+	} while (!samples && ++tries < 10);
 	ASSERT_GT(samples, 0);
 	ASSERT_EQ(samples,
 		  count_folded(run->out,
