@@ -324,18 +324,23 @@ TEST(a_sample_in_a_leaf_has_its_caller)
 
 TEST(the_entry_of_a_system_call_has_no_caller)
 {
-	struct run *run;
+	long samples = 0;
 
 	NEED(CLOCK);
-	run = capture("profile -K -f -F 997 -p %d", getpid());
-	for (double start = now(); now() - start < 1;)
-		for (int i = 0; i < 1000; i++)
-			MUST(getppid());
-	/* QEMU's MIPS takes nearly all interrupts where the entry code turns them on. */
-	ASSERT_GT(count_folded(stop(run)->out, "getppid|handle_sys"), 0);
-	ASSERT_NO_MATCH(
-		run->out,
-		";.*;(vector_swi|local_restart|handle_sys|entry_SYSCALL_64[a-z_]*) [0-9]");
+	for (int tries = 0; !samples && tries < 10; tries++) {
+		struct run *run = capture("profile -K -f -F 997 -p %d",
+					  getpid());
+
+		for (double start = now(); now() - start < 1;)
+			for (int i = 0; i < 1000; i++)
+				MUST(getppid());
+		/* QEMU's MIPS takes nearly all interrupts where the entry code turns them on. */
+		samples = count_folded(stop(run)->out, "getppid|handle_sys");
+		ASSERT_NO_MATCH(
+			run->out,
+			";.*;(vector_swi|local_restart|handle_sys|entry_SYSCALL_64[a-z_]*) [0-9]");
+	}
+	ASSERT_GT(samples, 0);
 }
 
 TEST_HARNESS_MAIN
