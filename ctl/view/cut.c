@@ -99,6 +99,7 @@ static void take(struct view *view, const struct node *root)
 void cut_show(struct view *view, const struct event *event,
 	      void (*show)(struct view *view, const struct event *event))
 {
+	bool has_roots = view_has(view, CUT_KEY("root"));
 	struct cut *cut = &view->cut;
 	struct buf spare = cut->all;
 	struct event part = *event;
@@ -109,7 +110,7 @@ void cut_show(struct view *view, const struct event *event,
 	view->tree.nodes = spare;
 	tree_count_sizes(&cut->all);
 	buf_for_each(node, &cut->all) {
-		bool is_root = view_has(view, CUT_KEY("root")) ?
+		bool is_root = has_roots ?
 				       judge(view, node->function)->is_root :
 				       !node->depth;
 
