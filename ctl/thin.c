@@ -193,3 +193,18 @@ const struct command annotate_command = {
 	.counts_operands = true,
 	.run = run_annotate,
 };
+
+static int run_recover(struct job *job)
+{
+	return fail(
+		"the thin stkctl can't read a memory image; give it to the full build");
+}
+
+const struct command recover_command = {
+	.name = "recover",
+	.summary = "Not in the thin build",
+	.operands = "IMAGE",
+	.examples = "  stkctl recover vmcore\n",
+	.counts_operands = true,
+	.run = run_recover,
+};

@@ -25,6 +25,8 @@ static int __init stk_init(void)
 	stk_smp_call_init();
 	stk_hijack_init();
 	stk_worker_init();
+	if (STK_HAS_PART(RECOVER))
+		stk_chain_init();
 
 	err = stk_notifier_init();
 	if (err)

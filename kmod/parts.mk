@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The parts that are built only if the kernel can use them, and STK_WITHOUT does not name them.
 
-stk-parts := app-events crash kmem lock memory sched stalls trees watch
+stk-parts := app-events crash kmem lock memory recover sched stalls trees watch
 comma := ,
 stk-without := $(subst $(comma), ,$(STK_WITHOUT))
 ifneq ($(filter-out $(stk-parts),$(stk-without)),)
@@ -43,6 +43,7 @@ $(eval $(call stk-part,app-events,APP_EVENTS,y, \
 	app/no_app.o))
 $(eval $(call stk-part,stalls,STALLS,y,source/stalls.o))
 $(eval $(call stk-part,crash,CRASH,y,crash/crash.o crash/events.o,crash/no_crash.o))
+$(eval $(call stk-part,recover,RECOVER,$(stk-hooks),crash/chain.o crash/names.o crash/vmcore.o))
 $(eval $(call stk-part,watch,WATCH,y, \
 	sink/history.o trigger/condition.o trigger/snapshot.o trigger/task_states.o \
 	trigger/trigger.o trigger/usage.o, \

@@ -107,7 +107,7 @@ ctl_sources := $(sort $(shell find ctl -name '*.c' 2>/dev/null))
 full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
 not_thin := arch/% debuginfo/% elf/% import/% print/tp_% runtime/go/% runtime/jit/% \
 	runtime/runtime.c target/user/% unwind/% view/annotate/% view/export/% \
-	view/goroutines/% view/screen/% cmd/annotate.c cmd/gostack.c
+	view/goroutines/% view/screen/% vmcore/% cmd/annotate.c cmd/gostack.c cmd/recover.c
 thin_sources := $(filter-out $(addprefix ctl/,$(not_thin)),$(ctl_sources))
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)

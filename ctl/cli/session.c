@@ -9,6 +9,7 @@
 #include "cli/trees.h"
 #include "cli/window.h"
 #include "target/app_event.h"
+#include "module/landmarks.h"
 #include "module/symbolizer.h"
 #include "target/hook.h"
 #include "module/mappings.h"
@@ -132,6 +133,25 @@ void job_print_notes(const struct job *job)
 	}
 }
 
+/* An image of memory shows every address, so the landmarks are kept even where they are hidden. */
+static void keep_for_recovery(struct session *session)
+{
+	struct job *job = session->job;
+	struct settings __free(settings) settings = {};
+	struct buf __free(buf) record = {};
+
+	if (!job->spec.sink || !info_has(&job->info, STK_FEATURE_RECOVER))
+		return;
+	buf_add(&settings.strings, job->settings.strings.data,
+		job->settings.strings.size);
+	if (!job_has(job, "landmarks"))
+		landmarks_describe(&job->nl, &settings);
+	settings_to_record(&settings, &record);
+	session->capture.is_kept = true;
+	capture_keep(&session->capture, &record);
+	capture_keep(&session->capture, &job->probe_spec.unkept);
+}
+
 static int start(struct session *session)
 {
 	struct job *job = session->job;
@@ -141,6 +161,7 @@ static int start(struct session *session)
 	struct buf __free(buf) left_out = {};
 	int err = 0;
 
+	keep_for_recovery(session);
 	if (job->spec.sink)
 		err = capture_start(&session->capture, job->duration,
 				    &session->symbolizer.records, &left_out);

@@ -271,6 +271,24 @@ int capture_narrow(struct capture *capture, u32 *count)
 	return reply_u32(nl, STK_A_COUNT, count);
 }
 
+/* The capture itself does not depend on this, so it goes on. */
+void capture_keep(struct capture *capture, struct buf *records)
+{
+	size_t done, piece;
+
+	for (done = 0; capture->is_kept && done < records->size;
+	     done += piece) {
+		struct netlink *nl = capture_request(capture, STK_CMD_KEEP);
+
+		piece = min_u64(records->size - done, STK_MAX_PEEK);
+		request_put(nl, STK_A_DATA, records->data + done, piece);
+		capture->is_kept = !netlink_call(nl, "prepare for 'stkctl recover'");
+		if (!capture->is_kept)
+			notice("%s", error_message());
+	}
+	records->size = 0;
+}
+
 int capture_skipped(struct capture *capture, struct buf *entries)
 {
 	size_t before;

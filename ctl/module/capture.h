@@ -73,6 +73,7 @@ struct capture {
 	struct stk_rejects rejects; /* as of the latest totals */
 	u32 skipped; /* functions of modules that came later; as of the latest totals */
 	bool is_black_box; /* so its rings are read only once it has stopped */
+	bool is_kept; /* for a memory image; the caller sets this */
 	bool may_pause; /* as it starts and stops */
 	u64 elapsed; /* as of the latest totals */
 };
@@ -114,6 +115,9 @@ int capture_start(struct capture *capture, u64 duration, struct buf *records,
  * the capture is over.
  */
 int capture_narrow(struct capture *capture, u32 *count);
+
+/* Leaves @records in the kernel for "stkctl recover", if it @is_kept, and empties them. */
+void capture_keep(struct capture *capture, struct buf *records);
 
 /* Appends the entries of STK_CMD_SKIPPED to @entries. */
 int capture_skipped(struct capture *capture, struct buf *entries);

@@ -38,7 +38,7 @@ void symbolizer_prefer_names(struct symbolizer *symbolizer,
 static bool masks(struct symbolizer *symbolizer)
 {
 	if (symbolizer->addresses == SYMBOLIZER_UNDECIDED)
-		symbolizer->addresses = machine_hides_addresses() ?
+		symbolizer->addresses = symbolizer->nl && machine_hides_addresses() ?
 						SYMBOLIZER_MASKS :
 						SYMBOLIZER_SHOWS;
 	return symbolizer->addresses == SYMBOLIZER_MASKS;
@@ -96,8 +96,7 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 		start = symbol->start;
 		if (masks(symbolizer))
 			mask_symbol(&symbolizer->mask, symbol);
-		err = code_put_image(&symbolizer->code, symbolizer->nl,
-				     symbolizer->stream, symbol);
+		err = symbolizer->nl ? code_put_image(&symbolizer->code, symbolizer->nl, symbolizer->stream, symbol) : 0;
 		if (err)
 			return err;
 		err = put_alias(symbolizer, symbol, start);
@@ -111,29 +110,43 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 	return 0;
 }
 
+/* Appends the symbols of the wanted addresses from the @first on: at least one. */
+static int ask(struct symbolizer *symbolizer, size_t first, struct buf *reply)
+{
+	size_t count = min_u64(map_count(&symbolizer->wanted) - first,
+			       symbolizer->names ? 1 : STK_MAX_BATCH), i;
+	u64 batch[STK_MAX_BATCH];
+	int err;
+
+	for (i = 0; i < count; i++)
+		batch[i] = *(const u64 *)map_key(
+			map_at(&symbolizer->wanted, first + i));
+	if (symbolizer->names)
+		return symbolizer->names->name(symbolizer->names, *batch,
+					       symbolizer->epoch,
+					       symbolizer->stream, reply);
+
+	request_begin(symbolizer->nl, STK_CMD_SYMBOLS);
+	request_put(symbolizer->nl, STK_A_ADDRESSES, batch,
+		    count * sizeof(*batch));
+	request_put_u32(symbolizer->nl, STK_A_EPOCH, symbolizer->epoch);
+	err = netlink_call(symbolizer->nl, "look up names");
+	if (!err)
+		reply_collect(symbolizer->nl, STK_A_RECORDS, reply);
+	return err;
+}
+
 static int ask_wanted(struct symbolizer *symbolizer)
 {
-	size_t total = map_count(&symbolizer->wanted), done = 0;
 	struct buf __free(buf) reply = {};
+	size_t done = 0;
 	int err = 0;
 
-	while (!err && done < total) {
-		size_t count = min_u64(total - done, STK_MAX_BATCH), i;
-		u64 batch[STK_MAX_BATCH];
-
-		for (i = 0; i < count; i++)
-			batch[i] = *(const u64 *)map_key(
-				map_at(&symbolizer->wanted, done + i));
-		request_begin(symbolizer->nl, STK_CMD_SYMBOLS);
-		request_put(symbolizer->nl, STK_A_ADDRESSES, batch,
-			    count * sizeof(*batch));
-		request_put_u32(symbolizer->nl, STK_A_EPOCH, symbolizer->epoch);
-		err = netlink_call(symbolizer->nl, "look up names");
-		if (err)
-			break;
+	while (!err && done < map_count(&symbolizer->wanted)) {
 		reply.size = 0;
-		reply_collect(symbolizer->nl, STK_A_RECORDS, &reply);
-		err = put_symbols(symbolizer, &reply, &done);
+		err = ask(symbolizer, done, &reply);
+		if (!err)
+			err = put_symbols(symbolizer, &reply, &done);
 	}
 	map_free(&symbolizer->wanted);
 	return err;
@@ -314,7 +327,7 @@ static int put_item(struct symbolizer *symbolizer, const struct item *item)
 	} else {
 		int err = put_code(symbolizer, event);
 
-		if (!err && event->notes)
+		if (!err && event->notes && symbolizer->nl)
 			err = fates_put(&symbolizer->fates, symbolizer->nl,
 					symbolizer->stream, event);
 		if (err)

@@ -9,9 +9,17 @@
 #include "record/stream.h"
 #include "record/symtab.h"
 
-/* Zero it, and set the first three. */
+/* What stands in for the module, for records of a kernel that no longer runs. */
+struct name_source {
+	/* Appends a struct stk_symbol to @symbols. What it puts in @stream comes before that. */
+	int (*name)(struct name_source *source, u64 address, u32 epoch,
+		    struct stream *stream, struct buf *symbols);
+};
+
+/* Zero it, and set the first group. */
 struct symbolizer {
 	struct netlink *nl;
+	struct name_source *names; /* in place of @nl */
 	struct stream *stream;
 	bool keeps_code; /* of the kernel's functions that events are in */
 	struct buf records; /* the caller adds to these */

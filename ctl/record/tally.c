@@ -95,11 +95,14 @@ static const struct {
 		"runs of events",
 	},
 	[STK_LOSS_OVERWRITTEN] = {
-		"--black-box keeps only the newest; a larger --buffer keeps more",
+		"--black-box and a memory image keep only the newest; a larger --buffer keeps more",
 	},
 	[STK_LOSS_STALL] = {
 		"they were going on when the capture ended; let it run for longer",
 		"stalls",
+	},
+	[STK_LOSS_UNRECOVERED] = {
+		"the memory image lacks them, or has them damaged; recover from a whole one",
 	},
 	[LOSS_UNKNOWN] = {
 		"for a reason that this stkctl does not know; use a newer one",

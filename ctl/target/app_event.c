@@ -75,6 +75,7 @@ static int answer(struct capture *capture, struct buf *targets, bool is_late)
 	if (err)
 		return err;
 
+	capture_keep(capture, &capture->probe_spec->unkept);
 	capture_request(capture, STK_CMD_APP_ADD);
 	request_put_u32(nl, STK_A_APP_EVENT, id);
 	request_put_flag(nl, STK_A_DECLINE, !taken);

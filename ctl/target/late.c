@@ -294,6 +294,7 @@ static int answer(struct capture *capture, struct offer *offer,
 	capture->ticket = NULL;
 
 	if (!err) {
+		capture_keep(capture, &capture->probe_spec->unkept);
 		capture_request(capture, STK_CMD_OFFER_ANSWER);
 		request_put_u32(nl, STK_A_TICKET, offer->ticket);
 		request_put_u32(nl, STK_A_COUNT, offer->skipped);

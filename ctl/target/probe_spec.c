@@ -106,6 +106,13 @@ int probe_spec_check(const struct probe_spec *probe_spec)
 	return err;
 }
 
+static void add_record(struct probe_spec *probe_spec,
+		       const struct stk_header *record)
+{
+	buf_add(&probe_spec->records, record, record->size);
+	buf_add(&probe_spec->unkept, record, record->size);
+}
+
 /* Some tracepoints record only the address of a constant string. */
 static void add_strings(struct probe_spec *probe_spec, const char *format)
 {
@@ -118,8 +125,7 @@ static void add_strings(struct probe_spec *probe_spec, const char *format)
 	if (!tracefs_read(&text, "printk_formats")) {
 		buf_extend(&record, sizeof(struct stk_header));
 		buf_add(&record, buf_str(&text), text.size + 1);
-		record_seal(&record, REC_STRINGS);
-		buf_add(&probe_spec->records, record.data, record.size);
+		add_record(probe_spec, record_seal(&record, REC_STRINGS));
 	}
 }
 
@@ -152,7 +158,7 @@ static const struct source *keep(struct probe_spec *probe_spec,
 	snprintf(source->name, sizeof(source->name), "%s", record->text);
 	source->id = record->id = map_count(&probe_spec->sources);
 	if (probe_spec->describes)
-		buf_add(&probe_spec->records, record, record->header.size);
+		add_record(probe_spec, &record->header);
 	return source;
 }
 
@@ -273,4 +279,5 @@ void probe_spec_free(struct probe_spec *probe_spec)
 	map_free(&probe_spec->reasons);
 	buf_free(&probe_spec->arguments);
 	buf_free(&probe_spec->records);
+	buf_free(&probe_spec->unkept);
 }

@@ -22,6 +22,7 @@ struct probe_spec {
 
 	struct buf
 		records; /* for the caller to put in the stream, and to empty */
+	struct buf unkept; /* the same, for capture_keep() */
 	/* The rest is private. */
 	struct map sources;
 	struct map reasons;

@@ -28,6 +28,7 @@
 	X(flame), \
 	X(report), \
 	X(annotate), \
+	X(recover), \
 	X(mark), \
 	X(list), \
 	X(doctor)

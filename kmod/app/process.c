@@ -129,6 +129,18 @@ static bool stk_app_bit_stale(const struct stk_app_bit *bit,
 	return READ_ONCE(bit->event->changed) > updated;
 }
 
+static bool stk_app_process_stale(const struct stk_app_process *process)
+{
+	unsigned long updated = READ_ONCE(process->updated);
+	unsigned int i;
+
+	for (i = 0; process->bits && i < process->bits->count; i++) {
+		if (stk_app_bit_stale(&process->bits->at[i], updated))
+			return true;
+	}
+	return false;
+}
+
 static void stk_app_process_write(struct stk_app_process *process,
 				  unsigned long changes)
 {
@@ -153,12 +165,15 @@ static void stk_app_process_update(struct work_struct *work)
 	struct stk_app_process *process =
 		container_of(work, struct stk_app_process, update);
 	unsigned long changes;
+	bool is_stale;
 
 	mutex_lock(&stk_app_lock);
 	changes = stk_app_changes;
+	is_stale = stk_app_process_stale(process);
 	mutex_unlock(&stk_app_lock);
 
-	if (mmget_not_zero(process->mm)) {
+	/* While this is a user of the mm, a process that has exited still holds its events. */
+	if (is_stale && mmget_not_zero(process->mm)) {
 		stk_app_process_write(process, changes);
 		mmput(process->mm);
 	}
@@ -324,18 +339,6 @@ void stk_app_bits_change(struct stk_app_event *event, bool more)
 		return;
 	WRITE_ONCE(stk_app_changes, stk_app_changes + 1);
 	WRITE_ONCE(event->changed, stk_app_changes);
-}
-
-static bool stk_app_process_stale(const struct stk_app_process *process)
-{
-	unsigned long updated = READ_ONCE(process->updated);
-	unsigned int i;
-
-	for (i = 0; process->bits && i < process->bits->count; i++) {
-		if (stk_app_bit_stale(&process->bits->at[i], updated))
-			return true;
-	}
-	return false;
 }
 
 bool stk_app_bits_update(void)

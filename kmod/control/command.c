@@ -10,6 +10,7 @@
 #include "control/file.h"
 #include "control/lifecycle.h"
 #include "core/attr.h"
+#include "crash/vmcore.h"
 #include "source/clock.h"
 #include "source/hook.h"
 #include "span/span.h"
@@ -206,6 +207,14 @@ static int stk_cmd_skipped(struct stk_request *req)
 static int stk_cmd_stop(struct stk_request *req)
 {
 	return stk_capture_stop(req->capture);
+}
+
+static int stk_cmd_keep(struct stk_request *req)
+{
+	if (!STK_HAS_PART(RECOVER))
+		return -EOPNOTSUPP;
+	return stk_vmcore_keep(req->capture, req->attrs[STK_A_DATA],
+			       req->extack);
 }
 
 static int stk_cmd_rearm(struct stk_request *req)
@@ -464,6 +473,7 @@ static const struct stk_command {
 	[STK_CMD_SKIPPED] = { stk_cmd_skipped, STK_NEEDS_CAPTURE,
 			      STK_SMALL_REPLY },
 	[STK_CMD_STOP] = { stk_cmd_stop, STK_NEEDS_CAPTURE },
+	[STK_CMD_KEEP] = { stk_cmd_keep, STK_NEEDS_CAPTURE },
 	[STK_CMD_REARM] = { stk_cmd_rearm, STK_NEEDS_CAPTURE },
 	[STK_CMD_TOTALS] = { stk_cmd_totals, STK_NEEDS_CAPTURE,
 			     STK_SMALL_REPLY },

@@ -44,6 +44,8 @@ static const char *stk_feature_left_out(enum stk_feature id)
 		return STK_IF_LEFT_OUT(STALLS, "stalls");
 	case STK_FEATURE_CRASH:
 		return STK_IF_LEFT_OUT(CRASH, "crash");
+	case STK_FEATURE_RECOVER:
+		return STK_IF_LEFT_OUT(RECOVER, "recover");
 	case STK_FEATURE_SLEEP:
 		return STK_IF_LEFT_OUT(SCHED, "sched");
 	case STK_FEATURE_APP_EVENTS:
@@ -164,6 +166,8 @@ int stk_feature_report(struct sk_buff *reply)
 		  NULL },
 		{ STK_FEATURE_CRASH, "events on the console at a crash", true,
 		  "the notifiers of an oops and a panic", NULL },
+		{ STK_FEATURE_RECOVER, "captures in a memory image",
+		  STK_HAS_PART(RECOVER), "pages that a scan can find", "CONFIG_KPROBES" },
 		{ STK_FEATURE_WATCHPOINT, "watchpoints", STK_HAS_WATCHPOINTS,
 		  "the hardware's, through perf", STK_WATCHPOINTS_NEED },
 		{ STK_FEATURE_SLEEP, "the scheduler's events", tracepoints,

@@ -10,6 +10,7 @@
 #include "control/file.h"
 #include "control/lifecycle.h"
 #include "crash/crash.h"
+#include "crash/vmcore.h"
 #include "source/clock.h"
 #include "source/counter.h"
 #include "source/hook.h"
@@ -262,6 +263,8 @@ static void stk_capture_disarm(struct stk_capture *capture)
 		return;
 	hrtimer_cancel(&capture->deadline);
 	stk_crash_remove(capture);
+	if (STK_HAS_PART(RECOVER))
+		stk_vmcore_forget(capture);
 	preempt_disable();
 	WRITE_ONCE(capture->live, false);
 	elapsed = stk_capture_elapsed(capture);

@@ -35,6 +35,7 @@ static const struct nla_policy stk_policy[STK_A_MAX + 1] = {
 	[STK_A_TICKET] = { .type = NLA_U32 },
 	[STK_A_TID] = { .type = NLA_U32 },
 	[STK_A_ADDRESS] = { .type = NLA_U64 },
+	[STK_A_DATA] = { .type = NLA_BINARY },
 	[STK_A_COUNTER] = { .type = NLA_BINARY },
 	[STK_A_DURATION] = { .type = NLA_U64 },
 	[STK_A_SLEEP] = { .type = NLA_U32 },

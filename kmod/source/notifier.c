@@ -7,10 +7,18 @@
 #include "base/module_list.h"
 #include "compat/init_unwind.h"
 #include "compat/watchpoint.h"
+#include "crash/vmcore.h"
 #include "source/counter.h"
 #include "source/hook.h"
 #include "source/notifier.h"
 #include "symbol/retired.h"
+
+static void stk_notify_names(struct module *mod, unsigned long state)
+{
+	stk_retired_note(mod, state);
+	if (STK_HAS_PART(RECOVER))
+		stk_vmcore_note_module(mod, state);
+}
 
 /*
  * What was in the place of the text, such as a trampoline, went unannounced. This comes
@@ -21,7 +29,7 @@ static int stk_notify_coming(struct notifier_block *block, unsigned long state,
 {
 	if (state != MODULE_STATE_COMING)
 		return NOTIFY_DONE;
-	stk_retired_note(mod, state);
+	stk_notify_names(mod, state);
 	if (STK_HAS_WATCHPOINTS)
 		stk_watchpoints_follow(mod, true);
 	stk_hooks_welcome(mod);
@@ -40,7 +48,7 @@ static int stk_notify_freeing(struct notifier_block *block, unsigned long state,
 	if (state == MODULE_STATE_LIVE)
 		stk_init_unwind_drop(mod);
 	/* In this order, so that no hook can be added once they have been dropped. */
-	stk_retired_note(mod, state);
+	stk_notify_names(mod, state);
 	stk_hooks_retire(mod, state == MODULE_STATE_GOING);
 	if (STK_HAS_WATCHPOINTS && state == MODULE_STATE_GOING)
 		stk_watchpoints_follow(mod, false);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prints the trees that are open in the task that has crashed, and in the interrupts on top of it. */
+/*
+ * The trees that are open at a crash. Those of the crashing task, and of the interrupts on top of
+ * it, are printed; an image of memory has all.
+ */
 
 #include "arch/nofault.h"
 #include "crash/crash.h"
@@ -73,4 +76,22 @@ void stk_tree_print_open(struct stk_span_source *spans)
 			total, names[context]);
 		stk_tree_walk(span, slot, total);
 	}
+}
+
+void stk_tree_locate_open(struct stk_span_source *spans,
+			  struct stk_vmcore_capture *layout)
+{
+	const struct stk_slots *slots = &stk_to_tree(spans)->slots;
+	struct stk_chain *chain = &spans->capture->chain;
+
+	if (!STK_HAS_PART(RECOVER))
+		return;
+	layout->slot_root = offsetof(struct stk_slot, root);
+	layout->slot_notes = offsetof(struct stk_slot, notes);
+	layout->slot_first = offsetof(struct stk_slot, first);
+	stk_chain_add_memory(chain, STK_VMCORE_BUCKETS, 0, slots->buckets,
+			     sizeof(*slots->buckets)
+				     << (32 - slots->bucket_shift));
+	stk_chain_add_memory(chain, STK_VMCORE_CHUNKS, 0, slots->chunks,
+			     (size_t)slots->chunk_count * STK_CHUNK_SIZE);
 }

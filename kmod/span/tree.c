@@ -474,6 +474,7 @@ const struct stk_span_ops stk_tree_ops = {
 	.tell_skipped = stk_tree_tell_skipped,
 	.site_hit = stk_tree_site_hit,
 	.print_open = stk_tree_print_open,
+	.locate_open = stk_tree_locate_open,
 	.step_hit = stk_tree_step_hit,
 	.ftrace_call = stk_tree_ftrace_call,
 	.kretprobe = &stk_tree_return_ops,

@@ -129,8 +129,10 @@ int stk_steps_add(struct stk_span_source *spans, struct stk_hook *request,
 int stk_steps_arm(struct stk_tree_span *span, struct netlink_ext_ack *extack);
 void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot);
 
-/* The tree's @print_open. */
+/* The tree's @print_open and @locate_open. */
 void stk_tree_print_open(struct stk_span_source *spans);
+void stk_tree_locate_open(struct stk_span_source *spans,
+			  struct stk_vmcore_capture *layout);
 
 /* The tree's @narrow. */
 int stk_tree_narrow(struct stk_span_source *spans,

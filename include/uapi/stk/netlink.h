@@ -118,6 +118,13 @@
  *	command. The same goes for STK_CMD_STOP, which ends their sleeps, and with
  *	LOCKS for the waits that are going on at either time.
  *
+ * STK_CMD_KEEP: FD, DATA
+ *	no reply but the ack
+ *
+ *	From the first of these until it stops, "stkctl recover" can find the capture in
+ *	an image of memory. DATA, a multiple of 8 bytes, is added to what is kept with
+ *	it: the records of a recording that describe it. Needs STK_FEATURE_RECOVER.
+ *
  * STK_CMD_NARROW: FD
  *	reply: COUNT, the number of functions that stay hooked
  *
@@ -303,6 +310,7 @@ enum stk_cmd {
 	STK_CMD_SKIPPED,
 	STK_CMD_LANDMARKS,
 	STK_CMD_UNLOADED,
+	STK_CMD_KEEP,
 	__STK_CMD_END
 };
 
@@ -675,6 +683,7 @@ enum stk_feature {
 	STK_FEATURE_WATCHPOINT = 33,
 	STK_FEATURE_STALLS = 34,
 	STK_FEATURE_CRASH = 35,
+	STK_FEATURE_RECOVER = 36,
 };
 
 #endif /* _UAPI_STK_NETLINK_H */
