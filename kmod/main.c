@@ -26,7 +26,7 @@ static int __init stk_init(void)
 	stk_hijack_init();
 	stk_worker_init();
 	if (STK_HAS_PART(RECOVER))
-		stk_chain_init();
+		stk_pagelist_init();
 
 	err = stk_notifier_init();
 	if (err)

@@ -43,7 +43,7 @@ $(eval $(call stk-part,app-events,APP_EVENTS,y, \
 	app/no_app.o))
 $(eval $(call stk-part,stalls,STALLS,y,source/stalls.o))
 $(eval $(call stk-part,crash,CRASH,y,crash/crash.o crash/events.o,crash/no_crash.o))
-$(eval $(call stk-part,recover,RECOVER,$(stk-hooks),crash/chain.o crash/names.o crash/vmcore.o))
+$(eval $(call stk-part,recover,RECOVER,$(stk-hooks),crash/names.o crash/pagelist.o crash/vmcore.o))
 $(eval $(call stk-part,watch,WATCH,y, \
 	sink/history.o trigger/condition.o trigger/snapshot.o trigger/task_states.o \
 	trigger/trigger.o trigger/usage.o, \

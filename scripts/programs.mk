@@ -108,7 +108,7 @@ full_sources := $(filter-out ctl/thin.c,$(ctl_sources))
 not_thin := arch/% debuginfo/% elf/% import/% print/tp_% runtime/go/% runtime/jit/% \
 	runtime/runtime.c target/user/% unwind/% view/annotate/% view/export/% \
 	view/goroutines/% view/screen/% vmcore/% cmd/annotate.c cmd/gostack.c cmd/recover.c
-thin_sources := $(filter-out $(addprefix ctl/,$(not_thin)),$(ctl_sources))
+thin_sources := $(filter-out $(addprefix ctl/,$(not_thin)),$(ctl_sources)) ctl/arch/irq_enable.c
 unit_lib := $(wildcard tests/unit/lib/*.c)
 guest_lib := $(wildcard tests/guest/lib/*.c)
 bench_lib := $(wildcard tests/bench/lib/*.c)

@@ -3,21 +3,8 @@
 #ifndef STKCTL_ARCH_FATE_H
 #define STKCTL_ARCH_FATE_H
 
+#include "arch/code_reader.h"
 #include "record/debug.h"
-
-struct code_piece {
-	const char *name; /* as in kallsyms */
-	u64 start;
-	u32 size;
-	const u8 *bytes; /* NULL unless they were asked for, and could be read */
-};
-
-struct code_reader {
-	/* The function, or its cold part, at @address. False if there is none. It lasts as long as @reader. */
-	bool (*find)(struct code_reader *reader, u64 address, bool with_bytes,
-		     struct code_piece *piece);
-	unsigned int word; /* of the kernel */
-};
 
 /*
  * For a call that has returned @result to @address in the running kernel, in a function that then

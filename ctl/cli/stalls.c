@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Describes a capture of stalls. */
 #include "cli/options.h"
+#include "module/machine.h"
 
 #define MAX_STALL (3600 * NSEC_PER_SEC)
 
@@ -15,6 +16,8 @@ int job_describe_stalls(struct job *job, u64 threshold)
 		return fail_usage(
 			"a stall is of a CPU, not of a task; of the filters, give only --cpu");
 	settings_set(&job->settings, "targets", "stalls");
+	if (machine_hides_steal())
+		settings_set(&job->settings, "hidden-steal", "1");
 	spec->sink = STK_SINK_RING;
 	spec->span = STK_A_STALLS;
 	spec->span_flags = threshold / NSEC_PER_USEC;

@@ -19,6 +19,11 @@ static const char *const irq_edges[] = {
 	"do_IRQ",
 };
 
+/* They only report a crash, and their calls would take the place of those that led to it. */
+static const char *const crash_reports[] = {
+	"page_fault_oops", "oops_begin", "__die", "oops_end", "die_kernel_fault", "die", "panic",
+};
+
 int opt_set_depth(struct job *job, const struct opt *opt, const char *value)
 {
 	u64 depth;
@@ -84,6 +89,7 @@ static int include_stepped(struct job *job)
 static int choose_children(struct job *job)
 {
 	struct tree_spec *tree = &job->spec.tree;
+	bool hooks_all = false;
 	size_t i;
 	int err;
 
@@ -102,13 +108,15 @@ static int choose_children(struct job *job)
 			return 0;
 		tree->all_children = true;
 		/* In every other case, only the children are hooked anyway. */
-		tree->narrow = job_has(job, "narrow") && !tree->kprobes &&
-			       !info_needs(&job->info,
-					   STK_FEATURE_ALL_CHILDREN);
+		hooks_all = !tree->kprobes && !info_needs(&job->info, STK_FEATURE_ALL_CHILDREN);
+		tree->narrow = hooks_all && job_has(job, "narrow");
 	}
 	for (i = 0; !err && i < ARRAY_SIZE(irq_edges); i++)
 		err = job_add_target(job, irq_edges[i], STK_HOOK_IRQ_EDGE,
 				     TARGET_OPTIONAL | TARGET_PARTS);
+	for (i = 0; !err && hooks_all && i < ARRAY_SIZE(crash_reports); i++)
+		err = job_add_target(job, crash_reports[i], STK_HOOK_EXCLUDE,
+				     TARGET_OPTIONAL);
 	return err;
 }
 

@@ -57,13 +57,16 @@ static void tell_gaps(const struct recovery *recovery,
 	if (remains->open_trees)
 		notice("%llu of the events are trees that were still open",
 		       remains->open_trees);
+	if (remains->user_stacks)
+		notice("left out %llu user stacks: an image does not tell which files were mapped",
+		       remains->user_stacks);
 	if (remains->missing)
 		notice("the image lacks %llu bytes of this capture's buffers",
 		       remains->missing);
 	if (remains->damaged)
 		notice("%llu bytes of this capture's buffers are damaged",
 		       remains->damaged);
-	if (remains->chain->is_cut)
+	if (remains->pagelist->is_cut)
 		notice("the image lacks some of what describes this capture's events");
 	if (!recovery->names.has_kernel)
 		notice("the image has no kallsyms, so the kernel's functions have no names; give report its System.map or vmlinux with --symbols");
@@ -79,7 +82,7 @@ static int write_capture(struct recovery *recovery, struct remains *remains,
 
 	if (err)
 		return err;
-	vmcore_names_choose(&recovery->names, &recovery->vmcore, remains->chain,
+	vmcore_names_choose(&recovery->names, &recovery->vmcore, remains->pagelist,
 			    &remains->settings);
 	remains->budget = &recovery->budget;
 	err = remains_put(remains, &recovery->names, &stream);
@@ -128,12 +131,12 @@ static int compare_starts(const void *left, const void *right)
 static int find_captures(struct recovery *recovery)
 {
 	const struct vmcore *vmcore = &recovery->vmcore;
-	const struct chain *chain;
+	const struct pagelist *pagelist;
 
-	buf_for_each(chain, &vmcore->chains) {
+	buf_for_each(pagelist, &vmcore->pagelists) {
 		struct remains remains;
 
-		if (remains_open(&remains, chain))
+		if (remains_open(&remains, pagelist))
 			buf_add(&recovery->captures, &remains, sizeof(remains));
 		if (buf_count(&recovery->captures, remains) > MAX_CAPTURES)
 			return fail(

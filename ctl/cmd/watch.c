@@ -160,21 +160,13 @@ static int describe_condition(struct job *job, struct capture_spec *history,
 				 &trigger->census);
 }
 
-/* A stall is an event, with a culprit, and no value that is measured. */
 static int describe_stalls(struct job *job, const char *when)
 {
-	const char *time = when + strspn(when, " ") + strlen("stall");
-	bool compares = time[strspn(time, " ")] == '>';
-	char *word __free(pointer) = NULL;
 	u64 threshold;
+	int err = condition_parse_stall(when, &threshold);
 
-	time += strspn(time, " >=");
-	word = xstrndup(time, strcspn(time, " "));
-	if (!compares || !parse_time(word, &threshold) ||
-	    time[strlen(word) + strspn(time + strlen(word), " ")])
-		return fail_usage(
-			"a stall is a condition by itself; write it as in --when 'stall > 50ms'");
-	settings_set(&job->settings, "on", when);
+	if (err)
+		return err;
 	job->spec.buffer_size = SMALLEST_RING;
 	return job_describe_stalls(job, threshold);
 }
@@ -219,7 +211,7 @@ static int run(struct job *job)
 	describe_history(job, &spec);
 	if (*target)
 		err = describe_events(job, target);
-	else if (!strncmp(when + strspn(when, " "), "stall", strlen("stall")))
+	else if (condition_is_stall(when))
 		err = describe_stalls(job, when);
 	else
 		err = describe_condition(job, &spec.history, &ops);

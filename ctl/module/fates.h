@@ -4,23 +4,17 @@
 #define STKCTL_MODULE_FATES_H
 
 #include "arch/fate.h"
-#include "module/netlink.h"
 #include "record/stream.h"
-#include "record/symtab.h"
+#include "util/map.h"
 
 /* Empty when zeroed. */
 struct fates {
-	struct code_reader reader;
-	struct netlink *nl;
 	u32 epoch;
-	struct symtab symbols;
-	struct map code; /* a struct buf, by start; of @epoch, like the next */
-	struct code_piece latest;
-	struct map known; /* enum fate, by address and results */
+	struct map known; /* enum fate, by address and results; of @epoch */
 };
 
 /* Before @event: puts a REC_FATE for each call that may have made its root fail, unless it has had one. */
-int fates_put(struct fates *fates, struct netlink *nl, struct stream *stream,
+int fates_put(struct fates *fates, struct code_reader *reader, struct stream *stream,
 	      const struct event *event);
 
 void fates_free(struct fates *fates);

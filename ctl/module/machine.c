@@ -71,6 +71,27 @@ bool machine_hides_addresses(void)
 	       read_sysctl("/proc/sys/kernel/perf_event_paranoid", 2) > 1;
 }
 
+static bool file_has(const char *path, const char *word)
+{
+	struct buf __free(buf) text = {};
+
+	file_read_all(path, &text);
+	return text.size && memmem(text.data, text.size, word, strlen(word));
+}
+
+bool machine_hides_steal(void)
+{
+	char line[256];
+	u64 steal = 0;
+
+	if (file_read_line("/proc/stat", line, sizeof(line)))
+		sscanf(line, "cpu %*s %*s %*s %*s %*s %*s %*s %llu", &steal);
+	return !steal &&
+	       (file_has("/proc/cpuinfo", " hypervisor") ||
+		file_has("/sys/firmware/devicetree/base/compatible", "virt") ||
+		file_has("/sys/class/dmi/id/sys_vendor", "QEMU"));
+}
+
 unsigned int machine_cpus(void)
 {
 	char line[256];

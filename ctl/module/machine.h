@@ -19,6 +19,9 @@ bool machine_is_admin(void);
 /* Whether /proc/kallsyms hides its addresses from the caller. */
 bool machine_hides_addresses(void);
 
+/* Whether this is a virtual machine that has never been told of time that its host took. */
+bool machine_hides_steal(void);
+
 /* One more than the highest CPU that can ever be online. */
 unsigned int machine_cpus(void);
 

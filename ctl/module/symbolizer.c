@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asks the module for each name once, in batches, and orders the events. */
+#include <sys/utsname.h>
+
+#include "arch/irq_enable.h"
 #include "module/machine.h"
 #include "module/symbolizer.h"
 #include "module/symbols.h"
@@ -311,10 +314,44 @@ static int put_code(struct symbolizer *symbolizer, const struct event *event)
 			epoch);
 }
 
-static int put_item(struct symbolizer *symbolizer, const struct item *item)
+static struct code_reader *reader_for(struct symbolizer *symbolizer,
+				      const struct event *event)
+{
+	return code_cache_reader(&symbolizer->cache, symbolizer->nl,
+				 event->head->epoch);
+}
+
+/* Where interrupts were on all along, what kept the timer waiting was not the code that it found. */
+static void acquit(struct symbolizer *symbolizer, struct item *item)
+{
+	const struct event *event = &item->event;
+	struct stk_header *record = (void *)item->record;
+	struct stack_cursor pc = {}, caller;
+	struct utsname names = {};
+	struct stk_stall stall = *event->stall;
+
+	if (stall.kind != STK_STALL_INTERRUPTS || !event_next_frame(event, &pc))
+		return;
+	caller = pc;
+	uname(&names);
+	if (irqs_may_just_be_enabled(
+		    reader_for(symbolizer, event), names.machine, pc.address,
+		    event_next_frame(event, &caller) ? caller.address : 0))
+		return;
+
+	/* The stack and the stall are its last parts. */
+	stall.header.flags |= STK_STALL_NO_CULPRIT;
+	record->size -= event->kstack->header.size;
+	memcpy((void *)event->kstack, &stall, sizeof(stall));
+	record_check(record, &item->event);
+}
+
+static int put_item(struct symbolizer *symbolizer, struct item *item)
 {
 	const struct event *event = &item->event;
 
+	if (event->stall && symbolizer->nl)
+		acquit(symbolizer, item);
 	if (event->head && masks(symbolizer)) {
 		const struct buf *fields = fields_of(symbolizer, event);
 
@@ -328,7 +365,7 @@ static int put_item(struct symbolizer *symbolizer, const struct item *item)
 		int err = put_code(symbolizer, event);
 
 		if (!err && event->notes && symbolizer->nl)
-			err = fates_put(&symbolizer->fates, symbolizer->nl,
+			err = fates_put(&symbolizer->fates, reader_for(symbolizer, event),
 					symbolizer->stream, event);
 		if (err)
 			return err;
@@ -339,7 +376,7 @@ static int put_item(struct symbolizer *symbolizer, const struct item *item)
 int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 {
 	int err = split_records(symbolizer);
-	const struct item *item;
+	struct item *item;
 
 	symbolizer->records.size = 0;
 	if (err)
@@ -419,6 +456,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	buf_free(&symbolizer->items);
 	symtab_free(&symbolizer->known);
 	code_free(&symbolizer->code);
+	code_cache_free(&symbolizer->cache);
 	fates_free(&symbolizer->fates);
 	map_free(&symbolizer->symbol_values);
 	map_free(&symbolizer->hooked);

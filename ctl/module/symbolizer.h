@@ -4,6 +4,7 @@
 #define STKCTL_MODULE_SYMBOLIZER_H
 
 #include "module/code.h"
+#include "module/code_cache.h"
 #include "module/fates.h"
 #include "module/mask.h"
 #include "record/stream.h"
@@ -31,6 +32,7 @@ struct symbolizer {
 	struct map
 		symbol_values; /* a u32 with a bit for each that is an address to name, by source */
 	struct code_keeper code;
+	struct code_cache cache;
 	struct fates fates;
 	enum {
 		SYMBOLIZER_UNDECIDED,

@@ -99,8 +99,7 @@ static void print_firing(struct account *account)
 	print_text(out, "Fired at ");
 	print_date(out, firing->real_time);
 	print_option(account, " when ", "when");
-	if (!settings_has(&account->settings, "when"))
-		print_option(account, " on ", "on");
+	print_option(account, " on ", "on");
 	print_option(account, " if ", "filter");
 	if (slower) {
 		print_text(out, " slower than ");

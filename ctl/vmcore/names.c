@@ -24,28 +24,28 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* With only some of its names, a function would pass for the one before it. */
-static void add_text(struct vmcore_names *names, const struct chain *chain)
+static void add_text(struct vmcore_names *names, const struct pagelist *pagelist)
 {
 	const size_t numbers = offsetof(struct stk_vmcore_text, build_id);
-	const struct buf *bytes = &chain->bytes;
+	const struct buf *bytes = &pagelist->bytes;
 	struct text text = {};
 	size_t at, length;
 
 	if (bytes->size < sizeof(text.head))
 		return;
 	memcpy(&text.head, bytes->data, sizeof(text.head));
-	chain_get(chain, 0, &text.head, numbers);
+	pagelist_get(pagelist, 0, &text.head, numbers);
 	text.head.module[sizeof(text.head.module) - 1] = '\0';
 	if (text.head.build_id_size > sizeof(text.head.build_id) ||
 	    text.head.size > UINT32_MAX)
 		return;
 
 	for (at = sizeof(text.head) + sizeof(u32);
-	     !chain->is_cut && at < bytes->size;
+	     !pagelist->is_cut && at < bytes->size;
 	     at += length + 1 + sizeof(u32)) {
 		struct entry entry = { number_at(bytes->data + at - sizeof(u32),
 						 sizeof(u32),
-						 chain->is_swapped),
+						 pagelist->is_swapped),
 				       bytes->data + at };
 
 		length = strnlen(entry.name, bytes->size - at);
@@ -152,10 +152,10 @@ static int name(struct name_source *source, u64 address, u32 epoch,
 }
 
 void vmcore_names_choose(struct vmcore_names *names, struct vmcore *vmcore,
-			 const struct chain *capture,
+			 const struct pagelist *capture,
 			 const struct settings *settings)
 {
-	const struct chain *chain;
+	const struct pagelist *pagelist;
 	const u64 *digits;
 
 	map_free(&names->told);
@@ -165,10 +165,10 @@ void vmcore_names_choose(struct vmcore_names *names, struct vmcore *vmcore,
 	names->source.name = name;
 	names->load = capture->head.load;
 
-	buf_for_each(chain, &vmcore->chains) {
-		if (chain->head.kind == STK_VMCORE_TEXT &&
-		    chain->head.load == names->load)
-			add_text(names, chain);
+	buf_for_each(pagelist, &vmcore->pagelists) {
+		if (pagelist->head.kind == STK_VMCORE_TEXT &&
+		    pagelist->head.load == names->load)
+			add_text(names, pagelist);
 	}
 	buf_for_each(digits, &vmcore->token_tables) {
 		names->kernel.path = vmcore->memory.path;

@@ -19,7 +19,7 @@ struct vmcore_names {
 
 /* Makes them those of @capture's kernel, which @settings describe. */
 void vmcore_names_choose(struct vmcore_names *names, struct vmcore *vmcore,
-			 const struct chain *capture,
+			 const struct pagelist *capture,
 			 const struct settings *settings);
 
 /* After the settings of a stream: puts the kernel's build, and the names that its targets had. */

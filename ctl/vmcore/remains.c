@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns a capture's chain and buffers into the stream that it would have had. */
+/* Turns a capture's page list and buffers into the stream that it would have had. */
 #include "record/swap.h"
 #include "util/error.h"
 #include "vmcore/remains.h"
@@ -13,7 +13,7 @@ static void take_records(struct remains *remains, struct buf *kept)
 	const struct stk_header *record;
 	struct event event;
 
-	if (remains->chain->is_swapped)
+	if (remains->pagelist->is_swapped)
 		swap_records(kept->data, kept->size);
 	while ((record = cursor_next(&cursor)) &&
 	       !record_check(record, &event)) {
@@ -25,20 +25,20 @@ static void take_records(struct remains *remains, struct buf *kept)
 	}
 }
 
-bool remains_open(struct remains *remains, const struct chain *chain)
+bool remains_open(struct remains *remains, const struct pagelist *pagelist)
 {
 	const struct stk_vmcore_capture *head = &remains->head;
 	struct buf __free(buf) kept = {};
 	size_t offset = sizeof(*head);
 	struct region region;
 
-	*remains = (struct remains){ .chain = chain };
-	if (chain->head.kind != STK_VMCORE_CAPTURE ||
-	    !chain_get(chain, 0, &remains->head, sizeof(*head)) ||
+	*remains = (struct remains){ .pagelist = pagelist };
+	if (pagelist->head.kind != STK_VMCORE_CAPTURE ||
+	    !pagelist_get(pagelist, 0, &remains->head, sizeof(*head)) ||
 	    (head->word_size != sizeof(u32) && head->word_size != sizeof(u64)))
 		return false;
 
-	while (chain_next_item(chain, &offset, &region)) {
+	while (pagelist_next_item(pagelist, &offset, &region)) {
 		if (region.item.kind == STK_VMCORE_RECORDS)
 			buf_add(&kept, region.pages, region.item.size);
 		else if (region.item.kind == STK_VMCORE_RING)
@@ -103,6 +103,25 @@ static int compare_found(const void *left, const void *right)
 		       compare_u64(a->time, b->time);
 }
 
+/* A user stack can't be unwound without the mappings, which stkctl had taken out of the kernel. */
+static void add_event(struct remains *remains, const struct buf *record,
+		      struct buf *batch)
+{
+	struct cursor parts = { record->data + sizeof(struct stk_event),
+				record->size - sizeof(struct stk_event) };
+	const struct stk_header *part;
+	size_t start = batch->size;
+
+	buf_add(batch, record->data, sizeof(struct stk_event));
+	while ((part = cursor_next(&parts))) {
+		remains->user_stacks += part->type == STK_PART_UREGS;
+		if (part->type != STK_PART_UREGS && part->type != STK_PART_UWORDS &&
+		    part->type != STK_PART_URETURNS)
+			buf_add(batch, part, part->size);
+	}
+	((struct stk_header *)(batch->data + start))->size = batch->size - start;
+}
+
 static int put_events(struct remains *remains, struct symbolizer *symbolizer)
 {
 	const struct region *rings = (void *)remains->rings.data;
@@ -120,9 +139,9 @@ static int put_events(struct remains *remains, struct symbolizer *symbolizer)
 					     &record))
 			err = fail(
 				"%s has changed meanwhile; stop the machine first, or copy the file",
-				remains->chain->memory->path);
+				remains->pagelist->memory->path);
 		else
-			buf_add(&symbolizer->records, record.data, record.size);
+			add_event(remains, &record, &symbolizer->records);
 		if (!err && symbolizer->records.size >= BATCH_SIZE)
 			err = symbolizer_put(symbolizer, false);
 		if (err)

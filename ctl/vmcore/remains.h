@@ -17,7 +17,7 @@ struct found {
 #define OPEN_TREE UINT32_MAX
 
 struct remains {
-	const struct chain *chain;
+	const struct pagelist *pagelist;
 	struct stk_vmcore_capture head;
 	struct settings settings; /* empty if they are missing */
 	struct buf records; /* the others that were kept; checked */
@@ -28,13 +28,14 @@ struct remains {
 	struct buf found;
 	u64 lost[STK_LOSS_KINDS];
 	u64 open_trees;
+	u64 user_stacks; /* that were left out */
 	u64 missing; /* bytes of the buffers that the image lacks */
 	u64 damaged; /* bytes in a ring that are no event */
 	u64 *budget; /* the bytes that may still be read, by all captures */
 };
 
-/* False if @chain is no capture's. @remains needs remains_free() in any case. */
-bool remains_open(struct remains *remains, const struct chain *chain);
+/* False if @pagelist is no capture's. @remains needs remains_free() in any case. */
+bool remains_open(struct remains *remains, const struct pagelist *pagelist);
 void remains_free(struct remains *remains);
 
 /* Puts a whole stream. */

@@ -9,13 +9,13 @@
 
 static u64 size_of(const struct region *ring)
 {
-	return sub_u64(ring->item.size, ring->chain->head.page_size);
+	return sub_u64(ring->item.size, ring->pagelist->head.page_size);
 }
 
 static bool read_wrapped(const struct region *ring, u32 place, void *to,
 			 u32 size)
 {
-	u64 data = ring->chain->head.page_size;
+	u64 data = ring->pagelist->head.page_size;
 	u32 start = place % size_of(ring);
 	u32 first = min_u64(size, size_of(ring) - start);
 
@@ -26,7 +26,7 @@ static bool read_wrapped(const struct region *ring, u32 place, void *to,
 /* Of the event that seems to begin with @head; or 0. A task's part looks like one without parts. */
 static u32 event_size(const struct region *ring, const struct stk_event *head)
 {
-	bool is_swapped = ring->chain->is_swapped;
+	bool is_swapped = ring->pagelist->is_swapped;
 	u32 size = number_at(&head->header.size, sizeof(u32), is_swapped);
 
 	if (number_at(&head->header.type, sizeof(u16), is_swapped) !=
@@ -54,7 +54,7 @@ bool ring_load_event(const struct region *ring, u32 place, struct buf *record)
 				  piece))
 			return false;
 	}
-	if (ring->chain->is_swapped)
+	if (ring->pagelist->is_swapped)
 		swap_records(record->data, size);
 	return size && !record_check((const void *)record->data, &event);
 }

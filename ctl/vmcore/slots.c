@@ -46,7 +46,7 @@ static void set_header(const struct remains *remains, void *at, u16 type,
 		       u32 size)
 {
 	*(struct stk_header *)at =
-		remains->chain->is_swapped ?
+		remains->pagelist->is_swapped ?
 			(struct stk_header){ bswap_16(type), 0,
 					     bswap_32(size) } :
 			(struct stk_header){ type, 0, size };
@@ -54,7 +54,7 @@ static void set_header(const struct remains *remains, void *at, u16 type,
 
 static u64 start_of(const struct remains *remains, const struct stk_call *call)
 {
-	return number_at(&call->start, sizeof(u64), remains->chain->is_swapped);
+	return number_at(&call->start, sizeof(u64), remains->pagelist->is_swapped);
 }
 
 /* A call is noted before it is listed. */
@@ -66,7 +66,7 @@ static void drop_notes_after(const struct remains *remains, struct buf *notes,
 	buf_for_each(note, notes) {
 		const struct stk_note own = {
 			.kind = number_at(&note->kind, sizeof(u16),
-				  remains->chain->is_swapped)
+				  remains->pagelist->is_swapped)
 		};
 
 		if (note_is_call(&own) && !calls--)
@@ -95,7 +95,7 @@ bool slot_load_tree(struct remains *remains, u32 place, struct buf *record)
 
 	/* So far, the event's size is that of what comes before its tree. */
 	tree = number_at(&((struct stk_header *)record->data)->size,
-			 sizeof(u32), remains->chain->is_swapped);
+			 sizeof(u32), remains->pagelist->is_swapped);
 	count = sub_u64(record->size, tree + sizeof(struct stk_tree)) /
 		sizeof(*calls);
 	if (!count || tree < sizeof(struct stk_event) || tree % STK_ALIGN)
@@ -118,7 +118,7 @@ bool slot_load_tree(struct remains *remains, u32 place, struct buf *record)
 		buf_add(record, notes.data, notes.size);
 	}
 	set_header(remains, record->data, STK_REC_EVENT, record->size);
-	if (remains->chain->is_swapped)
+	if (remains->pagelist->is_swapped)
 		swap_records(record->data, record->size);
 	return !record_check((const void *)record->data, &event) &&
 	       event.tree && event.tree->calls->flags & STK_CALL_UNFINISHED;

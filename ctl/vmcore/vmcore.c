@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Scans an image for chains, and follows them. Nothing that is read is trusted. */
+/* Scans an image for page lists, and follows them. Nothing that is read is trusted. */
 #include <byteswap.h>
 
 #include "vmcore/kallsyms.h"
@@ -12,7 +12,7 @@
 struct scan {
 	struct vmcore *vmcore;
 	struct buf firsts; /* the addresses of pages with the magic, as u64 */
-	struct map pages; /* those that are in a chain already */
+	struct map pages; /* those that are in a page list already */
 };
 
 u64 number_at(const void *bytes, size_t size, bool is_swapped)
@@ -41,12 +41,12 @@ static void get_numbers(void *to, const void *from, size_t size,
 						      sizeof(u64), is_swapped);
 }
 
-static bool read_numbers(const struct chain *chain, u64 address, void *to,
+static bool read_numbers(const struct pagelist *pagelist, u64 address, void *to,
 			 size_t size)
 {
-	if (!memory_read(chain->memory, address, to, size))
+	if (!memory_read(pagelist->memory, address, to, size))
 		return false;
-	get_numbers(to, to, size, chain->is_swapped);
+	get_numbers(to, to, size, pagelist->is_swapped);
 	return true;
 }
 
@@ -80,52 +80,52 @@ static void visit(void *data, u64 address, const char *bytes, size_t size,
 	}
 }
 
-static void follow(struct scan *scan, struct chain *chain, u64 address)
+static void follow(struct scan *scan, struct pagelist *pagelist, u64 address)
 {
-	size_t skip = sizeof(chain->head);
+	size_t skip = sizeof(pagelist->head);
 	struct stk_vmcore_page page;
 
-	chain->is_cut = true;
+	pagelist->is_cut = true;
 	do {
 		void *room;
 
 		if (map_find(&scan->pages, &address, sizeof(address)) ||
-		    !read_numbers(chain, address, &page, sizeof(page)) ||
-		    page.self + chain->shift != address || page.used < skip ||
-		    page.used > chain->head.page_size - sizeof(page) ||
+		    !read_numbers(pagelist, address, &page, sizeof(page)) ||
+		    page.self + pagelist->shift != address || page.used < skip ||
+		    page.used > pagelist->head.page_size - sizeof(page) ||
 		    (page.next &&
-		     page.used != chain->head.page_size - sizeof(page)) ||
-		    chain->bytes.size > STK_VMCORE_MAX_CHAIN)
+		     page.used != pagelist->head.page_size - sizeof(page)) ||
+		    pagelist->bytes.size > STK_VMCORE_MAX_PAGELIST)
 			return;
 		map_get(&scan->pages, &address, sizeof(address), 0);
-		room = buf_reserve(&chain->bytes, page.used - skip);
-		if (!memory_read(chain->memory, address + sizeof(page) + skip,
+		room = buf_reserve(&pagelist->bytes, page.used - skip);
+		if (!memory_read(pagelist->memory, address + sizeof(page) + skip,
 				 room, page.used - skip))
 			return;
-		chain->bytes.size += page.used - skip;
-		address = page.next + chain->shift;
+		pagelist->bytes.size += page.used - skip;
+		address = page.next + pagelist->shift;
 		skip = 0;
 	} while (page.next);
-	chain->is_cut = false;
+	pagelist->is_cut = false;
 }
 
-static void add_chain(struct scan *scan, u64 address)
+static void add_pagelist(struct scan *scan, u64 address)
 {
 	struct vmcore *vmcore = scan->vmcore;
-	struct chain chain = { .memory = &vmcore->memory };
-	const struct stk_vmcore_head *head = &chain.head;
+	struct pagelist pagelist = { .memory = &vmcore->memory };
+	const struct stk_vmcore_head *head = &pagelist.head;
 	struct stk_vmcore_page page;
 	u64 load;
 
-	if (!read_numbers(&chain, address, &page, sizeof(page)))
+	if (!read_numbers(&pagelist, address, &page, sizeof(page)))
 		return;
-	chain.is_swapped = page.magic != STK_VMCORE_MAGIC;
-	chain.shift = address -
-		      number_at(&page.self, sizeof(u64), chain.is_swapped);
+	pagelist.is_swapped = page.magic != STK_VMCORE_MAGIC;
+	pagelist.shift = address -
+		      number_at(&page.self, sizeof(u64), pagelist.is_swapped);
 	/* Elsewhere than it says, it is a copy, such as that of another image in the page cache. */
-	if ((chain.shift && !vmcore->memory.is_raw) ||
-	    !read_numbers(&chain, address + sizeof(page), &chain.head,
-			  sizeof(chain.head)))
+	if ((pagelist.shift && !vmcore->memory.is_raw) ||
+	    !read_numbers(&pagelist, address + sizeof(page), &pagelist.head,
+			  sizeof(pagelist.head)))
 		return;
 	if (head->version != STK_VMCORE_VERSION) {
 		vmcore->of_other_versions += head->kind == STK_VMCORE_CAPTURE;
@@ -134,14 +134,14 @@ static void add_chain(struct scan *scan, u64 address)
 	if (head->page_size < MEMORY_BLOCK || head->page_size > MAX_PAGE_SIZE ||
 	    head->page_size & (head->page_size - 1))
 		return;
-	if (read_numbers(&chain, head->witness + chain.shift, &load,
+	if (read_numbers(&pagelist, head->witness + pagelist.shift, &load,
 			 sizeof(load)) &&
 	    load != head->load) {
 		vmcore->of_earlier_boots += head->kind == STK_VMCORE_CAPTURE;
 		return;
 	}
-	follow(scan, &chain, address);
-	buf_add(&vmcore->chains, &chain, sizeof(chain));
+	follow(scan, &pagelist, address);
+	buf_add(&vmcore->pagelists, &pagelist, sizeof(pagelist));
 }
 
 int vmcore_open(struct vmcore *vmcore, const char *path)
@@ -155,7 +155,7 @@ int vmcore_open(struct vmcore *vmcore, const char *path)
 	if (!err)
 		err = memory_scan(&vmcore->memory, visit, &scan);
 	buf_for_each(first, &scan.firsts)
-		add_chain(&scan, *first);
+		add_pagelist(&scan, *first);
 	buf_free(&scan.firsts);
 	map_free(&scan.pages);
 	return err;
@@ -163,30 +163,30 @@ int vmcore_open(struct vmcore *vmcore, const char *path)
 
 void vmcore_close(struct vmcore *vmcore)
 {
-	struct chain *chain;
+	struct pagelist *pagelist;
 
-	buf_for_each(chain, &vmcore->chains)
-		buf_free(&chain->bytes);
-	buf_free(&vmcore->chains);
+	buf_for_each(pagelist, &vmcore->pagelists)
+		buf_free(&pagelist->bytes);
+	buf_free(&vmcore->pagelists);
 	buf_free(&vmcore->token_tables);
 	memory_close(&vmcore->memory);
 }
 
-bool chain_get(const struct chain *chain, size_t offset, void *to, size_t size)
+bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to, size_t size)
 {
-	if (size > sub_u64(chain->bytes.size, offset))
+	if (size > sub_u64(pagelist->bytes.size, offset))
 		return false;
-	get_numbers(to, chain->bytes.data + offset, size, chain->is_swapped);
+	get_numbers(to, pagelist->bytes.data + offset, size, pagelist->is_swapped);
 	return true;
 }
 
-bool chain_next_item(const struct chain *chain, size_t *offset,
+bool pagelist_next_item(const struct pagelist *pagelist, size_t *offset,
 		     struct region *region)
 {
 	const struct stk_vmcore_item *item = &region->item;
-	u64 page_size = chain->head.page_size, size;
+	u64 page_size = pagelist->head.page_size, size;
 
-	if (!chain_get(chain, *offset, &region->item, sizeof(*item)) ||
+	if (!pagelist_get(pagelist, *offset, &region->item, sizeof(*item)) ||
 	    item->size > UINT32_MAX)
 		return false;
 	size = item->kind == STK_VMCORE_RECORDS ?
@@ -195,32 +195,32 @@ bool chain_next_item(const struct chain *chain, size_t *offset,
 			     page_size) /
 			       page_size * sizeof(u64);
 	*offset += sizeof(*item);
-	if (size > chain->bytes.size - *offset)
+	if (size > pagelist->bytes.size - *offset)
 		return false;
-	region->chain = chain;
-	region->pages = chain->bytes.data + *offset;
+	region->pagelist = pagelist;
+	region->pages = pagelist->bytes.data + *offset;
 	*offset += size;
 	return true;
 }
 
 bool region_read(const struct region *region, u64 offset, void *to, u64 size)
 {
-	const struct chain *chain = region->chain;
+	const struct pagelist *pagelist = region->pagelist;
 	u64 page_size, done, piece;
 
-	if (!chain || offset > region->item.size ||
+	if (!pagelist || offset > region->item.size ||
 	    size > region->item.size - offset)
 		return false;
-	page_size = chain->head.page_size;
+	page_size = pagelist->head.page_size;
 	offset += region->item.address % page_size;
 	for (done = 0; done < size; done += piece) {
 		u64 index = (offset + done) / page_size;
 		u64 into = (offset + done) % page_size;
 		u64 page = number_at(region->pages + index * sizeof(u64),
-				     sizeof(u64), chain->is_swapped);
+				     sizeof(u64), pagelist->is_swapped);
 
 		piece = min_u64(size - done, page_size - into);
-		if (!memory_read(chain->memory, page + chain->shift + into,
+		if (!memory_read(pagelist->memory, page + pagelist->shift + into,
 				 (char *)to + done, piece))
 			return false;
 	}
@@ -234,6 +234,6 @@ bool region_number(const struct region *region, u64 offset, size_t size,
 
 	if (!region_read(region, offset, bytes, size))
 		return false;
-	*number = number_at(bytes, size, region->chain->is_swapped);
+	*number = number_at(bytes, size, region->pagelist->is_swapped);
 	return true;
 }

@@ -8,7 +8,7 @@
 #include "util/map.h"
 #include "vmcore/memory.h"
 
-struct chain {
+struct pagelist {
 	struct memory *memory;
 	struct stk_vmcore_head head; /* in our byte order */
 	bool is_swapped;
@@ -17,18 +17,18 @@ struct chain {
 	bool is_cut;
 };
 
-/* Memory of the kernel's that an item of a chain points to. */
+/* Memory of the kernel's that an item of a page list points to. */
 struct region {
-	const struct chain *chain;
+	const struct pagelist *pagelist;
 	struct stk_vmcore_item item;
 	const char *pages;
 };
 
 struct vmcore {
 	struct memory memory;
-	struct buf chains;
+	struct buf pagelists;
 	struct buf token_tables; /* addresses that may be in those of kallsyms, as u64 */
-	/* Captures that were found, and are not among @chains. */
+	/* Captures that were found, and are not among @pagelists. */
 	unsigned int of_earlier_boots;
 	unsigned int of_other_versions;
 };
@@ -40,11 +40,11 @@ void vmcore_close(struct vmcore *vmcore);
 /* A number of the traced machine that has @size bytes: 2, 4 or 8. It need not be aligned. */
 u64 number_at(const void *bytes, size_t size, bool is_swapped);
 
-/* Copies a struct of u64 from @offset in the chain's bytes. False if they end before it does. */
-bool chain_get(const struct chain *chain, size_t offset, void *to, size_t size);
+/* Copies a struct of u64 from @offset in the page list's bytes. False if they end before it does. */
+bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to, size_t size);
 
 /* The item at *@offset, which moves on. False after the last that is whole. */
-bool chain_next_item(const struct chain *chain, size_t *offset,
+bool pagelist_next_item(const struct pagelist *pagelist, size_t *offset,
 		     struct region *region);
 
 /* These are false if any of it is outside the region, or missing from the image. */

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compiles --when: a filter whose fields are the metrics. */
+#include <stdio.h>
+
 #include "expr/expr.h"
 #include "record/metric.h"
 #include "util/error.h"
+#include "util/parse.h"
 #include "watch/condition.h"
 
 struct metric_names {
@@ -58,4 +61,22 @@ int condition_compile(const char *text, struct buf *ops, bool *census)
 			"--when compares numbers only; see 'stkctl watch --help'");
 	*census = names.census;
 	return err;
+}
+
+bool condition_is_stall(const char *text)
+{
+	return !strncmp(text + strspn(text, " "), "stall", strlen("stall"));
+}
+
+int condition_parse_stall(const char *text, u64 *threshold)
+{
+	char time[32], more;
+
+	if (sscanf(text, " stall >%*[= ]%31s %c", time, &more) == 1 ||
+	    sscanf(text, " stall >%31s %c", time, &more) == 1) {
+		if (parse_time(time, threshold))
+			return 0;
+	}
+	return fail_usage(
+		"a stall is a condition by itself; write it as in --when 'stall > 50ms'");
 }

@@ -2,8 +2,8 @@
 /*
  * What stk.ko leaves in memory for "stkctl recover", which has no page tables and no debug info.
  *
- * Each open capture and each module's text has a *chain*: bytes in pages that are linked by their
- * physical addresses. A scan finds the first page by its magic, which is cleared before the chain
+ * Each open capture and each module's text has a *page list*: bytes in pages that are linked by their
+ * physical addresses. A scan finds the first page by its magic, which is cleared before the page list
  * is freed. All numbers have the byte order of the traced machine.
  */
 #ifndef STK_VMCORE_H
@@ -14,7 +14,7 @@
 #define STK_VMCORE_MAGIC 0x89c0de53544b1a0aULL
 /* It goes up with any change to this file, to struct stk_chunk or to struct stk_bucket. */
 #define STK_VMCORE_VERSION 1
-#define STK_VMCORE_MAX_CHAIN (16U << 20)
+#define STK_VMCORE_MAX_PAGELIST (16U << 20)
 
 struct stk_vmcore_page {
 	__u64 magic; /* 0 in all pages but the first */
@@ -28,7 +28,7 @@ enum stk_vmcore_kind {
 	STK_VMCORE_TEXT = 2,
 };
 
-/* The start of each chain. */
+/* The start of each page list. */
 struct stk_vmcore_head {
 	__u64 version;
 	__u64 kind;

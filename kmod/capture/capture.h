@@ -17,7 +17,7 @@
 #include "core/attr.h"
 #include "core/filter.h"
 #include "core/hog.h"
-#include "crash/chain.h"
+#include "crash/pagelist.h"
 #include "sink/sink.h"
 #include "source/source.h"
 
@@ -85,7 +85,7 @@ struct stk_capture {
 	/* From its start until it is disarmed, it is on the list of those to print at a crash. */
 	struct list_head crash_node;
 	pid_t owner;
-	struct stk_chain chain; /* for an image of memory */
+	struct stk_pagelist pagelist; /* for an image of memory */
 };
 
 /* For how long a capture that has started has counted. Any context. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Copies the names in each module's text to a chain, since a reader without page tables can't
+ * Copies the names in each module's text to a page list, since a reader without page tables can't
  * follow the module's own tables, and those of a module that has gone are freed.
  */
 
@@ -8,7 +8,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "crash/chain.h"
+#include "crash/pagelist.h"
 #include "crash/vmcore.h"
 #include "symbol/build_id.h"
 #include "symbol/retired.h"
@@ -21,8 +21,8 @@ struct stk_names {
 	struct list_head node;
 	const struct module *mod; /* NULL once the text has been freed */
 	bool is_init;
-	struct stk_vmcore_text *text; /* in @chain */
-	struct stk_chain chain;
+	struct stk_vmcore_text *text; /* in @pagelist */
+	struct stk_pagelist pagelist;
 };
 
 static DEFINE_MUTEX(stk_names_lock);
@@ -33,8 +33,8 @@ static size_t stk_names_freed;
 static void stk_names_free(struct stk_names *names)
 {
 	if (!names->mod)
-		stk_names_freed -= names->chain.memory;
-	stk_chain_free(&names->chain);
+		stk_names_freed -= names->pagelist.memory;
+	stk_pagelist_free(&names->pagelist);
 	list_del(&names->node);
 	kfree(names);
 }
@@ -60,12 +60,12 @@ static void stk_names_copy(struct stk_names *names, struct module *mod)
 
 		if (!name)
 			continue;
-		stk_chain_add(&names->chain, &offset, sizeof(offset));
-		stk_chain_add(&names->chain, name, strlen(name) + 1);
+		stk_pagelist_add(&names->pagelist, &offset, sizeof(offset));
+		stk_pagelist_add(&names->pagelist, name, strlen(name) + 1);
 	}
 }
 
-/* For want of memory the text gets no chain, and its addresses are recovered without names. */
+/* For want of memory the text gets no page list, and its addresses are recovered without names. */
 static void stk_names_add(struct module *mod, bool is_init, u32 epoch)
 {
 	struct stk_names *names;
@@ -82,14 +82,14 @@ static void stk_names_add(struct module *mod, bool is_init, u32 epoch)
 	list_add(&names->node, &stk_names_list);
 	names->mod = mod;
 	names->is_init = is_init;
-	names->text = stk_chain_begin(&names->chain, STK_VMCORE_TEXT,
+	names->text = stk_pagelist_begin(&names->pagelist, STK_VMCORE_TEXT,
 				      sizeof(*names->text));
 	if (names->text) {
 		*names->text =
 			(struct stk_vmcore_text){ start, size, epoch, U64_MAX };
 		stk_names_copy(names, mod);
 	}
-	if (stk_chain_publish(&names->chain))
+	if (stk_pagelist_publish(&names->pagelist))
 		stk_names_free(names);
 }
 
@@ -102,7 +102,7 @@ static void stk_names_retire(const struct module *mod, bool only_init)
 			continue;
 		names->mod = NULL;
 		names->text->last_epoch = stk_epoch_now();
-		stk_names_freed += names->chain.memory;
+		stk_names_freed += names->pagelist.memory;
 		list_move_tail(&names->node, &stk_names_list);
 	}
 	list_for_each_entry_safe(names, next, &stk_names_list, node) {

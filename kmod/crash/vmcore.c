@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Gives a capture a chain that tells where its buffers are, and keeps what its owner says of it.
+ * Gives a capture a page list that tells where its buffers are, and keeps what its owner says of it.
  * That is done ahead, because no code of ours runs before kdump, or when a machine hangs.
  */
 
@@ -12,17 +12,17 @@
 static void stk_vmcore_add_buffers(struct stk_capture *capture,
 				   struct stk_vmcore_capture *own)
 {
-	struct stk_chain *chain = &capture->chain;
+	struct stk_pagelist *pagelist = &capture->pagelist;
 	int cpu;
 
 	for_each_cpu(cpu, capture->sink.cpus) {
 		const struct stk_ring *ring =
 			&per_cpu_ptr(capture->sink.percpu, cpu)->ring;
 
-		stk_chain_add_memory(chain, STK_VMCORE_COUNTERS, cpu,
+		stk_pagelist_add_memory(pagelist, STK_VMCORE_COUNTERS, cpu,
 				     per_cpu_ptr(capture->counters, cpu),
 				     sizeof(struct stk_counters));
-		stk_chain_add_memory(chain, STK_VMCORE_RING, cpu, ring->control,
+		stk_pagelist_add_memory(pagelist, STK_VMCORE_RING, cpu, ring->control,
 				     PAGE_SIZE + ring->size);
 	}
 	if (stk_span_ops(capture)->locate_open)
@@ -31,8 +31,8 @@ static void stk_vmcore_add_buffers(struct stk_capture *capture,
 
 static void stk_vmcore_publish(struct stk_capture *capture)
 {
-	struct stk_vmcore_capture *own = stk_chain_begin(
-		&capture->chain, STK_VMCORE_CAPTURE, sizeof(*own));
+	struct stk_vmcore_capture *own = stk_pagelist_begin(
+		&capture->pagelist, STK_VMCORE_CAPTURE, sizeof(*own));
 
 	if (!own)
 		return;
@@ -55,31 +55,31 @@ int stk_vmcore_keep(struct stk_capture *capture, const struct nlattr *records,
 		    struct netlink_ext_ack *extack)
 {
 	struct stk_vmcore_item item = { STK_VMCORE_RECORDS };
-	struct stk_chain *chain = &capture->chain;
+	struct stk_pagelist *pagelist = &capture->pagelist;
 
 	if (!records || nla_len(records) % STK_ALIGN)
 		return stk_refuse(extack, -EINVAL,
 				  "the command needs a multiple of 8 bytes");
 	if (capture->state == STK_CAPTURE_STOPPED)
 		return 0;
-	if (!chain->first && !chain->err)
+	if (!pagelist->first && !pagelist->err)
 		stk_vmcore_publish(capture);
 
 	item.size = nla_len(records);
-	stk_chain_add(chain, &item, sizeof(item));
-	stk_chain_add(chain, nla_data(records), nla_len(records));
-	if (stk_chain_publish(chain))
-		return stk_refuse(extack, chain->err,
+	stk_pagelist_add(pagelist, &item, sizeof(item));
+	stk_pagelist_add(pagelist, nla_data(records), nla_len(records));
+	if (stk_pagelist_publish(pagelist))
+		return stk_refuse(extack, pagelist->err,
 				  "no memory, or more than 16 MiB to keep");
 	return 0;
 }
 
 void stk_vmcore_forget(struct stk_capture *capture)
 {
-	bool holds_names = capture->chain.first &&
+	bool holds_names = capture->pagelist.first &&
 			   capture->sink.kind == STK_SINK_RING;
 
-	stk_chain_free(&capture->chain);
+	stk_pagelist_free(&capture->pagelist);
 	if (holds_names)
 		stk_vmcore_release_names();
 }

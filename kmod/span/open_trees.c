@@ -82,16 +82,16 @@ void stk_tree_locate_open(struct stk_span_source *spans,
 			  struct stk_vmcore_capture *layout)
 {
 	const struct stk_slots *slots = &stk_to_tree(spans)->slots;
-	struct stk_chain *chain = &spans->capture->chain;
+	struct stk_pagelist *pagelist = &spans->capture->pagelist;
 
 	if (!STK_HAS_PART(RECOVER))
 		return;
 	layout->slot_root = offsetof(struct stk_slot, root);
 	layout->slot_notes = offsetof(struct stk_slot, notes);
 	layout->slot_first = offsetof(struct stk_slot, first);
-	stk_chain_add_memory(chain, STK_VMCORE_BUCKETS, 0, slots->buckets,
+	stk_pagelist_add_memory(pagelist, STK_VMCORE_BUCKETS, 0, slots->buckets,
 			     sizeof(*slots->buckets)
 				     << (32 - slots->bucket_shift));
-	stk_chain_add_memory(chain, STK_VMCORE_CHUNKS, 0, slots->chunks,
+	stk_pagelist_add_memory(pagelist, STK_VMCORE_CHUNKS, 0, slots->chunks,
 			     (size_t)slots->chunk_count * STK_CHUNK_SIZE);
 }

@@ -100,7 +100,7 @@ struct stk_span_ops {
 
 	/* At a crash, with interrupts off: prints what is open in the current task. */
 	void (*print_open)(struct stk_span_source *spans);
-	/* Adds the memory of the open spans to the capture's chain. May sleep. */
+	/* Adds the memory of the open spans to the capture's page list. May sleep. */
 	void (*locate_open)(struct stk_span_source *spans,
 			    struct stk_vmcore_capture *layout);
 

@@ -396,6 +396,28 @@ TEST(exec_and_exit_end_a_registration)
 	status_of(children[1]);
 }
 
+/* The module looks at each new child, and must not keep one alive that has no bit to change. */
+TEST(an_event_ends_with_the_exit_of_a_new_child)
+{
+	int fd = app_open();
+
+	NEED_FORKS();
+	app_register(fd, "changed", &other);
+	close(trace("changed"));
+	ASSERT_EQ(0, app_unregister(fd, &other, 0));
+	app_register(fd, "kept", &word);
+	for (int i = 0; i < 300; i++) {
+		pid_t child = MUST(fork());
+
+		if (!child) {
+			app_register(app_open(), "own", &other);
+			_exit(0);
+		}
+		status_of(child);
+		ASSERT_THAT(app_delete(fd, "own") == -ENOENT, "in round %d", i);
+	}
+}
+
 TEST(a_word_that_is_not_in_memory_or_has_gone)
 {
 	int file = MUST(open("/tmp", O_TMPFILE | O_RDWR, 0600)),

@@ -16,9 +16,10 @@ static const char *provoke(enum fx_op op, long b, const char *kind,
 		/* The timer measures from its first check. */
 		let_pass(50);
 		ns = 1e3 * fx_timed(op, 200, b);
+		ns = op == FX_LONG_HANDLER ? 200e6 : ns;
 		let_pass(50);
 		check_json_lines(stop(run)->out);
-		lines = json_lines(run->out, "\"type\":\"stall\"");
+		lines = json_lines(run->out, op == FX_LONG_HANDLER ? "\"stall\",\"kind\":\"interrupts" : "\"type\":\"stall\"");
 		if (count_of(lines, "\n") == 1 && strstr(lines, kind) &&
 		    strstr(lines, culprit) &&
 		    labs((long)(json_number(lines, "duration_ns") / 1e3 -
@@ -51,6 +52,17 @@ TEST(the_cpu_did_not_reschedule)
 	ASSERT_MATCH(provoke(FX_STALL, false, "\"scheduling\"",
 			     "\"fx_stall_spin\""),
 		     "fx_run_stall");
+}
+
+TEST(the_code_beneath_a_long_handler_is_not_blamed)
+{
+	const char *out;
+
+#if !defined(__x86_64__) && !defined(__i386__) && !defined(__arm__) && !defined(__aarch64__)
+	SKIP(return, "stkctl can't read this machine's instructions");
+#endif
+	out = provoke(FX_LONG_HANDLER, 0, "\"interrupts\"", "\"no_culprit\"");
+	ASSERT_NO_MATCH(json_lines(out, "\"no_culprit\""), "\"stack\"");
 }
 
 TEST(neither_idleness_nor_many_system_calls_are_a_stall)

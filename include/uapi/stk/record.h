@@ -463,7 +463,7 @@ struct stk_stall {
 #define STK_STALL_ONGOING (1U << 0)
 /* With these two it has no stack. The hypervisor says that it took half of the time or more. */
 #define STK_STALL_STOLEN (1U << 1)
-/* The CPU was idle or in user space when it ended. */
+/* The CPU was idle or in user space when it ended. stkctl adds code that had interrupts on. */
 #define STK_STALL_NO_CULPRIT (1U << 2)
 
 /* The event's task leaves its CPU to @next. */
