@@ -55,7 +55,7 @@ static void tell_gaps(const struct recovery *recovery,
 		      const struct remains *remains)
 {
 	if (remains->open_trees)
-		notice("%llu of the events are trees that were still open",
+		notice("%llu trees were still open; they come last",
 		       remains->open_trees);
 	if (remains->user_stacks)
 		notice("left out %llu user stacks: an image does not tell which files were mapped",

@@ -67,7 +67,7 @@ static bool find_tokens(struct table *table, size_t digits)
 		for (i = 0; i < TOKENS; i++)
 			offsets[i] = number_at(table->bytes + index + 2 * i,
 					       sizeof(u16), table->is_swapped);
-		if (offsets[0] || offsets['9'] != offsets['0'] + 18 ||
+		if (offsets[0] || !offsets[1] || offsets['9'] != offsets['0'] + 18 ||
 		    offsets['0'] > digits)
 			continue;
 		table->tokens_start = digits - offsets['0'];

@@ -8,7 +8,10 @@
 #include "crash/crash.h"
 #include "span/tree.h"
 
-/* Of one tree: so many of its latest calls, and as many that are open before those. */
+/*
+ * Of one tree, only the open calls and their own children count: so many of the latest of those,
+ * and as many that are open before them.
+ */
 #define STK_CRASH_CALLS 16
 
 static void stk_tree_print_call(const struct stk_call *call)
@@ -23,12 +26,12 @@ static void stk_tree_print_call(const struct stk_call *call)
 				call->retval);
 }
 
-/* Returns how many calls it has. Prints the latest, unless @total is 0. */
+/* Returns how many of those it has. Prints the latest, unless @total is 0. */
 static u32 stk_tree_walk(const struct stk_tree_span *span,
 			 const struct stk_slot *slot, u32 total)
 {
 	const struct stk_chunk *at = &slot->first;
-	u32 count = 0, open = 0, left = span->slots.chunk_count;
+	u32 count = 0, open = 0, depth = 0, left = span->slots.chunk_count;
 	const struct stk_call *next = NULL;
 	struct stk_chunk chunk;
 	struct stk_call call;
@@ -47,6 +50,9 @@ static u32 stk_tree_walk(const struct stk_tree_span *span,
 		       __stk_read_kernel(&call, (unsigned long)next,
 					 sizeof(call));
 		     next++) {
+			if (call.depth > depth)
+				continue;
+			depth += !!(call.flags & STK_CALL_UNFINISHED);
 			if (++count <= total &&
 			    (count + STK_CRASH_CALLS > total ||
 			     (call.flags & STK_CALL_UNFINISHED &&
@@ -72,8 +78,7 @@ void stk_tree_print_open(struct stk_span_source *spans)
 		if (!total)
 			continue;
 		stk_crash_print(
-			" a tree of %u calls is open in %s; the open and the latest:",
-			total, names[context]);
+			" a tree is open in %s; its open calls, and their latest children:", names[context]);
 		stk_tree_walk(span, slot, total);
 	}
 }

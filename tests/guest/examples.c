@@ -2,7 +2,7 @@
 /* The demo, and each example of --help and of the README, runs and ends well. */
 /* guest-programs: native go java */
 /* guest-packages: linux-perf:amd64 libcapstone4 */
-/* guest-files: README.md scripts/in-guest/demo */
+/* guest-files: README.md scripts/in-guest/demo tests/fuzz/seeds/vmcore/big-32 */
 #include "lib/guest.h"
 #include "lib/native.h"
 
@@ -44,6 +44,9 @@ static void set_the_scene(void)
 	fx(FX_TREE, 0, 0);
 	stop(run);
 	succeed(spawn("cp bad.stk good.stk"));
+	/* Each piece of that seed is the start of a page. */
+	succeed(spawn("for page in 0 1 2 3 4; do dd if=/usr/share/stk/tests/fuzz/seeds/vmcore/big-32 "
+		      "bs=768 skip=$page count=1 | dd bs=4096 conv=sync; done >vmcore && cp vmcore guest.mem"));
 	run = capture("watch --on fx_root --count 1 --dir spikes");
 	fx(FX_TREE, 0, 0);
 	succeed(run);
