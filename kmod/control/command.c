@@ -177,7 +177,7 @@ static int stk_cmd_start(struct stk_request *req)
 	int err = stk_capture_start(req->capture, duration, req->extack);
 	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 
-	if (err || !ops->report)
+	if (err || !STK_HAS_PART(TREES) || !ops->report)
 		return err;
 	return ops->report(req->capture->span, req->reply);
 }
@@ -187,7 +187,7 @@ static int stk_cmd_narrow(struct stk_request *req)
 	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 	int left;
 
-	if (!req->capture->live || !ops->narrow)
+	if (!STK_HAS_PART(TREES) || !req->capture->live || !ops->narrow)
 		return stk_refuse(
 			req->extack, -EINVAL,
 			"only a live capture of trees can be narrowed");
@@ -199,7 +199,7 @@ static int stk_cmd_skipped(struct stk_request *req)
 {
 	const struct stk_span_ops *ops = stk_span_ops(req->capture);
 
-	if (ops->tell_skipped)
+	if (STK_HAS_PART(TREES) && ops->tell_skipped)
 		ops->tell_skipped(req->capture->span, req->reply);
 	return 0;
 }

@@ -65,7 +65,7 @@ static void stk_crash_print_captures(void)
 		}
 		stk_crash_print("capture %u, of pid %d:", count,
 				capture->owner);
-		if (stk_span_ops(capture)->print_open)
+		if (STK_HAS_PART(TREES) && stk_span_ops(capture)->print_open)
 			stk_span_ops(capture)->print_open(capture->span);
 		stk_crash_print_events(capture);
 	}
@@ -89,7 +89,7 @@ static void stk_crash_report(struct pt_regs *regs, bool is_warning)
 		has_returns |= capture->probe_memory ||
 			       stk_span_ops(capture)->print_open;
 	/* A crash inside a handler may have come from the unwinder. */
-	if (has_returns && is_guarded && stk_guard_watched())
+	if (STK_HAS_PART(HOOKS) && has_returns && is_guarded && stk_guard_watched())
 		stk_crash_print_callers(regs);
 	if (!is_warning)
 		stk_crash_print_captures();

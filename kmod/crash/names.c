@@ -47,7 +47,8 @@ static void stk_names_copy(struct stk_names *names, struct module *mod)
 	struct stk_vmcore_text *text = names->text;
 	unsigned int i;
 
-	strscpy(text->module, mod->name, sizeof(text->module));
+	BUILD_BUG_ON(sizeof(mod->name) > sizeof(text->module));
+	memcpy(text->module, mod->name, sizeof(mod->name));
 	if (id && id->note.n_descsz <= sizeof(text->build_id)) {
 		text->build_id_size = id->note.n_descsz;
 		memcpy(text->build_id, id + 1, id->note.n_descsz);

@@ -120,6 +120,6 @@ void stk_pagelist_free(struct stk_pagelist *pagelist)
 
 void __init stk_pagelist_init(void)
 {
-	per_cpu(stk_pagelist_witness, 0) = (ktime_get_real_ns() ^ get_cycles()) |
+	per_cpu(stk_pagelist_witness, 0) = (ktime_to_ns(ktime_get_real()) ^ get_cycles()) |
 					1;
 }

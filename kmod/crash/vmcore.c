@@ -41,7 +41,7 @@ static void stk_vmcore_publish(struct stk_capture *capture)
 		.is_black_box = capture->sink.overwrites,
 		.owner = task_tgid_nr(current),
 		.time = ktime_get_ns(),
-		.real_time = ktime_get_real_ns(),
+		.real_time = ktime_to_ns(ktime_get_real()),
 		.word_size = sizeof(long),
 		.loss_kinds = STK_LOSS_KINDS,
 	};
