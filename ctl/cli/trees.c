@@ -21,7 +21,8 @@ static const char *const irq_edges[] = {
 
 /* They only report a crash, and their calls would take the place of those that led to it. */
 static const char *const crash_reports[] = {
-	"page_fault_oops", "oops_begin", "__die", "oops_end", "die_kernel_fault", "die", "panic",
+	"page_fault_oops",  "oops_begin", "__die", "oops_end",
+	"die_kernel_fault", "die",	  "panic",
 };
 
 int opt_set_depth(struct job *job, const struct opt *opt, const char *value)
@@ -108,7 +109,8 @@ static int choose_children(struct job *job)
 			return 0;
 		tree->all_children = true;
 		/* In every other case, only the children are hooked anyway. */
-		hooks_all = !tree->kprobes && !info_needs(&job->info, STK_FEATURE_ALL_CHILDREN);
+		hooks_all = !tree->kprobes &&
+			    !info_needs(&job->info, STK_FEATURE_ALL_CHILDREN);
 		tree->narrow = hooks_all && job_has(job, "narrow");
 	}
 	for (i = 0; !err && i < ARRAY_SIZE(irq_edges); i++)

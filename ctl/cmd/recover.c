@@ -19,11 +19,10 @@ struct recovery {
 	unsigned int written;
 };
 
-static const struct opt options[] = {
-	{ 'o', "output", "FILE", "The first recording; " DEFAULT_PATH,
-	  opt_set_output },
-	{}
-};
+static const struct opt options[] = { { 'o', "output", "FILE",
+					"The first recording; " DEFAULT_PATH,
+					opt_set_output },
+				      {} };
 
 static bool is_stdout(const struct job *job)
 {
@@ -82,8 +81,8 @@ static int write_capture(struct recovery *recovery, struct remains *remains,
 
 	if (err)
 		return err;
-	vmcore_names_choose(&recovery->names, &recovery->vmcore, remains->pagelist,
-			    &remains->settings);
+	vmcore_names_choose(&recovery->names, &recovery->vmcore,
+			    remains->pagelist, &remains->settings);
 	remains->budget = &recovery->budget;
 	err = remains_put(remains, &recovery->names, &stream);
 	if (err)
@@ -203,9 +202,9 @@ const struct command recover_command = {
 	.name = "recover",
 	.summary = "Write the captures in a memory image as recordings",
 	.operands = "IMAGE",
-	.examples =
-		"  stkctl recover vmcore               writes " DEFAULT_PATH "\n"
-		"  stkctl recover guest.mem -o crash.stk\n",
+	.examples = "  stkctl recover vmcore               writes " DEFAULT_PATH
+		    "\n"
+		    "  stkctl recover guest.mem -o crash.stk\n",
 	.options = { options },
 	.run = run,
 };

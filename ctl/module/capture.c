@@ -282,7 +282,8 @@ void capture_keep(struct capture *capture, struct buf *records)
 
 		piece = min_u64(records->size - done, STK_MAX_PEEK);
 		request_put(nl, STK_A_DATA, records->data + done, piece);
-		capture->is_kept = !netlink_call(nl, "prepare for 'stkctl recover'");
+		capture->is_kept =
+			!netlink_call(nl, "prepare for 'stkctl recover'");
 		if (!capture->is_kept)
 			notice("%s", error_message());
 	}

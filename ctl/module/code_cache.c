@@ -26,7 +26,8 @@ static void ask_name(struct code_cache *cache, u64 address)
 static bool find(struct code_reader *reader, u64 address, bool with_bytes,
 		 struct code_piece *piece)
 {
-	struct code_cache *cache = container_of(reader, struct code_cache, reader);
+	struct code_cache *cache = container_of(reader, struct code_cache,
+						reader);
 	const struct frame *frame;
 	struct buf *code;
 

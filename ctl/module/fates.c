@@ -4,8 +4,8 @@
 
 #include "module/fates.h"
 
-static int put_fate(struct fates *fates, struct code_reader *reader, struct stream *stream,
-		    struct rec_fate *record)
+static int put_fate(struct fates *fates, struct code_reader *reader,
+		    struct stream *stream, struct rec_fate *record)
 {
 	const u64 key[] = { record->address, record->result,
 			    record->caller_result };
@@ -29,8 +29,8 @@ static bool may_have_failed(const struct stk_call *call, s32 *result)
 	       (*result || !(u8)call->retval);
 }
 
-int fates_put(struct fates *fates, struct code_reader *reader, struct stream *stream,
-	      const struct event *event)
+int fates_put(struct fates *fates, struct code_reader *reader,
+	      struct stream *stream, const struct event *event)
 {
 	/* By depth: whether the latest call has failed, and how. */
 	struct {

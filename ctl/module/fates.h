@@ -14,8 +14,8 @@ struct fates {
 };
 
 /* Before @event: puts a REC_FATE for each call that may have made its root fail, unless it has had one. */
-int fates_put(struct fates *fates, struct code_reader *reader, struct stream *stream,
-	      const struct event *event);
+int fates_put(struct fates *fates, struct code_reader *reader,
+	      struct stream *stream, const struct event *event);
 
 void fates_free(struct fates *fates);
 

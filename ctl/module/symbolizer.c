@@ -41,9 +41,10 @@ void symbolizer_prefer_names(struct symbolizer *symbolizer,
 static bool masks(struct symbolizer *symbolizer)
 {
 	if (symbolizer->addresses == SYMBOLIZER_UNDECIDED)
-		symbolizer->addresses = symbolizer->nl && machine_hides_addresses() ?
-						SYMBOLIZER_MASKS :
-						SYMBOLIZER_SHOWS;
+		symbolizer->addresses =
+			symbolizer->nl && machine_hides_addresses() ?
+				SYMBOLIZER_MASKS :
+				SYMBOLIZER_SHOWS;
 	return symbolizer->addresses == SYMBOLIZER_MASKS;
 }
 
@@ -99,7 +100,10 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 		start = symbol->start;
 		if (masks(symbolizer))
 			mask_symbol(&symbolizer->mask, symbol);
-		err = symbolizer->nl ? code_put_image(&symbolizer->code, symbolizer->nl, symbolizer->stream, symbol) : 0;
+		err = symbolizer->nl ?
+			      code_put_image(&symbolizer->code, symbolizer->nl,
+					     symbolizer->stream, symbol) :
+			      0;
 		if (err)
 			return err;
 		err = put_alias(symbolizer, symbol, start);
@@ -117,7 +121,8 @@ static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
 static int ask(struct symbolizer *symbolizer, size_t first, struct buf *reply)
 {
 	size_t count = min_u64(map_count(&symbolizer->wanted) - first,
-			       symbolizer->names ? 1 : STK_MAX_BATCH), i;
+			       symbolizer->names ? 1 : STK_MAX_BATCH),
+	       i;
 	u64 batch[STK_MAX_BATCH];
 	int err;
 
@@ -365,7 +370,8 @@ static int put_item(struct symbolizer *symbolizer, struct item *item)
 		int err = put_code(symbolizer, event);
 
 		if (!err && event->notes && symbolizer->nl)
-			err = fates_put(&symbolizer->fates, reader_for(symbolizer, event),
+			err = fates_put(&symbolizer->fates,
+					reader_for(symbolizer, event),
 					symbolizer->stream, event);
 		if (err)
 			return err;

@@ -56,7 +56,8 @@ static void describe_start(struct buf *line, const struct stk_header *record)
 	}
 	/* A profile's options have said it all. */
 	if (settings_has(&settings, "targets") &&
-	    !settings_has(&settings, "mode") && !settings_has(&settings, "on") && !settings_has(&settings, "when"))
+	    !settings_has(&settings, "mode") &&
+	    !settings_has(&settings, "on") && !settings_has(&settings, "when"))
 		buf_printf(line, " %s", settings_get(&settings, "targets"));
 	if (settings_has(&settings, "release"))
 		buf_printf(line, ", on Linux %s (%s, CPUs: %s)",

@@ -39,10 +39,12 @@ void stall_print(struct view *view, const struct event *event)
 		out,
 		"; the cause was an interrupt's handler, the firmware or a hypervisor",
 		"no_culprit", flags & STK_STALL_NO_CULPRIT);
-	print_remark(out, "; or the hypervisor took that time, which it does not report",
-		     "may_be_stolen",
-		     stall->kind == STK_STALL_INTERRUPTS && !flags &&
-			     settings_has(&view->settings, "hidden-steal"));
+	print_remark(
+		out,
+		"; or the hypervisor took that time, which it does not report",
+		"may_be_stolen",
+		stall->kind == STK_STALL_INTERRUPTS && !flags &&
+			settings_has(&view->settings, "hidden-steal"));
 	print_text(out, "\n");
 	view->key.size = 0;
 	if (event->kstack)

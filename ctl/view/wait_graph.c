@@ -79,9 +79,14 @@ static bool is_certain(const struct wait_graph *wait_graph,
 	const u32 *threads;
 
 	if (party->wait.kind != WAIT_FILE_LOCK)
-		return party->wait.header.flags & STK_WAIT_HOLDER_ASLEEP && party->wait.holder_switches == holder->task.state.switches;
-	threads = map_find(&wait_graph->threads, &holder->task.who.tgid, sizeof(u32));
-	return threads && *threads == 1 && holder->task.state.blocked_time >= holder->time - wait_graph->file_time;
+		return party->wait.header.flags & STK_WAIT_HOLDER_ASLEEP &&
+		       party->wait.holder_switches ==
+			       holder->task.state.switches;
+	threads = map_find(&wait_graph->threads, &holder->task.who.tgid,
+			   sizeof(u32));
+	return threads && *threads == 1 &&
+	       holder->task.state.blocked_time >=
+		       holder->time - wait_graph->file_time;
 }
 
 static void join(struct party *party, struct chain *chain, size_t depth)

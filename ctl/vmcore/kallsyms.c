@@ -58,7 +58,8 @@ static bool find_tokens(struct table *table, size_t digits)
 
 	for (i = '0'; i < TOKENS && end < table->size; i++)
 		end += strnlen((const char *)table->bytes + end,
-			       table->size - end) + 1;
+			       table->size - end) +
+		       1;
 	for (align = 4; align <= 8; align *= 2) {
 		size_t index = ALIGN(end, align), offsets[TOKENS];
 
@@ -67,8 +68,8 @@ static bool find_tokens(struct table *table, size_t digits)
 		for (i = 0; i < TOKENS; i++)
 			offsets[i] = number_at(table->bytes + index + 2 * i,
 					       sizeof(u16), table->is_swapped);
-		if (offsets[0] || !offsets[1] || offsets['9'] != offsets['0'] + 18 ||
-		    offsets['0'] > digits)
+		if (offsets[0] || !offsets[1] ||
+		    offsets['9'] != offsets['0'] + 18 || offsets['0'] > digits)
 			continue;
 		table->tokens_start = digits - offsets['0'];
 		table->tokens_end = end;
@@ -93,7 +94,8 @@ static size_t name_length(const struct table *table, size_t *at)
 	length = table->bytes[(*at)++];
 	if (length & 0x80)
 		length = (length & 0x7f) | table->bytes[(*at)++] << 7;
-	return length <= MAX_KERNEL_NAME && *at + length <= table->tokens_start ?
+	return length <= MAX_KERNEL_NAME &&
+			       *at + length <= table->tokens_start ?
 		       length :
 		       0;
 }
@@ -164,7 +166,8 @@ static const char *expand(const struct table *table, size_t *at,
 static void parse_landmarks(const struct settings *settings,
 			    struct map *landmarks)
 {
-	char *copy __free(pointer) = xstrdup(settings_get(settings, "landmarks"));
+	char *copy __free(pointer) =
+		xstrdup(settings_get(settings, "landmarks"));
 	char *rest = copy;
 
 	while (rest && map_count(landmarks) < 32) {
@@ -204,9 +207,9 @@ static bool find_landmarks(const struct table *table, struct map *landmarks)
 static s32 distance(const struct table *table, const struct addresses *array,
 		    const struct landmark *origin, u32 index)
 {
-	u32 apart = word_at(table,
-			    array->start + (size_t)index * array->stride) -
-		    word_at(table, array->start + origin->index * array->stride);
+	u32 apart =
+		word_at(table, array->start + (size_t)index * array->stride) -
+		word_at(table, array->start + origin->index * array->stride);
 
 	if (array->is_self_relative)
 		apart += (index - origin->index) * array->stride;
@@ -277,7 +280,8 @@ static void add_all(struct ksyms *ksyms, const struct table *table,
 		if (*name)
 			ksyms_add(ksyms,
 				  (origin->address +
-				   distance(table, array, origin, i)) & mask,
+				   distance(table, array, origin, i)) &
+					  mask,
 				  *name, name + 1);
 	}
 }
@@ -286,7 +290,8 @@ bool kallsyms_may_be_at(struct memory *memory, u64 digits)
 {
 	u64 start = sub_u64(digits, TOKENS_ROOM / 2) & ~7ULL;
 	char bytes[2 * TOKENS_ROOM];
-	struct table table = { .bytes = (const u8 *)bytes, .size = sizeof(bytes) };
+	struct table table = { .bytes = (const u8 *)bytes,
+			       .size = sizeof(bytes) };
 
 	memory_read_sparse(memory, start, bytes, sizeof(bytes));
 	if (find_tokens(&table, digits - start))
@@ -301,7 +306,9 @@ bool kallsyms_read(struct ksyms *ksyms, struct memory *memory, u64 digits,
 	u64 start = sub_u64(digits, min_u64(BEFORE, memory->file_size)) & ~7ULL;
 	size_t size = digits - start + min_u64(AFTER, memory->file_size);
 	char *bytes __free(pointer) = xrealloc(NULL, size);
-	struct table table = { .bytes = (const u8 *)bytes, .size = size, .is_swapped = is_swapped };
+	struct table table = { .bytes = (const u8 *)bytes,
+			       .size = size,
+			       .is_swapped = is_swapped };
 	struct map __free(map) landmarks = {};
 	struct addresses array;
 

@@ -20,10 +20,10 @@ struct segment {
 };
 
 /* makedumpfile can't undo its own compression, but libkdumpfile reads it. */
-#define FROM_KDUMP                                                                       \
+#define FROM_KDUMP                                                                        \
 	"python3 -c 'import kdumpfile as k, contextlib as c; d = k.kdumpfile(\"DUMP\"); " \
-	"d.attr[\"file.zero_excluded\"] = 1; n = d.attr[\"arch.page_size\"]; "           \
-	"f = open(\"RAW\", \"wb\"); [f.write(d.read(k.KDUMP_MACHPHYSADDR, p * n, n)) "   \
+	"d.attr[\"file.zero_excluded\"] = 1; n = d.attr[\"arch.page_size\"]; "            \
+	"f = open(\"RAW\", \"wb\"); [f.write(d.read(k.KDUMP_MACHPHYSADDR, p * n, n)) "    \
 	"for p in range(d.attr[\"max_pfn\"])]'"
 
 static const struct packing {
@@ -32,7 +32,9 @@ static const struct packing {
 	const char *command;
 } packings[] = {
 	{ "\x1f\x8b\x08", "compressed with gzip", "gzip -dc <DUMP >IMAGE" },
-	{ "\xfd" "7zXZ", "compressed with xz", "xz -dc <DUMP >IMAGE" },
+	{ "\xfd"
+	  "7zXZ",
+	  "compressed with xz", "xz -dc <DUMP >IMAGE" },
 	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "zstd -dc <DUMP >IMAGE" },
 	{ "\x04\x22\x4d\x18", "compressed with lz4", "lz4 -dc <DUMP >IMAGE" },
 	{ "BZh", "compressed with bzip2", "bzip2 -dc <DUMP >IMAGE" },
@@ -56,17 +58,16 @@ static int refuse_packed(const struct memory *memory, const char *head)
 
 static void add_segment(struct memory *memory, const GElf_Phdr *header)
 {
-	struct segment segment = {
-		header->p_paddr, header->p_offset,
-		min_u64(header->p_filesz,
-			sub_u64(memory->file_size, header->p_offset))
-	};
+	struct segment segment = { header->p_paddr, header->p_offset,
+				   min_u64(header->p_filesz,
+					   sub_u64(memory->file_size,
+						   header->p_offset)) };
 
 	if (header->p_filesz <= UINT64_MAX - header->p_offset)
-		memory->cut_off = max_u64(
-			memory->cut_off,
-			sub_u64(header->p_offset + header->p_filesz,
-				memory->file_size));
+		memory->cut_off =
+			max_u64(memory->cut_off,
+				sub_u64(header->p_offset + header->p_filesz,
+					memory->file_size));
 	if (segment.size && segment.size <= UINT64_MAX - segment.address)
 		buf_add(&memory->segments, &segment, sizeof(segment));
 }
@@ -195,10 +196,10 @@ static bool read_direct(const struct memory *memory, u64 address, char *to,
 			size_t size)
 {
 	while (size && memory->segments.size) {
-		const struct segment *segment = bsearch(
-			&address, memory->segments.data,
-			buf_count(&memory->segments, *segment),
-			sizeof(*segment), compare_address);
+		const struct segment *segment =
+			bsearch(&address, memory->segments.data,
+				buf_count(&memory->segments, *segment),
+				sizeof(*segment), compare_address);
 		u64 into = segment ? address - segment->address : 0;
 		size_t piece = segment ? min_u64(size, segment->size - into) :
 					 0;

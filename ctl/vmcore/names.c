@@ -24,7 +24,8 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* With only some of its names, a function would pass for the one before it. */
-static void add_text(struct vmcore_names *names, const struct pagelist *pagelist)
+static void add_text(struct vmcore_names *names,
+		     const struct pagelist *pagelist)
 {
 	const size_t numbers = offsetof(struct stk_vmcore_text, build_id);
 	const struct buf *bytes = &pagelist->bytes;
@@ -123,7 +124,8 @@ static int tell_of(struct vmcore_names *names, const struct text *text,
 	*told = text;
 	return put_build(stream, head->build_id, head->build_id_size,
 			 head->module,
-			 !head->build_id_size && head->last_epoch != UINT64_MAX ?
+			 !head->build_id_size &&
+					 head->last_epoch != UINT64_MAX ?
 				 IMAGE_UNLOADED :
 				 0);
 }
@@ -172,9 +174,9 @@ void vmcore_names_choose(struct vmcore_names *names, struct vmcore *vmcore,
 	}
 	buf_for_each(digits, &vmcore->token_tables) {
 		names->kernel.path = vmcore->memory.path;
-		names->has_kernel = kallsyms_read(&names->kernel,
-						  &vmcore->memory, *digits,
-						  settings, capture->is_swapped);
+		names->has_kernel =
+			kallsyms_read(&names->kernel, &vmcore->memory, *digits,
+				      settings, capture->is_swapped);
 		if (names->has_kernel)
 			return;
 		ksyms_free(&names->kernel);

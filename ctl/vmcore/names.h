@@ -14,7 +14,8 @@ struct vmcore_names {
 	u64 load;
 	struct ksyms kernel;
 	struct buf texts;
-	struct map told; /* the text whose build the stream has had last, by module */
+	struct map
+		told; /* the text whose build the stream has had last, by module */
 };
 
 /* Makes them those of @capture's kernel, which @settings describe. */

@@ -115,11 +115,13 @@ static void add_event(struct remains *remains, const struct buf *record,
 	buf_add(batch, record->data, sizeof(struct stk_event));
 	while ((part = cursor_next(&parts))) {
 		remains->user_stacks += part->type == STK_PART_UREGS;
-		if (part->type != STK_PART_UREGS && part->type != STK_PART_UWORDS &&
+		if (part->type != STK_PART_UREGS &&
+		    part->type != STK_PART_UWORDS &&
 		    part->type != STK_PART_URETURNS)
 			buf_add(batch, part, part->size);
 	}
-	((struct stk_header *)(batch->data + start))->size = batch->size - start;
+	((struct stk_header *)(batch->data + start))->size = batch->size -
+							     start;
 }
 
 static int put_events(struct remains *remains, struct symbolizer *symbolizer)

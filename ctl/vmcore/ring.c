@@ -87,7 +87,8 @@ static bool read_bounds(const struct remains *remains,
 
 u64 ring_find_events(struct remains *remains, u32 index, bool *is_whole)
 {
-	const struct region *ring = (struct region *)remains->rings.data + index;
+	const struct region *ring = (struct region *)remains->rings.data +
+				    index;
 	u64 size = size_of(ring), count = 0;
 	u64 faults = remains->missing + remains->damaged;
 	struct buf __free(buf) record = {};

@@ -54,7 +54,8 @@ static void set_header(const struct remains *remains, void *at, u16 type,
 
 static u64 start_of(const struct remains *remains, const struct stk_call *call)
 {
-	return number_at(&call->start, sizeof(u64), remains->pagelist->is_swapped);
+	return number_at(&call->start, sizeof(u64),
+			 remains->pagelist->is_swapped);
 }
 
 /* A call is noted before it is listed. */
@@ -66,7 +67,7 @@ static void drop_notes_after(const struct remains *remains, struct buf *notes,
 	buf_for_each(note, notes) {
 		const struct stk_note own = {
 			.kind = number_at(&note->kind, sizeof(u16),
-				  remains->pagelist->is_swapped)
+					  remains->pagelist->is_swapped)
 		};
 
 		if (note_is_call(&own) && !calls--)
@@ -114,7 +115,8 @@ bool slot_load_tree(struct remains *remains, u32 place, struct buf *record)
 	if (notes.size) {
 		set_header(remains,
 			   buf_extend(record, sizeof(struct stk_notes)),
-			   STK_PART_NOTES, sizeof(struct stk_notes) + notes.size);
+			   STK_PART_NOTES,
+			   sizeof(struct stk_notes) + notes.size);
 		buf_add(record, notes.data, notes.size);
 	}
 	set_header(remains, record->data, STK_REC_EVENT, record->size);

@@ -65,8 +65,8 @@ static void visit(void *data, u64 address, const char *bytes, size_t size,
 
 		if (magic == STK_VMCORE_MAGIC ||
 		    magic == bswap_64(STK_VMCORE_MAGIC))
-			*(u64 *)buf_extend(&scan->firsts, sizeof(u64)) =
-				address + at;
+			*(u64 *)buf_extend(&scan->firsts,
+					   sizeof(u64)) = address + at;
 	}
 	while (buf_count(tables, u64) < MAX_TOKEN_TABLES &&
 	       (found = memmem(found, bytes + size + overlap - found,
@@ -91,7 +91,8 @@ static void follow(struct scan *scan, struct pagelist *pagelist, u64 address)
 
 		if (map_find(&scan->pages, &address, sizeof(address)) ||
 		    !read_numbers(pagelist, address, &page, sizeof(page)) ||
-		    page.self + pagelist->shift != address || page.used < skip ||
+		    page.self + pagelist->shift != address ||
+		    page.used < skip ||
 		    page.used > pagelist->head.page_size - sizeof(page) ||
 		    (page.next &&
 		     page.used != pagelist->head.page_size - sizeof(page)) ||
@@ -99,8 +100,9 @@ static void follow(struct scan *scan, struct pagelist *pagelist, u64 address)
 			return;
 		map_get(&scan->pages, &address, sizeof(address), 0);
 		room = buf_reserve(&pagelist->bytes, page.used - skip);
-		if (!memory_read(pagelist->memory, address + sizeof(page) + skip,
-				 room, page.used - skip))
+		if (!memory_read(pagelist->memory,
+				 address + sizeof(page) + skip, room,
+				 page.used - skip))
 			return;
 		pagelist->bytes.size += page.used - skip;
 		address = page.next + pagelist->shift;
@@ -120,8 +122,8 @@ static void add_pagelist(struct scan *scan, u64 address)
 	if (!read_numbers(&pagelist, address, &page, sizeof(page)))
 		return;
 	pagelist.is_swapped = page.magic != STK_VMCORE_MAGIC;
-	pagelist.shift = address -
-		      number_at(&page.self, sizeof(u64), pagelist.is_swapped);
+	pagelist.shift = address - number_at(&page.self, sizeof(u64),
+					     pagelist.is_swapped);
 	/* Elsewhere than it says, it is a copy, such as that of another image in the page cache. */
 	if ((pagelist.shift && !vmcore->memory.is_raw) ||
 	    !read_numbers(&pagelist, address + sizeof(page), &pagelist.head,
@@ -172,16 +174,18 @@ void vmcore_close(struct vmcore *vmcore)
 	memory_close(&vmcore->memory);
 }
 
-bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to, size_t size)
+bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to,
+		  size_t size)
 {
 	if (size > sub_u64(pagelist->bytes.size, offset))
 		return false;
-	get_numbers(to, pagelist->bytes.data + offset, size, pagelist->is_swapped);
+	get_numbers(to, pagelist->bytes.data + offset, size,
+		    pagelist->is_swapped);
 	return true;
 }
 
 bool pagelist_next_item(const struct pagelist *pagelist, size_t *offset,
-		     struct region *region)
+			struct region *region)
 {
 	const struct stk_vmcore_item *item = &region->item;
 	u64 page_size = pagelist->head.page_size, size;
@@ -220,7 +224,8 @@ bool region_read(const struct region *region, u64 offset, void *to, u64 size)
 				     sizeof(u64), pagelist->is_swapped);
 
 		piece = min_u64(size - done, page_size - into);
-		if (!memory_read(pagelist->memory, page + pagelist->shift + into,
+		if (!memory_read(pagelist->memory,
+				 page + pagelist->shift + into,
 				 (char *)to + done, piece))
 			return false;
 	}

@@ -27,7 +27,8 @@ struct region {
 struct vmcore {
 	struct memory memory;
 	struct buf pagelists;
-	struct buf token_tables; /* addresses that may be in those of kallsyms, as u64 */
+	struct buf
+		token_tables; /* addresses that may be in those of kallsyms, as u64 */
 	/* Captures that were found, and are not among @pagelists. */
 	unsigned int of_earlier_boots;
 	unsigned int of_other_versions;
@@ -41,11 +42,12 @@ void vmcore_close(struct vmcore *vmcore);
 u64 number_at(const void *bytes, size_t size, bool is_swapped);
 
 /* Copies a struct of u64 from @offset in the page list's bytes. False if they end before it does. */
-bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to, size_t size);
+bool pagelist_get(const struct pagelist *pagelist, size_t offset, void *to,
+		  size_t size);
 
 /* The item at *@offset, which moves on. False after the last that is whole. */
 bool pagelist_next_item(const struct pagelist *pagelist, size_t *offset,
-		     struct region *region);
+			struct region *region);
 
 /* These are false if any of it is outside the region, or missing from the image. */
 bool region_read(const struct region *region, u64 offset, void *to, u64 size);

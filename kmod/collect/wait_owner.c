@@ -82,34 +82,42 @@ bool stk_wait_find_work(struct stk_wait_search *search, struct stk_wait *wait,
 	return entry;
 }
 
-void stk_wait_find_pi_owner(struct stk_wait_search *search,
-			    struct stk_wait *wait, struct task_struct *task,
-			    struct pid_namespace *ns)
+/* An rt_mutex with a waiter has bit 0 set beside its owner, who has that waiter in a tree. */
+static bool stk_wait_try_pi_lock(struct stk_wait *wait, unsigned long lock,
+				 struct pid_namespace *ns)
 {
-	unsigned long waiter = stk_task_pi_waiter(task), owner, again;
-	unsigned long i = (waiter - search->base) / sizeof(long);
-	unsigned long end = min_t(unsigned long, i + STK_PI_WAITER_WORDS,
-				  STK_STACK_WORDS - 1);
 	struct task_struct *holder;
+	unsigned long owner, again;
 
-	/* A waiter has its lock right after its task. */
-	while (i < end && search->words[i] != (unsigned long)task)
-		i++;
-	if (!waiter || i >= end ||
-	    !stk_wait_read(&owner, search->words[i + 1] + STK_PI_OWNER) ||
-	    !(owner & 1))
-		return;
-	wait->address = search->words[i + 1];
+	if (!stk_wait_read(&owner, lock + STK_PI_OWNER) || !(owner & 1))
+		return false;
 	rcu_read_lock();
 	holder = stk_wait_task(owner & ~1UL);
-	if (holder)
+	if (holder && stk_task_has_pi_waiters(holder))
 		stk_wait_name_holder(wait, holder, ns);
 	rcu_read_unlock();
 	/* It held the lock while it was looked at. */
 	smp_rmb();
-	if (!stk_wait_read(&again, wait->address + STK_PI_OWNER) ||
-	    again != owner) {
+	if (!stk_wait_read(&again, lock + STK_PI_OWNER) || again != owner) {
 		wait->holder = 0;
 		wait->header.flags = 0;
+	}
+	return holder;
+}
+
+/* A waiter has its lock right after its task. Its earlier fields may hold an old copy of that. */
+void stk_wait_find_pi_owner(struct stk_wait_search *search,
+			    struct stk_wait *wait, struct task_struct *task,
+			    struct pid_namespace *ns)
+{
+	unsigned long waiter = stk_task_pi_waiter(task);
+	unsigned long i = (waiter - search->base) / sizeof(long);
+	unsigned long end = min_t(unsigned long, i + STK_PI_WAITER_WORDS,
+				  STK_STACK_WORDS - 1);
+
+	for (; waiter && i < end && !wait->address; i++) {
+		if (search->words[i] == (unsigned long)task &&
+		    stk_wait_try_pi_lock(wait, search->words[i + 1], ns))
+			wait->address = search->words[i + 1];
 	}
 }

@@ -140,18 +140,23 @@ struct stk_rt_layout {
 	  offsetof(struct rt_mutex_base, owner),                   \
 	  offsetof(struct rw_semaphore, rwbase.rtmutex),           \
 	  offsetof(struct rw_semaphore, rwbase.readers) }
-#define stk_task_has_pi_waiters(task) \
-	(!RB_EMPTY_ROOT(&(task)->pi_waiters.rb_root))
 #else
 #define STK_RT_LAYOUT \
 	{             \
 	}
-#define stk_task_has_pi_waiters(task) false
 #endif
 
 /* Since Linux 5.15, an rt_mutex begins with a base that has the owner. */
 #ifdef CONFIG_RT_MUTEXES
 #include <linux/rtmutex.h>
+
+/* They are in a tree, whose root comes first; or before Linux 3.14 on a list. */
+static inline bool stk_task_has_pi_waiters(const struct task_struct *task)
+{
+	const void *first = READ_ONCE(*(void *const *)&task->pi_waiters);
+
+	return first && first != &task->pi_waiters;
+}
 
 #define STK_CAN_FIND_PI_OWNER true
 #define stk_task_pi_waiter(task) \
@@ -163,6 +168,7 @@ struct stk_rt_layout {
 #endif
 #else
 #define STK_CAN_FIND_PI_OWNER false
+#define stk_task_has_pi_waiters(task) false
 #define stk_task_pi_waiter(...) 0
 #define STK_PI_OWNER 0
 #endif

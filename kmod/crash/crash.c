@@ -23,7 +23,8 @@
 
 static DEFINE_MUTEX(stk_crash_lock); /* for changes to the list */
 static LIST_HEAD(stk_crash_captures);
-static unsigned long stk_crash_is_printing;
+static int stk_crash_printer = -1; /* a CPU */
+static bool stk_crash_told_of_oops;
 static struct stk_tracepoint stk_crash_warnings;
 
 /* The kernel's own backtrace has a trampoline for each caller whose callee is being timed. */
@@ -71,54 +72,77 @@ static void stk_crash_print_captures(void)
 	}
 }
 
-/* The guard keeps the hooks from seeing this, and the captures from being freed. */
-static void stk_crash_report(struct pt_regs *regs, bool is_warning)
+/* With interrupts off. The guard keeps the hooks from seeing this, and the captures from being freed. */
+static void stk_crash_print_all(struct pt_regs *regs, bool with_captures)
 {
 	const struct stk_capture *capture;
 	struct stk_guard guard;
-	bool is_guarded, has_returns = false;
-	unsigned long flags;
+	bool is_guarded = stk_guard_enter(&guard), has_returns = false;
 
-	/* After a fault in here, the bit stays set. */
-	if (list_empty(&stk_crash_captures) ||
-	    test_and_set_bit_lock(0, &stk_crash_is_printing))
-		return;
-	local_irq_save(flags);
-	is_guarded = stk_guard_enter(&guard);
 	stk_crash_for_each(capture)
 		has_returns |= capture->probe_memory ||
 			       stk_span_ops(capture)->print_open;
 	/* A crash inside a handler may have come from the unwinder. */
-	if (STK_HAS_PART(HOOKS) && has_returns && is_guarded && stk_guard_watched())
+	if (STK_HAS_PART(HOOKS) && has_returns && is_guarded &&
+	    stk_guard_watched())
 		stk_crash_print_callers(regs);
-	if (!is_warning)
+	if (with_captures)
 		stk_crash_print_captures();
 	if (is_guarded)
 		stk_guard_exit(&guard);
-	local_irq_restore(flags);
-	clear_bit_unlock(0, &stk_crash_is_printing);
 }
 
+/*
+ * One CPU prints at a time, and none after a fault of its own in here. A panic has stopped the
+ * others, so it takes over. Returns whether this one printed.
+ */
+static bool stk_crash_report(struct pt_regs *regs, bool with_captures,
+			     bool is_panic)
+{
+	unsigned long flags;
+	bool prints;
+	int cpu;
+
+	local_irq_save(flags);
+	cpu = raw_smp_processor_id();
+	prints = is_panic ? xchg(&stk_crash_printer, cpu) != cpu :
+			    cmpxchg(&stk_crash_printer, -1, cpu) == -1;
+	if (prints) {
+		stk_crash_print_all(regs, with_captures);
+		/* The next printer uses the same buffers. */
+		smp_store_release(&stk_crash_printer, -1);
+	}
+	local_irq_restore(flags);
+	return prints;
+}
+
+/* kdump may come next. A slow console would hold it up, while other CPUs write over the rings. */
 static int stk_crash_die(struct notifier_block *block, unsigned long kind,
 			 void *data)
 {
-	if (kind == DIE_OOPS)
-		stk_crash_report(((struct die_args *)data)->regs, false);
+	bool is_whole;
+
+	if (kind != DIE_OOPS)
+		return NOTIFY_DONE;
+	is_whole = !kexec_crash_loaded();
+	stk_crash_told_of_oops =
+		stk_crash_report(((struct die_args *)data)->regs, is_whole,
+				 false) &&
+		is_whole;
 	return NOTIFY_DONE;
 }
 
 static int stk_crash_panic(struct notifier_block *block, unsigned long unused,
 			   void *text)
 {
-	/* An oops has said it all. */
-	if (!strstarts(text, "Fatal exception"))
-		stk_crash_report(NULL, false);
+	if (!stk_crash_told_of_oops || !strstr(text, "Fatal exception"))
+		stk_crash_report(NULL, true, true);
 	return NOTIFY_DONE;
 }
 
 static void stk_crash_warned(void *data, int detector, unsigned long id)
 {
-	stk_crash_report(NULL, true);
+	stk_crash_report(NULL, false, false);
 }
 
 static struct notifier_block stk_crash_die_block = { .notifier_call =

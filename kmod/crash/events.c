@@ -28,13 +28,11 @@ static void *stk_crash_pointer(u64 address)
 	return (void *)(unsigned long)address;
 }
 
-/* Copies up to @size bytes of the @nth latest record, and returns how many; or 0. */
-static u32 stk_crash_read(const struct stk_ring *ring, unsigned int nth,
-			  u32 size)
+/* Copies up to @size bytes of the record at @pos, and returns how many; or 0. Its CPU may still be running. */
+static u32 stk_crash_read(const struct stk_ring *ring, u32 pos, u32 size)
 {
 	const struct stk_header *header = &stk_crash_copy.event.header;
-	u32 pos = ring->recent[(ring->count - nth) % STK_RING_RECENT];
-	u32 behind = local_read(&ring->head) - pos, done;
+	u32 behind, done;
 
 	for (done = 0; done < size; done += STK_ALIGN) {
 		if (!__stk_read_kernel(stk_crash_copy.bytes + done,
@@ -44,6 +42,9 @@ static u32 stk_crash_read(const struct stk_ring *ring, unsigned int nth,
 				       STK_ALIGN))
 			return 0;
 	}
+	/* It is whole if it had not been written over by the end of the copy. */
+	smp_rmb();
+	behind = local_read(&ring->head) - pos;
 	if (behind > ring->size || header->type != STK_REC_EVENT ||
 	    header->size > behind || header->size < sizeof(struct stk_event))
 		return 0;
@@ -153,7 +154,7 @@ static void stk_crash_print_event(const struct stk_capture *capture, u32 size)
 
 struct stk_crash_pick {
 	const struct stk_ring *ring;
-	unsigned int nth;
+	u32 pos;
 	u64 time;
 };
 
@@ -178,7 +179,7 @@ static unsigned int stk_crash_pick(struct stk_crash_pick *picks,
 void stk_crash_print_events(const struct stk_capture *capture)
 {
 	static struct stk_crash_pick picks[STK_CRASH_EVENTS];
-	unsigned int count = 0, nth, i;
+	unsigned int count = 0, i;
 	u64 total = 0;
 	int cpu;
 
@@ -189,20 +190,22 @@ void stk_crash_print_events(const struct stk_capture *capture)
 		total += per_cpu_ptr(capture->counters, cpu)->events;
 		total += per_cpu_ptr(capture->counters, cpu)
 				 ->lost[STK_LOSS_OVERWRITTEN];
-		for (nth = 1;
-		     nth <= min_t(unsigned long, ring->count, STK_RING_RECENT);
-		     nth++) {
-			if (stk_crash_read(ring, nth, sizeof(struct stk_event)))
+		for (i = 0;
+		     i < min_t(unsigned long, ring->count, STK_RING_RECENT);
+		     i++) {
+			u32 pos = READ_ONCE(ring->recent[i]);
+
+			if (stk_crash_read(ring, pos, sizeof(struct stk_event)))
 				count = stk_crash_pick(
 					picks, count,
 					(struct stk_crash_pick){
-						ring, nth,
+						ring, pos,
 						stk_crash_copy.event.time });
 		}
 	}
 	stk_crash_print(" %llu events%s", total, count ? "; the newest:" : "");
 	for (i = 0; i < count; i++) {
-		u32 size = stk_crash_read(picks[i].ring, picks[i].nth,
+		u32 size = stk_crash_read(picks[i].ring, picks[i].pos,
 					  sizeof(stk_crash_copy));
 
 		if (size)

@@ -41,8 +41,8 @@ static void stk_names_free(struct stk_names *names)
 
 static void stk_names_copy(struct stk_names *names, struct module *mod)
 {
-	const struct mod_kallsyms *kallsyms = stk_module_symbols(
-		mod, names->is_init);
+	const struct mod_kallsyms *kallsyms =
+		stk_module_symbols(mod, names->is_init);
 	const struct stk_build_id *id = stk_build_id_find(mod);
 	struct stk_vmcore_text *text = names->text;
 	unsigned int i;
@@ -84,10 +84,10 @@ static void stk_names_add(struct module *mod, bool is_init, u32 epoch)
 	names->mod = mod;
 	names->is_init = is_init;
 	names->text = stk_pagelist_begin(&names->pagelist, STK_VMCORE_TEXT,
-				      sizeof(*names->text));
+					 sizeof(*names->text));
 	if (names->text) {
-		*names->text =
-			(struct stk_vmcore_text){ start, size, epoch, U64_MAX };
+		*names->text = (struct stk_vmcore_text){ start, size, epoch,
+							 U64_MAX };
 		stk_names_copy(names, mod);
 	}
 	if (stk_pagelist_publish(&names->pagelist))

@@ -17,7 +17,9 @@ static DEFINE_PER_CPU(u64, stk_pagelist_witness);
 
 static u64 stk_pagelist_physical(const void *address)
 {
-	if (virt_addr_valid((unsigned long)address))
+	/* On some MIPS kernels, the second takes any address. */
+	if (!is_vmalloc_addr(address) &&
+	    virt_addr_valid((unsigned long)address))
 		return virt_to_phys((void *)address);
 	return ((u64)vmalloc_to_pfn(address) << PAGE_SHIFT) +
 	       offset_in_page(address);
@@ -47,8 +49,8 @@ static bool stk_pagelist_grow(struct stk_pagelist *pagelist)
 	return true;
 }
 
-void *stk_pagelist_begin(struct stk_pagelist *pagelist, enum stk_vmcore_kind kind,
-		      size_t size)
+void *stk_pagelist_begin(struct stk_pagelist *pagelist,
+			 enum stk_vmcore_kind kind, size_t size)
 {
 	const u64 *witness = per_cpu_ptr(&stk_pagelist_witness, 0);
 	struct stk_vmcore_head *head;
@@ -63,7 +65,8 @@ void *stk_pagelist_begin(struct stk_pagelist *pagelist, enum stk_vmcore_kind kin
 	return head + 1;
 }
 
-void stk_pagelist_add(struct stk_pagelist *pagelist, const void *bytes, size_t size)
+void stk_pagelist_add(struct stk_pagelist *pagelist, const void *bytes,
+		      size_t size)
 {
 	while (size && !pagelist->err) {
 		struct stk_vmcore_page *page = pagelist->last;
@@ -82,8 +85,8 @@ void stk_pagelist_add(struct stk_pagelist *pagelist, const void *bytes, size_t s
 }
 
 void stk_pagelist_add_memory(struct stk_pagelist *pagelist,
-			  enum stk_vmcore_item_kind kind, unsigned int cpu,
-			  const void *start, size_t size)
+			     enum stk_vmcore_item_kind kind, unsigned int cpu,
+			     const void *start, size_t size)
 {
 	const struct stk_vmcore_item item = { kind, cpu, (unsigned long)start,
 					      size };
@@ -120,6 +123,6 @@ void stk_pagelist_free(struct stk_pagelist *pagelist)
 
 void __init stk_pagelist_init(void)
 {
-	per_cpu(stk_pagelist_witness, 0) = (ktime_to_ns(ktime_get_real()) ^ get_cycles()) |
-					1;
+	per_cpu(stk_pagelist_witness,
+		0) = (ktime_to_ns(ktime_get_real()) ^ get_cycles()) | 1;
 }

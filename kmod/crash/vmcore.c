@@ -20,10 +20,10 @@ static void stk_vmcore_add_buffers(struct stk_capture *capture,
 			&per_cpu_ptr(capture->sink.percpu, cpu)->ring;
 
 		stk_pagelist_add_memory(pagelist, STK_VMCORE_COUNTERS, cpu,
-				     per_cpu_ptr(capture->counters, cpu),
-				     sizeof(struct stk_counters));
-		stk_pagelist_add_memory(pagelist, STK_VMCORE_RING, cpu, ring->control,
-				     PAGE_SIZE + ring->size);
+					per_cpu_ptr(capture->counters, cpu),
+					sizeof(struct stk_counters));
+		stk_pagelist_add_memory(pagelist, STK_VMCORE_RING, cpu,
+					ring->control, PAGE_SIZE + ring->size);
 	}
 	if (stk_span_ops(capture)->locate_open)
 		stk_span_ops(capture)->locate_open(capture->span, own);
@@ -31,8 +31,9 @@ static void stk_vmcore_add_buffers(struct stk_capture *capture,
 
 static void stk_vmcore_publish(struct stk_capture *capture)
 {
-	struct stk_vmcore_capture *own = stk_pagelist_begin(
-		&capture->pagelist, STK_VMCORE_CAPTURE, sizeof(*own));
+	struct stk_vmcore_capture *own = stk_pagelist_begin(&capture->pagelist,
+							    STK_VMCORE_CAPTURE,
+							    sizeof(*own));
 
 	if (!own)
 		return;

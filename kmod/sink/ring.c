@@ -108,7 +108,8 @@ static const void *stk_ring_word(const struct stk_ring *ring, u32 pos)
 
 u64 stk_ring_make_room(struct stk_ring *ring, u32 size)
 {
-	u32 left = ring->size / sizeof(struct stk_event);
+	/* Twice as many as can be in the way, since an NMI may take the room. */
+	u32 left = 2 * (size / sizeof(struct stk_event) + 1);
 	u64 dropped = 0;
 
 	while (size <= ring->size && left--) {

@@ -31,6 +31,7 @@ struct stk_open_stall {
 	u64 start; /* 0 if there is none */
 	u64 end;
 	u64 covered; /* by stalls of the kinds before, which explain it */
+	u64 passed_on; /* the part of it that covers the next kind so far */
 	u16 flags;
 	bool is_told;
 	u64 event[(STK_STALL_ROOM + sizeof(struct stk_stall)) / sizeof(u64)];
@@ -45,6 +46,7 @@ struct stk_stalls_cpu {
 	const struct task_struct
 		*task; /* these two tell whether the CPU has switched */
 	unsigned long switches;
+	unsigned int served; /* stk_stalls_reschedules, as of then */
 	struct tasklet_struct tasklet;
 	bool awaits_tasklet;
 	struct stk_open_stall open[STK_STALL_KINDS];
@@ -59,6 +61,9 @@ struct stk_stalls {
 	bool is_suspending;
 	struct stk_stalls_cpu __percpu *cpus;
 };
+
+/* Checks that found no request to reschedule, so that one capture's is not taken for another's. */
+static DEFINE_PER_CPU(unsigned int, stk_stalls_reschedules);
 
 static struct stk_stalls *stk_to_stalls(struct stk_span_source *spans)
 {
@@ -99,7 +104,7 @@ static void stk_stall_deliver(struct stk_stalls_cpu *own,
 	struct stk_event *event = (void *)open->event;
 	u32 size = event->header.size;
 
-	/* Then the loss has been counted. */
+	/* Then it was too short, or the loss has been counted. */
 	if (!size)
 		return;
 	*(struct stk_stall *)((void *)event + size) =
@@ -119,12 +124,12 @@ static u64 stk_stalls_steal(void)
 	return kcpustat_this_cpu->cpustat[CPUTIME_STEAL];
 }
 
-static void stk_stall_cover(struct stk_stalls_cpu *own, unsigned int kind)
+static void stk_stall_begin(struct stk_open_stall *open, u64 start, u64 end)
 {
-	u64 length = own->open[kind].end - own->open[kind].start;
-
-	while (++kind < STK_STALL_KINDS)
-		own->open[kind].covered += length;
+	/* Up to the header of its event. */
+	memset(open, 0, offsetof(struct stk_open_stall, event[1]));
+	open->start = start;
+	open->end = end;
 }
 
 /* The kernel learns of stolen time only at its next tick. */
@@ -142,9 +147,10 @@ static void stk_stall_settle_irqs(struct stk_stalls_cpu *own)
 	open->start = 0;
 }
 
-static void stk_stall_check_irqs(struct stk_stalls_cpu *own,
-				 const struct stk_guard *guard, u64 now,
-				 bool in_kernel)
+/* Returns the length of the stall that ends now, or 0. */
+static u64 stk_stall_check_irqs(struct stk_stalls_cpu *own,
+				const struct stk_guard *guard, u64 now,
+				bool in_kernel)
 {
 	struct stk_open_stall *open = &own->open[STK_STALL_INTERRUPTS];
 	unsigned int irqs = kstat_cpu_irqs_sum(smp_processor_id());
@@ -159,59 +165,49 @@ static void stk_stall_check_irqs(struct stk_stalls_cpu *own,
 		stk_stall_settle_irqs(own);
 	/* An idle CPU wakes late for many reasons, and nothing waits for it. */
 	if (is_late && (in_kernel || has_handled || !is_idle_task(current))) {
-		open->start = start;
-		open->end = now;
+		stk_stall_begin(open, start, now);
 		open->flags = in_kernel ? 0 : STK_STALL_NO_CULPRIT;
-		memset(open->event, 0, sizeof(struct stk_header));
 		stk_stall_sample(own->stalls, open, guard, in_kernel);
-		stk_stall_cover(own, STK_STALL_INTERRUPTS);
+		return now - start;
 	}
 	if (!open->start)
 		own->steal = stk_stalls_steal();
+	return 0;
 }
 
-/* For the other two kinds. Each began and ended somewhere between two checks. */
-static void stk_stall_follow(struct stk_stalls_cpu *own,
-			     const struct stk_guard *guard,
-			     enum stk_stall_kind kind, u64 now, bool goes_on)
+/*
+ * For the other two kinds. Each began and ended somewhere between two checks. @covered is the time
+ * since the last that stalls of earlier kinds explain; returns it with this one's share.
+ */
+static u64 stk_stall_follow(struct stk_stalls_cpu *own,
+			    const struct stk_guard *guard,
+			    enum stk_stall_kind kind, u64 now, bool goes_on,
+			    u64 covered)
 {
 	struct stk_open_stall *open = &own->open[kind];
 	struct stk_stalls *stalls = own->stalls;
 
 	if (!open->start)
-		return;
-	if (goes_on)
-		open->end = now + stalls->period / 2;
-	if (open->end - open->start >= stalls->threshold + open->covered) {
-		if (goes_on)
-			stk_stall_sample(stalls, open, guard, true);
-		if (goes_on && !open->is_told &&
-		    now - open->start >= STK_STALL_LONG + open->covered) {
-			stk_stall_deliver(own, kind, STK_STALL_ONGOING);
-			open->is_told = true;
-		}
-		if (!goes_on)
-			stk_stall_deliver(own, kind, 0);
-		if (!goes_on || kind == STK_STALL_SOFTIRQS)
-			own->open[STK_STALL_SCHEDULING].covered = open->end -
-								  open->start;
-	}
-	if (!goes_on)
+		return covered;
+	if (!goes_on) {
+		stk_stall_deliver(own, kind, 0);
 		open->start = 0;
-}
+		return covered;
+	}
 
-static void stk_stall_begin(struct stk_stalls_cpu *own,
-			    enum stk_stall_kind kind, u64 now)
-{
-	struct stk_open_stall *open = &own->open[kind];
-
-	if (open->start)
-		return;
-	open->start = now - own->stalls->period / 2;
-	open->end = now;
-	open->covered = 0;
-	open->is_told = false;
-	memset(open->event, 0, sizeof(struct stk_header));
+	open->end = now + stalls->period / 2;
+	open->covered += covered;
+	if (open->end - open->start < stalls->threshold + open->covered)
+		return covered;
+	stk_stall_sample(stalls, open, guard, true);
+	if (!open->is_told &&
+	    now - open->start >= STK_STALL_LONG + open->covered) {
+		stk_stall_deliver(own, kind, STK_STALL_ONGOING);
+		open->is_told = true;
+	}
+	covered -= open->passed_on;
+	open->passed_on = open->end - open->start - open->covered;
+	return covered + open->passed_on;
 }
 
 static void stk_stalls_served(unsigned long data)
@@ -227,23 +223,36 @@ static void stk_stalls_check(struct stk_stalls_cpu *own,
 		       !is_idle_task(current);
 	unsigned long switches = current->nvcsw + current->nivcsw;
 	bool has_softirqs_off = softirq_count();
+	unsigned int served = this_cpu_add_return(stk_stalls_reschedules,
+						  !need_resched());
+	u64 start = now - own->stalls->period / 2, covered;
+	struct stk_open_stall *open = own->open;
 
-	stk_stall_check_irqs(own, guard, now, in_task || has_softirqs_off);
-	stk_stall_follow(own, guard, STK_STALL_SOFTIRQS, now,
-			 has_softirqs_off && READ_ONCE(own->awaits_tasklet));
+	covered = stk_stall_check_irqs(own, guard, now,
+				       in_task || has_softirqs_off);
+	covered = stk_stall_follow(own, guard, STK_STALL_SOFTIRQS, now,
+				   has_softirqs_off &&
+					   READ_ONCE(own->awaits_tasklet),
+				   covered);
 	stk_stall_follow(own, guard, STK_STALL_SCHEDULING, now,
-			 in_task && need_resched() && own->task == current &&
-				 own->switches == switches);
+			 in_task && own->served == served &&
+				 own->task == current &&
+				 own->switches == switches,
+			 covered);
 	own->task = current;
 	own->switches = switches;
+	own->served = served;
 
 	if (has_softirqs_off) {
-		stk_stall_begin(own, STK_STALL_SOFTIRQS, now);
+		if (!open[STK_STALL_SOFTIRQS].start)
+			stk_stall_begin(&open[STK_STALL_SOFTIRQS], start, now);
 		WRITE_ONCE(own->awaits_tasklet, true);
 		tasklet_hi_schedule(&own->tasklet);
 	}
 	if (in_task) {
-		stk_stall_begin(own, STK_STALL_SCHEDULING, now);
+		if (!open[STK_STALL_SCHEDULING].start)
+			stk_stall_begin(&open[STK_STALL_SCHEDULING], start,
+					now);
 		stk_ask_to_reschedule();
 	}
 }
@@ -266,6 +275,8 @@ static enum hrtimer_restart stk_stalls_tick(struct hrtimer *timer)
 		} else {
 			own->open[STK_STALL_SOFTIRQS].start = 0;
 			own->open[STK_STALL_SCHEDULING].start = 0;
+			own->steal = stk_stalls_steal();
+			own->irqs = kstat_cpu_irqs_sum(smp_processor_id());
 		}
 		stk_guard_exit(&guard);
 	}
@@ -389,9 +400,8 @@ static void stk_stalls_stop(struct stk_span_source *spans)
 			const struct stk_open_stall *open = &own->open[kind];
 
 			if (open->start &&
-			    open->end - open->start >=
-				    stalls->threshold +
-					    (kind ? open->covered : 0) &&
+			    ((const struct stk_event *)open->event)
+				    ->header.size &&
 			    (kind || stk_smp_call_timeout(
 					     cpu, stk_stalls_flush_here, own)))
 				stk_capture_lose(spans->capture, STK_LOSS_STALL,

@@ -78,7 +78,8 @@ void stk_tree_print_open(struct stk_span_source *spans)
 		if (!total)
 			continue;
 		stk_crash_print(
-			" a tree is open in %s; its open calls, and their latest children:", names[context]);
+			" a tree is open in %s; its open calls, and their latest children:",
+			names[context]);
 		stk_tree_walk(span, slot, total);
 	}
 }
@@ -95,8 +96,8 @@ void stk_tree_locate_open(struct stk_span_source *spans,
 	layout->slot_notes = offsetof(struct stk_slot, notes);
 	layout->slot_first = offsetof(struct stk_slot, first);
 	stk_pagelist_add_memory(pagelist, STK_VMCORE_BUCKETS, 0, slots->buckets,
-			     sizeof(*slots->buckets)
-				     << (32 - slots->bucket_shift));
+				sizeof(*slots->buckets)
+					<< (32 - slots->bucket_shift));
 	stk_pagelist_add_memory(pagelist, STK_VMCORE_CHUNKS, 0, slots->chunks,
-			     (size_t)slots->chunk_count * STK_CHUNK_SIZE);
+				(size_t)slots->chunk_count * STK_CHUNK_SIZE);
 }

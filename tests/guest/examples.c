@@ -45,8 +45,9 @@ static void set_the_scene(void)
 	stop(run);
 	succeed(spawn("cp bad.stk good.stk"));
 	/* Each piece of that seed is the start of a page. */
-	succeed(spawn("for page in 0 1 2 3 4; do dd if=/usr/share/stk/tests/fuzz/seeds/vmcore/big-32 "
-		      "bs=768 skip=$page count=1 | dd bs=4096 conv=sync; done >vmcore && cp vmcore guest.mem"));
+	succeed(spawn(
+		"for page in 0 1 2 3 4; do dd if=/usr/share/stk/tests/fuzz/seeds/vmcore/big-32 "
+		"bs=768 skip=$page count=1 | dd bs=4096 conv=sync; done >vmcore && cp vmcore guest.mem"));
 	run = capture("watch --on fx_root --count 1 --dir spikes");
 	fx(FX_TREE, 0, 0);
 	succeed(run);

@@ -19,7 +19,10 @@ static const char *provoke(enum fx_op op, long b, const char *kind,
 		ns = op == FX_LONG_HANDLER ? 200e6 : ns;
 		let_pass(50);
 		check_json_lines(stop(run)->out);
-		lines = json_lines(run->out, op == FX_LONG_HANDLER ? "\"stall\",\"kind\":\"interrupts" : "\"type\":\"stall\"");
+		lines = json_lines(run->out,
+				   op == FX_LONG_HANDLER ?
+					   "\"stall\",\"kind\":\"interrupts" :
+					   "\"type\":\"stall\"");
 		if (count_of(lines, "\n") == 1 && strstr(lines, kind) &&
 		    strstr(lines, culprit) &&
 		    labs((long)(json_number(lines, "duration_ns") / 1e3 -
@@ -58,7 +61,8 @@ TEST(the_code_beneath_a_long_handler_is_not_blamed)
 {
 	const char *out;
 
-#if !defined(__x86_64__) && !defined(__i386__) && !defined(__arm__) && !defined(__aarch64__)
+#if !defined(__x86_64__) && !defined(__i386__) && !defined(__arm__) && \
+	!defined(__aarch64__)
 	SKIP(return, "stkctl can't read this machine's instructions");
 #endif
 	out = provoke(FX_LONG_HANDLER, 0, "\"interrupts\"", "\"no_culprit\"");
@@ -68,11 +72,14 @@ TEST(the_code_beneath_a_long_handler_is_not_blamed)
 TEST(neither_idleness_nor_many_system_calls_are_a_stall)
 {
 	struct run *run = capture("stalls --longer-than 200ms");
+	/* Each asks the CPUs to reschedule, maybe in the same interrupt. */
+	struct run *second = capture("stalls --longer-than 200ms");
 
 	let_pass(500);
 	for (double end = now() + 0.6; now() < end;)
-		fx(FX_TREE, 1000, 0);
+		fx(FX_TREE, 2000, 0);
 	ASSERT_NO_MATCH(stop(run)->out, "softirqs|reschedule");
+	ASSERT_NO_MATCH(stop(second)->out, "softirqs|reschedule");
 }
 
 TEST(a_stall_fires_a_watch)

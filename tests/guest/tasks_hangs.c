@@ -35,7 +35,8 @@ TEST(a_flush_leads_to_its_worker)
 }
 
 /* The chains while the fixture hangs. They must have its wait, between two patterns. */
-static const char *chains_of_hang(enum fx_hang how, const char *before, const char *after)
+static const char *chains_of_hang(enum fx_hang how, const char *before,
+				  const char *after)
 {
 	struct fx_thread *thread = fx_start(1, FX_HANG, how);
 	const char *out;
@@ -45,7 +46,8 @@ static const char *chains_of_hang(enum fx_hang how, const char *before, const ch
 	out = all_chains();
 	fx(FX_HANG, FX_END_HANG, 0);
 	fx_join(thread, 1);
-	if (!matches(out, format("%s\\[%d\\] waits for %s", before, thread->tid, after)))
+	if (!matches(out, format("%s\\[%d\\] waits for %s", before, thread->tid,
+				 after)))
 		die("no wait for %s in: %s", after, out);
 	return out;
 }
@@ -54,8 +56,10 @@ TEST(a_flush_can_deadlock)
 {
 	NEED(CHAINS);
 	NEED(WORKERS);
-	SKIP_UNLESS(!feature_of(STK_FEATURE_CHAINS).needs, "this kernel's mutexes have no owners");
-	ASSERT_MATCH(chains_of_hang(FX_HANG_IN_FLUSH, "^Deadlock of 2 tasks:\n(.*\n)? [^ ]+ ",
+	SKIP_UNLESS(!feature_of(STK_FEATURE_CHAINS).needs,
+		    "this kernel's mutexes have no owners");
+	ASSERT_MATCH(chains_of_hang(FX_HANG_IN_FLUSH,
+				    "^Deadlock of 2 tasks:\n(.*\n)? [^ ]+ ",
 				    "work fx_needs_mutex"),
 		     "^ kworker.* waits for (rt)?mutex .*, held by ");
 }
@@ -63,8 +67,10 @@ TEST(a_flush_can_deadlock)
 TEST(a_folio_lock_and_io_are_named)
 {
 	NEED(CHAINS);
-	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_PAGE, "", "folio lock"), "in fx_hang_on_page");
-	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_IO, "", "I/O"), "in fx_hang_on_io");
+	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_PAGE, "", "folio lock"),
+		     "in fx_hang_on_page");
+	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_IO, "", "I/O"),
+		     "in fx_hang_on_io");
 }
 
 TEST(a_frozen_file_system_is_named)
@@ -74,23 +80,29 @@ TEST(a_frozen_file_system_is_named)
 	int fd;
 
 	NEED(CHAINS);
-	finish(spawn("for name in crc16 crc32c_generic mbcache jbd2 ext4 loop; do "
-		     "insmod /lib/modules/$name.ko; done"));
-	SKIP_UNLESS(exists("/dev/loop1") && strstr(read_file("/proc/filesystems"), "ext4"),
+	finish(spawn(
+		"for name in crc16 crc32c_generic mbcache jbd2 ext4 loop; do "
+		"insmod /lib/modules/$name.ko; done"));
+	SKIP_UNLESS(exists("/dev/loop1") &&
+			    strstr(read_file("/proc/filesystems"), "ext4"),
 		    "this kernel has no ext4 on a loop device");
-	succeed(spawn("dd if=/dev/zero of=frozen.img bs=1M count=2 && losetup /dev/loop1 frozen.img && "
-		      "mke2fs /dev/loop1 && mkdir frozen && mount -t ext4 /dev/loop1 frozen"));
+	succeed(spawn(
+		"dd if=/dev/zero of=frozen.img bs=1M count=2 && losetup /dev/loop1 frozen.img && "
+		"mke2fs /dev/loop1 && mkdir frozen && mount -t ext4 /dev/loop1 frozen"));
 	fd = MUST(open("frozen/file", O_CREAT | O_WRONLY, 0600));
 	for (int creates = 0; creates < 2; creates++) {
 		MUST(ioctl(fd, FIFREEZE, 0));
 		writer = MUST(fork());
 		if (!writer)
-			_exit((creates ? mkdir("frozen/new", 0700) : write(fd, "x", 1)) < 0);
+			_exit((creates ? mkdir("frozen/new", 0700) :
+					 write(fd, "x", 1)) < 0);
 		WAIT_UNTIL(task_state(writer) == 'D');
 		out = all_chains();
 		MUST(ioctl(fd, FITHAW, 0));
 		MUST(waitpid(writer, NULL, 0));
-		ASSERT_MATCH(out, format("\\[%d\\] waits for frozen file system", writer));
+		ASSERT_MATCH(out,
+			     format("\\[%d\\] waits for frozen file system",
+				    writer));
 	}
 	close(fd);
 	succeed(spawn("umount frozen; losetup -d /dev/loop1; true"));

@@ -15,7 +15,7 @@
 #define TREES \
 	"stkctl funcgraph --black-box --include \"fx_*\" fx_crash_outer fx_caller_a"
 #define HITS "stkctl trace -o /t.stk --stack --arg \\$arg1 fx_caller_b"
-#define ENDED                                                            \
+#define ENDED \
 	"stkctl trace fx_leaf -- fxcall 1 0; stkctl trace fx_leaf -- sh -c \"kill -9 \\$PPID\"; sleep 1; "
 
 #define LOAD "insmod /lib/modules/stk_fixture.ko; "
@@ -40,32 +40,38 @@ static const char *crash(const char *command)
 /* The names in a recording's trees and stacks, one a line. */
 static const char *report(const char *path)
 {
-	return run("$STKCTL report %s | sed -E 's/^.*\\| +|^ => | \\[stk_fixture\\]//g'", path)->out;
+	return run("$STKCTL report %s | sed -E 's/^.*\\| +|^ => | \\[stk_fixture\\]//g'",
+		   path)
+		->out;
 }
 
-#define OPEN_TREE "fx_crash_outer() {\nfx_crash_middle() {\nfx_crash_inner() {\nfx_leaf()"
+#define OPEN_TREE \
+	"fx_crash_outer() {\nfx_crash_middle() {\nfx_crash_inner() {\nfx_leaf()"
 
 TEST(an_oops_shows_its_callers_and_both_captures)
 {
 	const char *console = crash(
-		ENDED TREES " -- " HITS " -- sh -c \"fxcall 1 0; fxcall 0 7; sleep 1; fxcall crash 1\"");
+		ENDED TREES
+		" -- " HITS
+		" -- sh -c \"fxcall 1 0; fxcall 0 7; sleep 1; fxcall crash 1\"");
 
 	EXPECT_HAS("the stack, with its real callers:\n" CALLERS, console);
-	EXPECT_HAS(
-		OPEN_TREE " = ",
-		console);
+	EXPECT_HAS(OPEN_TREE " = ", console);
 	EXPECT_HAS("fx_caller_a() = ", console);
 	EXPECT_HAS("capture 2", console);
-	EXPECT_HAS(": fx_caller_b <-fx_run_callers 0x7 at fx_caller_b", console);
+	EXPECT_HAS(": fx_caller_b <-fx_run_callers 0x7 at fx_caller_b",
+		   console);
 	/* The panic that follows does not say it again. */
 	EXPECT_EQ(NULL,
 		  strstr(strstr(console, "capture 2") ?: "", "capture 1"));
 
 	EXPECT_EQ(0, run("$STKCTL recover core")->status);
 	EXPECT_STREQ("recovered-2.stk\nrecovered.stk\n", run("ls *.stk")->out);
-	EXPECT_HAS("fx_caller_a() {\nfx_leaf();\n}\n" OPEN_TREE, report("recovered.stk"));
+	EXPECT_HAS("fx_caller_a() {\nfx_leaf();\n}\n" OPEN_TREE,
+		   report("recovered.stk"));
 	/* stkctl had read this one. The last name is the kernel's own. */
-	EXPECT_HAS("$arg1=0x7\nfx_caller_b\nfx_run_callers\n", report("recovered-2.stk"));
+	EXPECT_HAS("$arg1=0x7\nfx_caller_b\nfx_run_callers\n",
+		   report("recovered-2.stk"));
 	EXPECT_HAS("sys_ioctl\n", report("recovered-2.stk"));
 }
 
@@ -87,7 +93,8 @@ TEST(a_warning_and_a_panic_in_an_interrupt_do_too)
 TEST(a_module_that_came_later_has_its_names_and_last_calls)
 {
 	const char *console = crash(
-		"rmmod stk_fixture; stkctl funcgraph fx_crash_outer -- sh -c \"" LOAD "fxcall crash 1\"");
+		"rmmod stk_fixture; stkctl funcgraph fx_crash_outer -- sh -c \"" LOAD
+		"fxcall crash 1\"");
 
 	EXPECT_HAS(OPEN_TREE " = ", console);
 	EXPECT_EQ(NULL, strstr(console, "vprintk_emit"));

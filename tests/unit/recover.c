@@ -18,10 +18,28 @@
 #define SYMBOLS 260
 #define LOAD 0x10ad
 
-enum page { CAPTURE, NAMES, CONTROL, RING, CHUNK, KALLSYMS, PAGES = KALLSYMS + 2 };
+enum page {
+	CAPTURE,
+	NAMES,
+	CONTROL,
+	RING,
+	CHUNK,
+	KALLSYMS,
+	PAGES = KALLSYMS + 2
+};
 /* In the control page. */
-enum { TAIL = 128, WITNESS = 200, BUCKET = 256, COUNTERS = 512 };
-enum form { OFFSETS, NEGATED, SELF_RELATIVE, ABSOLUTE };
+enum {
+	TAIL = 128,
+	WITNESS = 200,
+	BUCKET = 256,
+	COUNTERS = 512
+};
+enum form {
+	OFFSETS,
+	NEGATED,
+	SELF_RELATIVE,
+	ABSOLUTE
+};
 
 static struct image {
 	u8 bytes[PAGES * PAGE];
@@ -37,11 +55,11 @@ static void put(u64 value, unsigned int size)
 					  8 * (image.is_big ? size - 1 - i : i);
 }
 
-#define put_numbers(...)                                             \
-	({                                                           \
-		const u64 numbers[] = { __VA_ARGS__ };               \
-		for (size_t n = 0; n < ARRAY_SIZE(numbers); n++)     \
-			put(numbers[n], 8);                          \
+#define put_numbers(...)                                         \
+	({                                                       \
+		const u64 numbers[] = { __VA_ARGS__ };           \
+		for (size_t n = 0; n < ARRAY_SIZE(numbers); n++) \
+			put(numbers[n], 8);                      \
 	})
 
 static void put_bytes(const void *bytes, size_t size, size_t align)
@@ -89,7 +107,8 @@ static void put_capture(void)
 
 	begin_list(CAPTURE, STK_VMCORE_CAPTURE);
 	put_numbers(STK_SINK_RING, false, 77, 0, 0, image.word, 1, 0, 8, 16);
-	put_numbers(STK_VMCORE_COUNTERS, 0, COUNTERS, 16, BASE + CONTROL * PAGE);
+	put_numbers(STK_VMCORE_COUNTERS, 0, COUNTERS, 16,
+		    BASE + CONTROL * PAGE);
 	put_numbers(STK_VMCORE_RING, 0, 0, 2 * PAGE, BASE + CONTROL * PAGE,
 		    BASE + RING * PAGE);
 	put_numbers(STK_VMCORE_BUCKETS, 0, BUCKET, 16 * image.word,
@@ -187,7 +206,10 @@ static void put_addresses(enum form form)
 		if (form == ABSOLUTE)
 			put(TEXT + OFFSET(i), image.word);
 		else
-			put(form == NEGATED ? -1 - OFFSET(i) : OFFSET(i) - (form == OFFSETS ? 0 : 4 * i), 4);
+			put(form == NEGATED ?
+				    -1 - OFFSET(i) :
+				    OFFSET(i) - (form == OFFSETS ? 0 : 4 * i),
+			    4);
 	}
 	image.at = ALIGN(image.at + image.word, image.word);
 }
@@ -205,7 +227,11 @@ static void put_kallsyms(enum form form, bool addresses_last)
 	names = image.at = ALIGN(image.at, image.word);
 	for (int i = 0; i <= SYMBOLS; i++) {
 		char name[16];
-		int length = sprintf(name, !i ? "T_stext" : i == SYMBOLS ? "T_etext" : "Tf%d", i);
+		int length = sprintf(name,
+				     !i		  ? "T_stext" :
+				     i == SYMBOLS ? "T_etext" :
+						    "Tf%d",
+				     i);
 
 		marker = i == 256 ? image.at - names : marker;
 		put(length, 1);
@@ -244,8 +270,9 @@ static u8 *make_image(bool is_big, unsigned int word, enum form form,
 static const struct result *recover(size_t size)
 {
 	save(scratch("image"), image.bytes, size);
-	return run("rm -f *.stk; $STKCTL recover image && $STKCTL report recovered.stk 2>/dev/null | "
-		   "sed -n 's/^.*|  *//p'");
+	return run(
+		"rm -f *.stk; $STKCTL recover image && $STKCTL report recovered.stk 2>/dev/null | "
+		"sed -n 's/^.*|  *//p'");
 }
 
 #define ROOT "f1() {\n"
@@ -260,11 +287,14 @@ TEST(every_machine_and_form_of_kallsyms_is_read)
 		make_image(word == 4, word, i / 4, i & 2);
 		result = recover(sizeof(image.bytes));
 		/* By the third, the module had gone. */
-		EXPECT_HAS(ROOT "drv_\\x1bearly [drv]();\n}\n" ROOT "drv_late [drv]();\n}\n" ROOT "[unknown]();\n}\n" OPEN_TREE,
+		EXPECT_HAS(ROOT "drv_\\x1bearly [drv]();\n}\n" ROOT
+				"drv_late [drv]();\n}\n" ROOT
+				"[unknown]();\n}\n" OPEN_TREE,
 			   result->out);
 		EXPECT_EQ(NULL, strstr(result->out, "f13"));
 		EXPECT_HAS("recovered.stk: funcgraph \"f1\", of pid 77\n"
-			   "stkctl: 4 events, 2 lost\n", result->err);
+			   "stkctl: 4 events, 2 lost\n",
+			   result->err);
 		EXPECT_HAS("keep only the newest", result->err);
 	}
 }
@@ -277,10 +307,14 @@ static void save_core(size_t size)
 		Elf32_Phdr load;
 	} head = {
 		{ { 0x7f, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB, EV_CURRENT },
-		  .e_type = ET_CORE, .e_version = EV_CURRENT,
-		  .e_phoff = sizeof(head.file), .e_ehsize = sizeof(head.file),
-		  .e_phentsize = sizeof(head.load), .e_phnum = 1 },
-		{ PT_LOAD, sizeof(head), .p_paddr = BASE, .p_filesz = sizeof(image.bytes) },
+		  .e_type = ET_CORE,
+		  .e_version = EV_CURRENT,
+		  .e_phoff = sizeof(head.file),
+		  .e_ehsize = sizeof(head.file),
+		  .e_phentsize = sizeof(head.load),
+		  .e_phnum = 1 },
+		{ PT_LOAD, sizeof(head), .p_paddr = BASE,
+		  .p_filesz = sizeof(image.bytes) },
 	};
 	struct buf __free(buf) file = {};
 
@@ -293,10 +327,14 @@ TEST(a_core_is_read_and_no_file_is_replaced_unasked)
 {
 	make_usual();
 	save_core(sizeof(image.bytes));
-	EXPECT_STREQ("old\nrecovered-2.stk\nrecovered.stk\n",
-		     run("rm -f *.stk; echo old >recovered.stk; $STKCTL recover core && cat recovered.stk && ls *.stk")->out);
-	EXPECT_HAS("f259() {", run("$STKCTL recover core -o - | $STKCTL report -")->out);
-	EXPECT_HAS("core is the image", run("$STKCTL recover core -o core")->err);
+	EXPECT_STREQ(
+		"old\nrecovered-2.stk\nrecovered.stk\n",
+		run("rm -f *.stk; echo old >recovered.stk; $STKCTL recover core && cat recovered.stk && ls *.stk")
+			->out);
+	EXPECT_HAS("f259() {",
+		   run("$STKCTL recover core -o - | $STKCTL report -")->out);
+	EXPECT_HAS("core is the image",
+		   run("$STKCTL recover core -o core")->err);
 }
 
 TEST(an_image_that_is_cut_gives_what_is_left)
@@ -312,9 +350,11 @@ TEST(an_image_that_is_cut_gives_what_is_left)
 
 	save_core(RING * PAGE);
 	result = run("$STKCTL recover core");
-	EXPECT_HAS("core is cut off: it lacks its last 16384 bytes", result->err);
+	EXPECT_HAS("core is cut off: it lacks its last 16384 bytes",
+		   result->err);
 	EXPECT_HAS("6 events lost: the memory image lacks them", result->err);
-	EXPECT_HAS("the image lacks 4088 bytes of this capture's buffers", result->err);
+	EXPECT_HAS("the image lacks 4088 bytes of this capture's buffers",
+		   result->err);
 }
 
 TEST(events_after_some_damage_are_found)
@@ -324,8 +364,11 @@ TEST(events_after_some_damage_are_found)
 	memset(make_usual() + RING * PAGE + 16 + TREE_SIZE + 64, 0xff, 8);
 	result = recover(sizeof(image.bytes));
 	EXPECT_HAS("early [drv]();\n}\n" ROOT "[unknown]();", result->out);
-	EXPECT_HAS("3 events lost: the memory image lacks them, or has them damaged", result->err);
-	EXPECT_HAS("200 bytes of this capture's buffers are damaged", result->err);
+	EXPECT_HAS(
+		"3 events lost: the memory image lacks them, or has them damaged",
+		result->err);
+	EXPECT_HAS("200 bytes of this capture's buffers are damaged",
+		   result->err);
 }
 
 TEST(what_is_not_open_is_left_out)
@@ -335,8 +378,10 @@ TEST(what_is_not_open_is_left_out)
 		const char *message;
 	} changes[] = {
 		{ CAPTURE * PAGE, "image has no open capture" },
-		{ CONTROL * PAGE + WITNESS, "left out 1 captures from before a reboot" },
-		{ CAPTURE * PAGE + sizeof(struct stk_vmcore_page), "use the stkctl of that release" },
+		{ CONTROL * PAGE + WITNESS,
+		  "left out 1 captures from before a reboot" },
+		{ CAPTURE * PAGE + sizeof(struct stk_vmcore_page),
+		  "use the stkctl of that release" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
@@ -352,8 +397,10 @@ TEST(what_is_not_open_is_left_out)
 TEST(other_files_get_their_cure)
 {
 	static const char *const cases[][2] = {
-		{ "gzip <image >dump", "is compressed with gzip; convert it with: gzip -dc" },
-		{ "echo 'KDUMP   ' >dump", "convert it with: python3 -c 'import kdumpfile" },
+		{ "gzip <image >dump",
+		  "is compressed with gzip; convert it with: gzip -dc" },
+		{ "echo 'KDUMP   ' >dump",
+		  "convert it with: python3 -c 'import kdumpfile" },
 		{ "echo makedumpfile >dump", "makedumpfile -R" },
 		{ "cp $STKCTL dump", "is an ELF file, but no core" },
 		{ "head -c 60 core >dump", "are cut off or damaged" },

@@ -634,7 +634,8 @@ enum stk_loss {
 		23, /* loads of its module in which it could not be set */
 	STK_LOSS_OVERWRITTEN = 24, /* events that made way for newer ones */
 	STK_LOSS_STALL = 25, /* stalls that were going on at the end */
-	STK_LOSS_UNRECOVERED = 26, /* events that a memory image lacks; never from the module */
+	STK_LOSS_UNRECOVERED =
+		26, /* events that a memory image lacks; never from the module */
 	STK_LOSS_KINDS
 };
 
