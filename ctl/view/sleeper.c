@@ -7,6 +7,8 @@
 #define PERCPU_READ "percpu_rwsem_wait __percpu_down_read*"
 #define PAGE_BIT \
 	"folio_wait_bit* wait_on_page_bit* __wait_on_bit* sleep_on_page* bit_wait_io"
+#define PAGE_WAITS \
+	"__folio_lock* __lock_page* folio_wait_writeback* wait_on_page_writeback*"
 
 /* The first that fits counts. Each is a run of frames right outside the scheduler. */
 static const struct sleep {
@@ -64,8 +66,10 @@ static const char *kind_of(const struct stack *stack, u32 *caller)
 	for (sleep = sleeps; sleep < sleeps + ARRAY_SIZE(sleeps); sleep++) {
 		*caller = skip(stack, first, sleep->functions);
 		if (*caller > first &&
-		    (!sleep->caller || is_in(stack, *caller, sleep->caller)))
+		    (!sleep->caller || is_in(stack, *caller, sleep->caller))) {
+			*caller = skip(stack, *caller, PAGE_WAITS);
 			return sleep->kind;
+		}
 	}
 	*caller = first;
 	for (i = 0; i < first; i++) {
