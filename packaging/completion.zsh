@@ -35,7 +35,7 @@ done
 case $words[2] in
 (pstack|gostack|jstack) choices+=(':process:_pids') ;;
 (sched) choices+=(':view:(latency script map)' '*:recording:_files') ;;
-(flame|report|annotate) choices+=('*:file:_files') ;;
+(flame|report|annotate|recover) choices+=('*:file:_files') ;;
 (*) choices+=('*:target:( )') ;;
 esac
 shift words
