@@ -17,6 +17,8 @@
 #define TOKENS 256
 #define TOKENS_ROOM (8U << 10)
 #define NAMES_PER_MARKER 256
+/* Of each part. Old kernels say ".align 8", which ARM's assembler takes for a power of two. */
+#define MAX_ALIGN 256
 #define MIN_LANDMARKS 4
 
 struct table {
@@ -60,7 +62,7 @@ static bool find_tokens(struct table *table, size_t digits)
 		end += strnlen((const char *)table->bytes + end,
 			       table->size - end) +
 		       1;
-	for (align = 4; align <= 8; align *= 2) {
+	for (align = 4; align <= MAX_ALIGN; align *= 2) {
 		size_t index = ALIGN(end, align), offsets[TOKENS];
 
 		if (index + TOKENS * sizeof(u16) > table->size)
@@ -115,7 +117,7 @@ static bool are_names(const struct table *table, size_t start, u32 count,
 		if (i + 1 == NAMES_PER_MARKER)
 			marker = at + length - start;
 	}
-	for (align = 4; align <= 8; align *= 2) {
+	for (align = 4; align <= MAX_ALIGN; align *= 2) {
 		size_t markers = ALIGN(at, align);
 
 		if (!word_at(table, markers) &&
@@ -137,7 +139,7 @@ static bool find_names(struct table *table)
 		if (table->count <= NAMES_PER_MARKER ||
 		    table->count > (table->tokens_start - at) / 4)
 			continue;
-		for (gap = 4; gap <= 8; gap += 4) {
+		for (gap = 4; gap <= MAX_ALIGN; gap *= 2) {
 			table->names = at + gap;
 			if (are_names(table, table->names, table->count,
 				      &budget))
@@ -244,14 +246,13 @@ static bool find_addresses(const struct table *table,
 		{ .stride = 4, .is_self_relative = true },
 		{ .stride = 8 },
 	};
-	const size_t slack = 64;
 	size_t i, gap;
 
 	for (i = 0; i < ARRAY_SIZE(forms); i++) {
 		size_t size = (size_t)table->count * forms[i].stride;
 
 		*array = forms[i];
-		for (gap = 0; gap < slack; gap += 4) {
+		for (gap = 0; gap < 4 * MAX_ALIGN; gap += 4) {
 			array->start = sub_u64(table->names, gap + size);
 			if (meets_landmarks(table, array, landmarks))
 				return true;
@@ -288,7 +289,7 @@ static void add_all(struct ksyms *ksyms, const struct table *table,
 
 bool kallsyms_may_be_at(struct memory *memory, u64 digits)
 {
-	u64 start = sub_u64(digits, TOKENS_ROOM / 2) & ~7ULL;
+	u64 start = sub_u64(digits, TOKENS_ROOM / 2) & ~(MAX_ALIGN - 1ULL);
 	char bytes[2 * TOKENS_ROOM];
 	struct table table = { .bytes = (const u8 *)bytes,
 			       .size = sizeof(bytes) };
@@ -303,7 +304,8 @@ bool kallsyms_may_be_at(struct memory *memory, u64 digits)
 bool kallsyms_read(struct ksyms *ksyms, struct memory *memory, u64 digits,
 		   const struct settings *settings, bool is_swapped)
 {
-	u64 start = sub_u64(digits, min_u64(BEFORE, memory->file_size)) & ~7ULL;
+	u64 start = sub_u64(digits, min_u64(BEFORE, memory->file_size)) &
+		    ~(MAX_ALIGN - 1ULL);
 	size_t size = digits - start + min_u64(AFTER, memory->file_size);
 	char *bytes __free(pointer) = xrealloc(NULL, size);
 	struct table table = { .bytes = (const u8 *)bytes,

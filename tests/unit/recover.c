@@ -46,6 +46,7 @@ static struct image {
 	size_t at;
 	bool is_big;
 	unsigned int word;
+	unsigned int align; /* of the parts of kallsyms */
 } image;
 
 static void put(u64 value, unsigned int size)
@@ -211,7 +212,7 @@ static void put_addresses(enum form form)
 				    OFFSET(i) - (form == OFFSETS ? 0 : 4 * i),
 			    4);
 	}
-	image.at = ALIGN(image.at + image.word, image.word);
+	image.at = ALIGN(image.at + image.word, image.align);
 }
 
 /* Each printable character is its own token. */
@@ -220,11 +221,11 @@ static void put_kallsyms(enum form form, bool addresses_last)
 	size_t names, marker = 0, tokens;
 	u16 index[256];
 
-	image.at = KALLSYMS * PAGE + 8;
+	image.at = KALLSYMS * PAGE + image.align;
 	if (!addresses_last)
 		put_addresses(form);
 	put(SYMBOLS + 1, 4);
-	names = image.at = ALIGN(image.at, image.word);
+	names = image.at = ALIGN(image.at, image.align);
 	for (int i = 0; i <= SYMBOLS; i++) {
 		char name[16];
 		int length = sprintf(name,
@@ -237,7 +238,7 @@ static void put_kallsyms(enum form form, bool addresses_last)
 		put(length, 1);
 		put_bytes(name, length, 1);
 	}
-	image.at = ALIGN(image.at, image.word);
+	image.at = ALIGN(image.at, image.align);
 	put(0, 4);
 	put(marker, 4);
 	tokens = image.at;
@@ -246,7 +247,7 @@ static void put_kallsyms(enum form form, bool addresses_last)
 		put_bytes((char[]){ i, 0 }, i > ' ' && i < 127 ? 2 : 0, 1);
 		image.at += i <= ' ' || i >= 127;
 	}
-	image.at = ALIGN(image.at, image.word);
+	image.at = ALIGN(image.at, image.align);
 	for (int i = 0; i < 256; i++)
 		put(index[i], 2);
 	if (addresses_last)
@@ -256,7 +257,9 @@ static void put_kallsyms(enum form form, bool addresses_last)
 static u8 *make_image(bool is_big, unsigned int word, enum form form,
 		      bool addresses_last)
 {
-	image = (struct image){ .is_big = is_big, .word = word };
+	image = (struct image){ .is_big = is_big,
+				.word = word,
+				.align = form == ABSOLUTE ? 1U << word : word };
 	put_capture();
 	put_names();
 	put_ring();
