@@ -24,6 +24,11 @@ ccflags-y += -DSTK_WITH_WATCHPOINTS
 endif
 stk-y += span/$(if $(and $(stk-ftrace),$(CONFIG_KRETPROBES)),,no_)shared_kretprobe.o
 ccflags-y += $(if $(stk-ftrace),-DSTK_FTRACE)
+ifneq ($(and $(CONFIG_X86_64),$(CONFIG_UNWINDER_ORC),$(CONFIG_DYNAMIC_FTRACE_WITH_ARGS), \
+	     $(CONFIG_TRACEPOINTS),$(filter span/tree.o,$(stk-y))),)
+stk-y += arch/x86_trampoline.o span/trampoline.o
+ccflags-y += -DSTK_WITH_TRAMPOLINE
+endif
 
 ccflags-y += -I$(obj) -idirafter $(src)/compat/include \
 	     -include $(src)/compat/compat.h

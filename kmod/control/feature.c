@@ -7,6 +7,7 @@
 #include <stk/version.h>
 
 #include "arch/arch.h"
+#include "arch/trampoline.h"
 #include "collect/worker.h"
 #include "compat/fork.h"
 #include "compat/locks.h"
@@ -106,7 +107,10 @@ int stk_feature_report(struct sk_buff *reply)
 			       "ftrace and one shared kretprobe",
 		  "CONFIG_KPROBES" },
 		{ STK_FEATURE_ALL_CHILDREN, "finding children", !tree_needs,
-		  "ftrace on " STK_ALL_CHILDREN, tree_needs,
+		  stk_arch_trampoline() ? "ftrace on " STK_ALL_CHILDREN
+					  ", with stk's own trampoline" :
+					  "ftrace on " STK_ALL_CHILDREN,
+		  tree_needs,
 		  STK_READS_CODE ?
 			  "reading the code, and following a pointer from its second call on" :
 			  NULL },

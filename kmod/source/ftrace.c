@@ -24,6 +24,7 @@ struct stk_ftrace {
 	unsigned long *sites; /* those that it was given, and still has */
 	unsigned int count;
 	bool is_parked;
+	bool has_trampoline; /* stk's own */
 };
 
 struct stk_ftrace_trial {
@@ -33,6 +34,8 @@ struct stk_ftrace_trial {
 	bool fired;
 	struct stk_deferred release;
 };
+
+void *stk_ftrace_trampoline_user;
 
 static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 			     struct ftrace_ops *ops, struct ftrace_regs *fregs)
@@ -119,6 +122,8 @@ static int stk_ftrace_set_sites(struct stk_ftrace *ftrace,
 
 static void stk_ftrace_free(struct stk_ftrace *ftrace)
 {
+	if (ftrace->has_trampoline)
+		WRITE_ONCE(stk_ftrace_trampoline_user, NULL);
 	ftrace_free_filter(&ftrace->ops);
 	kvfree(ftrace->sites);
 	kfree(ftrace);
@@ -141,6 +146,12 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	ops->flags = STK_FTRACE_FLAGS | FTRACE_OPS_FL_PERMANENT;
 	if (handler == stk_ftrace_mark)
 		ops->flags &= ~FTRACE_OPS_FL_SAVE_REGS;
+
+	ftrace->has_trampoline = !sites && stk_arch_trampoline() &&
+				 !cmpxchg(&stk_ftrace_trampoline_user, NULL,
+					  data);
+	if (ftrace->has_trampoline)
+		stk_ftrace_set_trampoline(ops, stk_arch_trampoline());
 
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
@@ -243,6 +254,19 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 			extack,
 			"ftrace has shut itself down after a fault; see dmesg, and reboot");
 	return err;
+}
+
+static void stk_ftrace_ignore(unsigned long ip, unsigned long parent_ip,
+			      struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+}
+
+/* A site that two want goes through ftrace's list, which calls the handlers of both. */
+int stk_ftrace_divert(struct stk_ftrace **list, unsigned long *sites,
+		      unsigned int count)
+{
+	return stk_ftrace_register(list, stk_ftrace_ignore, NULL,
+				   STK_OWN_ANCHOR, sites, count);
 }
 
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,

@@ -227,9 +227,9 @@ int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs)
 	return 0;
 }
 
-void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
+void stk_tree_time_switch(struct stk_tree_span *span, struct task_struct *prev,
+			  struct task_struct *next)
 {
-	struct stk_tree_span *span = data;
 	enum stk_context context;
 	struct stk_guard guard;
 
@@ -253,4 +253,9 @@ void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
 		}
 	}
 	stk_guard_exit(&guard);
+}
+
+void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next))
+{
+	stk_tree_time_switch(data, prev, next);
 }

@@ -100,6 +100,7 @@ struct stk_slot *stk_slot_open(struct stk_slots *slots,
 	};
 	slot->way->slot = slot;
 	WRITE_ONCE(slot->way->key, stk_slot_key(current, context));
+	stk_trampoline_open();
 	return slot;
 }
 

@@ -14,6 +14,7 @@
 #include <linux/sched.h>
 #include <stk/record.h>
 
+#include "arch/trampoline.h"
 #include "base/origin.h"
 
 #define STK_CHUNK_SIZE 4096

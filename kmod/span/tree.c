@@ -320,6 +320,7 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 	WRITE_ONCE(span->roots_start, 0);
 	WRITE_ONCE(span->roots_end, ULONG_MAX);
 	WRITE_ONCE(span->rehearsal.task, current);
+	stk_trampoline_open();
 	stk_dummy(0);
 	WRITE_ONCE(span->rehearsal.task, NULL);
 	WRITE_ONCE(span->roots_start, start);
@@ -357,9 +358,11 @@ static int stk_tree_start(struct stk_span_source *spans,
 		if (err)
 			return err;
 	}
-	if (span->off_cpu) {
+	if (span->off_cpu || stk_ftrace_has_trampoline(spans)) {
 		int err = stk_span_attach(spans, "sched_switch",
-					  stk_tree_switch);
+					  stk_ftrace_has_trampoline(spans) ?
+						  stk_trampoline_switch :
+						  stk_tree_switch);
 
 		if (err == -EOPNOTSUPP)
 			NL_SET_ERR_MSG(extack,

@@ -154,7 +154,11 @@ void stk_tree_site_hit(struct stk_span_source *spans,
 void stk_tree_step_hit(struct stk_span_source *spans,
 		       const struct stk_step *step);
 int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
+void stk_tree_time_switch(struct stk_tree_span *span, struct task_struct *prev,
+			  struct task_struct *next);
+/* Probes for sched_switch: that alone; or, for the user of stk's own trampoline, all that it needs. */
 void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
+void stk_trampoline_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
 
 /* Inside the guard: notes a call that is about to be listed. False if there is no room. */
 bool stk_tree_note_call(struct stk_tree_span *span, struct stk_slot *slot,
