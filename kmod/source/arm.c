@@ -83,7 +83,8 @@ static int stk_hooks_divert_roots(struct stk_hooks *hooks, unsigned int *count)
 		hook->is_diverted = true;
 		++*count;
 	}
-	if (!*count)
+	/* Even without a root so far, the cost of one is measured at the start. */
+	if (!*count && hooks->diverted)
 		err = 0;
 	else
 		err = sites ? stk_ftrace_divert(&hooks->diverted, sites,

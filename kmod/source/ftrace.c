@@ -83,6 +83,7 @@ enum stk_own {
 	STK_OWN_ANCHOR, /* only the one that is never called */
 	STK_OWN_DUMMY,
 	STK_OWN_ALL, /* to rehearse a tree, and to measure its cost */
+	STK_OWN_DIVERTED, /* the anchor, and one to measure the cost of a root on */
 };
 
 static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
@@ -94,6 +95,10 @@ static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
 		stk_ftrace_own_site(stk_dummy_caller),
 	};
 
+	if (own == STK_OWN_DIVERTED) {
+		sites[1] = stk_ftrace_own_site(stk_dummy_child);
+		own = STK_OWN_DUMMY;
+	}
 	return ftrace_set_filter_ips(ops, sites,
 				     own == STK_OWN_ALL ? ARRAY_SIZE(sites) :
 							  own + 1,
@@ -266,7 +271,8 @@ int stk_ftrace_divert(struct stk_ftrace **list, unsigned long *sites,
 		      unsigned int count)
 {
 	return stk_ftrace_register(list, stk_ftrace_ignore, NULL,
-				   STK_OWN_ANCHOR, sites, count);
+				   *list ? STK_OWN_ANCHOR : STK_OWN_DIVERTED,
+				   sites, count);
 }
 
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,

@@ -12,6 +12,7 @@
 
 #include "base/guard.h"
 #include "source/dummy.h"
+#include "source/ftrace.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
@@ -132,6 +133,24 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	span->cost.inside = max(inside, 0);
 }
 
+/* A root goes through ftrace's list where children don't. The handlers know the cost of those. */
+static void stk_cost_measure_root(struct stk_tree_span *span,
+				  struct stk_slot *slot)
+{
+	struct stk_cost cost = span->cost;
+	s32 timed, inside;
+
+	if (stk_ftrace_has_trampoline(&span->spans)) {
+		timed = stk_cost_measure(span, slot, stk_dummy_child, &inside) -
+			stk_cost_measure(span, slot, stk_cost_plain, NULL);
+		cost.inside += max(inside, 0);
+		cost.timed += max(timed, 0);
+		cost.tail += max(timed, 0);
+		cost.untimed += max(timed, 0);
+	}
+	span->root_cost = cost;
+}
+
 int stk_cost_calibrate(struct stk_tree_span *span)
 {
 	u32 max_depth = span->max_depth;
@@ -154,10 +173,12 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 	if (!slot)
 		return -ENOMEM;
 
-	if (span->shared_kretprobe)
+	if (span->shared_kretprobe) {
 		stk_cost_measure_all(span, slot);
-	else
+		stk_cost_measure_root(span, slot);
+	} else {
 		stk_probe_cost_measure(span, slot);
+	}
 	if (STK_READS_CODE && span->has_steps)
 		stk_steps_measure(span, slot);
 	WRITE_ONCE(span->max_depth, max_depth);

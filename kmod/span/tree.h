@@ -55,6 +55,8 @@ struct stk_tree_span {
 		*shared_kretprobe; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
+	struct stk_cost
+		root_cost; /* more, if children have stk's own trampoline */
 	unsigned long trampoline; /* what a tail call sees as its caller */
 	struct stk_seen_sites *seen; /* NULL unless the hooks may be narrowed */
 	unsigned int generation; /* odd while children may be unhooked */
