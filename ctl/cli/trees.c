@@ -118,7 +118,7 @@ static int choose_children(struct job *job)
 				     TARGET_OPTIONAL | TARGET_PARTS);
 	for (i = 0; !err && hooks_all && i < ARRAY_SIZE(crash_reports); i++)
 		err = job_add_target(job, crash_reports[i], STK_HOOK_EXCLUDE,
-				     TARGET_OPTIONAL);
+				     TARGET_OPTIONAL | TARGET_BUILT_IN);
 	return err;
 }
 

@@ -65,7 +65,7 @@ bool target_module_matches(const struct target *target, const char *module)
 	char pattern[MAX_NAME], *at;
 
 	if (!target->module)
-		return true;
+		return !*module || !(target->flags & TARGET_BUILT_IN);
 	if (!*module || strlen(target->module) >= sizeof(pattern))
 		return false;
 	if (!fnmatch(target->module, module, 0))

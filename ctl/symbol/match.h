@@ -17,6 +17,7 @@ enum target_flags {
 		1 << 5, /* all the functions of the allocator in @file */
 	TARGET_LISTED =
 		1 << 7, /* never to be armed, so only what is there now counts */
+	TARGET_BUILT_IN = 1 << 8, /* in no module */
 	TARGET_PARTS = 1 << 2, /* foo.part.N matches even beside foo */
 	TARGET_OPTIONAL = 1
 			  << 3, /* ours: may be missing or refused, silently */

@@ -30,7 +30,9 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 		  const struct event *event)
 {
 	const struct stk_uregs *part = event->uregs;
+	const struct stk_word *words = event->words;
 	const u64 *value = part->values;
+	u64 last = 0;
 	size_t i;
 	u32 left;
 
@@ -46,12 +48,10 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 	unwinder->words = event->words;
 	unwinder->nr_words = event->nr_words;
 	/* Only a signal's stack before the usual one can put them out of order. */
-	for (i = 1; i < event->nr_words; i++) {
-		if (event->words[i].address < event->words[i - 1].address) {
-			sort_words(unwinder);
-			break;
-		}
-	}
+	for (i = 0; i < unwinder->nr_words && words[i].address >= last; i++)
+		last = words[i].address;
+	if (i < event->nr_words)
+		sort_words(unwinder);
 }
 
 bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)

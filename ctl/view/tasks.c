@@ -10,6 +10,10 @@ struct tasks {
 	struct sched sched;
 	struct map groups; /* a struct buf of struct task, by its two stacks */
 	struct map traces; /* the text, as a struct buf, by the same */
+	/* The latest thread's kernel stack as it came, and the text of that. */
+	struct buf latest;
+	u32 latest_epoch;
+	const struct buf *latest_text;
 };
 
 static void tasks_begin(struct view *view)
@@ -21,21 +25,49 @@ static void tasks_begin(struct view *view)
 	tasks->has_ending = view_has(view, "sched");
 }
 
-/* Most threads share their stack with many others, so format each only once. */
-static void print_trace_again(struct tasks *tasks, const struct stack *stack)
+/* Whether it is the latest thread's stack, which it is from now on. */
+static bool repeats_stack(struct tasks *tasks, const struct event *event)
 {
-	struct printer *out = &tasks->view.out;
-	struct buf *text = map_get(&tasks->traces, stack, tasks->view.key.size,
-				   sizeof(*text));
-	size_t start = out->buf.size;
+	const struct stk_kstack *kstack = event->kstack;
+	struct buf *latest = &tasks->latest;
 
-	if (text->size) {
-		buf_add(&out->buf, text->data, text->size);
-		return;
+	if (!kstack || event->ustack || event->uregs || tasks->view.merging) {
+		latest->size = 0;
+		return false;
 	}
-	print_task_trace(out, stack);
-	if (!is_json(out))
-		buf_add(text, out->buf.data + start, out->buf.size - start);
+	if (latest->size == kstack->header.size &&
+	    tasks->latest_epoch == event->head->epoch &&
+	    !memcmp(latest->data, kstack, latest->size))
+		return true;
+	latest->size = 0;
+	buf_add(latest, kstack, kstack->header.size);
+	tasks->latest_epoch = event->head->epoch;
+	return false;
+}
+
+/* Most threads share their stack with many others, above all with their neighbours. */
+static void print_trace(struct tasks *tasks, const struct event *event)
+{
+	struct view *view = &tasks->view;
+	struct printer *out = &view->out;
+	size_t start = out->buf.size;
+	const struct stack *stack;
+	struct buf *text;
+
+	if (is_json(out) || !repeats_stack(tasks, event)) {
+		stack = stack_load_both(view, event, TASK_DETAILS);
+		text = map_get(&tasks->traces, stack, view->key.size,
+			       sizeof(*text));
+		tasks->latest_text = text;
+		if (!text->size) {
+			print_task_trace(out, stack);
+			if (!is_json(out))
+				buf_add(text, out->buf.data + start,
+					out->buf.size - start);
+			return;
+		}
+	}
+	buf_add(&out->buf, tasks->latest_text->data, tasks->latest_text->size);
 }
 
 static void tasks_event(struct view *view, const struct event *event)
@@ -51,15 +83,15 @@ static void tasks_event(struct view *view, const struct event *event)
 	if (!event_is_listed(event))
 		return;
 
-	stack = stack_load_both(view, event, TASK_DETAILS);
 	if (tasks->grouped) {
+		stack = stack_load_both(view, event, TASK_DETAILS);
 		group = map_get(&tasks->groups, stack, view->key.size,
 				sizeof(*group));
 		buf_add(group, &task, sizeof(task));
 	} else {
 		json_begin(&view->out, "task");
 		print_task(&view->out, &task, tasks->blocked_time);
-		print_trace_again(tasks, stack);
+		print_trace(tasks, event);
 		json_end(&view->out);
 	}
 }
@@ -111,6 +143,7 @@ static void tasks_free(struct view *view)
 
 	map_free_bufs(&tasks->groups);
 	map_free_bufs(&tasks->traces);
+	buf_free(&tasks->latest);
 	sched_free(&tasks->sched);
 }
 

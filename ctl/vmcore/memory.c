@@ -32,9 +32,7 @@ static const struct packing {
 	const char *command;
 } packings[] = {
 	{ "\x1f\x8b\x08", "compressed with gzip", "gzip -dc <DUMP >IMAGE" },
-	{ "\xfd"
-	  "7zXZ",
-	  "compressed with xz", "xz -dc <DUMP >IMAGE" },
+	{ "\3757zXZ", "compressed with xz", "xz -dc <DUMP >IMAGE" },
 	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "zstd -dc <DUMP >IMAGE" },
 	{ "\x04\x22\x4d\x18", "compressed with lz4", "lz4 -dc <DUMP >IMAGE" },
 	{ "BZh", "compressed with bzip2", "bzip2 -dc <DUMP >IMAGE" },

@@ -65,8 +65,11 @@ void remains_free(struct remains *remains)
 
 bool remains_spend(struct remains *remains, u64 size)
 {
-	bool has_enough = size <= *remains->budget;
+	bool has_enough;
 
+	if (!remains->budget)
+		return true;
+	has_enough = size <= *remains->budget;
 	*remains->budget = sub_u64(*remains->budget, size);
 	return has_enough;
 }
@@ -127,13 +130,12 @@ static void add_event(struct remains *remains, const struct buf *record,
 static int put_events(struct remains *remains, struct symbolizer *symbolizer)
 {
 	const struct region *rings = (void *)remains->rings.data;
-	u64 *budget = remains->budget, unlimited = UINT64_MAX;
 	struct buf __free(buf) record = {};
 	const struct found *found;
 	int err = 0;
 
 	/* All of them have been paid for. */
-	remains->budget = &unlimited;
+	remains->budget = NULL;
 	buf_for_each(found, &remains->found) {
 		if (found->ring == OPEN_TREE ?
 			    !slot_load_tree(remains, found->place, &record) :
@@ -149,7 +151,6 @@ static int put_events(struct remains *remains, struct symbolizer *symbolizer)
 		if (err)
 			break;
 	}
-	remains->budget = budget;
 	if (err)
 		return err;
 	return symbolizer_put(symbolizer, false);

@@ -11,6 +11,7 @@
 /* That probe also stands for a kernel whose ftrace passes no more registers than this saves. */
 #if defined(STK_WITH_TRAMPOLINE) && defined(HAVE_X86_NOENDBR)
 #define STK_HAS_TRAMPOLINE 1
+void stk_trampoline(void);
 /* Its address; or 0 if it is not known to be right on this machine. */
 unsigned long stk_arch_trampoline(void);
 #define stk_ftrace_set_trampoline(ops, address) ((ops)->trampoline = (address))

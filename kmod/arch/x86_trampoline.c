@@ -24,47 +24,46 @@ static_assert(offsetof(struct pt_regs, bp) == 32 &&
 #define STK_THIS_CPU ""
 #endif
 
-void stk_trampoline(void);
-
 /* clang-format off */
-asm(".pushsection .text, \"ax\"\n"
-    ".globl stk_trampoline\n"
-    ".type stk_trampoline, @function\n"
-    ".balign 64\n"
-    "stk_trampoline:\n"
-    ANNOTATE_NOENDBR "\n"
-    "	cmpq	$0, " STK_THIS_CPU "stk_trampoline_word(%rip)\n"
-    "	jne	1f\n"
-    ASM_RET
-    "1:	subq	$168, %rsp\n"
-    "	movq	%rbp, 32(%rsp)\n"
-    "	movq	%r9, 64(%rsp)\n"
-    "	movq	%r8, 72(%rsp)\n"
-    "	movq	%rax, 80(%rsp)\n"
-    "	movq	%rcx, 88(%rsp)\n"
-    "	movq	%rdx, 96(%rsp)\n"
-    "	movq	%rsi, 104(%rsp)\n"
-    "	movq	%rdi, 112(%rsp)\n"
-    /* Above our own return address lies that of the hooked function. */
-    "	leaq	176(%rsp), %rax\n"
-    "	movq	%rax, 152(%rsp)\n"
-    "	movq	168(%rsp), %rdi\n"
-    "	subq	$5, %rdi\n"
-    "	movq	(%rax), %rsi\n"
-    "	movq	%rsp, %rdx\n"
-    "	call	stk_trampoline_call\n"
-    "	movq	32(%rsp), %rbp\n"
-    "	movq	64(%rsp), %r9\n"
-    "	movq	72(%rsp), %r8\n"
-    "	movq	80(%rsp), %rax\n"
-    "	movq	88(%rsp), %rcx\n"
-    "	movq	96(%rsp), %rdx\n"
-    "	movq	104(%rsp), %rsi\n"
-    "	movq	112(%rsp), %rdi\n"
-    "	addq	$168, %rsp\n"
-    ASM_RET
-    ".size stk_trampoline, . - stk_trampoline\n"
-    ".popsection\n");
+asm(
+	".pushsection .text, \"ax\"\n"
+	".globl stk_trampoline\n"
+	".type stk_trampoline, @function\n"
+	".balign 64\n"
+	"stk_trampoline:\n"
+	ANNOTATE_NOENDBR "\n"
+	"	cmpq	$0, " STK_THIS_CPU "stk_trampoline_word(%rip)\n"
+	"	jne	1f\n"
+	ASM_RET
+	"1:	subq	$168, %rsp\n"
+	"	movq	%rbp, 32(%rsp)\n"
+	"	movq	%r9, 64(%rsp)\n"
+	"	movq	%r8, 72(%rsp)\n"
+	"	movq	%rax, 80(%rsp)\n"
+	"	movq	%rcx, 88(%rsp)\n"
+	"	movq	%rdx, 96(%rsp)\n"
+	"	movq	%rsi, 104(%rsp)\n"
+	"	movq	%rdi, 112(%rsp)\n"
+	/* Above our own return address lies that of the hooked function. */
+	"	leaq	176(%rsp), %rax\n"
+	"	movq	%rax, 152(%rsp)\n"
+	"	movq	168(%rsp), %rdi\n"
+	"	subq	$5, %rdi\n"
+	"	movq	(%rax), %rsi\n"
+	"	movq	%rsp, %rdx\n"
+	"	call	stk_trampoline_call\n"
+	"	movq	32(%rsp), %rbp\n"
+	"	movq	64(%rsp), %r9\n"
+	"	movq	72(%rsp), %r8\n"
+	"	movq	80(%rsp), %rax\n"
+	"	movq	88(%rsp), %rcx\n"
+	"	movq	96(%rsp), %rdx\n"
+	"	movq	104(%rsp), %rsi\n"
+	"	movq	112(%rsp), %rdi\n"
+	"	addq	$168, %rsp\n"
+	ASM_RET
+	".size stk_trampoline, . - stk_trampoline\n"
+	".popsection\n");
 /* clang-format on */
 
 /* With call depth accounting, a function must count its own entry, by means that are private. */

@@ -92,6 +92,9 @@ struct stk_blocked stk_task_blocked(struct task_struct *task)
 	};
 }
 
+#define STK_EIGHT_WORDS(w) \
+	((w)[0] | (w)[1] | (w)[2] | (w)[3] | (w)[4] | (w)[5] | (w)[6] | (w)[7])
+
 /*
  * Stacks start out as zeroes, so the part that still is was never used. That is
  * most of it, and KASAN may have poisoned any of it.
@@ -103,9 +106,10 @@ static noinline __no_sanitize_address u32 stk_task_stack_free(
 
 	if (!(THREADINFO_GFP & __GFP_ZERO))
 		return 0;
-	while (word + 8 <= end && !(word[0] | word[1] | word[2] | word[3] |
-				    word[4] | word[5] | word[6] | word[7]))
-		word += 8;
+	while (word + 32 <= end &&
+	       !(STK_EIGHT_WORDS(word) | STK_EIGHT_WORDS(word + 8) |
+		 STK_EIGHT_WORDS(word + 16) | STK_EIGHT_WORDS(word + 24)))
+		word += 32;
 	while (word < end && !*word)
 		word++;
 	return (word - start + 1) * sizeof(*word);

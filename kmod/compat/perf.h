@@ -39,4 +39,13 @@ static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
 #define stk_perf_caller(told, frame, end) (told)
 #endif
 
+/* They came in Linux 4.1, and have since moved to a private header. */
+#ifdef HAVE_RCU_EXPEDITE_GP
+void rcu_expedite_gp(void);
+void rcu_unexpedite_gp(void);
+#else
+#define rcu_expedite_gp() ((void)0)
+#define rcu_unexpedite_gp() ((void)0)
+#endif
+
 #endif /* STK_COMPAT_PERF_H */

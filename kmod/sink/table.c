@@ -44,6 +44,7 @@ static u32 stk_entry_size(const struct stk_event *event)
 
 static void stk_table_clear(struct stk_table *table)
 {
+	table->latest = 0;
 	table->drained = stk_table_first(table);
 	memset(table->memory, 0, table->drained);
 	local_set(&table->used, table->drained);
@@ -81,23 +82,28 @@ static const u64 *stk_event_key(const struct stk_event *event)
 	return (const void *)event + offsetof(struct stk_event, cpu);
 }
 
-static u32 stk_event_hash(const u64 *key, const u64 *end)
+/* These two take the @words before each end, with an index that counts up to 0 for a short loop. */
+static u32 stk_event_hash(const u64 *end, long words)
 {
 	u64 hash = 0;
+	long i = -words;
 
-	/* The rotation keeps stacks apart that differ only in their order. */
 	do {
-		hash = rol64(hash ^ *key, 23) * GOLDEN_RATIO_64;
-	} while (++key < end);
-	return hash >> 32;
+		hash = (hash + end[i]) * GOLDEN_RATIO_64;
+	} while (++i);
+	/* A product hands nothing down, so the upper half of a word has reached few bits yet. */
+	return (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> 32;
 }
 
-static bool stk_event_same(const u64 *key, const u64 *end, const u64 *other)
+static __always_inline bool stk_event_same(const u64 *end, const u64 *other_end,
+					   long words)
 {
+	long i = -words;
+
 	do {
-		if (*key != *other++)
+		if (end[i] != other_end[i])
 			return false;
-	} while (++key < end);
+	} while (++i);
 	return true;
 }
 
@@ -133,24 +139,40 @@ static noinline enum stk_table_result stk_table_insert(
 	return STK_TABLE_COUNTED;
 }
 
-/* The last @unkeyed bytes of the event don't matter. */
+static __always_inline bool stk_entry_has(const struct stk_entry *entry,
+					  const struct stk_event *event,
+					  long words)
+{
+	return entry->event.header.size == event->header.size &&
+	       stk_event_same(stk_event_key(event) + words,
+			      stk_event_key(&entry->event) + words, words);
+}
+
+/* The last @unkeyed bytes of the event don't matter. Sets *@hash if there is no such entry. */
 static __always_inline struct stk_entry *stk_table_find(
 	struct stk_table *table, const struct stk_event *event, size_t unkeyed,
 	u32 *hash)
 {
-	const u64 *end = (const void *)event + event->header.size - unkeyed;
-	const u64 *key = stk_event_key(event);
-	u32 offset;
+	long words = (event->header.size - unkeyed -
+		      offsetof(struct stk_event, cpu)) /
+		     sizeof(u64);
+	u32 offset = READ_ONCE(table->latest);
 
-	*hash = stk_event_hash(key, end);
+	/* A hot path comes many times in a row, and a different one soon shows it. */
+	if (offset &&
+	    stk_entry_has(stk_table_entry(table, offset), event, words))
+		return stk_table_entry(table, offset);
+
+	*hash = stk_event_hash(stk_event_key(event) + words, words);
 	offset = READ_ONCE(table->memory[*hash >> table->bucket_shift]);
 	while (offset) {
 		struct stk_entry *entry = stk_table_entry(table, offset);
 
 		if (entry->hash == *hash &&
-		    entry->event.header.size == event->header.size &&
-		    stk_event_same(key, end, stk_event_key(&entry->event)))
+		    stk_entry_has(entry, event, words)) {
+			WRITE_ONCE(table->latest, offset);
 			return entry;
+		}
 		offset = entry->next;
 	}
 	return NULL;

@@ -13,6 +13,7 @@ struct stk_table {
 	unsigned int bucket_shift;
 	local_t used;
 	u32 drained;
+	u32 latest; /* the entry that was counted last; or 0 */
 	struct stk_table *
 		overflow; /* a spare one that takes what does not fit; or NULL */
 };

@@ -4,7 +4,9 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat/perf.h"
 #include "compat/watchpoint.h"
+#include "core/hog.h"
 #include "source/perf_counter.h"
 
 /* A large kernel has some thousands of tracepoints. */
@@ -277,10 +279,20 @@ int stk_counters_arm(struct stk_capture *capture,
 void stk_counters_remove(struct stk_capture *capture)
 {
 	struct stk_perf_counter *counter, *next;
+	bool hurries;
 	int cpu;
 
 	if (list_empty(&capture->perf_counters))
 		return;
+	/*
+	 * The kernel waits for grace periods after each tracepoint, under one mutex. Expedited ones
+	 * can need a worker on a CPU that a real-time thread keeps.
+	 */
+	hurries = STK_HAS_PART(HOOKS) &&
+		  !list_is_singular(&capture->perf_counters) &&
+		  !stk_hog_exists();
+	if (hurries)
+		rcu_expedite_gp();
 	list_for_each_entry(counter, &capture->perf_counters, node) {
 		stk_hotplug_remove(&counter->hotplug);
 		cancel_work_sync(&counter->work);
@@ -289,6 +301,8 @@ void stk_counters_remove(struct stk_capture *capture)
 		for_each_possible_cpu(cpu)
 			stk_counter_release(counter, cpu);
 	}
+	if (hurries)
+		rcu_unexpedite_gp();
 	/* A software event is found under RCU. */
 	synchronize_rcu();
 	list_for_each_entry_safe(counter, next, &capture->perf_counters, node)

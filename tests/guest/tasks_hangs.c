@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <linux/fs.h>
 
 #include "lib/guest.h"
@@ -94,8 +95,8 @@ TEST(a_frozen_file_system_is_named)
 		MUST(ioctl(fd, FIFREEZE, 0));
 		writer = MUST(fork());
 		if (!writer)
-			_exit((creates ? mkdir("frozen/new", 0700) :
-					 write(fd, "x", 1)) < 0);
+			_exit(creates ? mkdir("frozen/new", 0700) :
+					write(fd, "x", 1));
 		WAIT_UNTIL(task_state(writer) == 'D');
 		out = all_chains();
 		MUST(ioctl(fd, FITHAW, 0));

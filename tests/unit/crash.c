@@ -38,7 +38,7 @@ static const char *crash(const char *command)
 }
 
 /* The names in a recording's trees and stacks, one a line. */
-static const char *report(const char *path)
+static const char *names_in(const char *path)
 {
 	return run("$STKCTL report %s | sed -E 's/^.*\\| +|^ => | \\[stk_fixture\\]//g'",
 		   path)
@@ -68,11 +68,11 @@ TEST(an_oops_shows_its_callers_and_both_captures)
 	EXPECT_EQ(0, run("$STKCTL recover core")->status);
 	EXPECT_STREQ("recovered-2.stk\nrecovered.stk\n", run("ls *.stk")->out);
 	EXPECT_HAS("fx_caller_a() {\nfx_leaf();\n}\n" OPEN_TREE,
-		   report("recovered.stk"));
+		   names_in("recovered.stk"));
 	/* stkctl had read this one. The last name is the kernel's own. */
 	EXPECT_HAS("$arg1=0x7\nfx_caller_b\nfx_run_callers\n",
-		   report("recovered-2.stk"));
-	EXPECT_HAS("sys_ioctl\n", report("recovered-2.stk"));
+		   names_in("recovered-2.stk"));
+	EXPECT_HAS("sys_ioctl\n", names_in("recovered-2.stk"));
 }
 
 TEST(a_warning_and_a_panic_in_an_interrupt_do_too)
@@ -86,7 +86,7 @@ TEST(a_warning_and_a_panic_in_an_interrupt_do_too)
 	EXPECT_HAS("fx_crash_outer() = ", console);
 
 	EXPECT_HAS("1 trees were still open", run("$STKCTL recover core")->err);
-	EXPECT_HAS("}\n" OPEN_TREE, report("recovered.stk"));
+	EXPECT_HAS("}\n" OPEN_TREE, names_in("recovered.stk"));
 }
 
 /* With every function hooked, the calls that print the oops must not crowd out the rest. */
@@ -99,7 +99,7 @@ TEST(a_module_that_came_later_has_its_names_and_last_calls)
 	EXPECT_HAS(OPEN_TREE " = ", console);
 	EXPECT_EQ(NULL, strstr(console, "vprintk_emit"));
 	EXPECT_HAS(" events, 0 lost", run("$STKCTL recover core")->err);
-	EXPECT_HAS(OPEN_TREE, report("recovered.stk"));
+	EXPECT_HAS(OPEN_TREE, names_in("recovered.stk"));
 }
 
 /* Random bytes go over three parts of the ring, through stkctl's mapping of it. */
@@ -120,7 +120,7 @@ TEST(a_damaged_ring_harms_neither)
 	EXPECT_HAS(": fx_leaf <-fx_crash_inner\n", console);
 	result = run("$STKCTL recover core");
 	EXPECT_HAS("buffers are damaged", result->err);
-	EXPECT_HAS("fx_leaf <-fx_crash_inner\n", report("recovered.stk"));
+	EXPECT_HAS("fx_leaf <-fx_crash_inner\n", names_in("recovered.stk"));
 }
 
 TEST_HARNESS_MAIN

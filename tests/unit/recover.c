@@ -125,7 +125,8 @@ static void put_names(void)
 {
 	begin_list(NAMES, STK_VMCORE_TEXT);
 	put_numbers(MODULE, 0x100, 1, 1, 0, 0, 0, 0, 0);
-	put_bytes((char[64]){ "drv" }, 64, 1);
+	put_bytes("drv", 3, 1);
+	image.at += 61;
 	put(0x40, 4);
 	put_bytes("drv_late", 9, 1);
 	put(0, 4);
@@ -270,7 +271,7 @@ static u8 *make_image(bool is_big, unsigned int word, enum form form,
 
 #define make_usual() make_image(true, 4, OFFSETS, false)
 
-static const struct result *recover(size_t size)
+static const struct result *trees_of(size_t size)
 {
 	save(scratch("image"), image.bytes, size);
 	return run(
@@ -288,7 +289,7 @@ TEST(every_machine_and_form_of_kallsyms_is_read)
 		const struct result *result;
 
 		make_image(word == 4, word, i / 4, i & 2);
-		result = recover(sizeof(image.bytes));
+		result = trees_of(sizeof(image.bytes));
 		/* By the third, the module had gone. */
 		EXPECT_HAS(ROOT "drv_\\x1bearly [drv]();\n}\n" ROOT
 				"drv_late [drv]();\n}\n" ROOT
@@ -345,7 +346,7 @@ TEST(an_image_that_is_cut_gives_what_is_left)
 	const struct result *result;
 
 	make_usual();
-	result = recover(CHUNK * PAGE);
+	result = trees_of(CHUNK * PAGE);
 	EXPECT_HAS("drv_late [drv]();\n", result->out);
 	EXPECT_HAS("3 events, 3 lost\n", result->err);
 	EXPECT_HAS("1 events lost: the memory image lacks them", result->err);
@@ -365,7 +366,7 @@ TEST(events_after_some_damage_are_found)
 	const struct result *result;
 
 	memset(make_usual() + RING * PAGE + 16 + TREE_SIZE + 64, 0xff, 8);
-	result = recover(sizeof(image.bytes));
+	result = trees_of(sizeof(image.bytes));
 	EXPECT_HAS("early [drv]();\n}\n" ROOT "[unknown]();", result->out);
 	EXPECT_HAS(
 		"3 events lost: the memory image lacks them, or has them damaged",
@@ -391,7 +392,7 @@ TEST(what_is_not_open_is_left_out)
 		const struct result *result;
 
 		make_usual()[changes[i].at]++;
-		result = recover(sizeof(image.bytes));
+		result = trees_of(sizeof(image.bytes));
 		EXPECT_EQ(1, result->status);
 		EXPECT_HAS(changes[i].message, result->err);
 	}

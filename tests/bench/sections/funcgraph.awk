@@ -19,8 +19,8 @@ function child_in_all(run,    drain)
 
 function duration_row(work, run)
 {
-	row(work, run, get(run ".duration"), "the truth", "graph.none", truth,
-	    "1/1.5 to 1.5", 1 / 1.5, 1.5)
+	row(work, run, get(run ".duration"), "the truth", "graph.none",
+	    get(run ".truth") ? get(run ".truth") : truth, "0.9 to 1.1", 0.9, 1.1)
 }
 
 function graph_detail(name, run,    words)
@@ -45,18 +45,22 @@ END {
 		child_in_all(peer), 2)
 	at_most("  with -o FILE", "graph.file", child_in_all("graph.file"),
 		"the same, never read", peer, child_in_task(peer), 2)
-	at_most("  in the traced task alone", "graph.text",
-		child_in_task("graph.text"), "the same, never read", peer,
-		child_in_task(peer), 2)
-	at_most("getppid while funcgraph ip_rcv is armed", "graph.text",
-		get("graph.text.getppid.median"), "function_graph", peer,
-		get(peer ".getppid.median"), 3)
+	row("  in the traced task alone", "graph.text",
+	    child_in_task("graph.text"), "the same, never read", peer,
+	    child_in_task(peer), "<= 0.35", 0, 0.35)
+	row("getppid while funcgraph ip_rcv is armed", "graph.text",
+	    get("graph.text.getppid.median"), "untraced", "graph.none",
+	    get("graph.none.getppid.median"), "<= 1.15", 0, 1.15)
+	inform("  the same", "graph.text", get("graph.text.getppid.median"),
+	       "function_graph", peer, get(peer ".getppid.median"))
 	row("  with -m3 --narrow", "graph.narrow",
 	    get("graph.narrow.getppid.median"), "untraced", "graph.none",
 	    get("graph.none.getppid.median"), "<= 1.02", 0, 1.02)
 	duration_row("Duration of ip_rcv, all levels", "graph.text")
 	duration_row("  with -m3", "graph.m3")
 	duration_row("  with -m3 --narrow", "graph.narrow")
+	duration_row("  of a root with one tiny child", "graph.known1")
+	duration_row("  with 300 of them", "graph.known300")
 	inform("  with --raw-times", "graph.file", get("graph.file.duration"),
 	       "the truth", "graph.none", truth)
 

@@ -26,3 +26,14 @@ if with_peers && attempt arm_function_graph graph.tracefs; then
 	disarm_function_graph
 fi
 rmmod stk_bench_timer
+
+insmod /lib/modules/stk_bench_tree.ko || exit
+tree=/sys/module/stk_bench_tree/parameters
+for count in 1 300; do
+	echo $count >$tree/children
+	echo "graph.known$count.truth $(cat $tree/ns)"
+	attempt timed graph.known$count stkctl funcgraph --strict stk_bench_root -- \
+		sh -c "echo $count >$tree/children" &&
+		read_trees graph.known$count <graph.known$count.out
+done
+rmmod stk_bench_tree

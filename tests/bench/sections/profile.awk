@@ -13,9 +13,9 @@ function in_sampled_task(run)
 }
 
 END {
-	at_most("profile, a sample with both stacks", "profile.cpu",
+	row("profile, a sample with both stacks", "profile.cpu",
 		per_sample("profile.cpu", last_drain("profile.cpu", "profile.empty")),
-		"perf, dwarf", "profile.perf", per_sample("profile.perf"), 3)
+		"perf, dwarf", "profile.perf", per_sample("profile.perf"), "<= 0.8", 0, 0.8)
 	inform("  in the sampled task alone", "profile.cpu", in_sampled_task("profile.cpu"),
 	       "perf, dwarf", "profile.perf", in_sampled_task("profile.perf"))
 	inform("  against perf with its unwinding", "profile.cpu",

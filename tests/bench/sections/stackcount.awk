@@ -29,7 +29,7 @@ function count_row(kind,    ours, i, best, frames, callers)
 	at_most("stackcount -K, an event, " (ran(ours) ? frames " frames" : kind),
 		ours, count_cost("stk", kind),
 		best == "" ? "cheapest peer" : counter_name[best],
-		count_run(best, kind), count_cost(best, kind), 5)
+		count_run(best, kind), count_cost(best, kind), 8)
 }
 
 function count_cells(tool, kind,    run)

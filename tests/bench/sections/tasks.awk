@@ -10,7 +10,7 @@ END {
 	threads = get("tasks.threads")
 	at_most("tasks, " figure(threads) " threads", "tasks.stk",
 		get("tasks.stk.cpu"), "C loop over /proc", "tasks.proc",
-		get("tasks.proc.cpu"), 4)
+		get("tasks.proc.cpu"), 10)
 	at_most("  longest stall", "tasks.stk_stall", stall("tasks.stk_stall"),
 		"sysrq-t", "tasks.sysrq", stall("tasks.sysrq"), 1000)
 

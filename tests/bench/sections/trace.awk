@@ -2,9 +2,9 @@
 # The cost of trace, against perf and tracefs.
 
 END {
-	at_most("trace -o, a tracepoint's event", "trace.point",
-		in_all("trace.point", "getppid", "trace.none"), "perf record",
-		"trace.perf", in_all("trace.perf", "getppid", "trace.none"), 2)
+	row("trace -o, a tracepoint's event", "trace.point",
+	    in_all("trace.point", "getppid", "trace.none"), "perf record",
+	    "trace.perf", in_all("trace.perf", "getppid", "trace.none"), "<= 0.8", 0, 0.8)
 	inform("  in the traced task alone", "trace.point",
 	       in_task("trace.point", "getppid", "trace.none"), "perf record",
 	       "trace.perf", in_task("trace.perf", "getppid", "trace.none"))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Wall-clock ratios from the guest with two CPUs. They have no targets.
+# Wall-clock ratios from the guest with two CPUs.
 
 function wall_count(work, kind,    run)
 {
@@ -28,6 +28,8 @@ END {
 	inform("  getppid while funcgraph ip_rcv is armed", "wall.text",
 	       get("wall.text.getppid.median"), "function_graph", peer,
 	       get(peer ".getppid.median"))
+	row("  arming t:syscalls:* and disarming, ms", "wall.arm_all", get("wall.arm_all.ms"),
+	    "one tracepoint", "wall.arm_one", get("wall.arm_one.ms"), "<= 3", 0, 3)
 	check_trees("wall.text", "wall.text")
 	check_trees(peer, "wall.text")
 
