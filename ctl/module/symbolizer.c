@@ -229,19 +229,7 @@ static void hide_value(struct symbolizer *symbolizer, const struct event *event,
 		     address);
 }
 
-static bool has_same_stack(const struct event *event,
-			   const struct event *previous)
-{
-	return previous && event->nr_frames &&
-	       event->nr_frames == previous->nr_frames &&
-	       event->head->epoch == previous->head->epoch &&
-	       !memcmp(event->kstack->frames, previous->kstack->frames,
-		       event->nr_frames * sizeof(u64));
-}
-
-/* @previous has been through here in this batch; or it is NULL. */
-static int want_event(struct symbolizer *symbolizer, const struct event *event,
-		      const struct event *previous)
+static int want_event(struct symbolizer *symbolizer, const struct event *event)
 {
 	const struct stk_lock *lock = NULL;
 	struct stack_cursor at = {};
@@ -254,8 +242,6 @@ static int want_event(struct symbolizer *symbolizer, const struct event *event,
 			return err;
 		symbolizer->epoch = event->head->epoch;
 	}
-	if (has_same_stack(event, previous))
-		at.index = event->nr_frames;
 	while (event_next_frame(event, &at))
 		want(symbolizer, at.address - at.is_return);
 	for (i = 0; i < event->nr_calls; i++)
@@ -396,7 +382,6 @@ static int put_item(struct symbolizer *symbolizer, struct item *item)
 int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 {
 	int err = split_records(symbolizer);
-	const struct event *previous = NULL;
 	struct item *item;
 
 	symbolizer->records.size = 0;
@@ -406,10 +391,8 @@ int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 		buf_sort(&symbolizer->items, sizeof(*item), compare_items);
 
 	buf_for_each(item, &symbolizer->items) {
-		if (err || !item->event.head)
-			continue;
-		err = want_event(symbolizer, &item->event, previous);
-		previous = &item->event;
+		if (!err && item->event.head)
+			err = want_event(symbolizer, &item->event);
 	}
 	if (!err)
 		err = ask_wanted(symbolizer);

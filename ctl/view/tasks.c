@@ -9,11 +9,7 @@ struct tasks {
 	bool has_ending;
 	struct sched sched;
 	struct map groups; /* a struct buf of struct task, by its two stacks */
-	struct map traces; /* the text, as a struct buf, by the same */
-	/* The latest thread's kernel stack as it came, and the text of that. */
-	struct buf latest;
-	u32 latest_epoch;
-	const struct buf *latest_text;
+	struct map traces; /* the text, as a struct buf, by trace_key() */
 };
 
 static void tasks_begin(struct view *view)
@@ -25,49 +21,38 @@ static void tasks_begin(struct view *view)
 	tasks->has_ending = view_has(view, "sched");
 }
 
-/* Whether it is the latest thread's stack, which it is from now on. */
-static bool repeats_stack(struct tasks *tasks, const struct event *event)
+/* In one recording, the addresses of a kernel stack and their epoch say as much as its frames. */
+static const struct buf *trace_key(struct view *view, const struct event *event)
 {
-	const struct stk_kstack *kstack = event->kstack;
-	struct buf *latest = &tasks->latest;
-
-	if (!kstack || event->ustack || event->uregs || tasks->view.merging) {
-		latest->size = 0;
-		return false;
+	if (!event->kstack || event->ustack || event->uregs || view->merging) {
+		stack_load_both(view, event, TASK_DETAILS);
+		return &view->key;
 	}
-	if (latest->size == kstack->header.size &&
-	    tasks->latest_epoch == event->head->epoch &&
-	    !memcmp(latest->data, kstack, latest->size))
-		return true;
-	latest->size = 0;
-	buf_add(latest, kstack, kstack->header.size);
-	tasks->latest_epoch = event->head->epoch;
-	return false;
+	/* Its size is odd, which that of frames never is. */
+	view->key.size = 0;
+	buf_add(&view->key, event->kstack, event->kstack->header.size);
+	buf_add(&view->key, &event->head->epoch, sizeof(event->head->epoch));
+	buf_add_char(&view->key, '\0');
+	return &view->key;
 }
 
-/* Most threads share their stack with many others, above all with their neighbours. */
-static void print_trace(struct tasks *tasks, const struct event *event)
+/* Most threads share their stack with many others, so format each only once. */
+static void print_trace_again(struct tasks *tasks, const struct event *event)
 {
-	struct view *view = &tasks->view;
-	struct printer *out = &view->out;
+	struct printer *out = &tasks->view.out;
+	const struct buf *key = trace_key(&tasks->view, event);
+	struct buf *text = map_get(&tasks->traces, key->data, key->size,
+				   sizeof(*text));
 	size_t start = out->buf.size;
-	const struct stack *stack;
-	struct buf *text;
 
-	if (is_json(out) || !repeats_stack(tasks, event)) {
-		stack = stack_load_both(view, event, TASK_DETAILS);
-		text = map_get(&tasks->traces, stack, view->key.size,
-			       sizeof(*text));
-		tasks->latest_text = text;
-		if (!text->size) {
-			print_task_trace(out, stack);
-			if (!is_json(out))
-				buf_add(text, out->buf.data + start,
-					out->buf.size - start);
-			return;
-		}
+	if (text->size) {
+		buf_add(&out->buf, text->data, text->size);
+		return;
 	}
-	buf_add(&out->buf, tasks->latest_text->data, tasks->latest_text->size);
+	print_task_trace(out,
+			 stack_load_both(&tasks->view, event, TASK_DETAILS));
+	if (!is_json(out))
+		buf_add(text, out->buf.data + start, out->buf.size - start);
 }
 
 static void tasks_event(struct view *view, const struct event *event)
@@ -91,7 +76,7 @@ static void tasks_event(struct view *view, const struct event *event)
 	} else {
 		json_begin(&view->out, "task");
 		print_task(&view->out, &task, tasks->blocked_time);
-		print_trace(tasks, event);
+		print_trace_again(tasks, event);
 		json_end(&view->out);
 	}
 }
@@ -143,7 +128,6 @@ static void tasks_free(struct view *view)
 
 	map_free_bufs(&tasks->groups);
 	map_free_bufs(&tasks->traces);
-	buf_free(&tasks->latest);
 	sched_free(&tasks->sched);
 }
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An ftrace trampoline of stk's own, which returns at once unless this CPU's word is set. ftrace
- * has a site call it for as long as no other ftrace_ops wants that site.
+ * An ftrace trampoline of stk's own. It looks the site up in a small table of this CPU's, and
+ * returns at once unless that wants it. ftrace has a site call it for as long as no other
+ * ftrace_ops is on that site.
  */
 #ifndef STK_ARCH_TRAMPOLINE_H
 #define STK_ARCH_TRAMPOLINE_H
 
 #include <linux/percpu.h>
 
-/* That probe also stands for a kernel whose ftrace passes no more registers than this saves. */
 #if defined(STK_WITH_TRAMPOLINE) && defined(HAVE_X86_NOENDBR)
 #define STK_HAS_TRAMPOLINE 1
 void stk_trampoline(void);
@@ -21,20 +21,19 @@ unsigned long stk_arch_trampoline(void);
 #define stk_ftrace_set_trampoline(ops, address) ((void)0)
 #endif
 
+/* The index is the second byte of the address that follows the site. */
+#define stk_trampoline_index(site) ((u8)(((site) + 5) >> 8))
+
+union stk_trampoline_table {
+	u8 wants[256];
+	u64 words[256 / sizeof(u64)];
+};
+
 struct ftrace_regs;
 
 /* Its user defines these. The second is called as an ftrace handler would be. */
-DECLARE_PER_CPU(unsigned long, stk_trampoline_word);
+DECLARE_PER_CPU(union stk_trampoline_table, stk_trampoline_table);
 void stk_trampoline_call(unsigned long site, unsigned long caller,
 			 struct ftrace_regs *fregs);
-
-#define STK_TRAMPOLINE_OPEN 1UL
-
-/* With interrupts off: the current task's calls are wanted from now on. */
-static __always_inline void stk_trampoline_open(void)
-{
-	if (STK_HAS_TRAMPOLINE && !raw_cpu_read(stk_trampoline_word))
-		raw_cpu_write(stk_trampoline_word, STK_TRAMPOLINE_OPEN);
-}
 
 #endif /* STK_ARCH_TRAMPOLINE_H */

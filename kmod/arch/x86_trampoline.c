@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * x86-64 with ORC: the trampoline. It is an ordinary function to objtool, which therefore gives it
- * unwind data and a return thunk. Sites call it directly, so it needs no ENDBR.
+ * unwind data and a return thunk. Sites call it directly, so it needs no ENDBR. Like
+ * ftrace_caller, it may change r10, r11 and the flags.
  */
 
 #include <linux/ftrace.h>
@@ -15,6 +16,7 @@
 static_assert(offsetof(struct pt_regs, bp) == 32 &&
 	      offsetof(struct pt_regs, r9) == 64 &&
 	      offsetof(struct pt_regs, di) == 112 &&
+	      offsetof(struct pt_regs, ip) == 128 &&
 	      offsetof(struct pt_regs, sp) == 152 &&
 	      sizeof(struct pt_regs) == 168 && MCOUNT_INSN_SIZE == 5);
 
@@ -32,7 +34,8 @@ asm(
 	".balign 64\n"
 	"stk_trampoline:\n"
 	ANNOTATE_NOENDBR "\n"
-	"	cmpq	$0, " STK_THIS_CPU "stk_trampoline_word(%rip)\n"
+	"	movzbl	1(%rsp), %r11d\n"
+	"	cmpb	$0, " STK_THIS_CPU "stk_trampoline_table(%r11)\n"
 	"	jne	1f\n"
 	ASM_RET
 	"1:	subq	$168, %rsp\n"
@@ -49,6 +52,8 @@ asm(
 	"	movq	%rax, 152(%rsp)\n"
 	"	movq	168(%rsp), %rdi\n"
 	"	subq	$5, %rdi\n"
+	"	movq	%rdi, 128(%rsp)\n"
+	"	movq	$0, 136(%rsp)\n"
 	"	movq	(%rax), %rsi\n"
 	"	movq	%rsp, %rdx\n"
 	"	call	stk_trampoline_call\n"

@@ -17,7 +17,6 @@ struct stk_accepted {
 	unsigned long site; /* with STK_METHOD_FTRACE */
 	struct stk_source *source;
 	bool armed;
-	bool is_diverted;
 	u8 kind;
 };
 
@@ -43,8 +42,6 @@ struct stk_hooks {
 	bool has_hooked; /* a function, at any time */
 	bool armed; /* so a hook that comes later is armed at once */
 	unsigned int armings;
-	struct stk_ftrace *
-		diverted; /* the roots, if the capture has stk's own trampoline */
 	struct list_head patterns;
 	struct list_head offers; /* oldest first */
 	bool is_late; /* holds up no module again until it has caught up */

@@ -62,49 +62,6 @@ static int stk_hooks_arm_source(struct stk_hooks *hooks,
 	return err;
 }
 
-/* stk's own trampoline would not see a root while no tree is open. Sets *@count to the new ones. */
-static int stk_hooks_divert_roots(struct stk_hooks *hooks, unsigned int *count)
-{
-	struct stk_accepted *hook;
-	unsigned long *sites;
-	int bucket, err;
-
-	*count = 0;
-	if (!stk_ftrace_has_trampoline(hooks->capture->span))
-		return 0;
-	sites = kvmalloc_array(hooks->site_count, sizeof(*sites), GFP_KERNEL);
-	hash_for_each(hooks->accepted, bucket, hook, node)
-	{
-		if (!hook->site || hook->kind != STK_HOOK_ENTRY ||
-		    hook->is_diverted)
-			continue;
-		if (sites)
-			sites[*count] = hook->site;
-		hook->is_diverted = true;
-		++*count;
-	}
-	/* Even without a root so far, the cost of one is measured at the start. */
-	if (!*count && hooks->diverted)
-		err = 0;
-	else
-		err = sites ? stk_ftrace_divert(&hooks->diverted, sites,
-						*count) :
-			      -ENOMEM;
-	kvfree(sites);
-	return err;
-}
-
-static int stk_hooks_arm_all(struct stk_capture *capture,
-			     struct netlink_ext_ack *extack)
-{
-	int err = stk_ftrace_arm(&capture->plain, NULL, 0, extack);
-	unsigned int count;
-
-	if (err)
-		return err;
-	return stk_hooks_divert_roots(capture->hooks, &count);
-}
-
 static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 				struct netlink_ext_ack *extack)
 {
@@ -114,7 +71,7 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	int err;
 
 	if (stk_span_hooks_all(capture))
-		return stk_hooks_arm_all(capture, extack);
+		return stk_ftrace_arm(&capture->plain, NULL, 0, extack);
 	/*
 	 * A kprobe may be an ftrace hook too, and one of ours tells if ftrace is off.
 	 * Trees whose roots have yet to come measure their cost on ours.
@@ -158,7 +115,6 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 	struct stk_capture *capture = hooks->capture;
 	struct netlink_ext_ack unheard = {};
 	struct stk_source *source;
-	unsigned int count;
 
 	if (!hooks->armed)
 		return;
@@ -166,13 +122,11 @@ void stk_hooks_arm_late(struct stk_hooks *hooks)
 		hooks->skipped += stk_kprobes_give_up(&hooks->kprobes);
 	else if (stk_span_ops(capture)->hooked_late)
 		stk_span_ops(capture)->hooked_late(capture->span);
-	if (stk_span_hooks_all(capture)) {
-		if (stk_hooks_divert_roots(hooks, &count))
-			hooks->skipped += count;
+	if (stk_span_hooks_all(capture))
 		return;
-	}
 	list_for_each_entry(source, &capture->sources, node) {
-		count = source->unarmed;
+		unsigned int count = source->unarmed;
+
 		if (stk_hooks_arm_source(hooks, source, &unheard))
 			hooks->skipped += count;
 	}
@@ -272,7 +226,5 @@ void stk_hooks_disarm(struct stk_capture *capture)
 		capture->is_stuck |= !stk_ftrace_disarm(source->ftrace);
 		source->ftrace = NULL;
 	}
-	capture->is_stuck |= !stk_ftrace_disarm(hooks->diverted);
-	hooks->diverted = NULL;
 	mutex_unlock(&hooks->lock);
 }

@@ -276,33 +276,41 @@ int stk_counters_arm(struct stk_capture *capture,
 	return 0;
 }
 
+/*
+ * The kernel waits for grace periods after each tracepoint, under one mutex. Expedited ones can need
+ * a worker on a CPU that a real-time thread keeps.
+ */
+static void stk_counter_release_all(struct stk_perf_counter *counter,
+				    bool hurries)
+{
+	int cpu;
+
+	if (hurries)
+		rcu_expedite_gp();
+	for_each_possible_cpu(cpu)
+		stk_counter_release(counter, cpu);
+	if (hurries)
+		rcu_unexpedite_gp();
+}
+
 void stk_counters_remove(struct stk_capture *capture)
 {
 	struct stk_perf_counter *counter, *next;
-	bool hurries;
-	int cpu;
+	unsigned int count = 0;
+	bool hurries = false;
 
 	if (list_empty(&capture->perf_counters))
 		return;
-	/*
-	 * The kernel waits for grace periods after each tracepoint, under one mutex. Expedited ones
-	 * can need a worker on a CPU that a real-time thread keeps.
-	 */
-	hurries = STK_HAS_PART(HOOKS) &&
-		  !list_is_singular(&capture->perf_counters) &&
-		  !stk_hog_exists();
-	if (hurries)
-		rcu_expedite_gp();
 	list_for_each_entry(counter, &capture->perf_counters, node) {
 		stk_hotplug_remove(&counter->hotplug);
 		cancel_work_sync(&counter->work);
 		if (stk_counter_watches(counter))
 			stk_watchpoint_destroy(counter->watchpoint);
-		for_each_possible_cpu(cpu)
-			stk_counter_release(counter, cpu);
+		/* A few are not worth the interrupts. Looking for that thread walks all tasks. */
+		if (STK_HAS_PART(HOOKS) && count++ % 64 == 4)
+			hurries = !stk_hog_exists();
+		stk_counter_release_all(counter, hurries);
 	}
-	if (hurries)
-		rcu_unexpedite_gp();
 	/* A software event is found under RCU. */
 	synchronize_rcu();
 	list_for_each_entry_safe(counter, next, &capture->perf_counters, node)

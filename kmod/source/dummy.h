@@ -12,7 +12,7 @@ long stk_dummy_tail(long value);
 /* Returns the address that it returns to. Any context. */
 unsigned long stk_dummy_caller(void);
 
-/* The same, for a kretprobe of its own or for the way of a root; and a tail call of that. */
+/* The same, for a kretprobe of its own; and a tail call of that. */
 long stk_dummy_child(long value);
 long stk_dummy_child_tail(long value);
 

@@ -13,6 +13,7 @@
 #include "source/ftrace.h"
 #include "source/safety.h"
 #include "span/span.h"
+#include "span/trampoline.h"
 
 /* Allocated, which is how ftrace knows to wait for tasks in its trampoline. */
 struct stk_ftrace {
@@ -83,7 +84,6 @@ enum stk_own {
 	STK_OWN_ANCHOR, /* only the one that is never called */
 	STK_OWN_DUMMY,
 	STK_OWN_ALL, /* to rehearse a tree, and to measure its cost */
-	STK_OWN_DIVERTED, /* the anchor, and one to measure the cost of a root on */
 };
 
 static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
@@ -95,10 +95,6 @@ static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
 		stk_ftrace_own_site(stk_dummy_caller),
 	};
 
-	if (own == STK_OWN_DIVERTED) {
-		sites[1] = stk_ftrace_own_site(stk_dummy_child);
-		own = STK_OWN_DUMMY;
-	}
 	return ftrace_set_filter_ips(ops, sites,
 				     own == STK_OWN_ALL ? ARRAY_SIZE(sites) :
 							  own + 1,
@@ -155,8 +151,10 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	ftrace->has_trampoline = !sites && stk_arch_trampoline() &&
 				 !cmpxchg(&stk_ftrace_trampoline_user, NULL,
 					  data);
-	if (ftrace->has_trampoline)
+	if (STK_HAS_TRAMPOLINE && ftrace->has_trampoline) {
+		stk_trampoline_reset();
 		stk_ftrace_set_trampoline(ops, stk_arch_trampoline());
+	}
 
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
@@ -166,13 +164,14 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 		err = stk_ftrace_set_sites(ftrace, sites, count);
 	if (!err)
 		err = register_ftrace_function(ops);
-	if (err) {
+	/* An ftrace that shuts itself down half way leaves its sites as they are. */
+	if (err && !(ops->flags & FTRACE_OPS_FL_ENABLED)) {
 		stk_ftrace_free(ftrace);
 		return err;
 	}
 	ftrace->next = *list;
 	*list = ftrace;
-	return 0;
+	return err;
 }
 
 static void stk_ftrace_free_trial(struct stk_deferred *release)
@@ -259,20 +258,6 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 			extack,
 			"ftrace has shut itself down after a fault; see dmesg, and reboot");
 	return err;
-}
-
-static void stk_ftrace_ignore(unsigned long ip, unsigned long parent_ip,
-			      struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-}
-
-/* A site that two want goes through ftrace's list, which calls the handlers of both. */
-int stk_ftrace_divert(struct stk_ftrace **list, unsigned long *sites,
-		      unsigned int count)
-{
-	return stk_ftrace_register(list, stk_ftrace_ignore, NULL,
-				   *list ? STK_OWN_ANCHOR : STK_OWN_DIVERTED,
-				   sites, count);
 }
 
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,

@@ -24,14 +24,12 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 		   unsigned int count, struct netlink_ext_ack *extack);
 /*
  * One capture at a time that hooks all has stk's own trampoline, from its arming until no task can
- * be in there. This is its span. The second function keeps @sites from that trampoline, with an
- * entry on @list.
+ * be in there. This is its span.
  */
 extern void *stk_ftrace_trampoline_user;
 #define stk_ftrace_has_trampoline(spans) \
 	(STK_HAS_TRAMPOLINE && READ_ONCE(stk_ftrace_trampoline_user) == (spans))
-int stk_ftrace_divert(struct stk_ftrace **list, unsigned long *sites,
-		      unsigned int count);
+
 /*
  * For one that hooks all. Unless STK_FTRACE_SETS_MANY, every site is unhooked
  * first, and then they come back in order.

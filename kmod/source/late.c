@@ -43,7 +43,6 @@ static void stk_hooks_retire_text(struct stk_hooks *hooks, struct module *mod,
 	}
 	list_for_each_entry(source, &hooks->capture->sources, node)
 		stk_ftrace_drop(&source->ftrace, start, size);
-	stk_ftrace_drop(&hooks->diverted, start, size);
 	hooks->is_stuck |= !stk_kprobes_retire(&hooks->kprobes, start, size,
 					       hooks->armed);
 	if (ops->drop_text)

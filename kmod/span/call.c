@@ -436,12 +436,8 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 		.origin = { STK_AT_FTRACE, site, .caller = caller,
 			    .fregs = fregs },
 	};
-	const struct stk_kind *kind = stk_kinds_find(READ_ONCE(span->kinds),
-						     site);
 
-	if (kind->kind == STK_HOOK_ENTRY)
-		hit.cost = &span->root_cost;
-	stk_call_enter(&hit, kind);
+	stk_call_enter(&hit, stk_kinds_find(READ_ONCE(span->kinds), site));
 }
 
 /* A short cut through stk_call_enter(), for a plain call inside an open tree. */

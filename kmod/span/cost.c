@@ -12,7 +12,6 @@
 
 #include "base/guard.h"
 #include "source/dummy.h"
-#include "source/ftrace.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
@@ -104,12 +103,48 @@ s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
 	return stk_cost_median(samples.total);
 }
 
+static noinline void stk_cost_guard(void)
+{
+	struct stk_guard guard;
+
+	if (stk_guard_enter(&guard))
+		stk_guard_exit(&guard);
+}
+
+static s64 stk_cost_time_guards(void)
+{
+	u64 start = ktime_get_mono_fast_ns();
+	int i;
+
+	for (i = 0; i < STK_COST_CALLS; i++)
+		stk_cost_guard();
+	return ktime_get_mono_fast_ns() - start;
+}
+
+/* Rounds have interrupts off. Most calls have them on, and each handler then enables them again. */
+static u32 stk_cost_of_enabling(void)
+{
+	s32 samples[STK_COST_ROUNDS];
+	int round;
+
+	for (round = 0; round < STK_COST_ROUNDS; round++) {
+		s64 more = stk_cost_time_guards();
+
+		local_irq_disable();
+		more -= stk_cost_time_guards();
+		local_irq_enable();
+		samples[round] = stk_cost_per_call(more);
+	}
+	return max(stk_cost_median(samples), 0);
+}
+
 static void stk_cost_measure_all(struct stk_tree_span *span,
 				 struct stk_slot *slot)
 {
 	s32 plain = stk_cost_measure(span, slot, stk_cost_plain, NULL);
 	s32 plain_tail = stk_cost_measure(span, slot, stk_cost_plain_tail,
 					  NULL);
+	u32 enabling = stk_cost_of_enabling();
 	s32 timed, tail, inside;
 
 	/* The costs are 0 until they are known, so handlers add only this one. */
@@ -127,28 +162,11 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	slot->excluded = 1;
 	local_irq_enable();
 
-	span->cost.timed = max(timed, 0);
-	span->cost.tail = max(tail, 0);
+	span->cost.untimed += enabling;
+	span->cost.timed = max(timed, 0) + 2 * enabling;
+	span->cost.tail = max(tail, 0) + 2 * enabling;
 	/* The function itself is next to nothing. */
-	span->cost.inside = max(inside, 0);
-}
-
-/* A root goes through ftrace's list where children don't. The handlers know the cost of those. */
-static void stk_cost_measure_root(struct stk_tree_span *span,
-				  struct stk_slot *slot)
-{
-	struct stk_cost cost = span->cost;
-	s32 timed, inside;
-
-	if (stk_ftrace_has_trampoline(&span->spans)) {
-		timed = stk_cost_measure(span, slot, stk_dummy_child, &inside) -
-			stk_cost_measure(span, slot, stk_cost_plain, NULL);
-		cost.inside += max(inside, 0);
-		cost.timed += max(timed, 0);
-		cost.tail += max(timed, 0);
-		cost.untimed += max(timed, 0);
-	}
-	span->root_cost = cost;
+	span->cost.inside = max(inside, 0) + enabling;
 }
 
 int stk_cost_calibrate(struct stk_tree_span *span)
@@ -173,12 +191,10 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 	if (!slot)
 		return -ENOMEM;
 
-	if (span->shared_kretprobe) {
+	if (span->shared_kretprobe)
 		stk_cost_measure_all(span, slot);
-		stk_cost_measure_root(span, slot);
-	} else {
+	else
 		stk_probe_cost_measure(span, slot);
-	}
 	if (STK_READS_CODE && span->has_steps)
 		stk_steps_measure(span, slot);
 	WRITE_ONCE(span->max_depth, max_depth);

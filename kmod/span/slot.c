@@ -9,6 +9,7 @@
 
 #include "collect/saved.h"
 #include "span/slot.h"
+#include "span/trampoline.h"
 
 /* Each CPU keeps a few chunks, so that usual trees never touch @taken. */
 #define STK_SPARE_CHUNKS 8
@@ -100,7 +101,8 @@ struct stk_slot *stk_slot_open(struct stk_slots *slots,
 	};
 	slot->way->slot = slot;
 	WRITE_ONCE(slot->way->key, stk_slot_key(current, context));
-	stk_trampoline_open();
+	if (STK_HAS_TRAMPOLINE)
+		stk_trampoline_open();
 	return slot;
 }
 

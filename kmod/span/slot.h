@@ -14,7 +14,6 @@
 #include <linux/sched.h>
 #include <stk/record.h>
 
-#include "arch/trampoline.h"
 #include "base/origin.h"
 
 #define STK_CHUNK_SIZE 4096

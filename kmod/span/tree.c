@@ -239,6 +239,8 @@ static int stk_tree_add_site(struct stk_span_source *spans,
 			   min(span->roots_start, kind->site));
 		WRITE_ONCE(span->roots_end,
 			   max(span->roots_end, kind->site + 1));
+		if (STK_HAS_TRAMPOLINE)
+			stk_trampoline_add_root(span, kind->site);
 	}
 	return 0;
 }
@@ -320,7 +322,8 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 	WRITE_ONCE(span->roots_start, 0);
 	WRITE_ONCE(span->roots_end, ULONG_MAX);
 	WRITE_ONCE(span->rehearsal.task, current);
-	stk_trampoline_open();
+	if (STK_HAS_TRAMPOLINE)
+		stk_trampoline_open();
 	stk_dummy(0);
 	WRITE_ONCE(span->rehearsal.task, NULL);
 	WRITE_ONCE(span->roots_start, start);
@@ -430,8 +433,7 @@ static void stk_tree_ftrace_call(unsigned long site, unsigned long caller,
 	struct stk_tree_span *span = stk_ftrace_private(ops);
 	struct stk_bucket *bucket = stk_slots_bucket(&span->slots, current);
 
-	if (READ_ONCE(bucket->used) || (site >= READ_ONCE(span->roots_start) &&
-					site < READ_ONCE(span->roots_end)))
+	if (stk_tree_may_want(span, bucket, site))
 		stk_tree_ftrace_hit(site, caller, span, fregs, bucket);
 }
 

@@ -11,6 +11,7 @@
 #include "span/seen_sites.h"
 #include "span/slot.h"
 #include "span/span.h"
+#include "span/trampoline.h"
 
 #define STK_MAX_LEFT_OUT 64
 
@@ -55,8 +56,6 @@ struct stk_tree_span {
 		*shared_kretprobe; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
-	struct stk_cost
-		root_cost; /* more, if children have stk's own trampoline */
 	unsigned long trampoline; /* what a tail call sees as its caller */
 	struct stk_seen_sites *seen; /* NULL unless the hooks may be narrowed */
 	unsigned int generation; /* odd while children may be unhooked */
@@ -84,6 +83,8 @@ struct stk_tree_span {
 		u64 sites[STK_MAX_LEFT_OUT];
 	} rehearsal;
 
+	union stk_trampoline_table roots; /* with STK_HAS_TRAMPOLINE */
+
 	/* These are for a kretprobe on each function. */
 	struct stk_children
 		*children; /* NULL unless they are found in the code */
@@ -98,6 +99,16 @@ static __always_inline struct stk_tree_span *stk_to_tree(
 	struct stk_span_source *spans)
 {
 	return container_of(spans, struct stk_tree_span, spans);
+}
+
+/* A first, quick test of a call by the current task, whose bucket is @bucket. Any context. */
+static __always_inline bool stk_tree_may_want(const struct stk_tree_span *span,
+					      const struct stk_bucket *bucket,
+					      unsigned long site)
+{
+	return READ_ONCE(bucket->used) ||
+	       (site >= READ_ONCE(span->roots_start) &&
+		site < READ_ONCE(span->roots_end));
 }
 
 /* Only where the kernel's instructions can be decoded is span/children.c built. */
@@ -158,9 +169,7 @@ void stk_tree_step_hit(struct stk_span_source *spans,
 int stk_tree_return(struct kretprobe_instance *ri, struct pt_regs *regs);
 void stk_tree_time_switch(struct stk_tree_span *span, struct task_struct *prev,
 			  struct task_struct *next);
-/* Probes for sched_switch: that alone; or, for the user of stk's own trampoline, all that it needs. */
 void stk_tree_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
-void stk_trampoline_switch(void *data, STK_SCHED_SWITCH_ARGS(prev, next));
 
 /* Inside the guard: notes a call that is about to be listed. False if there is no room. */
 bool stk_tree_note_call(struct stk_tree_span *span, struct stk_slot *slot,

@@ -42,9 +42,8 @@ TEST(beside_a_kprobe_and_function_graph)
 	make_trees(10);
 	ASSERT_EQ(20, count_of(stop_function_graph(), "fx_leaf"));
 
-	/* The sites have come back to it, and a root never goes there. */
+	/* The sites have come back to it. */
 	ASSERT_TRUE(calls_trampoline("fx_leaf"));
-	ASSERT_FALSE(calls_trampoline("fx_root"));
 	make_trees(10);
 	ASSERT_EQ(50, stop(run)->events);
 	ASSERT_LE(40, count_shape(trees_of(run), FX_TREE_SHAPE));
