@@ -17,7 +17,7 @@
 
 #define STK_ANY_TASK 1UL
 
-__visible DEFINE_PER_CPU(union stk_trampoline_table, stk_trampoline_table);
+DEFINE_PER_CPU(union stk_trampoline_table, stk_trampoline_table) __visible;
 /* 0 while the table is shut. */
 static DEFINE_PER_CPU(unsigned long, stk_trampoline_shutter);
 
