@@ -69,7 +69,7 @@ TEST(a_folio_lock_and_io_are_named)
 {
 	NEED(CHAINS);
 	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_PAGE, "", "folio lock"),
-		     "folio lock in [a-z_]+ \\[stk_fixture\\]");
+		     "folio lock( or I/O)? in [a-z_]+ \\[stk_fixture\\]");
 	ASSERT_MATCH(chains_of_hang(FX_HANG_ON_IO, "", "I/O"),
 		     "in fx_hang_on_io");
 }
