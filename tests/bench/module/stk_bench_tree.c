@@ -10,7 +10,7 @@ static unsigned long ns;
 module_param(ns, ulong, 0444);
 MODULE_PARM_DESC(ns, "the shortest duration of the latest calls");
 
-/* Some thirty instructions. */
+/* Some three dozen instructions. */
 static noinline void stk_bench_child(void)
 {
 	int i;
