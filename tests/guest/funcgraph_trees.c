@@ -194,6 +194,8 @@ TEST(many_sleepers)
 	struct run *run;
 
 	NEED(TREE);
+	/* Without ftrace, all of the fixture's functions share that room out. */
+	is_small |= !hooks_every_function();
 	run = start(is_small ? "--buffer 8M fx_wait_outer" : "fx_wait_outer");
 	sleepers = fx_park(SLEEPERS, 'S');
 	let_pass(SLEEP_MS);
