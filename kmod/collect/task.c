@@ -106,10 +106,12 @@ static noinline __no_sanitize_address u32 stk_task_stack_free(
 
 	if (!(THREADINFO_GFP & __GFP_ZERO))
 		return 0;
-	while (word + 32 <= end &&
+	while (!IS_ENABLED(CONFIG_CC_OPTIMIZE_FOR_SIZE) && word + 32 <= end &&
 	       !(STK_EIGHT_WORDS(word) | STK_EIGHT_WORDS(word + 8) |
 		 STK_EIGHT_WORDS(word + 16) | STK_EIGHT_WORDS(word + 24)))
 		word += 32;
+	while (word + 8 <= end && !STK_EIGHT_WORDS(word))
+		word += 8;
 	while (word < end && !*word)
 		word++;
 	return (word - start + 1) * sizeof(*word);

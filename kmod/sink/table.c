@@ -139,9 +139,8 @@ static noinline enum stk_table_result stk_table_insert(
 	return STK_TABLE_COUNTED;
 }
 
-static __always_inline bool stk_entry_has(const struct stk_entry *entry,
-					  const struct stk_event *event,
-					  long words)
+static inline bool stk_entry_has(const struct stk_entry *entry,
+				 const struct stk_event *event, long words)
 {
 	return entry->event.header.size == event->header.size &&
 	       stk_event_same(stk_event_key(event) + words,
