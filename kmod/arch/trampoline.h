@@ -8,17 +8,23 @@
 #define STK_ARCH_TRAMPOLINE_H
 
 #include <linux/percpu.h>
+#include <linux/rcupdate.h>
 
-#if defined(STK_WITH_TRAMPOLINE) && defined(HAVE_X86_NOENDBR)
+/* With that option, Tasks RCU waits only for the trampolines that the kernel knows of. */
+#if defined(STK_WITH_TRAMPOLINE) && defined(HAVE_X86_NOENDBR) && \
+	!defined(CONFIG_TASKS_RCU_TRAMPOLINE_READERS)
 #define STK_HAS_TRAMPOLINE 1
 void stk_trampoline(void);
 /* Its address; or 0 if it is not known to be right on this machine. */
 unsigned long stk_arch_trampoline(void);
 #define stk_ftrace_set_trampoline(ops, address) ((ops)->trampoline = (address))
+/* Waits for the tasks that were preempted in it. */
+#define stk_trampoline_wait() synchronize_rcu_tasks()
 #else
 #define STK_HAS_TRAMPOLINE 0
 #define stk_arch_trampoline() 0UL
 #define stk_ftrace_set_trampoline(ops, address) ((void)0)
+#define stk_trampoline_wait() ((void)0)
 #endif
 
 /* The index is the second byte of the address that follows the site. */

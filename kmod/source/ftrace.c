@@ -366,6 +366,8 @@ static bool stk_ftrace_remove(struct stk_ftrace *ftrace)
 
 static void stk_ftrace_remove_late(struct stk_deferred *removal)
 {
+	/* Others may share the anchor. Then no text is patched, and old kernels skip this wait. */
+	stk_trampoline_wait();
 	if (!stk_ftrace_remove(
 		    container_of(removal, struct stk_ftrace, removal)))
 		stk_hog_give_up();
