@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stk/x86_decode.h>
 
+#include "arch/insn.h"
 #include "arch/irq_enable.h"
 
 #define UNKNOWN_CALLEE 1
@@ -25,9 +26,12 @@ struct isa {
 	unsigned int skid; /* in bytes */
 };
 
-static u32 word_at(const u8 *code)
+/* 0 if @code has no whole word. */
+static u32 word_at(const u8 *code, size_t size)
 {
-	return code[0] | code[1] << 8 | code[2] << 16 | (u32)code[3] << 24;
+	struct insn insn;
+
+	return insn_take_word(&insn, code, size) ? insn.word : 0;
 }
 
 /* sti and popf. */
@@ -54,7 +58,7 @@ static struct step decode_x86(const u8 *code, size_t size, u64 address,
 static struct step decode_arm64(const u8 *code, size_t size, u64 address,
 				unsigned int word)
 {
-	u32 op = size < 4 ? 0 : word_at(code);
+	u32 op = word_at(code, size);
 	struct step step = { .size = 4 };
 
 	step.enables = (op & 0xfffff0ff) == 0xd50340ff ||
@@ -70,7 +74,7 @@ static struct step decode_arm64(const u8 *code, size_t size, u64 address,
 static struct step decode_arm(const u8 *code, size_t size, u64 address,
 			      unsigned int word)
 {
-	u32 both = size < 4 ? 0 : word_at(code), op = address % 4 ? 0 : both;
+	u32 both = word_at(code, size), op = address % 4 ? 0 : both;
 	struct step step = { .size = 2 };
 
 	step.enables = (op & 0xfffc0080) == 0xf1080080 ||

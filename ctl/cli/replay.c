@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "record/reader.h"
+#include "util/file.h"
 #include "view/view.h"
 
 /* All are opened first, so that a wrong one is refused before any output. */
@@ -69,11 +70,10 @@ static void override(const struct job *job, struct settings *settings)
 /* Opening the output would empty it. */
 static int check_output(const struct job *job, const struct reader *reader)
 {
-	struct stat in, out;
+	struct stat status;
 
-	if (job->output && !fstat(reader->fd, &in) &&
-	    !stat(job->output, &out) && S_ISREG(in.st_mode) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+	if (job->output && file_is_at(reader->fd, job->output, &status) &&
+	    S_ISREG(status.st_mode))
 		return fail_usage("%s is being read; give -o another file",
 				  job->output);
 	return 0;

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "record/writer.h"
+#include "util/file.h"
 #include "vmcore/remains.h"
 
 #define DEFAULT_PATH "recovered.stk"
@@ -158,11 +159,9 @@ static int find_captures(struct recovery *recovery)
 
 static int check_output(const struct job *job, const struct memory *memory)
 {
-	struct stat in, out;
+	struct stat status;
 
-	if (job->output && !fstat(memory->fd, &in) &&
-	    !stat(job->output, &out) && in.st_dev == out.st_dev &&
-	    in.st_ino == out.st_ino)
+	if (job->output && file_is_at(memory->fd, job->output, &status))
 		return fail_usage("%s is the image; give -o another file",
 				  job->output);
 	return 0;

@@ -16,8 +16,6 @@ struct told {
 static bool find_build_id(struct netlink *nl, const char *module, u32 epoch,
 			  struct buf *id)
 {
-	size_t start = id->size;
-
 	build_id_of_running("", module, id);
 	if (!*module)
 		return true;
@@ -27,27 +25,18 @@ static bool find_build_id(struct netlink *nl, const char *module, u32 epoch,
 	if (!netlink_call(nl, "ask for a build id") &&
 	    !reply_find(nl, STK_A_DATA))
 		return true;
-	id->size = start;
+	id->size = 0;
 	reply_collect(nl, STK_A_DATA, id);
-	return id->size > start;
+	return id->size;
 }
 
-static int put_image(struct code_keeper *keeper, struct netlink *nl,
-		     struct stream *stream, const char *module, u32 epoch)
+static int put_image(struct netlink *nl, struct stream *stream,
+		     const char *module, u32 epoch)
 {
-	struct buf *record = &keeper->record;
-	struct rec_image head = {};
-	bool is_unloaded;
+	struct buf __free(buf) id = {};
+	bool is_unloaded = !find_build_id(nl, module, epoch, &id);
 
-	record->size = 0;
-	buf_extend(record, sizeof(head));
-	is_unloaded = !find_build_id(nl, module, epoch, record);
-	head.build_id_size = record->size - sizeof(head);
-	memcpy(record->data, &head, sizeof(head));
-	buf_add(record, module, strlen(module) + 1);
-	record_seal(record, REC_IMAGE)->flags = is_unloaded ? IMAGE_UNLOADED :
-							      0;
-	return stream_put(stream, (const void *)record->data);
+	return stream_put_image(stream, module, id.data, id.size, is_unloaded);
 }
 
 int code_put_image(struct code_keeper *keeper, struct netlink *nl,
@@ -60,7 +49,7 @@ int code_put_image(struct code_keeper *keeper, struct netlink *nl,
 	/* The kernel's comes first, since the modules' types rest on it. */
 	if (!map_count(&keeper->images)) {
 		map_get(&keeper->images, "", 0, sizeof(*told));
-		err = put_image(keeper, nl, stream, "", 0);
+		err = put_image(nl, stream, "", 0);
 		if (err)
 			return err;
 	}
@@ -72,7 +61,7 @@ int code_put_image(struct code_keeper *keeper, struct netlink *nl,
 	if (told->is_put && told->epoch == symbol->epoch)
 		return 0;
 	*told = (struct told){ true, symbol->epoch };
-	return put_image(keeper, nl, stream, module, symbol->epoch);
+	return put_image(nl, stream, module, symbol->epoch);
 }
 
 bool code_read(struct netlink *nl, u64 start, u32 size, u32 epoch,

@@ -3,6 +3,7 @@
 #include "module/code.h"
 #include "module/code_cache.h"
 #include "module/machine.h"
+#include "module/symbols.h"
 
 static void ask_name(struct code_cache *cache, u64 address)
 {
@@ -11,11 +12,7 @@ static void ask_name(struct code_cache *cache, u64 address)
 	struct cursor cursor;
 	struct event none;
 
-	request_begin(cache->nl, STK_CMD_SYMBOLS);
-	request_put(cache->nl, STK_A_ADDRESSES, &address, sizeof(address));
-	request_put_u32(cache->nl, STK_A_EPOCH, cache->epoch);
-	if (!netlink_call(cache->nl, "look up a name"))
-		reply_collect(cache->nl, STK_A_RECORDS, &reply);
+	module_symbols_at(cache->nl, &address, 1, cache->epoch, &reply);
 	cursor = cursor_of(&reply);
 	record = cursor_next(&cursor);
 	if (record && record->type == STK_REC_SYMBOL &&

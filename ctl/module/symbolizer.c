@@ -55,8 +55,6 @@ static int put_alias(struct symbolizer *symbolizer,
 	struct hooked *hooked = map_find(&symbolizer->hooked, &real_start,
 					 sizeof(u64));
 	const char *module = record_module(symbol->text), *name = symbol->text;
-	struct rec_alias alias = { .start = symbol->start };
-	struct buf __free(buf) buf = {};
 
 	if (!hooked || strcmp(record_module(hooked->name), module))
 		return 0;
@@ -70,11 +68,8 @@ static int put_alias(struct symbolizer *symbolizer,
 	/* Views keep an alias until the next one. */
 	if (!hooked->has_alias)
 		return 0;
-
-	buf_add(&buf, &alias, sizeof(alias));
-	buf_add(&buf, name, strlen(name) + 1);
-	buf_add(&buf, module, strlen(module) + 1);
-	return stream_put(symbolizer->stream, record_seal(&buf, REC_ALIAS));
+	return stream_put_alias(symbolizer->stream, symbol->start, name,
+				module);
 }
 
 static int put_symbols(struct symbolizer *symbolizer, const struct buf *reply,
@@ -124,7 +119,6 @@ static int ask(struct symbolizer *symbolizer, size_t first, struct buf *reply)
 			       symbolizer->names ? 1 : STK_MAX_BATCH),
 	       i;
 	u64 batch[STK_MAX_BATCH];
-	int err;
 
 	for (i = 0; i < count; i++)
 		batch[i] = *(const u64 *)map_key(
@@ -133,15 +127,8 @@ static int ask(struct symbolizer *symbolizer, size_t first, struct buf *reply)
 		return symbolizer->names->name(symbolizer->names, *batch,
 					       symbolizer->epoch,
 					       symbolizer->stream, reply);
-
-	request_begin(symbolizer->nl, STK_CMD_SYMBOLS);
-	request_put(symbolizer->nl, STK_A_ADDRESSES, batch,
-		    count * sizeof(*batch));
-	request_put_u32(symbolizer->nl, STK_A_EPOCH, symbolizer->epoch);
-	err = netlink_call(symbolizer->nl, "look up names");
-	if (!err)
-		reply_collect(symbolizer->nl, STK_A_RECORDS, reply);
-	return err;
+	return module_symbols_at(symbolizer->nl, batch, count,
+				 symbolizer->epoch, reply);
 }
 
 static int ask_wanted(struct symbolizer *symbolizer)

@@ -1,6 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asks stk.ko for the functions of other modules. */
+/* Asks stk.ko for the names of addresses, and for the functions of other modules. */
 #include "module/symbols.h"
+
+int module_symbols_at(struct netlink *nl, const u64 *addresses, size_t count,
+		      u32 epoch, struct buf *symbols)
+{
+	int err;
+
+	request_begin(nl, STK_CMD_SYMBOLS);
+	request_put(nl, STK_A_ADDRESSES, addresses, count * sizeof(*addresses));
+	request_put_u32(nl, STK_A_EPOCH, epoch);
+	err = netlink_call(nl, "look up names");
+	if (!err)
+		reply_collect(nl, STK_A_RECORDS, symbols);
+	return err;
+}
 
 bool module_symbols_offer(struct netlink *nl, struct target *target)
 {

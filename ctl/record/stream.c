@@ -2,6 +2,7 @@
 /* Carries records to a consumer, and counts them on the way. */
 #include <time.h>
 
+#include "record/debug.h"
 #include "record/stream.h"
 #include "util/error.h"
 
@@ -41,6 +42,31 @@ int stream_put_settings(struct stream *stream, const struct settings *settings)
 	struct buf __free(buf) buf = {};
 
 	return stream_put(stream, settings_to_record(settings, &buf));
+}
+
+int stream_put_alias(struct stream *stream, u64 start, const char *name,
+		     const char *module)
+{
+	const struct rec_alias head = { .start = start };
+	struct buf __free(buf) buf = {};
+
+	buf_add(&buf, &head, sizeof(head));
+	buf_add(&buf, name, strlen(name) + 1);
+	buf_add(&buf, module, strlen(module) + 1);
+	return stream_put(stream, record_seal(&buf, REC_ALIAS));
+}
+
+int stream_put_image(struct stream *stream, const char *module,
+		     const void *build_id, size_t size, bool is_unloaded)
+{
+	const struct rec_image head = { .build_id_size = size };
+	struct buf __free(buf) buf = {};
+
+	buf_add(&buf, &head, sizeof(head));
+	buf_add(&buf, build_id, size);
+	buf_add(&buf, module, strlen(module) + 1);
+	record_seal(&buf, REC_IMAGE)->flags = is_unloaded ? IMAGE_UNLOADED : 0;
+	return stream_put(stream, (const void *)buf.data);
 }
 
 int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed)

@@ -62,6 +62,12 @@ int stream_deliver(struct stream *stream, const struct stk_header *record,
 
 int stream_put_settings(struct stream *stream, const struct settings *settings);
 
+/* These put a REC_ALIAS and a REC_IMAGE. The kernel's @module is "". */
+int stream_put_alias(struct stream *stream, u64 start, const char *name,
+		     const char *module);
+int stream_put_image(struct stream *stream, const char *module,
+		     const void *build_id, size_t size, bool is_unloaded);
+
 /* Puts a REC_INTERVAL or REC_END with the present time. */
 int stream_put_time(struct stream *stream, enum rec_type type, u64 elapsed);
 

@@ -117,6 +117,14 @@ bool file_version(int fd, u64 *size, s64 *changed)
 	return true;
 }
 
+bool file_is_at(int fd, const char *path, struct stat *status)
+{
+	struct stat other;
+
+	return !fstat(fd, status) && !stat(path, &other) &&
+	       status->st_dev == other.st_dev && status->st_ino == other.st_ino;
+}
+
 #define FD_LINK "/proc/self/fd/%d"
 
 /* O_PATH looks without opening, so nothing can be swapped in between. */

@@ -3,6 +3,7 @@
 #ifndef STKCTL_UTIL_FILE_H
 #define STKCTL_UTIL_FILE_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "util/buf.h"
@@ -27,6 +28,9 @@ bool file_read_at(int fd, u64 offset, void *to, size_t size);
 
 /* What changes when a file is written: its size, and the time in nanoseconds. */
 bool file_version(int fd, u64 *size, s64 *changed);
+
+/* Whether @path leads to the file that is open as @fd. If so, it has set @status. */
+bool file_is_at(int fd, const char *path, struct stat *status);
 
 /*
  * These open a path that others chose, for reading, or return -1. They never open a

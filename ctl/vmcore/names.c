@@ -99,19 +99,6 @@ static struct ksyms_function function_at(const struct text *text, u64 address)
 					end - entries[low].offset };
 }
 
-static int put_build(struct stream *stream, const void *id, size_t size,
-		     const char *module, u16 flags)
-{
-	const struct rec_image head = { .build_id_size = size };
-	struct buf __free(buf) record = {};
-
-	buf_add(&record, &head, sizeof(head));
-	buf_add(&record, id, size);
-	buf_add(&record, module, strlen(module) + 1);
-	record_seal(&record, REC_IMAGE)->flags = flags;
-	return stream_put(stream, (const void *)record.data);
-}
-
 static int tell_of(struct vmcore_names *names, const struct text *text,
 		   struct stream *stream)
 {
@@ -122,12 +109,10 @@ static int tell_of(struct vmcore_names *names, const struct text *text,
 	if (*told == text)
 		return 0;
 	*told = text;
-	return put_build(stream, head->build_id, head->build_id_size,
-			 head->module,
-			 !head->build_id_size &&
-					 head->last_epoch != UINT64_MAX ?
-				 IMAGE_UNLOADED :
-				 0);
+	return stream_put_image(stream, head->module, head->build_id,
+				head->build_id_size,
+				!head->build_id_size &&
+					head->last_epoch != UINT64_MAX);
 }
 
 static int name(struct name_source *source, u64 address, u32 epoch,
@@ -194,17 +179,12 @@ static int put_aliases(const struct vmcore_names *names, const char *targets,
 
 	while (!err && rest && left--) {
 		const char *target = strsep(&rest, " ");
-		struct buf __free(buf) record = {};
 		struct ksyms_function function;
-		struct rec_alias alias = {};
 
-		if (!ksyms_find(&names->kernel, target, &function) ||
-		    !strcmp(function.name, target))
-			continue;
-		alias.start = function.start;
-		buf_add(&record, &alias, sizeof(alias));
-		buf_printf(&record, "%s%c%c", target, '\0', '\0');
-		err = stream_put(stream, record_seal(&record, REC_ALIAS));
+		if (ksyms_find(&names->kernel, target, &function) &&
+		    strcmp(function.name, target))
+			err = stream_put_alias(stream, function.start, target,
+					       "");
 	}
 	return err;
 }
@@ -220,7 +200,7 @@ int vmcore_names_begin(struct vmcore_names *names,
 	while (size < sizeof(id) && strnlen(hex + 2 * size, 2) == 2 &&
 	       sscanf(hex + 2 * size, "%2hhx", &id[size]) == 1)
 		size++;
-	err = put_build(stream, id, size, "", 0);
+	err = stream_put_image(stream, "", id, size, false);
 	if (err)
 		return err;
 	return put_aliases(names, settings_get(settings, "targets"), stream);
