@@ -230,6 +230,19 @@ int capture_add_counter(struct capture *capture, const struct source *source,
 	return netlink_call(nl, "add a counter");
 }
 
+int capture_add_syscall(struct capture *capture, const struct source *source,
+			u64 id, const char *name, u32 size)
+{
+	const struct stk_counter counter = { STK_COUNTER_SYSCALL, 0, id, 1 };
+	struct netlink *nl = capture_request(capture, STK_CMD_COUNTER_ADD);
+
+	source_put(source, nl);
+	request_put(nl, STK_A_COUNTER, &counter, sizeof(counter));
+	request_put(nl, STK_A_PATTERN, name, strlen(name) + 1);
+	request_put_u32(nl, STK_A_COUNT, size);
+	return netlink_call(nl, "add a system call");
+}
+
 /* For a command that may want the table drained before it goes on. */
 static int persist(struct capture *capture, enum stk_cmd cmd, u64 duration,
 		   struct buf *records, const char *what)

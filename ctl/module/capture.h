@@ -101,6 +101,9 @@ int capture_add_hooks(struct capture *capture, const struct source *source,
 
 int capture_add_counter(struct capture *capture, const struct source *source,
 			const struct stk_counter *counter);
+/* The tracepoint @id, without perf; see STK_COUNTER_SYSCALL. */
+int capture_add_syscall(struct capture *capture, const struct source *source,
+			u64 id, const char *name, u32 size);
 
 /*
  * Appends what had to be drained on the way to @records, and the addresses that trees

@@ -119,8 +119,6 @@ static struct stk_counter describe(const struct match *match, struct rate rate)
 	struct stk_counter counter = { match->counter_type, 0, match->address,
 				       rate.period };
 
-	if (counter.type == PERF_TYPE_TRACEPOINT)
-		counter.period = 1;
 	if (counter.period)
 		return counter;
 	if (counter.type == STK_COUNTER_CLOCK) {
@@ -145,7 +143,9 @@ static int add_match_to(struct capture *capture, const struct target *target,
 
 	if (err || match->reason)
 		return err;
-	err = capture_add_counter(capture, source, &counter);
+	err = is_tracepoint(target) ?
+		      tracepoint_add(capture, source, match) :
+		      capture_add_counter(capture, source, &counter);
 	if (!err)
 		match->method = STK_METHOD_COUNTER;
 	else if (capture->nl->refusal == EEXIST)

@@ -5,11 +5,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/fields.h"
 #include "target/tracefs.h"
 #include "target/tracepoint.h"
 #include "util/error.h"
 
 #define ID_LINE "\nID: "
+#define SYSCALLS "t:syscalls:"
 
 static bool matches(const struct target *target, const char *line,
 		    struct buf *name)
@@ -67,6 +69,37 @@ int tracepoint_find(struct target *target, bool with_formats)
 	return err;
 }
 
+static u32 record_size(const char *format)
+{
+	struct buf __free(buf) fields = {};
+	const struct field *field;
+	u32 size = 0;
+
+	fields_parse(format, &fields);
+	buf_for_each(field, &fields)
+		size = max_u64(size, field->offset + field->size);
+	return size;
+}
+
+int tracepoint_add(struct capture *capture, const struct source *source,
+		   struct match *match)
+{
+	const struct stk_counter counter = { PERF_TYPE_TRACEPOINT, 0,
+					     match->address, 1 };
+
+	if (!strncmp(match->name, SYSCALLS, strlen(SYSCALLS))) {
+		int err = capture_add_syscall(capture, source, match->address,
+					      match->name + strlen(SYSCALLS),
+					      record_size(match->format));
+
+		if (!err)
+			match->counter_type = STK_COUNTER_SYSCALL;
+		if (!err || capture->nl->refusal != EOPNOTSUPP)
+			return err;
+	}
+	return capture_add_counter(capture, source, &counter);
+}
+
 #ifndef PERF_EVENT_IOC_QUERY_BPF
 #define PERF_EVENT_IOC_QUERY_BPF _IOWR('$', 10, void *)
 struct perf_event_query_bpf {
@@ -95,7 +128,9 @@ void tracepoint_check_bpf(const struct target *target)
 	const struct match *match;
 
 	buf_for_each(match, &target->matches) {
-		if (match->method && has_bpf(match->address))
+		if (match->method &&
+		    match->counter_type == PERF_TYPE_TRACEPOINT &&
+		    has_bpf(match->address))
 			notice("the events of %s are a lower bound: a BPF program is attached to it, and hides those for which it returns 0",
 			       match->name);
 	}

@@ -25,6 +25,7 @@ struct stk_clock;
 struct stk_span_source;
 struct stk_hooks;
 struct stk_listener;
+struct stk_syscalls;
 struct stk_trigger;
 
 enum stk_capture_state {
@@ -75,7 +76,8 @@ struct stk_capture {
 	struct stk_clock *clock;
 	struct stk_listener *listener;
 	struct list_head perf_counters;
-	bool has_counters; /* or had, before it stopped */
+	struct stk_syscalls *syscalls;
+	bool has_counters; /* or system calls; or had, before it stopped */
 	/* The time in which it counts, in ns of CLOCK_MONOTONIC. */
 	u64 start;
 	u64 length;

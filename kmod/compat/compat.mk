@@ -15,6 +15,7 @@ stk-y += $(if $(and $(CONFIG_KRETPROBES),$(CONFIG_PERF_EVENTS)),user/changes.o)
 stk-y += $(if $(CONFIG_KALLSYMS),,base/module_list.o)
 stk-y += $(if $(CONFIG_PREEMPT_RT),collect/rt_wait.o)
 stk-y += source/$(if $(CONFIG_PERF_EVENTS),counter,no_counters).o
+stk-y += $(if $(CONFIG_FTRACE_SYSCALLS),source/syscall.o)
 # The option came after kprobes learnt to mask watchpoints, and went when it became the rule.
 stk-has-lse := $(if $(CONFIG_ARM64),$(CONFIG_ARM64_USE_LSE_ATOMICS)$(shell \
 	grep -qs CONFIG_ARM64_LSE_ATOMICS $(srctree)/arch/arm64/include/asm/lse.h || echo y))

@@ -13,6 +13,7 @@
 #include "crash/vmcore.h"
 #include "source/clock.h"
 #include "source/counter.h"
+#include "source/syscall.h"
 #include "source/hook.h"
 #include "span/span.h"
 #include "symbol/retired.h"
@@ -204,6 +205,8 @@ int stk_capture_add_counter(struct stk_source *source,
 	if (capture->span && !(is_clock && capture->span->ops->sample))
 		return stk_refuse(extack, -EINVAL,
 				  "this capture's span takes no such counter");
+	if (counter->type == STK_COUNTER_SYSCALL)
+		return stk_syscall_add(source, counter, attrs, extack);
 	return is_clock ? stk_clock_add(source, counter, extack) :
 			  stk_counter_add(source, counter, attrs, extack);
 }
@@ -212,8 +215,7 @@ int stk_capture_add_counter(struct stk_source *source,
 static bool stk_capture_can_check_mappings(const struct stk_capture *capture)
 {
 	return STK_CAN_CHECK_MAPPINGS && !stk_hooks_any(capture->hooks) &&
-	       !stk_listener_any(capture->listener) &&
-	       list_empty(&capture->perf_counters) &&
+	       !stk_listener_any(capture->listener) && !capture->has_counters &&
 	       (!capture->span || capture->span->ops->resolution);
 }
 
@@ -226,7 +228,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 	if (!stk_hooks_any(capture->hooks) &&
 	    (!capture->span || ops->needs_hooks) &&
 	    !stk_listener_any(capture->listener) && !capture->clock &&
-	    list_empty(&capture->perf_counters))
+	    !capture->has_counters)
 		return stk_refuse(
 			extack, -EINVAL,
 			"the capture has no hook, or its module was unloaded");
@@ -241,7 +243,7 @@ static int stk_capture_arm(struct stk_capture *capture,
 	err = stk_clock_arm(capture->clock);
 	if (err)
 		return err;
-	err = stk_counters_arm(capture, extack);
+	err = stk_counters_arm(capture, extack) ?: stk_syscalls_arm(capture);
 	if (!err && ops->arm)
 		err = ops->arm(capture->span, extack);
 	if (err)
@@ -278,6 +280,7 @@ static void stk_capture_disarm(struct stk_capture *capture)
 	stk_span_disarm(capture->span);
 	stk_listener_stop(capture->listener);
 	stk_counters_remove(capture);
+	stk_syscalls_remove(capture);
 	stk_clock_destroy(capture->clock);
 	if (capture->hooks)
 		stk_hooks_disarm(capture);

@@ -75,6 +75,8 @@ static const struct command {
 	  ALL },
 	{ "trace '*:mod:stk_plug_*' 't:*:fx_item' t:kmem:kfree", ALL },
 	{ "trace --stack-if 'age == 20' 'e:*'", ALL },
+	{ "trace --arg common_pid 't:syscalls:*'", ALL },
+	{ "stackcount 't:syscalls:*_read' t:syscalls:sys_enter_openat", ALL },
 	{ "sched latency", ALL },
 	{ "sched script --stack", ALL },
 	{ "sched map", CAPTURES },

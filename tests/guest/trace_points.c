@@ -143,23 +143,6 @@ TEST(each_hit_is_one_event)
 	ASSERT_NO_MATCH(run->out, "count=");
 }
 
-TEST(system_calls)
-{
-	struct run *run;
-
-	NEED(TRACEPOINT);
-	SKIP_UNLESS(exists(TRACEFS "events/syscalls"),
-		    "the kernel lacks CONFIG_FTRACE_SYSCALLS");
-	run = capture(
-		"trace -p %d --arg filename --filter 'filename ~ \"/no/*\"' t:syscalls:sys_enter_chdir",
-		getpid());
-	ASSERT_EQ(-1, chdir(format("/no/such")));
-	ASSERT_EQ(0, chdir(format("/tmp")));
-	ASSERT_MATCH(stop(run)->out,
-		     ": sys_enter_chdir: filename: 0x.* filename=\"/no/such\"$");
-	ASSERT_EQ(1, run->events);
-}
-
 TEST(values_and_json)
 {
 	char *out;

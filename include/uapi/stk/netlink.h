@@ -71,13 +71,17 @@
  *	Arms the hooks that were added with TICKET, and lets the module run. COUNT
  *	is added to that of STK_CMD_TOTALS. Fails with ESTALE if the offer has ended.
  *
- * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE], [MODULE, PATTERN, ADDRESS]
+ * STK_CMD_COUNTER_ADD: FD, COUNTER, [SOURCE], [MODULE, PATTERN, ADDRESS], [COUNT]
  *	no reply but the ack
  *
  *	Adds a source that takes samples on every CPU that the filter allows. With
  *	SLEEP it can only be STK_COUNTER_CLOCK; other spans take none. Fails
  *	with ENOENT if the machine can't sample the counter, and with EEXIST if it
  *	has been added before.
+ *
+ *	STK_COUNTER_SYSCALL needs the event's name in PATTERN, and in COUNT the offset
+ *	at which the last field of its format ends. It fails with EOPNOTSUPP if only
+ *	PERF_TYPE_TRACEPOINT can deliver that event.
  *
  *	A watchpoint fails with ENOSPC if the hardware has no more. With MODULE, it is
  *	taken out when that is unloaded, and each load sets it again, ADDRESS bytes into
@@ -510,7 +514,7 @@ enum stk_tree_attr {
  */
 
 struct stk_counter {
-	__u32 type; /* STK_COUNTER_CLOCK, or a PERF_TYPE_* of perf_event_open(2) */
+	__u32 type; /* one of the two below, or a PERF_TYPE_* of perf_event_open(2) */
 	__u32 flags;
 	__u64 config; /* as there; for PERF_TYPE_BREAKPOINT, an address of the kernel */
 	__u64 period; /* events between two samples: 1 for a tracepoint, ns for the clock */
@@ -519,6 +523,8 @@ struct stk_counter {
 /* A timer of stk's own. It takes no samples of an idle CPU. */
 #define STK_COUNTER_CLOCK 0xffffffffU
 #define STK_MIN_CLOCK_PERIOD 100000
+/* As PERF_TYPE_TRACEPOINT, for an event of the system "syscalls", but cheaper. */
+#define STK_COUNTER_SYSCALL 0xfffffffeU
 /* @period is the number of samples that are wanted each second. Not for the clock. */
 #define STK_COUNTER_F_FREQUENCY (1U << 0)
 /* The rest is for a watchpoint, whose @period is 1. It fires at writes, and with this at reads. */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The events of system calls, without perf. All may sleep, and need @capture->lock. */
+#ifndef STK_SOURCE_SYSCALL_H
+#define STK_SOURCE_SYSCALL_H
+
+#include "capture/capture.h"
+
+#if defined(CONFIG_FTRACE_SYSCALLS) && defined(HAVE_TRACE_GET_EVENT_FILE)
+#define STK_HAS_SYSCALLS 1
+
+int stk_syscall_add(struct stk_source *source,
+		    const struct stk_counter *request, struct nlattr **attrs,
+		    struct netlink_ext_ack *extack);
+int stk_syscalls_arm(struct stk_capture *capture);
+void stk_syscalls_remove(struct stk_capture *capture);
+#else
+#define stk_syscall_add(source, request, attrs, extack) (-EOPNOTSUPP)
+#define stk_syscalls_arm(capture) 0
+#define stk_syscalls_remove(capture) ((void)0)
+#endif
+
+#endif /* STK_SOURCE_SYSCALL_H */
