@@ -52,23 +52,40 @@ static unsigned long stk_arm64_strip(unsigned long address)
 }
 
 /* @fp is the frame pointer of the code that @lr returns to. */
-static bool stk_arm64_add(struct stk_walker *walker, unsigned long lr,
-			  unsigned long fp)
+static STK_HOT_INLINE bool stk_arm64_add(struct stk_walker *walker,
+					 unsigned long lr, unsigned long fp)
 {
 	lr = stk_hijack_undo(&walker->hijacks, stk_arm64_strip(lr), fp);
 	return lr && stk_frames_add(walker->frames, stk_arm64_strip(lr), false);
 }
 
-/* The bounds of the interrupt stacks are not exported. */
-static bool stk_arm64_read(const struct stk_walker *walker,
-			   unsigned long address, unsigned long *word)
+/*
+ * The bounds of the interrupt stacks are not exported. But one that is mapped virtually is aligned
+ * to its size, so all is known to be there from our own frame to the next such boundary.
+ */
+static noinline bool stk_arm64_read_elsewhere(unsigned long address,
+					      unsigned long *word)
 {
-	if (address - walker->stack < THREAD_SIZE) {
+	unsigned long sp = current_stack_pointer;
+
+	if (!IS_ENABLED(CONFIG_VMAP_STACK) || address < sp ||
+	    (address ^ sp) >= THREAD_SIZE)
+		return !copy_from_kernel_nofault(word, (void *)address,
+						 sizeof(*word));
+	*word = READ_ONCE_NOCHECK(*(unsigned long *)address);
+	return true;
+}
+
+static STK_HOT_INLINE bool stk_arm64_read(const struct stk_walker *walker,
+					  unsigned long address,
+					  unsigned long *word)
+{
+	if (likely(address - walker->stack < THREAD_SIZE)) {
 		*word = READ_ONCE_NOCHECK(*(unsigned long *)address);
 		return true;
 	}
 	return walker->hijacks.task == current && !walker->last &&
-	       !copy_from_kernel_nofault(word, (void *)address, sizeof(*word));
+	       stk_arm64_read_elsewhere(address, word);
 }
 
 /* Whether a call returns to @lr, in another function than that of @pc. */

@@ -8,7 +8,8 @@
 
 #define STK_ARCH_UNWINDER "frame records"
 #define STK_ARCH_CAN_HOOK_RETURN true
-#define STK_ARCH_NEVER_CHILDREN
+/* Every timed call returns through it. */
+#define STK_ARCH_NEVER_CHILDREN "trampoline_probe_handler",
 #define STK_ARCH_NEVER_STACKS
 
 /* Debug exceptions stay masked for as long as one is being handled. */

@@ -84,6 +84,8 @@ static __always_inline bool stk_rule_realigned(u16 step, unsigned long *sp,
 /*
  * Adds frames for as long as there are rules. Returns true at the task's first
  * frame. Otherwise the address at @cursor is the kernel's unwinder's to deal with.
+ *
+ * Unless @sp and @next are hidden from it, GCC keeps second copies of them in each step.
  */
 static __always_inline bool stk_rules_walk(struct stk_frames *frames,
 					   struct stk_cursor *cursor,
@@ -99,12 +101,12 @@ static __always_inline bool stk_rules_walk(struct stk_frames *frames,
 		unsigned long address = READ_ONCE_NOCHECK(((long *)sp)[-1]);
 		unsigned long frame_end;
 		long saved_bp;
-		u16 step;
+		unsigned long step;
 		u64 rule;
 
 		if (unlikely(!stk_rule_find(address, &rule)))
 			break;
-		step = rule >> 32;
+		step = (u16)(rule >> 32);
 		frame_end = sp + step;
 
 		if (unlikely(step & STK_RULE_FLAGS)) {
@@ -114,7 +116,7 @@ static __always_inline bool stk_rules_walk(struct stk_frames *frames,
 					*next++ = address;
 				break;
 			}
-			if ((step & STK_RULE_FLAGS) == STK_RULE_REALIGNED) {
+			if (!(~step & STK_RULE_REALIGNED)) {
 				if (!stk_rule_realigned(step, &sp, &bp, end))
 					break;
 				*next++ = address;
@@ -139,13 +141,16 @@ static __always_inline bool stk_rules_walk(struct stk_frames *frames,
 			break;
 		}
 
-		*next++ = address;
+		*next = address;
+		OPTIMIZER_HIDE_VAR(next);
+		next++;
 		sp = frame_end;
 		saved_bp = (s64)rule >> 48;
 		if (saved_bp)
 			bp = READ_ONCE_NOCHECK(*(long *)(sp + saved_bp));
 	}
 
+	OPTIMIZER_HIDE_VAR(sp);
 	frames->next = next;
 	cursor->slot = sp - sizeof(long);
 	cursor->bp = bp;

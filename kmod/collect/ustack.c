@@ -19,6 +19,11 @@
 /* A stack is taken to end at a landmark that is at most this far up. */
 #define STK_MAX_STACK SZ_256M
 
+struct stk_range {
+	unsigned long low;
+	unsigned long size;
+};
+
 struct stk_scan {
 	struct stk_ustack *stack;
 	void *piece;
@@ -67,22 +72,30 @@ static unsigned long stk_ustack_top(const struct stk_ustack *stack)
 	return distance < STK_MAX_STACK ? sp + distance : 0;
 }
 
+/* Without a bitmap anything may be code, and so the bitmap is never asked. */
+static __always_inline struct stk_range stk_scan_kept(
+	const struct stk_scan *scan)
+{
+	if (!scan->stack->exec_bitmap)
+		return (struct stk_range){ STK_LOWEST_CODE, ULONG_MAX };
+	return (struct stk_range){ scan->low, scan->size };
+}
+
 static __always_inline bool stk_scan_keeps(
-	const struct stk_exec_bitmap *exec_bitmap, unsigned long low,
-	unsigned long size, unsigned long value)
+	const struct stk_exec_bitmap *exec_bitmap, struct stk_range kept,
+	unsigned long value)
 {
 	/* Only user space has the top byte clear, on 64 bits. */
 	if (likely(value - STK_LOWEST_CODE >
 		   (BITS_PER_LONG == 64 ? ULONG_MAX >> 8 :
 					  ULONG_MAX - STK_LOWEST_CODE)))
 		return false;
-	return !exec_bitmap || value - low < size ||
+	return value - kept.low < kept.size ||
 	       stk_exec_bitmap_passes(exec_bitmap, value);
 }
 
-static __always_inline bool stk_scan_add(struct stk_scan *scan,
-					 unsigned long address,
-					 unsigned long value)
+static bool stk_scan_add(struct stk_scan *scan, unsigned long address,
+			 unsigned long value)
 {
 	if (unlikely(scan->next == scan->end))
 		return false;
@@ -90,47 +103,43 @@ static __always_inline bool stk_scan_add(struct stk_scan *scan,
 	return true;
 }
 
-/* The word at @word in the piece lies at @word plus @shift in the stack. */
-static __always_inline bool stk_scan_word(
-	struct stk_scan *scan, const struct stk_exec_bitmap *exec_bitmap,
-	unsigned long mask, const void *word, unsigned long shift, size_t width)
-{
-	unsigned long value = width == sizeof(u32) ?
-				      *(u32 *)word :
-				      *(unsigned long *)word & mask;
-
-	return !stk_scan_keeps(exec_bitmap, scan->low, scan->size, value) ||
-	       stk_scan_add(scan, (unsigned long)word + shift, value);
-}
-
-/* Most of a sample's cost is here. So it works on a copy that stays in registers. */
-static __always_inline bool stk_scan_words(struct stk_scan *shared,
+/* Most of a sample's cost is here. So all that it works on fits in registers. */
+static __always_inline bool stk_scan_words(struct stk_scan *scan,
 					   unsigned long address, size_t bytes,
 					   size_t width)
 {
 	const unsigned long mask = STK_ARCH_SIGNS_POINTERS ?
-					   shared->stack->regs.address_mask :
+					   scan->stack->regs.address_mask :
 					   ULONG_MAX;
-	const unsigned long shift = address - (unsigned long)shared->piece;
-	const struct stk_exec_bitmap *exec_bitmap = shared->stack->exec_bitmap;
-	const void *word = shared->piece, *end = word + bytes;
-	struct stk_scan scan = *shared;
-	bool room = true;
+	const struct stk_exec_bitmap *exec_bitmap = scan->stack->exec_bitmap;
+	const struct stk_range kept = stk_scan_kept(scan);
+	const unsigned long shift = address - (unsigned long)scan->piece;
+	const void *word = scan->piece, *end = word + bytes;
+	struct stk_word *next = scan->next, *full = scan->end;
 
-	for (; room && (end - word) % (4 * width); word += width)
-		room = stk_scan_word(&scan, exec_bitmap, mask, word, shift,
-				     width);
-	for (; room && word < end; word += 4 * width)
-		room = stk_scan_word(&scan, exec_bitmap, mask, word, shift,
-				     width) &&
-		       stk_scan_word(&scan, exec_bitmap, mask, word + width,
-				     shift, width) &&
-		       stk_scan_word(&scan, exec_bitmap, mask, word + 2 * width,
-				     shift, width) &&
-		       stk_scan_word(&scan, exec_bitmap, mask, word + 3 * width,
-				     shift, width);
-	shared->next = scan.next;
-	return room;
+	STK_UNROLL
+	for (; word < end; word += width) {
+		unsigned long value = width == sizeof(u32) ?
+					      *(u32 *)word :
+					      *(unsigned long *)word & mask;
+
+		if (likely(!stk_scan_keeps(exec_bitmap, kept, value)))
+			continue;
+		if (unlikely(next == full))
+			break;
+		*next++ = (struct stk_word){ (unsigned long)word + shift,
+					     value };
+	}
+	scan->next = next;
+	return word >= end;
+}
+
+static noinline bool stk_scan_piece(struct stk_scan *scan,
+				    unsigned long address, size_t size)
+{
+	if (BITS_PER_LONG == 32 || stk_ustack_is_narrow(scan->stack))
+		return stk_scan_words(scan, address, size, sizeof(u32));
+	return stk_scan_words(scan, address, size, sizeof(long));
 }
 
 static int stk_scan_read(struct stk_scan *scan, unsigned long address,
@@ -164,11 +173,7 @@ static void stk_scan_range(struct stk_scan *scan, unsigned long address,
 		}
 		if (!err) {
 			hole = NULL;
-			room = stk_ustack_is_narrow(scan->stack) ?
-				       stk_scan_words(scan, address, size,
-						      sizeof(u32)) :
-				       stk_scan_words(scan, address, size,
-						      sizeof(long));
+			room = stk_scan_piece(scan, address, size);
 		} else if (hole) {
 			hole->value += size;
 		} else {
@@ -245,6 +250,7 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan,
 	const struct stk_ustack *stack = scan->stack;
 	const struct stk_user_regs *regs = &stack->regs;
 	u64 *value = part->values, present = 0;
+	const struct stk_range kept = stk_scan_kept(scan);
 	u16 flags = stack->flags;
 	unsigned int i;
 
@@ -254,8 +260,7 @@ static void *stk_ustack_put_regs(const struct stk_scan *scan,
 		unsigned long word = regs->values[i] & regs->address_mask;
 
 		if (word - regs->sp < stack->size ||
-		    stk_scan_keeps(stack->exec_bitmap, scan->low, scan->size,
-				   word)) {
+		    stk_scan_keeps(stack->exec_bitmap, kept, word)) {
 			present |= BIT_ULL(i);
 			*value++ = word;
 		}

@@ -19,7 +19,7 @@ static noinline unsigned long stk_values_unwind_caller(
 	return caller[0];
 }
 
-static unsigned long stk_values_caller(const struct stk_origin *origin)
+static noinline unsigned long stk_values_caller(const struct stk_origin *origin)
 {
 	struct stk_hijacks hijacks = { current };
 	unsigned long caller = origin->caller, key;

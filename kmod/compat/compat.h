@@ -33,6 +33,20 @@
 #define STK_HAS_PART(part) IS_ENABLED(STK_WITH_##part)
 #define STK_LEAVES_OUT(part) IS_ENABLED(STK_WITHOUT_##part)
 
+/* For a step of every event, which a board would rather have only once. */
+#ifdef CONFIG_CC_OPTIMIZE_FOR_SIZE
+#define STK_HOT_INLINE __maybe_unused
+#else
+#define STK_HOT_INLINE __always_inline
+#endif
+
+/* Before a hot loop. */
+#if defined(CONFIG_CC_OPTIMIZE_FOR_SIZE) || defined(__CHECKER__) || __GNUC__ < 8
+#define STK_UNROLL
+#else
+#define STK_UNROLL _Pragma("GCC unroll 4")
+#endif
+
 #define STK_IS_RT \
 	(IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PREEMPT_RT_FULL))
 

@@ -175,17 +175,24 @@ bool stk_hijack_in_graph_trampoline(struct task_struct *task, unsigned long ip)
 	return start && ip >= start && ip < READ_ONCE(stk_graph_trampoline_end);
 }
 
-unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
-			      unsigned long key)
+/* Whether the task has a trampoline whose address is not known yet. */
+static __always_inline bool stk_hijack_has_strangers(struct task_struct *task)
+{
+	return (!READ_ONCE(stk_kretprobe_trampoline) &&
+		stk_hijack_has_kretprobes(task)) ||
+	       (!READ_ONCE(stk_graph_trampoline) &&
+		stk_hijack_graph_size(task));
+}
+
+static noinline unsigned long stk_hijack_peel(struct stk_hijacks *walk,
+					      unsigned long address,
+					      unsigned long key)
 {
 	int layers;
 
 	/* Each may have taken over the other's trampoline. */
 	for (layers = 0; address && layers < 4; layers++) {
-		if ((!READ_ONCE(stk_kretprobe_trampoline) &&
-		     stk_hijack_has_kretprobes(walk->task)) ||
-		    (!READ_ONCE(stk_graph_trampoline) &&
-		     stk_hijack_graph_size(walk->task)))
+		if (stk_hijack_has_strangers(walk->task))
 			stk_hijack_identify(address);
 
 		if (address == READ_ONCE(stk_kretprobe_trampoline))
@@ -196,6 +203,17 @@ unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
 			return address;
 	}
 	return 0;
+}
+
+/* It runs for each frame, and needs no frame of its own for those that are not taken over. */
+unsigned long stk_hijack_undo(struct stk_hijacks *walk, unsigned long address,
+			      unsigned long key)
+{
+	if (likely(address != READ_ONCE(stk_kretprobe_trampoline) &&
+		   address != READ_ONCE(stk_graph_trampoline) &&
+		   !stk_hijack_has_strangers(walk->task)))
+		return address;
+	return stk_hijack_peel(walk, address, key);
 }
 
 void __init stk_hijack_init(void)

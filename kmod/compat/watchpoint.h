@@ -29,7 +29,7 @@ static inline const char *stk_watchpoint_hazard(unsigned long address,
 	if (!(read_cpuid(ID_AA64ISAR0_EL1) >> 20 & 0xf))
 		return "this CPU lacks ARMv8.1's atomics, so an atomic operation on watched memory would never end; trace the functions that use it";
 #elif defined(CONFIG_X86) && !defined(CONFIG_GENERIC_ENTRY)
-	/* Before Linux 5.8, the trap's own code runs with the watchpoints on. */
+	/* Before Linux 5.9, the trap's own code runs with the watchpoints on. */
 	const char *text =
 		"on this kernel the trap itself uses per-CPU data and reads the kernel's variables, and would trap again; watch other memory, or only writes";
 	unsigned long start = (unsigned long)&init_task - SZ_64M;

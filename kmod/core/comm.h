@@ -7,7 +7,7 @@
 #include <stk/record.h>
 
 struct stk_comm {
-	__le64 word[STK_COMM_LEN / sizeof(__le64)];
+	__le64 low, high;
 };
 
 /* Clears the bytes from the first NUL on, and tells whether there was one. */
@@ -28,15 +28,23 @@ static __always_inline bool stk_comm_cut(__le64 *word)
  */
 static __always_inline struct stk_comm stk_comm_read(const char *name)
 {
-	struct stk_comm comm;
+	__le64 low, high;
 
-	__builtin_memcpy(&comm, name, sizeof(comm));
-	comm.word[1] &= cpu_to_le64(~0ULL >> 8);
-	if (stk_comm_cut(&comm.word[0]))
-		comm.word[1] = 0;
-	else
-		stk_comm_cut(&comm.word[1]);
-	return comm;
+	BUILD_BUG_ON(sizeof(struct stk_comm) != STK_COMM_LEN);
+	__builtin_memcpy(&low, name, sizeof(low));
+	if (stk_comm_cut(&low))
+		return (struct stk_comm){ low };
+	__builtin_memcpy(&high, name + sizeof(low), sizeof(high));
+	high &= cpu_to_le64(~0ULL >> 8);
+	stk_comm_cut(&high);
+	return (struct stk_comm){ low, high };
+}
+
+static __always_inline void stk_comm_write(char *name, struct stk_comm comm)
+{
+	__builtin_memcpy(name, &comm.low, sizeof(comm.low));
+	__builtin_memcpy(name + sizeof(comm.low), &comm.high,
+			 sizeof(comm.high));
 }
 
 #endif /* STK_CORE_COMM_H */

@@ -206,8 +206,8 @@ static bool stk_filter_has_comm(const struct stk_filter *filter,
 	unsigned int i;
 
 	for (i = 0; i < filter->comm_count; i++) {
-		if (filter->comms[i].word[0] == comm.word[0] &&
-		    filter->comms[i].word[1] == comm.word[1])
+		if (filter->comms[i].low == comm.low &&
+		    filter->comms[i].high == comm.high)
 			return true;
 	}
 	return false;

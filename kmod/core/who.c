@@ -24,7 +24,6 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 {
 	/* The plain fields also outlast the task's struct pid. */
 	bool global = ns == &init_pid_ns;
-	struct stk_comm comm = {};
 
 	who->header = (struct stk_header){ STK_PART_WHO, 0, sizeof(*who) };
 	who->tgid = 0;
@@ -33,8 +32,8 @@ void *stk_collect_who(struct stk_who *who, struct task_struct *task, u32 what,
 		who->tgid = global ? task->tgid : stk_who_tgid(task, ns);
 	if (what & STK_COLLECT_TID)
 		who->tid = global ? task->pid : task_pid_nr_ns(task, ns);
-	if (what & STK_COLLECT_COMM)
-		comm = stk_comm_read(task->comm);
-	__builtin_memcpy(who->comm, &comm, sizeof(comm));
+	stk_comm_write(who->comm, what & STK_COLLECT_COMM ?
+					  stk_comm_read(task->comm) :
+					  (struct stk_comm){});
 	return who + 1;
 }

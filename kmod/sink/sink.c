@@ -255,18 +255,18 @@ ssize_t stk_sink_read(struct stk_sink *sink, char __user *buf, size_t size)
 	return copied;
 }
 
-static noinline bool stk_sink_overwrite(struct stk_capture *capture,
-					struct stk_sink_write *write, u32 size)
+static noinline void stk_sink_overwrite(struct stk_capture *capture,
+					struct stk_ring *ring, u32 size)
 {
-	u64 dropped = stk_ring_make_room(write->ring, size);
+	u64 dropped = stk_ring_make_room(ring, size);
 
 	this_cpu_sub(capture->counters->events, dropped);
 	stk_capture_lose(capture, STK_LOSS_OVERWRITTEN, dropped);
-	return stk_ring_reserve(write->ring, size, &write->pos);
 }
 
-bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
-		    u32 size, u64 count)
+static STK_HOT_INLINE bool __stk_sink_begin(struct stk_capture *capture,
+					    struct stk_sink_write *write,
+					    u32 size, u64 count)
 {
 	struct stk_sink_cpu *own = raw_cpu_ptr(capture->sink.percpu);
 
@@ -279,15 +279,16 @@ bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
 	write->count = count;
 	write->ring = &own->ring;
 	write->was_filling = stk_ring_filling(write->ring);
-	if (stk_ring_reserve(write->ring, size, &write->pos) ||
-	    (capture->sink.overwrites &&
-	     stk_sink_overwrite(capture, write, size)))
+	if (unlikely(capture->sink.overwrites))
+		stk_sink_overwrite(capture, write->ring, size);
+	if (likely(stk_ring_reserve(write->ring, size, &write->pos)))
 		return true;
 	stk_capture_lose(capture, STK_LOSS_RING_FULL, count);
 	return false;
 }
 
-void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
+static STK_HOT_INLINE void __stk_sink_end(struct stk_capture *capture,
+					  struct stk_sink_write *write)
 {
 	stk_ring_commit(write->ring);
 	this_cpu_add(capture->counters->events, write->count);
@@ -296,16 +297,28 @@ void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
 		irq_work_queue(&capture->sink.wake);
 }
 
+bool stk_sink_begin(struct stk_capture *capture, struct stk_sink_write *write,
+		    u32 size, u64 count)
+{
+	return __stk_sink_begin(capture, write, size, count);
+}
+
+void stk_sink_end(struct stk_capture *capture, struct stk_sink_write *write)
+{
+	__stk_sink_end(capture, write);
+}
+
 static noinline void stk_sink_append(struct stk_capture *capture,
 				     struct stk_event *event)
 {
 	struct stk_sink_write write;
 
 	event->time = ktime_get_mono_fast_ns();
-	if (!stk_sink_begin(capture, &write, event->header.size, event->count))
+	if (!__stk_sink_begin(capture, &write, event->header.size,
+			      event->count))
 		return;
 	stk_ring_copy(write.ring, &write.pos, event, event->header.size);
-	stk_sink_end(capture, &write);
+	__stk_sink_end(capture, &write);
 }
 
 static __always_inline struct stk_table *stk_sink_own_table(
@@ -332,7 +345,8 @@ static __always_inline bool stk_sink_account(struct stk_capture *capture,
 	return true;
 }
 
-static void stk_sink_count(struct stk_capture *capture, struct stk_event *event)
+static noinline void stk_sink_count(struct stk_capture *capture,
+				    struct stk_event *event)
 {
 	struct stk_table *table = stk_sink_own_table(&capture->sink);
 	enum stk_table_result result;

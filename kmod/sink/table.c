@@ -86,11 +86,11 @@ static const u64 *stk_event_key(const struct stk_event *event)
 static u32 stk_event_hash(const u64 *end, long words)
 {
 	u64 hash = 0;
-	long i = -words;
+	long i;
 
-	do {
+	STK_UNROLL
+	for (i = -words; i < 0; i++)
 		hash = (hash + end[i]) * GOLDEN_RATIO_64;
-	} while (++i);
 	/* A product hands nothing down, so the upper half of a word has reached few bits yet. */
 	return (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> 32;
 }
@@ -100,10 +100,12 @@ static __always_inline bool stk_event_same(const u64 *end, const u64 *other_end,
 {
 	long i = -words;
 
-	do {
-		if (end[i] != other_end[i])
+	if (words & 1 && end[i] != other_end[i])
+		return false;
+	for (i += words & 1; i; i += 2) {
+		if (end[i] != other_end[i] || end[i + 1] != other_end[i + 1])
 			return false;
-	} while (++i);
+	}
 	return true;
 }
 

@@ -438,6 +438,10 @@ static noinline void stk_call_unusual(unsigned long site, unsigned long caller,
 	};
 
 	stk_call_enter(&hit, stk_kinds_find(READ_ONCE(span->kinds), site));
+	/* The way back from here is as short as a child's, whose cost is the one that is known. */
+	if (hit.frame && hit.frame->span && hit.frame->kind == STK_HOOK_CHILD &&
+	    !hit.frame->parent)
+		hit.frame->call->start = ktime_get_mono_fast_ns();
 }
 
 /* A short cut through stk_call_enter(), for a plain call inside an open tree. */

@@ -164,6 +164,16 @@ void stk_tree_finish(struct stk_tree_span *span, struct stk_slot *slot,
 	stk_slot_close(&span->slots, slot);
 }
 
+/* It takes a copy, so that the guard of every other return stays in registers. */
+static noinline void stk_call_end_root(const struct stk_frame *frame,
+				       struct stk_guard guard,
+				       struct pt_regs *regs)
+{
+	stk_tree_finish(frame->span, frame->slot, &guard, regs, 0);
+	/* Never the last reference: the task is running. */
+	put_task_struct(current);
+}
+
 static __always_inline void stk_call_pop(const struct stk_frame *frame,
 					 const struct stk_guard *guard,
 					 struct pt_regs *regs)
@@ -185,14 +195,8 @@ static __always_inline void stk_call_pop(const struct stk_frame *frame,
 	slot->overhead += frame->cost;
 	slot->top = frame->parent;
 	slot->blind = false;
-	if (unlikely(!slot->top)) {
-		/* A copy, so that the guard of every other return stays in registers. */
-		const struct stk_guard held = *guard;
-
-		stk_tree_finish(frame->span, slot, &held, regs, 0);
-		/* Never the last reference: the task is running. */
-		put_task_struct(current);
-	}
+	if (unlikely(!slot->top))
+		stk_call_end_root(frame, *guard, regs);
 }
 
 static noinline void stk_call_unhide(const struct stk_frame *frame)
