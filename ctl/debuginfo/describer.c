@@ -311,9 +311,7 @@ static int describer_put(struct stage *stage, const struct stk_header *record,
 	struct consumer *consumer = stage->stream->consumer;
 	int err = consumer->put(consumer, record, event);
 
-	if (err || event->head)
-		return err;
-	return take(to_describer(stage), record);
+	return err ?: take(to_describer(stage), record);
 }
 
 static void prepare(struct describer *describer)

@@ -9,6 +9,9 @@
 #include "record/fields.h"
 #include "util/error.h"
 
+/* So few items stay in the cache, and most find their names known. */
+#define SLICE_ITEMS 256
+
 struct item {
 	const struct stk_header *record;
 	struct event event;
@@ -260,16 +263,13 @@ static int want_event(struct symbolizer *symbolizer, const struct event *event)
 	return 0;
 }
 
-static int split_records(struct symbolizer *symbolizer)
+static int split_records(struct buf *items, struct cursor *cursor, size_t limit)
 {
-	struct cursor cursor = cursor_of(&symbolizer->records);
+	items->size = 0;
+	while (cursor->left && limit--) {
+		struct item *item = buf_extend(items, sizeof(*item));
 
-	symbolizer->items.size = 0;
-	while (cursor.left) {
-		struct item *item = buf_extend(&symbolizer->items,
-					       sizeof(*item));
-
-		item->record = cursor_next(&cursor);
+		item->record = cursor_next(cursor);
 		if (!item->record || item->record->type >= STK_REC_TOOL ||
 		    record_check(item->record, &item->event))
 			return reply_malformed();
@@ -366,16 +366,10 @@ static int put_item(struct symbolizer *symbolizer, struct item *item)
 	return stream_put_checked(symbolizer->stream, item->record, event);
 }
 
-int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
+static int put_items(struct symbolizer *symbolizer)
 {
-	int err = split_records(symbolizer);
 	struct item *item;
-
-	symbolizer->records.size = 0;
-	if (err)
-		return err;
-	if (by_time)
-		buf_sort(&symbolizer->items, sizeof(*item), compare_items);
+	int err = 0;
 
 	buf_for_each(item, &symbolizer->items) {
 		if (!err && item->event.head)
@@ -386,6 +380,24 @@ int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
 	buf_for_each(item, &symbolizer->items) {
 		if (!err)
 			err = put_item(symbolizer, item);
+	}
+	return err;
+}
+
+int symbolizer_put(struct symbolizer *symbolizer, bool by_time)
+{
+	struct cursor cursor = cursor_of(&symbolizer->records);
+	struct buf *items = &symbolizer->items;
+	int err = 0;
+
+	symbolizer->records.size = 0;
+	while (!err && cursor.left) {
+		err = split_records(items, &cursor,
+				    by_time ? SIZE_MAX : SLICE_ITEMS);
+		if (!err && by_time)
+			buf_sort(items, sizeof(struct item), compare_items);
+		if (!err)
+			err = put_items(symbolizer);
 	}
 	return err;
 }

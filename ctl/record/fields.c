@@ -95,7 +95,8 @@ static const char *skip_argument(const char *at)
 	int depth = 0;
 
 	for (at += !!*at; *at && (depth || *at != ',');) {
-		depth += !!strchr("({", *at) - !!strchr(")}", *at);
+		depth += (*at == '(' || *at == '{') -
+			 (*at == ')' || *at == '}');
 		at = *at == '"' ? skip_string(at) : at + 1;
 	}
 	return at;

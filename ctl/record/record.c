@@ -6,18 +6,6 @@
 #include "record/limits.h"
 #include "util/error.h"
 
-const struct stk_header *cursor_next(struct cursor *cursor)
-{
-	const struct stk_header *header = (const void *)cursor->next;
-
-	if (cursor->left < sizeof(*header) || header->size < sizeof(*header) ||
-	    header->size > cursor->left || header->size % STK_ALIGN)
-		return NULL;
-	cursor->next += header->size;
-	cursor->left -= header->size;
-	return header;
-}
-
 /* Whether @count whole strings lie between @offset and the record's end. */
 static bool has_strings(const struct stk_header *record, u64 offset,
 			unsigned int count)
@@ -75,7 +63,8 @@ static bool check_notes(const struct event *event)
 
 static bool check_who(const struct stk_who *who)
 {
-	return memchr(who->comm, 0, STK_COMM_LEN);
+	return !who->comm[STK_COMM_LEN - 1] ||
+	       memchr(who->comm, 0, STK_COMM_LEN);
 }
 
 static bool check_delays(const struct stk_header *part, struct event *event)
@@ -122,6 +111,7 @@ static bool check_part(const struct stk_header *part, struct event *event)
 		return part->size >= sizeof(*event->work) &&
 		       memchr(event->work->workqueue, 0, STK_WORKQUEUE_LEN);
 	case STK_PART_LOCK:
+		event->held = event->held ?: (const void *)part;
 		return has_text(part, offsetof(struct stk_lock, name));
 	case STK_PART_UREGS:
 		event->uregs = (const void *)part;
@@ -222,7 +212,7 @@ static bool check_event(const struct stk_header *record, struct event *event)
 					       event->delays || event->stall));
 }
 
-static bool is_valid(const struct stk_header *record, struct event *event)
+static noinline bool check_other(const struct stk_header *record)
 {
 	const struct rec_source *source = (const void *)record;
 	const struct rec_parameters *parameters = (const void *)record;
@@ -234,8 +224,6 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 	const struct rec_code *code = (const void *)record;
 
 	switch (record->type) {
-	case STK_REC_EVENT:
-		return check_event(record, event);
 	case STK_REC_SYMBOL:
 		return has_strings(record, offsetof(struct stk_symbol, text),
 				   2);
@@ -312,7 +300,8 @@ static bool is_valid(const struct stk_header *record, struct event *event)
 int record_check(const struct stk_header *record, struct event *event)
 {
 	memset(event, 0, sizeof(*event));
-	if (!is_valid(record, event))
+	if (record->type == STK_REC_EVENT ? !check_event(record, event) :
+					    !check_other(record))
 		return fail("a record of type %u is malformed", record->type);
 	return event->head ? 0 : limits_check(record);
 }
@@ -325,15 +314,6 @@ struct stk_header *record_seal(struct buf *buf, enum rec_type type)
 	header = (void *)buf->data;
 	*header = (struct stk_header){ .type = type, .size = buf->size };
 	return header;
-}
-
-bool event_is_listed(const struct event *event)
-{
-	u16 flags = event->head->header.flags;
-
-	if (flags & STK_EVENT_CURRENT)
-		return false;
-	return !event->state || flags & STK_EVENT_LISTED;
 }
 
 /* The next part whose type is from @low to @high. */
@@ -354,7 +334,9 @@ static const void *next_part(const struct event *event, const void *previous,
 const struct stk_lock *event_next_lock(const struct event *event,
 				       const struct stk_lock *previous)
 {
-	return next_part(event, previous, STK_PART_LOCK, STK_PART_LOCK);
+	return previous ? next_part(event, previous, STK_PART_LOCK,
+				    STK_PART_LOCK) :
+			  event->held;
 }
 
 const struct stk_value *event_next_value(const struct event *event,

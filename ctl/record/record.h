@@ -29,6 +29,7 @@ struct event {
 	const struct stk_note *notes;
 	const struct stk_state *state;
 	const struct stk_work *work;
+	const struct stk_lock *held; /* the first */
 	const struct stk_uregs *uregs;
 	const struct stk_word *words;
 	const struct stk_word *returns;
@@ -70,7 +71,17 @@ static inline struct cursor cursor_of(const struct buf *records)
 }
 
 /* Returns NULL at the end, or at a bad size, which leaves @cursor->left set. */
-const struct stk_header *cursor_next(struct cursor *cursor);
+static inline const struct stk_header *cursor_next(struct cursor *cursor)
+{
+	const struct stk_header *header = (const void *)cursor->next;
+
+	if (cursor->left < sizeof(*header) || header->size < sizeof(*header) ||
+	    header->size > cursor->left || header->size % STK_ALIGN)
+		return NULL;
+	cursor->next += header->size;
+	cursor->left -= header->size;
+	return header;
+}
 
 /*
  * Checks all that views rely on. @event points into @record afterwards, and is
@@ -127,7 +138,14 @@ static inline bool note_is_block(const struct stk_note *note)
 struct stk_header *record_seal(struct buf *buf, enum rec_type type);
 
 /* False for the extra events that a task dump has for its ending. */
-bool event_is_listed(const struct event *event);
+static inline bool event_is_listed(const struct event *event)
+{
+	u16 flags = event->head->header.flags;
+
+	if (flags & STK_EVENT_CURRENT)
+		return false;
+	return !event->state || flags & STK_EVENT_LISTED;
+}
 
 /* Whether it only tells how an earlier event ended. */
 static inline bool event_is_measure(const struct event *event)

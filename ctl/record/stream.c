@@ -12,7 +12,7 @@ int stream_deliver(struct stream *stream, const struct stk_header *record,
 	struct stage *stage = stream->describer;
 
 	tally_add(&stream->tally, record, event);
-	if (stage)
+	if (stage && !event->head)
 		return stage->ops->put(stage, record, event);
 	return stream->consumer->put(stream->consumer, record, event);
 }

@@ -39,7 +39,10 @@ struct stage_ops {
 	void (*free)(struct stage *stage);
 };
 
-/* A record goes through the resolver, is counted, and goes through the describer to the consumer. */
+/*
+ * A record goes through the resolver, is counted, and goes to the consumer: through the describer,
+ * unless it is an event.
+ */
 struct stream {
 	struct stage *resolver; /* NULL to leave user stacks as they come */
 	struct stage *describer; /* NULL to leave symbols as they come */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds up events and losses, and explains the losses. */
+#include "record/settings.h"
 #include "record/tally.h"
 #include "util/error.h"
 
@@ -203,13 +204,23 @@ static void take_event(struct tally *tally, const struct event *event)
 		tally->may_skip += count;
 }
 
-void tally_add(struct tally *tally, const struct stk_header *record,
-	       const struct event *event)
+static void take_settings(struct tally *tally, const struct stk_header *record)
+{
+	struct settings __free(settings) settings = {};
+
+	settings_from_record(&settings, record);
+	tally->is_of_stalls = !strcmp(settings_get(&settings, "command"),
+				      "stalls");
+	tally->unended++;
+	tally->earlier = coarsest(tally);
+	tally->events_here = 0;
+	memset(tally->lost_here, 0, sizeof(tally->lost_here));
+}
+
+static noinline void take_other(struct tally *tally,
+				const struct stk_header *record)
 {
 	switch (record->type) {
-	case STK_REC_EVENT:
-		take_event(tally, event);
-		break;
 	case STK_REC_TOTALS:
 		take_totals(tally, (const void *)record);
 		break;
@@ -227,15 +238,21 @@ void tally_add(struct tally *tally, const struct stk_header *record,
 				((const struct rec_count *)record)->value;
 		break;
 	case REC_SETTINGS:
-		tally->unended++;
-		tally->earlier = coarsest(tally);
-		tally->events_here = 0;
-		memset(tally->lost_here, 0, sizeof(tally->lost_here));
+		take_settings(tally, record);
 		break;
 	case REC_END:
 		tally->unended--;
 		break;
 	}
+}
+
+void tally_add(struct tally *tally, const struct stk_header *record,
+	       const struct event *event)
+{
+	if (record->type == STK_REC_EVENT)
+		take_event(tally, event);
+	else
+		take_other(tally, record);
 }
 
 #define add_line(lines, format, ...) \
@@ -256,6 +273,8 @@ static const char *why_rejected(const struct tally *tally, size_t cause)
 
 static const char *why_no_hit(const struct tally *tally)
 {
+	if (tally->is_of_stalls)
+		return "no CPU stalled for that long";
 	if (tally->reject_flags & STK_REJECTS_NO_HOOK)
 		return "the target was never hooked: no module came in which it could be";
 	if (tally->reject_flags & STK_REJECTS_COMPLETE)

@@ -34,6 +34,7 @@ struct tally {
 	/* The latest of the present recording, and the coarsest of those before it. */
 	struct stk_resolution resolution, earlier;
 	u16 reject_flags; /* those that all recordings have */
+	bool is_of_stalls;
 	bool has_rejects;
 	unsigned int unended; /* recordings without an end */
 	/* The share of the present recording, as of its latest totals. */

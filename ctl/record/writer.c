@@ -46,7 +46,7 @@ static int start(struct writer *writer)
 	return err;
 }
 
-static int writer_flush(struct consumer *consumer)
+static noinline int writer_flush(struct consumer *consumer)
 {
 	struct writer *writer = to_writer(consumer);
 	struct block_header *header = (void *)writer->block.data;
@@ -73,14 +73,13 @@ static int writer_put(struct consumer *consumer,
 {
 	struct buf *block = &to_writer(consumer)->block;
 
-	if (block->size + record->size > BLOCK_SIZE) {
+	if (!block->size || block->size + record->size > BLOCK_SIZE) {
 		int err = writer_flush(consumer);
 
 		if (err)
 			return err;
-	}
-	if (!block->size)
 		buf_extend(block, sizeof(struct block_header));
+	}
 	buf_add(block, record, record->size);
 	return 0;
 }

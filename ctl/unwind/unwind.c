@@ -15,25 +15,33 @@ static int compare_words(const void *left, const void *right)
 	return compare_u64(a->address, b->address);
 }
 
-static void sort_words(struct unwinder *unwinder)
+/* Only a signal's stack before the usual one can put them out of order. False if they were not. */
+static bool sort_words(struct unwinder *unwinder)
 {
+	const struct stk_word *words = unwinder->words;
 	struct buf *sorted = &unwinder->sorted;
+	size_t i = 1;
+
+	unwinder->is_sorted = true;
+	while (i < unwinder->nr_words &&
+	       words[i].address >= words[i - 1].address)
+		i++;
+	if (i >= unwinder->nr_words)
+		return false;
 
 	sorted->size = 0;
 	buf_add(sorted, unwinder->words,
 		unwinder->nr_words * sizeof(*unwinder->words));
 	buf_sort(sorted, sizeof(*unwinder->words), compare_words);
 	unwinder->words = (const void *)sorted->data;
+	return true;
 }
 
 void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 		  const struct event *event)
 {
 	const struct stk_uregs *part = event->uregs;
-	const struct stk_word *words = event->words;
 	const u64 *value = part->values;
-	u64 last = 0;
-	size_t i;
 	u32 left;
 
 	unwinder->abi = abi;
@@ -47,16 +55,14 @@ void unwind_begin(struct unwinder *unwinder, const struct abi *abi,
 
 	unwinder->words = event->words;
 	unwinder->nr_words = event->nr_words;
-	/* Only a signal's stack before the usual one can put them out of order. */
-	for (i = 0; i < unwinder->nr_words && words[i].address >= last; i++)
-		last = words[i].address;
-	if (i < event->nr_words)
-		sort_words(unwinder);
+	unwinder->is_sorted = false;
 }
 
-bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
+/* The last word that is not above @address; or NULL. */
+static inline const struct stk_word *find_word(const struct unwinder *unwinder,
+					       u64 address)
 {
-	const struct stk_word *words = unwinder->words, *word;
+	const struct stk_word *words = unwinder->words;
 	size_t low = 0, high = unwinder->nr_words;
 
 	while (low < high) {
@@ -67,9 +73,19 @@ bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
 		else
 			high = middle;
 	}
-	if (!low)
+	return low ? &words[low - 1] : NULL;
+}
+
+bool unwind_load(struct unwinder *unwinder, u64 address, u64 *value)
+{
+	const struct stk_word *word = find_word(unwinder, address);
+
+	/* One that is found is right in any order. */
+	if ((!word || word->address != address) && !unwinder->is_sorted &&
+	    sort_words(unwinder))
+		word = find_word(unwinder, address);
+	if (!word)
 		return false;
-	word = &words[low - 1];
 	if (word->address & 1) {
 		unwinder->hit_hole = address < word->value;
 		return false;

@@ -24,8 +24,8 @@ struct unwinder {
 	bool is_return; /* so the call is in the byte before */
 	struct regs regs;
 	bool hit_hole; /* a word was needed from a page that was not in memory */
-	const struct stk_word
-		*words; /* by address: the event's own, or @sorted */
+	bool is_sorted; /* @words are known to be in order of address */
+	const struct stk_word *words; /* the event's own, or @sorted */
 	size_t nr_words;
 	struct buf sorted;
 };

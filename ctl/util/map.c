@@ -25,7 +25,7 @@ static u64 mix(u64 hash, u64 word)
 	return hash ^ hash >> 32;
 }
 
-static u32 hash_key(const char *key, size_t size)
+static inline u32 hash_key(const char *key, size_t size)
 {
 	u64 hash = size, word;
 
@@ -45,8 +45,8 @@ const void *map_key(const void *value)
 }
 
 /* The slot that holds @key, or the empty one where it belongs. */
-static struct map_entry **find_slot(const struct map *map, u32 hash,
-				    const void *key, size_t size)
+static inline struct map_entry **find_slot(const struct map *map, u32 hash,
+					   const void *key, size_t size)
 {
 	size_t i;
 
@@ -75,30 +75,33 @@ static void grow(struct map *map)
 	}
 }
 
-void *map_find(const struct map *map, const void *key, size_t key_size)
+static inline void *find(const struct map *map, const void *key, size_t size)
 {
-	struct map_entry *entry;
+	struct map_entry *entry = *find_slot(map, hash_key(key, size), key,
+					     size);
 
-	if (!map->slots)
-		return NULL;
-	entry = *find_slot(map, hash_key(key, key_size), key, key_size);
 	return entry ? entry->data : NULL;
 }
 
-void *map_get(struct map *map, const void *key, size_t key_size,
-	      size_t value_size)
+void *map_find(const struct map *map, const void *key, size_t key_size)
+{
+	if (!map->slots)
+		return NULL;
+	/* Most keys are addresses, and for one word the compiler needs no loop and no call. */
+	return key_size == sizeof(u64) ? find(map, key, sizeof(u64)) :
+					 find(map, key, key_size);
+}
+
+static void *add(struct map *map, const void *key, size_t key_size,
+		 size_t value_size)
 {
 	size_t key_offset = ALIGN(value_size, sizeof(u64));
 	u32 hash = hash_key(key, key_size);
-	struct map_entry **slot, *entry;
+	struct map_entry *entry;
 	void *value;
 
 	if (2 * map_count(map) >= map->nr_slots)
 		grow(map);
-	slot = find_slot(map, hash, key, key_size);
-	if (*slot)
-		return (*slot)->data;
-
 	entry = xzalloc(sizeof(*entry) + key_offset + key_size + 1);
 	entry->hash = hash;
 	entry->serial = map_count(map);
@@ -107,8 +110,15 @@ void *map_get(struct map *map, const void *key, size_t key_size,
 	value = entry->data;
 	memcpy((char *)value + key_offset, key, key_size);
 	buf_add(&map->values, &value, sizeof(value));
-	*slot = entry;
+	*find_slot(map, hash, key, key_size) = entry;
 	return value;
+}
+
+void *map_get(struct map *map, const void *key, size_t key_size,
+	      size_t value_size)
+{
+	return map_find(map, key, key_size) ?:
+					      add(map, key, key_size, value_size);
 }
 
 static int compare_stably(const void *left, const void *right, void *context)

@@ -95,4 +95,11 @@ TEST(a_stall_fires_a_watch)
 	ASSERT_EQ(0, stop_lossy(run)->status);
 }
 
+TEST(none_is_said_in_its_own_words)
+{
+	NEED(STALLS);
+	ASSERT_MATCH(stkctl("stalls --longer-than 1h -D 0.1")->err,
+		     "no CPU stalled for that long");
+}
+
 TEST_HARNESS_MAIN

@@ -21,7 +21,6 @@
 
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
-#define noinline __attribute__((__noinline__))
 #define __stringify(x) #x
 #define is_power_of_2(n) (__builtin_popcount(n) == 1)
 
