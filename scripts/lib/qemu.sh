@@ -157,6 +157,8 @@ machine_select()
 		# With a thread for each CPU, QEMU 7.2 hangs when the guest
 		# patches its text.
 		qemu_is_old || threads=multi
+		# QEMU refuses -icount with threads, and one CPU has no use for them.
+		[ "$cpus" != 1 ] || threads=single
 		machine_args+=(-accel "tcg,thread=$threads")
 		;;
 	*) die "ACCEL is kvm or tcg, not '$ACCEL'" ;;

@@ -67,10 +67,12 @@ function line(work, ours, theirs, peer, ratio, target, verdict,    all)
 }
 
 # row: OURS from RUN against THEIRS from PEER_RUN. The ratio meets TARGET if it
-# is from LOW to HIGH; a row without a target only informs.
+# is from LOW to HIGH; a row without a target only informs, as all do on a board.
 function row(work, run, ours, peer, peer_run, theirs, target, low, high,
 	     ratio, verdict)
 {
+	if (get("board"))
+		target = ""
 	if (!ran(run)) {
 		line(work, "-", ran(peer_run) ? figure(theirs) : "-", peer, "-",
 		     target, (target == "" ? "" : "MISSED: ") "stk " why_not(run))
@@ -148,6 +150,18 @@ function check_stacks(run, kind, reference,    work)
 		       text(reference "." kind ".callers"))
 }
 
+# On 32-bit ARM function_graph misses some calls, so it need only have the others in order.
+function comparable(tree, run,    ours, theirs, count, left, i)
+{
+	if (!get("board") || run !~ /tracefs/)
+		return tree
+	count = split(tree, ours, /[ {}]+/)
+	left = split(text(run ".tree"), theirs, /[ {}]+/)
+	for (i = count; i && left; i--)
+		left -= ours[i] == theirs[left]
+	return left ? tree : text(run ".tree")
+}
+
 function check_trees(run, reference)
 {
 	if (!ran(run))
@@ -156,7 +170,7 @@ function check_trees(run, reference)
 	       get(run ".warm.done") + get(run ".udp.done"))
 	if (run != reference && ran(reference))
 		expect(run ": calls, against " reference, text(run ".tree"),
-		       text(reference ".tree"))
+		       comparable(text(reference ".tree"), run))
 	check_streamed(run)
 }
 

@@ -12,6 +12,7 @@ here=${0%/*}
 . "$here/tracers.sh"
 
 echo "release $(uname -r)"
+on_x86 || echo "board 1"
 for section; do
 	echo "bench: $section" >&2
 	# shellcheck source=/dev/null

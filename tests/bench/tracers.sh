@@ -9,6 +9,12 @@ with_peers()
 	[ "$PEERS" = 1 ]
 }
 
+# Elsewhere the only peer is ftrace.
+on_x86()
+{
+	[ "$(uname -m)" = x86_64 ]
+}
+
 # attempt PROGRAM RUN ARG...: note that the run worked, or why it did not.
 attempt()
 {

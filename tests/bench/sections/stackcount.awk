@@ -20,7 +20,9 @@ function count_row(kind,    ours, i, best, frames, callers)
 	for (i = 1; i <= nr_counters; i++) {
 		if (!ran(count_run(counter[i], kind)))
 			continue
-		check_stacks(count_run(counter[i], kind), kind, ours)
+		# On ARM, the stack of a kprobe event lacks the hooked function's caller.
+		if (i == 1 || !get("board"))
+			check_stacks(count_run(counter[i], kind), kind, ours)
 		if (i > 1 && (best == "" ||
 			      count_cost(counter[i], kind) < count_cost(best, kind)))
 			best = counter[i]

@@ -11,6 +11,9 @@ END {
 	inform("  the same if the filter rejects it", "trace.floor",
 	       in_task("trace.floor", "getppid", "trace.none"), "perf record",
 	       "trace.perf", in_task("trace.perf", "getppid", "trace.none"))
+	inform("  one that comes through perf", "trace.other",
+	       in_all("trace.other", "getppid", "trace.none"), "perf record",
+	       "trace.perf_other", in_all("trace.perf_other", "getppid", "trace.none"))
 	at_most("trace, a call that the filter rejects", "trace.reject",
 		in_all("trace.reject", "getppid", "trace.none"), "kprobe event",
 		"trace.kprobe", in_all("trace.kprobe", "getppid", "trace.none"), 2)
