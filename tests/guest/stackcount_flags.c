@@ -147,12 +147,13 @@ TEST(delimiter)
 	folded = capture("stackcount -d -f fx_leaf");
 	set_comm("counted");
 	fx(FX_CALLERS, 7, 3);
-	/* On 32-bit ARM, glibc has a helper for system calls. */
+	/* On 32-bit ARM glibc has a helper for system calls, and on i386 the vDSO has. */
 	ASSERT_MATCH(
 		stop(text)->out,
-		"^    --\n(  __libc_do_syscall\n)?  ioctl\n(  .*\n)*    7$");
-	ASSERT_MATCH(stop(folded)->out,
-		     "^counted;.*;ioctl(;__libc_do_syscall)?;-;.*;fx_leaf 7$");
+		"^    --\n(  __libc_do_syscall\n|  __kernel_vsyscall\n)?  ioctl\n(  .*\n)*    7$");
+	ASSERT_MATCH(
+		stop(folded)->out,
+		"^counted;.*;ioctl(;__libc_do_syscall|;__kernel_vsyscall)?;-;.*;fx_leaf 7$");
 }
 
 TEST(folded)

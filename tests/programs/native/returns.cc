@@ -125,6 +125,11 @@ extern "C" unsigned int probed_data(void);
 #if defined(__x86_64__)
 #define CONSTANT "0xc3c3c3c3"
 #define BODY "mov 1f(%rip), %eax; jmp 2f; 1: .long " CONSTANT "; 2: ret"
+#elif defined(__i386__)
+#define CONSTANT "0xc3c3c3c3"
+#define BODY                                                                      \
+	"call 3f; 3: pop %eax; mov 1f-3b(%eax), %eax; jmp 2f; 1: .long " CONSTANT \
+	"; 2: ret"
 #elif defined(__aarch64__)
 #define CONSTANT "0xd65f03c0"
 #define BODY "ldr w0, 1f; b 2f; 1: .long " CONSTANT "; 2: ret"
