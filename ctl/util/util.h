@@ -32,12 +32,12 @@ typedef __s64 s64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
 
+#define noinline __attribute__((__noinline__))
 #define ALIGN(x, to) (((x) + (to) - 1) / (to) * (to))
 #define container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))
 
 /* As in the kernel: has KIND_free() called on a local variable when it goes out of scope. */
-#define noinline __attribute__((__noinline__))
 #define __free(kind) __attribute__((cleanup(kind##_free)))
 
 /* Write these two after the name, or they apply to the whole declaration. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where a software event or a tracepoint fired. perf does not tell on old 32-bit ARM, and on old
- * x86 that is built for size it names a place in a helper's caller.
+ * Where a software event or a tracepoint fired. perf does not tell for a system call, nor on old
+ * 32-bit ARM, and on old x86 that is built for size it names a place in a helper's caller.
  */
 #ifndef STK_COMPAT_PERF_H
 #define STK_COMPAT_PERF_H
@@ -10,12 +10,8 @@
 
 #include "base/kallsyms.h"
 
-#if defined(CONFIG_PERF_EVENTS) && \
-	(defined(CONFIG_ARM) ||    \
-	 (defined(CONFIG_X86) && !defined(HAVE_X86_SWITCH_FRAME)))
-
 /* @told if that is among the frames up to @end, or else the one that called perf. Inside the guard. */
-static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
+static noinline __maybe_unused unsigned long stk_perf_search(unsigned long told,
 							     const u64 *frame,
 							     const u64 *end)
 {
@@ -30,13 +26,21 @@ static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
 		if (*frame < STK_MARK_MIN &&
 		    stk_symbol_lookup(&name, *frame - 1) &&
 		    (strstr(name.function, "__perf_sw_event") ||
+		     strstarts(name.function, "perf_syscall_") ||
 		     strstarts(name.function, "perf_trace_")))
 			return frame[1];
 	}
 	return 0;
 }
-#else
+
+#if !defined(CONFIG_PERF_EVENTS)
 #define stk_perf_caller(told, frame, end) (told)
+#elif defined(CONFIG_ARM) || \
+	(defined(CONFIG_X86) && !defined(HAVE_X86_SWITCH_FRAME))
+#define stk_perf_caller stk_perf_search
+#else
+#define stk_perf_caller(told, frame, end) \
+	((told) ?: stk_perf_search(0, frame, end))
 #endif
 
 /* They came in Linux 4.1, and have since moved to a private header. */

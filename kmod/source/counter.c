@@ -59,7 +59,7 @@ static void stk_counter_trace(struct perf_event *event,
 	struct stk_perf_counter *counter = event->overflow_handler_context;
 	const struct stk_origin origin = {
 		.kind = STK_AT_CALL,
-		.caller = instruction_pointer(regs),
+		.caller = user_mode(regs) ? 0 : instruction_pointer(regs),
 		.raw_size = min_t(u32, stk_perf_raw(data)->size, STK_MAX_RAW),
 		.raw = stk_perf_raw(data)->data,
 	};

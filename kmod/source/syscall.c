@@ -44,6 +44,17 @@ struct stk_syscalls {
 	struct stk_syscall_side enter, exit;
 };
 
+/* MIPS reads two from the user's stack. A sleep there would outlast the removal of the probe. */
+static __always_inline void stk_syscall_arguments(struct pt_regs *regs,
+						  unsigned long *words)
+{
+	if (IS_ENABLED(CONFIG_MIPS))
+		pagefault_disable();
+	syscall_get_arguments(current, regs, words);
+	if (IS_ENABLED(CONFIG_MIPS))
+		pagefault_enable();
+}
+
 static __always_inline void stk_syscall_fire(const struct stk_syscall_side *side,
 					     struct pt_regs *regs, bool is_exit,
 					     unsigned long caller)
@@ -70,7 +81,7 @@ static __always_inline void stk_syscall_fire(const struct stk_syscall_side *side
 	if (is_exit)
 		record.words[0] = syscall_get_return_value(current, regs);
 	else
-		syscall_get_arguments(current, regs, record.words);
+		stk_syscall_arguments(regs, record.words);
 	stk_collect_fire(call->source,
 			 &(struct stk_origin){ .kind = STK_AT_CALL,
 					       .caller = caller,

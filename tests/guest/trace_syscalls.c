@@ -35,6 +35,19 @@ TEST(a_filter_reads_what_an_argument_points_to)
 	ASSERT_EQ(1, run->events);
 }
 
+/* Some kernels record its string, and leave that to perf. */
+TEST(an_event_has_a_kernel_stack)
+{
+	struct run *run;
+
+	NEED_SYSCALLS();
+	run = capture("stackcount -K -f -p %d t:sys_enter_chdir", getpid());
+	MUST(chdir("/tmp"));
+	ASSERT_MATCH(stop(run)->out,
+		     "^[^[]*(syscall|sys_trace|tracesys)[^[]* 1$");
+	ASSERT_NO_MATCH(run->out, "perf_");
+}
+
 TEST(six_arguments_none_and_a_result)
 {
 	struct run *run;
@@ -65,7 +78,6 @@ TEST(all_at_once_beside_another_capture)
 	one = capture("stackcount -K -f -p %d t:sys_enter_getppid", getpid());
 	for (int i = 0; i < 100; i++)
 		getppid();
-	/* perf would tell only where the program was. */
 	ASSERT_MATCH(stop(one)->out, "syscall.* 100$");
 	getppid();
 	ASSERT_EQ(101, count_of(stop(all)->out, ": sys_enter_getppid"));
