@@ -33,6 +33,16 @@ static void stk_sink_wake(struct irq_work *work)
 		wake_up_interruptible(&sink->readers);
 }
 
+/* On 32 bits, vmalloc() can run out of addresses long before it runs out of memory. */
+static unsigned long stk_sink_address_space(void)
+{
+#if BITS_PER_LONG == 32
+	return VMALLOC_END - VMALLOC_START;
+#else
+	return ULONG_MAX;
+#endif
+}
+
 static int stk_sink_init_cpu(struct stk_sink *sink, int cpu)
 {
 	struct stk_sink_cpu *own = per_cpu_ptr(sink->percpu, cpu);
@@ -81,7 +91,8 @@ int stk_sink_init(struct stk_sink *sink, u32 kind, u32 size,
 
 	/* Refuse, rather than wake the OOM killer on a user's typing error. */
 	if (stk_sink_memory(sink) >> PAGE_SHIFT >
-	    max(si_mem_available(), 0L) / 2)
+		    max(si_mem_available(), 0L) / 2 ||
+	    stk_sink_memory(sink) > stk_sink_address_space() / 4 * 3)
 		return -ENOMEM;
 
 	for_each_cpu(cpu, sink->cpus) {
@@ -104,6 +115,7 @@ void stk_sink_add_spares(struct stk_sink *sink, u32 memory)
 		return;
 	memory = min_t(u64, memory,
 		       (u64)max(si_mem_available(), 0L) * PAGE_SIZE / 8);
+	memory = min_t(u64, memory, stk_sink_address_space() / 8);
 	for (i = 0; i < STK_MAX_SPARES && i < memory / size; i++) {
 		if (stk_table_init(&sink->spares[i], size, NUMA_NO_NODE))
 			return;

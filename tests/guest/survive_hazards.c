@@ -138,12 +138,26 @@ TEST(scheduler_with_every_function_hooked)
 	ASSERT_GT(run->events, 0);
 }
 
+/* The kernel would log a warning. */
+TEST(a_buffer_too_large_for_vmalloc_is_refused)
+{
+	long total = atol(
+		extract(read_file("/proc/meminfo"), "VmallocTotal: *([0-9]+)"));
+
+	SKIP_UNLESS(sizeof(long) == 4, "on 64 bits, memory runs out first");
+	ASSERT_MATCH(stkctl_try("profile -K -D 1ms --buffer %ldK",
+				total / sysconf(_SC_NPROCESSORS_CONF))
+			     ->err,
+		     "use a smaller buffer");
+}
+
 TEST(every_function_counted)
 {
 	struct run *run;
 
 	SKIP_UNLESS(has_ftrace(), "that takes more kprobes than a capture has");
-	run = capture("stackcount --buffer 64M -p %d '*'", getpid());
+	run = capture("stackcount --buffer %zuM -p %d '*'", 8 * sizeof(long),
+		      getpid());
 	fx(FX_CALLERS, 5, 0);
 	send_packets(1);
 	ASSERT_EQ(5, count_from(stacks_of(stop_lossy(run)), "fx_leaf"));
