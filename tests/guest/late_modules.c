@@ -93,6 +93,7 @@ TEST(values_and_lines_are_looked_up_in_each_build)
 {
 	struct run *values, *lines;
 
+	NEED_PARAMETERS();
 	NEED(PATTERN);
 	NEED(OFFSET);
 	start_with(true);
@@ -111,6 +112,7 @@ TEST(a_first_load_is_caught_from_its_init_on)
 {
 	struct run *graph, *values, *watch;
 
+	NEED_PARAMETERS();
 	NEED(PATTERN);
 	NEED(ALL_CHILDREN);
 	start_with(false);
@@ -153,6 +155,7 @@ TEST(a_stopped_stkctl_costs_only_what_needs_it)
 {
 	struct run *plain, *values;
 
+	NEED_PARAMETERS();
 	NEED(PATTERN);
 	start_with(false);
 	plain = capture("trace reload_work" MOD);

@@ -124,7 +124,8 @@ TEST(too_many_blocks_are_counted)
 	struct run *run;
 
 	NEED_HEAP();
-	run = memory("--buffer 16K -- " HEAP " many");
+	run = memory(
+		format("--buffer %zuK -- " HEAP " many", 2 * sizeof(long)));
 	ASSERT_GT(run->lost, 0);
 	ASSERT_MATCH(run->err, "live blocks.*--buffer");
 	/* The C++ library allocates too. */

@@ -9,7 +9,9 @@
 
 #define KNOWN NATIVE "known"
 #define FROM_START "^known[-a-z]*;_start;.*;main;known_outer;known_inner;"
-#define TO_GETPPID FROM_START "known_leaf;known_call;getppid"
+/* On i386, the vDSO makes the system call. */
+#define GETPPID "getppid(;__kernel_vsyscall)?"
+#define TO_GETPPID FROM_START "known_leaf;known_call;" GETPPID
 /* What getppid() calls, on every architecture. */
 #define HOOK "__task_pid_nr_ns"
 
@@ -107,16 +109,16 @@ TEST(libraries_that_share_an_address)
 
 	NEED(EVENT_USTACK);
 	run = stkctl("stackcount -f -U " HOOK " -- " KNOWN " plugs 4");
-	ASSERT_EQ(
-		4,
-		count_folded(
-			run->out,
-			";known_plug;plug_run;plug_a_inner;known_call;getppid$"));
-	ASSERT_EQ(
-		4,
-		count_folded(
-			run->out,
-			";known_plug;plug_run;plug_b_inner;known_call;getppid$"));
+	ASSERT_EQ(4,
+		  count_folded(
+			  run->out,
+			  ";known_plug;plug_run;plug_a_inner;known_call;" GETPPID
+			  "$"));
+	ASSERT_EQ(4,
+		  count_folded(
+			  run->out,
+			  ";known_plug;plug_run;plug_b_inner;known_call;" GETPPID
+			  "$"));
 	SKIP_UNLESS(count_of(run->err, extract(run->err, "^(0x[0-9a-f]+)$")) ==
 			    2,
 		    "the names are right, but no address was reused");
@@ -134,8 +136,9 @@ TEST(thin_recording_with_a_sysroot)
 		      "waiters known"));
 	run = stkctl("report --folded thin.stk");
 	ASSERT_MATCH(run->err, "no copy of /tmp/known.*--sysroot");
-	ASSERT_EQ(6, count_folded(run->out,
-				  ";\\[stack cut\\];\\[unknown\\];getppid$"));
+	ASSERT_EQ(6,
+		  count_folded(run->out,
+			       ";\\[stack cut\\];\\[unknown\\];" GETPPID "$"));
 	ASSERT_EQ(
 		6,
 		count_folded(

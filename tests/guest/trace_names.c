@@ -109,6 +109,7 @@ TEST(a_line_needs_dwarf)
 
 TEST(dwarf_has_parameters_and_members)
 {
+	NEED_PARAMETERS();
 	NEED(ENTRY);
 	ASSERT_MATCH(
 		traced("--arg number --arg pair.low --arg pair.high --arg 'order->customer' "
@@ -121,6 +122,7 @@ TEST(dwarf_has_parameters_and_members)
 
 TEST(dwarf_has_the_result)
 {
+	NEED_PARAMETERS();
 	NEED(RETURN);
 	ASSERT_MATCH(traced("--arg '$retval->customer' r:fx_order"),
 		     "customer=\"?bob\"?$");
@@ -137,6 +139,7 @@ TEST(a_wildcard_extends_a_narrower_type)
 
 TEST(arguments_follow_the_calling_convention)
 {
+	NEED_PARAMETERS();
 	NEED(ENTRY);
 	if (sizeof(long) == 4) {
 		ASSERT_MATCH(traced("--arg a --arg d fx_many"), " a=1 d=4$");
@@ -155,6 +158,7 @@ TEST(a_line_has_locals)
 	long line = known_line();
 	char *out;
 
+	NEED_PARAMETERS();
 	NEED(OFFSET);
 	out = traced(format(
 		"--arg tripled --arg 'on_stack[1]' --arg fixed --arg calls fixture/values.c:%ld",
@@ -228,7 +232,7 @@ TEST(a_file_of_another_build_is_refused)
 	right = stkctl_try("list --sysroot /elsewhere --vars fx_order");
 	succeed(spawn("mv /elsewhere/stk_fixture.ko " FX_FILE));
 	ASSERT_MATCH(wrong->err, FX_FILE " is of another build");
-	ASSERT_MATCH(right->out, "^  parameter  struct fx_pair pair$");
+	ASSERT_MATCH(right->out, "^  parameter  struct fx_pair pair\\>");
 }
 
 TEST_HARNESS_MAIN

@@ -205,7 +205,7 @@ TEST(a_bad_pointer_is_a_fault)
 }
 
 /* QEMU's I/O APIC, or its serial port. */
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
 #define DEVICE 0xfec00000
 #else
 #define DEVICE 0x09000000

@@ -30,6 +30,11 @@ TEST(frame_pointers_without_tables)
 
 	NEED_CODE_READER();
 	names = stack_in(start_ready(NATIVE "fponly"), "inner ");
+#ifdef __i386__
+	/* There main() realigns the stack, which only a table can undo. */
+	ASSERT_MATCH(names, "^inner outer main \\[stack cut\\] $");
+	return;
+#endif
 	ASSERT_MATCH(names, "^inner outer " TO_START);
 	names = stack_in(start_ready(NATIVE "fponly-plain"), "inner ");
 	ASSERT_MATCH(names, "^inner outer " TO_START);

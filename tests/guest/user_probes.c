@@ -55,10 +55,15 @@ static void check_returns(struct __test_metadata *_metadata,
 	ASSERT_STREQ(ten_from(500), results_of(run, "switch"));
 	ASSERT_EQ(10, count_of(results_of(run, "data"), " "));
 	ASSERT_EQ(100, count_of(results_of(run, "deep"), " "));
+#ifdef __i386__
+	/* Code that is independent of its position makes no tail call to a library. */
+	ASSERT_STREQ("0 1 0 1 0 1 0 1 0 1 ", results_of(run, "leaves"));
+#else
 	/* The other half end in libc. */
 	ASSERT_STREQ("0 0 0 0 0 ", results_of(run, "leaves"));
 	ASSERT_EQ(5, run->lost);
 	ASSERT_MATCH(run->err, "tail call");
+#endif
 	ASSERT_MATCH(run->err, "skipped 1 function");
 }
 

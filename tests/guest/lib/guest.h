@@ -85,6 +85,13 @@
 #define NEED_PROBES_IN_HARDIRQ() ((void)0)
 #endif
 
+#ifdef __i386__
+#define NEED_PARAMETERS() \
+	SKIP(return, "stkctl does not know where i386 passes parameters")
+#else
+#define NEED_PARAMETERS() ((void)0)
+#endif
+
 #define NEED_NMI()                                   \
 	SKIP_UNLESS(fx(FX_NMI, 0, 0) != -EOPNOTSUPP, \
 		    "the fixture can raise an NMI only on x86")

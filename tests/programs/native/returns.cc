@@ -127,9 +127,11 @@ extern "C" unsigned int probed_data(void);
 #define BODY "mov 1f(%rip), %eax; jmp 2f; 1: .long " CONSTANT "; 2: ret"
 #elif defined(__i386__)
 #define CONSTANT "0xc3c3c3c3"
-#define BODY                                                                      \
-	"call 3f; 3: pop %eax; mov 1f-3b(%eax), %eax; jmp 2f; 1: .long " CONSTANT \
+#define BODY                                                                \
+	"call own_pc; 3: mov 1f-3b(%eax), %eax; jmp 2f; 1: .long " CONSTANT \
 	"; 2: ret"
+asm(".pushsection .text; .type own_pc, @function; own_pc: mov (%esp), %eax; ret;"
+    ".size own_pc, . - own_pc; .popsection");
 #elif defined(__aarch64__)
 #define CONSTANT "0xd65f03c0"
 #define BODY "ldr w0, 1f; b 2f; 1: .long " CONSTANT "; 2: ret"
