@@ -117,7 +117,7 @@ static __always_inline bool stk_scan_words(struct stk_scan *scan,
 	const void *word = scan->piece, *end = word + bytes;
 	struct stk_word *next = scan->next, *full = scan->end;
 
-	STK_UNROLL
+	STK_UNROLL(4)
 	for (; word < end; word += width) {
 		unsigned long value = width == sizeof(u32) ?
 					      *(u32 *)word :

@@ -42,9 +42,9 @@
 
 /* Before a hot loop. */
 #if defined(CONFIG_CC_OPTIMIZE_FOR_SIZE) || defined(__CHECKER__) || __GNUC__ < 8
-#define STK_UNROLL
+#define STK_UNROLL(times)
 #else
-#define STK_UNROLL _Pragma("GCC unroll 4")
+#define STK_UNROLL(times) _Pragma(__stringify(GCC unroll times))
 #endif
 
 #define STK_IS_RT \

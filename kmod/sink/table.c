@@ -88,7 +88,7 @@ static u32 stk_event_hash(const u64 *end, long words)
 	u64 hash = 0;
 	long i;
 
-	STK_UNROLL
+	STK_UNROLL(4)
 	for (i = -words; i < 0; i++)
 		hash = (hash + end[i]) * GOLDEN_RATIO_64;
 	/* A product hands nothing down, so the upper half of a word has reached few bits yet. */

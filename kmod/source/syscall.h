@@ -14,9 +14,22 @@ int stk_syscall_add(struct stk_source *source,
 int stk_syscalls_arm(struct stk_capture *capture);
 void stk_syscalls_remove(struct stk_capture *capture);
 #else
-#define stk_syscall_add(source, request, attrs, extack) (-EOPNOTSUPP)
-#define stk_syscalls_arm(capture) 0
-#define stk_syscalls_remove(capture) ((void)0)
+static inline int stk_syscall_add(struct stk_source *source,
+				  const struct stk_counter *request,
+				  struct nlattr **attrs,
+				  struct netlink_ext_ack *extack)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline int stk_syscalls_arm(struct stk_capture *capture)
+{
+	return 0;
+}
+
+static inline void stk_syscalls_remove(struct stk_capture *capture)
+{
+}
 #endif
 
 #endif /* STK_SOURCE_SYSCALL_H */

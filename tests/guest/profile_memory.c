@@ -124,8 +124,7 @@ TEST(too_many_blocks_are_counted)
 	struct run *run;
 
 	NEED_HEAP();
-	run = memory(
-		format("--buffer %zuK -- " HEAP " many", 2 * sizeof(long)));
+	run = memory("--buffer %zuK -- " HEAP " many", 2 * sizeof(long));
 	ASSERT_GT(run->lost, 0);
 	ASSERT_MATCH(run->err, "live blocks.*--buffer");
 	/* The C++ library allocates too. */

@@ -57,7 +57,7 @@ TEST(six_arguments_none_and_a_result)
 		"trace --json --filter 'common_pid == %d' 't:syscalls:*_splice' t:syscalls:sys_enter_getppid",
 		getpid());
 	syscall(SYS_splice, 901, 2, 903, 4, 5, 6);
-	getppid();
+	MUST(getppid());
 	ASSERT_MATCH(
 		stop(run)->out,
 		format("\"__syscall_nr\":%d,\"fd_in\":901,\"off_in\":\"0x2\",\"fd_out\":903,\"off_out\":\"0x4\",\"len\":5,\"flags\":6\\}",
@@ -77,9 +77,9 @@ TEST(all_at_once_beside_another_capture)
 		      getpid());
 	one = capture("stackcount -K -f -p %d t:sys_enter_getppid", getpid());
 	for (int i = 0; i < 100; i++)
-		getppid();
+		MUST(getppid());
 	ASSERT_MATCH(stop(one)->out, "syscall.* 100$");
-	getppid();
+	MUST(getppid());
 	ASSERT_EQ(101, count_of(stop(all)->out, ": sys_enter_getppid"));
 	ASSERT_EQ(101, count_of(all->out, ": sys_exit_getppid"));
 }

@@ -25,7 +25,7 @@ static struct buf words;
 static void *truth[MAX_TRUTH];
 static int nr_truth;
 
-static __attribute__((noinline, no_sanitize_address)) void take_snapshot(void)
+static noinline __attribute__((no_sanitize_address)) void take_snapshot(void)
 {
 	const u64 **stack_end = dlsym(RTLD_DEFAULT, "__libc_stack_end");
 	ucontext_t context;
@@ -50,7 +50,7 @@ static __attribute__((noinline, no_sanitize_address)) void take_snapshot(void)
 	}
 }
 
-static __attribute__((noinline)) void outer_function(void)
+static noinline void outer_function(void)
 {
 	take_snapshot();
 	asm volatile("");
