@@ -116,6 +116,11 @@ TEST(a_return_that_cannot_be_seen_is_refused)
 	run = stkctl_try("stackcount r:" RETURNS ":probed_forwards -- true");
 	ASSERT_EQ(1, run->status);
 	ASSERT_MATCH(run->err, "tail call.*trace the callee");
+#if defined(__x86_64__) || defined(__i386__)
+	run = stkctl_try("stackcount r:" RETURNS ":jumps_over_data -- true");
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "can't be told from data");
+#endif
 }
 
 /* Its stack is moved several times on the way down, and each time the function starts again. */
@@ -186,6 +191,7 @@ TEST(the_version_that_was_picked)
 	struct run *run;
 
 	NEED_VERSIONS();
+	SKIP_UNLESS(sizeof(long) == 8, "the resolvers of i386 are not read");
 	run = stkctl("stackcount -f c:memcpy c:memset " LOADS
 		     ":picked -- " LOADS);
 	ASSERT_NO_MATCH(run->err, "killed|skipped");

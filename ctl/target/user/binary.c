@@ -128,6 +128,15 @@ static bool find_frame_entry(const struct binary *binary, u64 address,
 	return true;
 }
 
+/* Unlike find_frame_entry(), this needs no index, which a static program may lack. */
+static bool has_unwind_rules(const struct binary *binary, u64 address)
+{
+	Dwarf_Frame *frame __free(pointer) = NULL;
+
+	return binary->cfi &&
+	       !dwarf_cfi_addrframe(binary->cfi, address, &frame);
+}
+
 bool binary_find(struct binary *binary, u64 address, struct binary_part *part)
 {
 	struct object *object = binary->object;
@@ -146,6 +155,9 @@ bool binary_find(struct binary *binary, u64 address, struct binary_part *part)
 	part->is_go = go_has_table(object) ?
 			      runtime_find(object, address, &place) :
 			      !has_entry && go_made(object->file.elf);
+	part->is_bare = binary_is_x86(binary) && !has_entry && !part->is_go &&
+			!has_unwind_rules(binary, address);
+	part->may_catch &= !part->is_bare;
 	/* That is where recover() goes on. */
 	part->may_catch |= part->is_go;
 	return true;

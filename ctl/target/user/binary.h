@@ -22,6 +22,7 @@ struct binary_part {
 	u64 start, size;
 	u64 next_frame_entry; /* the address of that after its own; or 0 */
 	bool may_catch; /* an exception may enter it where no jump does */
+	bool is_bare; /* x86 code without unwind rules, as assembly often is */
 	bool is_thumb, is_go;
 	u8 *bytes; /* from binary_read(); the caller frees them */
 };

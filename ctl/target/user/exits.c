@@ -128,6 +128,10 @@ static bool follow(struct finder *finder, u64 address)
 		part->marks = xzalloc(code.size);
 		if (!binary_is_x86(finder->binary))
 			mark_literals(finder, part);
+		/* On i386, no instruction shows that it reads a constant beside it. */
+		part->has_data = code.is_bare &&
+				 finder->binary->object->header.e_machine ==
+					 EM_386;
 		/* Only from its start is it sure where the instructions are. */
 		buf_add(&finder->queue, &code.start, sizeof(code.start));
 	}

@@ -143,6 +143,18 @@ asm(".pushsection .text; .balign 4; .globl probed_data;"
     ".type probed_data, %function; probed_data:" BODY
     "; .size probed_data, . - probed_data; .popsection");
 
+/* The same behind a jump that might be a switch's. */
+#if defined(__x86_64__)
+#define JUMP "mov 1f(%rip), %eax; jmp *%rdi"
+#elif defined(__i386__)
+#define JUMP "call own_pc; 3: mov 1f-3b(%eax), %eax; jmp *%ecx"
+#endif
+#ifdef JUMP
+asm(".pushsection .text; .globl jumps_over_data; .type jumps_over_data, @function;"
+    "jumps_over_data:" JUMP "; 1: .long " CONSTANT "; ret;"
+    ".size jumps_over_data, . - jumps_over_data; .popsection");
+#endif
+
 int main(int argc, char **argv)
 {
 	/* With an argument, it does nothing that would be its end under a uretprobe. */
