@@ -11,6 +11,7 @@
 #define FROM_START "^known[-a-z]*;_start;.*;main;known_outer;known_inner;"
 /* On i386, the vDSO makes the system call. */
 #define GETPPID "getppid(;__kernel_vsyscall)?"
+#define FROM_GETPPID "(  __kernel_vsyscall\n)?  getppid\n"
 #define TO_GETPPID FROM_START "known_leaf;known_call;" GETPPID
 /* What getppid() calls, on every architecture. */
 #define HOOK "__task_pid_nr_ns"
@@ -36,9 +37,9 @@ TEST(both_stacks_by_default)
 				  TO_GETPPID "$"));
 	ASSERT_EQ(0, count_folded(folded("-K " HOOK " -- " KNOWN " call 7"),
 				  "known_"));
-	ASSERT_MATCH(
-		stkctl("stackcount -d " HOOK " -- " KNOWN " call 7")->out,
-		"^    --\n  getppid\n  known_call\n(  .*\n)*  _start\n    7$");
+	ASSERT_MATCH(stkctl("stackcount -d " HOOK " -- " KNOWN " call 7")->out,
+		     "^    --\n" FROM_GETPPID
+		     "  known_call\n(  .*\n)*  _start\n    7$");
 }
 
 /* Far more than the buffer could hold one by one. */
@@ -92,7 +93,8 @@ TEST(processes_merge_wherever_they_were_loaded)
 			    " -- sh -c 'for i in 1 2 3; do " KNOWN
 			    " call 11; done'")
 			     ->out,
-		     "^  getppid\n  known_call\n(  .*\n)*  _start\n    33$");
+		     "^" FROM_GETPPID
+		     "  known_call\n(  .*\n)*  _start\n    33$");
 }
 
 TEST(names_outlive_the_file)
