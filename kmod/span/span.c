@@ -105,6 +105,9 @@ struct stk_event *stk_span_take(struct stk_span_source *spans,
 unsigned long stk_span_argument(const struct stk_origin *origin, unsigned int n)
 {
 	int index = stk_arch_argument_index(n);
+	unsigned long word;
 
-	return index < 0 ? 0 : ((const unsigned long *)origin->regs)[index];
+	if (index >= 0)
+		return ((const unsigned long *)origin->regs)[index];
+	return stk_arch_stack_argument(origin, n, &word) ? word : 0;
 }
