@@ -126,7 +126,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 	    !stk_hook_is_inner(request->kind) &&
 	    stk_safety_forbids_stack(name->function))
 		return STK_REFUSAL_UNSAFE;
-	if (returns && stk_safety_forbids_return(name->function))
+	if (stk_safety_forbids_hook(name->function) ||
+	    (returns && stk_safety_forbids_return(name->function)))
 		return STK_REFUSAL_UNSAFE;
 
 	hook->site = stk_ftrace_site(name->start, name->size);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Functions that must not be hooked, by name. An ftrace hook that only watches
- * is safe on every site. The danger is in taking over a return, and in putting a
- * breakpoint where the kernel's blacklist has a gap.
+ * is safe on almost every site. The danger is in taking over a return, and in
+ * putting a breakpoint where the kernel's blacklist has a gap.
  */
 
 #include <linux/string.h>
@@ -12,6 +12,25 @@
 #include "core/glob.h"
 #include "source/safety.h"
 
+/*
+ * Until Linux 6.7, a 32-bit x86 CPU that comes online loads its microcode before
+ * it turns paging on. Any hook there resets the machine.
+ */
+#if defined(CONFIG_X86_32) && defined(CONFIG_MICROCODE) && \
+	!defined(CONFIG_MICROCODE_INITRD32)
+#define STK_BEFORE_PAGING                                                  \
+	"*ucode*", "*microcode*", "check_loader_disabled*", "x86_family",  \
+		"x86_model", "x86_stepping", "*collect_cpu_info*",         \
+		"intel_cpu_collect_info", "*find_matching_signature*",     \
+		"revision_is_safe*", "find_equiv_id*", "scan_containers*", \
+		"parse_container*", "verify_container*", "*verify_patch*", \
+		"verify_equivalence_table*",
+#else
+#define STK_BEFORE_PAGING
+#endif
+
+static const char *const stk_safety_no_hook[] = { STK_BEFORE_PAGING NULL };
+
 /* Each of these costs a pass over all of ftrace's records. */
 const char *const stk_safety_never_children[] = {
 	/* What takes over returns, and what handles them. */
@@ -20,7 +39,8 @@ const char *const stk_safety_never_children[] = {
 	 * These return before the probed function whose return they took over,
 	 * and returns must come in the opposite order.
 	 */
-	"*_pre_handler", STK_ARCH_NEVER_CHILDREN STK_COMPAT_NEVER_CHILDREN NULL
+	"*_pre_handler",
+	STK_BEFORE_PAGING STK_ARCH_NEVER_CHILDREN STK_COMPAT_NEVER_CHILDREN NULL
 };
 
 static const char *const stk_safety_no_stack[] = { STK_ARCH_NEVER_STACKS NULL };
@@ -91,6 +111,11 @@ static bool stk_safety_listed(const char *const *patterns, const char *name)
 bool stk_safety_not_function(const char *name)
 {
 	return stk_safety_listed(stk_safety_fragments, name);
+}
+
+bool stk_safety_forbids_hook(const char *name)
+{
+	return stk_safety_listed(stk_safety_no_hook, name);
 }
 
 bool stk_safety_forbids_stack(const char *name)

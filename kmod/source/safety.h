@@ -10,6 +10,7 @@ extern const char *const stk_safety_never_children[];
 
 /* Padding, a cold part or a thunk: text that nothing calls and returns from. */
 bool stk_safety_not_function(const char *name);
+bool stk_safety_forbids_hook(const char *name);
 bool stk_safety_forbids_stack(const char *name);
 bool stk_safety_forbids_child(const char *name);
 bool stk_safety_forbids_return(const char *name);

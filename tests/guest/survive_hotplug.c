@@ -67,4 +67,20 @@ TEST(with_every_function_hooked)
 	ASSERT_STREQ(FX_TREE_SHAPE, only_tree(stop(run)).shape);
 }
 
+/* On i386 it runs before paging is on. */
+TEST(with_the_microcode_loader_hooked)
+{
+	struct run *run;
+
+	SKIP_UNLESS(can_hotplug(1), "this kernel can't hotplug CPUs");
+	SKIP_UNLESS(symbol_address("load_ucode_ap"),
+		    "this kernel loads no microcode");
+	NEED(ENTRY);
+	run = capture("stackcount -K -r '(load_ucode_ap|fx_root)$'");
+	set_online(1, false);
+	set_online(1, true);
+	call_on(1);
+	ASSERT_EQ(1, count_from(stacks_of(stop_lossy(run)), "fx_root"));
+}
+
 TEST_HARNESS_MAIN
