@@ -145,6 +145,7 @@ TEST(steps_show_the_test_that_failed)
 
 	NEED(STEPS);
 	NEED_TYPES();
+	NEED_PARAMETERS();
 	driver_load();
 	run = capture(
 		GRAPH
@@ -187,6 +188,7 @@ TEST(a_root_has_values_and_a_filter)
 
 	NEED(TREE);
 	NEED_TYPES();
+	NEED_PARAMETERS();
 	driver_load();
 	slow = capture(
 		GRAPH
@@ -236,6 +238,7 @@ TEST(expressions_have_globals_casts_and_addresses)
 
 	NEED(ENTRY);
 	NEED_TYPES();
+	NEED_PARAMETERS();
 	driver_load();
 	run = capture(
 		"trace --arg drv_level --arg drv_device.name --arg 'p=((struct drv_device *)$arg1)->port:be16' "
@@ -284,6 +287,7 @@ TEST(mistakes_are_pointed_at)
 
 	NEED(TREE);
 	NEED_TYPES();
+	NEED_PARAMETERS();
 	driver_load();
 	for (int i = 0; i < COUNT_OF(mistakes); i++)
 		ASSERT_MATCH(stkctl_try("funcgraph -m1 -d 0.1 %s drv_write",

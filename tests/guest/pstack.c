@@ -16,7 +16,8 @@
 #define PAUSE "^\\?\\? pause "
 #define STRICT_THREADS ""
 #else
-#define PAUSE "^pause "
+/* On i386, the vDSO makes the system call. */
+#define PAUSE "^(__kernel_vsyscall )?pause "
 #define STRICT_THREADS "--strict"
 #endif
 #define SLEEPER PAUSE "known_sleep " KNOWN_PATH

@@ -7,7 +7,11 @@
 #include <sys/syscall.h>
 
 #define CALLS 3
+#ifdef __i386__
+#define BURST_STACKS 8192 /* its vmalloc area is small */
+#else
 #define BURST_STACKS 16384
+#endif
 
 /* A pipe with no room left, as under a pager. */
 static int full_pipe(const char *path)
