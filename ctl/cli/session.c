@@ -30,7 +30,6 @@ struct session {
 	struct program program;
 	struct window window;
 	bool narrowed;
-	u64 last_event; /* the latest time of an event so far; 0 once they are all out */
 	s64 clock_offset; /* the clock of events is ahead of ours by at least this */
 	struct buf totals; /* the latest that the stream has had */
 	struct buf new_totals;
@@ -209,42 +208,24 @@ static void add_totals(struct session *session)
 	buf_add(&session->symbolizer.records, new->data, new->size);
 }
 
-/*
- * Events have the kernel's own time, and a time namespace shifts ours. None can be from after
- * it was read, which bounds the difference.
- */
-static void note_times(struct session *session)
-{
-	const struct capture_spec *spec = &session->job->spec;
-	struct cursor cursor = cursor_of(&session->symbolizer.records);
-	const struct stk_header *record;
-	s64 offset;
-
-	if (spec->sink != STK_SINK_RING || spec->tree.depth)
-		return;
-	while ((record = cursor_next(&cursor))) {
-		const struct stk_event *event = (const void *)record;
-
-		if (record->type == STK_REC_EVENT &&
-		    record->size >= sizeof(*event))
-			session->last_event = max_u64(session->last_event,
-						      event->time);
-	}
-	offset = session->last_event - monotonic_now();
-	if (session->last_event && offset > session->clock_offset)
-		session->clock_offset = offset;
-}
-
 /* Tells views which events they may print, for as long as any can be held back. */
-static int end_round(struct session *session, u64 began)
+static int end_round(struct session *session, u64 began, u64 ended)
 {
 	struct rec_round round = { .header = { REC_ROUND, 0, sizeof(round) } };
+	const struct capture_spec *spec = &session->job->spec;
+	u64 last = session->symbolizer.last_time;
 
-	if (!session->last_event)
+	if (!last || spec->sink != STK_SINK_RING || spec->tree.depth)
 		return 0;
+	/*
+	 * Events have the kernel's own time, and a time namespace shifts ours. None can be from
+	 * after it was read, which bounds the difference.
+	 */
+	if ((s64)(last - ended) > session->clock_offset)
+		session->clock_offset = last - ended;
 	round.time = sub_u64(began + session->clock_offset, ROUND_SLACK);
-	if (round.time > session->last_event)
-		session->last_event = 0;
+	if (round.time > last)
+		session->symbolizer.last_time = 0;
 	return stream_put(&session->job->stream, &round.header);
 }
 
@@ -253,7 +234,7 @@ static int drain(struct session *session, bool is_last)
 	struct job *job = session->job;
 	struct capture *capture = &session->capture;
 	struct buf *records = &session->symbolizer.records;
-	u64 began = monotonic_now();
+	u64 began = monotonic_now(), ended;
 	int err = step(job, job->command->drain);
 
 	if (!job->spec.sink) {
@@ -285,7 +266,7 @@ static int drain(struct session *session, bool is_last)
 		err = mappings_put(&session->mappings, capture, &job->stream);
 	if (err)
 		return err;
-	note_times(session);
+	ended = monotonic_now();
 	add_totals(session);
 	if (is_last && capture->rejects.header.size == sizeof(capture->rejects))
 		buf_add(records, &capture->rejects, sizeof(capture->rejects));
@@ -296,7 +277,7 @@ static int drain(struct session *session, bool is_last)
 	err = symbolizer_put(&session->symbolizer, job->spec.tree.depth);
 	if (err)
 		return err;
-	return end_round(session, began);
+	return end_round(session, began, ended);
 }
 
 /* Waits for @deadline or a filling buffer. Returns 1 if the capture is over. */

@@ -368,19 +368,22 @@ static int put_item(struct symbolizer *symbolizer, struct item *item)
 
 static int put_items(struct symbolizer *symbolizer)
 {
-	struct item *item;
-	int err = 0;
+	struct item *first = (void *)symbolizer->items.data, *item,
+		    *end = first + buf_count(&symbolizer->items, *first);
+	int err;
 
-	buf_for_each(item, &symbolizer->items) {
-		if (!err && item->event.head)
-			err = want_event(symbolizer, &item->event);
+	for (item = first; item < end; item++) {
+		if (!item->event.head)
+			continue;
+		if (item->event.head->time > symbolizer->last_time)
+			symbolizer->last_time = item->event.head->time;
+		err = want_event(symbolizer, &item->event);
+		if (err)
+			return err;
 	}
-	if (!err)
-		err = ask_wanted(symbolizer);
-	buf_for_each(item, &symbolizer->items) {
-		if (!err)
-			err = put_item(symbolizer, item);
-	}
+	err = ask_wanted(symbolizer);
+	for (item = first; item < end && !err; item++)
+		err = put_item(symbolizer, item);
 	return err;
 }
 

@@ -24,6 +24,7 @@ struct symbolizer {
 	struct stream *stream;
 	bool keeps_code; /* of the kernel's functions that events are in */
 	struct buf records; /* the caller adds to these */
+	u64 last_time; /* the latest of an event that was put; the caller may reset it */
 	/* The rest is private. */
 	struct symtab known;
 	struct map hooked; /* struct hooked, by address */
