@@ -18,8 +18,7 @@ static DEFINE_PER_CPU(u64, stk_pagelist_witness);
 static u64 stk_pagelist_physical(const void *address)
 {
 	/* On some MIPS kernels, the second takes any address. */
-	if (!is_vmalloc_addr(address) &&
-	    virt_addr_valid((unsigned long)address))
+	if (!is_vmalloc_addr(address) && virt_addr_valid(address))
 		return virt_to_phys((void *)address);
 	return ((u64)vmalloc_to_pfn(address) << PAGE_SHIFT) +
 	       offset_in_page(address);
