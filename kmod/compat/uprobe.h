@@ -18,7 +18,7 @@
 static inline bool stk_uprobe_next_return(struct task_struct *task, void **at,
 					  struct stk_word *word)
 {
-#ifdef CONFIG_UPROBES
+#ifdef HAVE_UPROBE_RETURN_STACK
 	struct return_instance *from = *at, *next;
 	struct uprobe_task *utask = READ_ONCE(task->utask);
 	unsigned long stack, address;
@@ -53,6 +53,10 @@ static inline bool stk_uprobe_next_return(struct task_struct *task, void **at,
 #define STK_UPROBE_MM(mm) enum uprobe_filter_ctx when, struct mm_struct *mm
 #else
 #define STK_UPROBE_MM(mm) struct mm_struct *mm
+#endif
+
+#ifndef HAVE_D_REAL_INODE
+#define d_real_inode(dentry) ((dentry)->d_inode)
 #endif
 
 struct stk_consumer {

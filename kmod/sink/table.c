@@ -182,7 +182,7 @@ static __always_inline struct stk_entry *stk_table_find(
 enum stk_table_result stk_table_count(struct stk_table *table,
 				      const struct stk_event *event)
 {
-	u32 hash;
+	u32 hash = 0;
 	struct stk_entry *entry = stk_table_find(table, event, 0, &hash);
 
 	if (!entry)
@@ -202,7 +202,7 @@ enum stk_table_result stk_table_sum(struct stk_table *table,
 	struct stk_span *span = stk_event_span(event), *sum;
 	bool is_measure = stk_span_is_measure(span);
 	struct stk_entry *entry;
-	u32 hash;
+	u32 hash = 0;
 
 	entry = stk_table_find(
 		table, event,
