@@ -4,7 +4,7 @@
 #include "view/sleeper.h"
 
 #define SCHEDULER "*schedule* *switch*"
-#define PERCPU_READ "percpu_rwsem_wait __percpu_down_read*"
+#define PERCPU_READ "percpu_rwsem_wait *percpu_down_read*"
 #define PAGE_BIT \
 	"folio_wait_bit* wait_on_page_bit* __wait_on_bit* sleep_on_page* bit_wait_io"
 #define PAGE_WAITS \
