@@ -145,6 +145,8 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	s32 plain_tail = stk_cost_measure(span, slot, stk_cost_plain_tail,
 					  NULL);
 	u32 enabling = stk_cost_of_enabling();
+	/* Each handler enables interrupts, and so does an objpool as it takes an instance back. */
+	u32 enablings = (2 + IS_ENABLED(HAVE_OBJPOOL)) * enabling;
 	s32 timed, tail, inside;
 
 	/* The costs are 0 until they are known, so handlers add only this one. */
@@ -163,8 +165,8 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 	local_irq_enable();
 
 	span->cost.untimed += enabling;
-	span->cost.timed = max(timed, 0) + 2 * enabling;
-	span->cost.tail = max(tail, 0) + 2 * enabling;
+	span->cost.timed = max(timed, 0) + enablings;
+	span->cost.tail = max(tail, 0) + enablings;
 	/* The function itself is next to nothing. */
 	span->cost.inside = max(inside, 0) + enabling;
 }

@@ -7,7 +7,7 @@
 
 #include "span/kinds.h"
 
-/* Nearly every lookup is a miss, and should end at the first entry. */
+/* Most lookups should end at the first entry. */
 #define STK_KINDS_SPARSENESS 4
 
 int stk_kinds_reserve(struct stk_kinds **kinds, unsigned int more)
@@ -59,6 +59,7 @@ void stk_kinds_set(struct stk_kinds *kinds, const struct stk_kind *kind)
 	if (kind->source)
 		WRITE_ONCE(entry->source, kind->source);
 	WRITE_ONCE(entry->kind, kind->kind);
+	__set_bit(stk_kinds_filter_bit(kind->site), kinds->filter);
 	/* Pairs with stk_kinds_find(). */
 	smp_store_release(&entry->site, kind->site);
 }
