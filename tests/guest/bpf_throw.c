@@ -98,7 +98,7 @@ TEST(the_throw_is_not_timed)
 	run = capture("funcgraph bpf_prog_test_run_skb");
 	ASSERT_EQ(COOKIE, run_program(fd));
 	ASSERT_EQ(1, stop(run)->events);
-	ASSERT_MATCH(run->out, "arch_bpf_stack_walk");
+	ASSERT_MATCH(run->out, "bpf_stack_walker");
 	ASSERT_NO_MATCH(run->out, "bpf_throw|unfinished");
 	ASSERT_MATCH(stkctl_try("trace r:bpf_throw")->err, "unsafe");
 }
