@@ -244,7 +244,7 @@ static bool stk_heap_end(struct stk_heap *heap,
 	if (!stk_user_calls_take(heap->requests, call->open.key, call->function,
 				 &request->call))
 		return false;
-	if (request->call.caller != call->caller) {
+	if (!stk_user_call_matches(&request->call, call)) {
 		stk_heap_release(heap, &request->old);
 		return false;
 	}

@@ -55,6 +55,16 @@ static inline unsigned long stk_user_register(const struct stk_user_regs *regs,
 bool stk_user_call_read(struct stk_user_call *call, struct stk_user_regs *regs,
 			const struct stk_hook *function, u32 popped);
 
+/* Whether @exit returns to where @begun was called from. */
+static inline bool stk_user_call_matches(const struct stk_user_call *begun,
+					 const struct stk_user_call *exit)
+{
+	/* An old kernel does not tell what another tool's uretprobe has replaced. */
+	return begun->caller == exit->caller ||
+	       (!IS_ENABLED(HAVE_UPROBE_RETURN_STACK) && exit->caller &&
+		PAGE_ALIGNED(exit->caller));
+}
+
 /* May sleep. Whether the frame of @call, which began at @sp, seems to lie above @inner. */
 bool stk_user_call_is_above(const struct stk_user_call *call, unsigned long sp,
 			    const struct stk_user_regs *inner);

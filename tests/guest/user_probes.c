@@ -105,6 +105,9 @@ TEST(beside_the_uretprobe_of_another_tool)
 			 " plain");
 	write_file(TRACEFS "events/uprobes/other/enable", "0");
 	succeed(spawn(": >" TRACEFS "uprobe_events"));
+	ASSERT_EQ(1, run->events);
+	SKIP_UNLESS(symbol_address("arch_uretprobe_is_alive"),
+		    "the return was seen, but this kernel hides its caller");
 	ASSERT_EQ(1, count_folded(run->out, ";main;probed_tail$"));
 }
 
