@@ -117,7 +117,8 @@ TEST(the_phases_of_a_thread_add_up)
 	let_pass(500);
 	out = record(format("profile --mode wall -K --folded -p %d -D 3", pid))
 		      ->out;
-	ASSERT_EQ(3000000, count_folded(out, "^work;\\[asleep\\];.*pause"));
+	ASSERT_EQ(3000000,
+		  count_folded(out, "^work;\\[asleep\\];.*(pause|ppoll)"));
 	ASSERT_NEAR(count_folded(out, "^rival-a;"), 3000000, 0.02);
 	ASSERT_NEAR(count_folded(out, "^napper;"), 3000000, 0.02);
 	ASSERT_GT(count_folded(out, "^rival-a;\\[running\\]"), 900000);

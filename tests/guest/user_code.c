@@ -121,6 +121,10 @@ TEST(a_copy_after_a_fork_is_not_blamed_on_swap)
 	NEED(EVENT_USTACK);
 	NEED(OFFSPRING);
 	NEED_SYMBOL("folio_add_lru");
+#ifdef __arm__
+	SKIP(return,
+		   "the stack is cut earlier, where libc has no unwind table");
+#endif
 	run = stkctl("stackcount --folded folio_add_lru -- " NATIVE "forks");
 	ASSERT_GT(count_folded(run->out, "\\[stack cut: page not mapped\\]"),
 		  0);
