@@ -187,6 +187,24 @@ struct kretprobe_instance {
 #define STK_NEVER_LOCKS
 #endif
 
+/*
+ * May sleep. A symbol's size less the pointer to an ftrace_ops that may lie before the next
+ * function. The kernel would take a kprobe there, and crash in that function's next hook.
+ */
+static inline unsigned long stk_code_size(unsigned long start,
+					  unsigned long size)
+{
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
+	struct ftrace_ops ops = {};
+
+	if (size > sizeof(void *) &&
+	    !ftrace_set_filter_ip(&ops, start + size, 0, 1))
+		size -= sizeof(void *);
+	ftrace_free_filter(&ops);
+#endif
+	return size;
+}
+
 /* It skips its callers' frames, so the next return would go to where it was called. */
 #ifdef HAVE_BPF_THROW
 #define STK_NEVER_THROW "bpf_throw",

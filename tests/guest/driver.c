@@ -169,6 +169,21 @@ TEST(steps_show_the_test_that_failed)
 		     format("%s \\*/\n.*drv_check", line_of("checks")));
 }
 
+TEST(the_pointer_before_a_function_gets_no_probe)
+{
+	struct run *run;
+
+	NEED(OFFSET);
+	SKIP_UNLESS(symbol_address("ftrace_ops_nop_func"),
+		    "ftrace keeps no pointer before a function here");
+	driver_load();
+	run = stkctl_try("trace -D 1 drv_check+%ld",
+			 (long)(symbol_address("drv_unlock") -
+				symbol_address("drv_check") - sizeof(long)));
+	ASSERT_EQ(1, run->status);
+	ASSERT_MATCH(run->err, "past its end");
+}
+
 TEST(without_dwarf_steps_are_offsets)
 {
 	struct run *run;
