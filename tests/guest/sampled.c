@@ -131,7 +131,7 @@ TEST(the_phases_of_a_thread_add_up)
 	out = record(format("profile --mode off-cpu -K --folded -p %d -D 1",
 			    pid))
 		      ->out;
-	ASSERT_EQ(1000000, count_folded(out, "^work;.*pause"));
+	ASSERT_EQ(1000000, count_folded(out, "^work;.*(pause|ppoll)"));
 	ASSERT_EQ(0, count_folded(out, "^rival"));
 }
 
