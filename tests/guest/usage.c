@@ -267,7 +267,7 @@ TEST(doctor)
 
 	for_each_line(line, out)
 		ASSERT_MATCH(line, "^(ok|part|no) +[^:]+: .");
-	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_CHAINS; id++)
+	for (int id = STK_FEATURE_ENTRY; id <= STK_FEATURE_RECOVER; id++)
 		missing += !has_feature(id);
 	ASSERT_EQ(missing, count_of(out, "\nno "));
 }
