@@ -78,7 +78,8 @@ static struct step decode_arm(const u8 *code, size_t size, u64 address,
 	struct step step = { .size = 2 };
 
 	step.enables = (op & 0xfffc0080) == 0xf1080080 ||
-		       (op & 0x0df1f000) == 0x0121f000 ||
+		       (op & 0x0ff1fff0) == 0x0121f000 ||
+		       (op & 0x0ff1f000) == 0x0321f000 ||
 		       (both & 0xfffa) == 0xb662 ||
 		       (both & 0xf1fffff0) == 0x8100f380;
 	if ((op & 0x0f000000) == 0x0b000000)
