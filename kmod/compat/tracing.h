@@ -205,6 +205,9 @@ static inline unsigned long stk_code_size(unsigned long start,
 	return size;
 }
 
+/* Whether kretprobe instances come from an objpool. */
+#define STK_HAS_OBJPOOL IS_ENABLED(HAVE_OBJPOOL)
+
 /* It skips its callers' frames, so the next return would go to where it was called. */
 #ifdef HAVE_BPF_THROW
 #define STK_NEVER_THROW "bpf_throw",

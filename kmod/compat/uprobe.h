@@ -7,6 +7,7 @@
 #include <linux/uprobes.h>
 #include <stk/record.h>
 
+#define STK_SEES_URETPROBES IS_ENABLED(HAVE_UPROBE_RETURN_STACK)
 #define STK_HAS_SEMAPHORES                          \
 	(IS_ENABLED(HAVE_UPROBE_REGISTER_REFCTR) || \
 	 IS_ENABLED(HAVE_UPROBE_UNREGISTER_NOSYNC))

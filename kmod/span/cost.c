@@ -146,7 +146,7 @@ static void stk_cost_measure_all(struct stk_tree_span *span,
 					  NULL);
 	u32 enabling = stk_cost_of_enabling();
 	/* Each handler enables interrupts, and so does an objpool as it takes an instance back. */
-	u32 enablings = (2 + IS_ENABLED(HAVE_OBJPOOL)) * enabling;
+	u32 enablings = (2 + STK_HAS_OBJPOOL) * enabling;
 	s32 timed, tail, inside;
 
 	/* The costs are 0 until they are known, so handlers add only this one. */

@@ -10,6 +10,7 @@
 
 #include "arch/user.h"
 #include "capture/capture.h"
+#include "compat/uprobe.h"
 #include "span/open.h"
 
 /* The first member of each kind's own state. */
@@ -61,7 +62,7 @@ static inline bool stk_user_call_matches(const struct stk_user_call *begun,
 {
 	/* An old kernel does not tell what another tool's uretprobe has replaced. */
 	return begun->caller == exit->caller ||
-	       (!IS_ENABLED(HAVE_UPROBE_RETURN_STACK) && exit->caller &&
+	       (!STK_SEES_URETPROBES && exit->caller &&
 		PAGE_ALIGNED(exit->caller));
 }
 
