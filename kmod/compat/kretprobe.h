@@ -10,6 +10,7 @@
 
 #include "arch/arch.h"
 #include "compat/hijack.h"
+#include "compat/tracing.h"
 
 /* Where a kprobe has a fault handler, the kernel counts each fault as a missed hit. */
 #ifdef HAVE_KPROBE_FAULT_HANDLER
@@ -36,9 +37,7 @@ static inline size_t stk_kretprobe_memory(const struct kretprobe *rp)
 					     rp->data_size);
 
 	return rp->maxactive * instance +
-	       (IS_ENABLED(HAVE_OBJPOOL) ?
-			num_possible_cpus() * PAGE_ALIGN(slots) :
-			0);
+	       (STK_HAS_OBJPOOL ? num_possible_cpus() * PAGE_ALIGN(slots) : 0);
 }
 
 /* In a return handler. The instance itself may hold another's trampoline. */

@@ -187,6 +187,20 @@ struct kretprobe_instance {
 #define STK_NEVER_LOCKS
 #endif
 
+/* May sleep. Only setting a filter tells whether ftrace has a record of an address. */
+static inline bool stk_ftrace_has_record(unsigned long address)
+{
+#ifdef CONFIG_DYNAMIC_FTRACE
+	struct ftrace_ops ops = {};
+	int err = ftrace_set_filter_ip(&ops, address, 0, 1);
+
+	ftrace_free_filter(&ops);
+	return !err;
+#else
+	return false;
+#endif
+}
+
 /*
  * May sleep. A symbol's size less the pointer to an ftrace_ops that may lie before the next
  * function. The kernel would take a kprobe there, and crash in that function's next hook.
@@ -194,14 +208,9 @@ struct kretprobe_instance {
 static inline unsigned long stk_code_size(unsigned long start,
 					  unsigned long size)
 {
-#ifdef CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS
-	struct ftrace_ops ops = {};
-
-	if (size > sizeof(void *) &&
-	    !ftrace_set_filter_ip(&ops, start + size, 0, 1))
-		size -= sizeof(void *);
-	ftrace_free_filter(&ops);
-#endif
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) &&
+	    size > sizeof(void *) && stk_ftrace_has_record(start + size))
+		return size - sizeof(void *);
 	return size;
 }
 

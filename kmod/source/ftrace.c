@@ -48,16 +48,11 @@ static void stk_ftrace_event(unsigned long ip, unsigned long parent_ip,
 	stk_collect_fire(stk_ftrace_private(ops), &origin);
 }
 
-/* Only setting a filter tells whether ftrace has a record of an address. */
 unsigned long stk_ftrace_site(unsigned long function, unsigned long size)
 {
 	unsigned long site = stk_arch_ftrace_site(function, size);
-	struct ftrace_ops ops = {};
 
-	if (!site || ftrace_set_filter_ip(&ops, site, 0, 1))
-		site = 0;
-	ftrace_free_filter(&ops);
-	return site;
+	return site && stk_ftrace_has_record(site) ? site : 0;
 }
 
 static int stk_ftrace_set_all(struct ftrace_ops *ops)

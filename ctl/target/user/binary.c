@@ -133,8 +133,7 @@ static bool has_unwind_rules(const struct binary *binary, u64 address)
 {
 	Dwarf_Frame *frame __free(pointer) = NULL;
 
-	return binary->cfi &&
-	       !dwarf_cfi_addrframe(binary->cfi, address, &frame);
+	return !dwarf_cfi_addrframe(binary->cfi, address, &frame);
 }
 
 bool binary_find(struct binary *binary, u64 address, struct binary_part *part)
