@@ -24,7 +24,8 @@
 		"intel_cpu_collect_info", "*find_matching_signature*",     \
 		"revision_is_safe*", "find_equiv_id*", "scan_containers*", \
 		"parse_container*", "verify_container*", "*verify_patch*", \
-		"verify_equivalence_table*",
+		"verify_equivalence_table*", "find_cpio_data", "strlen",   \
+		"strscpy", "memcmp", "memset",
 #else
 #define STK_BEFORE_PAGING
 #endif
@@ -103,6 +104,9 @@ static const char *const stk_safety_fragments[] = {
 
 static bool stk_safety_listed(const char *const *patterns, const char *name)
 {
+	/* What the startup code calls has a second name, which kallsyms may prefer. */
+	if (strstarts(name, "__pi_"))
+		name += strlen("__pi_");
 	while (*patterns && !stk_glob(*patterns, name))
 		patterns++;
 	return *patterns;

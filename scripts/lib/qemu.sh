@@ -27,8 +27,9 @@ machine_i386()
 {
 	machine_amd64
 	qemu=${QEMU:-qemu-system-i386}
-	# The kernel warns of two CPUs that claim to be old ones of AMD.
-	machine_args+=(-cpu 'max,vendor=GenuineIntel')
+	# The kernel warns of two CPUs that claim to be old ones of AMD. Under a hypervisor,
+	# it would leave out the microcode loader, which runs with paging off.
+	machine_args+=(-cpu 'max,vendor=GenuineIntel,hypervisor=off')
 }
 
 # machine_virt: what both kinds of ARM share. The board has a single UART.
