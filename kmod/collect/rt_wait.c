@@ -34,9 +34,12 @@ enum stk_lock_kind stk_rt_wait_kind(struct stk_wait_search *search,
 		    *search->name.module)
 			break;
 		name = search->name.function;
-		/* Spinlocks and rwlocks, and the futexes of user space. */
-		if (strstr(name, "rtlock") || strstr(name, "proxy"))
+		/* Spinlocks and rwlocks. */
+		if (strstr(name, "rtlock"))
 			return 0;
+		/* A futex with priority inheritance. */
+		if (strstr(name, "proxy"))
+			return STK_LOCK_RT_MUTEX;
 		if (strstr(name, "rwbase_read") || strstarts(name, "down_read"))
 			return STK_LOCK_RWSEM_READ;
 		if (strstr(name, "rwbase_write") ||

@@ -22,7 +22,7 @@ TEST(found_without_being_named_and_without_interrupts)
 	/* A preemption can show the scheduler's calls as children. */
 	set_urgent(true);
 	fx(FX_TREE, 0, 0);
-	ASSERT_GT(fx(FX_INTERRUPT, 200, 0), 0);
+	ASSERT_EQ(!is_real_time(), fx(FX_INTERRUPT, 200, 0) > 0);
 	set_urgent(false);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(1, count_shape(trees, FX_TREE_SHAPE));
