@@ -23,6 +23,9 @@ static const char *const reasons[REASONS] = {
 	[STK_REFUSAL_BAD_OFFSET] = "no instruction",
 	[STK_REFUSAL_UNSUPPORTED] = "unsupported",
 	[STK_REFUSAL_DUPLICATE] = "duplicates",
+	/* Freed init code keeps its symbols, and may hold anything. */
+	[STK_REFUSAL_INSTRUCTION] =
+		"with an instruction that kprobes get wrong",
 };
 
 struct outcome {

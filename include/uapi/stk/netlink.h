@@ -635,7 +635,7 @@ enum stk_hook_refusal {
 	STK_REFUSAL_BAD_OFFSET = 6, /* past the end, or inside an instruction */
 	STK_REFUSAL_UNSUPPORTED = 7, /* needs a feature that is missing */
 	STK_REFUSAL_DUPLICATE = 8, /* already hooked, maybe by another name */
-	STK_REFUSAL_INSTRUCTION = 9, /* a uprobe can't step over it */
+	STK_REFUSAL_INSTRUCTION = 9, /* a probe can't step over it */
 	/* It is hooked, but not all of its calls can be told; only in STK_CMD_SKIPPED. */
 	STK_REFUSAL_POINTER = 10,
 	STK_REFUSAL_FILE_SYSTEM = 11, /* uprobes can't read its files */
