@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When a ring or a table is full, or the kernel gives up, shown plus lost equals fired. */
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "lib/guest.h"
 #include "lib/native.h"
@@ -87,6 +88,14 @@ TEST(counts)
 		  (long)json_sum(run->out, "\"count\",", "count") + run->lost);
 }
 
+static long sleeps(void)
+{
+	struct rusage usage;
+
+	MUST(getrusage(RUSAGE_SELF, &usage));
+	return usage.ru_nvcsw;
+}
+
 /* A process that is asleep before and after, and so is seen by both captures alike. */
 static void check_beside_a_large_buffer(struct __test_metadata *_metadata,
 					const char *command)
@@ -101,7 +110,8 @@ static void check_beside_a_large_buffer(struct __test_metadata *_metadata,
 	napper = MUST(fork());
 	if (!napper) {
 		MUST(read(go[0], &byte, 1));
-		for (int i = 0; i < NAPS; i++)
+		/* On a slow machine, a nap can be over before it has begun. */
+		for (long end = sleeps() + NAPS; sleeps() < end;)
 			let_pass(1);
 		MUST(write(done[1], "", 1));
 		pause();
@@ -115,8 +125,7 @@ static void check_beside_a_large_buffer(struct __test_metadata *_metadata,
 	resume(run);
 	stop(whole);
 	kill(napper, SIGKILL);
-	/* On a slow machine, a nap can be over before it has begun. */
-	ASSERT_GE(whole->events, NAPS / 2);
+	ASSERT_GE(whole->events, NAPS);
 	ASSERT_EQ(whole->events, run->events + run->lost);
 }
 

@@ -15,9 +15,12 @@
 /* glibc has a helper for system calls, and no table for the start of a thread. */
 #define PAUSE "^\\?\\? pause "
 #define STRICT_THREADS ""
+#elif defined(__i386__)
+/* The vDSO makes the system call. */
+#define PAUSE "^__kernel_vsyscall pause "
+#define STRICT_THREADS "--strict"
 #else
-/* On i386, the vDSO makes the system call. */
-#define PAUSE "^(__kernel_vsyscall )?pause "
+#define PAUSE "^pause "
 #define STRICT_THREADS "--strict"
 #endif
 #define SLEEPER PAUSE "known_sleep " KNOWN_PATH

@@ -3,11 +3,19 @@
 /* guest-programs: native */
 /* guest-parts: stkctl-full */
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <time.h>
 
 #include "lib/guest.h"
 #include "lib/native.h"
+
+/* The system call that the C library's pause() makes. */
+#ifdef __NR_pause
+#define PAUSE "pause"
+#else
+#define PAUSE "ppoll"
+#endif
 
 #define WORK NATIVE "work"
 #define NEED_WORK()               \
@@ -117,8 +125,7 @@ TEST(the_phases_of_a_thread_add_up)
 	let_pass(500);
 	out = record(format("profile --mode wall -K --folded -p %d -D 3", pid))
 		      ->out;
-	ASSERT_EQ(3000000,
-		  count_folded(out, "^work;\\[asleep\\];.*(pause|ppoll)"));
+	ASSERT_EQ(3000000, count_folded(out, "^work;\\[asleep\\];.*" PAUSE));
 	ASSERT_NEAR(count_folded(out, "^rival-a;"), 3000000, 0.02);
 	ASSERT_NEAR(count_folded(out, "^napper;"), 3000000, 0.02);
 	ASSERT_GT(count_folded(out, "^rival-a;\\[running\\]"), 900000);
@@ -131,7 +138,7 @@ TEST(the_phases_of_a_thread_add_up)
 	out = record(format("profile --mode off-cpu -K --folded -p %d -D 1",
 			    pid))
 		      ->out;
-	ASSERT_EQ(1000000, count_folded(out, "^work;.*(pause|ppoll)"));
+	ASSERT_EQ(1000000, count_folded(out, "^work;.*" PAUSE));
 	ASSERT_EQ(0, count_folded(out, "^rival"));
 }
 

@@ -9,9 +9,14 @@
 
 #define KNOWN NATIVE "known"
 #define FROM_START "^known[-a-z]*;_start;.*;main;known_outer;known_inner;"
-/* On i386, the vDSO makes the system call. */
-#define GETPPID "getppid(;__kernel_vsyscall)?"
-#define FROM_GETPPID "(  __kernel_vsyscall\n)?  getppid\n"
+#ifdef __i386__
+/* The vDSO makes the system call. */
+#define GETPPID "getppid;__kernel_vsyscall"
+#define FROM_GETPPID "  __kernel_vsyscall\n  getppid\n"
+#else
+#define GETPPID "getppid"
+#define FROM_GETPPID "  getppid\n"
+#endif
 #define TO_GETPPID FROM_START "known_leaf;known_call;" GETPPID
 /* What getppid() calls, on every architecture. */
 #define HOOK "__task_pid_nr_ns"

@@ -233,6 +233,8 @@ TEST(a_file_of_another_build_is_refused)
 	succeed(spawn("mv /elsewhere/stk_fixture.ko " FX_FILE));
 	ASSERT_MATCH(wrong->err, FX_FILE " is of another build");
 	ASSERT_MATCH(right->out, "^  parameter  struct fx_pair pair\\>");
+	NEED_PARAMETERS();
+	ASSERT_MATCH(right->out, "^  parameter  struct fx_pair pair$");
 }
 
 TEST_HARNESS_MAIN
