@@ -101,8 +101,9 @@ bool stk_code_next(struct stk_code *code)
 		.address = code->start + at,
 		.size = 4,
 		.goes_on = true,
-		.is_sure = (follows && was_sure) || !code->isa->has_data ||
-			   stk_code_is_only(code, at, STK_BYTE_TARGET),
+		.is_sure = code->size - at > code->unsure_tail &&
+			   ((follows && was_sure) || !code->isa->has_data ||
+			    stk_code_is_only(code, at, STK_BYTE_TARGET)),
 	};
 	code->isa->decode(code, code->bytes + at);
 	stk_code_follow(code);

@@ -70,6 +70,7 @@ struct stk_code {
 	u32 size;
 	u8 *bytes; /* STK_CODE_WINDOW more than @size */
 	u8 *marks; /* @size of them, zeroed at first */
+	u32 unsure_tail; /* this many bytes at the end may be data, whatever leads there */
 	/* The rest is the sweep's. */
 	struct stk_insn insn;
 	union stk_decoder decoder;

@@ -214,6 +214,16 @@ static inline unsigned long stk_code_size(unsigned long start,
 	return size;
 }
 
+/*
+ * With kCFI, that code may end in the hash of the next function's type, or else in an instruction.
+ * A kprobe on the hash fails every call through a pointer. On x86 it has a symbol of its own.
+ */
+#if (defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)) && !defined(CONFIG_X86)
+#define STK_CFI_HASH_SIZE sizeof(u32)
+#else
+#define STK_CFI_HASH_SIZE 0
+#endif
+
 /* Whether kretprobe instances come from an objpool. */
 #define STK_HAS_OBJPOOL IS_ENABLED(HAVE_OBJPOOL)
 

@@ -115,8 +115,8 @@ static enum stk_hook_refusal stk_hook_choose(struct stk_capture *capture,
 		return STK_REFUSAL_NOT_FUNCTION;
 	if (within_module(name->start, THIS_MODULE))
 		return STK_REFUSAL_SELF;
-	if (request->offset &&
-	    request->offset >= stk_code_size(name->start, name->size))
+	if (request->offset && (u64)request->offset + STK_CFI_HASH_SIZE >=
+				       stk_code_size(name->start, name->size))
 		return STK_REFUSAL_BAD_OFFSET;
 	if (stk_hook_seen(capture->hooks, hook))
 		return STK_REFUSAL_DUPLICATE;

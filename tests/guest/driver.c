@@ -169,17 +169,29 @@ TEST(steps_show_the_test_that_failed)
 		     format("%s \\*/\n.*drv_check", line_of("checks")));
 }
 
-TEST(the_pointer_before_a_function_gets_no_probe)
+/* The kernel reads it when it calls write_null() through a pointer, or hooks it. */
+TEST(the_data_before_a_function_gets_no_probe)
 {
+	bool has_hash = symbol_address("report_cfi_failure") &&
+			!symbol_address("__cfi_write_null");
+	long size = (has_hash ? sizeof(uint32_t) : 0) +
+		    (symbol_address("ftrace_ops_nop_func") ? sizeof(long) : 0);
 	struct run *run;
+	char *before;
 
-	NEED(OFFSET);
-	SKIP_UNLESS(symbol_address("ftrace_ops_nop_func"),
-		    "ftrace keeps no pointer before a function here");
-	driver_load();
-	run = stkctl_try("trace -D 1 drv_check+%ld",
-			 (long)(symbol_address("drv_unlock") -
-				symbol_address("drv_check") - sizeof(long)));
+	NEED(STEPS);
+	SKIP_UNLESS(
+		size,
+		"no symbol ends in a hash of kCFI or a pointer of ftrace here");
+	before = extract(read_file(KALLSYMS),
+			 " ([^ ]+)\n[0-9a-f]+ t write_null$");
+	run = capture("funcgraph --include write_null --step %s %s write_null",
+		      before, before);
+	write_file("/dev/null", "text");
+	ASSERT_MATCH(stop(run)->out, "write_null\\(\\)");
+	run = stkctl_try("trace -D 1 %s+%ld", before,
+			 (long)(symbol_address("write_null") -
+				symbol_address(before) - size));
 	ASSERT_EQ(1, run->status);
 	ASSERT_MATCH(run->err, "past its end");
 }
