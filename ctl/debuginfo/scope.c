@@ -8,6 +8,7 @@
 #include "util/error.h"
 
 #define MAX_NESTING 256
+#define MAX_SITE 12 /* arm64's bti and two nops */
 
 static Dwarf_Die origin_of(Dwarf_Die *die)
 {
@@ -191,20 +192,52 @@ static void add_all_locals(Dwarf_Die *scope, struct buf *variables, int depth)
 	}
 }
 
+static bool is_by_gcc(Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	const char *producer = dwarf_formstring(
+		dwarf_attr(dwarf_diecu(function, &unit, NULL, NULL),
+			   DW_AT_producer, &attribute));
+
+	return producer && !strncmp(producer, "GNU ", 4);
+}
+
 /* GCC renames a function whose parameters it changes; Clang only spares globals. */
 static bool keeps_abi(Dwarf_Die *function, const char *name)
 {
-	Dwarf_Attribute attribute;
-	const char *producer;
-	Dwarf_Die unit;
-
-	if (strchr(name, '.') || !dwarf_diecu(function, &unit, NULL, NULL) ||
+	if (strchr(name, '.') ||
 	    die_number(function, DW_AT_calling_convention) == DW_CC_nocall)
 		return false;
-	producer =
-		dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
 	return dwarf_hasattr_integrate(function, DW_AT_external) ||
-	       (producer && !strncmp(producer, "GNU ", 4));
+	       is_by_gcc(function);
+}
+
+/* Clang's lists of places begin behind the landing pad and the ftrace site, which move no argument. */
+static void skip_site(struct frame_pc *pc)
+{
+	u64 first = pc->address + MAX_SITE + 1;
+	Dwarf_Addr base, start, end;
+	Dwarf_Attribute list;
+	Dwarf_Die die;
+	Dwarf_Op *ops;
+	size_t count;
+
+	die_for_each_child(&die, &pc->function) {
+		ptrdiff_t at = 0;
+
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter ||
+		    !dwarf_attr(&die, DW_AT_location, &list) ||
+		    dwarf_hasform(&list, DW_FORM_exprloc))
+			continue;
+		while ((at = dwarf_getlocations(&list, at, &base, &start, &end,
+						&ops, &count)) > 0) {
+			if (end > pc->address)
+				first = min_u64(first, start);
+		}
+	}
+	if (first - pc->address <= MAX_SITE)
+		pc->address = first;
 }
 
 /* At the entry or the return of a function as a whole. */
@@ -221,6 +254,8 @@ static void add_function(struct frame_pc *pc, const struct spot *spot,
 				add_variable(variables, &die);
 		}
 	} else {
+		if (!is_by_gcc(&pc->function))
+			skip_site(pc);
 		add_scope(pc, &pc->function, DW_TAG_formal_parameter,
 			  variables);
 	}

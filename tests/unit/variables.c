@@ -276,6 +276,8 @@ TEST(dwarf_of_clang)
 		SKIP(return, "there is no clang");
 	use("clang", "clang -gdwarf-5");
 	check_dwarf(_metadata);
+	use("clang-ftrace", "clang -gdwarf-5 -fpatchable-function-entry=5");
+	check_dwarf(_metadata);
 }
 
 TEST(dwarf_tells_namesakes_apart)
