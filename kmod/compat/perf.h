@@ -10,14 +10,19 @@
 
 #include "base/kallsyms.h"
 
-/* @told if that is among the frames up to @end, or else the one that called perf. Inside the guard. */
-static noinline __maybe_unused unsigned long stk_perf_search(unsigned long told,
+/*
+ * @told if that is among the frames up to @end, or else the one that called perf. perf tells
+ * another on ARM and on old x86, and where its helper was not inlined. Inside the guard.
+ */
+static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
 							     const u64 *frame,
 							     const u64 *end)
 {
 	struct stk_name name;
 	const u64 *at;
 
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
+		return told;
 	for (at = frame; told && at < end; at++) {
 		if (*at == (told & ~STK_THUMB_BIT))
 			return told;
@@ -32,16 +37,6 @@ static noinline __maybe_unused unsigned long stk_perf_search(unsigned long told,
 	}
 	return 0;
 }
-
-#if !defined(CONFIG_PERF_EVENTS)
-#define stk_perf_caller(told, frame, end) (told)
-#elif defined(CONFIG_ARM) || \
-	(defined(CONFIG_X86) && !defined(HAVE_X86_SWITCH_FRAME))
-#define stk_perf_caller stk_perf_search
-#else
-#define stk_perf_caller(told, frame, end) \
-	((told) ?: stk_perf_search(0, frame, end))
-#endif
 
 /* They came in Linux 4.1, and have since moved to a private header. */
 #ifdef HAVE_RCU_EXPEDITE_GP
