@@ -8,8 +8,9 @@
 
 #define STK_ARCH_UNWINDER "frame records"
 #define STK_ARCH_CAN_HOOK_RETURN true
-/* Every timed call returns through it. */
-#define STK_ARCH_NEVER_CHILDREN "trampoline_probe_handler",
+/* Every timed call returns through the first. The second is the end of an interrupt. */
+#define STK_ARCH_NEVER_CHILDREN \
+	"trampoline_probe_handler", "arm64_preempt_schedule_irq",
 #define STK_ARCH_NEVER_STACKS
 
 /* Debug exceptions stay masked for as long as one is being handled. */
