@@ -61,6 +61,7 @@ static void start_thread(pthread_t *handle, int cpu, void *(*body)(void *),
 			 void *arg)
 {
 	pthread_attr_t attr;
+	sigset_t blocked;
 	cpu_set_t cpus;
 	int err;
 
@@ -72,6 +73,10 @@ static void start_thread(pthread_t *handle, int cpu, void *(*body)(void *),
 		CPU_SET(cpu, &cpus);
 		pthread_attr_setaffinity_np(&attr, sizeof(cpus), &cpus);
 	}
+	/* One that came while the parent had it blocked would end the thread's wait. */
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGCHLD);
+	pthread_attr_setsigmask_np(&attr, &blocked);
 	err = pthread_create(handle, &attr, body, arg);
 	if (err)
 		die("pthread_create: %s", strerror(err));
