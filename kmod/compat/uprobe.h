@@ -7,7 +7,6 @@
 #include <linux/uprobes.h>
 #include <stk/record.h>
 
-#define STK_SEES_URETPROBES IS_ENABLED(HAVE_UPROBE_RETURN_STACK)
 #define STK_HAS_SEMAPHORES                          \
 	(IS_ENABLED(HAVE_UPROBE_REGISTER_REFCTR) || \
 	 IS_ENABLED(HAVE_UPROBE_UNREGISTER_NOSYNC))
@@ -36,6 +35,16 @@ static inline bool stk_uprobe_next_return(struct task_struct *task, void **at,
 	*word = (struct stk_word){ stack, address };
 	*at = next;
 	return true;
+#else
+	return false;
+#endif
+}
+
+/* Whether the current task has returns that were taken over and can't be stepped through. */
+static inline bool stk_uprobe_hides_returns(void)
+{
+#if defined(CONFIG_UPROBES) && !defined(HAVE_UPROBE_RETURN_STACK)
+	return current->utask && current->utask->depth;
 #else
 	return false;
 #endif

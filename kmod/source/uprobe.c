@@ -91,7 +91,7 @@ static bool stk_uprobe_ends_call(const struct stk_uprobe *exit,
 	if (calls && stk_user_calls_guard(capture, &guard)) {
 		ends = stk_user_calls_take(calls, call->open.key,
 					   call->function, &begun) &&
-		       stk_user_call_matches(&begun, call);
+		       stk_user_call_returns_to(&begun, call->caller);
 		if (ends && exit->hook.kind == STK_HOOK_EXIT_UNKNOWN) {
 			ends = false;
 			if (stk_filter_pass(&capture->filter, current,

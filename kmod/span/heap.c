@@ -169,7 +169,7 @@ static void stk_heap_begin(struct stk_heap *heap, struct stk_heap_request *new,
 		stk_heap_take(heap, old, &new->old);
 	/* That one has made a tail call, or else it was left by a longjmp(). */
 	if (stk_user_calls_take(heap->requests, new->sp, NULL, &before.call)) {
-		if (before.call.caller == new->call.caller &&
+		if (stk_user_call_returns_to(&before.call, new->call.caller) &&
 		    !new->old.stack_id)
 			new->old = before.old;
 		else
@@ -224,8 +224,9 @@ static void stk_heap_enter(struct stk_span_source *spans,
 		goto out;
 	}
 	if (latest.call.function != call->function &&
-	    (latest.sp == regs->sp ? latest.call.caller == call->caller :
-				     is_inside && latest.has_left))
+	    (latest.sp == regs->sp ?
+		     stk_user_call_returns_to(&latest.call, call->caller) :
+		     is_inside && latest.has_left))
 		latest.call.owed = 0; /* this call does its work */
 	stk_capture_lose(heap->spans.capture, STK_LOSS_USER_RETURN,
 			 latest.call.owed);
@@ -244,7 +245,7 @@ static bool stk_heap_end(struct stk_heap *heap,
 	if (!stk_user_calls_take(heap->requests, call->open.key, call->function,
 				 &request->call))
 		return false;
-	if (!stk_user_call_matches(&request->call, call)) {
+	if (!stk_user_call_returns_to(&request->call, call->caller)) {
 		stk_heap_release(heap, &request->old);
 		return false;
 	}

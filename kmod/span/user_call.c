@@ -110,10 +110,11 @@ bool stk_user_call_is_above(const struct stk_user_call *call, unsigned long sp,
 		unsigned long value = stk_user_load(inner, at) &
 				      inner->address_mask;
 
-		if (stk_user_real_caller(inner, sp, value) == call->caller)
-			return true;
+		value = stk_user_real_caller(inner, sp, value);
 		if (stk_pushes_return(inner->abi))
-			break;
+			return stk_user_call_returns_to(call, value);
+		if (value == call->caller)
+			return true;
 	}
 	return false;
 }

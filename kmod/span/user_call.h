@@ -56,14 +56,13 @@ static inline unsigned long stk_user_register(const struct stk_user_regs *regs,
 bool stk_user_call_read(struct stk_user_call *call, struct stk_user_regs *regs,
 			const struct stk_hook *function, u32 popped);
 
-/* Whether @exit returns to where @begun was called from. */
-static inline bool stk_user_call_matches(const struct stk_user_call *begun,
-					 const struct stk_user_call *exit)
+/* Whether @caller, which the current task has now, is where @begun was called from. */
+static inline bool stk_user_call_returns_to(const struct stk_user_call *begun,
+					    unsigned long caller)
 {
-	/* An old kernel does not tell what another tool's uretprobe has replaced. */
-	return begun->caller == exit->caller ||
-	       (!STK_SEES_URETPROBES && exit->caller &&
-		PAGE_ALIGNED(exit->caller));
+	/* The trampoline of another tool's uretprobe starts a page, and may stand for any. */
+	return begun->caller == caller ||
+	       (stk_uprobe_hides_returns() && caller && PAGE_ALIGNED(caller));
 }
 
 /* May sleep. Whether the frame of @call, which began at @sp, seems to lie above @inner. */

@@ -108,6 +108,24 @@ TEST(all_that_was_asked_for_counts_once)
 	check_asked(_metadata, memory("--allocated -- " HEAP)->out);
 }
 
+/* Both functions call malloc(), which must not count again. */
+TEST(beside_the_uretprobes_of_another_tool)
+{
+	struct run *alone, *beside;
+
+	NEED_HEAP();
+	SKIP_UNLESS(has_uprobe_events(), "there is no tracefs");
+	alone = memory("--allocated -- " HEAP "-own");
+	start_uretprobe_event(HEAP "-own", "calloc");
+	start_uretprobe_event(HEAP "-own", "realloc");
+	beside = stkctl_try("profile --mode memory -f --allocated -- " HEAP
+			    "-own");
+	reset_tracefs();
+	ASSERT_EQ(0, beside->lost);
+	ASSERT_EQ(count_folded(alone->out, "^"),
+		  count_folded(beside->out, "^"));
+}
+
 TEST(threads_that_pass_addresses_round)
 {
 	struct run *run;

@@ -91,20 +91,14 @@ TEST(a_tail_call_keeps_its_name_in_a_stack)
 
 TEST(beside_the_uretprobe_of_another_tool)
 {
-	char *offset;
 	struct run *run;
 
 	NEED_UPROBES();
-	SKIP_UNLESS(exists(TRACEFS "uprobe_events"), "there is no tracefs");
-	run = stkctl("list --debug " RETURNS ":probed_tail");
-	offset = extract(run->err, "hooked probed_tail at (0x[0-9a-f]+)");
-	write_file(TRACEFS "uprobe_events",
-		   format("r:other " RETURNS ":%s", offset));
-	write_file(TRACEFS "events/uprobes/other/enable", "1");
+	SKIP_UNLESS(has_uprobe_events(), "there is no tracefs");
+	start_uretprobe_event(RETURNS, "probed_tail");
 	run = stkctl_try("stackcount -f r:" RETURNS ":probed_tail -- " RETURNS
 			 " plain");
-	write_file(TRACEFS "events/uprobes/other/enable", "0");
-	succeed(spawn(": >" TRACEFS "uprobe_events"));
+	reset_tracefs();
 	ASSERT_EQ(1, run->events);
 	SKIP_UNLESS(symbol_address("arch_uretprobe_is_alive"),
 		    "the return was seen, but this kernel hides its caller");

@@ -2,23 +2,26 @@
 /* The kernel's own tracers, as a second opinion and as a witness. */
 #include <ctype.h>
 
+#include "run.h"
 #include "system.h"
 #include "text.h"
 #include "tracefs.h"
 
 #define EVENT_SWITCH TRACEFS "events/kprobes/witness/enable"
+#define UPROBES_SWITCH TRACEFS "events/uprobes/enable"
 
 void reset_tracefs(void)
 {
 	static const char *const lists[] = {
-		"kprobe_events", "set_ftrace_filter", "set_ftrace_notrace",
-		"set_ftrace_pid", "set_graph_function"
+		"kprobe_events",      "uprobe_events",	"set_ftrace_filter",
+		"set_ftrace_notrace", "set_ftrace_pid", "set_graph_function"
 	};
 
 	if (!exists(TRACEFS "current_tracer"))
 		return;
 	write_file(TRACEFS "current_tracer", "nop");
 	try_write(EVENT_SWITCH, "0");
+	try_write(UPROBES_SWITCH, "0");
 	for (int i = 0; i < COUNT_OF(lists); i++)
 		try_write(format(TRACEFS "%s", lists[i]), "");
 }
@@ -41,6 +44,22 @@ long stop_kprobe_event(void)
 
 	reset_tracefs();
 	return atol(extract(profile, "witness +([0-9]+)"));
+}
+
+bool has_uprobe_events(void)
+{
+	return exists(TRACEFS "uprobe_events");
+}
+
+void start_uretprobe_event(const char *path, const char *function)
+{
+	char *offset =
+		extract(stkctl("list --debug %s:%s", path, function)->err,
+			format("hooked %s at (0x[0-9a-f]+)", function));
+
+	succeed(spawn("echo r:%s %s:%s >>" TRACEFS "uprobe_events", function,
+		      path, offset));
+	write_file(UPROBES_SWITCH, "1");
 }
 
 bool has_function_graph(void)

@@ -17,6 +17,10 @@ void start_kprobe_event(const char *function);
 /* Removes the event, and returns its hits. */
 long stop_kprobe_event(void);
 
+bool has_uprobe_events(void);
+/* Takes over the returns of a program's function, until reset_tracefs(). */
+void start_uretprobe_event(const char *path, const char *function);
+
 bool has_function_graph(void);
 /* Traces the calling process. Each argument is a list of patterns, or "". */
 void start_function_graph(const char *root, const char *filter,
