@@ -109,11 +109,13 @@ TEST(malformed_spans_and_counters)
 					   .period = 1000000 };
 	const struct stk_counter faults = { PERF_TYPE_SOFTWARE, 0,
 					    PERF_COUNT_SW_PAGE_FAULTS, 1 };
-	int plain = open_capture(table());
-	int sleeps =
-		open_capture(with_u32(table(), STK_A_SLEEP, STK_SLEEP_WALL));
-	int heap = open_capture(with_u32(table(), STK_A_HEAP, 0));
+	int plain, sleeps, heap;
 
+	NEED(SLEEP);
+	NEED(UPROBE);
+	plain = open_capture(table());
+	sleeps = open_capture(with_u32(table(), STK_A_SLEEP, STK_SLEEP_WALL));
+	heap = open_capture(with_u32(table(), STK_A_HEAP, 0));
 	ASSERT_REFUSED(with_u32(ring(), STK_A_SLEEP, 0));
 	ASSERT_REFUSED(with_u32(ring(), STK_A_HEAP, 0));
 	ASSERT_REFUSED(with_u32(table(), STK_A_SLEEP, 1 << 9));
