@@ -55,7 +55,7 @@ struct abi {
 	/* Applies @insn to all of @frame but its pc. Any of these three may be NULL. */
 	void (*follow)(const struct abi *abi, struct frame_state *frame,
 		       const struct insn *insn);
-	/* Whether a function that keeps a frame pointer may begin here. @size is not 0. */
+	/* Whether a function with a frame pointer, or a thunk, may begin here. @size is not 0. */
 	bool (*is_prologue)(const struct abi *abi, const u8 *code, size_t size,
 			    u64 pc);
 };

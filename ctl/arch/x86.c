@@ -222,12 +222,21 @@ static void follow(const struct abi *abi, struct frame_state *frame,
 	}
 }
 
-/* "push %bp", and soon "mov %sp, %bp". */
+/* "mov (%esp), %reg" and "ret", by which 32-bit code learns where it is. */
+static bool is_pc_thunk(const u8 *code, size_t size)
+{
+	return size >= 4 && code[0] == 0x8b && (code[1] & 0xc7) == 0x04 &&
+	       code[2] == 0x24 && code[3] == 0xc3;
+}
+
+/* That, or "push %bp" and soon "mov %sp, %bp". */
 static bool is_prologue(const struct abi *abi, const u8 *code, size_t size,
 			u64 pc)
 {
 	const char *move = abi->word == 8 ? "\x48\x89\xe5" : "\x89\xe5";
 
+	if (abi->word == 4 && is_pc_thunk(code, size))
+		return true;
 	return *code == 0x55 &&
 	       memmem(code, min_u64(size, MAX_PROLOGUE), move, strlen(move));
 }

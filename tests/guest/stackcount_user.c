@@ -177,7 +177,8 @@ TEST(function_of_a_library)
 	ASSERT_EQ(1, run->status);
 	ASSERT_MATCH(run->err, "Thumb");
 #else
-	ASSERT_EQ(9, count_folded(run->out, TO_GETPPID "$"));
+	ASSERT_EQ(9, count_folded(run->out,
+				  FROM_START "known_leaf;known_call;getppid$"));
 #endif
 }
 

@@ -96,6 +96,31 @@ TEST(with_frame_pointers)
 	EXPECT_EQ(0, score.wrong);
 }
 
+/* The vDSO of i386 has neither symbols nor tables for these. */
+TEST(a_thunk_that_reads_the_pc)
+{
+	struct object object;
+
+	ASSERT_EQ(0,
+		  run("echo '.globl _start; _start: mov (%%esp), %%edi; ret' | "
+		      "gcc -m32 -nostdlib -static -s -x assembler -o thunk -")
+			  ->status);
+	ASSERT_TRUE(load_object(&object, scratch("thunk")));
+	for (int at = 0; at <= 3; at += 3) {
+		const struct stk_word top = { STACK, 0x1234 };
+		struct unwinder unwinder = { .abi = &abi_i386,
+					     .words = &top,
+					     .nr_words = 1 };
+		struct rule rule = {};
+
+		ASSERT_TRUE(no_tables_find(&rule, &abi_i386, &object,
+					   object.header.e_entry + at, false));
+		regs_set(&unwinder.regs, abi_i386.sp, STACK, false);
+		ASSERT_TRUE(cfi_step(&unwinder, &rule));
+		EXPECT_EQ(top.value, unwinder.pc);
+	}
+}
+
 TEST(code_is_not_read_from_an_overwritten_file)
 {
 	struct object object;
