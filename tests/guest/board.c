@@ -9,20 +9,32 @@
 
 #define PACKETS 20
 
-TEST(this_is_a_board)
+#define NEED_MEMORY()                      \
+	SKIP_UNLESS(                       \
+		total_memory() > 64 << 20, \
+		"the kernel's own debugging takes nearly all of the memory")
+
+static uint64_t total_memory(void)
 {
 	struct sysinfo info;
 
 	MUST(sysinfo(&info));
-	ASSERT_LE((uint64_t)info.totalram * info.mem_unit, 128 << 20);
+	return (uint64_t)info.totalram * info.mem_unit;
+}
+
+TEST(this_is_a_board)
+{
+	ASSERT_LE(total_memory(), 128 << 20);
 	ASSERT_NO_MATCH(read_file("/proc/mounts"), "tracefs|debugfs");
 	ASSERT_STREQ("", finish(spawn("find /lib* /usr -name '*.so*'"))->out);
 }
 
 TEST(stackcount)
 {
-	struct run *run = capture("stackcount ip_rcv");
+	struct run *run;
 
+	NEED_MEMORY();
+	run = capture("stackcount ip_rcv");
 	send_packets(PACKETS);
 	ASSERT_EQ(PACKETS,
 		  count_from(stacks_of(stop(run)), "ip_rcv .*net_rx_action"));
@@ -34,6 +46,7 @@ TEST(funcgraph)
 	struct run *run;
 
 	NEED(TREE);
+	NEED_MEMORY();
 	run = capture("funcgraph %s ip_rcv",
 		      hooks_every_function() ? "" : "--include udp_rcv");
 	send_packets(PACKETS);
@@ -45,10 +58,14 @@ TEST(funcgraph)
 
 TEST(tasks)
 {
-	struct fx_thread *threads = fx_park(50, 'D');
-	struct run *run = stkctl("tasks");
-	struct dump dump = dump_of(run);
+	struct fx_thread *threads;
+	struct dump dump;
+	struct run *run;
 
+	NEED_MEMORY();
+	threads = fx_park(50, 'D');
+	run = stkctl("tasks");
+	dump = dump_of(run);
 	for (int i = 0; i < 50; i++)
 		ASSERT_MATCH(task_of(dump, threads[i].tid).frames,
 			     "fx_wait_inner[^ ]* fx_wait_outer");
