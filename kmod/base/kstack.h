@@ -43,8 +43,8 @@ static __always_inline void stk_frames_cut(struct stk_frames *frames)
 	frames->flags |= STK_KSTACK_CUT;
 }
 
-/* Drops the frames before the return address @first; all, if that is not there. */
-static inline void stk_frames_start_at(struct stk_frames *frames,
+/* Drops the frames before the return address @first. False, and drops none, if that is not there. */
+static inline bool stk_frames_start_at(struct stk_frames *frames,
 				       struct stk_kstack *part,
 				       unsigned long first)
 {
@@ -52,11 +52,12 @@ static inline void stk_frames_start_at(struct stk_frames *frames,
 
 	while (from < frames->next && *from != (first & ~STK_THUMB_BIT))
 		from++;
-	if (from == frames->next)
-		stk_frames_cut(frames);
+	if (!first || from == frames->next)
+		return false;
 	while (from < frames->next)
 		*to++ = *from++;
 	frames->next = to;
+	return true;
 }
 
 /* @exact: an instruction, not a return address. False if there is no room. */

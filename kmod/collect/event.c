@@ -148,9 +148,13 @@ static __always_inline void *stk_collect_kstack(struct stk_kstack *part,
 			part->frames[0] = STK_MARK_AFTER;
 	} else if (origin->kind == STK_AT_CALL) {
 		stk_arch_unwind_self(&frames);
-		stk_frames_start_at(&frames, part,
-				    stk_perf_caller(origin->caller,
-						    part->frames, frames.next));
+		if (!stk_frames_start_at(&frames, part, origin->caller) &&
+		    !stk_frames_start_at(&frames, part,
+					 stk_perf_caller(part->frames,
+							 frames.next))) {
+			frames.next = part->frames;
+			stk_frames_cut(&frames);
+		}
 	} else {
 		return part;
 	}

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Where a software event or a tracepoint fired. perf does not tell for a system call, nor on old
- * 32-bit ARM, and on old x86 that is built for size it names a place in a helper's caller.
+ * 32-bit ARM. Where its helper was not inlined, as on old x86 that is built for size, it names a
+ * place that is no longer on the stack.
  */
 #ifndef STK_COMPAT_PERF_H
 #define STK_COMPAT_PERF_H
@@ -10,23 +11,14 @@
 
 #include "base/kallsyms.h"
 
-/*
- * @told if that is among the frames up to @end, or else the one that called perf. perf tells
- * another on ARM and on old x86, and where its helper was not inlined. Inside the guard.
- */
-static noinline __maybe_unused unsigned long stk_perf_caller(unsigned long told,
-							     const u64 *frame,
+/* The frame that called perf, among those up to @end, or 0. Inside the guard. */
+static noinline __maybe_unused unsigned long stk_perf_caller(const u64 *frame,
 							     const u64 *end)
 {
 	struct stk_name name;
-	const u64 *at;
 
 	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
-		return told;
-	for (at = frame; told && at < end; at++) {
-		if (*at == (told & ~STK_THUMB_BIT))
-			return told;
-	}
+		return 0;
 	for (; frame + 1 < end; frame++) {
 		if (*frame < STK_MARK_MIN &&
 		    stk_symbol_lookup(&name, *frame - 1) &&
