@@ -103,25 +103,12 @@ static struct nl_msg *add_counter(int fd, struct stk_counter counter)
 		    sizeof(counter), &counter);
 }
 
-TEST(malformed_spans_and_counters)
-{
-	const struct stk_counter clock = { STK_COUNTER_CLOCK,
-					   .period = 1000000 };
-	const struct stk_counter faults = { PERF_TYPE_SOFTWARE, 0,
-					    PERF_COUNT_SW_PAGE_FAULTS, 1 };
-	int plain, sleeps, heap;
+static const struct stk_counter each_ms = { STK_COUNTER_CLOCK,
+					    .period = 1000000 };
 
-	NEED(SLEEP);
-	NEED(UPROBE);
-	plain = open_capture(table());
-	sleeps = open_capture(with_u32(table(), STK_A_SLEEP, STK_SLEEP_WALL));
-	heap = open_capture(with_u32(table(), STK_A_HEAP, 0));
-	ASSERT_REFUSED(with_u32(ring(), STK_A_SLEEP, 0));
-	ASSERT_REFUSED(with_u32(ring(), STK_A_HEAP, 0));
-	ASSERT_REFUSED(with_u32(table(), STK_A_SLEEP, 1 << 9));
-	ASSERT_REFUSED(with_u32(table(), STK_A_HEAP, 1 << 9));
-	ASSERT_REFUSED(
-		with_u32(with_u32(table(), STK_A_HEAP, 0), STK_A_SLEEP, 0));
+TEST(malformed_counters)
+{
+	int plain = open_capture(table());
 
 	ASSERT_REFUSED(fd_request(STK_CMD_COUNTER_ADD, plain));
 	ASSERT_REFUSED(add_counter(
@@ -134,18 +121,45 @@ TEST(malformed_spans_and_counters)
 							 .period = 1 }));
 	ASSERT_REFUSED(add_counter(
 		plain, (struct stk_counter){ PERF_TYPE_SOFTWARE, 0, 999, 1 }));
+
+	ASSERT_EQ(0, transact(add_counter(plain, each_ms)).error);
+	ASSERT_EQ(EEXIST, transact(add_counter(plain, each_ms)).error);
+	close(plain);
+	WAIT_UNTIL(!module_references("stk"));
+}
+
+TEST(malformed_sleeps)
+{
+	const struct stk_counter faults = { PERF_TYPE_SOFTWARE, 0,
+					    PERF_COUNT_SW_PAGE_FAULTS, 1 };
+	int sleeps;
+
+	NEED(SLEEP);
+	sleeps = open_capture(with_u32(table(), STK_A_SLEEP, STK_SLEEP_WALL));
+	ASSERT_REFUSED(with_u32(ring(), STK_A_SLEEP, 0));
+	ASSERT_REFUSED(with_u32(table(), STK_A_SLEEP, 1 << 9));
 	ASSERT_REFUSED(add_counter(sleeps, faults));
-	ASSERT_REFUSED(add_counter(heap, clock));
 	ASSERT_REFUSED(add_hook(sleeps, leaf_hook()));
+
+	ASSERT_EQ(0, transact(fd_request(STK_CMD_STOP, sleeps)).error);
+	ASSERT_REFUSED(add_counter(sleeps, each_ms));
+	close(sleeps);
+	WAIT_UNTIL(!module_references("stk"));
+}
+
+TEST(malformed_heaps)
+{
+	int heap;
+
+	NEED(UPROBE);
+	heap = open_capture(with_u32(table(), STK_A_HEAP, 0));
+	ASSERT_REFUSED(with_u32(ring(), STK_A_HEAP, 0));
+	ASSERT_REFUSED(with_u32(table(), STK_A_HEAP, 1 << 9));
+	ASSERT_REFUSED(
+		with_u32(with_u32(table(), STK_A_HEAP, 0), STK_A_SLEEP, 0));
+	ASSERT_REFUSED(add_counter(heap, each_ms));
 	ASSERT_REFUSED(add_hook(heap, leaf_hook()));
 	ASSERT_REFUSED(fd_request(STK_CMD_START, heap));
-
-	ASSERT_EQ(0, transact(add_counter(plain, clock)).error);
-	ASSERT_EQ(EEXIST, transact(add_counter(plain, clock)).error);
-	ASSERT_EQ(0, transact(fd_request(STK_CMD_STOP, sleeps)).error);
-	ASSERT_REFUSED(add_counter(sleeps, clock));
-	close(plain);
-	close(sleeps);
 	close(heap);
 	WAIT_UNTIL(!module_references("stk"));
 }
