@@ -3,6 +3,17 @@
 #include "lib/guest.h"
 
 #define CLOCK_TIME "^[0-9]{2}:[0-9]{2}:[0-9]{2}"
+/* The frame by which ioctl() enters the kernel: glibc's on 32-bit ARM, the vDSO's on i386. */
+#if defined(__arm__)
+#define HELPER_LINE "  __libc_do_syscall\n"
+#define HELPER ";__libc_do_syscall"
+#elif defined(__i386__)
+#define HELPER_LINE "  __kernel_vsyscall\n"
+#define HELPER ";__kernel_vsyscall"
+#else
+#define HELPER_LINE ""
+#define HELPER ""
+#endif
 
 /* Seven calls from fx_caller_a() and three from fx_caller_b(). */
 static struct run *count_leaf(const char *flags)
@@ -147,13 +158,10 @@ TEST(delimiter)
 	folded = capture("stackcount -d -f fx_leaf");
 	set_comm("counted");
 	fx(FX_CALLERS, 7, 3);
-	/* On 32-bit ARM glibc has a helper for system calls, and on i386 the vDSO has. */
-	ASSERT_MATCH(
-		stop(text)->out,
-		"^    --\n(  __libc_do_syscall\n|  __kernel_vsyscall\n)?  ioctl\n(  .*\n)*    7$");
-	ASSERT_MATCH(
-		stop(folded)->out,
-		"^counted;.*;ioctl(;__libc_do_syscall|;__kernel_vsyscall)?;-;.*;fx_leaf 7$");
+	ASSERT_MATCH(stop(text)->out,
+		     "^    --\n" HELPER_LINE "  ioctl\n(  .*\n)*    7$");
+	ASSERT_MATCH(stop(folded)->out,
+		     "^counted;.*;ioctl" HELPER ";-;.*;fx_leaf 7$");
 }
 
 TEST(folded)

@@ -189,7 +189,7 @@ TEST(a_profile_has_whole_stacks)
 	run = thin("profile -K --folded --symbols " MAP
 		   " -- dd if=/dev/zero of=/dev/null bs=1 count=1000000");
 	ASSERT_GT(count_folded(run->out,
-			       "^dd;ret_fast_syscall;[_a-z]*sys_(read|write);"),
+			       "^dd;ret_fast_syscall;[_a-z]*sys_read;"),
 		  5);
 	ASSERT_NO_MATCH(run->out, ";.*;(vector_swi|local_restart)");
 	ASSERT_NO_MATCH(run->err, "cut");
