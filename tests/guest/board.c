@@ -2,8 +2,6 @@
 /* The thin stkctl works with its defaults in little memory, and with no tracefs. */
 /* guest-memory: 128M */
 /* guest-bare: yes */
-#include <sys/sysinfo.h>
-
 #define NO_SHORTCUTS
 #include "lib/guest.h"
 
@@ -13,14 +11,6 @@
 	SKIP_UNLESS(                       \
 		total_memory() > 64 << 20, \
 		"the kernel's own debugging takes nearly all of the memory")
-
-static uint64_t total_memory(void)
-{
-	struct sysinfo info;
-
-	MUST(sysinfo(&info));
-	return (uint64_t)info.totalram * info.mem_unit;
-}
 
 TEST(this_is_a_board)
 {

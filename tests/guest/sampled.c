@@ -4,7 +4,6 @@
 /* guest-parts: stkctl-full */
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysinfo.h>
 #include <time.h>
 
 #include "lib/guest.h"
@@ -196,11 +195,9 @@ TEST(wakers_name_what_they_need)
 
 TEST(the_module_fits_a_board)
 {
-	struct sysinfo info;
 	struct stat module;
 
-	MUST(sysinfo(&info));
-	SKIP_UNLESS((uint64_t)info.totalram * info.mem_unit <= 64 << 20 &&
+	SKIP_UNLESS(total_memory() <= 64 << 20 &&
 			    !has_feature(STK_FEATURE_ENTRY),
 		    "the limits are for a board without hooks");
 	MUST(stat("/lib/modules/stk.ko", &module));

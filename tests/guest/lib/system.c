@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The guest's modules, CPUs, tasks and loopback traffic. */
+/* The guest's memory, modules, CPUs, tasks and loopback traffic. */
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 
 #include "kallsyms.h"
 #include "system.h"
 #include "text.h"
+
+uint64_t total_memory(void)
+{
+	struct sysinfo info;
+
+	MUST(sysinfo(&info));
+	return (uint64_t)info.totalram * info.mem_unit;
+}
 
 void load_module(const char *name)
 {

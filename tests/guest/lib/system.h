@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The guest's modules, CPUs, tasks and loopback traffic. */
+/* The guest's memory, modules, CPUs, tasks and loopback traffic. */
 #ifndef GUEST_SYSTEM_H
 #define GUEST_SYSTEM_H
 
@@ -7,6 +7,9 @@
 
 #define CGROUP "/sys/fs/cgroup/"
 #define NOBODY 65534 /* a user without privilege */
+
+/* In bytes, less what the kernel set aside at boot. */
+uint64_t total_memory(void);
 
 /* Does nothing if it is loaded. */
 void load_module(const char *name);
