@@ -8,7 +8,8 @@
 #include "util/error.h"
 
 #define MAX_NESTING 256
-#define MAX_SITE 12 /* arm64's bti and two nops */
+#define MAX_SITE \
+	12 /* the longest of any architecture: arm64's bti and two nops */
 
 static Dwarf_Die origin_of(Dwarf_Die *die)
 {
