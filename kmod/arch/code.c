@@ -101,11 +101,11 @@ bool stk_code_next(struct stk_code *code)
 		.address = code->start + at,
 		.size = 4,
 		.goes_on = true,
-		.is_sure = code->size - at > code->unsure_tail &&
-			   ((follows && was_sure) || !code->isa->has_data ||
-			    stk_code_is_only(code, at, STK_BYTE_TARGET)),
+		.is_sure = (follows && was_sure) || !code->isa->has_data ||
+			   stk_code_is_only(code, at, STK_BYTE_TARGET),
 	};
 	code->isa->decode(code, code->bytes + at);
+	insn->is_fragile |= code->size - at <= code->fragile_tail;
 	stk_code_follow(code);
 	return true;
 }

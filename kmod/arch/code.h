@@ -41,7 +41,7 @@ struct stk_insn {
 	u8 size;
 	bool goes_on; /* the next instruction can follow it, maybe after a call */
 	bool is_sure; /* it is known to be an instruction, and not data */
-	bool is_fragile; /* some kernels accept a kprobe on it, and then run it wrongly */
+	bool is_fragile; /* some kernels accept a kprobe on it, and then go wrong */
 };
 
 struct stk_mips_decoder {
@@ -70,7 +70,7 @@ struct stk_code {
 	u32 size;
 	u8 *bytes; /* STK_CODE_WINDOW more than @size */
 	u8 *marks; /* @size of them, zeroed at first */
-	u32 unsure_tail; /* this many bytes at the end may be data, whatever leads there */
+	u32 fragile_tail; /* this many bytes at the end are read as code, but may be data */
 	/* The rest is the sweep's. */
 	struct stk_insn insn;
 	union stk_decoder decoder;

@@ -126,7 +126,7 @@ static bool stk_body_read_part(struct stk_body *body, struct stk_code *part)
 
 	part->isa = &STK_ISA;
 	part->size = stk_code_size(part->start, part->size);
-	part->unsure_tail = STK_CFI_HASH_SIZE;
+	part->fragile_tail = STK_CFI_HASH_SIZE;
 	if (part->size <= STK_MAX_CODE)
 		part->bytes = kvzalloc(2 * part->size + STK_CODE_WINDOW,
 				       GFP_KERNEL);

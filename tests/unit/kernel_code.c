@@ -318,6 +318,27 @@ TEST(what_follows_a_return_on_arm_may_be_data)
 	EXPECT_FALSE(LAST(thumb, u16, 0xbf00, 0x4770, 0x4798, 0xe7f0).is_sure);
 }
 
+TEST(a_jump_where_a_hash_of_kcfi_may_be_is_followed_but_not_probed)
+{
+	/* nop; nop; b to the second */
+	u32 words[STK_CODE_WINDOW] = { 0xd503201f, 0xd503201f, 0x17ffffff };
+	u8 marks[3 * sizeof(u32)];
+	struct stk_code code = { .isa = &stk_isa_arm64,
+				 .start = START,
+				 .size = sizeof(marks),
+				 .bytes = (u8 *)words,
+				 .marks = marks,
+				 .fragile_tail = sizeof(u32) };
+
+	stk_code_map(&code);
+	EXPECT_TRUE(stk_code_is_target(&code, START + 4));
+	stk_code_for_each(&code)
+	{
+		EXPECT_TRUE(code.insn.is_sure);
+		EXPECT_EQ(code.insn.address == START + 8, code.insn.is_fragile);
+	}
+}
+
 TEST(breakpoints_are_told_from_padding)
 {
 	EXPECT_EQ(STK_FLOW_BREAKPOINT, LAST(x86_64, u8, 0x55, 0xcc).flow);
