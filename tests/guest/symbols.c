@@ -187,7 +187,14 @@ TEST(a_profile_has_whole_stacks)
 
 	/* Many of these samples are in the entry code, which has no caller. */
 	run = thin("profile -K --folded --symbols " MAP
-		   " -- dd if=/dev/zero of=/dev/null bs=1 count=1000000");
+		   " -- dd if=/dev/zero of=/dev/null bs=1 count=300000");
+	ASSERT_MATCH(run->out, "^dd;vector_swi [0-9]+$");
+	ASSERT_NO_MATCH(run->out, ";.*;(vector_swi|local_restart)");
+	ASSERT_NO_MATCH(run->err, "cut");
+
+	/* An emulator may take no interrupt inside so short a call. */
+	run = thin("profile -K --folded --symbols " MAP
+		   " -- dd if=/dev/zero of=/dev/null bs=4M count=1000");
 	ASSERT_GT(count_folded(run->out,
 			       "^dd;ret_fast_syscall;[_a-z]*sys_read;"),
 		  5);
