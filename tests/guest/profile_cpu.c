@@ -152,11 +152,36 @@ TEST(context_switches_have_the_stack_that_switched)
 	NEED(EVENT_USTACK);
 	NEED(COUNTER);
 	run = stkctl("profile -e sw:context-switches -f -- " WORK " naps");
-	ASSERT_EQ(
-		10,
+	/* schedule() switches again if a reschedule is due as the task resumes. */
+	ASSERT_GE(
 		count_folded(
 			run->out,
-			";work_doze;.*;do_nanosleep;(__)?schedule(;__schedule)?$"));
+			";work_slumber;.*;do_nanosleep;(__)?schedule(;__schedule)?$"),
+		10);
+}
+
+/* Stops the threads of @pid, and returns how often they have switched. */
+static long switches_until_stopped(pid_t pid)
+{
+	MUST(kill(pid, SIGSTOP));
+	WAIT_UNTIL(task_state(pid) == 'T');
+	return switches_of(wait_asleep(pid));
+}
+
+TEST(context_switches_are_the_kernels_count)
+{
+	long before, switches;
+	struct run *run;
+	pid_t pid;
+
+	NEED(COUNTER);
+	pid = start_ready(WORK " crowd");
+	before = switches_until_stopped(pid);
+	run = capture("profile -K -f -e sw:context-switches -p %d", pid);
+	MUST(kill(pid, SIGCONT));
+	WAIT_UNTIL(switches_of(pid) > before + 100);
+	switches = switches_until_stopped(pid) - before;
+	ASSERT_EQ(switches, count_folded(stop(run)->out, "."));
 }
 
 TEST(a_function_as_the_event)
