@@ -41,7 +41,7 @@ $(eval $(call stk-part,app-events,APP_EVENTS,y, \
 	app/bit.o app/device.o app/enable.o app/event.o app/format.o app/layout.o \
 	app/listener.o app/mark.o app/process.o, \
 	app/no_app.o))
-$(eval $(call stk-part,stalls,STALLS,y,source/stalls.o))
+$(eval $(call stk-part,stalls,STALLS,y,source/stalls.o source/stall_vote.o))
 $(eval $(call stk-part,crash,CRASH,y,crash/crash.o crash/events.o,crash/no_crash.o))
 $(eval $(call stk-part,recover,RECOVER,$(stk-hooks),crash/names.o crash/pagelist.o crash/vmcore.o))
 $(eval $(call stk-part,watch,WATCH,y, \

@@ -181,6 +181,13 @@ static __always_inline void *stk_collect_room(struct stk_capture *capture,
 	return NULL;
 }
 
+bool stk_collect_has_room(const struct stk_capture *capture,
+			  const struct stk_guard *guard)
+{
+	return raw_cpu_read(*capture->collector.scratch) &&
+	       (!guard->outer || is_power_of_2(guard->outer));
+}
+
 void *stk_collect_scratch(struct stk_capture *capture,
 			  const struct stk_guard *guard)
 {

@@ -17,14 +17,13 @@
 #include "source/clock.h"
 #include "source/hotplug.h"
 #include "source/smp_call.h"
+#include "source/stall_vote.h"
 #include "span/span.h"
 
 #define STK_STALL_CHECKS 4 /* in the time of the threshold */
 #define STK_STALL_MAX_PERIOD (10 * NSEC_PER_MSEC)
 /* One that has lasted so long may never end, so it is also told of as it goes on. */
 #define STK_STALL_LONG NSEC_PER_SEC
-#define STK_STALL_ROOM \
-	(sizeof(struct stk_event) + sizeof(struct stk_who) + 128 * sizeof(u64))
 
 /* A stall that is going on, or has yet to be delivered. */
 struct stk_open_stall {
@@ -33,8 +32,9 @@ struct stk_open_stall {
 	u64 covered; /* by stalls of the kinds before, which explain it */
 	u64 passed_on; /* the part of it that covers the next kind so far */
 	u16 flags;
+	bool is_long; /* enough to be delivered */
 	bool is_told;
-	u64 event[(STK_STALL_ROOM + sizeof(struct stk_stall)) / sizeof(u64)];
+	struct stk_stall_vote vote;
 };
 
 struct stk_stalls_cpu {
@@ -70,7 +70,6 @@ static struct stk_stalls *stk_to_stalls(struct stk_span_source *spans)
 	return container_of(spans, struct stk_stalls, spans);
 }
 
-/* Keeps who is running, and the inner part of its stack. */
 static void stk_stall_sample(struct stk_stalls *stalls,
 			     struct stk_open_stall *open,
 			     const struct stk_guard *guard, bool with_stack)
@@ -78,35 +77,34 @@ static void stk_stall_sample(struct stk_stalls *stalls,
 	const struct stk_origin origin = { with_stack ? STK_AT_SAMPLE :
 							STK_AT_USER,
 					   .regs = get_irq_regs() };
-	struct stk_event *event = stk_collect_event(stalls->spans.capture,
-						    guard, &origin);
-	size_t at = sizeof(*event) + sizeof(struct stk_who);
-	struct stk_header *stack = (void *)open->event + at;
-	struct stk_event *kept = (void *)open->event;
+	struct stk_capture *capture = stalls->spans.capture;
 
-	/* A sample in code that can't be unwound tells less than the one before. */
-	if (!event || (kept->header.size && with_stack &&
-		       (((struct stk_header *)((void *)event + at))->flags &
-			~stack->flags & STK_KSTACK_CUT)))
-		return;
-	memcpy(kept, event, min_t(u32, event->header.size, STK_STALL_ROOM));
-	if (kept->header.size > STK_STALL_ROOM) {
-		stack->size -= kept->header.size - STK_STALL_ROOM;
-		stack->flags |= STK_KSTACK_CUT;
-		kept->header.size = STK_STALL_ROOM;
-	}
+	/* A missed sample is no lost event; a stall without any is. */
+	if (stk_collect_has_room(capture, guard))
+		stk_stall_vote_add(&open->vote,
+				   stk_collect_event(capture, guard, &origin),
+				   1);
 }
 
 static void stk_stall_deliver(struct stk_stalls_cpu *own,
 			      enum stk_stall_kind kind, u16 flags)
 {
 	struct stk_open_stall *open = &own->open[kind];
-	struct stk_event *event = (void *)open->event;
+	struct stk_capture *capture = own->stalls->spans.capture;
+	struct stk_event *event = (void *)open->vote.event;
 	u32 size = event->header.size;
 
-	/* Then it was too short, or the loss has been counted. */
-	if (!size)
+	if (!open->is_long)
 		return;
+	if (!open->vote.nr_samples) {
+		stk_capture_lose(capture,
+				 cpumask_test_cpu(smp_processor_id(),
+						  capture->sink.cpus) ?
+					 STK_LOSS_NESTED :
+					 STK_LOSS_NEW_CPU,
+				 1);
+		return;
+	}
 	*(struct stk_stall *)((void *)event + size) =
 		(struct stk_stall){ { STK_PART_STALL, flags | open->flags,
 				      sizeof(struct stk_stall) },
@@ -115,7 +113,7 @@ static void stk_stall_deliver(struct stk_stalls_cpu *own,
 				    open->start,
 				    open->end - open->start };
 	event->header.size += sizeof(struct stk_stall);
-	stk_sink_put(own->stalls->spans.capture, event);
+	stk_sink_put(capture, event);
 	event->header.size = size;
 }
 
@@ -126,8 +124,7 @@ static u64 stk_stalls_steal(void)
 
 static void stk_stall_begin(struct stk_open_stall *open, u64 start, u64 end)
 {
-	/* Up to the header of its event. */
-	memset(open, 0, offsetof(struct stk_open_stall, event[1]));
+	memset(open, 0, offsetof(struct stk_open_stall, vote.lead));
 	open->start = start;
 	open->end = end;
 }
@@ -137,11 +134,11 @@ static void stk_stall_settle_irqs(struct stk_stalls_cpu *own)
 {
 	struct stk_open_stall *open = &own->open[STK_STALL_INTERRUPTS];
 	u64 stolen = (stk_stalls_steal() - own->steal) * stk_cpustat_unit();
-	struct stk_event *event = (void *)open->event;
+	struct stk_event *event = (void *)open->vote.event;
 
-	if (2 * stolen >= open->end - open->start && event->header.size) {
+	if (2 * stolen >= open->end - open->start) {
 		open->flags = STK_STALL_STOLEN;
-		event->header.size = sizeof(*event) + sizeof(struct stk_who);
+		event->header.size = STK_STALL_NO_STACK;
 	}
 	stk_stall_deliver(own, STK_STALL_INTERRUPTS, 0);
 	open->start = 0;
@@ -166,6 +163,7 @@ static u64 stk_stall_check_irqs(struct stk_stalls_cpu *own,
 	/* An idle CPU wakes late for many reasons, and nothing waits for it. */
 	if (is_late && (in_kernel || has_handled || !is_idle_task(current))) {
 		stk_stall_begin(open, start, now);
+		open->is_long = true;
 		open->flags = in_kernel ? 0 : STK_STALL_NO_CULPRIT;
 		stk_stall_sample(own->stalls, open, guard, in_kernel);
 		return now - start;
@@ -173,6 +171,28 @@ static u64 stk_stall_check_irqs(struct stk_stalls_cpu *own,
 	if (!open->start)
 		own->steal = stk_stalls_steal();
 	return 0;
+}
+
+/* Then it is not yet known which of the two the time belongs to. */
+static bool stk_stall_is_nested(const struct stk_stalls_cpu *own)
+{
+	u64 outer = own->open[STK_STALL_SCHEDULING].start;
+
+	return outer && outer <= own->open[STK_STALL_SOFTIRQS].start;
+}
+
+static void stk_stall_end(struct stk_stalls_cpu *own, enum stk_stall_kind kind)
+{
+	struct stk_open_stall *open = &own->open[kind];
+
+	stk_stall_deliver(own, kind, 0);
+	/* One that stayed short explains nothing, so its samples go to the stall around it. */
+	if (kind == STK_STALL_SOFTIRQS && stk_stall_is_nested(own) &&
+	    !open->is_long && open->vote.nr_samples)
+		stk_stall_vote_add(&own->open[STK_STALL_SCHEDULING].vote,
+				   (void *)open->vote.event,
+				   open->vote.nr_samples);
+	open->start = 0;
 }
 
 /*
@@ -184,23 +204,29 @@ static u64 stk_stall_follow(struct stk_stalls_cpu *own,
 			    enum stk_stall_kind kind, u64 now, bool goes_on,
 			    u64 covered)
 {
+	bool is_outer = kind == STK_STALL_SCHEDULING &&
+			stk_stall_is_nested(own);
 	struct stk_open_stall *open = &own->open[kind];
 	struct stk_stalls *stalls = own->stalls;
 
 	if (!open->start)
 		return covered;
 	if (!goes_on) {
-		stk_stall_deliver(own, kind, 0);
-		open->start = 0;
+		stk_stall_end(own, kind);
 		return covered;
 	}
 
+	if (!(covered || is_outer) || !open->vote.nr_samples)
+		stk_stall_sample(stalls, open, guard, true);
 	open->end = now + stalls->period / 2;
 	open->covered += covered;
-	if (open->end - open->start < stalls->threshold + open->covered)
+	/* An earlier kind explains its time only once it is long, which can make this short again. */
+	open->is_long = open->is_told ||
+			open->end - open->start >=
+				stalls->threshold + open->covered;
+	if (!open->is_long)
 		return covered;
-	stk_stall_sample(stalls, open, guard, true);
-	if (!open->is_told &&
+	if (!open->is_told && !is_outer &&
 	    now - open->start >= STK_STALL_LONG + open->covered) {
 		stk_stall_deliver(own, kind, STK_STALL_ONGOING);
 		open->is_told = true;
@@ -399,9 +425,7 @@ static void stk_stalls_stop(struct stk_span_source *spans)
 		for (kind = 0; kind < STK_STALL_KINDS; kind++) {
 			const struct stk_open_stall *open = &own->open[kind];
 
-			if (open->start &&
-			    ((const struct stk_event *)open->event)
-				    ->header.size &&
+			if (open->start && open->is_long &&
 			    (kind || stk_smp_call_timeout(
 					     cpu, stk_stalls_flush_here, own)))
 				stk_capture_lose(spans->capture, STK_LOSS_STALL,

@@ -57,6 +57,70 @@ TEST(the_cpu_did_not_reschedule)
 		     "fx_run_stall");
 }
 
+/* @wanted has the kind and the phase of each stall. A busy host may add stalls, or take samples. */
+static void expect_blame(long phases, bool softirqs_too, const char *wanted)
+{
+	for (int tries = 0; tries < 5; tries++) {
+		struct run *run = capture(STALLS);
+		const char *found = "";
+		char *lines, *line;
+
+		let_pass(50);
+		fx(FX_PHASES, phases, softirqs_too);
+		let_pass(50);
+		lines = json_lines(stop(run)->out, "\"type\":\"stall\"");
+		while ((line = strsep(&lines, "\n")) && *line)
+			found = format("%s%s %s;", found,
+				       strstr(line, "\"scheduling\"") ?
+					       "scheduling" :
+				       strstr(line, "\"softirqs\"") ?
+					       "softirqs" :
+					       "interrupts",
+				       strstr(line, "fx_run_stall")  ? "call" :
+				       strstr(line, "fx_stall_deep") ? "deep" :
+				       strstr(line, "fx_run_phases") ? "plain" :
+								       "other");
+		if (!strcmp(found, wanted))
+			return;
+		fprintf(stderr, "# found: %s\n", found);
+	}
+	die("wanted: %s", wanted);
+}
+
+TEST(the_longest_call_is_blamed)
+{
+	/* It has neither the first sample, nor the last, nor the one at the threshold. */
+	long phases = FX_PHASE(0, PLAIN, 170) | FX_PHASE(1, CALL, 350) |
+		      FX_PHASE(2, PLAIN, 30);
+
+	expect_blame(phases, false, "scheduling call;");
+	expect_blame(phases, true, "softirqs call;");
+}
+
+TEST(whole_stacks_win_unless_they_are_few)
+{
+	expect_blame(FX_PHASE(0, CALL, 100) | FX_PHASE(1, DEEP, 150), false,
+		     "scheduling call;");
+	expect_blame(FX_PHASE(0, DEEP, 300) | FX_PHASE(1, CALL, 30), false,
+		     "scheduling deep;");
+}
+
+TEST(a_stall_of_softirqs_is_not_also_one_of_the_code_around_it)
+{
+	expect_blame(FX_PHASE(0, PLAIN, 30) | FX_PHASE(1, SOFTIRQS_OFF, 200),
+		     false, "softirqs call;");
+	expect_blame(FX_PHASE(0, PLAIN, 200) | FX_PHASE(1, SOFTIRQS_OFF, 200) |
+			     FX_PHASE(2, SOFTIRQS_OFF, 200),
+		     false, "softirqs call;softirqs call;scheduling plain;");
+}
+
+TEST(softirqs_that_were_off_too_briefly_count_for_the_stall_around_them)
+{
+	expect_blame(FX_PHASE(0, PLAIN, 30) | FX_PHASE(1, SOFTIRQS_OFF, 130) |
+			     FX_PHASE(2, PLAIN, 30),
+		     false, "scheduling call;");
+}
+
 TEST(the_code_beneath_a_long_handler_is_not_blamed)
 {
 	const char *out;
@@ -82,17 +146,24 @@ TEST(neither_idleness_nor_many_system_calls_are_a_stall)
 	ASSERT_NO_MATCH(stop(second)->out, "softirqs|reschedule");
 }
 
+/* A pause by the host may fire the watch first, or hide the stall. */
 TEST(a_stall_fires_a_watch)
 {
-	struct run *run = capture(
-		"watch --when 'stall > 150ms' --cooldown 0 --dir /tmp/stalled");
+	const char *report = "";
 
-	let_pass(50);
-	fx(FX_STALL, 400, false);
-	WAIT_UNTIL(matches(
-		finish(spawn("stkctl report /tmp/stalled/*.stk"))->out,
-		"did not reschedule for .*\n => .*(\n => .*)*fx_run_stall"));
-	ASSERT_EQ(0, stop_lossy(run)->status);
+	for (int tries = 0; tries < 5 && !strstr(report, "did not reschedule");
+	     tries++) {
+		struct run *run = capture(
+			"watch --when 'stall > 150ms' --count 1 --dir /tmp/stalled%d",
+			tries);
+
+		let_pass(50);
+		fx(FX_STALL, 400, false);
+		ASSERT_EQ(0, finish(run)->status);
+		report = stkctl("report /tmp/stalled%d/*.stk", tries)->out;
+	}
+	ASSERT_MATCH(report,
+		     "did not reschedule for .*\n => .*(\n => .*)*fx_run_stall");
 }
 
 TEST(none_is_said_in_its_own_words)
