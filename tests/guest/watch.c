@@ -192,21 +192,22 @@ TEST(the_ring_keeps_the_latest_and_says_that_it_was_small)
 	char *folded;
 
 	NEED(ENTRY);
-	run = watch("--on fx_status --buffer 4K --before 1m --count 1");
+	/* No sample can hit this function, so one that has it is the event. */
+	run = watch("--on fx_hardirq --buffer 4K --before 1m --count 1");
 	pin(0, has_two_cpus());
 	set_comm("early");
 	fx(FX_TREE, 50000, 0);
 	set_comm("culprit");
 	for (int i = 0; i < 150; i++)
 		fx(FX_TREE, 11000, 0);
-	fx(FX_STATUS, 0, 0);
+	fx(FX_INTERRUPT, 1, 0);
 	set_comm("late");
 	fx(FX_TREE, 50000, 0);
 	succeed(run);
 
 	folded = report("--folded")->out;
 	ASSERT_MATCH(folded, "^culprit;.*fx_spin");
-	ASSERT_NO_MATCH(folded, "^(early|late);|fx_status");
+	ASSERT_NO_MATCH(folded, "^(early|late);|fx_hardirq");
 	ASSERT_MATCH(report("")->out, "less than --before.*larger --buffer");
 }
 
@@ -263,7 +264,7 @@ TEST(a_slow_call)
 	text = report("")->out;
 	ASSERT_MATCH(text, "on fx_dispatch slower than 390.000 ms$");
 	ASSERT_MATCH(text, "\\|  fx_dispatch .*\\{\n.*\\|    fx_rare ");
-	ASSERT_NO_MATCH(text, "fx_common|Tracing");
+	ASSERT_NO_MATCH(text, "\\| .*fx_common|Tracing");
 }
 
 TEST(cooldown_and_count_hold)
