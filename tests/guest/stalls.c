@@ -72,13 +72,13 @@ static void expect_blame(long phases, long softirqs_off, const char *wanted)
 	for (int tries = 0; tries < 5; tries++) {
 		struct run *run = capture(STALLS);
 		const char *found = "";
-		char *lines, *line;
+		char *lines;
 
 		let_pass(50);
 		fx(FX_PHASES, phases, softirqs_off);
 		let_pass(50);
 		lines = json_lines(stop(run)->out, "\"type\":\"stall\"");
-		while ((line = strsep(&lines, "\n")) && *line) {
+		for_each_line(line, lines) {
 			char kind[16];
 
 			if (sscanf(line,

@@ -41,6 +41,8 @@ static const struct command {
 	{ "stackcount 'fx_*:mod:stk_fixture' ip_rcv", ALL },
 	{ "stackcount -i 0.2 -P r:fx_root r:schedule r:vfs_read", ALL },
 	{ "stackcount -K _raw_spin_lock kfree ktime_get", ALL },
+	/* For a kernel that inlines its spinlocks. */
+	{ "stackcount -K kfree ktime_get", ALL },
 	{ "stackcount fx_site_absent '*:mod:stk_plug_a'", ALL },
 	{ "stackcount --filter '$arg1:s32 > 0' fx_receive", ALL },
 	{ "stackcount --filter 'next_pid > 0' t:sched:sched_switch", ALL },

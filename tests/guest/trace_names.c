@@ -209,8 +209,7 @@ TEST(a_load_that_has_ended_keeps_its_build_id)
 
 	NEED(ENTRY);
 	run = capture("stackcount -K --lines fx_leaf");
-	MUST(kill(run->pid, SIGSTOP));
-	MUST(waitid(P_PID, run->pid, &(siginfo_t){}, WSTOPPED));
+	pause_run(run);
 	load_module("stk_plug_a");
 	write_file("/sys/module/stk_plug_a/parameters/call", "1");
 	unload_module("stk_plug_a");

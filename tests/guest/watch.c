@@ -7,7 +7,6 @@
 #include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #define ALWAYS "--when 'sys >= 0'"
 #define watch_with(program, options)                                         \
@@ -25,14 +24,6 @@ static glob_t files(const char *pattern)
 }
 
 /* Waiting by polling would be load. */
-static void pause_run(struct run *run)
-{
-	siginfo_t info;
-
-	send_signal(run, SIGSTOP);
-	MUST(waitid(P_PID, run->pid, &info, WSTOPPED));
-}
-
 /* On both CPUs: a busy host loses their ticks, but not the idle time of another. */
 static void burst(int ms)
 {

@@ -45,12 +45,6 @@ static char *read_out(struct run *run, int fd)
 	return text;
 }
 
-static void pause_run(struct run *run)
-{
-	send_signal(run, SIGSTOP);
-	WAIT_UNTIL(task_state(run->pid) == 'T');
-}
-
 static bool is_blocked(struct run *run)
 {
 	return starts_with(read_file(format("/proc/%d/syscall", run->pid)),

@@ -145,6 +145,12 @@ struct run *send_signal(struct run *run, int signal)
 	return run;
 }
 
+void pause_run(struct run *run)
+{
+	send_signal(run, SIGSTOP);
+	MUST(waitid(P_PID, run->pid, &(siginfo_t){}, WSTOPPED));
+}
+
 struct run *stop_lossy(struct run *run)
 {
 	if (succeed(send_signal(run, SIGINT))->lost < 0)

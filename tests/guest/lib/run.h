@@ -29,6 +29,8 @@ bool arms(struct run *run);
 char *peek(struct run *run);
 char *peek_errors(struct run *run);
 struct run *send_signal(struct run *run, int signal);
+/* Returns once SIGSTOP has stopped it. */
+void pause_run(struct run *run);
 
 /* Runs stkctl to its end: with any status, or with status 0. */
 #define stkctl_try(...) finish(spawn("exec stkctl " __VA_ARGS__))
