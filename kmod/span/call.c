@@ -24,7 +24,8 @@ struct stk_entered {
 /* Returns a frame that does nothing yet, or NULL if there is no room. */
 static __always_inline struct stk_frame *stk_call_catch(struct stk_entered *hit)
 {
-	if (!hit->frame)
+	/* A kprobe comes with its frame, unless its kretprobe had none left. */
+	if (!hit->frame && hit->origin.kind == STK_AT_FTRACE)
 		hit->frame = stk_shared_kretprobe_return(
 			hit->span->shared_kretprobe, hit->origin.address,
 			hit->origin.fregs, &hit->busy);

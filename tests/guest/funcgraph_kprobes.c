@@ -77,6 +77,19 @@ TEST(a_child_without_room_marks_its_tree)
 	ASSERT_MATCH(run->err, "too many calls awaited their return");
 }
 
+/* Such a call hides what it calls, and that takes an instance of the kretprobe. */
+TEST(a_stepped_function_without_room_is_entered_from_an_unhooked_one)
+{
+	struct run *run;
+
+	NEED(ALL_CHILDREN);
+	NEED(STEPS);
+	run = start("--buffer 64K --step fx_recurse fx_recurse");
+	fx(FX_REENTER, 150, 0);
+	ASSERT_MATCH(stop_lossy(run)->out, MISSING);
+	ASSERT_MATCH(run->err, "too many calls awaited their return");
+}
+
 TEST(what_cannot_be_probed_is_named)
 {
 	NEED(ALL_CHILDREN);
