@@ -13,6 +13,7 @@
  * These are optional:
  *
  * STK_ARCH_HOOK_RETURN_NEEDS	what is missing, without STK_ARCH_CAN_HOOK_RETURN
+ * STK_ARCH_HOOK_RETURN_VARIES	true if that takes much longer in one function than in another
  * STK_ARCH_CHILDREN_NEEDS	what is missing to find children, if not ftrace
  * STK_ARCH_HIJACKS_BY_ORDER	a hijacked return is found by its order, not its place
  * STK_ARCH_TRAP_ENABLES_IRQS	true if a kprobe's does, even in code that has them off; then
@@ -35,6 +36,9 @@
 
 #ifndef STK_ARCH_HOOK_RETURN_NEEDS
 #define STK_ARCH_HOOK_RETURN_NEEDS "x86, arm64 or 32-bit ARM"
+#endif
+#ifndef STK_ARCH_HOOK_RETURN_VARIES
+#define STK_ARCH_HOOK_RETURN_VARIES false
 #endif
 #ifndef STK_ARCH_CHILDREN_NEEDS
 #define STK_ARCH_CHILDREN_NEEDS STK_FTRACE_NEEDS

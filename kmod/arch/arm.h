@@ -10,6 +10,8 @@
 #define STK_ARCH_CAN_HOOK_RETURN \
 	(IS_ENABLED(CONFIG_ARM_UNWIND) && IS_ENABLED(HAVE_ARM_LR_ADDR))
 #define STK_ARCH_HOOK_RETURN_NEEDS "CONFIG_ARM_UNWIND on Linux 5.18 or later"
+/* The unwinder searches a table for each function, and then runs that function's opcodes. */
+#define STK_ARCH_HOOK_RETURN_VARIES true
 
 /* A kprobe's trap comes through these. */
 /* The callers of __get_user_4() and its kind keep r12, which a kretprobe's trampoline does not. */

@@ -14,11 +14,29 @@ noinline long stk_dummy(long value)
 	return value;
 }
 
-noinline long stk_dummy_tail(long value)
-{
-	stk_arch_room_for_probe();
-	return stk_dummy(value);
-}
+#ifdef STK_FTRACE
+/* The second operand keeps the compiler from merging them. */
+#define STK_DUMMY_TWIN(n)                                           \
+	static noinline long stk_dummy_##n(long value)              \
+	{                                                           \
+		asm volatile("" : "+r"(value) : "i"(n) : "memory"); \
+		return value;                                       \
+	}
+
+STK_DUMMY_TWIN(0)
+STK_DUMMY_TWIN(1)
+STK_DUMMY_TWIN(2)
+STK_DUMMY_TWIN(3)
+STK_DUMMY_TWIN(4)
+STK_DUMMY_TWIN(5)
+STK_DUMMY_TWIN(6)
+STK_DUMMY_TWIN(7)
+
+long (*const stk_dummy_twins[STK_DUMMY_TWINS])(long value) = {
+	stk_dummy_0, stk_dummy_1, stk_dummy_2, stk_dummy_3,
+	stk_dummy_4, stk_dummy_5, stk_dummy_6, stk_dummy_7,
+};
+#endif
 
 noinline unsigned long stk_dummy_caller(void)
 {
@@ -29,6 +47,12 @@ noinline unsigned long stk_dummy_caller(void)
 	OPTIMIZER_HIDE_VAR(address);
 	barrier();
 	return address;
+}
+
+noinline long stk_dummy_tail(long value)
+{
+	stk_arch_room_for_probe();
+	return stk_dummy_caller();
 }
 
 /* The store makes these two long enough for the jump of an optimised kprobe. */

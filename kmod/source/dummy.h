@@ -6,13 +6,17 @@
 /* Returns @value. Any context. */
 long stk_dummy(long value);
 
-/* The same, by a tail call of it where the kernel is built with those. */
-long stk_dummy_tail(long value);
+/* More that do what stk_dummy() does, each at a site of its own. Only with ftrace. */
+#define STK_DUMMY_TWINS 8
+extern long (*const stk_dummy_twins[STK_DUMMY_TWINS])(long value);
 
 /* Returns the address that it returns to. Any context. */
 unsigned long stk_dummy_caller(void);
 
-/* The same, for a kretprobe of its own; and a tail call of that. */
+/* The same, by a tail call of it where the kernel is built with those. */
+long stk_dummy_tail(long value);
+
+/* Such a pair for kretprobes of their own. */
 long stk_dummy_child(long value);
 long stk_dummy_child_tail(long value);
 

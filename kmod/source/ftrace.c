@@ -81,19 +81,30 @@ enum stk_own {
 	STK_OWN_ALL, /* to rehearse a tree, and to measure its cost */
 };
 
-static int stk_ftrace_add_own(struct ftrace_ops *ops, enum stk_own own)
+/* Adds the functions up to @own, or removes them all but the anchor. */
+static int stk_ftrace_set_own(struct ftrace_ops *ops, enum stk_own own,
+			      bool remove)
 {
-	unsigned long sites[] = {
+	unsigned long sites[4 + STK_DUMMY_TWINS] = {
 		stk_ftrace_own_site(stk_dummy_anchor),
 		stk_ftrace_own_site(stk_dummy),
 		stk_ftrace_own_site(stk_dummy_tail),
 		stk_ftrace_own_site(stk_dummy_caller),
 	};
+	unsigned long *twins = sites + ARRAY_SIZE(sites) - STK_DUMMY_TWINS;
+	unsigned int count = own == STK_OWN_ALL ? ARRAY_SIZE(sites) : own + 1;
+	unsigned int i;
 
-	return ftrace_set_filter_ips(ops, sites,
-				     own == STK_OWN_ALL ? ARRAY_SIZE(sites) :
-							  own + 1,
-				     0, 0);
+	for (i = 0; i < STK_DUMMY_TWINS; i++)
+		twins[i] = stk_ftrace_own_site(stk_dummy_twins[i]);
+	return ftrace_set_filter_ips(ops, sites + remove, count - remove,
+				     remove, 0);
+}
+
+void stk_ftrace_drop_own(struct stk_ftrace *ftrace)
+{
+	if (ftrace)
+		stk_ftrace_set_own(&ftrace->ops, STK_OWN_ALL, true);
 }
 
 static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
@@ -154,7 +165,7 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
 	else
-		err = stk_ftrace_add_own(ops, own);
+		err = stk_ftrace_set_own(ops, own, false);
 	if (!err && count)
 		err = stk_ftrace_set_sites(ftrace, sites, count);
 	if (!err)
@@ -219,7 +230,7 @@ static int stk_ftrace_register_all(struct stk_source *source,
 	struct stk_span_source *spans = source->capture->span;
 	ftrace_func_t handler = stk_span_ops(source->capture)->ftrace_call;
 	void *data = handler ? (void *)spans : source;
-	enum stk_own own = handler && spans->uses_ftrace && !source->ftrace ?
+	enum stk_own own = handler && spans->uses_ftrace && !spans->own_ftrace ?
 				   STK_OWN_ALL :
 				   STK_OWN_ANCHOR;
 	int err;
@@ -230,6 +241,8 @@ static int stk_ftrace_register_all(struct stk_source *source,
 		err = stk_ftrace_register(&source->ftrace,
 					  handler ?: stk_ftrace_event, data,
 					  own, sites, part);
+		if (!err && own == STK_OWN_ALL)
+			spans->own_ftrace = source->ftrace;
 		own = STK_OWN_ANCHOR;
 		sites += part;
 		count -= part;
@@ -262,7 +275,7 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 
 	if (err)
 		return err;
-	return stk_ftrace_add_own(&ftrace->ops, STK_OWN_ANCHOR);
+	return stk_ftrace_set_own(&ftrace->ops, STK_OWN_ALL, false);
 }
 
 void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)

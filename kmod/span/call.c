@@ -19,19 +19,38 @@ struct stk_entered {
 	struct stk_origin origin;
 	struct stk_frame *frame; /* NULL until the return is caught */
 	bool busy; /* it can't be: kprobes themselves made the call */
+	u64 catch_start; /* with STK_ARCH_HOOK_RETURN_VARIES, if ftrace's hook has tried */
 };
 
 /* Returns a frame that does nothing yet, or NULL if there is no room. */
 static __always_inline struct stk_frame *stk_call_catch(struct stk_entered *hit)
 {
 	/* A kprobe comes with its frame, unless its kretprobe had none left. */
-	if (!hit->frame && hit->origin.kind == STK_AT_FTRACE)
+	if (!hit->frame && hit->origin.kind == STK_AT_FTRACE) {
+		if (STK_ARCH_HOOK_RETURN_VARIES)
+			hit->catch_start = ktime_get_mono_fast_ns();
 		hit->frame = stk_shared_kretprobe_return(
 			hit->span->shared_kretprobe, hit->origin.address,
 			hit->origin.fregs, &hit->busy);
+	}
 	if (likely(hit->frame))
 		hit->frame->span = NULL;
 	return hit->frame;
+}
+
+/*
+ * The part of a timed call's cost that no other function's can stand for. It is read off the clock,
+ * up to @end or else now, and so is in no struct stk_cost.
+ */
+static __always_inline u64 stk_call_catch_cost(const struct stk_entered *hit,
+					       u64 end)
+{
+	s64 ns;
+
+	if (!STK_ARCH_HOOK_RETURN_VARIES || !hit->catch_start)
+		return 0;
+	ns = (end ?: ktime_get_mono_fast_ns()) - hit->catch_start;
+	return max_t(s64, ns, 0) << STK_COST_SHIFT;
 }
 
 /* Until the return, @off_cpu and @overhead hold the slot's running totals. */
@@ -40,6 +59,7 @@ static __always_inline void stk_call_push(struct stk_entered *hit,
 					  struct stk_call *call, u16 depth)
 {
 	struct stk_frame *frame = hit->frame;
+	u64 catch_cost;
 
 	frame->span = hit->span;
 	frame->kind = STK_HOOK_CHILD;
@@ -67,6 +87,11 @@ static __always_inline void stk_call_push(struct stk_entered *hit,
 	call->incomplete = 0;
 	/* Last, so that the call's time holds as little of ours as it can. */
 	call->start = ktime_get_mono_fast_ns();
+
+	/* That was before the call's start, so only its callers have it. */
+	catch_cost = stk_call_catch_cost(hit, call->start);
+	slot->overhead += catch_cost;
+	call->overhead += catch_cost;
 }
 
 static __always_inline void stk_call_child(struct stk_entered *hit,
@@ -194,7 +219,8 @@ static noinline void stk_call_exclude(struct stk_entered *hit,
 {
 	struct stk_frame *frame = stk_call_catch(hit);
 
-	slot->overhead += frame ? hit->cost->timed : hit->cost->untimed;
+	slot->overhead += stk_call_catch_cost(hit, 0) +
+			  (frame ? hit->cost->timed : hit->cost->untimed);
 	if (!frame) {
 		slot->blind |= !hit->busy;
 		return;
@@ -212,6 +238,7 @@ static noinline void stk_call_irq_edge(struct stk_entered *hit)
 	enum stk_context context;
 	struct stk_frame *frame;
 	bool any = false;
+	u64 cost;
 
 	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
 		slots[context] = stk_slot_find(&hit->span->slots, current,
@@ -222,6 +249,7 @@ static noinline void stk_call_irq_edge(struct stk_entered *hit)
 		return;
 
 	frame = stk_call_catch(hit);
+	cost = stk_call_catch_cost(hit, 0) + hit->cost->timed;
 	for (context = STK_IN_TASK; context < STK_IN_NMI; context++) {
 		if (frame)
 			frame->interrupted[context] = slots[context];
@@ -229,7 +257,7 @@ static noinline void stk_call_irq_edge(struct stk_entered *hit)
 			continue;
 		if (frame) {
 			slots[context]->interrupted++;
-			slots[context]->overhead += hit->cost->timed;
+			slots[context]->overhead += cost;
 		} else {
 			slots[context]->blind |= !hit->busy;
 		}

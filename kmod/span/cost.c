@@ -3,7 +3,8 @@
  * Measures what the hooks add to a call, so that it can be taken off durations.
  *
  * Functions of our own are called as children of a made-up root, through the very
- * handlers that will time the real ones, and again with no hook.
+ * handlers that will time the real ones, and again with no hook. A measurement finds
+ * what the known costs leave over, so it can be repeated when the hooks have changed.
  */
 
 #include <linux/sched/task.h>
@@ -12,11 +13,13 @@
 
 #include "base/guard.h"
 #include "source/dummy.h"
+#include "source/ftrace.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
 #define STK_COST_CALLS 16
 #define STK_COST_ROUNDS 15
+#define STK_COST_OUTLIERS 3 /* the rounds that are left out at each end */
 
 /* All in 1/2^STK_COST_SHIFT ns, for one call. */
 struct stk_samples {
@@ -24,7 +27,7 @@ struct stk_samples {
 	s32 recorded[STK_COST_ROUNDS]; /* as the tree has it */
 };
 
-/* The twins of source/dummy.c's functions, with no ftrace site. */
+/* What stk_dummy() is without an ftrace site. */
 noinline long stk_cost_plain(long value)
 {
 	OPTIMIZER_HIDE_VAR(value);
@@ -32,15 +35,48 @@ noinline long stk_cost_plain(long value)
 	return value;
 }
 
-static noinline long stk_cost_plain_tail(long value)
-{
-	return stk_cost_plain(value);
-}
-
 static s32 stk_cost_per_call(s64 ns)
 {
 	return clamp_t(s64, ns * (BIT(STK_COST_SHIFT) / STK_COST_CALLS),
 		       S32_MIN, S32_MAX);
+}
+
+/*
+ * Handlers find the slot only while it is shown, with interrupts off. So whatever else the task
+ * does meanwhile, such as being preempted, is traced as usual.
+ */
+static __always_inline void stk_cost_show(struct stk_slot *slot)
+{
+	WRITE_ONCE(slot->way->key, stk_slot_key(current, STK_IN_TASK));
+}
+
+static __always_inline void stk_cost_hide(struct stk_slot *slot)
+{
+	WRITE_ONCE(slot->way->key, 0);
+}
+
+/* With interrupts off. */
+static void stk_cost_forget_calls(struct stk_tree_span *span,
+				  struct stk_slot *slot)
+{
+	slot->first.free = slot->root + 1;
+	stk_slot_drop_notes(&span->slots, slot);
+	slot->size = 0;
+	slot->blind = false;
+}
+
+long stk_cost_call(struct stk_tree_span *span, struct stk_slot *slot,
+		   long (*function)(long))
+{
+	long result;
+
+	local_irq_disable();
+	stk_cost_forget_calls(span, slot);
+	stk_cost_show(slot);
+	result = function(0);
+	stk_cost_hide(slot);
+	local_irq_enable();
+	return result;
 }
 
 static noinline void stk_cost_round(struct stk_tree_span *span,
@@ -54,17 +90,16 @@ static noinline void stk_cost_round(struct stk_tree_span *span,
 
 	OPTIMIZER_HIDE_VAR(function);
 	local_irq_disable();
-	/* The slot is deaf between rounds, and forgets the calls of the last. */
-	slot->first.free = slot->root + 1;
-	stk_slot_drop_notes(&span->slots, slot);
-	slot->size = 0;
-	slot->blind = false;
+	stk_cost_forget_calls(span, slot);
 	start = ktime_get_mono_fast_ns();
 	overhead = slot->overhead;
-	slot->excluded = 0;
-	for (i = 0; i < STK_COST_CALLS; i++)
+	stk_cost_show(slot);
+	for (i = 0; i < STK_COST_CALLS; i++) {
 		function(i);
-	slot->excluded = 1;
+		/* A small ring allows no tree as large as a round. */
+		slot->size = 0;
+	}
+	stk_cost_hide(slot);
 	overhead = slot->overhead - overhead;
 	samples->total[round] =
 		stk_cost_per_call(ktime_get_mono_fast_ns() - start);
@@ -84,10 +119,17 @@ static int stk_cost_compare(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static s32 stk_cost_median(s32 *values)
+/* Unlike a median, a trimmed mean can lie between two ticks of a coarse clock. */
+static s32 stk_cost_mean(s32 *values)
 {
+	s64 sum = 0;
+	int i;
+
 	sort(values, STK_COST_ROUNDS, sizeof(*values), stk_cost_compare, NULL);
-	return values[STK_COST_ROUNDS / 2];
+	for (i = STK_COST_OUTLIERS; i < STK_COST_ROUNDS - STK_COST_OUTLIERS;
+	     i++)
+		sum += values[i];
+	return div_s64(sum, STK_COST_ROUNDS - 2 * STK_COST_OUTLIERS);
 }
 
 s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
@@ -99,8 +141,8 @@ s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
 	for (round = 0; round < STK_COST_ROUNDS; round++)
 		stk_cost_round(span, slot, function, &samples, round);
 	if (recorded)
-		*recorded = stk_cost_median(samples.recorded);
-	return stk_cost_median(samples.total);
+		*recorded = stk_cost_mean(samples.recorded);
+	return stk_cost_mean(samples.total);
 }
 
 static noinline void stk_cost_guard(void)
@@ -135,40 +177,72 @@ static u32 stk_cost_of_enabling(void)
 		local_irq_enable();
 		samples[round] = stk_cost_per_call(more);
 	}
-	return max(stk_cost_median(samples), 0);
+	return max(stk_cost_mean(samples), 0);
 }
 
-static void stk_cost_measure_all(struct stk_tree_span *span,
+/*
+ * Where ftrace goes through its list of ops, it looks each site up in their hashes, and one chain
+ * is longer than another. So this is the mean of several sites.
+ */
+static s32 stk_cost_of_untimed(struct stk_tree_span *span,
+			       struct stk_slot *slot)
+{
+	s32 mean = -stk_cost_measure(span, slot, stk_cost_plain, NULL);
+	int i;
+
+	slot->root->depth = span->max_depth;
+	for (i = 0; i < STK_DUMMY_TWINS; i++)
+		mean += stk_cost_measure(span, slot, stk_dummy_twins[i], NULL) /
+			STK_DUMMY_TWINS;
+	return mean;
+}
+
+/* The same site is measured both ways, so that the lookup of that one drops out. */
+static s32 stk_cost_of_timed(struct stk_tree_span *span, struct stk_slot *slot,
+			     long (*function)(long), s32 *inside)
+{
+	s32 untimed;
+
+	slot->root->depth = span->max_depth;
+	untimed = stk_cost_measure(span, slot, function, NULL);
+	slot->root->depth = 0;
+	slot->lost = 0;
+	return stk_cost_measure(span, slot, function, inside) - untimed;
+}
+
+/* False if other trees left no room for the calls. */
+static bool stk_cost_measure_all(struct stk_tree_span *span,
 				 struct stk_slot *slot)
 {
-	s32 plain = stk_cost_measure(span, slot, stk_cost_plain, NULL);
-	s32 plain_tail = stk_cost_measure(span, slot, stk_cost_plain_tail,
-					  NULL);
-	u32 enabling = stk_cost_of_enabling();
+	struct stk_cost *cost = &span->cost;
+	s32 enabling = stk_cost_of_enabling();
 	/* Each handler enables interrupts, and so does an objpool as it takes an instance back. */
-	u32 enablings = (2 + STK_HAS_OBJPOOL) * enabling;
+	s32 enablings = (2 + STK_HAS_OBJPOOL) * enabling;
+	bool is_first = !span->spans.open;
 	s32 timed, tail, inside;
 
-	/* The costs are 0 until they are known, so handlers add only this one. */
-	span->max_depth = 1;
-	span->cost.untimed =
-		max(stk_cost_measure(span, slot, stk_dummy, NULL) - plain, 0);
+	if (is_first)
+		span->max_depth = 3;
+	/* First, because handlers add it for the hooks on a timed call's way back. */
+	stk_cost_correct(&cost->untimed, stk_cost_of_untimed(span, slot));
+	timed = stk_cost_of_timed(span, slot, stk_dummy, &inside);
+	/* Later the depth is the user's, which may leave no room for a tail call. */
+	tail = timed;
+	if (is_first) {
+		tail = stk_cost_of_timed(span, slot, stk_dummy_tail, NULL) -
+		       timed;
+		/* On ARM only the saved lr is replaced, and a tail call is the first to see that. */
+		span->trampoline = stk_cost_call(span, slot, stk_dummy_tail);
+	}
 
-	span->max_depth = 3;
-	timed = stk_cost_measure(span, slot, stk_dummy, &inside) - plain;
-	tail = stk_cost_measure(span, slot, stk_dummy_tail, NULL) - plain_tail -
-	       timed;
-	local_irq_disable();
-	slot->excluded = 0;
-	span->trampoline = stk_dummy_caller();
-	slot->excluded = 1;
-	local_irq_enable();
-
-	span->cost.untimed += enabling;
-	span->cost.timed = max(timed, 0) + enablings;
-	span->cost.tail = max(tail, 0) + enablings;
+	stk_cost_correct(&cost->untimed, enabling);
+	if (!is_first && (slot->lost || span->max_depth == 1))
+		return !slot->lost;
+	stk_cost_correct(&cost->timed, timed + enablings);
+	stk_cost_correct(&cost->tail, tail + enablings);
 	/* The function itself is next to nothing. */
-	span->cost.inside = max(inside, 0) + enabling;
+	stk_cost_correct(&cost->inside, inside + enabling);
+	return true;
 }
 
 int stk_cost_calibrate(struct stk_tree_span *span)
@@ -176,6 +250,7 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 	u32 max_depth = span->max_depth;
 	struct stk_slot *slot = NULL;
 	struct stk_guard guard;
+	bool had_room = true;
 
 	if (!stk_guard_enter(&guard))
 		return -EBUSY;
@@ -187,14 +262,14 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 					     sizeof(*slot->root));
 		*slot->root = (struct stk_call){};
 		slot->top = slot->root;
-		slot->excluded = 1;
+		stk_cost_hide(slot);
 	}
 	stk_guard_exit(&guard);
 	if (!slot)
 		return -ENOMEM;
 
-	if (span->shared_kretprobe)
-		stk_cost_measure_all(span, slot);
+	if (STK_HAS_FTRACE && span->shared_kretprobe)
+		had_room = stk_cost_measure_all(span, slot);
 	else
 		stk_probe_cost_measure(span, slot);
 	if (STK_READS_CODE && span->has_steps)
@@ -206,5 +281,10 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 		stk_guard_exit(&guard);
 		put_task_struct(current);
 	}
+	if (!had_room)
+		return -ENOMEM;
+	/* Another capture would find them dearer than its real calls, which have one hook each. */
+	if (STK_HAS_FTRACE && span->shared_kretprobe && !span->spans.hooks_all)
+		stk_ftrace_drop_own(span->spans.own_ftrace);
 	return 0;
 }

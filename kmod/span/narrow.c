@@ -93,7 +93,8 @@ int stk_tree_narrow(struct stk_span_source *spans,
 		    struct netlink_ext_ack *extack)
 {
 	struct stk_hooks *hooks = spans->capture->hooks;
-	int err = stk_tree_close_seen_sites(stk_to_tree(spans), extack);
+	struct stk_tree_span *span = stk_to_tree(spans);
+	int err = stk_tree_close_seen_sites(span, extack);
 
 	if (err)
 		return err;
@@ -101,9 +102,13 @@ int stk_tree_narrow(struct stk_span_source *spans,
 	mutex_lock(&hooks->lock);
 	err = stk_tree_hook_seen(spans->capture, extack);
 	if (!err)
-		err = stk_tree_unhook_rest(hooks, stk_to_tree(spans));
+		err = stk_tree_unhook_rest(hooks, span);
 	if (!err)
 		err = hooks->site_count + hooks->kprobe_count;
 	mutex_unlock(&hooks->lock);
+
+	/* What our handlers call, such as the clock, may have been hooked until now. */
+	if (err >= 0 && stk_cost_calibrate(span))
+		WRITE_ONCE(span->cost_is_stale, true);
 	return err;
 }

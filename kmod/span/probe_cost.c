@@ -4,7 +4,7 @@
  *
  * That depends on whether the probe is a jump or a trap, so there is a function of
  * each kind to measure with. They keep their probes for as long as the capture
- * runs. A measurement finds what the known costs leave over, so it can be repeated.
+ * runs, so that the measurement can be repeated.
  */
 
 #include "source/accepted.h"
@@ -92,11 +92,6 @@ void stk_probe_cost_settle(void)
 		schedule_timeout_uninterruptible(1);
 }
 
-static void stk_cost_correct(u32 *cost, s32 left_over)
-{
-	WRITE_ONCE(*cost, max_t(s64, (s64)*cost + left_over, 0));
-}
-
 static void stk_cost_measure_kind(struct stk_tree_span *span,
 				  struct stk_slot *slot, long (*function)(long),
 				  s32 plain)
@@ -122,13 +117,7 @@ static void stk_cost_measure_once(struct stk_tree_span *span,
 {
 	s32 tail;
 
-	local_irq_disable();
-	slot->first.free = slot->root + 1;
-	slot->excluded = 0;
-	span->trampoline = stk_dummy_child(0);
-	slot->excluded = 1;
-	local_irq_enable();
-
+	span->trampoline = stk_cost_call(span, slot, stk_dummy_child);
 	tail = stk_cost_measure(span, slot, stk_dummy_child_tail, NULL) - plain;
 	stk_cost_correct(&span->cost.tail, tail);
 	stk_cost_correct(&span->trap_cost.tail, tail);

@@ -41,7 +41,7 @@ static u64 stk_tree_duration(const struct stk_tree_span *span,
 	if (root->flags & STK_CALL_UNFINISHED) {
 		time = (slot->switched_out ?: ktime_get_mono_fast_ns()) -
 		       root->start - slot->off_cpu;
-		overhead = slot->overhead >> STK_COST_SHIFT;
+		overhead = (slot->overhead - root->overhead) >> STK_COST_SHIFT;
 	}
 	if (!span->raw_times)
 		time -= overhead;

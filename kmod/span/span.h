@@ -17,6 +17,7 @@ struct stk_call_note {
 
 struct ftrace_ops;
 struct kretprobe_instance;
+struct stk_ftrace;
 struct stk_kind;
 struct stk_pointer_site;
 struct stk_span_source;
@@ -136,6 +137,8 @@ struct stk_span_source {
 	bool open;
 	bool uses_ftrace; /* for the functions that have a site */
 	bool hooks_all; /* every site, whether or not it was asked for */
+	struct stk_ftrace *
+		own_ftrace; /* the only one that hooks source/dummy.c; or NULL */
 	struct stk_tracepoint probes[STK_MAX_TRACEPOINTS];
 	unsigned int probe_count;
 	unsigned int next_bucket; /* of the closing */

@@ -249,6 +249,5 @@ void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot)
 	s32 left_over = stk_cost_measure(span, slot, stk_steps_dummy, NULL) -
 			stk_cost_measure(span, slot, stk_cost_plain, NULL);
 
-	WRITE_ONCE(span->step_cost,
-		   max_t(s64, (s64)span->step_cost + left_over, 0));
+	stk_cost_correct(&span->step_cost, left_over);
 }

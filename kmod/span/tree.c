@@ -94,6 +94,8 @@ static void stk_tree_reaper(struct work_struct *work)
 						  reaper.work);
 
 	stk_tree_reap(span, false);
+	if (READ_ONCE(span->cost_is_stale) && !stk_cost_calibrate(span))
+		WRITE_ONCE(span->cost_is_stale, false);
 	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 }
 

@@ -56,6 +56,7 @@ struct stk_tree_span {
 		*shared_kretprobe; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
+	bool cost_is_stale; /* it could not be measured again, so the reaper tries */
 	unsigned long trampoline; /* what a tail call sees as its caller */
 	struct stk_seen_sites *seen; /* NULL unless the hooks may be narrowed */
 	unsigned int generation; /* odd while children may be unhooked */
@@ -123,11 +124,19 @@ static inline struct stk_cost *stk_tree_cost(struct stk_tree_span *span,
 		       &span->cost;
 }
 
+static inline void stk_cost_correct(u32 *cost, s32 left_over)
+{
+	WRITE_ONCE(*cost, max_t(s64, (s64)*cost + left_over, 0));
+}
+
 /* These may sleep. The first measures the costs of a capture that is live. */
 int stk_cost_calibrate(struct stk_tree_span *span);
 /* What a call costs its caller beyond the known costs; in *@recorded, what its duration has. */
 s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
 		     long (*function)(long), s32 *recorded);
+/* Makes one call as a child in the slot, and returns its result. */
+long stk_cost_call(struct stk_tree_span *span, struct stk_slot *slot,
+		   long (*function)(long));
 long stk_cost_plain(long value);
 
 /* Its steps without the shared kretprobe. The first needs the lock of hooks. */

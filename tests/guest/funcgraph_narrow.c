@@ -8,6 +8,8 @@
 #define NARROWED "^stkctl: narrowed"
 /* Far fewer than any kernel has, and far more than the fixture. */
 #define MANY 2000
+#define TREES 10
+#define CHILDREN 100
 
 TEST(one_second_after_the_first_call)
 {
@@ -68,6 +70,46 @@ TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
 		  count_shape(trees, "fx_wait_outer(fx_wait_inner fx_leaf)"));
 	if (run->lost)
 		ASSERT_MATCH(run->err, "open while --narrow changed the hooks");
+}
+
+/* Of the trees that began within a second of the first. An interrupt adds to the others. */
+static uint64_t least_overhead(struct stk_header **trees)
+{
+	const struct stk_call *first = ((struct stk_tree *)trees[0])->calls;
+	uint64_t least = first->overhead;
+
+	for (int i = 1; i < TREES; i++) {
+		const struct stk_call *root =
+			((struct stk_tree *)trees[i])->calls;
+
+		if (root->start - first->start < 1e9 && root->overhead < least)
+			least = root->overhead;
+	}
+	return least;
+}
+
+/* The handlers' own calls lose their hooks too. Two measurements never agree to the nanosecond. */
+TEST(the_cost_is_measured_again)
+{
+	struct parts trees;
+	struct run *run;
+
+	NEED_EVERY_FUNCTION();
+	NEED(COST);
+	run = capture("funcgraph --narrow -m2 -o recorded fx_caller_a");
+	for (int i = 0; i < TREES; i++)
+		fx(FX_CALLERS, CHILDREN, 0);
+	WAIT_UNTIL(matches(peek_errors(run), NARROWED));
+	for (int i = 0; i < TREES; i++)
+		fx(FX_CALLERS, CHILDREN, 0);
+	/* A slow guest may be narrowed before the first trees are all made. */
+	stop_lossy(run);
+
+	trees = recorded_parts("recorded", STK_PART_TREE);
+	ASSERT_EQ(2 * TREES, trees.n + run->lost);
+	ASSERT_GT(trees.n, TREES);
+	ASSERT_NE(least_overhead(trees.at),
+		  least_overhead(trees.at + trees.n - TREES));
 }
 
 TEST_HARNESS_MAIN

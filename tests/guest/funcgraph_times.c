@@ -82,6 +82,55 @@ TEST(deep_chain_of_empty_calls)
 	check_consistent(_metadata, record("fx_descend", FX_DESCEND, 50));
 }
 
+static void check_tail_call(struct __test_metadata *_metadata,
+			    const char *flags)
+{
+	struct run *run = capture("funcgraph %s --retval -o recorded " FX_ONLY
+				  " fx_tail_root",
+				  flags);
+	struct stk_notes *notes;
+	struct parts parts;
+
+	fx(FX_TAIL, 0, 0);
+	stop(run);
+	parts = recorded_parts("recorded", STK_PART_NOTES);
+	ASSERT_EQ(1, parts.n);
+	notes = (void *)parts.at[0];
+	ASSERT_EQ(sizeof(*notes) + 4 * sizeof(*notes->notes),
+		  notes->header.size);
+	ASSERT_EQ(STK_NOTE_CALL, notes->notes[1].kind);
+	ASSERT_EQ(STK_NOTE_TAIL_CALL, notes->notes[2].kind);
+	ASSERT_EQ(STK_NOTE_CALL, notes->notes[3].kind);
+}
+
+/* It has no return of its own to catch, so less is subtracted for it. */
+TEST(a_tail_call_is_known_for_one)
+{
+	NEED(TREE);
+	check_tail_call(_metadata, "");
+}
+
+TEST(the_smallest_buffer_leaves_room_to_measure)
+{
+	NEED(TREE);
+	check_tail_call(_metadata, "--buffer 4K");
+}
+
+/* Or the next capture would measure on functions with two hooks, and subtract too much. */
+TEST(what_the_cost_was_measured_on_is_unhooked)
+{
+	struct run *run;
+
+	NEED(TREE);
+	SKIP_UNLESS(has_ftrace(),
+		    "this kernel has no ftrace to list the hooks");
+	run = capture("funcgraph " FX_ONLY " fx_caller_a");
+	ASSERT_NO_MATCH(read_file(TRACEFS "enabled_functions"),
+			"stk_dummy(_[0-9]|_tail|_caller)? ");
+	fx(FX_CALLERS, 1, 0);
+	ASSERT_MATCH(stop(run)->out, "fx_leaf");
+}
+
 TEST(busy_delay_is_kept)
 {
 	struct times times;

@@ -10,6 +10,7 @@
 #include "json.h"
 #include "kallsyms.h"
 #include "netlink.h"
+#include "recording.h"
 #include "run.h"
 #include "stacks.h"
 #include "system.h"
