@@ -66,8 +66,12 @@ TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
 
 	trees = trees_of(stop_lossy(run));
 	ASSERT_EQ(2, trees.n + run->lost);
-	ASSERT_EQ(trees.n,
-		  count_shape(trees, "fx_wait_outer(fx_wait_inner fx_leaf)"));
+	/* A task that is preempted has the scheduler's calls among these. */
+	for (int i = 0; i < trees.n; i++)
+		ASSERT_THAT(
+			matches(trees.at[i].shape,
+				"^fx_wait_outer\\(.*fx_wait_inner .*fx_leaf"),
+			"%s", trees.at[i].shape);
 	if (run->lost)
 		ASSERT_MATCH(run->err, "open while --narrow changed the hooks");
 }
