@@ -131,6 +131,15 @@ TEST(a_first_load_is_caught_from_its_init_on)
 	unload_module(NAME);
 }
 
+/* The one capture holds a reference, and so does a request that its stkctl is making. */
+static char *hooks_between_requests(void)
+{
+	char *hooks;
+
+	WAIT_UNTIL(starts_with(hooks = armed_hooks(), "1 references\n"));
+	return hooks;
+}
+
 TEST(reloads_leave_nothing_behind)
 {
 	struct run *run;
@@ -142,12 +151,12 @@ TEST(reloads_leave_nothing_behind)
 	run = capture("stackcount -K reload_leaf" MOD " r:reload_work" MOD);
 	load();
 	unload_module(NAME);
-	once = armed_hooks();
+	once = hooks_between_requests();
 	for (int i = 0; i < 3; i++) {
 		load();
 		unload_module(NAME);
 	}
-	ASSERT_STREQ(once, armed_hooks());
+	ASSERT_STREQ(once, hooks_between_requests());
 	ASSERT_EQ(8, stop(run)->events);
 }
 
