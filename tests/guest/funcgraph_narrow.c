@@ -47,6 +47,9 @@ TEST(one_second_after_the_first_call)
 	ASSERT_EQ(2, count_shape(trees, late_shape));
 }
 
+/* What a task that is preempted has among its calls. */
+#define PREEMPTION "[^ ]*(sched|preempt|rcu|switch)[^ ]*"
+
 /* Where the hooks change one by one, such a tree may lack children, so it is dropped. */
 TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
 {
@@ -66,12 +69,11 @@ TEST(a_tree_that_is_open_meanwhile_is_whole_or_counted)
 
 	trees = trees_of(stop_lossy(run));
 	ASSERT_EQ(2, trees.n + run->lost);
-	/* A task that is preempted has the scheduler's calls among these. */
 	for (int i = 0; i < trees.n; i++)
-		ASSERT_THAT(
-			matches(trees.at[i].shape,
-				"^fx_wait_outer\\(.*fx_wait_inner .*fx_leaf"),
-			"%s", trees.at[i].shape);
+		ASSERT_MATCH(trees.at[i].shape,
+			     "^fx_wait_outer\\((" PREEMPTION
+			     " )*fx_wait_inner (" PREEMPTION
+			     " )*fx_leaf( " PREEMPTION ")*\\)$");
 	if (run->lost)
 		ASSERT_MATCH(run->err, "open while --narrow changed the hooks");
 }

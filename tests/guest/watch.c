@@ -23,7 +23,6 @@ static glob_t files(const char *pattern)
 	return found;
 }
 
-/* Waiting by polling would be load. */
 /* On both CPUs: a busy host loses their ticks, but not the idle time of another. */
 static void burst(int ms)
 {

@@ -56,9 +56,6 @@ static bool is_hooked(void)
 	return strstr(read_file(TRACEFS "enabled_functions"), "fx_leaf");
 }
 
-#define NEED_LIST_OF_HOOKS() \
-	SKIP_UNLESS(has_ftrace(), "only ftrace's list of hooks is looked at")
-
 static const char *const commands[] = {
 	"trace --json fx_leaf",
 	"funcgraph --json -m 1 fx_leaf",

@@ -63,6 +63,9 @@
 	SKIP_UNLESS(hooks_every_function(), \
 		    "trees can't hook every function on this kernel")
 
+#define NEED_LIST_OF_HOOKS() \
+	SKIP_UNLESS(has_ftrace(), "only ftrace's list of hooks is looked at")
+
 #define NEED_CGROUP2()                                     \
 	SKIP_UNLESS(has_feature(STK_FEATURE_CGROUP) &&     \
 			    exists(CGROUP "cgroup.procs"), \

@@ -145,6 +145,7 @@ struct run *send_signal(struct run *run, int signal)
 	return run;
 }
 
+/* Waiting by polling would be load. */
 void pause_run(struct run *run)
 {
 	send_signal(run, SIGSTOP);
