@@ -29,8 +29,9 @@ $(eval $(call stk-part,hooks,HOOKS,$(stk-hooks), \
 	source/late.o source/offer.o source/pattern.o source/safety.o symbol/build_id.o, \
 	source/no_hooks.o))
 $(eval $(call stk-part,trees,TREES,$(CONFIG_KRETPROBES), \
-	span/call.o span/cost.o span/kinds.o span/narrow.o span/notes.o span/open_trees.o \
-	span/probe_cost.o span/return.o span/seen_sites.o span/slot.o span/tree.o $(stk-code)))
+	span/calibrate.o span/call.o span/cost.o span/kinds.o span/narrow.o span/notes.o \
+	span/open_trees.o span/probe_cost.o span/return.o span/seen_sites.o span/slot.o \
+	span/tree.o $(stk-code)))
 $(eval $(call stk-part,sched,SCHED,$(CONFIG_TRACEPOINTS), \
 	source/switches.o span/delays.o span/sleep.o span/thread.o, \
 	span/sampled_sleep.o))

@@ -55,15 +55,20 @@ noinline long stk_dummy_tail(long value)
 	return stk_dummy_caller();
 }
 
-/* The store makes these two long enough for the jump of an optimised kprobe. */
-noinline long stk_dummy_child(long value)
-{
-	asm volatile("" : "+m"(value) : : "memory");
-	stk_thumb_push_more();
-	value = _RET_IP_;
-	OPTIMIZER_HIDE_VAR(value);
-	return value;
-}
+/* The store makes one long enough for the jump of an optimised kprobe; @n keeps them apart. */
+#define STK_DUMMY_CHILD(name, n)                                    \
+	noinline long name(long value)                              \
+	{                                                           \
+		asm volatile("" : "+m"(value) : "i"(n) : "memory"); \
+		stk_thumb_push_more();                              \
+		value = _RET_IP_;                                   \
+		OPTIMIZER_HIDE_VAR(value);                          \
+		return value;                                       \
+	}
+
+STK_DUMMY_CHILD(stk_dummy_child, 0)
+STK_DUMMY_CHILD(notrace stk_dummy_bare, 1)
+STK_DUMMY_CHILD(stk_dummy_gauge, 2)
 
 noinline long stk_dummy_child_tail(long value)
 {

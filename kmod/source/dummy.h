@@ -19,6 +19,11 @@ long stk_dummy_tail(long value);
 /* Such a pair for kretprobes of their own. */
 long stk_dummy_child(long value);
 long stk_dummy_child_tail(long value);
+/* The code of the first, which nothing hooks. */
+long stk_dummy_bare(long value);
+
+/* Every capture of trees keeps this hooked, to see what other tracers add to a hook. */
+long stk_dummy_gauge(long value);
 
 /* Never called: a place for a kretprobe that is never armed. */
 void stk_dummy_anchor(void);

@@ -74,37 +74,27 @@ static int stk_ftrace_set_all(struct ftrace_ops *ops)
 	return 0;
 }
 
-/* The functions of our own in a filter. One with no site would hook everything. */
-enum stk_own {
-	STK_OWN_ANCHOR, /* only the one that is never called */
-	STK_OWN_DUMMY,
-	STK_OWN_ALL, /* to rehearse a tree, and to measure its cost */
-};
-
-/* Adds the functions up to @own, or removes them all but the anchor. */
-static int stk_ftrace_set_own(struct ftrace_ops *ops, enum stk_own own,
-			      bool remove)
+/* A filter with no site would hook everything, so each has the anchor; and maybe an @own site. */
+static int stk_ftrace_set_anchor(struct ftrace_ops *ops, unsigned long own)
 {
-	unsigned long sites[4 + STK_DUMMY_TWINS] = {
-		stk_ftrace_own_site(stk_dummy_anchor),
-		stk_ftrace_own_site(stk_dummy),
+	unsigned long sites[] = { stk_ftrace_own_site(stk_dummy_anchor), own };
+
+	return ftrace_set_filter_ips(ops, sites, own ? 2 : 1, 0, 0);
+}
+
+int stk_ftrace_hook_own(struct stk_ftrace *ftrace, bool on)
+{
+	unsigned long sites[3 + STK_DUMMY_TWINS] = {
+		[STK_DUMMY_TWINS] = stk_ftrace_own_site(stk_dummy),
 		stk_ftrace_own_site(stk_dummy_tail),
 		stk_ftrace_own_site(stk_dummy_caller),
 	};
-	unsigned long *twins = sites + ARRAY_SIZE(sites) - STK_DUMMY_TWINS;
-	unsigned int count = own == STK_OWN_ALL ? ARRAY_SIZE(sites) : own + 1;
 	unsigned int i;
 
 	for (i = 0; i < STK_DUMMY_TWINS; i++)
-		twins[i] = stk_ftrace_own_site(stk_dummy_twins[i]);
-	return ftrace_set_filter_ips(ops, sites + remove, count - remove,
-				     remove, 0);
-}
-
-void stk_ftrace_drop_own(struct stk_ftrace *ftrace)
-{
-	if (ftrace)
-		stk_ftrace_set_own(&ftrace->ops, STK_OWN_ALL, true);
+		sites[i] = stk_ftrace_own_site(stk_dummy_twins[i]);
+	return ftrace_set_filter_ips(&ftrace->ops, sites, ARRAY_SIZE(sites),
+				     !on, 0);
 }
 
 static void stk_ftrace_mark(unsigned long ip, unsigned long parent_ip,
@@ -137,7 +127,7 @@ static void stk_ftrace_free(struct stk_ftrace *ftrace)
 }
 
 static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
-			       void *data, enum stk_own own,
+			       void *data, unsigned long own,
 			       unsigned long *sites, unsigned int count)
 {
 	struct stk_ftrace *ftrace = kzalloc(sizeof(*ftrace), GFP_KERNEL);
@@ -165,7 +155,7 @@ static int stk_ftrace_register(struct stk_ftrace **list, ftrace_func_t handler,
 	if (!sites)
 		err = stk_ftrace_set_all(ops);
 	else
-		err = stk_ftrace_set_own(ops, own, false);
+		err = stk_ftrace_set_anchor(ops, own);
 	if (!err && count)
 		err = stk_ftrace_set_sites(ftrace, sites, count);
 	if (!err)
@@ -198,7 +188,8 @@ static int stk_ftrace_run_trial(ftrace_func_t hit,
 
 	if (!trial)
 		return -ENOMEM;
-	err = stk_ftrace_register(&ftrace, hit, trial, STK_OWN_DUMMY, &none, 0);
+	err = stk_ftrace_register(&ftrace, hit, trial,
+				  stk_ftrace_own_site(stk_dummy), &none, 0);
 	if (!err) {
 		*value = stk_dummy(*value);
 		WRITE_ONCE(trial->task, NULL);
@@ -230,9 +221,10 @@ static int stk_ftrace_register_all(struct stk_source *source,
 	struct stk_span_source *spans = source->capture->span;
 	ftrace_func_t handler = stk_span_ops(source->capture)->ftrace_call;
 	void *data = handler ? (void *)spans : source;
-	enum stk_own own = handler && spans->uses_ftrace && !spans->own_ftrace ?
-				   STK_OWN_ALL :
-				   STK_OWN_ANCHOR;
+	unsigned long gauge = handler && spans->uses_ftrace &&
+					      !spans->own_ftrace ?
+				      stk_ftrace_own_site(stk_dummy_gauge) :
+				      0;
 	int err;
 
 	do {
@@ -240,10 +232,10 @@ static int stk_ftrace_register_all(struct stk_source *source,
 
 		err = stk_ftrace_register(&source->ftrace,
 					  handler ?: stk_ftrace_event, data,
-					  own, sites, part);
-		if (!err && own == STK_OWN_ALL)
+					  gauge, sites, part);
+		if (!err && gauge)
 			spans->own_ftrace = source->ftrace;
-		own = STK_OWN_ANCHOR;
+		gauge = 0;
 		sites += part;
 		count -= part;
 	} while (!err && count);
@@ -273,9 +265,10 @@ int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 {
 	int err = stk_ftrace_set_sites(ftrace, sites, count);
 
-	if (err)
-		return err;
-	return stk_ftrace_set_own(&ftrace->ops, STK_OWN_ALL, false);
+	if (!err)
+		err = stk_ftrace_set_anchor(
+			&ftrace->ops, stk_ftrace_own_site(stk_dummy_gauge));
+	return err ?: stk_ftrace_hook_own(ftrace, true);
 }
 
 void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe)

@@ -36,8 +36,8 @@ extern void *stk_ftrace_trampoline_user;
  */
 int stk_ftrace_narrow(struct stk_ftrace *ftrace, unsigned long *sites,
 		      unsigned int count);
-/* Unhooks the functions that a tree's cost was measured on. Takes NULL, but none that hooks all. */
-void stk_ftrace_drop_own(struct stk_ftrace *ftrace);
+/* Hooks or unhooks the functions that a tree's cost is measured on. Not for one that hooks all. */
+int stk_ftrace_hook_own(struct stk_ftrace *ftrace, bool on);
 /* For one that hooks all, when a module has come; maybe with what no tree may time. */
 void stk_ftrace_refresh(struct stk_ftrace *ftrace, bool has_unsafe);
 /* Takes a range of text out of the sites that were given. */

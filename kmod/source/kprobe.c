@@ -799,3 +799,18 @@ bool stk_kprobes_retire(struct list_head *probes, unsigned long start,
 	stk_kprobes_take_missed(&dead, count);
 	return stk_kprobes_remove(&dead);
 }
+
+bool stk_kprobes_remove_own(struct list_head *probes)
+{
+	struct stk_probe *probe, *next;
+	LIST_HEAD(own);
+
+	list_for_each_entry_safe(probe, next, probes, node) {
+		if (probe->hook.kind != STK_HOOK_CHILD ||
+		    !within_module(probe->hook.address, THIS_MODULE))
+			continue;
+		probe->capture->probe_memory -= probe->memory;
+		list_move_tail(&probe->node, &own);
+	}
+	return stk_kprobes_remove(&own);
+}

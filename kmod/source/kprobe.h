@@ -82,6 +82,8 @@ int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
 
 /* Afterwards no handler is running, and none will, even for an open call. False if stuck. */
 bool stk_kprobes_remove(struct list_head *probes);
+/* The same, for only those on the children of our own that a tree's cost is measured on. */
+bool stk_kprobes_remove_own(struct list_head *probes);
 
 /* Takes the hits that the kernel missed; with @count, as the capture's losses. */
 void stk_kprobes_take_missed(struct list_head *probes, bool count);

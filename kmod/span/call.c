@@ -101,7 +101,7 @@ static __always_inline void stk_call_child(struct stk_entered *hit,
 	struct stk_tree_span *span = hit->span;
 	u32 depth = slot->top->depth + 1;
 
-	if (unlikely(depth >= span->max_depth)) {
+	if (unlikely(depth >= slot->max_depth)) {
 		slot->overhead += hit->cost->untimed;
 		/* Nobody asked for this limit, so what it cuts is a loss. */
 		if (depth == STK_MAX_DEPTH)
@@ -201,6 +201,7 @@ static noinline void stk_call_root(struct stk_entered *hit,
 	}
 
 	slot->root = slot->tree->calls;
+	slot->max_depth = hit->span->max_depth;
 	slot->root_size = kind->size;
 	slot->root_flags = kind->flags;
 	slot->generation = READ_ONCE(hit->span->generation);
@@ -380,7 +381,7 @@ static noinline void stk_call_probed(struct stk_entered *hit,
 				     struct stk_slot *slot)
 {
 	struct stk_tree_span *span = hit->span;
-	bool fits = slot->top->depth + 1 < span->max_depth;
+	bool fits = slot->top->depth + 1 < slot->max_depth;
 
 	if (stk_tree_reads_code(span) && hit->site) {
 		if (fits)

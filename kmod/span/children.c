@@ -72,11 +72,20 @@ static bool stk_callee_has(const struct stk_callee *function,
 		       READ_ONCE(function->cold_size);
 }
 
-bool stk_children_is_direct(struct stk_children *children,
-			    const struct stk_slot *slot, unsigned long caller)
+/* The calls that span/cost.c measures must take the same path as real ones. */
+static __always_inline const struct stk_callee *stk_children_top(
+	struct stk_children *children, const struct stk_slot *slot)
 {
 	const struct stk_callee *top = stk_children_find(children,
 							 slot->top->address);
+
+	return top || slot->root->address ? top : &children->own;
+}
+
+bool stk_children_is_direct(struct stk_children *children,
+			    const struct stk_slot *slot, unsigned long caller)
+{
+	const struct stk_callee *top = stk_children_top(children, slot);
 
 	/* A call that never returns may be a function's last instruction. */
 	if (top && stk_callee_has(top, (caller & ~STK_THUMB_BIT) - 1))
@@ -84,8 +93,6 @@ bool stk_children_is_direct(struct stk_children *children,
 	/* A tail call gets the return address that a tracer has put in. */
 	if (caller == children->span->trampoline)
 		return true;
-	if (!slot->root->address) /* span/cost.c made it up */
-		return within_module(caller, THIS_MODULE);
 	return stk_hijack_in_graph_trampoline(current, caller);
 }
 
@@ -111,12 +118,10 @@ static void stk_children_wish(struct stk_children *children,
 void stk_children_check(struct stk_children *children, struct stk_slot *slot)
 {
 	const struct stk_call *call = slot->top;
-	const struct stk_callee *function = stk_children_find(children,
-							      call->address);
+	const struct stk_callee *function = stk_children_top(children, slot);
 	u8 lacks = function ? READ_ONCE(function->lacks) : STK_LOSS_UNHOOKED;
 
-	if (!lacks || call->depth + 1 >= children->span->max_depth ||
-	    !slot->root->address)
+	if (!lacks || call->depth + 1 >= slot->max_depth)
 		return;
 	stk_slot_lack(slot, lacks);
 	if (lacks == STK_LOSS_UNHOOKED)
@@ -481,10 +486,13 @@ void stk_children_drop(struct stk_children *children, unsigned long start,
 int stk_children_create(struct stk_tree_span *span)
 {
 	struct stk_children *children = kvzalloc(sizeof(*children), GFP_KERNEL);
+	unsigned long size;
 
 	if (!children)
 		return -ENOMEM;
 	children->span = span;
+	stk_module_text(THIS_MODULE, false, &children->own.address, &size);
+	children->own.size = size;
 	INIT_DELAYED_WORK(&children->work, stk_children_work);
 	INIT_LIST_HEAD(&children->queue);
 	INIT_LIST_HEAD(&children->borrowed);

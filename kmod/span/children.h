@@ -38,6 +38,8 @@ struct stk_wish {
 struct stk_children {
 	struct stk_tree_span *span;
 	DECLARE_HASHTABLE(functions, STK_FUNCTION_HASH_BITS);
+	struct stk_callee
+		own; /* all of stk's text, which stands for a made-up root and its calls */
 	struct stk_wish wishes[STK_WISHES];
 	struct delayed_work work;
 	unsigned long settles_at; /* these two are the worker's */

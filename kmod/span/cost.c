@@ -13,13 +13,14 @@
 
 #include "base/guard.h"
 #include "source/dummy.h"
-#include "source/ftrace.h"
 #include "span/tree.h"
 
 /* A round keeps interrupts off, and its calls fit one chunk. */
 #define STK_COST_CALLS 16
 #define STK_COST_ROUNDS 15
 #define STK_COST_OUTLIERS 3 /* the rounds that are left out at each end */
+#define STK_COST_DEPTH 3 /* the root, a child and its tail call */
+#define STK_GAUGE_CALLS 4 /* in a round; few, since the gauge is read often */
 
 /* All in 1/2^STK_COST_SHIFT ns, for one call. */
 struct stk_samples {
@@ -41,20 +42,6 @@ static s32 stk_cost_per_call(s64 ns)
 		       S32_MIN, S32_MAX);
 }
 
-/*
- * Handlers find the slot only while it is shown, with interrupts off. So whatever else the task
- * does meanwhile, such as being preempted, is traced as usual.
- */
-static __always_inline void stk_cost_show(struct stk_slot *slot)
-{
-	WRITE_ONCE(slot->way->key, stk_slot_key(current, STK_IN_TASK));
-}
-
-static __always_inline void stk_cost_hide(struct stk_slot *slot)
-{
-	WRITE_ONCE(slot->way->key, 0);
-}
-
 /* With interrupts off. */
 static void stk_cost_forget_calls(struct stk_tree_span *span,
 				  struct stk_slot *slot)
@@ -72,9 +59,9 @@ long stk_cost_call(struct stk_tree_span *span, struct stk_slot *slot,
 
 	local_irq_disable();
 	stk_cost_forget_calls(span, slot);
-	stk_cost_show(slot);
+	stk_slot_show(slot);
 	result = function(0);
-	stk_cost_hide(slot);
+	stk_slot_hide(slot);
 	local_irq_enable();
 	return result;
 }
@@ -93,13 +80,13 @@ static noinline void stk_cost_round(struct stk_tree_span *span,
 	stk_cost_forget_calls(span, slot);
 	start = ktime_get_mono_fast_ns();
 	overhead = slot->overhead;
-	stk_cost_show(slot);
+	stk_slot_show(slot);
 	for (i = 0; i < STK_COST_CALLS; i++) {
 		function(i);
 		/* A small ring allows no tree as large as a round. */
 		slot->size = 0;
 	}
-	stk_cost_hide(slot);
+	stk_slot_hide(slot);
 	overhead = slot->overhead - overhead;
 	samples->total[round] =
 		stk_cost_per_call(ktime_get_mono_fast_ns() - start);
@@ -190,7 +177,7 @@ static s32 stk_cost_of_untimed(struct stk_tree_span *span,
 	s32 mean = -stk_cost_measure(span, slot, stk_cost_plain, NULL);
 	int i;
 
-	slot->root->depth = span->max_depth;
+	slot->root->depth = slot->max_depth;
 	for (i = 0; i < STK_DUMMY_TWINS; i++)
 		mean += stk_cost_measure(span, slot, stk_dummy_twins[i], NULL) /
 			STK_DUMMY_TWINS;
@@ -203,88 +190,92 @@ static s32 stk_cost_of_timed(struct stk_tree_span *span, struct stk_slot *slot,
 {
 	s32 untimed;
 
-	slot->root->depth = span->max_depth;
+	slot->root->depth = slot->max_depth;
 	untimed = stk_cost_measure(span, slot, function, NULL);
 	slot->root->depth = 0;
-	slot->lost = 0;
 	return stk_cost_measure(span, slot, function, inside) - untimed;
 }
 
-/* False if other trees left no room for the calls. */
-static bool stk_cost_measure_all(struct stk_tree_span *span,
-				 struct stk_slot *slot)
+/* Fails if other trees left no room for the calls. */
+static int stk_cost_measure_all(struct stk_tree_span *span,
+				struct stk_slot *slot)
 {
 	struct stk_cost *cost = &span->cost;
 	s32 enabling = stk_cost_of_enabling();
 	/* Each handler enables interrupts, and so does an objpool as it takes an instance back. */
 	s32 enablings = (2 + STK_HAS_OBJPOOL) * enabling;
-	bool is_first = !span->spans.open;
 	s32 timed, tail, inside;
 
-	if (is_first)
-		span->max_depth = 3;
 	/* First, because handlers add it for the hooks on a timed call's way back. */
 	stk_cost_correct(&cost->untimed, stk_cost_of_untimed(span, slot));
 	timed = stk_cost_of_timed(span, slot, stk_dummy, &inside);
-	/* Later the depth is the user's, which may leave no room for a tail call. */
-	tail = timed;
-	if (is_first) {
-		tail = stk_cost_of_timed(span, slot, stk_dummy_tail, NULL) -
-		       timed;
-		/* On ARM only the saved lr is replaced, and a tail call is the first to see that. */
-		span->trampoline = stk_cost_call(span, slot, stk_dummy_tail);
-	}
-
+	tail = stk_cost_of_timed(span, slot, stk_dummy_tail, NULL) - timed;
 	stk_cost_correct(&cost->untimed, enabling);
-	if (!is_first && (slot->lost || span->max_depth == 1))
-		return !slot->lost;
+	if (slot->lost)
+		return -ENOMEM;
+
+	/* On ARM only the saved lr is replaced, and a tail call is the first to see that. */
+	if (!span->trampoline)
+		span->trampoline = stk_cost_call(span, slot, stk_dummy_tail);
 	stk_cost_correct(&cost->timed, timed + enablings);
 	stk_cost_correct(&cost->tail, tail + enablings);
 	/* The function itself is next to nothing. */
 	stk_cost_correct(&cost->inside, inside + enabling);
-	return true;
+	return 0;
 }
 
-int stk_cost_calibrate(struct stk_tree_span *span)
+int stk_cost_measure_span(struct stk_tree_span *span)
 {
-	u32 max_depth = span->max_depth;
-	struct stk_slot *slot = NULL;
 	struct stk_guard guard;
-	bool had_room = true;
+	struct stk_slot *slot;
+	int err = 0;
 
 	if (!stk_guard_enter(&guard))
 		return -EBUSY;
-	/* A worker may be in a tree of its own, which would get the calls. */
-	if (!stk_slot_find(&span->slots, current, STK_IN_TASK))
-		slot = stk_slot_open(&span->slots, STK_IN_TASK);
+	slot = stk_slot_open(&span->slots, STK_IN_TASK);
 	if (slot) {
 		slot->root = stk_slot_extend(&span->slots, slot,
 					     sizeof(*slot->root));
 		*slot->root = (struct stk_call){};
 		slot->top = slot->root;
-		stk_cost_hide(slot);
+		slot->max_depth = STK_COST_DEPTH;
+		/* It is shown with interrupts off, so all else that the task does is traced as usual. */
+		stk_slot_hide(slot);
 	}
 	stk_guard_exit(&guard);
 	if (!slot)
 		return -ENOMEM;
 
 	if (STK_HAS_FTRACE && span->shared_kretprobe)
-		had_room = stk_cost_measure_all(span, slot);
+		err = stk_cost_measure_all(span, slot);
 	else
 		stk_probe_cost_measure(span, slot);
 	if (STK_READS_CODE && span->has_steps)
 		stk_steps_measure(span, slot);
-	WRITE_ONCE(span->max_depth, max_depth);
 
 	if (stk_guard_enter(&guard)) {
 		stk_slot_close(&span->slots, slot);
 		stk_guard_exit(&guard);
 		put_task_struct(current);
 	}
-	if (!had_room)
-		return -ENOMEM;
-	/* Another capture would find them dearer than its real calls, which have one hook each. */
-	if (STK_HAS_FTRACE && span->shared_kretprobe && !span->spans.hooks_all)
-		stk_ftrace_drop_own(span->spans.own_ftrace);
-	return 0;
+	return err;
+}
+
+u32 stk_cost_read_gauge(void)
+{
+	s32 samples[STK_COST_ROUNDS];
+	int round, i;
+
+	for (round = 0; round < STK_COST_ROUNDS; round++) {
+		u64 start = ktime_get_mono_fast_ns(), end = start;
+
+		/* Handlers read the clock, and a tracer can have hooked what that calls. */
+		for (i = 0; i < STK_GAUGE_CALLS; i++) {
+			stk_dummy_gauge(i);
+			end = ktime_get_mono_fast_ns();
+		}
+		samples[round] = stk_cost_per_call(
+			(end - start) * (STK_COST_CALLS / STK_GAUGE_CALLS));
+	}
+	return max(stk_cost_mean(samples), 0);
 }

@@ -99,6 +99,10 @@ int stk_tree_narrow(struct stk_span_source *spans,
 	if (err)
 		return err;
 
+	/* Narrowing leaves the functions to measure on hooked. */
+	err = stk_cost_lock(span, extack);
+	if (err)
+		return err;
 	mutex_lock(&hooks->lock);
 	err = stk_tree_hook_seen(spans->capture, extack);
 	if (!err)
@@ -106,9 +110,10 @@ int stk_tree_narrow(struct stk_span_source *spans,
 	if (!err)
 		err = hooks->site_count + hooks->kprobe_count;
 	mutex_unlock(&hooks->lock);
+	stk_cost_unlock();
 
 	/* What our handlers call, such as the clock, may have been hooked until now. */
-	if (err >= 0 && stk_cost_calibrate(span))
-		WRITE_ONCE(span->cost_is_stale, true);
+	if (err >= 0)
+		stk_cost_calibrate(span);
 	return err;
 }

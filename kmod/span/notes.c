@@ -63,14 +63,13 @@ static bool stk_tree_note_step(struct stk_tree_span *span,
 }
 
 /* Steps are as deep as children, so a recursive call that is too deep can't pass for its parent. */
-static bool stk_tree_takes_step(const struct stk_tree_span *span,
-				const struct stk_slot *slot,
+static bool stk_tree_takes_step(const struct stk_slot *slot,
 				const struct stk_step *step)
 {
 	return !slot->interrupted && !slot->excluded &&
 	       slot->top->address - step->function.start <
 		       step->function.size &&
-	       slot->top->depth + 1 < span->max_depth;
+	       slot->top->depth + 1 < slot->max_depth;
 }
 
 void stk_tree_step_hit(struct stk_span_source *spans,
@@ -88,7 +87,7 @@ void stk_tree_step_hit(struct stk_span_source *spans,
 		slot = stk_slot_find(&span->slots, current, context);
 	if (slot) {
 		slot->overhead += span->step_cost;
-		if (stk_tree_takes_step(span, slot, step) &&
+		if (stk_tree_takes_step(slot, step) &&
 		    !stk_tree_note_step(span, slot, step))
 			stk_slot_lose(slot);
 	}

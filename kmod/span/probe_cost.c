@@ -3,8 +3,7 @@
  * Measures the cost of calls that each have a kretprobe of their own.
  *
  * That depends on whether the probe is a jump or a trap, so there is a function of
- * each kind to measure with. They keep their probes for as long as the capture
- * runs, so that the measurement can be repeated.
+ * each kind to measure with.
  */
 
 #include "source/accepted.h"
@@ -45,41 +44,54 @@ static void stk_cost_watch_pointer(struct stk_tree_span *span)
 		return;
 	function.size = hooks->name.size;
 	stk_callees_hook(span->children, &function);
+	/* These come and go with the turns that captures take. */
+	span->children->probe_count -= function.probes;
 	hooks->is_stuck |= !stk_kprobes_remove(&span->children->borrowed);
 	if (!function.will_lack)
 		span->measured_site =
 			&span->site_cost[span->children->watches_after];
 }
 
-int stk_probe_cost_arm(struct stk_tree_span *span,
+static int stk_cost_add_probe(struct stk_tree_span *span,
+			      long (*function)(long), enum stk_hook_kind kind,
+			      struct netlink_ext_ack *extack)
+{
+	struct stk_capture *capture = span->spans.capture;
+	struct stk_hook hook = { .address = stk_cost_address(function),
+				 .kind = kind,
+				 .method = STK_METHOD_KRETPROBE };
+	int err = stk_kprobe_add(&capture->hooks->kprobes, &capture->plain,
+				 &hook, UINT_MAX, extack);
+
+	if (!err && hook.refusal)
+		return stk_refuse(
+			extack, -EOPNOTSUPP,
+			"the kernel refuses the kprobes that measure the cost of tracing; see dmesg");
+	return err;
+}
+
+int stk_probe_cost_add_gauge(struct stk_tree_span *span,
+			     struct netlink_ext_ack *extack)
+{
+	return stk_cost_add_probe(span, stk_dummy_gauge, STK_HOOK_EXCLUDE,
+				  extack);
+}
+
+int stk_probe_cost_add(struct stk_tree_span *span,
 		       struct netlink_ext_ack *extack)
 {
 	/* The last is the one to wait for. */
 	long (*const functions[])(long) = { stk_cost_trap, stk_dummy_child_tail,
 					    stk_dummy_child };
-	struct stk_capture *capture = span->spans.capture;
 	unsigned int i;
+	int err = 0;
 
 	if (stk_tree_reads_code(span))
 		stk_cost_watch_pointer(span);
-	for (i = 0; i < ARRAY_SIZE(functions); i++) {
-		struct stk_hook hook = {
-			.address = stk_cost_address(functions[i]),
-			.kind = STK_HOOK_CHILD,
-			.method = STK_METHOD_KRETPROBE,
-		};
-		int err = stk_kprobe_add(&capture->hooks->kprobes,
-					 &capture->plain, &hook, UINT_MAX,
+	for (i = 0; !err && i < ARRAY_SIZE(functions); i++)
+		err = stk_cost_add_probe(span, functions[i], STK_HOOK_CHILD,
 					 extack);
-
-		if (err)
-			return err;
-		if (hook.refusal)
-			return stk_refuse(
-				extack, -EOPNOTSUPP,
-				"the kernel refuses the kprobes that measure the cost of tracing; see dmesg");
-	}
-	return stk_kprobes_arm(&capture->hooks->kprobes, true, extack);
+	return err;
 }
 
 /* A worker replaces breakpoints with jumps, unless that is switched off, with no notice. */
@@ -94,37 +106,34 @@ void stk_probe_cost_settle(void)
 
 static void stk_cost_measure_kind(struct stk_tree_span *span,
 				  struct stk_slot *slot, long (*function)(long),
-				  s32 plain)
+				  s32 plain, s32 bare)
 {
 	/* Handlers add the cost of the kind that they find, so that is the one to correct. */
 	struct stk_cost *cost = stk_tree_cost(span, stk_cost_address(function));
 	s32 timed, inside;
 
-	slot->root->depth = span->max_depth;
+	slot->root->depth = slot->max_depth;
 	stk_cost_correct(&cost->untimed,
-			 stk_cost_measure(span, slot, function, NULL) - plain);
+			 stk_cost_measure(span, slot, function, NULL) - bare);
 	slot->root->depth = 0;
-	timed = stk_cost_measure(span, slot, function, &inside) - plain;
+	timed = stk_cost_measure(span, slot, function, &inside) - bare;
 	stk_cost_correct(&cost->timed, timed);
 	stk_cost_correct(&cost->tail, timed);
-	/* The function itself is next to nothing. */
-	stk_cost_correct(&cost->inside, inside);
+	/* The function's own instructions are no cost. */
+	stk_cost_correct(&cost->inside, inside - (bare - plain));
 }
 
-/* These don't depend on what else is hooked. */
-static void stk_cost_measure_once(struct stk_tree_span *span,
-				  struct stk_slot *slot, s32 plain)
+static void stk_cost_measure_sites(struct stk_tree_span *span,
+				   struct stk_slot *slot, s32 plain)
 {
-	s32 tail;
-
-	span->trampoline = stk_cost_call(span, slot, stk_dummy_child);
-	tail = stk_cost_measure(span, slot, stk_dummy_child_tail, NULL) - plain;
-	stk_cost_correct(&span->cost.tail, tail);
-	stk_cost_correct(&span->trap_cost.tail, tail);
-
-	span->site_cost[false] =
+	u32 trap =
 		stk_tree_cost(span, stk_cost_address(stk_cost_trap))->untimed;
-	span->site_cost[true] = span->site_cost[false];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(span->site_cost); i++) {
+		if (&span->site_cost[i] != span->measured_site)
+			WRITE_ONCE(span->site_cost[i], trap);
+	}
 	if (span->measured_site)
 		stk_cost_correct(span->measured_site,
 				 stk_cost_measure(span, slot, stk_cost_pointer,
@@ -135,13 +144,17 @@ static void stk_cost_measure_once(struct stk_tree_span *span,
 void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot)
 {
 	s32 plain = stk_cost_measure(span, slot, stk_cost_plain, NULL);
-	bool is_first = !span->spans.open;
+	s32 bare = stk_cost_measure(span, slot, stk_dummy_bare, NULL);
+	s32 tail;
 
-	if (is_first)
-		span->max_depth = 3;
-	stk_cost_measure_kind(span, slot, stk_dummy_child, plain);
+	stk_cost_measure_kind(span, slot, stk_dummy_child, plain, bare);
 	if (stk_kprobe_traps(stk_cost_address(stk_cost_trap)))
-		stk_cost_measure_kind(span, slot, stk_cost_trap, plain);
-	if (is_first)
-		stk_cost_measure_once(span, slot, plain);
+		stk_cost_measure_kind(span, slot, stk_cost_trap, plain, bare);
+
+	if (!span->trampoline)
+		span->trampoline = stk_cost_call(span, slot, stk_dummy_child);
+	tail = stk_cost_measure(span, slot, stk_dummy_child_tail, NULL) - bare;
+	stk_cost_correct(&span->cost.tail, tail);
+	stk_cost_correct(&span->trap_cost.tail, tail);
+	stk_cost_measure_sites(span, slot, plain);
 }

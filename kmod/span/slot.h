@@ -46,6 +46,7 @@ struct stk_slot {
 	struct stk_way *way;
 	struct stk_chunk *last;
 	u32 size; /* of the event so far */
+	u32 max_depth;
 
 	struct stk_tree *tree;
 	struct stk_call *root;
@@ -154,6 +155,17 @@ static __always_inline unsigned long stk_slot_key(
 	const struct task_struct *task, enum stk_context context)
 {
 	return (unsigned long)task | context;
+}
+
+/* For the current task's slot in STK_IN_TASK. Handlers do not find it while it is hidden. */
+static __always_inline void stk_slot_hide(struct stk_slot *slot)
+{
+	WRITE_ONCE(slot->way->key, 0);
+}
+
+static __always_inline void stk_slot_show(struct stk_slot *slot)
+{
+	WRITE_ONCE(slot->way->key, stk_slot_key(current, STK_IN_TASK));
 }
 
 static __always_inline struct stk_slot *stk_bucket_find(

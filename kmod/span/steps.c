@@ -228,20 +228,15 @@ static noinline long stk_steps_dummy(long value)
 	return value;
 }
 
-int stk_steps_arm(struct stk_tree_span *span, struct netlink_ext_ack *extack)
+int stk_steps_add_own(struct stk_tree_span *span,
+		      struct netlink_ext_ack *extack)
 {
-	struct stk_hooks *hooks = span->spans.capture->hooks;
 	struct stk_hook request = {};
-	int err = 0;
 
-	mutex_lock(&hooks->lock);
-	if (stk_symbol_lookup(&hooks->name,
-			      (unsigned long)stk_steps_dummy & ~STK_THUMB_BIT))
-		err = stk_steps_add(&span->spans, &request, extack);
-	if (!err)
-		err = stk_kprobes_arm(&hooks->kprobes, true, extack);
-	mutex_unlock(&hooks->lock);
-	return err;
+	if (!stk_symbol_lookup(&span->spans.capture->hooks->name,
+			       (unsigned long)stk_steps_dummy & ~STK_THUMB_BIT))
+		return 0;
+	return stk_steps_add(&span->spans, &request, extack);
 }
 
 void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot)

@@ -94,8 +94,7 @@ static void stk_tree_reaper(struct work_struct *work)
 						  reaper.work);
 
 	stk_tree_reap(span, false);
-	if (READ_ONCE(span->cost_is_stale) && !stk_cost_calibrate(span))
-		WRITE_ONCE(span->cost_is_stale, false);
+	stk_cost_check(span);
 	queue_delayed_work(system_dfl_wq, &span->reaper, STK_REAP_INTERVAL);
 }
 
@@ -162,6 +161,37 @@ static int stk_tree_use_kprobes(struct stk_tree_span *span,
 	return stk_children_create(span);
 }
 
+static int stk_tree_add_site(struct stk_span_source *spans,
+			     const struct stk_kind *kind)
+{
+	struct stk_tree_span *span = stk_to_tree(spans);
+
+	if (kind->kind == STK_HOOK_CHILD)
+		return 0;
+	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
+		return -ENOMEM;
+	stk_kinds_set(span->kinds, kind);
+
+	if (kind->kind == STK_HOOK_ENTRY) {
+		WRITE_ONCE(span->roots_start,
+			   min(span->roots_start, kind->site));
+		WRITE_ONCE(span->roots_end,
+			   max(span->roots_end, kind->site + 1));
+		if (STK_HAS_TRAMPOLINE)
+			stk_trampoline_add_root(span, kind->site);
+	}
+	return 0;
+}
+
+/* The worker of another capture reads it too, and may be in a tree of this one. */
+static int stk_tree_exclude_gauge(struct stk_span_source *spans)
+{
+	const struct stk_kind gauge = { stk_ftrace_own_site(stk_dummy_gauge), 0,
+					STK_HOOK_EXCLUDE };
+
+	return stk_tree_add_site(spans, &gauge);
+}
+
 static int stk_tree_create(struct stk_span_source *spans,
 			   const struct nlattr *attr,
 			   struct netlink_ext_ack *extack)
@@ -208,7 +238,8 @@ static int stk_tree_create(struct stk_span_source *spans,
 	if (err)
 		return err;
 	spans->uses_ftrace = span->shared_kretprobe;
-	return spans->uses_ftrace ? 0 : stk_tree_use_kprobes(span, extack);
+	return spans->uses_ftrace ? stk_tree_exclude_gauge(spans) :
+				    stk_tree_use_kprobes(span, extack);
 }
 
 static void stk_tree_release(struct stk_span_source *spans)
@@ -223,28 +254,6 @@ static void stk_tree_release(struct stk_span_source *spans)
 	kvfree(span->seen);
 	stk_kinds_destroy(span->kinds);
 	stk_slots_destroy(&span->slots);
-}
-
-static int stk_tree_add_site(struct stk_span_source *spans,
-			     const struct stk_kind *kind)
-{
-	struct stk_tree_span *span = stk_to_tree(spans);
-
-	if (kind->kind == STK_HOOK_CHILD)
-		return 0;
-	if (stk_kinds_reserve(&span->kinds, 1 + STK_MAX_LEFT_OUT))
-		return -ENOMEM;
-	stk_kinds_set(span->kinds, kind);
-
-	if (kind->kind == STK_HOOK_ENTRY) {
-		WRITE_ONCE(span->roots_start,
-			   min(span->roots_start, kind->site));
-		WRITE_ONCE(span->roots_end,
-			   max(span->roots_end, kind->site + 1));
-		if (STK_HAS_TRAMPOLINE)
-			stk_trampoline_add_root(span, kind->site);
-	}
-	return 0;
 }
 
 static void stk_tree_drop_site(struct stk_span_source *spans,
@@ -294,22 +303,6 @@ static void stk_tree_tell_skipped(struct stk_span_source *spans,
 		stk_children_tell_skipped(span->children, reply);
 }
 
-/* In this order, so that the children have their jumps by the time that the cost is measured. */
-static int stk_tree_arm_kprobes(struct stk_tree_span *span,
-				struct netlink_ext_ack *extack)
-{
-	struct stk_hooks *hooks = span->spans.capture->hooks;
-	int err = 0;
-
-	mutex_lock(&hooks->lock);
-	if (stk_tree_reads_code(span))
-		err = stk_children_update(span->children, extack);
-	if (!err)
-		err = stk_probe_cost_arm(span, extack);
-	mutex_unlock(&hooks->lock);
-	return err;
-}
-
 /* See stk_call_rehearse(). */
 static bool stk_tree_rehearse(struct stk_tree_span *span)
 {
@@ -339,36 +332,49 @@ static bool stk_tree_rehearse(struct stk_tree_span *span)
 	return !span->rehearsal.failed;
 }
 
+/* Before the probes to measure on, so that the children have their jumps when those do. */
+static int stk_tree_add_kprobes(struct stk_tree_span *span,
+				struct netlink_ext_ack *extack)
+{
+	struct stk_hooks *hooks = span->spans.capture->hooks;
+	int err = 0;
+
+	mutex_lock(&hooks->lock);
+	if (stk_tree_reads_code(span))
+		err = stk_children_update(span->children, extack);
+	if (!err)
+		err = stk_probe_cost_add_gauge(span, extack);
+	mutex_unlock(&hooks->lock);
+	return err;
+}
+
 static int stk_tree_start(struct stk_span_source *spans,
 			  struct netlink_ext_ack *extack)
 {
 	struct stk_tree_span *span = stk_to_tree(spans);
+	int err = span->shared_kretprobe ? 0 :
+					   stk_tree_add_kprobes(span, extack);
+	bool recurses;
 
-	if (span->shared_kretprobe && !stk_tree_rehearse(span))
+	if (!err)
+		err = stk_cost_lock(span, extack);
+	if (err)
+		return err;
+	recurses = span->shared_kretprobe && !stk_tree_rehearse(span);
+	stk_cost_unlock();
+	if (recurses)
 		return stk_refuse(
 			extack, -ELOOP,
 			"this kernel calls that function whenever a timed call returns; trace one of its callers");
 	/* Then nothing was learnt, and a later return could recurse without end. */
 	if (span->rehearsal.declined)
 		return stk_refuse(extack, -ECANCELED, STK_RETURNS_DECLINED);
-	if (!span->shared_kretprobe) {
-		int err = stk_tree_arm_kprobes(span, extack);
 
-		if (err)
-			return err;
-	}
-	if (STK_READS_CODE && span->has_steps) {
-		int err = stk_steps_arm(span, extack);
-
-		if (err)
-			return err;
-	}
 	if (span->off_cpu || stk_ftrace_has_trampoline(spans)) {
-		int err = stk_span_attach(spans, "sched_switch",
-					  stk_ftrace_has_trampoline(spans) ?
-						  stk_trampoline_switch :
-						  stk_tree_switch);
-
+		err = stk_span_attach(spans, "sched_switch",
+				      stk_ftrace_has_trampoline(spans) ?
+					      stk_trampoline_switch :
+					      stk_tree_switch);
 		if (err == -EOPNOTSUPP)
 			NL_SET_ERR_MSG(extack,
 				       "on-CPU time needs CONFIG_TRACEPOINTS");
@@ -386,8 +392,6 @@ static int stk_tree_seed(struct stk_span_source *spans)
 
 	if (span->shared_kretprobe)
 		stk_shared_kretprobe_settle();
-	else
-		stk_probe_cost_settle();
 	err = stk_cost_calibrate(span);
 	if (!err && stk_tree_reads_code(span))
 		stk_children_start(span->children);
@@ -414,6 +418,7 @@ static void stk_tree_stop(struct stk_span_source *spans)
 	cancel_delayed_work_sync(&span->reaper);
 	if (stk_tree_reads_code(span))
 		stk_children_stop(span->children);
+	stk_cost_disown(span);
 	if (span->slots.buckets)
 		stk_tree_reap(span, true);
 }

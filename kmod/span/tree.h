@@ -56,7 +56,6 @@ struct stk_tree_span {
 		*shared_kretprobe; /* NULL: a kretprobe for each function */
 
 	struct stk_cost cost;
-	bool cost_is_stale; /* it could not be measured again, so the reaper tries */
 	unsigned long trampoline; /* what a tail call sees as its caller */
 	struct stk_seen_sites *seen; /* NULL unless the hooks may be narrowed */
 	unsigned int generation; /* odd while children may be unhooked */
@@ -94,6 +93,10 @@ struct stk_tree_span {
 	u32 *measured_site; /* the usual one of those; or NULL */
 
 	struct delayed_work reaper;
+	/* These are span/calibrate.c's. */
+	u32 gauge; /* as it read when the costs were measured */
+	u8 gauge_pause;
+	bool cost_is_stale; /* the last measurement failed */
 };
 
 static __always_inline struct stk_tree_span *stk_to_tree(
@@ -129,8 +132,20 @@ static inline void stk_cost_correct(u32 *cost, s32 left_over)
 	WRITE_ONCE(*cost, max_t(s64, (s64)*cost + left_over, 0));
 }
 
-/* These may sleep. The first measures the costs of a capture that is live. */
+/* These may sleep. While it has the lock, no other capture hooks the functions to measure on. */
+int stk_cost_lock(struct stk_tree_span *span, struct netlink_ext_ack *extack);
+void stk_cost_unlock(void);
+/* Measures the costs of a capture that is live. After an error, the next check tries again. */
 int stk_cost_calibrate(struct stk_tree_span *span);
+/* For the reaper: measures again if hooks have become cheaper. */
+void stk_cost_check(struct stk_tree_span *span);
+/* Before the hooks are removed, and after the last call of the others. */
+void stk_cost_disown(struct stk_tree_span *span);
+
+/* These need that lock, and a task that is in none of the capture's trees. */
+int stk_cost_measure_span(struct stk_tree_span *span);
+/* A time, as in struct stk_cost, that falls when other tracers add less to a hook. */
+u32 stk_cost_read_gauge(void);
 /* What a call costs its caller beyond the known costs; in *@recorded, what its duration has. */
 s32 stk_cost_measure(struct stk_tree_span *span, struct stk_slot *slot,
 		     long (*function)(long), s32 *recorded);
@@ -139,8 +154,10 @@ long stk_cost_call(struct stk_tree_span *span, struct stk_slot *slot,
 		   long (*function)(long));
 long stk_cost_plain(long value);
 
-/* Its steps without the shared kretprobe. The first needs the lock of hooks. */
-int stk_probe_cost_arm(struct stk_tree_span *span,
+/* Its steps without the shared kretprobe. The first two need the lock of hooks, and arm nothing. */
+int stk_probe_cost_add_gauge(struct stk_tree_span *span,
+			     struct netlink_ext_ack *extack);
+int stk_probe_cost_add(struct stk_tree_span *span,
 		       struct netlink_ext_ack *extack);
 void stk_probe_cost_settle(void);
 void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot);
@@ -148,7 +165,8 @@ void stk_probe_cost_measure(struct stk_tree_span *span, struct stk_slot *slot);
 /* Only with STK_READS_CODE: the tree's @add_steps, and a probe whose cost is then measured. */
 int stk_steps_add(struct stk_span_source *spans, struct stk_hook *request,
 		  struct netlink_ext_ack *extack);
-int stk_steps_arm(struct stk_tree_span *span, struct netlink_ext_ack *extack);
+int stk_steps_add_own(struct stk_tree_span *span,
+		      struct netlink_ext_ack *extack);
 void stk_steps_measure(struct stk_tree_span *span, struct stk_slot *slot);
 
 /* The tree's @print_open and @locate_open. */

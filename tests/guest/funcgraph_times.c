@@ -116,21 +116,6 @@ TEST(the_smallest_buffer_leaves_room_to_measure)
 	check_tail_call(_metadata, "--buffer 4K");
 }
 
-/* Or the next capture would measure on functions with two hooks, and subtract too much. */
-TEST(what_the_cost_was_measured_on_is_unhooked)
-{
-	struct run *run;
-
-	NEED(TREE);
-	SKIP_UNLESS(has_ftrace(),
-		    "this kernel has no ftrace to list the hooks");
-	run = capture("funcgraph " FX_ONLY " fx_caller_a");
-	ASSERT_NO_MATCH(read_file(TRACEFS "enabled_functions"),
-			"stk_dummy(_[0-9]|_tail|_caller)? ");
-	fx(FX_CALLERS, 1, 0);
-	ASSERT_MATCH(stop(run)->out, "fx_leaf");
-}
-
 TEST(busy_delay_is_kept)
 {
 	struct times times;

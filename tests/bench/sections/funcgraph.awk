@@ -61,7 +61,12 @@ END {
 	duration_row("  with -m3 --narrow", "graph.narrow")
 	duration_row("  of a root with one tiny child", "graph.known1")
 	duration_row("  with 300 of them", "graph.known300")
-	inform("  with --raw-times", "graph.file", get("graph.file.duration"),
+	duration_row("  after another funcgraph has ended", "graph.after_graph")
+	duration_row("  after a stackcount has ended", "graph.after_count")
+	duration_row("  with --include, after function_graph", "graph.after_tracefs")
+	duration_row("  with --kprobes", "graph.kprobes")
+	duration_row("  beside another with --kprobes", "graph.beside_kprobes")
+	inform("Duration of ip_rcv with --raw-times", "graph.file", get("graph.file.duration"),
 	       "the truth", "graph.none", truth)
 
 	if (details != "")

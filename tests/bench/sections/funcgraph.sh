@@ -29,11 +29,49 @@ rmmod stk_bench_timer
 
 insmod /lib/modules/stk_bench_tree.ko || exit
 tree=/sys/module/stk_bench_tree/parameters
+
+# known RUN COUNT FIRST [OPTION]...: run FIRST once armed, and then a root with COUNT children.
+known()
+{
+	local run=graph.$1 count=$2 first=$3
+
+	shift 3
+	echo "$run.truth $(sed -n "s/^$count //p" truths)"
+	attempt timed "$run" stkctl funcgraph --strict "$@" stk_bench_root -- \
+		sh -c "$first; echo $count >$tree/children" &&
+		read_trees "$run" <"$run.out"
+}
+
+# start_other ARGUMENT...: start a capture that is armed when this returns, as $another.
+start_other()
+{
+	: >other.out
+	stkctl "$@" >other.out 2>&1 &
+	another=$!
+	while [ -e /proc/$another ] && ! grep -q ^Tracing other.out; do
+		sleep 1
+	done
+	end_other="kill $another; while [ -e /proc/$another ]; do sleep 1; done; sleep 1"
+}
+
 for count in 1 300; do
 	echo $count >$tree/children
-	echo "graph.known$count.truth $(cat $tree/ns)"
-	attempt timed graph.known$count stkctl funcgraph --strict stk_bench_root -- \
-		sh -c "echo $count >$tree/children" &&
-		read_trees graph.known$count <graph.known$count.out
-done
+	echo "$count $(cat $tree/ns)"
+done >truths
+known known1 1 :
+known known300 300 :
+
+start_other funcgraph ip_rcv
+known after_graph 300 "$end_other"
+start_other stackcount -K ip_rcv
+known after_count 300 "$end_other"
+if attempt arm_function_graph graph.after_tracefs; then
+	known after_tracefs 300 "echo nop >$tracing/current_tracer; sleep 1" --include 'stk_bench_*'
+	disarm_function_graph
+fi
+
+known kprobes 300 : --kprobes
+start_other funcgraph --kprobes -m1 ip_rcv
+known beside_kprobes 300 : --kprobes
+eval "$end_other"
 rmmod stk_bench_tree

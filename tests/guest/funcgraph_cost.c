@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Other tracers stay out of the cost that funcgraph subtracts. The benchmark shows how exact it is. */
+#include "lib/guest.h"
+
+#define CHILDREN 100
+#define FURTHEST_SITE 16 /* from the start of its function */
+#define LONGEST_WAIT_MS 8000
+
+static void stop_with_a_tree(struct __test_metadata *_metadata, struct run *run)
+{
+	fx(FX_CALLERS, 1, 0);
+	ASSERT_STREQ("fx_caller_a(fx_leaf)", only_tree(stop(run)).shape);
+}
+
+TEST(one_capture_hooks_what_is_measured_on)
+{
+	struct run *runs[2];
+
+	NEED(TREE);
+	NEED_LIST_OF_HOOKS();
+	NEED_EVERY_FUNCTION();
+	for (int i = 0; i < COUNT_OF(runs); i++)
+		runs[i] = capture("funcgraph " FX_ONLY " fx_caller_a");
+	ASSERT_NO_MATCH(read_file(TRACEFS "enabled_functions"),
+			"stk_dummy(_[0-9]|_tail|_caller)? [^(]*\\(2\\)");
+	stop(runs[1]);
+	stop_with_a_tree(_metadata, runs[0]);
+}
+
+static int count_kprobes(const char *function)
+{
+	return count_of(read_file(DEBUGFS "kprobes/list"),
+			format(" %s+", function));
+}
+
+TEST(one_capture_probes_what_is_measured_on)
+{
+	struct run *runs[2];
+
+	NEED(TREE);
+	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"),
+		    "there is no list of kprobes");
+	for (int i = 0; i < COUNT_OF(runs); i++)
+		runs[i] = capture("funcgraph --kprobes " FX_ONLY
+				  " fx_caller_a");
+	WAIT_UNTIL(count_kprobes("stk_dummy_child") == 1);
+	ASSERT_EQ(2, count_kprobes("fx_leaf"));
+	stop(runs[1]);
+	stop_with_a_tree(_metadata, runs[0]);
+}
+
+/* What was subtracted from the @nth tree of fx_caller_a. */
+static uint64_t overhead_of(struct parts trees, int nth)
+{
+	uint64_t function = symbol_address("fx_caller_a");
+
+	for (int i = 0; i < trees.n; i++) {
+		struct stk_call *root = ((struct stk_tree *)trees.at[i])->calls;
+
+		if (root->address - function < FURTHEST_SITE && !nth--)
+			return root->overhead;
+	}
+	die("a tree of fx_caller_a is missing");
+}
+
+/* Whether another cost is subtracted @ms after the end of a capture of every function. */
+static bool cost_changes(const char *flags, int ms)
+{
+	struct run *other = capture("funcgraph fx_root");
+	struct run *run = capture("funcgraph %s -o recorded fx_caller_a",
+				  flags);
+	struct parts trees;
+
+	fx(FX_CALLERS, CHILDREN, 0);
+	stop(other);
+	let_pass(ms);
+	fx(FX_CALLERS, CHILDREN, 0);
+	stop_lossy(run);
+	trees = recorded_parts("recorded", STK_PART_TREE);
+	return overhead_of(trees, 0) != overhead_of(trees, 1);
+}
+
+static void check_measured_again(struct __test_metadata *_metadata,
+				 const char *flags)
+{
+	for (int ms = 500; !cost_changes(flags, ms); ms *= 2)
+		ASSERT_THAT(ms < LONGEST_WAIT_MS, "the cost stays with %s",
+			    flags);
+}
+
+TEST(it_is_measured_again_when_another_tracer_ends)
+{
+	NEED_EVERY_FUNCTION();
+	NEED(COST);
+	check_measured_again(_metadata, FX_ONLY);
+}
+
+/* The worker that measures is in a tree then, and the depth leaves no room for a child. */
+TEST(also_for_a_lone_root_and_in_a_tree)
+{
+	NEED_EVERY_FUNCTION();
+	NEED(COST);
+	check_measured_again(_metadata, "-m1 'process_*_work*'");
+}
+
+TEST(also_with_kprobes)
+{
+	NEED_EVERY_FUNCTION();
+	NEED(COST);
+	check_measured_again(_metadata, "--kprobes " FX_ONLY);
+}
+
+TEST_HARNESS_MAIN
