@@ -388,7 +388,8 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 		if (site && (insn >> 24 == 0xeb || insn == 0xe28dd004 ||
 			     insn == 0xe8bd4000))
 			return site;
-		site = insn == STK_PUSH_LR ? function + at + 4 : 0;
+		/* In a leaf the push comes first, where a kprobe may have replaced it. */
+		site = insn == STK_PUSH_LR || !at ? function + at + 4 : 0;
 	}
 	return 0;
 }

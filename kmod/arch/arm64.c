@@ -12,6 +12,7 @@
 #include "compat/hijack.h"
 
 #define STK_BTI_C 0xd503245f
+#define STK_MOV_X9_LR 0xaa1e03e9
 #define STK_BL 0x94000000
 #define STK_BLR 0xd63f0000
 
@@ -267,7 +268,9 @@ unsigned long stk_arch_ftrace_site(unsigned long function, unsigned long size)
 
 	if (copy_from_kernel_nofault(insns, (void *)function, sizeof(insns)))
 		return 0;
-	at = le32_to_cpu(insns[0]) == STK_BTI_C;
+	/* A kprobe may have replaced either. */
+	at = le32_to_cpu(insns[0]) == STK_BTI_C ||
+	     le32_to_cpu(insns[1]) == STK_MOV_X9_LR;
 	return size > (at + 2) * sizeof(u32) ?
 		       function + (at + 1) * sizeof(u32) :
 		       0;
