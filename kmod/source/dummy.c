@@ -70,10 +70,12 @@ STK_DUMMY_CHILD(stk_dummy_child, 0)
 STK_DUMMY_CHILD(notrace stk_dummy_bare, 1)
 STK_DUMMY_CHILD(stk_dummy_gauge, 2)
 
+/* An asm would take the address of the copy, and that rules out a tail call. */
 noinline long stk_dummy_child_tail(long value)
 {
-	asm volatile("" : "+m"(value) : : "memory");
-	return stk_dummy_child(value);
+	volatile long copy = value;
+
+	return stk_dummy_child(copy);
 }
 
 noinline void stk_dummy_anchor(void)

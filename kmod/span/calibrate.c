@@ -52,15 +52,22 @@ static int stk_cost_hook(struct stk_tree_span *span,
 }
 
 /* Even a disabled kprobe would make another at its address dearer. */
-static void stk_cost_unhook(void *data)
+static void stk_cost_remove_hooks(void *data)
 {
 	struct stk_span_source *spans = data;
 	struct stk_hooks *hooks = spans->capture->hooks;
 
-	mutex_lock(&hooks->lock);
 	hooks->is_stuck |= !stk_kprobes_remove_own(&hooks->kprobes);
 	if (STK_HAS_FTRACE && spans->own_ftrace && !spans->hooks_all)
 		stk_ftrace_hook_own(spans->own_ftrace, false);
+}
+
+static void stk_cost_unhook(struct stk_tree_span *span)
+{
+	struct stk_hooks *hooks = span->spans.capture->hooks;
+
+	mutex_lock(&hooks->lock);
+	stk_delegate(stk_cost_remove_hooks, &span->spans);
 	mutex_unlock(&hooks->lock);
 }
 
@@ -72,12 +79,12 @@ static int stk_cost_take_over(struct stk_tree_span *span,
 	if (stk_cost_owner == span)
 		return 0;
 	if (stk_cost_owner)
-		stk_delegate(stk_cost_unhook, &stk_cost_owner->spans);
+		stk_cost_unhook(stk_cost_owner);
 	/* Pairs with stk_cost_disown(). */
 	smp_store_release(&stk_cost_owner, span);
 	err = stk_cost_hook(span, extack);
 	if (err) {
-		stk_delegate(stk_cost_unhook, &span->spans);
+		stk_cost_unhook(span);
 		WRITE_ONCE(stk_cost_owner, NULL);
 	}
 	return err;
@@ -106,8 +113,12 @@ void stk_cost_disown(struct stk_tree_span *span)
 	if (smp_load_acquire(&stk_cost_owner) != span)
 		return;
 	mutex_lock(&stk_cost_mutex);
-	if (stk_cost_owner == span)
+	if (stk_cost_owner == span) {
+		/* Unlike ftrace's hooks, kprobes go in batches, and could outlast the gauge's. */
+		if (!span->shared_kretprobe || span->has_steps)
+			stk_cost_unhook(span);
 		WRITE_ONCE(stk_cost_owner, NULL);
+	}
 	mutex_unlock(&stk_cost_mutex);
 }
 

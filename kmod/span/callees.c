@@ -22,7 +22,7 @@ static bool stk_callees_probe(struct stk_reader *reader,
 	struct stk_children *children = reader->children;
 
 	if (!insn->is_sure || insn->is_fragile ||
-	    !stk_children_take_probe(children))
+	    !(reader->function->is_own || stk_children_take_probe(children)))
 		return false;
 	reader->function->probes++;
 	children->watches_after = site->is_after;
@@ -179,7 +179,7 @@ void stk_callees_hook(struct stk_children *children,
 	stk_body_free(&reader.body);
 
 	function->will_lack = reader.lacks;
-	if (reader.lacks == STK_LOSS_UNWATCHED)
+	if (reader.lacks == STK_LOSS_UNWATCHED && !function->is_own)
 		stk_children_skip(children, function->address,
 				  STK_REFUSAL_POINTER);
 }

@@ -22,6 +22,7 @@ struct stk_callee {
 	bool is_settled; /* armed, or skipped */
 	/* Handlers don't read the rest. */
 	u8 will_lack; /* once what has been added is armed */
+	bool is_own; /* to measure on, so it is not reported and has no limit on probes */
 	bool is_rare; /* it reports errors, and calls much */
 	bool is_wanted; /* a tree has lacked it, or its children */
 	u16 depth; /* the least that is known */

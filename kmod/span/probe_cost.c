@@ -38,14 +38,13 @@ static void stk_cost_watch_pointer(struct stk_tree_span *span)
 	struct stk_callee function = {
 		.address = stk_cost_address(stk_cost_pointer),
 		.is_wanted = true,
+		.is_own = true,
 	};
 
 	if (!stk_symbol_lookup(&hooks->name, function.address))
 		return;
 	function.size = hooks->name.size;
 	stk_callees_hook(span->children, &function);
-	/* These come and go with the turns that captures take. */
-	span->children->probe_count -= function.probes;
 	hooks->is_stuck |= !stk_kprobes_remove(&span->children->borrowed);
 	if (!function.will_lack)
 		span->measured_site =
@@ -118,7 +117,8 @@ static void stk_cost_measure_kind(struct stk_tree_span *span,
 	slot->root->depth = 0;
 	timed = stk_cost_measure(span, slot, function, &inside) - bare;
 	stk_cost_correct(&cost->timed, timed);
-	stk_cost_correct(&cost->tail, timed);
+	/* Afresh, since in a build without tail calls no measurement would keep it in bounds. */
+	WRITE_ONCE(cost->tail, cost->timed);
 	/* The function's own instructions are no cost. */
 	stk_cost_correct(&cost->inside, inside - (bare - plain));
 }

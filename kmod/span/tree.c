@@ -418,9 +418,9 @@ static void stk_tree_stop(struct stk_span_source *spans)
 	cancel_delayed_work_sync(&span->reaper);
 	if (stk_tree_reads_code(span))
 		stk_children_stop(span->children);
-	stk_cost_disown(span);
 	if (span->slots.buckets)
 		stk_tree_reap(span, true);
+	stk_cost_disown(span);
 }
 
 static enum stk_hook_method stk_tree_method(unsigned int kind)

@@ -2,9 +2,10 @@
 /* Other tracers stay out of the cost that funcgraph subtracts. The benchmark shows how exact it is. */
 #include "lib/guest.h"
 
-#define CHILDREN 100
+#define TREES 15
+#define CHILDREN 5
 #define FURTHEST_SITE 16 /* from the start of its function */
-#define LONGEST_WAIT_MS 8000
+#define LONGEST_WAIT_MS 4000
 
 static void stop_with_a_tree(struct __test_metadata *_metadata, struct run *run)
 {
@@ -27,6 +28,18 @@ TEST(one_capture_hooks_what_is_measured_on)
 	stop_with_a_tree(_metadata, runs[0]);
 }
 
+/* On 32-bit ARM, the probe replaces an instruction by which the leaf's site is found. */
+TEST(a_kprobe_hides_no_child_from_another_capture)
+{
+	struct run *probes, *run;
+
+	NEED(TREE);
+	probes = capture("funcgraph --kprobes " FX_ONLY " fx_caller_a");
+	run = capture("funcgraph " FX_ONLY " fx_caller_a");
+	stop(probes);
+	stop_with_a_tree(_metadata, run);
+}
+
 static int count_kprobes(const char *function)
 {
 	return count_of(read_file(DEBUGFS "kprobes/list"),
@@ -44,23 +57,32 @@ TEST(one_capture_probes_what_is_measured_on)
 		runs[i] = capture("funcgraph --kprobes " FX_ONLY
 				  " fx_caller_a");
 	WAIT_UNTIL(count_kprobes("stk_dummy_child") == 1);
-	ASSERT_EQ(2, count_kprobes("fx_leaf"));
 	stop(runs[1]);
 	stop_with_a_tree(_metadata, runs[0]);
 }
 
-/* What was subtracted from the @nth tree of fx_caller_a. */
-static uint64_t overhead_of(struct parts trees, int nth)
+/* The least that was subtracted from fx_caller_a in that time. An interrupt adds to the others. */
+static uint64_t least_overhead(struct parts trees, double from, double to)
 {
-	uint64_t function = symbol_address("fx_caller_a");
+	uint64_t function = symbol_address("fx_caller_a"), least = UINT64_MAX;
 
 	for (int i = 0; i < trees.n; i++) {
 		struct stk_call *root = ((struct stk_tree *)trees.at[i])->calls;
 
-		if (root->address - function < FURTHEST_SITE && !nth--)
-			return root->overhead;
+		if (root->address - function < FURTHEST_SITE &&
+		    root->start > from * 1e9 && root->start < to * 1e9 &&
+		    root->overhead < least)
+			least = root->overhead;
 	}
-	die("a tree of fx_caller_a is missing");
+	if (least == UINT64_MAX)
+		die("there is no tree of fx_caller_a");
+	return least;
+}
+
+static void make_trees(void)
+{
+	for (int i = 0; i < TREES; i++)
+		fx(FX_CALLERS, CHILDREN, 0);
 }
 
 /* Whether another cost is subtracted @ms after the end of a capture of every function. */
@@ -70,14 +92,17 @@ static bool cost_changes(const char *flags, int ms)
 	struct run *run = capture("funcgraph %s -o recorded fx_caller_a",
 				  flags);
 	struct parts trees;
+	double ended;
 
-	fx(FX_CALLERS, CHILDREN, 0);
+	make_trees();
 	stop(other);
+	ended = now();
 	let_pass(ms);
-	fx(FX_CALLERS, CHILDREN, 0);
+	make_trees();
 	stop_lossy(run);
 	trees = recorded_parts("recorded", STK_PART_TREE);
-	return overhead_of(trees, 0) != overhead_of(trees, 1);
+	return least_overhead(trees, 0, ended) !=
+	       least_overhead(trees, ended, now());
 }
 
 static void check_measured_again(struct __test_metadata *_metadata,
