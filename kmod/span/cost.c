@@ -209,6 +209,8 @@ static int stk_cost_measure_all(struct stk_tree_span *span,
 	/* First, because handlers add it for the hooks on a timed call's way back. */
 	stk_cost_correct(&cost->untimed, stk_cost_of_untimed(span, slot));
 	timed = stk_cost_of_timed(span, slot, stk_dummy, &inside);
+	/* Afresh, since in a build without tail calls no measurement would keep it in bounds. */
+	WRITE_ONCE(cost->tail, cost->timed);
 	tail = stk_cost_of_timed(span, slot, stk_dummy_tail, NULL) - timed;
 	stk_cost_correct(&cost->untimed, enabling);
 	if (slot->lost)
