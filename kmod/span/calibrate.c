@@ -7,7 +7,8 @@
  *
  * Other tracers make hooks dearer too, and the kernel tells nobody when one ends. So a capture
  * keeps reading a gauge, and measures again when that falls. It does not follow a rise: a worker
- * often finds a CPU that is idle and slow, and to subtract too little is the lesser harm.
+ * often finds a CPU that is idle and slow, and to subtract too little is the lesser harm. A capture
+ * that starts hooks the gauge too, which could hide a fall, so then the others measure again.
  */
 
 #include "base/guard.h"
@@ -27,6 +28,8 @@
 /* It comes before the lock of any capture's hooks. */
 static DEFINE_MUTEX(stk_cost_mutex);
 static struct stk_tree_span *stk_cost_owner;
+static unsigned int
+	stk_cost_generation; /* counts the captures that started or narrowed */
 
 static int stk_cost_hook(struct stk_tree_span *span,
 			 struct netlink_ext_ack *extack)
@@ -146,6 +149,7 @@ static int stk_cost_renew(struct stk_tree_span *span)
 
 	if (tree)
 		stk_slot_show(tree);
+	span->cost_generation = stk_cost_generation;
 	/* A tracer that began meanwhile is in the costs, so its end must show as a fall. */
 	span->gauge = after > before + span->cost.timed / STK_GAUGE_RISE ?
 			      after :
@@ -162,6 +166,7 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 		WRITE_ONCE(span->cost_is_stale, true);
 		return err;
 	}
+	stk_cost_generation++;
 	err = stk_cost_renew(span);
 	WRITE_ONCE(span->cost_is_stale, err);
 	stk_cost_unlock();
@@ -190,7 +195,9 @@ void stk_cost_check(struct stk_tree_span *span)
 	if (!smp_load_acquire(&span->spans.open) ||
 	    !mutex_trylock(&stk_cost_mutex))
 		return;
-	if (READ_ONCE(span->cost_is_stale) || stk_cost_has_fallen(span)) {
+	if (READ_ONCE(span->cost_is_stale) ||
+	    span->cost_generation != stk_cost_generation ||
+	    stk_cost_has_fallen(span)) {
 		WRITE_ONCE(span->cost_is_stale,
 			   stk_cost_take_over(span, &unheard) ||
 				   stk_cost_renew(span));

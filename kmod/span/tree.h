@@ -95,6 +95,7 @@ struct stk_tree_span {
 	struct delayed_work reaper;
 	/* These are span/calibrate.c's. */
 	u32 gauge; /* as it read when the costs were measured */
+	unsigned int cost_generation;
 	u8 gauge_pause;
 	bool cost_is_stale; /* the last measurement failed */
 };
@@ -137,7 +138,7 @@ int stk_cost_lock(struct stk_tree_span *span, struct netlink_ext_ack *extack);
 void stk_cost_unlock(void);
 /* Measures the costs of a capture that is live. After an error, the next check tries again. */
 int stk_cost_calibrate(struct stk_tree_span *span);
-/* For the reaper: measures again if hooks have become cheaper. */
+/* For the reaper: measures again if hooks have become cheaper, or another capture has started. */
 void stk_cost_check(struct stk_tree_span *span);
 /* Before the hooks are removed, and after the last call of the others. */
 void stk_cost_disown(struct stk_tree_span *span);

@@ -61,6 +61,22 @@ TEST(one_capture_probes_what_is_measured_on)
 	stop_with_a_tree(_metadata, runs[0]);
 }
 
+/* The newcomer takes the probes away as it measures, and the first needs them to measure again. */
+TEST(it_is_measured_again_when_another_capture_starts)
+{
+	struct run *first, *second;
+
+	NEED(TREE);
+	NEED_EVERY_FUNCTION();
+	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"),
+		    "there is no list of kprobes");
+	first = capture("funcgraph --kprobes " FX_ONLY " fx_caller_a");
+	second = capture("funcgraph fx_root");
+	WAIT_UNTIL(count_kprobes("stk_dummy_child") == 1);
+	stop(second);
+	stop_with_a_tree(_metadata, first);
+}
+
 /* The least that was subtracted from fx_caller_a in that time. An interrupt adds to the others. */
 static uint64_t least_overhead(struct parts trees, double from, double to)
 {
