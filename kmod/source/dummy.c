@@ -56,21 +56,36 @@ noinline long stk_dummy_tail(long value)
 }
 
 /* The store makes one long enough for the jump of an optimised kprobe; @n keeps them apart. */
-#define STK_DUMMY_CHILD(name, n)                                    \
-	noinline long name(long value)                              \
-	{                                                           \
+#define STK_DUMMY_BODY(value, n)                                    \
+	do {                                                        \
 		asm volatile("" : "+m"(value) : "i"(n) : "memory"); \
 		stk_thumb_push_more();                              \
 		value = _RET_IP_;                                   \
 		OPTIMIZER_HIDE_VAR(value);                          \
-		return value;                                       \
-	}
+	} while (0)
 
-STK_DUMMY_CHILD(stk_dummy_child, 0)
-STK_DUMMY_CHILD(notrace stk_dummy_bare, 1)
-STK_DUMMY_CHILD(stk_dummy_gauge, 2)
+noinline long stk_dummy_child(long value)
+{
+	STK_DUMMY_BODY(value, 0);
+	return value;
+}
 
-/* An asm would take the address of the copy, and that rules out a tail call. */
+noinline notrace long stk_dummy_bare(long value)
+{
+	STK_DUMMY_BODY(value, 1);
+	return value;
+}
+
+noinline long stk_dummy_gauge(long value)
+{
+	STK_DUMMY_BODY(value, 2);
+	return value;
+}
+
+/*
+ * An asm would take the address of the copy, and that rules out a tail call. With WRITE_ONCE(),
+ * GCC drops the store.
+ */
 noinline long stk_dummy_child_tail(long value)
 {
 	volatile long copy = value;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Call trees of ip_rcv: their cost, the cost to other work, and their durations.
-# shellcheck shell=dash
+# shellcheck shell=dash disable=SC2154 # tracers.sh sets $tracing
 
 address=$(grep -m1 ' ip_rcv$' /proc/kallsyms)
 insmod /lib/modules/stk_bench_timer.ko "address=0x${address%% *}" || exit
