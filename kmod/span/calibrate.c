@@ -28,8 +28,8 @@
 /* It comes before the lock of any capture's hooks. */
 static DEFINE_MUTEX(stk_cost_mutex);
 static struct stk_tree_span *stk_cost_owner;
-static unsigned int
-	stk_cost_generation; /* counts the captures that started or narrowed */
+/* Goes up whenever a capture has started or narrowed. */
+static unsigned int stk_cost_generation;
 
 static int stk_cost_hook(struct stk_tree_span *span,
 			 struct netlink_ext_ack *extack)

@@ -40,6 +40,10 @@ TEST(a_kprobe_hides_no_child_from_another_capture)
 	stop_with_a_tree(_metadata, run);
 }
 
+#define NEED_LIST_OF_KPROBES()                      \
+	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"), \
+		    "there is no list of kprobes")
+
 static int count_kprobes(const char *function)
 {
 	return count_of(read_file(DEBUGFS "kprobes/list"),
@@ -51,8 +55,7 @@ TEST(one_capture_probes_what_is_measured_on)
 	struct run *runs[2];
 
 	NEED(TREE);
-	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"),
-		    "there is no list of kprobes");
+	NEED_LIST_OF_KPROBES();
 	for (int i = 0; i < COUNT_OF(runs); i++)
 		runs[i] = capture("funcgraph --kprobes " FX_ONLY
 				  " fx_caller_a");
@@ -68,8 +71,7 @@ TEST(it_is_measured_again_when_another_capture_starts)
 
 	NEED(TREE);
 	NEED_EVERY_FUNCTION();
-	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"),
-		    "there is no list of kprobes");
+	NEED_LIST_OF_KPROBES();
 	first = capture("funcgraph --kprobes " FX_ONLY " fx_caller_a");
 	second = capture("funcgraph fx_root");
 	WAIT_UNTIL(count_kprobes("stk_dummy_child") == 1);
