@@ -215,6 +215,22 @@ int stk_ftrace_check_on(void)
 		       0;
 }
 
+/*
+ * A trial would pile up while a real-time thread puts off its removal. But a tree hooks one
+ * of these sites at least, and a call is relative to its site, so only no-ops are alike.
+ */
+bool stk_ftrace_went_off(void)
+{
+	unsigned long anchor, gauge;
+
+	if (!STK_FTRACE_OFF_IS_SILENT)
+		return false;
+	anchor = stk_ftrace_own_site(stk_dummy_anchor);
+	gauge = stk_ftrace_own_site(stk_dummy_gauge);
+	return anchor && gauge &&
+	       !memcmp((void *)anchor, (void *)gauge, MCOUNT_INSN_SIZE);
+}
+
 static int stk_ftrace_register_all(struct stk_source *source,
 				   unsigned long *sites, unsigned int count)
 {
@@ -250,9 +266,7 @@ int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 	if (!err)
 		err = stk_ftrace_register_all(source, sites, count);
 	if (err == -EBUSY)
-		NL_SET_ERR_MSG(
-			extack,
-			"ftrace is switched off; run sysctl kernel.ftrace_enabled=1");
+		NL_SET_ERR_MSG(extack, STK_FTRACE_IS_OFF);
 	else if (err == -ENODEV)
 		NL_SET_ERR_MSG(
 			extack,

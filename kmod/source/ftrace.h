@@ -18,6 +18,10 @@ unsigned long stk_ftrace_site(unsigned long function, unsigned long size);
 
 /* -EBUSY if ftrace is off, and a hook that came now would not be refused. */
 int stk_ftrace_check_on(void);
+/* The same question, while a capture of trees has hooks on ftrace. It changes nothing. */
+bool stk_ftrace_went_off(void);
+#define STK_FTRACE_IS_OFF \
+	"ftrace is switched off; run sysctl kernel.ftrace_enabled=1"
 
 /* Hooks @sites, and adds that to @source->ftrace. With NULL, hooks all that a tree may time. */
 int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,

@@ -13,6 +13,11 @@ int stk_ftrace_check_on(void)
 	return 0;
 }
 
+bool stk_ftrace_went_off(void)
+{
+	return false;
+}
+
 int stk_ftrace_arm(struct stk_source *source, unsigned long *sites,
 		   unsigned int count, struct netlink_ext_ack *extack)
 {

@@ -74,6 +74,14 @@ static void stk_cost_unhook(struct stk_tree_span *span)
 	mutex_unlock(&hooks->lock);
 }
 
+/* A site that loses its hook while ftrace is off keeps a flag; see stk_ftrace_check_on(). */
+static bool stk_cost_must_stay(const struct stk_tree_span *owner)
+{
+	return (owner->spans.own_ftrace ||
+		IS_ENABLED(CONFIG_KPROBES_ON_FTRACE)) &&
+	       stk_ftrace_went_off();
+}
+
 static int stk_cost_take_over(struct stk_tree_span *span,
 			      struct netlink_ext_ack *extack)
 {
@@ -81,6 +89,8 @@ static int stk_cost_take_over(struct stk_tree_span *span,
 
 	if (stk_cost_owner == span)
 		return 0;
+	if (stk_cost_owner && stk_cost_must_stay(stk_cost_owner))
+		return stk_refuse(extack, -EBUSY, STK_FTRACE_IS_OFF);
 	if (stk_cost_owner)
 		stk_cost_unhook(stk_cost_owner);
 	/* Pairs with stk_cost_disown(). */

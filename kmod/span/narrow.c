@@ -21,6 +21,8 @@ static int stk_tree_close_seen_sites(struct stk_tree_span *span,
 	if (!smp_load_acquire(&seen->begun) ||
 	    time_before(jiffies, READ_ONCE(seen->since) + STK_SEEN_SITES_TIME))
 		return stk_refuse(extack, -EAGAIN, "the look is not over yet");
+	if (stk_ftrace_went_off())
+		return stk_refuse(extack, -EAGAIN, STK_FTRACE_IS_OFF);
 
 	WRITE_ONCE(seen->over, true);
 	stk_guard_wait();

@@ -40,16 +40,6 @@ TEST(a_kprobe_hides_no_child_from_another_capture)
 	stop_with_a_tree(_metadata, run);
 }
 
-#define NEED_LIST_OF_KPROBES()                      \
-	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"), \
-		    "there is no list of kprobes")
-
-static int count_kprobes(const char *function)
-{
-	return count_of(read_file(DEBUGFS "kprobes/list"),
-			format(" %s+", function));
-}
-
 TEST(one_capture_probes_what_is_measured_on)
 {
 	struct run *runs[2];

@@ -2,6 +2,8 @@
 /* With ftrace or kprobes switched off, a capture is refused or still exact. */
 #include "lib/guest.h"
 
+#define FTRACE_ENABLED "/proc/sys/kernel/ftrace_enabled"
+
 /* FX_TREE is one event for each. Which of them need a switch varies. */
 enum {
 	AT_ENTRY,
@@ -68,31 +70,26 @@ static void forget_earlier_captures(void)
 
 TEST(ftrace)
 {
-	const char *path = "/proc/sys/kernel/ftrace_enabled";
-
 	NEED(TREE);
 	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
 	forget_earlier_captures();
-	SKIP_UNLESS(try_write(path, "0"),
+	SKIP_UNLESS(try_write(FTRACE_ENABLED, "0"),
 		    "this kernel can't switch ftrace off");
-	check_switch(_metadata, path, "ftrace_enabled", AT_ENTRY);
+	check_switch(_metadata, FTRACE_ENABLED, "ftrace_enabled", AT_ENTRY);
 }
 
 TEST(ftrace_at_load)
 {
-	const char *path = "/proc/sys/kernel/ftrace_enabled";
-
 	NEED(TREE);
 	SKIP_UNLESS(has_ftrace(), "there is no ftrace");
-	SKIP_UNLESS(try_write(path, "0"),
+	SKIP_UNLESS(try_write(FTRACE_ENABLED, "0"),
 		    "this kernel can't switch ftrace off");
 	forget_earlier_captures();
-	check_switch(_metadata, path, "ftrace_enabled", AT_ENTRY);
+	check_switch(_metadata, FTRACE_ENABLED, "ftrace_enabled", AT_ENTRY);
 }
 
 TEST(ftrace_under_a_kprobe)
 {
-	const char *path = "/proc/sys/kernel/ftrace_enabled";
 	struct run *run;
 	bool switched;
 
@@ -103,12 +100,59 @@ TEST(ftrace_under_a_kprobe)
 		    "this kernel lets ftrace be switched off under a hook");
 	run = spawn("exec stkctl %s", captures[AT_RETURN]);
 	ASSERT_TRUE(arms(run));
-	switched = try_write(path, "0");
+	switched = try_write(FTRACE_ENABLED, "0");
 	fx(FX_TREE, 0, 0);
 	if (switched)
-		write_file(path, "1");
+		write_file(FTRACE_ENABLED, "1");
 	send_signal(run, SIGINT);
 	ASSERT_EQ(1, finish(run)->events);
+}
+
+/* A site that loses its hook while ftrace is off keeps a flag, which later shuts ftrace down. */
+TEST(captures_keep_their_hooks_while_ftrace_is_off)
+{
+	struct run *first, *second;
+	bool switched, kept = true;
+
+	NEED(TREE);
+	NEED_EVERY_FUNCTION();
+	NEED_LIST_OF_KPROBES();
+	first = capture("funcgraph --kprobes " FX_ONLY " fx_caller_a");
+	second = capture("%s", captures[AS_TREE]);
+	WAIT_UNTIL(count_kprobes("stk_dummy_child") == 1);
+	switched = try_write(FTRACE_ENABLED, "0");
+	for (int i = 0; switched && kept && i < 100; i++) {
+		let_pass(50);
+		kept = count_kprobes("stk_dummy_child") == 1;
+	}
+	write_file(FTRACE_ENABLED, "1");
+	stop_lossy(second);
+	stop_lossy(first);
+	SKIP_UNLESS(switched, "this kernel keeps ftrace on under a hook");
+	ASSERT_TRUE(kept);
+}
+
+TEST(narrowing_waits_for_ftrace)
+{
+	bool switched, in_time, waited;
+	struct run *run;
+	double since;
+
+	NEED_EVERY_FUNCTION();
+	run = capture("funcgraph --narrow fx_root");
+	since = now();
+	fx(FX_TREE, 0, 0);
+	switched = try_write(FTRACE_ENABLED, "0");
+	in_time = now() - since < 1;
+	let_pass(switched ? 2500 : 0);
+	waited = !matches(peek_errors(run), "narrowed");
+	write_file(FTRACE_ENABLED, "1");
+	WAIT_UNTIL(matches(peek_errors(run), "narrowed"));
+	fx(FX_TREE, 0, 0);
+	ASSERT_EQ(2, count_shape(trees_of(stop_lossy(run)), FX_TREE_SHAPE));
+	SKIP_UNLESS(switched, "this kernel keeps ftrace on under a hook");
+	SKIP_UNLESS(in_time, "the guest was too slow to switch in time");
+	ASSERT_TRUE(waited);
 }
 
 TEST(kprobes)

@@ -134,8 +134,8 @@
  *
  *	For a live capture with STK_TREE_A_LOOK: unhooks every child that has not
  *	been seen in a tree, kept or not. Fails with EAGAIN until a second after
- *	the first tree. Where ftrace can't change many sites at once, trees that
- *	are open meanwhile are counted as lost.
+ *	the first tree, and while ftrace is off. Where ftrace can't change many
+ *	sites at once, trees that are open meanwhile are counted as lost.
  *
  * STK_CMD_SKIPPED: FD
  *	reply: [DATA...]

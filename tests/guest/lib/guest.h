@@ -66,6 +66,10 @@
 #define NEED_LIST_OF_HOOKS() \
 	SKIP_UNLESS(has_ftrace(), "only ftrace's list of hooks is looked at")
 
+#define NEED_LIST_OF_KPROBES()                      \
+	SKIP_UNLESS(exists(DEBUGFS "kprobes/list"), \
+		    "there is no list of kprobes")
+
 #define NEED_CGROUP2()                                     \
 	SKIP_UNLESS(has_feature(STK_FEATURE_CGROUP) &&     \
 			    exists(CGROUP "cgroup.procs"), \

@@ -119,6 +119,12 @@ int hooked_functions(int limit)
 	return n;
 }
 
+int count_kprobes(const char *function)
+{
+	return count_of(read_file(DEBUGFS "kprobes/list"),
+			format(" %s+", function));
+}
+
 char *armed_hooks(void)
 {
 	const char *kprobes = DEBUGFS "kprobes/list";

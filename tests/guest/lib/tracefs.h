@@ -33,6 +33,7 @@ char *tracefs_settings(void);
 
 /* How many functions ftrace has hooked. It takes long to count past @limit. */
 int hooked_functions(int limit);
+int count_kprobes(const char *function);
 
 /*
  * Every ftrace hook and kprobe that the kernel lists, and the count of
