@@ -205,6 +205,7 @@ static int stk_cost_measure_all(struct stk_tree_span *span,
 	/* Each handler enables interrupts, and so does an objpool as it takes an instance back. */
 	s32 enablings = (2 + STK_HAS_OBJPOOL) * enabling;
 	s32 timed, tail, inside;
+	u32 old_tail = cost->tail;
 
 	/* First, because handlers add it for the hooks on a timed call's way back. */
 	stk_cost_correct(&cost->untimed, stk_cost_of_untimed(span, slot));
@@ -213,8 +214,10 @@ static int stk_cost_measure_all(struct stk_tree_span *span,
 	WRITE_ONCE(cost->tail, cost->timed);
 	tail = stk_cost_of_timed(span, slot, stk_dummy_tail, NULL) - timed;
 	stk_cost_correct(&cost->untimed, enabling);
-	if (slot->lost)
+	if (slot->lost) {
+		WRITE_ONCE(cost->tail, old_tail);
 		return -ENOMEM;
+	}
 
 	/* On ARM only the saved lr is replaced, and a tail call is the first to see that. */
 	if (!span->trampoline)
