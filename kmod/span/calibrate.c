@@ -74,10 +74,9 @@ static void stk_cost_unhook(struct stk_tree_span *span)
 	mutex_unlock(&hooks->lock);
 }
 
-/* A site that loses its hook while ftrace is off keeps a flag; see stk_ftrace_check_on(). */
-static bool stk_cost_must_stay(const struct stk_tree_span *owner)
+static bool stk_cost_hooks_are_off(const struct stk_tree_span *span)
 {
-	return (owner->spans.own_ftrace ||
+	return (span->spans.own_ftrace ||
 		IS_ENABLED(CONFIG_KPROBES_ON_FTRACE)) &&
 	       stk_ftrace_went_off();
 }
@@ -89,7 +88,8 @@ static int stk_cost_take_over(struct stk_tree_span *span,
 
 	if (stk_cost_owner == span)
 		return 0;
-	if (stk_cost_owner && stk_cost_must_stay(stk_cost_owner))
+	/* A site that loses its hook while ftrace is off keeps a flag; see stk_ftrace_check_on(). */
+	if (stk_cost_owner && stk_cost_hooks_are_off(stk_cost_owner))
 		return stk_refuse(extack, -EBUSY, STK_FTRACE_IS_OFF);
 	if (stk_cost_owner)
 		stk_cost_unhook(stk_cost_owner);
@@ -164,6 +164,7 @@ static int stk_cost_renew(struct stk_tree_span *span)
 	span->gauge = after > before + span->cost.timed / STK_GAUGE_RISE ?
 			      after :
 			      before;
+	WRITE_ONCE(span->cost_is_stale, err || stk_cost_hooks_are_off(span));
 	return err;
 }
 
@@ -178,7 +179,6 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 	}
 	stk_cost_generation++;
 	err = stk_cost_renew(span);
-	WRITE_ONCE(span->cost_is_stale, err);
 	stk_cost_unlock();
 	return err;
 }
@@ -196,6 +196,7 @@ static bool stk_cost_has_fallen(struct stk_tree_span *span)
 void stk_cost_check(struct stk_tree_span *span)
 {
 	struct netlink_ext_ack unheard = {};
+	bool is_due;
 
 	if (span->gauge_pause) {
 		span->gauge_pause--;
@@ -205,12 +206,15 @@ void stk_cost_check(struct stk_tree_span *span)
 	if (!smp_load_acquire(&span->spans.open) ||
 	    !mutex_trylock(&stk_cost_mutex))
 		return;
-	if (READ_ONCE(span->cost_is_stale) ||
-	    span->cost_generation != stk_cost_generation ||
-	    stk_cost_has_fallen(span)) {
-		WRITE_ONCE(span->cost_is_stale,
-			   stk_cost_take_over(span, &unheard) ||
-				   stk_cost_renew(span));
+	is_due = READ_ONCE(span->cost_is_stale) ||
+		 span->cost_generation != stk_cost_generation ||
+		 stk_cost_has_fallen(span);
+	/* The gauge also falls when ftrace is switched off, and then no handler runs. */
+	if (is_due && !stk_cost_hooks_are_off(span)) {
+		if (stk_cost_take_over(span, &unheard))
+			WRITE_ONCE(span->cost_is_stale, true);
+		else
+			stk_cost_renew(span);
 		span->gauge_pause = STK_GAUGE_PAUSE;
 	}
 	mutex_unlock(&stk_cost_mutex);

@@ -8,12 +8,9 @@
 
 #define STK_SEEN_SITES_TIME (HZ + 1) /* at least a second */
 
-/* Stops adding sites, if that has gone on long enough. @span->seen is then complete. */
-static int stk_tree_close_seen_sites(struct stk_tree_span *span,
-				     struct netlink_ext_ack *extack)
+static int stk_tree_check_look(const struct stk_seen_sites *seen,
+			       struct netlink_ext_ack *extack)
 {
-	struct stk_seen_sites *seen = span->seen;
-
 	if (!seen || seen->over)
 		return stk_refuse(extack, -EINVAL,
 				  "the capture is not looking for children");
@@ -23,7 +20,18 @@ static int stk_tree_close_seen_sites(struct stk_tree_span *span,
 		return stk_refuse(extack, -EAGAIN, "the look is not over yet");
 	if (stk_ftrace_went_off())
 		return stk_refuse(extack, -EAGAIN, STK_FTRACE_IS_OFF);
+	return 0;
+}
 
+/* Stops adding sites. @seen is then complete. */
+static int stk_tree_close_seen_sites(struct stk_seen_sites *seen,
+				     struct netlink_ext_ack *extack)
+{
+	/* Again, since the wait for the lock can be long. */
+	int err = stk_tree_check_look(seen, extack);
+
+	if (err)
+		return err;
 	WRITE_ONCE(seen->over, true);
 	stk_guard_wait();
 	if (seen->overflow)
@@ -96,7 +104,7 @@ int stk_tree_narrow(struct stk_span_source *spans,
 {
 	struct stk_hooks *hooks = spans->capture->hooks;
 	struct stk_tree_span *span = stk_to_tree(spans);
-	int err = stk_tree_close_seen_sites(span, extack);
+	int err = stk_tree_check_look(span->seen, extack);
 
 	if (err)
 		return err;
@@ -104,9 +112,11 @@ int stk_tree_narrow(struct stk_span_source *spans,
 	/* Narrowing leaves the functions to measure on hooked. */
 	err = stk_cost_lock(span, extack);
 	if (err)
-		return err;
+		return err == -EBUSY ? -EAGAIN : err;
+	err = stk_tree_close_seen_sites(span->seen, extack);
 	mutex_lock(&hooks->lock);
-	err = stk_tree_hook_seen(spans->capture, extack);
+	if (!err)
+		err = stk_tree_hook_seen(spans->capture, extack);
 	if (!err)
 		err = stk_tree_unhook_rest(hooks, span);
 	if (!err)

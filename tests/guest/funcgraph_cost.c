@@ -143,4 +143,40 @@ TEST(also_with_kprobes)
 	check_measured_again(_metadata, "--kprobes " FX_ONLY);
 }
 
+/* Returns 1 if the same cost is subtracted after ftrace was off, or -1 if it can't be switched. */
+static int cost_outlasts_the_switch(void)
+{
+	struct run *run = capture("funcgraph " FX_ONLY
+				  " -o recorded fx_caller_a");
+	struct parts trees;
+	double switched;
+	bool was_off;
+
+	make_trees();
+	switched = now();
+	was_off = try_write(FTRACE_ENABLED, "0");
+	let_pass(was_off ? 2000 : 0);
+	write_file(FTRACE_ENABLED, "1");
+	make_trees();
+	stop_lossy(run);
+	if (!was_off)
+		return -1;
+	trees = recorded_parts("recorded", STK_PART_TREE);
+	return least_overhead(trees, 0, switched) ==
+	       least_overhead(trees, switched, now());
+}
+
+/* Noise in the gauge can cause a measurement too, hence the tries. */
+TEST(it_is_not_measured_while_ftrace_is_off)
+{
+	int kept = 0;
+
+	NEED_EVERY_FUNCTION();
+	NEED(COST);
+	for (int i = 0; !kept && i < 8; i++)
+		kept = cost_outlasts_the_switch();
+	SKIP_UNLESS(kept >= 0, "this kernel keeps ftrace on under a hook");
+	ASSERT_EQ(1, kept);
+}
+
 TEST_HARNESS_MAIN

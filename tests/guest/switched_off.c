@@ -2,8 +2,6 @@
 /* With ftrace or kprobes switched off, a capture is refused or still exact. */
 #include "lib/guest.h"
 
-#define FTRACE_ENABLED "/proc/sys/kernel/ftrace_enabled"
-
 /* FX_TREE is one event for each. Which of them need a switch varies. */
 enum {
 	AT_ENTRY,

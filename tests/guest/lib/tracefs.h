@@ -7,6 +7,7 @@
 
 /* The guest's init links this to where the kernel has it. */
 #define TRACEFS "/run/tracing/"
+#define FTRACE_ENABLED "/proc/sys/kernel/ftrace_enabled"
 #define DEBUGFS "/sys/kernel/debug/"
 
 /* Turns off what an earlier test that failed may have left on. */
