@@ -8,7 +8,8 @@ stk-y += $(if $(CONFIG_ARM_UNWIND),compat/arm_frames.o)
 # A mechanism that the kernel lacks has a stand-in.
 ifneq ($(stk-hooks),)
 stk-y += source/$(if $(stk-ftrace),ftrace,no_ftrace).o
-stk-y += $(if $(CONFIG_KRETPROBES),source/kprobe.o compat/kretprobe.o,source/no_kprobes.o)
+stk-y += $(if $(CONFIG_KRETPROBES),source/knob.o source/kprobe.o compat/kretprobe.o, \
+	source/no_kprobes.o)
 stk-y += $(if $(CONFIG_UPROBES),source/uprobe.o span/user_call.o,source/no_uprobes.o)
 endif
 stk-y += $(if $(and $(CONFIG_KRETPROBES),$(CONFIG_PERF_EVENTS)),user/changes.o)

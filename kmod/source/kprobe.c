@@ -47,6 +47,7 @@ struct stk_probe {
 	union {
 		struct stk_pointer_site site;
 		struct stk_step step;
+		const struct stk_knob_setter *setter;
 	};
 	struct stk_probe *returns; /* see stk_kprobe_add_lead() */
 	struct stk_kretprobe ret; /* a plain kprobe uses only @ret.rp.kp */
@@ -638,69 +639,63 @@ unsigned int stk_kprobes_give_up(struct list_head *probes)
 	return count;
 }
 
-/* Only a word that is sure to mean "on" is no loss. */
-static void stk_kprobe_see_switch(struct kprobe *kp, struct pt_regs *regs,
-				  unsigned int text_argument)
+static int stk_kprobe_hit_setter(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct stk_probe *probe = container_of(kp, struct stk_probe, ret.rp.kp);
 	const struct stk_origin origin = { STK_AT_ENTRY, .regs = regs };
 	struct stk_guard guard;
-	u64 letter = 0;
 
 	if (!stk_guard_enter(&guard))
-		return;
+		return 0;
 	stk_guard_allow_faults(&guard);
 	if (stk_capture_live(probe->capture) &&
-	    (!stk_read_number(stk_span_argument(&origin, text_argument), 1,
-			      &letter) ||
-	     (letter != '1' && letter != 'y' && letter != 'Y')))
+	    !probe->setter->stays_on(&origin))
 		stk_capture_lose(probe->capture, STK_LOSS_SWITCHED_OFF, 1);
 	stk_guard_end_faults(&guard);
 	stk_guard_exit(&guard);
-}
-
-static int stk_kprobe_hit_debugfs(struct kprobe *kp, struct pt_regs *regs)
-{
-	stk_kprobe_see_switch(kp, regs, 1);
 	return 0;
 }
 
-static int stk_kprobe_hit_sysctl(struct kprobe *kp, struct pt_regs *regs)
-{
-	const struct stk_origin origin = { STK_AT_ENTRY, .regs = regs };
-	int is_write = stk_span_argument(&origin, 1);
-
-	if (is_write)
-		stk_kprobe_see_switch(kp, regs, 2);
-	return 0;
-}
-
-int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
-		     enum stk_knob which)
+static int stk_kprobe_add_setter(struct list_head *probes,
+				 struct stk_capture *capture,
+				 const struct stk_knob_setter *setter)
 {
 	struct stk_probe *probe = stk_kprobe_create_plain(capture);
-	struct kprobe *kp;
 	int err;
 
 	if (!probe)
 		return -ENOMEM;
 	probe->is_settled = true;
-	kp = &probe->ret.rp.kp;
-	if (which == STK_KNOB_KPROBES) {
-		kp->symbol_name = "write_enabled_file_bool";
-		kp->pre_handler = stk_kprobe_hit_debugfs;
-	} else {
-		kp->symbol_name = "ftrace_enable_sysctl";
-		kp->pre_handler = stk_kprobe_hit_sysctl;
-	}
-	err = register_kprobe(kp);
-	if (!err) {
+	probe->setter = setter;
+	probe->ret.rp.kp.symbol_name = setter->function;
+	probe->ret.rp.kp.pre_handler = stk_kprobe_hit_setter;
+	err = register_kprobe(&probe->ret.rp.kp);
+	if (err)
+		kfree(probe);
+	else
 		list_add_tail(&probe->node, probes);
+	return err;
+}
+
+int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,
+		     enum stk_knob which)
+{
+	const struct stk_knob_setter *setter = stk_knob_setters(which);
+
+	if (!setter)
 		return 0;
+	for (; setter->function; setter++) {
+		int err = stk_kprobe_add_setter(probes, capture, setter);
+
+		if (!err || err == -ENOMEM)
+			return err;
 	}
-	kfree(probe);
-	/* A kernel without the function has no such switch. */
-	return err == -ENOMEM ? err : 0;
+	if (which == STK_KNOB_KPROBES)
+		pr_notice_once(
+			"stk: can't notice kprobes being switched off\n");
+	else
+		pr_notice_once("stk: can't notice ftrace being switched off\n");
+	return 0;
 }
 
 bool stk_kprobes_remove(struct list_head *probes)

@@ -4,6 +4,7 @@
 #define STK_SOURCE_KPROBE_H
 
 #include "arch/code.h"
+#include "source/knob.h"
 #include "span/span.h"
 
 /* A kprobe on an ftrace site needs both, and the kernel does not say which. */
@@ -70,11 +71,6 @@ unsigned int stk_kprobes_give_up(struct list_head *probes);
  * counts each as a loss. Nothing tells that before the first hit.
  */
 void stk_kprobes_disable_unsafe(struct list_head *probes);
-
-enum stk_knob {
-	STK_KNOB_KPROBES,
-	STK_KNOB_FTRACE,
-};
 
 /* Adds a probe on the function that throws a switch, of which the kernel tells nobody. */
 int stk_kprobe_watch(struct list_head *probes, struct stk_capture *capture,

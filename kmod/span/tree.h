@@ -97,7 +97,8 @@ struct stk_tree_span {
 	u32 gauge; /* as it read when the costs were measured */
 	unsigned int cost_generation;
 	u8 gauge_pause;
-	bool cost_is_stale; /* the last measurement failed */
+	/* The last measurement failed, or ran while ftrace was off. */
+	bool cost_is_stale;
 };
 
 static __always_inline struct stk_tree_span *stk_to_tree(
