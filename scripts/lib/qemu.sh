@@ -51,7 +51,8 @@ machine_arm64()
 {
 	qemu=${QEMU:-qemu-system-aarch64}
 	# Return addresses get signed, but not by the slow architected cipher.
-	machine_args=(-machine virt -cpu 'max,pauth-impdef=on')
+	# With SVE, QEMU 7.2 breaks one start of a JVM in about 30 on Linux 7.3.
+	machine_args=(-machine virt -cpu 'max,pauth-impdef=on,sve=off,sme=off')
 	machine_virt
 }
 
