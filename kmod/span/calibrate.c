@@ -159,6 +159,7 @@ static int stk_cost_renew(struct stk_tree_span *span)
 
 	if (tree)
 		stk_slot_show(tree);
+	span->gauge_was_in_tree = tree;
 	span->cost_generation = stk_cost_generation;
 	/* A tracer that began meanwhile is in the costs, so its end must show as a fall. */
 	span->gauge = after > before + span->cost.timed / STK_GAUGE_RISE ?
@@ -183,13 +184,16 @@ int stk_cost_calibrate(struct stk_tree_span *span)
 	return err;
 }
 
-static bool stk_cost_has_fallen(struct stk_tree_span *span)
+static bool stk_cost_may_have_fallen(struct stk_tree_span *span)
 {
 	struct stk_slot *tree = stk_cost_leave_tree(span);
 	u32 gauge = stk_cost_read_gauge();
 
 	if (tree)
 		stk_slot_show(tree);
+	/* Even a hidden slot keeps the handler off its shortest path, which would hide a fall. */
+	if (tree && !span->gauge_was_in_tree)
+		return true;
 	return gauge + span->cost.timed / STK_GAUGE_FALL < span->gauge;
 }
 
@@ -208,7 +212,7 @@ void stk_cost_check(struct stk_tree_span *span)
 		return;
 	is_due = READ_ONCE(span->cost_is_stale) ||
 		 span->cost_generation != stk_cost_generation ||
-		 stk_cost_has_fallen(span);
+		 stk_cost_may_have_fallen(span);
 	/* The gauge also falls when ftrace is switched off, and then no handler runs. */
 	if (is_due && !stk_cost_hooks_are_off(span)) {
 		if (stk_cost_take_over(span, &unheard))

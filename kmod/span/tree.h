@@ -97,6 +97,7 @@ struct stk_tree_span {
 	u32 gauge; /* as it read when the costs were measured */
 	unsigned int cost_generation;
 	u8 gauge_pause;
+	bool gauge_was_in_tree;
 	/* The last measurement failed, or ran while ftrace was off. */
 	bool cost_is_stale;
 };
