@@ -12,7 +12,10 @@ struct peer {
 	int to, from;
 };
 
-/* Answers each byte on CPU 1, and is asleep when this returns. */
+/*
+ * Answers each byte on CPU 1, and has left it when this returns. Its state does not show that:
+ * it changes before the switch is counted.
+ */
 static struct peer start_echo(const char *name)
 {
 	int there[2], back[2];
@@ -33,8 +36,7 @@ static struct peer start_echo(const char *name)
 	}
 	MUST(write(there[1], "", 1));
 	MUST(read(back[0], &byte, 1));
-	WAIT_UNTIL(task_state(pid) == 'S');
-	return (struct peer){ pid, there[1], back[0] };
+	return (struct peer){ wait_asleep(pid), there[1], back[0] };
 }
 
 static void exchange(struct peer peer, int rounds)
@@ -45,7 +47,7 @@ static void exchange(struct peer peer, int rounds)
 		MUST(write(peer.to, "", 1));
 		MUST(read(peer.from, &byte, 1));
 	}
-	WAIT_UNTIL(task_state(peer.pid) == 'S');
+	wait_asleep(peer.pid);
 }
 
 static char *row_of(const char *json, pid_t tid)
