@@ -11,6 +11,12 @@
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph")
 #endif
 
+/*
+ * A preemption can show the scheduler's calls as children, and PREEMPT_RT runs the threads of
+ * interrupts at priority 50.
+ */
+#define UNPREEMPTED 51
+
 /* Each capture takes seconds to arm, so one serves fx_root and fx_under_irq. */
 TEST(found_without_being_named_and_without_interrupts)
 {
@@ -19,11 +25,10 @@ TEST(found_without_being_named_and_without_interrupts)
 
 	NEED(ALL_CHILDREN);
 	run = capture("funcgraph 'fx_[ru][on][od]*'");
-	/* A preemption can show the scheduler's calls as children. */
-	set_urgent(true);
+	set_rt_priority(UNPREEMPTED);
 	fx(FX_TREE, 0, 0);
 	ASSERT_EQ(!is_real_time(), fx(FX_INTERRUPT, 200, 0) > 0);
-	set_urgent(false);
+	set_rt_priority(0);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(1, count_shape(trees, FX_TREE_SHAPE));
 	ASSERT_EQ(200, count_shape(trees, "fx_under_irq(fx_leaf)"));
@@ -39,10 +44,10 @@ TEST(two_return_probes_on_one_child)
 	for (int i = 0; i < COUNT_OF(probes); i++)
 		probes[i] = capture("stackcount -K r:fx_quick");
 	graph = capture("funcgraph fx_root");
-	set_urgent(true);
+	set_rt_priority(UNPREEMPTED);
 	for (int i = 0; i < 20; i++)
 		fx(FX_TREE, 0, 0);
-	set_urgent(false);
+	set_rt_priority(0);
 	ASSERT_EQ(20, count_shape(trees_of(stop(graph)), FX_TREE_SHAPE));
 	for (int i = 0; i < COUNT_OF(probes); i++) {
 		struct stacks stacks = stacks_of(stop(probes[i]));
