@@ -9,10 +9,11 @@
 typedef void (*stk_fork_handler)(void *data, struct task_struct *parent,
 				 struct task_struct *child);
 
-#if defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_KPROBES) || \
+#if defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_KRETPROBES) || \
 	!defined(stk_arch_first_argument)
 
 #define STK_HAS_FORK_HOOK IS_ENABLED(CONFIG_TRACEPOINTS)
+#define STK_FORK_HOOK_IS_KPROBE false
 #define STK_FORK_METHOD "the sched_process_fork tracepoint"
 
 struct stk_fork_hook {
@@ -35,6 +36,7 @@ static inline void stk_fork_detach(struct stk_fork_hook *hook)
 #else
 
 #define STK_HAS_FORK_HOOK true
+#define STK_FORK_HOOK_IS_KPROBE true
 #define STK_FORK_METHOD "a kprobe on wake_up_new_task"
 
 struct stk_fork_hook {

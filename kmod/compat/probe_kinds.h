@@ -70,6 +70,9 @@
 		"cpu_relax", "rcu_momentary_*", "rcu_dynticks_*",       \
 		"rcu_preempt_*deferred_qs", "*touch_*watchdog*",
 
+/* Whether a call that ftrace hooks is timed from a kprobe, the gate in compat/kretprobe.c. */
+#define STK_KRETPROBE_HAS_GATE IS_ENABLED(HAVE_KRETPROBE_LOCKS)
+
 /* Except on x86, the return of a timed call takes these unannounced. */
 #ifdef HAVE_KRETPROBE_LOCKS
 #define STK_COMPAT_NEVER_UNASKED "*_spin_*",

@@ -6,6 +6,7 @@
 
 #include "app/listener.h"
 #include "base/guard.h"
+#include "compat/fork.h"
 #include "compat/memory.h"
 #include "control/file.h"
 #include "control/lifecycle.h"
@@ -238,6 +239,10 @@ static int stk_capture_arm(struct stk_capture *capture,
 			extack, -EOPNOTSUPP,
 			"user stacks in events need " STK_MMAP_HOOK_NEEDS);
 	err = stk_hooks_arm(capture, extack);
+	/* Children inherit a place in the filter, and the bits that enable their events. */
+	if (!err && STK_FORK_HOOK_IS_KPROBE &&
+	    (capture->filter.offspring || stk_listener_any(capture->listener)))
+		err = stk_hooks_need_kprobes(capture->hooks, extack);
 	if (err)
 		return err;
 	err = stk_clock_arm(capture->clock);

@@ -47,7 +47,8 @@ struct stk_hooks {
 	bool is_late; /* holds up no module again until it has caught up */
 	unsigned int skipped; /* of the patterns' matches */
 	struct list_head kprobes;
-	bool has_tried_kprobes;
+	bool has_tried_kprobes; /* for a hook */
+	bool watches_kprobes; /* their switch */
 	bool is_stuck; /* a kprobe could not be taken out of a module */
 	struct delayed_work irq_check; /* with STK_ARCH_TRAP_ENABLES_IRQS */
 	struct stk_name name; /* of the hook that is being added */

@@ -88,6 +88,35 @@ static int stk_hooks_arm_ftrace(struct stk_capture *capture,
 	return 0;
 }
 
+static int __stk_hooks_watch_kprobes(struct stk_hooks *hooks)
+{
+	int err;
+
+	lockdep_assert_held(&hooks->lock);
+	if (hooks->watches_kprobes)
+		return 0;
+	err = stk_kprobe_watch(&hooks->kprobes, hooks->capture,
+			       STK_KNOB_KPROBES);
+	hooks->watches_kprobes = !err;
+	return err;
+}
+
+int stk_hooks_watch_kprobes(struct stk_hooks *hooks)
+{
+	int err;
+
+	mutex_lock(&hooks->lock);
+	err = __stk_hooks_watch_kprobes(hooks);
+	mutex_unlock(&hooks->lock);
+	return err;
+}
+
+int stk_hooks_need_kprobes(struct stk_hooks *hooks,
+			   struct netlink_ext_ack *extack)
+{
+	return stk_kprobes_try(extack) ?: stk_hooks_watch_kprobes(hooks);
+}
+
 static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,
 				 struct netlink_ext_ack *extack)
 {
@@ -100,8 +129,7 @@ static int stk_hooks_arm_kprobes(struct stk_hooks *hooks,
 		err = stk_kprobes_try(extack);
 		if (err)
 			return err;
-		err = stk_kprobe_watch(&hooks->kprobes, hooks->capture,
-				       STK_KNOB_KPROBES);
+		err = __stk_hooks_watch_kprobes(hooks);
 		if (err)
 			return err;
 		hooks->has_tried_kprobes = true;
@@ -185,8 +213,8 @@ int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack)
 		queue_delayed_work(system_dfl_wq, &hooks->irq_check, 0);
 	mutex_unlock(&hooks->lock);
 	if (!err && STK_HAS_MMAP_HOOK && capture->collector.spaces)
-		err = stk_spaces_hook(capture->collector.spaces,
-				      stk_kprobes_try, extack);
+		err = stk_spaces_hook(capture->collector.spaces, extack) ?:
+			      stk_hooks_need_kprobes(hooks, extack);
 	if (err)
 		return err;
 	return stk_uprobes_arm(&hooks->uprobes, extack);

@@ -46,6 +46,14 @@ u16 stk_hooks_coverage(const struct stk_hooks *hooks);
 /* If arming fails, disarming undoes the part that was done. */
 int stk_hooks_arm(struct stk_capture *capture, struct netlink_ext_ack *extack);
 void stk_hooks_disarm(struct stk_capture *capture);
+/*
+ * For a capture that is being armed, and relies on a kprobe that is none of its hooks. Both make
+ * each later switch of kprobes a loss, and the second fails if they are off now. They need
+ * CONFIG_KRETPROBES.
+ */
+int stk_hooks_watch_kprobes(struct stk_hooks *hooks);
+int stk_hooks_need_kprobes(struct stk_hooks *hooks,
+			   struct netlink_ext_ack *extack);
 
 /*
  * These two are for the module notifier, and need no lock. The first applies every

@@ -12,7 +12,6 @@
 #include "compat/probe_kinds.h"
 #include "core/delegate.h"
 #include "core/stuck.h"
-#include "program/read.h"
 #include "source/dummy.h"
 #include "source/kprobe.h"
 #include "span/span.h"

@@ -8,7 +8,7 @@
 
 #include "arch/nofault.h"
 #include "compat/watchpoint.h"
-#include "source/kprobe.h"
+#include "source/hook.h"
 #include "source/perf_counter.h"
 #include "span/span.h"
 
@@ -133,7 +133,8 @@ int stk_watchpoint_arm(struct stk_watchpoint *watchpoint,
 		       struct netlink_ext_ack *extack)
 {
 	if (STK_WATCHPOINT_NEEDS_STEP) {
-		int err = stk_kprobes_try(extack);
+		int err = stk_hooks_need_kprobes(
+			watchpoint->counter->capture->hooks, extack);
 
 		if (err)
 			return err;

@@ -352,10 +352,13 @@ static int stk_tree_start(struct stk_span_source *spans,
 			  struct netlink_ext_ack *extack)
 {
 	struct stk_tree_span *span = stk_to_tree(spans);
-	int err = span->shared_kretprobe ? 0 :
-					   stk_tree_add_kprobes(span, extack);
 	bool recurses;
+	int err = 0;
 
+	if (!span->shared_kretprobe)
+		err = stk_tree_add_kprobes(span, extack);
+	else if (STK_KRETPROBE_HAS_GATE)
+		err = stk_hooks_watch_kprobes(spans->capture->hooks);
 	if (!err)
 		err = stk_cost_lock(span, extack);
 	if (err)

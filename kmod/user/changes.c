@@ -49,18 +49,13 @@ static int stk_spaces_mremap(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-int stk_spaces_hook(struct stk_spaces *spaces,
-		    int (*try_kprobes)(struct netlink_ext_ack *extack),
-		    struct netlink_ext_ack *extack)
+int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack)
 {
-	int err = try_kprobes(extack);
+	int err;
 
-	if (err == -EBUSY)
-		return err;
 	spaces->mmap_hook.symbol_name = "perf_event_mmap";
 	spaces->mmap_hook.pre_handler = stk_spaces_mmap;
-	if (!err)
-		err = register_kprobe(&spaces->mmap_hook);
+	err = register_kprobe(&spaces->mmap_hook);
 	if (err)
 		return stk_refuse(
 			extack, err,

@@ -5,10 +5,7 @@
 
 #include "user/space.h"
 
-/* @try_kprobes returns -EBUSY if kprobes are switched off. */
-int stk_spaces_hook(struct stk_spaces *spaces,
-		    int (*try_kprobes)(struct netlink_ext_ack *extack),
-		    struct netlink_ext_ack *extack);
+int stk_spaces_hook(struct stk_spaces *spaces, struct netlink_ext_ack *extack);
 /* False if the hook is stuck. */
 bool stk_spaces_unhook(struct stk_spaces *spaces);
 

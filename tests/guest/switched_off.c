@@ -198,4 +198,68 @@ TEST(kprobes_under_a_capture)
 	ASSERT_MATCH(run->err, "switched off during the capture");
 }
 
+/* Up to Linux 5.10, even the calls that ftrace hooks are timed from a kprobe. */
+TEST(kprobes_under_a_tree)
+{
+	const char *path = DEBUGFS "kprobes/enabled";
+	struct run *run;
+
+	NEED(TREE);
+	SKIP_UNLESS(exists(path), "there is no debugfs");
+	run = capture("%s", captures[AS_TREE]);
+	write_file(path, "0");
+	fx(FX_TREE, 0, 0);
+	write_file(path, "1");
+	if (!stop_lossy(run)->events) {
+		ASSERT_MATCH(run->err, "switched off during the capture");
+		return;
+	}
+	ASSERT_STREQ(FX_TREE_SHAPE, only_tree(run).shape);
+}
+
+/* These have no hook, but a kprobe of the module's own serves them. */
+static void check_helper(struct __test_metadata *_metadata,
+			 const char *arguments)
+{
+	const char *path = DEBUGFS "kprobes/enabled";
+	struct run *running, *refused;
+
+	SKIP_UNLESS(exists(path), "there is no debugfs");
+	running = capture("%s", arguments);
+	write_file(path, "0");
+	refused = attempt(arguments);
+	write_file(path, "1");
+	ASSERT_MATCH(stop_lossy(running)->err,
+		     "switched off during the capture");
+	ASSERT_EQ(1, refused->status);
+	ASSERT_MATCH(refused->err, path);
+}
+
+TEST(kprobe_on_mappings)
+{
+	NEED(EVENT_USTACK);
+	NEED(CLOCK);
+	check_helper(_metadata, "profile");
+}
+
+TEST(kprobe_under_a_watchpoint)
+{
+	NEED(WATCHPOINT);
+#ifndef __aarch64__
+	SKIP(return, "only arm64 needs a kprobe for a watchpoint");
+#endif
+	check_helper(_metadata,
+		     format("stat mem:%#llx/4",
+			    (unsigned long long)symbol_address("fx_root")));
+}
+
+TEST(kprobe_on_forks)
+{
+	NEED(CLOCK);
+	SKIP_UNLESS(strstr(feature_of(STK_FEATURE_OFFSPRING).method ?: "",
+			   "kprobe"),
+		    "no kprobe follows forks on this kernel");
+	check_helper(_metadata, "profile -K -- sleep 1000");
+}
+
 TEST_HARNESS_MAIN
