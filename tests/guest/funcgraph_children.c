@@ -11,12 +11,6 @@
 	SKIP_UNLESS(has_function_graph(), "there is no function_graph")
 #endif
 
-/*
- * A preemption can show the scheduler's calls as children, and PREEMPT_RT runs the threads of
- * interrupts at priority 50.
- */
-#define UNPREEMPTED 51
-
 /* Each capture takes seconds to arm, so one serves fx_root and fx_under_irq. */
 TEST(found_without_being_named_and_without_interrupts)
 {
@@ -25,10 +19,8 @@ TEST(found_without_being_named_and_without_interrupts)
 
 	NEED(ALL_CHILDREN);
 	run = capture("funcgraph 'fx_[ru][on][od]*'");
-	set_rt_priority(UNPREEMPTED);
-	fx(FX_TREE, 0, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
 	ASSERT_EQ(!is_real_time(), fx(FX_INTERRUPT, 200, 0) > 0);
-	set_rt_priority(0);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(1, count_shape(trees, FX_TREE_SHAPE));
 	ASSERT_EQ(200, count_shape(trees, "fx_under_irq(fx_leaf)"));
@@ -44,10 +36,8 @@ TEST(two_return_probes_on_one_child)
 	for (int i = 0; i < COUNT_OF(probes); i++)
 		probes[i] = capture("stackcount -K r:fx_quick");
 	graph = capture("funcgraph fx_root");
-	set_rt_priority(UNPREEMPTED);
 	for (int i = 0; i < 20; i++)
-		fx(FX_TREE, 0, 0);
-	set_rt_priority(0);
+		fx_unpreempted(FX_TREE, 0, 0);
 	ASSERT_EQ(20, count_shape(trees_of(stop(graph)), FX_TREE_SHAPE));
 	for (int i = 0; i < COUNT_OF(probes); i++) {
 		struct stacks stacks = stacks_of(stop(probes[i]));

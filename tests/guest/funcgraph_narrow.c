@@ -27,16 +27,16 @@ TEST(one_second_after_the_first_call)
 	ASSERT_EQ(MANY, hooked_functions(MANY));
 
 	since = now();
-	fx(FX_TREE, 0, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
 	let_pass(300);
-	fx(FX_CALLERS, 1, 0);
+	fx_unpreempted(FX_CALLERS, 1, 0);
 	in_time = now() - since < 1;
 	WAIT_UNTIL(matches(peek_errors(run), NARROWED));
 	ASSERT_GE(now() - since, 1.0);
 	ASSERT_LT(hooked_functions(MANY), MANY / 10);
 
-	fx(FX_TREE, 0, 0);
-	fx(FX_CALLERS, 1, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
+	fx_unpreempted(FX_CALLERS, 1, 0);
 	trees = trees_of(stop(run));
 	ASSERT_EQ(1, count_of(run->err, "narrowed"));
 	ASSERT_MATCH(run->err, NARROWED ".*(rare.*miss|miss.*rare)");

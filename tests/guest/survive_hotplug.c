@@ -6,7 +6,7 @@
 static void call_on(int cpu)
 {
 	pin(0, cpu);
-	fx(FX_TREE, 0, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
 	unpin();
 }
 

@@ -139,14 +139,14 @@ TEST(narrowing_waits_for_ftrace)
 	NEED_EVERY_FUNCTION();
 	run = capture("funcgraph --narrow fx_root");
 	since = now();
-	fx(FX_TREE, 0, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
 	switched = try_write(FTRACE_ENABLED, "0");
 	in_time = now() - since < 1;
 	let_pass(switched ? 2500 : 0);
 	waited = !matches(peek_errors(run), "narrowed");
 	write_file(FTRACE_ENABLED, "1");
 	WAIT_UNTIL(matches(peek_errors(run), "narrowed"));
-	fx(FX_TREE, 0, 0);
+	fx_unpreempted(FX_TREE, 0, 0);
 	ASSERT_EQ(2, count_shape(trees_of(stop_lossy(run)), FX_TREE_SHAPE));
 	SKIP_UNLESS(switched, "this kernel keeps ftrace on under a hook");
 	SKIP_UNLESS(in_time, "the guest was too slow to switch in time");

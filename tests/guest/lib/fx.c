@@ -30,7 +30,8 @@ void fx_swap_gate(void)
 	other = own;
 }
 
-static struct fx_request request(enum fx_op op, long a, long b)
+static struct fx_request request(unsigned long cmd, enum fx_op op, long a,
+				 long b)
 {
 	static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 	struct fx_request req = { .op = op, .a = a, .b = b };
@@ -42,18 +43,23 @@ static struct fx_request request(enum fx_op op, long a, long b)
 				open("/dev/" FX_DEVICE, O_RDWR | O_CLOEXEC));
 		pthread_mutex_unlock(&opening);
 	}
-	MUST(ioctl(device, FX_IOCTL, &req));
+	MUST(ioctl(device, cmd, &req));
 	return req;
 }
 
 long fx(enum fx_op op, long a, long b)
 {
-	return request(op, a, b).result;
+	return request(FX_IOCTL, op, a, b).result;
+}
+
+long fx_unpreempted(enum fx_op op, long a, long b)
+{
+	return request(FX_IOCTL_ATOMIC, op, a, b).result;
 }
 
 double fx_timed(enum fx_op op, long a, long b)
 {
-	return request(op, a, b).elapsed / 1e3;
+	return request(FX_IOCTL, op, a, b).elapsed / 1e3;
 }
 
 /* @cpu is -1 for any. A thread that moved itself could be stuck behind its creator. */
@@ -89,7 +95,7 @@ static void *request_once(void *arg)
 	struct fx_request req;
 
 	self->tid = syscall(SYS_gettid);
-	req = request(self->op, self->a, 0);
+	req = request(FX_IOCTL, self->op, self->a, 0);
 	self->result = req.result;
 	self->us = req.elapsed / 1e3;
 	return NULL;

@@ -17,6 +17,11 @@
 
 /* A test has one gate, which its threads and later children share. */
 long fx(enum fx_op op, long a, long b);
+/*
+ * With every function hooked, a preemption adds the scheduler's calls to a tree. No priority
+ * prevents that, since RCU makes even a real-time task reschedule. @op must not sleep.
+ */
+long fx_unpreempted(enum fx_op op, long a, long b);
 /* Changes to a second gate, or back. */
 void fx_swap_gate(void);
 /* Lets go of the module, until the next request. */
