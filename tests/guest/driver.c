@@ -5,6 +5,7 @@
 #include "lib/driver.h"
 
 #define ONLY "--include 'drv_*' "
+#define UNPREEMPTED "/sys/module/stk_driver/parameters/unpreempted"
 #define GRAPH "funcgraph -D " ONLY
 #define MODULE " \\[stk_driver\\]"
 
@@ -100,13 +101,12 @@ TEST(why_follows_each_kind_of_failure)
 	NEED_FATES();
 	driver_load();
 	run = capture("funcgraph -m3 --why drv_write");
-	/* The driver may sleep, so outrank what would preempt it: up to 50 on PREEMPT_RT. */
-	set_rt_priority(51);
+	write_file(UNPREEMPTED, "1");
 	driver_call(PLAIN, 1);
 	for (int way = 0; way < COUNT_OF(truths); way++)
 		driver_call(way, 200);
 	driver_call(EITHER, 201);
-	set_rt_priority(0);
+	write_file(UNPREEMPTED, "0");
 	trees = trees_of(stop(run));
 
 	ASSERT_EQ(COUNT_OF(truths) + 1, trees.n);

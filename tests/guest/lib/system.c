@@ -67,17 +67,12 @@ static char *online_file(int cpu)
 	return format("/sys/devices/system/cpu/cpu%d/online", cpu);
 }
 
-void set_rt_priority(int priority)
-{
-	struct sched_param param = { .sched_priority = priority };
-
-	MUST(sched_setscheduler(0, priority ? SCHED_FIFO : SCHED_OTHER,
-				&param));
-}
-
 void set_urgent(bool urgent)
 {
-	set_rt_priority(urgent);
+	struct sched_param priority = { .sched_priority = urgent };
+
+	MUST(sched_setscheduler(0, urgent ? SCHED_FIFO : SCHED_OTHER,
+				&priority));
 }
 
 bool can_hotplug(int cpu)

@@ -20,8 +20,6 @@ int module_references(const char *name);
 /* @tid 0 is the calling thread. What it starts later inherits the CPU. */
 void pin(pid_t tid, int cpu);
 void unpin(void);
-/* Of the calling thread. 0 makes it a usual one. */
-void set_rt_priority(int priority);
 /* Whether the calling thread is a real-time one, which usual tasks can't preempt. */
 void set_urgent(bool urgent);
 bool can_hotplug(int cpu);
